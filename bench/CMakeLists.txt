@@ -1,0 +1,1 @@
+# execlab-bench, and the studies that it installs.

@@ -1,0 +1,65 @@
+/* index.h: B-tree indexes over a heap. Keys ascend, with NULL last. */
+#pragma once
+
+#include "engine/access/heap.h"
+
+enum { INDEX_MAX_COLUMNS = 32 };
+
+typedef struct KeyColumn {
+    int column; /* In the heap's row. */
+    TypeId type;
+    int width;
+    Comparator comparator;
+} KeyColumn;
+
+/* Indexes of one shape share one layout. */
+typedef struct KeyLayout {
+    bool is_unique;
+    int column_count;
+    KeyColumn columns[];
+} KeyLayout;
+
+typedef struct Btree {
+    FileNumber file; /* A file without pages is an empty tree. */
+    const KeyLayout *key;
+} Btree;
+
+typedef enum UniqueCheck {
+    UNIQUE_CHECK_WAIT,    /* Wait for a transaction that is adding or removing an equal key. */
+    UNIQUE_CHECK_NO_WAIT, /* Count that as a duplicate. For ON CONFLICT, which then tries again. */
+} UniqueCheck;
+
+/* Adds the entry for a heap row. Returns false, having added none, if that breaks uniqueness. */
+bool index_insert(Backend *backend, const Heap *heap, const Btree *tree, const Value *row_values,
+                  RowId row, UniqueCheck check);
+
+/* Finds a live row with the key of `row_values`, after waiting for any transaction in doubt. */
+bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
+                         const Value *row_values, RowId *conflict);
+
+/* Fills an empty tree by sorting. On a duplicate, returns its key in `arena`; otherwise NULL. */
+const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree);
+
+/* A value that is not NULL, and how a key column (left) compares with it (right). */
+typedef struct KeyLimit {
+    Value value;
+    Comparator comparator; /* NULL: no limit. */
+    bool is_inclusive;
+} KeyLimit;
+
+/* Equal on the first columns, then between two limits on the next. A limit excludes NULL. */
+typedef struct KeyRange {
+    const KeyLimit *equal;
+    int equal_count;
+    KeyLimit lower;
+    KeyLimit upper;
+} KeyRange;
+
+typedef struct IndexScan IndexScan;
+
+/* As for a heap scan. The range and its values must last until the scan is started again. */
+IndexScan *index_scan_create(Backend *backend, Arena *arena, const Snapshot *snapshot);
+void index_scan_start(IndexScan *scan, const Heap *heap, const Btree *tree, const KeyRange *range);
+
+/* Gives each visible heap row in the range exactly once, in key order. */
+bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *row);

@@ -1,0 +1,104 @@
+/*
+ * backend.h: the state of one engine and of one connection to it. There are no globals, so one
+ * process can hold many engines. Each layer hangs its own state here behind an opaque pointer.
+ */
+#pragma once
+
+#include "engine/base/arena.h"
+#include "engine/base/counters.h"
+#include "engine/base/error.h"
+#include "engine/base/settings.h"
+
+#include <stdatomic.h>
+
+/* Shared by all connections. In PostgreSQL: shared memory. */
+struct Engine {
+    Settings settings; /* The server's settings and each connection's defaults. Fixed at start. */
+    Arena *arena;      /* Lives as long as the engine. Only start-up allocates from it. */
+    _Atomic uint64_t server_counters[COUNTER_COUNT];
+
+    struct FunctionRegistry *functions;
+    struct Storage *storage;
+    struct TransactionManager *transactions;
+    struct LockManager *locks;
+    struct InvalidationQueue *invalidations;
+    struct SharedAccess *access;
+    struct SharedCatalog *catalog;
+    struct ConnectionRegistry *connections;
+};
+
+typedef enum Interrupt {
+    INTERRUPT_NONE,
+    INTERRUPT_CANCEL,
+    INTERRUPT_SHUTDOWN,
+} Interrupt;
+
+/* One connection, used by one thread at a time. Other threads touch only the atomic fields. */
+struct Backend {
+    Engine *engine;
+    int number;     /* Its place in shared arrays: below max_connections, and reused. */
+    int process_id; /* What clients and pg_locks call it. Never reused. */
+    Oid session_role;
+    bool is_superuser; /* Whether settings.role is one. */
+
+    Arena *connection_arena;
+    Arena *transaction_arena; /* Reset when the transaction has ended. */
+    Arena *arena;             /* Scratch: reset when the call into execlab.h returns. */
+
+    ErrorTrap *trap;
+    ErrorReport error;
+    Arena *error_arena;
+    NoticeHandler notice_handler;
+
+    _Atomic Interrupt interrupt;
+    atomic_bool injection_armed;
+    int64_t statement_deadline; /* On clock_now's scale; 0 for none. */
+    int64_t transaction_time;   /* What now() gives, as a timestamp; 0 until first asked. */
+
+    Settings settings;
+    Counters counters;
+    Counters at_statement_start;
+    Counters at_previous_statement_start;
+
+    struct InjectionState *injection;
+    struct BackendStorage *storage;
+    struct Transaction *transaction;
+    struct BackendLocks *locks;
+    struct BackendInvalidations *invalidations;
+    struct BackendAccess *access;
+    struct BackendCatalog *catalog;
+    struct PlanCache *plan_cache;
+    struct BackendFunctions *functions;
+    struct ExeclabConnection *connection;
+};
+
+/* These four set up and free the fields of base/ alone. The engine starts with default settings. */
+Engine *engine_create(void);
+void engine_destroy(Engine *engine);
+Backend *backend_create(Engine *engine, int number);
+void backend_destroy(Backend *backend);
+
+static inline void backend_count(Backend *backend, Counter counter, uint64_t amount)
+{
+    backend->counters.values[counter] += amount;
+}
+
+void backend_process_interrupts(Backend *backend);
+
+/* Raises if cancelled, shut down or past statement_timeout. Every unbounded loop calls it. */
+static inline void backend_check_interrupts(Backend *backend)
+{
+    Interrupt interrupt = atomic_load_explicit(&backend->interrupt, memory_order_relaxed);
+    if (UNLIKELY(interrupt != INTERRUPT_NONE || backend->statement_deadline != 0)) {
+        backend_process_interrupts(backend);
+    }
+}
+
+/* Raises 54001 if this thread's stack is nearly full. Recursion over users' input calls it. */
+void backend_check_stack(Backend *backend);
+
+/* The bytes left on this thread's stack. */
+size_t backend_stack_room(void);
+
+/* Monotonic nanoseconds. */
+int64_t clock_now(void);

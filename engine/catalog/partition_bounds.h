@@ -1,0 +1,86 @@
+/* partition_bounds.h: which partition holds which keys. In PostgreSQL: partbounds.c. */
+#pragma once
+
+#include "engine/base/backend.h"
+#include "engine/types/type.h"
+
+/* As pg_partitioned_table.partstrat. */
+typedef enum PartitionMethod {
+    PARTITION_BY_RANGE = 'r',
+    PARTITION_BY_LIST = 'l',
+    PARTITION_BY_HASH = 'h',
+} PartitionMethod;
+
+enum { PARTITION_MAX_KEY_COLUMNS = 32, NO_PARTITION = -1 };
+
+typedef struct PartitionKey {
+    PartitionMethod method;
+    int column_count;
+    const int *columns; /* In the partitioned table's own row. */
+    const Type *types;
+} PartitionKey;
+
+typedef enum RangeEdgeKind {
+    RANGE_EDGE_MINVALUE = -1,
+    RANGE_EDGE_VALUE = 0,
+    RANGE_EDGE_MAXVALUE = 1,
+} RangeEdgeKind;
+
+typedef struct RangeEdge {
+    RangeEdgeKind kind;
+    Value value;
+} RangeEdge;
+
+/* One partition's FOR VALUES clause, in the types of its parent's key. */
+typedef struct PartitionBound {
+    bool is_default;
+    const RangeEdge *lower; /* One for each key column. */
+    const RangeEdge *upper;
+    const Value *values; /* A list may hold NULL. */
+    int value_count;
+    int modulus;
+    int remainder;
+} PartitionBound;
+
+/* The form kept in pg_class.relpartbound. */
+Value partition_bound_serialize(Arena *arena, const PartitionKey *key, const PartitionBound *bound);
+PartitionBound partition_bound_deserialize(Arena *arena, const PartitionKey *key, Value stored);
+
+/* The bounds of all of a table's partitions. Positions follow bound order; the default is last. */
+typedef struct PartitionBounds PartitionBounds;
+
+/* Takes n log n steps and copies what it needs. The result has one pin, the caller's. */
+PartitionBounds *partition_bounds_build(Backend *backend, const PartitionKey *key, const Oid *oids,
+                                        const PartitionBound *bounds, int count);
+
+/* Pinned bounds never change. The last unpin frees them. */
+void partition_bounds_pin(PartitionBounds *bounds);
+void partition_bounds_unpin(PartitionBounds *bounds);
+
+/*
+ * Both change the bounds in place if the caller's pin is the only one. Otherwise they move that
+ * pin to a changed copy. They return the bounds that the caller now pins.
+ */
+PartitionBounds *partition_bounds_add(Backend *backend, PartitionBounds *bounds, Oid oid,
+                                      const PartitionBound *bound);
+PartitionBounds *partition_bounds_remove(Backend *backend, PartitionBounds *bounds, Oid oid);
+
+int partition_bounds_count(const PartitionBounds *bounds);
+Oid partition_bounds_oid(const PartitionBounds *bounds, int position);
+
+/* These three give a position, or NO_PARTITION. */
+int partition_bounds_default(const PartitionBounds *bounds);
+int partition_bounds_route(const PartitionBounds *bounds, const Value *key_values);
+int partition_bounds_find_overlap(const PartitionBounds *bounds, const PartitionBound *bound);
+
+/* Raises PostgreSQL's errors for an empty range or a modulus that does not fit the others. */
+void partition_bounds_check_new(Backend *backend, const PartitionBounds *bounds, const char *name,
+                                const PartitionBound *bound);
+
+/* Whether a bound other than the default covers these key values. */
+bool partition_bound_contains(const PartitionKey *key, const PartitionBound *bound,
+                              const Value *key_values);
+
+/* Prints "FOR VALUES ..." or "DEFAULT". */
+void partition_bound_print(Backend *backend, const PartitionKey *key, const PartitionBound *bound,
+                           TextBuffer *output);

@@ -1,0 +1,134 @@
+/*
+ * relation.h: a connection's cache of what the system tables say about a relation. An entry never
+ * changes: invalidation marks it stale, and it is freed once nobody pins it.
+ */
+#pragma once
+
+#include "engine/access/index.h"
+#include "engine/catalog/partition_bounds.h"
+#include "engine/catalog/privileges.h"
+#include "engine/expression/expression.h"
+#include "engine/transaction/lock.h"
+
+/* As pg_class.relkind. */
+typedef enum RelationKind {
+    RELATION_TABLE = 'r',
+    RELATION_PARTITIONED_TABLE = 'p',
+    RELATION_INDEX = 'i',
+    RELATION_PARTITIONED_INDEX = 'I',
+    RELATION_SEQUENCE = 'S',
+} RelationKind;
+
+typedef enum IdentityKind {
+    IDENTITY_NONE = 0,
+    IDENTITY_ALWAYS = 'a',
+    IDENTITY_BY_DEFAULT = 'd',
+} IdentityKind;
+
+typedef struct Column {
+    const char *name;
+    Type type;
+    bool is_dropped;
+    bool is_not_null;
+    IdentityKind identity;
+} Column;
+
+/* What an execution reads about a table's columns. Tables that agree in all of it share one. */
+typedef struct TableShape {
+    int column_count;
+    const Column *columns;
+    Bitset not_null_columns;
+    Bitset indexed_columns;
+    Bitset unique_key_columns;
+} TableShape;
+
+typedef struct Index {
+    Oid oid;
+    bool is_primary;
+    bool is_valid; /* False for one made ON ONLY, until every partition has its own. */
+    Btree tree;    /* A partitioned index has a key layout but no file. */
+    const char *name;
+    Oid constraint; /* The PRIMARY KEY or UNIQUE constraint that it backs, if any. */
+} Index;
+
+typedef struct CheckConstraint {
+    const char *name;
+    const Expression *condition; /* Reads this table's row in slot 0. */
+} CheckConstraint;
+
+/* As pg_constraint.confupdtype and confdeltype. */
+typedef enum ReferentialAction {
+    REFERENTIAL_NO_ACTION = 'a',
+    REFERENTIAL_RESTRICT = 'r',
+    REFERENTIAL_CASCADE = 'c',
+    REFERENTIAL_SET_NULL = 'n',
+    REFERENTIAL_SET_DEFAULT = 'd',
+} ReferentialAction;
+
+/* A foreign key as one of its ends sees it. */
+typedef struct ForeignKey {
+    Oid oid;
+    const char *name;
+    int column_count;
+    const int *own_columns;   /* In this relation's row. */
+    Oid other_table;          /* The other end as declared, which may be partitioned. */
+    const int *other_columns; /* In that table's row. */
+    ReferentialAction on_update;
+    ReferentialAction on_delete;
+    bool is_match_full;
+} ForeignKey;
+
+/* A table, partitioned table or sequence. What a warm execution reads comes first. */
+struct Relation {
+    Oid oid;
+    RelationKind kind;
+    Heap heap;
+    const TableShape *shape;
+    const Index *indexes; /* By OID. */
+    int index_count;
+    Oid parent; /* INVALID_OID unless it is a partition. */
+    bool is_stale;
+    bool has_checks;
+    bool has_foreign_keys;             /* In either direction. */
+    bool suppresses_redundant_updates; /* It has the one trigger that exists. */
+    bool is_system_table;
+    bool is_temporary;
+
+    const char *name;
+    Oid schema;
+    Oid owner;
+    const Expression **defaults; /* For each column; NULL for none. An identity has its nextval. */
+    List checks;                 /* CheckConstraint, by name. */
+    List foreign_keys;           /* ForeignKey: those that this table's rows must satisfy. */
+    List referencing_keys;       /* ForeignKey: those that point at it or at an ancestor. */
+    const PartitionKey *partition_key;
+};
+
+/*
+ * Locks the relation (LOCK_NONE if the caller has), and returns its current entry, pinned until
+ * `owner` is reset. If it no longer exists the first raises, and the second returns NULL.
+ */
+const Relation *relation_open(Backend *backend, Arena *owner, Oid oid, LockMode mode);
+const Relation *relation_try_open(Backend *backend, Arena *owner, Oid oid, LockMode mode);
+
+/* Keeps an entry until `owner` is reset as well. */
+void relation_pin(const Relation *relation, Arena *owner);
+
+/* A partitioned table's current bounds, pinned until `owner` is reset. */
+const PartitionBounds *relation_bounds(Backend *backend, Arena *owner, const Relation *parent);
+
+/* The column's number, or -1. */
+int relation_find_column(const Relation *relation, const char *name);
+
+/*
+ * For each column of `to`, the number of its namesake in `from`, or -1 for a dropped column. NULL
+ * if the two agree position by position, which a shared shape shows at once.
+ */
+const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to);
+
+/* Whether a row, in the partition's own layout, lies within its bound and those of its ancestors. */
+bool relation_partition_accepts(Backend *backend, const Relation *partition, const Value *row);
+
+/* Called for each invalidation, after the cache has seen it. INVALID_OID means every relation. */
+typedef void (*RelationListener)(Backend *backend, Oid relation);
+void relation_set_listener(Backend *backend, RelationListener listener);

@@ -1,0 +1,68 @@
+/* function.h: SQL functions, operators, casts, aggregates and table functions. */
+#pragma once
+
+#include "engine/base/backend.h"
+#include "engine/types/type.h"
+
+typedef struct Expression Expression;
+
+typedef enum Volatility {
+    VOLATILITY_IMMUTABLE, /* May be folded into a plan. */
+    VOLATILITY_STABLE,    /* Fixed within a statement, so it may prune at start-up. */
+    VOLATILITY_VOLATILE,
+} Volatility;
+
+typedef struct FunctionCall {
+    Backend *backend;
+    Arena *arena;                 /* For the result, which may also borrow from an argument. */
+    const Expression *expression; /* The call itself: its type, and its arguments' types. */
+    const Value *arguments;
+    int argument_count;
+} FunctionCall;
+
+/* One aggregate's running value for one group. It starts zeroed. */
+typedef struct AggregateState {
+    Value value;
+    int64_t count;
+    void *more;
+} AggregateState;
+
+/* In both, call->arena lives as long as the state, and the arguments only for the call. */
+typedef struct AggregateMethods {
+    void (*add)(AggregateState *state, const FunctionCall *call);
+    Value (*finish)(const AggregateState *state, const FunctionCall *call);
+} AggregateMethods;
+
+typedef struct NamedType {
+    const char *name;
+    Type type;
+} NamedType;
+
+typedef struct TableFunctionMethods {
+    const NamedType *columns; /* NULL: one column of the call's type, named by the alias. */
+    int column_count;
+    bool is_view; /* Named in FROM without parentheses, as pg_locks is. */
+
+    /* The state lives in call->arena, and so do the arguments. A row lasts until the next one. */
+    void *(*start)(const FunctionCall *call);
+    bool (*next)(void *state, Value *row);
+} TableFunctionMethods;
+
+enum { FUNCTION_MAX_DECLARED_ARGUMENTS = 4 };
+
+/* Exactly one of `call`, `aggregate` and `table` is set. An operator is named by its symbol. */
+typedef struct Function {
+    const char *name;
+    TypeId result;
+    TypeId arguments[FUNCTION_MAX_DECLARED_ARGUMENTS]; /* Ends at the first TYPE_INVALID. */
+    Value (*call)(const FunctionCall *call);
+    const AggregateMethods *aggregate;
+    const TableFunctionMethods *table;
+    Volatility volatility;
+    bool accepts_null; /* Otherwise a NULL argument gives NULL, or is skipped, without a call. */
+    bool is_variadic;  /* The last declared argument may repeat. */
+} Function;
+
+/* Makes the registry with the built-in functions. Higher layers add theirs, at start only. */
+void function_registry_create(Engine *engine);
+void function_register(Engine *engine, const Function *functions, int count);

@@ -1,0 +1,85 @@
+/* type.h: what every SQL type can do: read, print, compare and hash. In PostgreSQL: pg_type. */
+#pragma once
+
+#include "engine/base/text_buffer.h"
+#include "engine/types/value.h"
+
+/* PostgreSQL's OIDs. Each array type has PostgreSQL's OID too; see type_array_of. */
+typedef Oid TypeId;
+
+enum {
+    TYPE_INVALID = 0,
+    TYPE_BOOL = 16,
+    TYPE_INT8 = 20,
+    TYPE_INT2 = 21,
+    TYPE_INT4 = 23,
+    TYPE_TEXT = 25,
+    TYPE_OID = 26,
+    TYPE_FLOAT8 = 701,
+    TYPE_UNKNOWN = 705, /* A quoted literal or a parameter whose type is still open. Holds text. */
+    TYPE_BPCHAR = 1042,
+    TYPE_VARCHAR = 1043,
+    TYPE_DATE = 1082,
+    TYPE_TIMESTAMP = 1114,
+    TYPE_TIMESTAMPTZ = 1184,
+    TYPE_INTERVAL = 1186,
+    TYPE_NUMERIC = 1700,
+    TYPE_REGCLASS = 2205,
+    TYPE_VOID = 2278,
+    TYPE_UUID = 2950,
+};
+
+enum { NO_MODIFIER = -1 };
+
+typedef struct Type {
+    TypeId id;
+    int32_t modifier; /* The n of char(n) and the like, encoded as PostgreSQL's typmod. */
+} Type;
+
+static inline Type type_plain(TypeId id)
+{
+    return (Type){.id = id, .modifier = NO_MODIFIER};
+}
+
+/* Orders two values that are not NULL: negative, zero or positive. Never raises. */
+typedef int (*Comparator)(Value left, Value right);
+
+/* By the parser's name ("int4", "bpchar"); TYPE_INVALID if there is none. */
+TypeId type_by_name(const char *name);
+bool type_exists(TypeId id);
+
+/* Checks and encodes the numbers of varchar(10) or numeric(10, 2). */
+int32_t type_encode_modifier(Backend *backend, TypeId id, const int *numbers, int count);
+
+/* As in messages ("integer"), and with the modifier ("character varying(10)"). */
+const char *type_name(TypeId id);
+const char *type_format(Arena *arena, Type type);
+
+/* The bytes that hold a value kept in `integer` or `real` (1, 2, 4 or 8); 0 for flat bytes. */
+int type_width(TypeId id);
+
+/* Both give TYPE_INVALID if there is none. */
+TypeId type_array_of(TypeId element);
+TypeId type_element_of(TypeId array);
+
+/* Text and wire forms of values that are not NULL. Input applies the modifier as an assignment. */
+Value type_read_text(Backend *backend, Arena *arena, Type type, const char *text, size_t length);
+Value type_read_binary(Backend *backend, Arena *arena, Type type, const char *bytes, size_t length);
+void type_write_text(Backend *backend, TypeId id, Value value, TextBuffer *output);
+void type_write_binary(Backend *backend, TypeId id, Value value, TextBuffer *output);
+
+/*
+ * Compares a `left` value with a `right` one without a cast, or is NULL. As in PostgreSQL's
+ * operator families, that covers each type with itself, the integers with each other, text with
+ * varchar, oid with regclass, and date, timestamp and timestamptz with each other.
+ */
+Comparator type_comparator(TypeId left, TypeId right);
+
+/* The comparator of all pairs whose `integer` fields compare directly. Hot loops test for it. */
+int type_compare_integers(Value left, Value right);
+
+/* PostgreSQL's extended hash, so rows land in the same hash partitions. Not for NULL. */
+uint64_t type_hash(TypeId id, Value value, uint64_t seed);
+
+/* Whether equal values of the two types always hash alike. */
+bool type_hashes_alike(TypeId left, TypeId right);

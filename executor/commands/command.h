@@ -1,0 +1,16 @@
+/* command.h: statements that are not planned: DDL, TRUNCATE, VACUUM, LOCK, GRANT, CHECKPOINT. */
+#pragma once
+
+#include "planner/parse/parse.h"
+
+/*
+ * Runs the statement in the current transaction, with backend->arena for scratch, and returns its
+ * command tag. Raises 0A000 for a statement that it does not know.
+ */
+const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in_transaction_block);
+
+/* The ON COMMIT actions of temporary tables: the first step of a commit. May raise. */
+void command_before_commit(Backend *backend);
+
+/* Drops the connection's temporary tables, in the current transaction. */
+void command_drop_temporary_tables(Backend *backend);

@@ -1,0 +1,1 @@
+execlab_layer(frontend execlab_executor PkgConfig::EDIT)

@@ -1,0 +1,138 @@
+/*
+ * query.h: a statement with its names resolved and its types checked. Read-only once built.
+ *
+ * Every FROM item, aggregate list and query output in a statement has a slot, numbered across the
+ * whole statement, and a column expression reads a slot's current row. So a correlated subquery or
+ * the inner side of a join needs no parameters: it reads the outer slot.
+ */
+#pragma once
+
+#include "engine/catalog/relation.h"
+
+typedef struct Query Query;
+
+typedef enum SourceKind {
+    SOURCE_TABLE,
+    SOURCE_FUNCTION,
+    SOURCE_VALUES,
+    SOURCE_SUBQUERY,
+    SOURCE_UNION_ALL,
+    SOURCE_COMPUTED, /* No FROM item: a query's output, its aggregates, or EXCLUDED. */
+} SourceKind;
+
+/* What fills one slot. */
+typedef struct Source {
+    SourceKind kind;
+    int slot;
+    const char *alias;
+    const NamedType *columns; /* A table's dropped columns keep their place, with no name. */
+    int column_count;
+
+    const Relation *table; /* Rows of any partition appear in this table's layout. */
+    bool is_only;
+    LockMode lock_mode;
+    RequiredPrivileges required;
+    bool has_row_lock; /* FOR UPDATE and its kin. */
+    RowLockMode row_lock;
+    RowWaitPolicy row_wait;
+    bool skips_locked;
+
+    const Expression *call; /* SOURCE_FUNCTION. It may read the items to its left. */
+    List rows;              /* SOURCE_VALUES: arrays of column_count expressions. */
+    const Query *query;     /* SOURCE_SUBQUERY. Its output slot is this source's slot. */
+    List branches;          /* SOURCE_UNION_ALL: Query, whose outputs have this source's types. */
+} Source;
+
+typedef enum JoinKind {
+    JOIN_INNER,
+    JOIN_LEFT,
+} JoinKind;
+
+/* A source, or else a join. A comma is an inner join without a condition. */
+typedef struct FromItem {
+    const Source *source;
+    JoinKind join;
+    const struct FromItem *left;
+    const struct FromItem *right;
+    const Expression *condition;
+} FromItem;
+
+typedef struct AggregateCall {
+    const Expression *call; /* A FUNCTION node whose function is an aggregate. */
+    const Expression *filter;
+    bool is_distinct;
+    List order; /* SortKey */
+} AggregateCall;
+
+typedef struct SortKey {
+    const Expression *expression;
+    bool is_descending;
+    bool nulls_first;
+} SortKey;
+
+/* A SELECT, or the part of another statement that finds its rows. */
+struct Query {
+    const FromItem *from; /* NULL gives one row. */
+    const Expression *where;
+
+    /* After grouping, the FROM slots hold one row of the group, and aggregate_slot the results. */
+    bool is_grouped;
+    List group_by;   /* Expression */
+    List aggregates; /* AggregateCall, one for each column of aggregate_slot. */
+    int aggregate_slot;
+    const Expression *having;
+
+    /* The select list, then whatever else ORDER BY and DISTINCT ON need. */
+    List outputs; /* Expression, one for each column of output_slot. */
+    int visible_output_count;
+    int output_slot;
+
+    List distinct; /* Expression: columns of output_slot. Empty without DISTINCT. */
+    List order_by; /* SortKey on columns of output_slot. */
+    const Expression *limit; /* Both are bigint, or NULL. */
+    const Expression *offset;
+};
+
+typedef struct Assignment {
+    int column; /* In the target table. */
+    const Expression *value;
+} Assignment;
+
+typedef struct OnConflict {
+    bool updates;         /* DO UPDATE rather than DO NOTHING. */
+    OidList arbiters;     /* Indexes of the target table. Empty: every unique index of the leaf. */
+    int excluded_slot;    /* The proposed row. The target's slot holds the existing one. */
+    List assignments;     /* Assignment */
+    const Expression *where;
+} OnConflict;
+
+typedef enum StatementKind {
+    STATEMENT_SELECT,
+    STATEMENT_INSERT,
+    STATEMENT_UPDATE,
+    STATEMENT_DELETE,
+} StatementKind;
+
+typedef struct Statement {
+    StatementKind kind;
+
+    /*
+     * For INSERT, the rows to insert. For UPDATE and DELETE, only `from` and `where` are set, and
+     * the target is the left child of the top join, or all of `from`.
+     */
+    const Query *query;
+    const Source *target;
+    List assignments; /* Assignment. For INSERT, one for each column that is not left NULL. */
+    const OnConflict *on_conflict;
+    List returning; /* Expression. The target's slot holds the new row, or the deleted one. */
+
+    List sources;    /* Source, by slot. */
+    List subqueries; /* Query, by the number in a SUBQUERY expression. */
+
+    const TypeId *parameter_types;
+    int parameter_count;
+    const NamedType *result_columns; /* Of the select list or RETURNING. */
+    int result_column_count;
+    bool returns_rows;
+    OidList other_relations; /* Named by a regclass constant. */
+} Statement;

@@ -1,0 +1,31 @@
+/* plan_cache.h: statements kept for repeated execution. In PostgreSQL: plancache.c. */
+#pragma once
+
+#include "planner/analyze/analyze.h"
+
+typedef struct CachedStatement CachedStatement;
+
+/* Sets up the connection's cache and has it listen for invalidations. */
+void plan_cache_attach(Backend *backend);
+
+/*
+ * Analyzes a plannable statement and keeps it until `owner` is reset and its last execution has
+ * ended. `tree` lies within `parsed`: all of it, or the inner part of a PREPARE, EXPLAIN or COPY.
+ */
+CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedStatement *parsed,
+                                   const PgQuery__Node *tree, const DeclaredParameters *parameters);
+
+/* Keeps the statement until `owner` is reset as well. */
+void plan_cache_pin(CachedStatement *cached, Arena *owner);
+
+/* What never changes about a cached statement: analyzing it again must give the same, or fails. */
+typedef struct StatementDescription {
+    StatementKind kind;
+    const TypeId *parameter_types;
+    int parameter_count;
+    const NamedType *result_columns;
+    int result_column_count;
+    bool returns_rows;
+} StatementDescription;
+
+const StatementDescription *plan_cache_describe(const CachedStatement *cached);

@@ -1,0 +1,21 @@
+/* parse.h: SQL text to PostgreSQL's parse trees. This folder alone calls libpg_query. */
+#pragma once
+
+#include "engine/base/backend.h"
+#include "engine/base/list.h"
+
+/* Only the files that read parse trees include the large <pg_query/pg_query.pb-c.h>. */
+typedef struct PgQuery__Node PgQuery__Node;
+
+typedef struct ParsedStatement {
+    const PgQuery__Node *tree;
+    const char *sql; /* The whole text, which the tree's locations point into. */
+    int offset;      /* Where this statement lies in it, in bytes. */
+    int length;
+} ParsedStatement;
+
+/* A ParsedStatement for each statement, in `arena`. Raises on a syntax error or a limit. */
+List parse_sql(Backend *backend, Arena *arena, const char *sql);
+
+/* Raises 0A000, naming the clause, if the tree uses a node or field that nothing here honours. */
+void parse_refuse_unsupported(Backend *backend, const PgQuery__Node *tree);

@@ -1,0 +1,48 @@
+/*
+ * prune.h: which partitions can hold rows that satisfy some conditions. It needs no executor:
+ * steps, bounds and values go in, and survivors come out. In PostgreSQL: partprune.c.
+ */
+#pragma once
+
+#include "engine/catalog/partition_bounds.h"
+#include "engine/expression/expression.h"
+
+/* When pruning runs, and so which values it may use. Each moment includes those before it. */
+typedef enum PruneMoment {
+    PRUNE_AT_PLANNING, /* Constants. */
+    PRUNE_AT_START,    /* Parameters and stable functions. */
+    PRUNE_AT_RESCAN,   /* Columns of other slots, and subqueries. */
+} PruneMoment;
+
+typedef struct PruneRequest {
+    const PartitionKey *key;
+    int slot;               /* The scan's. */
+    const int *key_columns; /* Where the key's columns are in that slot's row. */
+    const List *conditions; /* Simplified expressions, all of which a row must satisfy. */
+    PruneMoment moment;
+    const Bitset *unusable_subqueries; /* By number: those that are volatile or read `slot`. */
+} PruneRequest;
+
+typedef struct PruneSteps PruneSteps;
+
+/* NULL unless the conditions can prune by some value that first becomes known at that moment. */
+const PruneSteps *prune_steps_build(Arena *arena, const PruneRequest *request);
+
+/* Positions in the bounds, from `first` up to but not including `end`. */
+typedef struct PartitionRun {
+    int first;
+    int end;
+} PartitionRun;
+
+/* Ascending runs that do not touch, so its size follows the answer and not the table. */
+typedef struct PartitionSet {
+    PartitionRun *runs;
+    int run_count;
+} PartitionSet;
+
+/* The result is in evaluation->arena. Raises what evaluating a value raises. */
+PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bounds,
+                              Evaluation *evaluation);
+
+/* Whether the steps pin every key column to one value, so that at most one partition survives. */
+bool prune_steps_select_one(const PruneSteps *steps);
