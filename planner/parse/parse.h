@@ -14,8 +14,14 @@ typedef struct ParsedStatement {
     int length;
 } ParsedStatement;
 
-/* A ParsedStatement for each statement, in `arena`. Raises on a syntax error or a limit. */
+/*
+ * A ParsedStatement for each statement, in `arena`; they borrow `sql`. Raises on a syntax error,
+ * invalid UTF-8 or a limit.
+ */
 List parse_sql(Backend *backend, Arena *arena, const char *sql);
 
-/* Raises 0A000, naming the clause, if the tree uses a node or field that nothing here honours. */
+/*
+ * Raises 0A000, naming the clause, if the tree uses a node or field that nothing here honours.
+ * Call it on each whole statement before anything else reads the tree.
+ */
 void parse_refuse_unsupported(Backend *backend, const PgQuery__Node *tree);
