@@ -1,0 +1,61 @@
+/* script.h: runs psql's language: SQL, variables, backslash commands and COPY data. */
+#pragma once
+
+#include "frontend/script/client.h"
+#include "frontend/script/input.h"
+#include "frontend/script/print.h"
+
+typedef struct Script Script;
+
+/* A backslash command. A table of them ends with a NULL name. */
+typedef struct ScriptCommand {
+    const char *name;
+    const char *usage; /* Its arguments, as \? shows them. */
+    const char *description;
+    int least_arguments;
+    int most_arguments;
+
+    /* Gets strings, with quotes and variables resolved. Says why before it returns false. */
+    bool (*run)(Script *script, const List *arguments);
+} ScriptCommand;
+
+/* A zeroed field does nothing. */
+typedef struct ScriptOptions {
+    FILE *output; /* Rows, command tags and \echo. */
+    FILE *errors; /* Errors and notices. */
+    PrintStyle style;
+    const ScriptCommand *more_commands;
+    void (*after_query)(Script *script); /* Called after each query that succeeded. */
+    void *context;                       /* For those two, through script_options. */
+} ScriptOptions;
+
+/* The script lasts until `arena` is reset. Set ON_ERROR_STOP to end it at the first failure. */
+Script *script_create(Arena *arena, SqlClient client, const ScriptOptions *options);
+const ScriptOptions *script_options(const Script *script);
+
+/* A NULL value is an unset variable. Setting says why before it returns false. */
+bool script_set_variable(Script *script, const char *name, const char *value);
+const char *script_variable(const Script *script, const char *name);
+
+/* Each returns false if anything failed. The path "-" is standard input. */
+bool script_run_file(Script *script, const char *path);
+bool script_run_text(Script *script, const char *text);
+bool script_run_input(Script *script, Input *input);
+
+/* Runs SQL as it stands, and keeps the last statement's result in `arena` instead of printing. */
+bool script_fetch(Script *script, Arena *arena, const char *sql, Result *result);
+
+void script_print(Script *script, const char *title, const Result *result);
+
+/* Reports a failure with its file and line, and returns false. */
+bool script_fail(Script *script, const char *format, ...) PRINTF_FORMAT(2, 3);
+
+/* Whether \q, ON_ERROR_STOP or an interrupt has ended it. */
+bool script_has_stopped(const Script *script);
+
+/* From any thread: stops before the next statement. A person's input then goes on. */
+void script_interrupt(Script *script);
+
+/* `text` as a string literal, or as an identifier. */
+char *script_quote_literal(Arena *arena, const char *text);
+char *script_quote_identifier(Arena *arena, const char *text);
