@@ -72,6 +72,7 @@ struct Expression {
             Comparison comparison;
             Comparator comparator;
             bool needs_all; /* For an array: ALL rather than ANY. */
+            bool is_sorted; /* The array is a constant in order, with its NULLs last. */
         } compare;
         struct {
             SubqueryKind kind;
@@ -103,6 +104,17 @@ Expression *expression_new(Arena *arena, ExpressionKind kind, Type type, int arg
 Expression *expression_constant(Arena *arena, Type type, Value value);
 Expression *expression_column(Arena *arena, Type type, int slot, int number);
 
+/* A node of a kind that has one argument, or two, and no other field. */
+Expression *expression_unary(Arena *arena, ExpressionKind kind, Type type, const Expression *only);
+Expression *expression_binary(Arena *arena, ExpressionKind kind, Type type, const Expression *left,
+                              const Expression *right);
+
+/* The same with any number of arguments. */
+Expression *expression_of_list(Arena *arena, ExpressionKind kind, Type type, const List *arguments);
+
+/* A copy of one node, with its own array of the same arguments. */
+Expression *expression_copy_node(Arena *arena, const Expression *node);
+
 /* The two types must have a type_comparator. */
 Expression *expression_compare(Arena *arena, Comparison comparison, const Expression *left,
                                const Expression *right);
@@ -110,6 +122,10 @@ Expression *expression_compare(Arena *arena, Comparison comparison, const Expres
 /* The comparison with its sides exchanged, and its opposite. */
 Comparison comparison_mirror(Comparison comparison);
 Comparison comparison_negate(Comparison comparison);
+
+/* Between a comparison and its operator. The second returns false for any other operator. */
+const char *comparison_symbol(Comparison comparison);
+bool comparison_from_symbol(const char *symbol, Comparison *comparison);
 
 /* Whether a comparator's result satisfies the comparison. */
 bool comparison_holds(Comparison comparison, int order);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/backend.h"
+#include "engine/base/list.h"
 #include "engine/types/type.h"
 
 typedef struct Expression Expression;
@@ -48,7 +49,9 @@ typedef struct TableFunctionMethods {
     bool (*next)(void *state, Value *row);
 } TableFunctionMethods;
 
-enum { FUNCTION_MAX_DECLARED_ARGUMENTS = 4 };
+enum {
+    FUNCTION_MAX_DECLARED_ARGUMENTS = 4
+};
 
 /* Exactly one of `call`, `aggregate` and `table` is set. An operator is named by its symbol. */
 typedef struct Function {
@@ -66,3 +69,11 @@ typedef struct Function {
 /* Makes the registry with the built-in functions. Higher layers add theirs, at start only. */
 void function_registry_create(Engine *engine);
 void function_register(Engine *engine, const Function *functions, int count);
+
+/* The overloads of a name, as Function; NULL if there are none. */
+const List *function_overloads(const Engine *engine, const char *name);
+
+int function_declared_count(const Function *function);
+
+/* Whether it is a cast, whose one argument is what is cast. */
+bool function_is_cast(const Function *function);

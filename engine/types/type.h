@@ -29,7 +29,25 @@ enum {
     TYPE_UUID = 2950,
 };
 
-enum { NO_MODIFIER = -1 };
+/* Only in functions' declarations. */
+enum {
+    TYPE_ANY = 2276,        /* Each such argument keeps its own type. */
+    TYPE_ANY_SCALAR = 2776, /* The same, but for arrays. */
+    TYPE_ELEMENT = 5077,    /* One common type for all such arguments and the result. */
+    TYPE_ARRAY = 5078,      /* The array of that type. */
+};
+
+/* The array types that declarations name. */
+enum {
+    TYPE_INT2_ARRAY = 1005,
+    TYPE_INT4_ARRAY = 1007,
+    TYPE_TEXT_ARRAY = 1009,
+    TYPE_OID_ARRAY = 1028,
+};
+
+enum {
+    NO_MODIFIER = -1
+};
 
 typedef struct Type {
     TypeId id;
@@ -44,6 +62,26 @@ static inline Type type_plain(TypeId id)
 /* Orders two values that are not NULL: negative, zero or positive. Never raises. */
 typedef int (*Comparator)(Value left, Value right);
 
+/* Overloads and common types are chosen within a category. In PostgreSQL: typcategory. */
+typedef enum TypeCategory {
+    CATEGORY_OTHER,
+    CATEGORY_ARRAY,
+    CATEGORY_BOOLEAN,
+    CATEGORY_DATETIME,
+    CATEGORY_NUMBER,
+    CATEGORY_STRING,
+    CATEGORY_TIMESPAN,
+} TypeCategory;
+
+/* How regclass reaches the catalog, which puts one of these in engine->relation_names. */
+typedef struct RelationNames {
+    /* Reads a name as SQL does, with any schema and quotes. Raises if there is no such relation. */
+    Oid (*find)(Backend *backend, const char *name);
+
+    /* Quoted, and qualified if the search path misses it. NULL if there is no such relation. */
+    const char *(*describe)(Backend *backend, Arena *arena, Oid relation);
+} RelationNames;
+
 /* By the parser's name ("int4", "bpchar"); TYPE_INVALID if there is none. */
 TypeId type_by_name(const char *name);
 bool type_exists(TypeId id);
@@ -55,6 +93,16 @@ int32_t type_encode_modifier(Backend *backend, TypeId id, const int *numbers, in
 const char *type_name(TypeId id);
 const char *type_format(Arena *arena, Type type);
 
+/* The parser's name, which also heads a cast's column. For an array, that of its elements. */
+const char *type_short_name(TypeId id);
+
+TypeCategory type_category(TypeId id);
+bool type_is_preferred(TypeId id);
+bool type_is_integer(TypeId id);
+
+/* As the wire protocol describes a column: bytes, or -1 if they vary. In PostgreSQL: typlen. */
+int type_wire_length(TypeId id);
+
 /* The bytes that hold a value kept in `integer` or `real` (1, 2, 4 or 8); 0 for flat bytes. */
 int type_width(TypeId id);
 
@@ -62,11 +110,20 @@ int type_width(TypeId id);
 TypeId type_array_of(TypeId element);
 TypeId type_element_of(TypeId array);
 
-/* Text and wire forms of values that are not NULL. Input applies the modifier as an assignment. */
+/*
+ * Text and wire forms of values that are not NULL. Input checks the encoding, applies the modifier
+ * as an assignment, and never borrows from what it reads. Output appends.
+ */
 Value type_read_text(Backend *backend, Arena *arena, Type type, const char *text, size_t length);
 Value type_read_binary(Backend *backend, Arena *arena, Type type, const char *bytes, size_t length);
 void type_write_text(Backend *backend, TypeId id, Value value, TextBuffer *output);
 void type_write_binary(Backend *backend, TypeId id, Value value, TextBuffer *output);
+
+/* The text form as a string. */
+char *type_to_string(Backend *backend, Arena *arena, TypeId id, Value value);
+
+/* Pads, rounds or cuts a value to the modifier. Only an explicit cast may cut more than blanks. */
+Value type_apply_modifier(Backend *backend, Arena *arena, Type type, Value value, bool is_explicit);
 
 /*
  * Compares a `left` value with a `right` one without a cast, or is NULL. As in PostgreSQL's
