@@ -93,6 +93,7 @@ struct Relation {
     bool suppresses_redundant_updates; /* It has the one trigger that exists. */
     bool is_system_table;
     bool is_temporary;
+    int pin_count; /* The cache's own business. */
 
     const char *name;
     Oid schema;
@@ -117,6 +118,9 @@ void relation_pin(const Relation *relation, Arena *owner);
 /* A partitioned table's current bounds, pinned until `owner` is reset. */
 const PartitionBounds *relation_bounds(Backend *backend, Arena *owner, const Relation *parent);
 
+/* As in messages: "table", "index" or "sequence". */
+const char *relation_kind_name(RelationKind kind);
+
 /* The column's number, or -1. */
 int relation_find_column(const Relation *relation, const char *name);
 
@@ -126,7 +130,8 @@ int relation_find_column(const Relation *relation, const char *name);
  */
 const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to);
 
-/* Whether a row, in the partition's own layout, lies within its bound and those of its ancestors. */
+/* Whether a row, in the partition's own layout, lies within its bound and those of its ancestors.
+ */
 bool relation_partition_accepts(Backend *backend, const Relation *partition, const Value *row);
 
 /* Called for each invalidation, after the cache has seen it. INVALID_OID means every relation. */

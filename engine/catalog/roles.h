@@ -1,0 +1,28 @@
+/* roles.h: roles and their members. In PostgreSQL: the role half of acl.c. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+
+/* INVALID_OID if optional, or 42704. "public" is no role. */
+Oid role_find(Backend *backend, const char *name, bool is_optional);
+
+/* NULL if there is no such role. */
+const char *role_name(Backend *backend, Arena *arena, Oid role);
+
+/* Makes a superuser of that name unless the role exists. For the user who starts the server. */
+void role_ensure_superuser(Backend *backend, const char *name);
+
+/* Makes it the connection's session role and current role. Raises 28000 if it cannot log in. */
+void role_log_in(Backend *backend, const char *name);
+
+/* SET ROLE; NULL goes back to the session role. Raises 22023 or 42501. */
+void role_set_current(Backend *backend, const char *name);
+
+/* Of the current role. Also brings backend->is_superuser up to date. Reads nothing when warm. */
+bool role_is_superuser(Backend *backend);
+
+/* Whether the current role is a superuser, is `role`, or inherits from it. Likewise cached. */
+bool role_has_rights_of(Backend *backend, Oid role);
+
+/* Whether `member` is `role` or belongs to it at any remove. Being a superuser does not count. */
+bool role_is_member(Backend *backend, Oid member, Oid role);

@@ -1,0 +1,22 @@
+/*
+ * sequence.h: the values of sequences. In PostgreSQL: sequence.c. A sequence is a pg_class row, a
+ * pg_sequence row, and a file of one page whose changes no rollback undoes.
+ */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+
+typedef struct SequenceState {
+    int64_t last_value;
+    bool is_called; /* If not, the next value is last_value itself. */
+} SequenceState;
+
+/* Fills a new, empty file. To change a sequence so that it can roll back, give it a new file. */
+void sequence_initialize(Backend *backend, FileNumber file, SequenceState state);
+SequenceState sequence_read(Backend *backend, FileNumber file);
+
+/* nextval, currval, lastval and setval, with their locks, privilege checks and errors. */
+int64_t sequence_next(Backend *backend, Oid sequence);
+int64_t sequence_current(Backend *backend, Oid sequence);
+int64_t sequence_last(Backend *backend);
+void sequence_set(Backend *backend, Oid sequence, SequenceState state);

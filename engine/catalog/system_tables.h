@@ -1,0 +1,242 @@
+/*
+ * system_tables.h: the system tables, each row as a struct. In PostgreSQL: include/catalog/pg_*.h.
+ * system_tables.c gives each field its column name. Every struct starts with the row's place,
+ * which reading or writing it fills in. Columns count from 0 here; SQL shows them from 1.
+ */
+#pragma once
+
+#include "engine/catalog/relation.h"
+
+typedef enum SystemTable {
+    PG_CLASS,
+    PG_ATTRIBUTE,
+    PG_INDEX,
+    PG_INHERITS,
+    PG_PARTITIONED_TABLE,
+    PG_CONSTRAINT,
+    PG_TRIGGER,
+    PG_SEQUENCE,
+    PG_DEPEND,
+    PG_NAMESPACE,
+    PG_AUTHID,
+    PG_AUTH_MEMBERS,
+    PG_GRANT,
+    SYSTEM_TABLE_COUNT,
+} SystemTable;
+
+/* Beside each index stand the fields of its key. */
+typedef enum SystemIndex {
+    CLASS_BY_OID,             /* oid */
+    CLASS_BY_SCHEMA,          /* schema, name */
+    ATTRIBUTE_BY_TABLE,       /* table, number */
+    INDEX_BY_OID,             /* oid */
+    INDEX_BY_TABLE,           /* table, oid */
+    INHERITS_BY_CHILD,        /* child */
+    INHERITS_BY_PARENT,       /* parent, child */
+    PARTITIONED_TABLE_BY_OID, /* table */
+    CONSTRAINT_BY_OID,        /* oid */
+    CONSTRAINT_BY_TABLE,      /* table, name */
+    CONSTRAINT_BY_SCHEMA,     /* schema, name: not unique */
+    CONSTRAINT_BY_REFERENCED, /* referenced_table, oid */
+    CONSTRAINT_BY_PARENT,     /* parent, oid */
+    TRIGGER_BY_TABLE,         /* table, name */
+    SEQUENCE_BY_OID,          /* oid */
+    SEQUENCE_BY_TABLE,        /* table, column: not unique */
+    DEPEND_BY_TABLE,          /* table, column: not unique */
+    DEPEND_BY_REFERENCED,     /* referenced: not unique */
+    NAMESPACE_BY_OID,         /* oid */
+    NAMESPACE_BY_NAME,        /* name */
+    AUTHID_BY_OID,            /* oid */
+    AUTHID_BY_NAME,           /* name */
+    AUTH_MEMBERS_BY_MEMBER,   /* member, role */
+    AUTH_MEMBERS_BY_ROLE,     /* role, member */
+    GRANT_BY_OBJECT,          /* object, column, grantee */
+    GRANT_BY_GRANTEE,         /* grantee, object: not unique */
+    SYSTEM_INDEX_COUNT,
+} SystemIndex;
+
+/* One counter numbers every kind of object, so an OID alone says which is meant. */
+enum {
+    PUBLIC_ROLE = 0,
+    BOOTSTRAP_SUPERUSER = 10,
+    CATALOG_SCHEMA = 11,
+    PUBLIC_SCHEMA = 2200,
+    FIRST_USER_OID = 16384,
+};
+
+/* In place of a column's number: the relation as a whole. */
+enum {
+    NO_COLUMN = -1
+};
+
+typedef struct ColumnList {
+    const int *numbers;
+    int count;
+} ColumnList;
+
+typedef enum Persistence {
+    PERSISTENCE_PERMANENT = 'p',
+    PERSISTENCE_TEMPORARY = 't',
+} Persistence;
+
+/* In all rows, a Value field that is zeroed or NULL is stored as NULL, and reads back as NULL. */
+
+/* pg_class: every table, index and sequence. */
+typedef struct ClassRow {
+    RowId row_id;
+    Oid oid;
+    const char *name;
+    Oid schema;
+    Oid owner;
+    RelationKind kind;
+    Persistence persistence;
+    FileNumber file; /* 0 for a partitioned table or index. */
+    int fill_factor; /* 0 for the default. */
+    bool is_partition;
+    Value bound; /* From partition_bound_serialize. It changes only with the pg_inherits row. */
+} ClassRow;
+
+/* pg_attribute: the columns of tables, dropped ones included. Indexes and sequences have none. */
+typedef struct AttributeRow {
+    RowId row_id;
+    Oid table;
+    int number;
+    const char *name;
+    Type type;
+    bool is_not_null;
+    bool is_dropped;
+    IdentityKind identity;
+    Value default_value; /* From expression_serialize. An identity column has its nextval. */
+    Value missing;       /* From catalog_pack_value: what rows older than the column show. */
+} AttributeRow;
+
+/* pg_index. The index's name and file are in its pg_class row. */
+typedef struct IndexRow {
+    RowId row_id;
+    Oid oid;
+    Oid table;
+    bool is_unique;
+    bool is_primary;
+    bool is_valid;
+    ColumnList columns;
+} IndexRow;
+
+/* pg_inherits: the parent of a partition, or of a partition's index. */
+typedef struct InheritsRow {
+    RowId row_id;
+    Oid child;
+    Oid parent;
+} InheritsRow;
+
+/* pg_partitioned_table */
+typedef struct PartitionedTableRow {
+    RowId row_id;
+    Oid table;
+    PartitionMethod method;
+    ColumnList columns;
+} PartitionedTableRow;
+
+typedef enum ConstraintKind {
+    CONSTRAINT_CHECK = 'c',
+    CONSTRAINT_FOREIGN_KEY = 'f',
+    CONSTRAINT_NOT_NULL = 'n',
+    CONSTRAINT_PRIMARY_KEY = 'p',
+    CONSTRAINT_UNIQUE = 'u',
+} ConstraintKind;
+
+/*
+ * pg_constraint. Each partition has its own copy of an ancestor's constraint. As in PostgreSQL, a
+ * foreign key is copied down both of its ends: once for each partition of the referencing table,
+ * and once, with `is_referenced_copy`, for each partition of the referenced table. A copy differs
+ * from its parent in that one end alone.
+ */
+typedef struct ConstraintRow {
+    RowId row_id;
+    Oid oid;
+    const char *name;
+    Oid schema;
+    ConstraintKind kind;
+    Oid table;
+    ColumnList columns;
+    Oid index;     /* The one that backs a key, or that a foreign key relies on. */
+    Oid parent;    /* The constraint that this is a copy of. */
+    bool is_local; /* Declared on the table itself, whether or not it is also inherited. */
+    bool is_validated;
+    Value condition; /* A CHECK's, from expression_serialize. */
+
+    Oid referenced_table;
+    ColumnList referenced_columns;
+    ReferentialAction on_update;
+    ReferentialAction on_delete;
+    bool is_match_full;
+    bool is_referenced_copy;
+} ConstraintRow;
+
+/* pg_trigger. Each runs suppress_redundant_updates_trigger before each row's UPDATE. */
+typedef struct TriggerRow {
+    RowId row_id;
+    Oid oid;
+    Oid table;
+    const char *name;
+    Oid parent; /* The partitioned table's trigger that this is a copy of. */
+} TriggerRow;
+
+/* pg_sequence. The current value is in the sequence's file; see sequence.h. */
+typedef struct SequenceRow {
+    RowId row_id;
+    Oid oid;
+    TypeId type;
+    int64_t start;
+    int64_t increment;
+    int64_t minimum;
+    int64_t maximum;
+    int64_t cache;
+    bool cycles;
+    Oid table; /* With `column`: OWNED BY, or INVALID_OID. */
+    int column;
+    bool is_identity;
+} SequenceRow;
+
+/* pg_depend: a column's default names a relation, as nextval('s') does. */
+typedef struct DependRow {
+    RowId row_id;
+    Oid table;
+    int column;
+    Oid referenced;
+} DependRow;
+
+/* pg_namespace */
+typedef struct NamespaceRow {
+    RowId row_id;
+    Oid oid;
+    const char *name;
+    Oid owner;
+} NamespaceRow;
+
+/* pg_authid */
+typedef struct AuthidRow {
+    RowId row_id;
+    Oid oid;
+    const char *name;
+    bool is_superuser;
+    bool inherits;
+    bool can_create_roles;
+    bool can_login;
+} AuthidRow;
+
+/* pg_auth_members */
+typedef struct AuthMembersRow {
+    RowId row_id;
+    Oid role;
+    Oid member;
+} AuthMembersRow;
+
+/* pg_grant: what PostgreSQL keeps in relacl, attacl and nspacl. privileges.h writes it. */
+typedef struct GrantRow {
+    RowId row_id;
+    Oid object;
+    int column; /* Or NO_COLUMN. */
+    Oid grantee;
+    unsigned privileges;
+    bool is_on_schema;
+} GrantRow;
