@@ -17,6 +17,9 @@ Arena *arena_create(Backend *backend);
 /* An arena that is destroyed when `parent` is reset, unless it was destroyed or kept before. */
 Arena *arena_create_child(Arena *parent);
 
+/* A child inside its parent's memory, which costs no malloc. It cannot be destroyed or kept. */
+Arena *arena_create_nested(Arena *parent);
+
 /* Frees a child from its parent. Build in a child and keep it on success: errors leak nothing. */
 void arena_keep(Arena *child);
 

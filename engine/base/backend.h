@@ -16,6 +16,7 @@ struct Engine {
     Settings settings; /* The server's settings and each connection's defaults. Fixed at start. */
     Arena *arena;      /* Lives as long as the engine. Only start-up allocates from it. */
     _Atomic uint64_t server_counters[COUNTER_COUNT];
+    atomic_int last_process_id;
 
     struct FunctionRegistry *functions;
     struct Storage *storage;
@@ -39,7 +40,6 @@ struct Backend {
     int number;     /* Its place in shared arrays: below max_connections, and reused. */
     int process_id; /* What clients and pg_locks call it. Never reused. */
     Oid session_role;
-    bool is_superuser; /* Whether settings.role is one. */
 
     Arena *connection_arena;
     Arena *transaction_arena; /* Reset when the transaction has ended. */
@@ -56,6 +56,7 @@ struct Backend {
     int64_t transaction_time;   /* What now() gives, as a timestamp; 0 until first asked. */
 
     Settings settings;
+    SettingsHistory settings_history;
     Counters counters;
     Counters at_statement_start;
     Counters at_previous_statement_start;

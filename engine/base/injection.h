@@ -12,3 +12,13 @@ static inline void injection_point(Backend *backend, const char *name)
         injection_point_reached(backend, name);
     }
 }
+
+/* Counted from 0; NULL past the last. */
+const char *injection_name(int point);
+
+void injection_attach(Backend *backend);
+
+/* Any thread may call these three. execlab.h describes them. */
+bool injection_arm(Backend *backend, const char *name, int occurrence);
+const char *injection_paused_at(Backend *backend);
+void injection_resume(Backend *backend);

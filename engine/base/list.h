@@ -15,7 +15,7 @@ void list_append_all(Arena *arena, List *list, const List *others);
 /* list_for_each (const Index, index, &indexes) { ... } also visits items appended meanwhile. */
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define list_for_each(Type, item, list)                                                            \
-    for (Type *item, *item##_position = NULL;                                                      \
+    for (Type * item, *item##_position = NULL;                                                     \
          (intptr_t)item##_position < (list)->count &&                                              \
          (item = (list)->items[(intptr_t)item##_position], true);                                  \
          item##_position = (void *)((intptr_t)item##_position + 1))

@@ -1,4 +1,4 @@
-/* settings.h: every setting's value and declaration. In PostgreSQL: GUC. */
+/* settings.h: the settings' values, and SET, RESET and SHOW. In PostgreSQL: GUC. */
 #pragma once
 
 #include "engine/base/arena.h"
@@ -48,9 +48,50 @@ typedef struct Settings {
     IsolationLevel default_transaction_isolation;
     const char *search_path;
     const char *application_name;
+    bool check_function_bodies; /* pg_dump sets these three, which nothing here depends on. */
+    bool row_security;
+    int xmloption;
 
     Oid role; /* Whose rights apply. SET ROLE changes it, and rolls back like any SET. */
+    bool is_superuser;
 
     /* Differs whenever a setting that shapes plans does, so a cached plan compares one number. */
     uint64_t planning_epoch;
 } Settings;
+
+/* What RESET, a rollback and the end of a SET LOCAL go back to. */
+typedef struct SettingsHistory {
+    Settings defaults;
+    bool is_changed; /* In this transaction. The next two hold only then. */
+    Settings after_abort;
+    Settings after_commit;
+    uint64_t last_planning_epoch;
+} SettingsHistory;
+
+typedef enum SettingScope {
+    SCOPE_SERVER,     /* At start: --set. */
+    SCOPE_DEFAULT,    /* At connection: PGOPTIONS. */
+    SCOPE_CONNECTION, /* SET */
+    SCOPE_TRANSACTION /* SET LOCAL */
+} SettingScope;
+
+/* Gives the engine and the connection that starts it the built-in defaults. */
+void settings_start(Backend *backend);
+
+/*
+ * Sets one setting, or resets it if `value` is NULL. Raises for an unknown name or value, listing
+ * the valid ones, and for a missing right. Warns of an unsafe strategy.
+ */
+void settings_change(Backend *backend, const char *name, const char *value, SettingScope scope);
+
+/* The same for text of the form "name=value". */
+void settings_apply(Backend *backend, const char *assignment, SettingScope scope);
+
+void settings_reset_all(Backend *backend);
+void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope);
+
+/* The text that SHOW gives. Raises for an unknown name. */
+const char *settings_show(Backend *backend, Arena *arena, const char *name);
+
+/* Keeps or undoes the changes that the transaction made. */
+void settings_end_transaction(Backend *backend, bool is_commit);

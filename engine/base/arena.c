@@ -1,0 +1,259 @@
+#include "engine/base/arena.h"
+
+#include "engine/base/backend.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <utlist.h>
+
+/* Under the address sanitizer, memory that was never handed out, or was reset, is a fault to touch.
+ */
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(address, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
+#endif
+
+enum {
+    ALIGNMENT = 16,
+    FIRST_SPACE_SIZE = 256,
+    SMALLEST_BLOCK_SIZE = 1024,
+    LARGEST_BLOCK_SIZE = 1024 * 1024,
+};
+
+typedef struct Block {
+    struct Block *older;
+    size_t size;
+    alignas(ALIGNMENT) char space[];
+} Block;
+
+typedef struct Cleanup {
+    ArenaCleanup run;
+    void *resource;
+    struct Cleanup *prev; /* utlist's names. */
+    struct Cleanup *next;
+} Cleanup;
+
+struct Arena {
+    char *free;
+    char *end;
+    Cleanup *cleanups;
+    Block *current; /* It outlives a reset, so a steady load soon needs no malloc. */
+    Block *retired;
+    Backend *backend;
+    Arena *parent;
+    Cleanup in_parent;
+    alignas(ALIGNMENT) char first_space[FIRST_SPACE_SIZE];
+};
+
+static void *allocate_from_system(Backend *backend, size_t size)
+{
+    void *memory = malloc(size);
+    if (memory != NULL) {
+        return memory;
+    }
+    if (backend == NULL || backend->trap == NULL) {
+        error_panic("out of memory");
+    }
+    error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+}
+
+static void start_on(Arena *arena, char *space, size_t size)
+{
+    arena->free = space;
+    arena->end = space + size;
+    ASAN_POISON_MEMORY_REGION(space, size);
+}
+
+static Arena *initialize(Arena *arena, Backend *backend)
+{
+    memset(arena, 0, offsetof(Arena, first_space));
+    arena->backend = backend;
+    start_on(arena, arena->first_space, FIRST_SPACE_SIZE);
+    return arena;
+}
+
+static void adopt(Arena *parent, Arena *child, ArenaCleanup end_child)
+{
+    child->parent = parent;
+    child->in_parent = (Cleanup){.run = end_child, .resource = child};
+    DL_PREPEND(parent->cleanups, &child->in_parent);
+}
+
+static void end_nested(void *resource)
+{
+    Arena *arena = resource;
+    arena_reset(arena);
+    if (arena->current != NULL) {
+        free(arena->current);
+    }
+}
+
+static void end_child(void *resource)
+{
+    end_nested(resource);
+    free(resource);
+}
+
+Arena *arena_create(Backend *backend)
+{
+    return initialize(allocate_from_system(backend, sizeof(Arena)), backend);
+}
+
+Arena *arena_create_child(Arena *parent)
+{
+    Arena *child = arena_create(parent->backend);
+    adopt(parent, child, end_child);
+    return child;
+}
+
+Arena *arena_create_nested(Arena *parent)
+{
+    Arena *child = initialize(arena_allocate(parent, sizeof(Arena)), parent->backend);
+    adopt(parent, child, end_nested);
+    return child;
+}
+
+void arena_keep(Arena *child)
+{
+    if (child->parent != NULL) {
+        DL_DELETE(child->parent->cleanups, &child->in_parent);
+        child->parent = NULL;
+    }
+}
+
+void arena_reset(Arena *arena)
+{
+    while (arena->cleanups != NULL) {
+        Cleanup *newest = arena->cleanups;
+        DL_DELETE(arena->cleanups, newest);
+        newest->run(newest->resource);
+    }
+    while (arena->retired != NULL) {
+        Block *block = arena->retired;
+        arena->retired = block->older;
+        free(block);
+    }
+    if (arena->current != NULL) {
+        start_on(arena, arena->current->space, arena->current->size);
+    } else {
+        start_on(arena, arena->first_space, FIRST_SPACE_SIZE);
+    }
+}
+
+void arena_destroy(Arena *arena)
+{
+    arena_keep(arena);
+    end_child(arena);
+}
+
+void arena_on_reset(Arena *arena, ArenaCleanup cleanup, void *resource)
+{
+    Cleanup *entry = arena_allocate(arena, sizeof(Cleanup));
+    entry->run = cleanup;
+    entry->resource = resource;
+    DL_PREPEND(arena->cleanups, entry);
+}
+
+static Block *create_block(Arena *arena, size_t size)
+{
+    Block *block = allocate_from_system(arena->backend, sizeof(Block) + size);
+    block->size = size;
+    return block;
+}
+
+static void retire(Arena *arena, Block *block)
+{
+    block->older = arena->retired;
+    arena->retired = block;
+}
+
+__attribute__((noinline)) static void *allocate_in_new_block(Arena *arena, size_t size)
+{
+    if (size > LARGEST_BLOCK_SIZE / 4) {
+        retire(arena, create_block(arena, size));
+        return arena->retired->space;
+    }
+
+    size_t block_size = arena->current == NULL ? SMALLEST_BLOCK_SIZE : arena->current->size * 2;
+    while (block_size < size + ALIGNMENT) {
+        block_size *= 2;
+    }
+    Block *block =
+        create_block(arena, block_size < LARGEST_BLOCK_SIZE ? block_size : LARGEST_BLOCK_SIZE);
+    if (arena->current != NULL) {
+        retire(arena, arena->current);
+    }
+    arena->current = block;
+    start_on(arena, block->space, block->size);
+    return arena_allocate(arena, size);
+}
+
+void *arena_allocate(Arena *arena, size_t size)
+{
+    size_t rounded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
+    if (UNLIKELY(rounded > (size_t)(arena->end - arena->free))) {
+        return allocate_in_new_block(arena, size);
+    }
+    void *memory = arena->free;
+    arena->free += rounded;
+    ASAN_UNPOISON_MEMORY_REGION(memory, size);
+    return memory;
+}
+
+void *arena_allocate_zeroed(Arena *arena, size_t size)
+{
+    return memset(arena_allocate(arena, size), 0, size);
+}
+
+void *arena_grow_array(Arena *arena, void *array, int count, int *capacity, size_t element_size)
+{
+    if (count < *capacity) {
+        return array;
+    }
+    *capacity = count < 4 ? 4 : count * 2;
+    void *grown = arena_allocate(arena, *capacity * element_size);
+    return count == 0 ? grown : memcpy(grown, array, count * element_size);
+}
+
+void *arena_copy(Arena *arena, const void *bytes, size_t size)
+{
+    void *copy = arena_allocate(arena, size);
+    return size == 0 ? copy : memcpy(copy, bytes, size);
+}
+
+char *arena_copy_string(Arena *arena, const char *string)
+{
+    return arena_copy(arena, string, strlen(string) + 1);
+}
+
+char *arena_copy_substring(Arena *arena, const char *start, size_t length)
+{
+    char *copy = arena_allocate(arena, length + 1);
+    copy[length] = '\0';
+    return length == 0 ? copy : memcpy(copy, start, length);
+}
+
+char *arena_format(Arena *arena, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *text = arena_format_list(arena, format, arguments);
+    va_end(arguments);
+    return text;
+}
+
+char *arena_format_list(Arena *arena, const char *format, va_list arguments)
+{
+    va_list for_measuring;
+    va_copy(for_measuring, arguments);
+    size_t size = (size_t)vsnprintf(NULL, 0, format, for_measuring) + 1;
+    va_end(for_measuring);
+
+    char *text = arena_allocate(arena, size);
+    vsnprintf(text, size, format, arguments);
+    return text;
+}

@@ -1,0 +1,122 @@
+#include "engine/base/injection.h"
+
+#include <pthread.h>
+#include <string.h>
+#include <time.h>
+
+static const char *const NAMES[] = {
+    "before-lock",          "after-plan-fetch",
+    "after-validity-check", "after-pruning-before-locks",
+    "after-survivor-locks", "after-snapshot",
+    "before-first-row",     "after-rescan-pruning",
+    "after-routing",        "before-row-change",
+    "after-conflict-check", "after-truncate-lookup",
+    "before-commit",
+};
+
+enum {
+    INTERRUPT_POLL_NANOSECONDS = 10 * 1000 * 1000,
+    NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000
+};
+
+typedef struct InjectionState {
+    pthread_mutex_t mutex;
+    pthread_cond_t resumed;
+    const char *armed_name; /* NULL for any point. */
+    int passes_left;
+    const char *paused_at;
+} InjectionState;
+
+const char *injection_name(int point)
+{
+    return point >= 0 && point < ARRAY_LENGTH(NAMES) ? NAMES[point] : NULL;
+}
+
+/* The table's own copy of the name, or NULL. */
+static const char *find_point(const char *name)
+{
+    for (int i = 0; i < ARRAY_LENGTH(NAMES); i++) {
+        if (strcmp(NAMES[i], name) == 0) {
+            return NAMES[i];
+        }
+    }
+    return NULL;
+}
+
+void injection_attach(Backend *backend)
+{
+    backend->injection = ARENA_NEW(backend->connection_arena, InjectionState);
+    *backend->injection = (InjectionState){
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .resumed = PTHREAD_COND_INITIALIZER,
+    };
+}
+
+/* A cancel only sets a flag, so the wait wakes now and then to look at it. */
+static void wait_until_resumed(Backend *backend)
+{
+    InjectionState *state = backend->injection;
+    while (state->paused_at != NULL && atomic_load(&backend->interrupt) == INTERRUPT_NONE) {
+        struct timespec until;
+        clock_gettime(CLOCK_REALTIME, &until);
+        until.tv_nsec += INTERRUPT_POLL_NANOSECONDS;
+        until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
+        until.tv_nsec %= NANOSECONDS_PER_SECOND;
+        pthread_cond_timedwait(&state->resumed, &state->mutex, &until);
+    }
+    state->paused_at = NULL;
+}
+
+void injection_point_reached(Backend *backend, const char *name)
+{
+    InjectionState *state = backend->injection;
+    const char *point = find_point(name);
+    assert(point != NULL);
+
+    pthread_mutex_lock(&state->mutex);
+    bool is_wanted = state->armed_name == NULL || state->armed_name == point;
+    if (is_wanted && state->passes_left > 0 && --state->passes_left == 0) {
+        atomic_store(&backend->injection_armed, false);
+        state->paused_at = point;
+        wait_until_resumed(backend);
+    }
+    pthread_mutex_unlock(&state->mutex);
+    backend_check_interrupts(backend);
+}
+
+bool injection_arm(Backend *backend, const char *name, int occurrence)
+{
+    const char *point = name == NULL ? NULL : find_point(name);
+    if ((name != NULL && point == NULL) || occurrence < 1) {
+        return false;
+    }
+    InjectionState *state = backend->injection;
+    pthread_mutex_lock(&state->mutex);
+    state->armed_name = point;
+    state->passes_left = occurrence;
+    atomic_store(&backend->injection_armed, true);
+    pthread_mutex_unlock(&state->mutex);
+    return true;
+}
+
+const char *injection_paused_at(Backend *backend)
+{
+    InjectionState *state = backend->injection;
+    pthread_mutex_lock(&state->mutex);
+    const char *point = state->paused_at;
+    pthread_mutex_unlock(&state->mutex);
+    return point;
+}
+
+void injection_resume(Backend *backend)
+{
+    InjectionState *state = backend->injection;
+    pthread_mutex_lock(&state->mutex);
+    if (state->paused_at == NULL) {
+        state->passes_left = 0;
+        atomic_store(&backend->injection_armed, false);
+    }
+    state->paused_at = NULL;
+    pthread_cond_signal(&state->resumed);
+    pthread_mutex_unlock(&state->mutex);
+}

@@ -1,0 +1,267 @@
+#include "engine/base/settings.h"
+
+#include "engine/base/backend.h"
+#include "engine/base/setting_text.h"
+#include "engine/base/text_buffer.h"
+
+#include <string.h>
+
+/* One setting's value: a string for SETTING_STRING, else a number. */
+typedef struct SettingValue {
+    int number;
+    const char *string;
+} SettingValue;
+
+static SettingValue read_field(const Settings *settings, const Setting *setting)
+{
+    const void *field = (const char *)settings + setting->offset;
+    switch (setting->kind) {
+    case SETTING_FIXED:
+        return (SettingValue){.number = 0};
+    case SETTING_STRING:
+        return (SettingValue){.string = *(const char *const *)field};
+    case SETTING_BOOLEAN:
+        return (SettingValue){.number = *(const bool *)field};
+    default:
+        return (SettingValue){.number = *(const int *)field};
+    }
+}
+
+static void write_field(Settings *settings, const Setting *setting, SettingValue value)
+{
+    void *field = (char *)settings + setting->offset;
+    if (setting->kind == SETTING_STRING) {
+        *(const char **)field = value.string;
+    } else if (setting->kind == SETTING_BOOLEAN) {
+        *(bool *)field = value.number != 0;
+    } else if (setting->kind != SETTING_FIXED) {
+        *(int *)field = value.number;
+    }
+}
+
+/* The copies of Settings that a change in this scope writes to. Returns how many. */
+static int find_targets(Backend *backend, SettingScope scope, Settings *targets[3])
+{
+    SettingsHistory *history = &backend->settings_history;
+    targets[0] = &backend->settings;
+    if (scope == SCOPE_SERVER || scope == SCOPE_DEFAULT) {
+        targets[1] = &history->defaults;
+        targets[2] = &backend->engine->settings;
+        return scope == SCOPE_SERVER ? 3 : 2;
+    }
+    if (!history->is_changed) {
+        history->is_changed = true;
+        history->after_abort = backend->settings;
+        history->after_commit = backend->settings;
+    }
+    targets[1] = &history->after_commit;
+    return scope == SCOPE_CONNECTION ? 2 : 1;
+}
+
+static void start_planning_epoch(Backend *backend, Settings *settings)
+{
+    settings->planning_epoch = ++backend->settings_history.last_planning_epoch;
+}
+
+static bool is_same_value(SettingValue left, SettingValue right)
+{
+    if (left.string != NULL && right.string != NULL) {
+        return strcmp(left.string, right.string) == 0;
+    }
+    return left.number == right.number && left.string == right.string;
+}
+
+static void store(Backend *backend, const Setting *setting, SettingValue value, SettingScope scope)
+{
+    Settings *targets[3];
+    int count = find_targets(backend, scope, targets);
+    bool replans = false;
+    for (int i = 0; i < count; i++) {
+        replans |= setting->shapes_plans && !is_same_value(read_field(targets[i], setting), value);
+        write_field(targets[i], setting, value);
+    }
+    for (int i = 0; i < count && replans && scope != SCOPE_SERVER; i++) {
+        start_planning_epoch(backend, targets[i]);
+    }
+}
+
+static SettingValue parse(Backend *backend, const Setting *setting, const char *text,
+                          SettingScope scope)
+{
+    if (text == NULL) {
+        return read_field(&backend->settings_history.defaults, setting);
+    }
+    if (setting->kind != SETTING_STRING) {
+        return (SettingValue){.number = setting_parse(backend, setting, text)};
+    }
+    Arena *owner = scope == SCOPE_SERVER ? backend->engine->arena : backend->connection_arena;
+    return (SettingValue){.string = arena_copy_string(owner, text)};
+}
+
+static bool is_strategy(const Setting *setting)
+{
+    return setting->study != NULL && setting->kind != SETTING_PRESET;
+}
+
+/* A preset is only a list of values. NULL resets each strategy. */
+static void store_preset(Backend *backend, const Setting *presets, const char *name,
+                         SettingScope scope)
+{
+    int preset = name == NULL ? 0 : setting_parse(backend, presets, name);
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (is_strategy(setting) && (scope == SCOPE_SERVER || !setting->is_server)) {
+            const char *text = name == NULL ? NULL : setting_value_in_preset(setting, preset);
+            store(backend, setting, parse(backend, setting, text, scope), scope);
+        }
+    }
+}
+
+static const Setting *find_or_raise(Backend *backend, const char *name)
+{
+    const Setting *setting = setting_find(name);
+    if (setting != NULL) {
+        return setting;
+    }
+
+    TextBuffer hint = text_buffer(backend->arena);
+    bool wants_strategy = strchr(name, '.') != NULL;
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        setting = setting_at(i);
+        if (setting->kind != SETTING_FIXED && (setting->study != NULL || !wants_strategy)) {
+            text_buffer_format(&hint, "%s%s", i == 0 ? "Available settings: " : ", ",
+                               setting->name);
+        }
+    }
+    text_buffer_append_character(&hint, '.');
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_UNDEFINED_OBJECT,
+        .message =
+            arena_format(backend->arena, "unrecognized configuration parameter \"%s\"", name),
+        .hint = hint.data,
+    };
+    error_raise_report(backend, &report);
+}
+
+static void check_right_to_change(Backend *backend, const Setting *setting, SettingScope scope)
+{
+    if (scope == SCOPE_SERVER) {
+        return;
+    }
+    if (setting->is_server) {
+        error_raise(backend, SQLSTATE_CANT_CHANGE_RUNTIME_PARAM,
+                    "parameter \"%s\" cannot be changed without restarting the server",
+                    setting->name);
+    }
+    if (setting->study != NULL && !backend->settings.is_superuser) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                    "permission denied to set parameter \"%s\"", setting->name);
+    }
+}
+
+static void warn_if_unsafe(Backend *backend, const Setting *setting, SettingValue value)
+{
+    if (setting->kind != SETTING_CHOICE || !setting->choices[value.number].is_unsafe) {
+        return;
+    }
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_WARNING,
+        .message = arena_format(backend->arena, "%s = %s is unsafe under concurrent DDL",
+                                setting->name, setting->choices[value.number].name),
+    };
+    error_notify(backend, SEVERITY_WARNING, &report);
+}
+
+void settings_change(Backend *backend, const char *name, const char *value, SettingScope scope)
+{
+    const Setting *setting = find_or_raise(backend, name);
+    check_right_to_change(backend, setting, scope);
+    if (setting->kind == SETTING_PRESET) {
+        store_preset(backend, setting, value, scope);
+        return;
+    }
+    SettingValue parsed = parse(backend, setting, value, scope);
+    store(backend, setting, parsed, scope);
+    warn_if_unsafe(backend, setting, parsed);
+}
+
+void settings_apply(Backend *backend, const char *assignment, SettingScope scope)
+{
+    const char *equals = strchr(assignment, '=');
+    if (equals == NULL) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "setting \"%s\" is not of the form NAME=VALUE",
+                    assignment);
+    }
+    const char *name = arena_copy_substring(backend->arena, assignment, equals - assignment);
+    settings_change(backend, name, equals + 1, scope);
+}
+
+void settings_start(Backend *backend)
+{
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (setting->kind != SETTING_FIXED && setting->kind != SETTING_PRESET) {
+            settings_change(backend, setting->name, setting->default_value, SCOPE_SERVER);
+        }
+    }
+}
+
+void settings_reset_all(Backend *backend)
+{
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        bool may_change = setting->study == NULL || backend->settings.is_superuser;
+        if (may_change && setting->kind != SETTING_PRESET) {
+            store(backend, setting, parse(backend, setting, NULL, SCOPE_CONNECTION),
+                  SCOPE_CONNECTION);
+        }
+    }
+}
+
+void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope)
+{
+    Settings *targets[3];
+    int count = find_targets(backend, scope, targets);
+    for (int i = 0; i < count; i++) {
+        targets[i]->role = role;
+        targets[i]->is_superuser = is_superuser;
+        start_planning_epoch(backend, targets[i]); /* The search path may hold "$user". */
+    }
+}
+
+static bool matches_preset(Backend *backend, int preset)
+{
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (is_strategy(setting) && !setting->is_server &&
+            read_field(&backend->settings, setting).number !=
+                setting_parse(backend, setting, setting_value_in_preset(setting, preset))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const char *settings_show(Backend *backend, Arena *arena, const char *name)
+{
+    const Setting *setting = find_or_raise(backend, name);
+    if (setting->kind == SETTING_PRESET) {
+        for (int preset = 0; preset < setting->choice_count; preset++) {
+            if (matches_preset(backend, preset)) {
+                return setting->choices[preset].name;
+            }
+        }
+        return "custom";
+    }
+    SettingValue value = read_field(&backend->settings, setting);
+    return value.string != NULL ? value.string : setting_format(arena, setting, value.number);
+}
+
+void settings_end_transaction(Backend *backend, bool is_commit)
+{
+    SettingsHistory *history = &backend->settings_history;
+    if (history->is_changed) {
+        backend->settings = is_commit ? history->after_commit : history->after_abort;
+        history->is_changed = false;
+    }
+}
