@@ -21,6 +21,7 @@ typedef enum SystemTable {
     PG_AUTHID,
     PG_AUTH_MEMBERS,
     PG_GRANT,
+    PG_DESCRIPTION,
     SYSTEM_TABLE_COUNT,
 } SystemTable;
 
@@ -52,6 +53,7 @@ typedef enum SystemIndex {
     AUTH_MEMBERS_BY_ROLE,     /* role, member */
     GRANT_BY_OBJECT,          /* object, column, grantee */
     GRANT_BY_GRANTEE,         /* grantee, object: not unique */
+    DESCRIPTION_BY_OBJECT,    /* object, column */
     SYSTEM_INDEX_COUNT,
 } SystemIndex;
 
@@ -79,6 +81,12 @@ typedef enum Persistence {
     PERSISTENCE_TEMPORARY = 't',
 } Persistence;
 
+typedef enum OnCommitAction {
+    ON_COMMIT_PRESERVE_ROWS = 0,
+    ON_COMMIT_DELETE_ROWS = 'r',
+    ON_COMMIT_DROP = 'd',
+} OnCommitAction;
+
 /* In all rows, a Value field that is zeroed or NULL is stored as NULL, and reads back as NULL. */
 
 /* pg_class: every table, index and sequence. */
@@ -90,6 +98,7 @@ typedef struct ClassRow {
     Oid owner;
     RelationKind kind;
     Persistence persistence;
+    OnCommitAction on_commit;
     FileNumber file; /* 0 for a partitioned table or index. */
     int fill_factor; /* 0 for the default. */
     bool is_partition;
@@ -240,3 +249,11 @@ typedef struct GrantRow {
     unsigned privileges;
     bool is_on_schema;
 } GrantRow;
+
+/* pg_description: COMMENT ON. */
+typedef struct DescriptionRow {
+    RowId row_id;
+    Oid object;
+    int column; /* Or NO_COLUMN. */
+    const char *text;
+} DescriptionRow;
