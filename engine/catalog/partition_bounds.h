@@ -11,7 +11,10 @@ typedef enum PartitionMethod {
     PARTITION_BY_HASH = 'h',
 } PartitionMethod;
 
-enum { PARTITION_MAX_KEY_COLUMNS = 32, NO_PARTITION = -1 };
+enum {
+    PARTITION_MAX_KEY_COLUMNS = 32,
+    NO_PARTITION = -1
+};
 
 typedef struct PartitionKey {
     PartitionMethod method;
@@ -53,13 +56,14 @@ typedef struct PartitionBounds PartitionBounds;
 PartitionBounds *partition_bounds_build(Backend *backend, const PartitionKey *key, const Oid *oids,
                                         const PartitionBound *bounds, int count);
 
-/* Pinned bounds never change. The last unpin frees them. */
+/* Pinned bounds never change. The last unpin frees them. All pins are one connection's. */
 void partition_bounds_pin(PartitionBounds *bounds);
 void partition_bounds_unpin(PartitionBounds *bounds);
 
 /*
  * Both change the bounds in place if the caller's pin is the only one. Otherwise they move that
- * pin to a changed copy. They return the bounds that the caller now pins.
+ * pin to a changed copy. They return the bounds that the caller now pins. A new bound must not
+ * overlap another. Removing a partition that is not there changes nothing.
  */
 PartitionBounds *partition_bounds_add(Backend *backend, PartitionBounds *bounds, Oid oid,
                                       const PartitionBound *bound);
@@ -68,7 +72,10 @@ PartitionBounds *partition_bounds_remove(Backend *backend, PartitionBounds *boun
 int partition_bounds_count(const PartitionBounds *bounds);
 Oid partition_bounds_oid(const PartitionBounds *bounds, int position);
 
-/* These three give a position, or NO_PARTITION. */
+/*
+ * These three give a position, or NO_PARTITION. Routing falls back on the default, which overlaps
+ * only another default. Call partition_bounds_check_new before looking for an overlap.
+ */
 int partition_bounds_default(const PartitionBounds *bounds);
 int partition_bounds_route(const PartitionBounds *bounds, const Value *key_values);
 int partition_bounds_find_overlap(const PartitionBounds *bounds, const PartitionBound *bound);

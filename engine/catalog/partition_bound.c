@@ -1,0 +1,278 @@
+/* partition_bound.c: one partition's FOR VALUES clause. In PostgreSQL: PartitionBoundSpec. */
+#include "engine/catalog/partition_bound_table.h"
+
+#include <ctype.h>
+
+static const uint64_t HASH_SEED = 0x7a5b22367996dcfd;
+static const uint64_t HASH_COMBINER = 0x49a0f4dd15e5a8e3;
+
+/* A stored bound is this header, then the lower and upper edges or the list's values. */
+typedef struct StoredBound {
+    int32_t is_default;
+    int32_t value_count;
+    int32_t modulus;
+    int32_t remainder;
+} StoredBound;
+
+/* Followed by `length` bytes. */
+typedef struct StoredEdge {
+    int16_t kind;
+    int16_t is_null;
+    uint32_t length;
+} StoredEdge;
+
+static void write_edge(TextBuffer *output, Type type, RangeEdge edge)
+{
+    Value value = edge.kind == RANGE_EDGE_VALUE ? edge.value : value_null();
+    Value payload = value;
+    if (value.is_null) {
+        payload = value_from_string("");
+    } else if (type_width(type.id) > 0) {
+        payload = value_from_bytes(&value.integer, sizeof value.integer);
+    }
+    StoredEdge stored = {.kind = edge.kind, .is_null = value.is_null, .length = payload.length};
+    text_buffer_append_bytes(output, &stored, sizeof stored);
+    text_buffer_append_bytes(output, payload.bytes, payload.length);
+}
+
+static void write_edges(TextBuffer *output, const PartitionKey *key, const RangeEdge *edges)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        write_edge(output, key->types[column], edges[column]);
+    }
+}
+
+Value partition_bound_serialize(Arena *arena, const PartitionKey *key, const PartitionBound *bound)
+{
+    StoredBound stored = {
+        .is_default = bound->is_default,
+        .value_count = bound->value_count,
+        .modulus = bound->modulus,
+        .remainder = bound->remainder,
+    };
+    TextBuffer output = text_buffer(arena);
+    text_buffer_append_bytes(&output, &stored, sizeof stored);
+    if (key->method == PARTITION_BY_RANGE && !bound->is_default) {
+        write_edges(&output, key, bound->lower);
+        write_edges(&output, key, bound->upper);
+    }
+    for (int i = 0; i < bound->value_count; i++) {
+        write_edge(&output, key->types[0], (RangeEdge){.value = bound->values[i]});
+    }
+    return value_from_bytes(output.data, output.length);
+}
+
+static const char *take_bytes(Value *input, size_t length)
+{
+    assert(length <= input->length);
+    const char *bytes = input->bytes;
+    input->bytes += length;
+    input->length -= length;
+    return bytes;
+}
+
+static RangeEdge read_edge(Arena *arena, Value *input, Type type)
+{
+    StoredEdge stored;
+    memcpy(&stored, take_bytes(input, sizeof stored), sizeof stored);
+    const char *payload = take_bytes(input, stored.length);
+
+    RangeEdge edge = {.kind = stored.kind};
+    if (stored.is_null) {
+        edge.value = value_null();
+    } else if (type_width(type.id) > 0) {
+        memcpy(&edge.value.integer, payload, sizeof edge.value.integer);
+    } else {
+        edge.value = value_copy(arena, value_from_bytes(payload, stored.length));
+    }
+    return edge;
+}
+
+static const RangeEdge *read_edges(Arena *arena, Value *input, const PartitionKey *key)
+{
+    RangeEdge *edges = ARENA_NEW_ARRAY(arena, RangeEdge, key->column_count);
+    for (int column = 0; column < key->column_count; column++) {
+        edges[column] = read_edge(arena, input, key->types[column]);
+    }
+    return edges;
+}
+
+PartitionBound partition_bound_deserialize(Arena *arena, const PartitionKey *key, Value stored)
+{
+    StoredBound header;
+    memcpy(&header, take_bytes(&stored, sizeof header), sizeof header);
+    PartitionBound bound = {
+        .is_default = header.is_default != 0,
+        .value_count = header.value_count,
+        .modulus = header.modulus,
+        .remainder = header.remainder,
+    };
+    if (key->method == PARTITION_BY_RANGE && !bound.is_default) {
+        bound.lower = read_edges(arena, &stored, key);
+        bound.upper = read_edges(arena, &stored, key);
+    }
+    if (bound.value_count > 0) {
+        Value *values = ARENA_NEW_ARRAY(arena, Value, bound.value_count);
+        for (int i = 0; i < bound.value_count; i++) {
+            values[i] = read_edge(arena, &stored, key->types[0]).value;
+        }
+        bound.values = values;
+    }
+    return bound;
+}
+
+uint64_t partition_hash_add(uint64_t hash, TypeId type, Value value)
+{
+    if (value.is_null) {
+        return hash;
+    }
+    return hash ^ (type_hash(type, value, HASH_SEED) + HASH_COMBINER + (hash << 54) + (hash >> 7));
+}
+
+static int compare_edges_with_key(const PartitionKey *key, const RangeEdge *edges,
+                                  const Value *key_values)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        if (edges[column].kind != RANGE_EDGE_VALUE) {
+            return edges[column].kind;
+        }
+        TypeId type = key->types[column].id;
+        int order = type_comparator(type, type)(edges[column].value, key_values[column]);
+        if (order != 0) {
+            return order;
+        }
+    }
+    return 0;
+}
+
+static bool range_contains(const PartitionKey *key, const PartitionBound *bound,
+                           const Value *key_values)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        if (key_values[column].is_null) {
+            return false;
+        }
+    }
+    return compare_edges_with_key(key, bound->lower, key_values) <= 0 &&
+           compare_edges_with_key(key, bound->upper, key_values) > 0;
+}
+
+static bool list_contains(const PartitionKey *key, const PartitionBound *bound, Value wanted)
+{
+    Comparator compare = type_comparator(key->types[0].id, key->types[0].id);
+    for (int i = 0; i < bound->value_count; i++) {
+        Value value = bound->values[i];
+        if (value.is_null == wanted.is_null && (value.is_null || compare(value, wanted) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool hash_contains(const PartitionKey *key, const PartitionBound *bound,
+                          const Value *key_values)
+{
+    uint64_t hash = 0;
+    for (int column = 0; column < key->column_count; column++) {
+        hash = partition_hash_add(hash, key->types[column].id, key_values[column]);
+    }
+    return hash % (uint64_t)bound->modulus == (uint64_t)bound->remainder;
+}
+
+bool partition_bound_contains(const PartitionKey *key, const PartitionBound *bound,
+                              const Value *key_values)
+{
+    if (bound->is_default) {
+        return false;
+    }
+    if (key->method == PARTITION_BY_RANGE) {
+        return range_contains(key, bound, key_values);
+    }
+    if (key->method == PARTITION_BY_LIST) {
+        return list_contains(key, bound, key_values[0]);
+    }
+    return hash_contains(key, bound, key_values);
+}
+
+/* Whether the text, written without quotes, would be read as a number of this very type. */
+static bool is_bare_number(TypeId type, const char *text)
+{
+    if (!isdigit((unsigned char)text[0])) {
+        return false;
+    }
+    return type == TYPE_INT4 || (type == TYPE_NUMERIC && strchr(text, '.') != NULL);
+}
+
+static void print_value(Backend *backend, TypeId type, Value value, TextBuffer *output)
+{
+    if (value.is_null) {
+        text_buffer_append(output, "NULL");
+        return;
+    }
+    if (type == TYPE_BOOL) {
+        text_buffer_append(output, value_is_true(value) ? "true" : "false");
+        return;
+    }
+    TextBuffer text = text_buffer(output->arena);
+    type_write_text(backend, type, value, &text);
+    if (is_bare_number(type, text.data)) {
+        text_buffer_append(output, text.data);
+        return;
+    }
+    text_buffer_append_character(output, '\'');
+    for (size_t i = 0; i < text.length; i++) {
+        if (text.data[i] == '\'') {
+            text_buffer_append_character(output, '\'');
+        }
+        text_buffer_append_character(output, text.data[i]);
+    }
+    text_buffer_append_character(output, '\'');
+}
+
+void partition_edges_print(Backend *backend, const PartitionKey *key, const RangeEdge *edges,
+                           TextBuffer *output)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        text_buffer_append(output, column == 0 ? "(" : ", ");
+        switch (edges[column].kind) {
+        case RANGE_EDGE_MINVALUE:
+            text_buffer_append(output, "MINVALUE");
+            break;
+        case RANGE_EDGE_VALUE:
+            print_value(backend, key->types[column].id, edges[column].value, output);
+            break;
+        case RANGE_EDGE_MAXVALUE:
+            text_buffer_append(output, "MAXVALUE");
+            break;
+        }
+    }
+    text_buffer_append(output, ")");
+}
+
+void partition_bound_print(Backend *backend, const PartitionKey *key, const PartitionBound *bound,
+                           TextBuffer *output)
+{
+    if (bound->is_default) {
+        text_buffer_append(output, "DEFAULT");
+        return;
+    }
+    switch (key->method) {
+    case PARTITION_BY_RANGE:
+        text_buffer_append(output, "FOR VALUES FROM ");
+        partition_edges_print(backend, key, bound->lower, output);
+        text_buffer_append(output, " TO ");
+        partition_edges_print(backend, key, bound->upper, output);
+        break;
+    case PARTITION_BY_LIST:
+        for (int i = 0; i < bound->value_count; i++) {
+            text_buffer_append(output, i == 0 ? "FOR VALUES IN (" : ", ");
+            print_value(backend, key->types[0].id, bound->values[i], output);
+        }
+        text_buffer_append(output, ")");
+        break;
+    case PARTITION_BY_HASH:
+        text_buffer_format(output, "FOR VALUES WITH (modulus %d, remainder %d)", bound->modulus,
+                           bound->remainder);
+        break;
+    }
+}
