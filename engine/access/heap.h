@@ -7,8 +7,11 @@
 #include "engine/transaction/snapshot.h"
 #include "engine/types/type.h"
 
-/* The block number above 16 bits of slot number. */
+/* Names one version of a row, for as long as a snapshot that saw it is held. */
 typedef uint64_t RowId;
+
+/* Once for the engine. */
+void access_start(Backend *boot);
 
 typedef struct ColumnLayout {
     TypeId type;
@@ -82,6 +85,21 @@ bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row)
 
 /* Takes back this command's insert at once, for ON CONFLICT, so that nobody waits on it. */
 void heap_abandon(Backend *backend, const Heap *heap, RowId row);
+
+/* Changes `values` and returns true, or returns false. It runs under a latch, so must not raise. */
+typedef bool (*RowEditor)(Value *values, void *argument);
+
+/*
+ * Reads, edits and overwrites a version as one atomic step that no rollback undoes, as a sequence
+ * needs. Every column must be of fixed width and not NULL. `values` is room for the row.
+ */
+void heap_overwrite(Backend *backend, const Heap *heap, RowId row, Value *values, RowEditor edit,
+                    void *argument);
+
+/* The first row ever inserted into a file, such as a sequence's only one. */
+enum {
+    HEAP_FIRST_ROW = 0
+};
 
 typedef struct HeapScan HeapScan;
 

@@ -3,7 +3,9 @@
 
 #include "engine/access/heap.h"
 
-enum { INDEX_MAX_COLUMNS = 32 };
+enum {
+    INDEX_MAX_COLUMNS = 32
+};
 
 typedef struct KeyColumn {
     int column; /* In the heap's row. */
