@@ -48,6 +48,7 @@ struct PartitionBounds {
     const Comparator *comparators; /* For each key column, with its own type. */
 
     Arena *arena;
+    Oid highest_oid; /* Ever held. It shows at once that a new table is not among `oids`. */
     int entry_capacity;
     int oid_capacity;
     int removed_entry_count; /* Their edges still take room in the arena. */

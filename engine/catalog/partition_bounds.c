@@ -163,6 +163,9 @@ static void seat(PartitionBounds *bounds, Newcomer *newcomer, int position)
 {
     bounds->oids[position] = newcomer->oid;
     bounds->partition_count++;
+    if (newcomer->oid > bounds->highest_oid) {
+        bounds->highest_oid = newcomer->oid;
+    }
     if (newcomer->is_default) {
         bounds->default_position = position;
     }
@@ -232,6 +235,7 @@ static PartitionBounds *begin_change(Backend *backend, PartitionBounds *bounds)
         create_bounds(backend, &bounds->key, bounds->entry_count, bounds->partition_count);
     copy->entry_count = bounds->entry_count;
     copy->partition_count = bounds->partition_count;
+    copy->highest_oid = bounds->highest_oid;
     copy->default_position = bounds->default_position;
     copy->null_position = bounds->null_position;
     copy->null_is_alone = bounds->null_is_alone;
@@ -390,13 +394,23 @@ static int position_after_removal(int position, int removed)
     return position > removed ? position - 1 : position;
 }
 
+static int find_oid(const PartitionBounds *bounds, Oid oid)
+{
+    if (oid > bounds->highest_oid) {
+        return NO_PARTITION;
+    }
+    for (int position = bounds->partition_count - 1; position >= 0; position--) {
+        if (bounds->oids[position] == oid) {
+            return position;
+        }
+    }
+    return NO_PARTITION;
+}
+
 PartitionBounds *partition_bounds_remove(Backend *backend, PartitionBounds *bounds, Oid oid)
 {
-    int position = bounds->partition_count - 1;
-    while (position >= 0 && bounds->oids[position] != oid) {
-        position--;
-    }
-    if (position < 0) {
+    int position = find_oid(bounds, oid);
+    if (position == NO_PARTITION) {
         return bounds;
     }
     PartitionBounds *changed = begin_change(backend, bounds);

@@ -46,3 +46,12 @@ PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bo
 
 /* Whether the steps pin every key column to one value, so that at most one partition survives. */
 bool prune_steps_select_one(const PruneSteps *steps);
+
+/*
+ * What a partition's place in its parent says about the first key column of its rows, as conditions
+ * on `column`. A partition that is partitioned in turn, on that column too and with a default,
+ * should add them to its own conditions for each such ancestor: its default cannot hold the keys
+ * that never reach it. Takes time in proportion to the bounds, and borrows nothing from them.
+ */
+void prune_add_implied_conditions(Arena *arena, const PartitionBounds *parent_bounds, int position,
+                                  const Expression *column, List *conditions);

@@ -1,0 +1,60 @@
+/* runs.c: sets as runs. PostgreSQL uses bitmaps, whose size follows the number of partitions. */
+#include "planner/prune/runs.h"
+
+#include <stdlib.h>
+
+/* Where a run starts (+1) or ends (-1). */
+typedef struct RunBorder {
+    int place;
+    int change;
+} RunBorder;
+
+void runs_add(Arena *arena, RunList *list, int first, int end)
+{
+    if (first >= end) {
+        return;
+    }
+    list->runs =
+        arena_grow_array(arena, list->runs, list->count, &list->capacity, sizeof(PartitionRun));
+    list->runs[list->count++] = (PartitionRun){.first = first, .end = end};
+}
+
+static int compare_borders(const void *left, const void *right)
+{
+    return ((const RunBorder *)left)->place - ((const RunBorder *)right)->place;
+}
+
+void runs_combine(Arena *arena, RunList *list, int start, int needed)
+{
+    int run_count = list->count - start;
+    if (run_count < needed) {
+        list->count = start;
+        return;
+    }
+    if (run_count == 1) {
+        return;
+    }
+    int border_count = 0;
+    RunBorder *borders = arena_allocate(arena, sizeof(RunBorder) * 2 * run_count);
+    for (int i = start; i < list->count; i++) {
+        borders[border_count++] = (RunBorder){.place = list->runs[i].first, .change = 1};
+        borders[border_count++] = (RunBorder){.place = list->runs[i].end, .change = -1};
+    }
+    qsort(borders, (size_t)border_count, sizeof(RunBorder), compare_borders);
+
+    list->count = start;
+    int depth = 0;
+    int first = 0;
+    for (int i = 0; i < border_count;) {
+        int place = borders[i].place;
+        bool was_inside = depth >= needed;
+        for (; i < border_count && borders[i].place == place; i++) {
+            depth += borders[i].change;
+        }
+        if (!was_inside) {
+            first = place;
+        } else if (depth < needed) {
+            runs_add(arena, list, first, place);
+        }
+    }
+}
