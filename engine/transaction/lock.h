@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/base/backend.h"
+#include "engine/base/list.h"
 
 /* With PostgreSQL's numbers, which the parser also uses. */
 typedef enum LockMode {
@@ -14,7 +15,14 @@ typedef enum LockMode {
     LOCK_SHARE_ROW_EXCLUSIVE,
     LOCK_EXCLUSIVE,
     LOCK_ACCESS_EXCLUSIVE,
+    LOCK_MODE_COUNT,
 } LockMode;
+
+typedef enum LockKind {
+    LOCK_KIND_RELATION,
+    LOCK_KIND_OBJECT,
+    LOCK_KIND_TRANSACTION,
+} LockKind;
 
 /*
  * Takes the lock, waiting if necessary, then reads pending invalidations: lock first, then test
@@ -32,5 +40,33 @@ void lock_release_relation(Backend *backend, Oid relation, LockMode mode);
 /* In any mode. For assertions. */
 bool lock_is_held(const Backend *backend, Oid relation);
 
+/* As lock_relation, for a schema, a role or the like. Neither counted nor on the fast path. */
+void lock_object(Backend *backend, Oid object, LockMode mode);
+
+/* Returns once another transaction has ended, at once if it has. Raises as lock_relation does. */
+void lock_wait_for_transaction(Backend *backend, TransactionId id);
+
 /* At the end of a transaction. Counts: lock_slots_scanned. */
 void lock_release_all(Backend *backend);
+
+/* One row of pg_locks. */
+typedef struct LockListing {
+    LockKind kind;
+    uint64_t id; /* An OID or a transaction id. */
+    int process_id;
+    LockMode mode;
+    bool is_granted;
+    bool is_fast_path;
+} LockListing;
+
+/* Every lock held or awaited, as LockListing. A transaction's own shows once somebody waits. */
+List lock_list_all(Backend *backend, Arena *arena);
+
+/* "AccessShareLock" and so on. */
+const char *lock_mode_name(LockMode mode);
+
+/* From any thread. True from joining a queue until the lock is granted or the wait given up. */
+bool lock_is_blocked(const Backend *backend);
+
+/* The process ids that hold, or wait ahead for, what `process_id` awaits: pg_blocking_pids. */
+OidList lock_list_blockers(Backend *backend, Arena *arena, int process_id);

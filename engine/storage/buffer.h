@@ -1,0 +1,45 @@
+/*
+ * buffer.h: pages in the shared pool. In PostgreSQL: bufmgr.c. A latch is also the pin: a page
+ * stays in memory exactly while somebody has it latched, which takes one atomic operation.
+ *
+ * Latches are for short work. They detect no deadlock, so take them in a fixed order, never twice
+ * for one page, and never wait for a lock while holding one. Raising is fine: abort releases them.
+ */
+#pragma once
+
+#include "engine/storage/page.h"
+
+enum {
+    BUFFER_MAX_LATCHES = 32
+}; /* Held by one connection at a time. */
+
+typedef enum LatchMode {
+    LATCH_SHARED,
+    LATCH_EXCLUSIVE,
+} LatchMode;
+
+/* Raises if the file was dropped, or the block is missing or damaged. Counts: pages_read. */
+Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
+
+/* The same, but NULL past the file's end. For a cached page it costs no look at the file's size. */
+Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
+
+/* As buffer_latch, but NULL instead of waiting, so it is safe in any order and on a held page. */
+Page *buffer_try_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
+
+/* Makes a shared latch exclusive if nobody else shares it. Otherwise it stays shared. */
+bool buffer_try_upgrade(Backend *backend, Page *page);
+
+void buffer_release(Backend *backend, const Page *page);
+
+/*
+ * Adds a page of zeros to the file and latches it exclusively. An error or a crash can come before
+ * its first change, so readers must accept a page of zeros anywhere. Counts: pages_added.
+ */
+Page *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block);
+
+/* The same, but only if the new page would be `block`; otherwise NULL. */
+Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block);
+
+/* After an error. transaction_abort calls it. */
+void buffer_release_all(Backend *backend);

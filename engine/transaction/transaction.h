@@ -1,0 +1,70 @@
+/*
+ * transaction.h: a connection's transaction, and what became of others. In PostgreSQL: xact.c.
+ *
+ * The caller puts the steps of an ending in order. Only transaction_commit can raise, and then the
+ * transaction must be aborted.
+ *
+ *   commit: transaction_commit, invalidation_send, lock_release_all, pending_files_drop,
+ *           transaction_end
+ *   abort:  transaction_abort, invalidation_undo, lock_release_all, pending_files_drop,
+ *           transaction_end
+ */
+#pragma once
+
+#include "engine/base/backend.h"
+#include "engine/storage/status.h"
+
+/* The layers above read these fields, and set `isolation` and `is_read_only`. */
+typedef struct Transaction {
+    bool is_open;
+    bool is_committed;
+    bool is_read_only;
+    bool has_snapshot; /* A statement has taken one, so it is too late to change `isolation`. */
+    IsolationLevel isolation;
+    TransactionId id; /* INVALID_TRANSACTION until the first write. */
+    CommandId command;
+
+    /* Private to this folder. */
+    struct PendingFiles *pending_files;
+    struct Snapshot *snapshots;            /* All that are in use. */
+    const struct Snapshot *first_snapshot; /* Under REPEATABLE READ. */
+    TransactionId horizon;
+    TransactionId *running; /* Room to list the running transactions. */
+} Transaction;
+
+/* Each also covers the lock manager and the invalidation queue. They follow storage's. */
+void transaction_start(Backend *boot);
+void transaction_attach(Backend *backend);
+
+/* Takes the default isolation level and the lock-table settings, and reads invalidations. */
+void transaction_begin(Backend *backend);
+
+/* Gives the transaction its id if it has none. Only one with an id is made durable by its commit.
+ */
+TransactionId transaction_id_for_write(Backend *backend);
+
+/*
+ * Lets later snapshots see what was written so far, and applies this command's invalidations to
+ * this connection. In PostgreSQL: CommandCounterIncrement.
+ */
+void transaction_next_command(Backend *backend);
+
+/* Raises 25006 in a read-only transaction. `command` is for the message: "INSERT". */
+void transaction_require_writable(Backend *backend, const char *command);
+
+/* Writes the commit record, waits for the disk as the settings ask, and marks the commit. */
+void transaction_commit(Backend *backend);
+
+/* Releases any latches and marks the abort. */
+void transaction_abort(Backend *backend);
+
+/* Resets backend->transaction_arena. */
+void transaction_end(Backend *backend);
+
+static inline bool transaction_is_current(const Backend *backend, TransactionId id)
+{
+    return id == backend->transaction->id && id != INVALID_TRANSACTION;
+}
+
+/* A few loads and no lock. It never says "committed" before a new snapshot would. */
+TransactionStatus transaction_status(const Backend *backend, TransactionId id);
