@@ -46,6 +46,7 @@ struct Arena {
     Backend *backend;
     Arena *parent;
     Cleanup in_parent;
+    int pin_count;
     alignas(ALIGNMENT) char first_space[FIRST_SPACE_SIZE];
 };
 
@@ -123,6 +124,21 @@ void arena_keep(Arena *child)
         DL_DELETE(child->parent->cleanups, &child->in_parent);
         child->parent = NULL;
     }
+}
+
+static void unpin(void *resource)
+{
+    Arena *arena = resource;
+    if (--arena->pin_count == 0) {
+        arena_destroy(arena);
+    }
+}
+
+void arena_pin(Arena *arena, Arena *owner)
+{
+    arena_on_reset(owner, unpin, arena);
+    arena->pin_count++;
+    arena_keep(arena);
 }
 
 void arena_reset(Arena *arena)

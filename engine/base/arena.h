@@ -23,6 +23,9 @@ Arena *arena_create_nested(Arena *parent);
 /* Frees a child from its parent. Build in a child and keep it on success: errors leak nothing. */
 void arena_keep(Arena *child);
 
+/* Keeps `arena` until `owner` is reset. It is destroyed when the last owner that pins it is. */
+void arena_pin(Arena *arena, Arena *owner);
+
 /* Runs the clean-ups, newest first, destroys the children, and frees the memory for reuse. */
 void arena_reset(Arena *arena);
 void arena_destroy(Arena *arena);

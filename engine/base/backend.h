@@ -19,6 +19,7 @@ struct Engine {
     atomic_int last_process_id;
 
     struct FunctionRegistry *functions;
+    const struct RelationNames *relation_names;
     struct Storage *storage;
     struct TransactionManager *transactions;
     struct LockManager *locks;
@@ -54,6 +55,7 @@ struct Backend {
     atomic_bool injection_armed;
     int64_t statement_deadline; /* On clock_now's scale; 0 for none. */
     int64_t transaction_time;   /* What now() gives, as a timestamp; 0 until first asked. */
+    uint64_t random_state;      /* Of random(); 0 until first used. */
 
     Settings settings;
     SettingsHistory settings_history;

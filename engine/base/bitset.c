@@ -41,6 +41,20 @@ void bitset_add_all(Arena *arena, Bitset *set, const Bitset *others)
     }
 }
 
+void bitset_remove(Bitset *set, int member)
+{
+    if (bitset_contains(set, member)) {
+        set->words[member / 64] ^= UINT64_C(1) << (member % 64);
+    }
+}
+
+void bitset_remove_all(Bitset *set, const Bitset *others)
+{
+    for (int i = 0; i < set->word_count; i++) {
+        set->words[i] &= ~word_at(others, i);
+    }
+}
+
 bool bitset_is_empty(const Bitset *set)
 {
     return bitset_next(set, -1) < 0;

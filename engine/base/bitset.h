@@ -13,6 +13,8 @@ Bitset bitset_with_room(Arena *arena, int limit);
 
 void bitset_add(Arena *arena, Bitset *set, int member);
 void bitset_add_all(Arena *arena, Bitset *set, const Bitset *others);
+void bitset_remove(Bitset *set, int member);
+void bitset_remove_all(Bitset *set, const Bitset *others);
 bool bitset_is_empty(const Bitset *set);
 bool bitset_overlaps(const Bitset *left, const Bitset *right);
 bool bitset_is_subset(const Bitset *part, const Bitset *whole);
