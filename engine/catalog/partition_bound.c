@@ -1,6 +1,8 @@
 /* partition_bound.c: one partition's FOR VALUES clause. In PostgreSQL: PartitionBoundSpec. */
 #include "engine/catalog/partition_bound_table.h"
 
+#include "engine/types/quote.h"
+
 #include <ctype.h>
 
 static const uint64_t HASH_SEED = 0x7a5b22367996dcfd;
@@ -213,20 +215,12 @@ static void print_value(Backend *backend, TypeId type, Value value, TextBuffer *
         text_buffer_append(output, value_is_true(value) ? "true" : "false");
         return;
     }
-    TextBuffer text = text_buffer(output->arena);
-    type_write_text(backend, type, value, &text);
-    if (is_bare_number(type, text.data)) {
-        text_buffer_append(output, text.data);
-        return;
+    const char *text = type_to_string(backend, output->arena, type, value);
+    if (is_bare_number(type, text)) {
+        text_buffer_append(output, text);
+    } else {
+        quote_text(value_from_string(text), output);
     }
-    text_buffer_append_character(output, '\'');
-    for (size_t i = 0; i < text.length; i++) {
-        if (text.data[i] == '\'') {
-            text_buffer_append_character(output, '\'');
-        }
-        text_buffer_append_character(output, text.data[i]);
-    }
-    text_buffer_append_character(output, '\'');
 }
 
 void partition_edges_print(Backend *backend, const PartitionKey *key, const RangeEdge *edges,

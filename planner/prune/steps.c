@@ -271,7 +271,6 @@ static const Step *build_junction(Arena *arena, const PruneRequest *request, Ste
     return finish_junction(junction);
 }
 
-/* Its frames are smaller than those of expression_simplify, which has checked the same depth. */
 static const Step *build_step(Arena *arena, const PruneRequest *request,
                               const Expression *condition)
 {
