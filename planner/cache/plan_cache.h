@@ -29,3 +29,10 @@ typedef struct StatementDescription {
 } StatementDescription;
 
 const StatementDescription *plan_cache_describe(const CachedStatement *cached);
+
+/*
+ * A plan for these parameters, pinned until `owner` is reset. A generic plan that is reused comes
+ * without locks: the caller must take them, and fetch again if the plan is invalid by then.
+ */
+const struct Plan *plan_cache_fetch(Backend *backend, Arena *owner, CachedStatement *cached,
+                                    const Value *parameters);

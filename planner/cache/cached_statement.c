@@ -1,0 +1,188 @@
+/* cached_statement.c: keeps a statement's analysis current, and hears of invalidations. */
+#include "planner/cache/cached_statement.h"
+
+#include "planner/parse/nodes.h"
+
+#include <utlist.h>
+
+typedef struct PlanCache {
+    CachedStatement *statements;
+} PlanCache;
+
+static bool names_relation(const Statement *statement, Oid relation)
+{
+    list_for_each (const Source, source, &statement->sources) {
+        if (source->kind == SOURCE_TABLE && source->table->oid == relation) {
+            return true;
+        }
+    }
+    return oid_list_contains(&statement->other_relations, relation);
+}
+
+/* It only marks: an execution that is under way keeps what it has pinned. */
+static void invalidate(Backend *backend, Oid relation)
+{
+    CachedStatement *cached;
+    DL_FOREACH (backend->plan_cache->statements, cached) {
+        if (cached->statement != NULL &&
+            (relation == INVALID_OID || names_relation(cached->statement, relation))) {
+            cached->statement = NULL;
+        }
+        if (cached->generic_plan != NULL &&
+            (cached->statement == NULL || oid_list_search(&cached->plan_relations, relation))) {
+            cached->generic_plan->is_valid = false;
+        }
+    }
+}
+
+void plan_cache_attach(Backend *backend)
+{
+    backend->plan_cache = ARENA_NEW(backend->connection_arena, PlanCache);
+    relation_set_listener(backend, invalidate);
+}
+
+static bool has_stale_table(const Statement *statement)
+{
+    list_for_each (const Source, source, &statement->sources) {
+        if (source->kind == SOURCE_TABLE && source->table->is_stale) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Returns the analysis, which may be stale already if a later table's lock had to be waited for. */
+static const Statement *analyze(CachedStatement *cached, const PgQuery__Node *tree,
+                                const DeclaredParameters *parameters)
+{
+    cached->statement = NULL;
+    cached->generic_plan = NULL;
+    arena_reset(cached->plan_holder);
+    arena_reset(cached->statement_holder);
+
+    Backend *backend = cached->backend;
+    cached->statement_arena = arena_create(backend);
+    arena_pin(cached->statement_arena, cached->statement_holder);
+    cached->planning_epoch = backend->settings.planning_epoch;
+    return analyze_statement(backend, cached->statement_arena, tree, parameters);
+}
+
+static StatementDescription describe(Arena *arena, const Statement *statement)
+{
+    NamedType *columns = arena_copy(arena, statement->result_columns,
+                                    statement->result_column_count * sizeof(NamedType));
+    for (int i = 0; i < statement->result_column_count; i++) {
+        columns[i].name = arena_copy_string(arena, columns[i].name);
+    }
+    return (StatementDescription){
+        .kind = statement->kind,
+        .parameter_types = arena_copy(arena, statement->parameter_types,
+                                      statement->parameter_count * sizeof(TypeId)),
+        .parameter_count = statement->parameter_count,
+        .result_columns = columns,
+        .result_column_count = statement->result_column_count,
+        .returns_rows = statement->returns_rows,
+    };
+}
+
+static void forget(void *resource)
+{
+    CachedStatement *cached = resource;
+    DL_DELETE(cached->backend->plan_cache->statements, cached);
+}
+
+CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedStatement *parsed,
+                                   const PgQuery__Node *tree, const DeclaredParameters *parameters)
+{
+    Arena *arena = arena_create(backend);
+    arena_pin(arena, owner);
+    CachedStatement *cached = ARENA_NEW(arena, CachedStatement);
+    cached->backend = backend;
+    cached->arena = arena;
+    cached->sql = arena_copy_substring(arena, parsed->sql + parsed->offset, parsed->length);
+    cached->statement_holder = arena_create_nested(arena);
+    cached->plan_holder = arena_create_nested(arena);
+    cached->generic_cost = -1;
+    DL_APPEND(backend->plan_cache->statements, cached);
+    arena_on_reset(arena, forget, cached);
+
+    const Statement *statement = analyze(cached, tree, parameters);
+    cached->description = describe(arena, statement);
+    cached->statement = has_stale_table(statement) ? NULL : statement;
+    return cached;
+}
+
+void plan_cache_pin(CachedStatement *cached, Arena *owner)
+{
+    arena_pin(cached->arena, owner);
+}
+
+const StatementDescription *plan_cache_describe(const CachedStatement *cached)
+{
+    return &cached->description;
+}
+
+static const PgQuery__Node *find_plannable(const PgQuery__Node *tree)
+{
+    if (NODE_IS(tree, PREPARE_STMT)) {
+        return tree->prepare_stmt->query;
+    }
+    if (NODE_IS(tree, EXPLAIN_STMT)) {
+        return tree->explain_stmt->query;
+    }
+    return NODE_IS(tree, COPY_STMT) ? tree->copy_stmt->query : tree;
+}
+
+static bool has_same_result(const StatementDescription *description, const Statement *statement)
+{
+    if (statement->result_column_count != description->result_column_count) {
+        return false;
+    }
+    for (int i = 0; i < statement->result_column_count; i++) {
+        const NamedType *before = &description->result_columns[i];
+        const NamedType *now = &statement->result_columns[i];
+        if (before->type.id != now->type.id || before->type.modifier != now->type.modifier ||
+            strcmp(before->name, now->name) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void analyze_again(CachedStatement *cached)
+{
+    Backend *backend = cached->backend;
+    Arena *scratch = arena_create_child(backend->arena);
+    List statements = parse_sql(backend, scratch, cached->sql);
+    const ParsedStatement *parsed = statements.items[0];
+    DeclaredParameters parameters = {
+        .types = cached->description.parameter_types,
+        .count = cached->description.parameter_count,
+    };
+    const Statement *statement = analyze(cached, find_plannable(parsed->tree), &parameters);
+    arena_destroy(scratch);
+
+    if (!has_same_result(&cached->description, statement)) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cached plan must not change result type");
+    }
+    cached->statement = has_stale_table(statement) ? NULL : statement;
+}
+
+void cached_statement_revalidate(CachedStatement *cached)
+{
+    if (cached->planning_epoch != cached->backend->settings.planning_epoch) {
+        cached->statement = NULL;
+        cached->generic_cost = -1;
+    }
+    const Statement *statement = cached->statement;
+    for (int slot = 0; cached->statement != NULL && slot < statement->sources.count; slot++) {
+        const Source *source = statement->sources.items[slot];
+        if (source->kind == SOURCE_TABLE) {
+            lock_relation(cached->backend, source->table->oid, source->lock_mode);
+        }
+    }
+    while (cached->statement == NULL) {
+        analyze_again(cached);
+    }
+}

@@ -1,0 +1,34 @@
+/* cached_statement.h: the inside of a cached statement, for this folder alone. */
+#pragma once
+
+#include "planner/cache/plan_cache.h"
+#include "planner/plan/plan.h"
+
+struct CachedStatement {
+    Backend *backend;
+    Arena *arena;
+    const char *sql; /* Parsed again whenever the statement must be analyzed again. */
+    StatementDescription description;
+
+    /* Each lives in an arena of its own, which its holder and every execution of it pin. */
+    const Statement *statement; /* NULL once invalidated. */
+    Arena *statement_arena;
+    Arena *statement_holder;
+    uint64_t planning_epoch;
+
+    Plan *generic_plan; /* May be NULL. */
+    Arena *plan_arena;
+    Arena *plan_holder;
+    OidList plan_relations; /* Sorted. */
+
+    /* For plan_cache_mode = auto. */
+    int64_t custom_plan_count;
+    double total_custom_cost;
+    double generic_cost; /* Negative until known. */
+
+    struct CachedStatement *prev; /* utlist's names. */
+    struct CachedStatement *next;
+};
+
+/* Locks the tables that the statement names, and analyzes it again if they have changed. */
+void cached_statement_revalidate(CachedStatement *cached);

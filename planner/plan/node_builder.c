@@ -1,0 +1,47 @@
+/* node_builder.c: makes plan nodes, and keeps track of the slots that they yield and read. */
+#include "planner/plan/planner.h"
+
+PlanNode *planner_new_node(Planner *planner, NodeKind kind, const PlanNode *input)
+{
+    PlanNode *node = ARENA_NEW(planner->arena, PlanNode);
+    node->kind = kind;
+    node->input = input;
+    if (input != NULL) {
+        node->slot = input->slot;
+        bitset_add_all(planner->arena, &node->slots, &input->slots);
+        bitset_add_all(planner->arena, &node->reads, &input->reads);
+    }
+    return node;
+}
+
+void planner_fill_slot(Planner *planner, PlanNode *node, int slot, bool keeps_input)
+{
+    if (!keeps_input) {
+        node->slots = (Bitset){0};
+    }
+    node->slot = slot;
+    bitset_add(planner->arena, &node->slots, slot);
+}
+
+void planner_note_read(Planner *planner, PlanNode *node, const Expression *expression)
+{
+    if (expression == NULL) {
+        return;
+    }
+    Bitset slots = planner_slots_read(planner, expression);
+    bitset_remove_all(&slots, &node->slots);
+    bitset_add_all(planner->arena, &node->reads, &slots);
+}
+
+void planner_note_reads(Planner *planner, PlanNode *node, const List *expressions)
+{
+    list_for_each (const Expression, expression, expressions) {
+        planner_note_read(planner, node, expression);
+    }
+}
+
+void planner_add_filter(Planner *planner, PlanNode *node, const List *conditions)
+{
+    list_append_all(planner->arena, &node->filter, conditions);
+    planner_note_reads(planner, node, conditions);
+}

@@ -1,0 +1,77 @@
+/* planner.h: what the files of this folder share while they build one plan. */
+#pragma once
+
+#include "planner/plan/plan.h"
+
+typedef struct Planner {
+    Backend *backend;
+    Arena *arena;
+    const Statement *statement;
+    const Value *parameters;
+    Plan *plan;
+
+    PlanRelation *relations; /* It moves as it grows, so hold positions rather than pointers. */
+    int relation_capacity;
+    int *slot_widths;
+    Bitset scanned_slots;
+    Bitset subquery_output_slots;
+    Bitset volatile_subqueries;
+    bool has_seen_volatile;
+} Planner;
+
+/* expressions.c */
+
+/* Simplifies an expression, plans its subqueries and notes the columns it reads. NULL gives NULL.
+ */
+const Expression *planner_prepare(Planner *planner, const Expression *expression);
+List planner_prepare_list(Planner *planner, const List *expressions);
+
+/* Prepares a condition, which may be NULL, and appends the parts that it joins with AND. */
+void planner_add_conditions(Planner *planner, const Expression *condition, List *conditions);
+
+/* These take prepared expressions, and look into subqueries. */
+Bitset planner_slots_read(Planner *planner, const Expression *expression);
+bool planner_is_volatile(Planner *planner, const Expression *expression);
+
+/* node_builder.c */
+
+/* A node that yields its input's slots and depends on what that depends on. `input` may be NULL. */
+PlanNode *planner_new_node(Planner *planner, NodeKind kind, const PlanNode *input);
+
+/* Makes the node fill `slot`, and yield that alone unless it `keeps_input`. */
+void planner_fill_slot(Planner *planner, PlanNode *node, int slot, bool keeps_input);
+
+/* Notes that the node evaluates these, so that it depends on the outer slots they read. */
+void planner_note_read(Planner *planner, PlanNode *node, const Expression *expression);
+void planner_note_reads(Planner *planner, PlanNode *node, const List *expressions);
+void planner_add_filter(Planner *planner, PlanNode *node, const List *conditions);
+
+/* query_plan.c: `conditions` are further prepared conditions on the query's FROM items. */
+PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions);
+
+/* Every condition that the query's rows satisfy: WHERE and those of its inner joins. */
+List planner_row_conditions(Planner *planner, const Query *query);
+
+/* join_plan.c: `from` may be NULL. */
+PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions);
+
+/* equalities.c: from `a = b` among `links` and `b = value` among `known`, makes `a = value`. */
+List planner_derive_equalities(Planner *planner, const List *known, const List *links,
+                               const Bitset *slots);
+
+/* source_plan.c */
+PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions);
+
+/* table_scan_plan.c */
+PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions);
+
+/* Appends a range-table entry for the source's table or a partition of it. Returns its position. */
+int planner_add_relation(Planner *planner, const Source *source, const Relation *relation);
+
+/* scan_method.c */
+const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *source,
+                                             const Relation *leaf, const List *conditions);
+
+/* modify_plan.c */
+const ModifyPlan *planner_plan_modification(Planner *planner);
+bool planner_may_prune_at_run_time(const Planner *planner, const Source *source);

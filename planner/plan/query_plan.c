@@ -1,0 +1,128 @@
+/* query_plan.c: the nodes above FROM: grouping, the select list, order, locks and limits. */
+#include "planner/plan/planner.h"
+
+static List prepare_sort_keys(Planner *planner, PlanNode *node, const List *keys)
+{
+    List prepared = {0};
+    list_for_each (const SortKey, key, keys) {
+        SortKey *copy = arena_copy(planner->arena, key, sizeof(SortKey));
+        copy->expression = planner_prepare(planner, key->expression);
+        planner_note_read(planner, node, copy->expression);
+        list_append(planner->arena, &prepared, copy);
+    }
+    return prepared;
+}
+
+static const AggregateCall *prepare_aggregate(Planner *planner, PlanNode *node,
+                                              const AggregateCall *aggregate)
+{
+    Expression *call = expression_copy_node(planner->arena, aggregate->call);
+    for (int i = 0; i < call->argument_count; i++) {
+        call->arguments[i] = planner_prepare(planner, call->arguments[i]);
+    }
+    AggregateCall *prepared = arena_copy(planner->arena, aggregate, sizeof(AggregateCall));
+    prepared->call = call;
+    prepared->filter = planner_prepare(planner, aggregate->filter);
+    prepared->order = prepare_sort_keys(planner, node, &aggregate->order);
+    planner_note_read(planner, node, prepared->call);
+    planner_note_read(planner, node, prepared->filter);
+    return prepared;
+}
+
+static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNode *input)
+{
+    PlanNode *node = planner_new_node(planner, NODE_AGGREGATE, input);
+    node->aggregate.group_by = planner_prepare_list(planner, &query->group_by);
+    planner_note_reads(planner, node, &node->aggregate.group_by);
+    list_for_each (const AggregateCall, aggregate, &query->aggregates) {
+        list_append(planner->arena, &node->aggregate.aggregates,
+                    prepare_aggregate(planner, node, aggregate));
+    }
+    planner_fill_slot(planner, node, query->aggregate_slot, true);
+
+    List having = {0};
+    planner_add_conditions(planner, query->having, &having);
+    planner_add_filter(planner, node, &having);
+    return node;
+}
+
+static void add_join_conditions(Planner *planner, const FromItem *item, List *conditions)
+{
+    if (item == NULL || item->source != NULL) {
+        return;
+    }
+    add_join_conditions(planner, item->left, conditions);
+    if (item->join == JOIN_INNER) {
+        add_join_conditions(planner, item->right, conditions);
+        planner_add_conditions(planner, item->condition, conditions);
+    }
+}
+
+List planner_row_conditions(Planner *planner, const Query *query)
+{
+    List conditions = {0};
+    add_join_conditions(planner, query->from, &conditions);
+    planner_add_conditions(planner, query->where, &conditions);
+    return conditions;
+}
+
+static void find_locked_tables(Planner *planner, const FromItem *item, List *sources)
+{
+    if (item == NULL) {
+        return;
+    }
+    if (item->source == NULL) {
+        find_locked_tables(planner, item->left, sources);
+        find_locked_tables(planner, item->right, sources);
+    } else if (item->source->kind == SOURCE_TABLE && item->source->has_row_lock) {
+        list_append(planner->arena, sources, item->source);
+    }
+}
+
+static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode *input)
+{
+    PlanNode *node = planner_new_node(planner, NODE_LIMIT, input);
+    node->limit.count = planner_prepare(planner, query->limit);
+    node->limit.offset = planner_prepare(planner, query->offset);
+    planner_note_read(planner, node, node->limit.count);
+    planner_note_read(planner, node, node->limit.offset);
+    return node;
+}
+
+PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions)
+{
+    backend_check_stack(planner->backend);
+    List where = {0};
+    planner_add_conditions(planner, query->where, &where);
+    list_append_all(planner->arena, &where, conditions);
+    PlanNode *node = planner_plan_from(planner, query->from, &where);
+    if (query->is_grouped) {
+        node = add_grouping(planner, query, node);
+    }
+
+    /* Rows are locked after they are sorted, so the sort must carry the tables' rows along. */
+    List locked = {0};
+    find_locked_tables(planner, query->from, &locked);
+    List outputs = planner_prepare_list(planner, &query->outputs);
+    node = planner_new_node(planner, NODE_PROJECT, node);
+    node->outputs = outputs;
+    planner_note_reads(planner, node, &outputs);
+    planner_fill_slot(planner, node, query->output_slot, locked.count > 0);
+
+    if (query->order_by.count > 0) {
+        node = planner_new_node(planner, NODE_SORT, node);
+        node->sort_keys = query->order_by;
+    }
+    if (query->distinct.count > 0) {
+        node = planner_new_node(planner, NODE_DISTINCT, node);
+        node->distinct = query->distinct;
+    }
+    if (locked.count > 0) {
+        node = planner_new_node(planner, NODE_LOCK_ROWS, node);
+        node->lock_rows = (LockRowsPlan){locked, planner_row_conditions(planner, query), outputs};
+    }
+    if (query->limit != NULL || query->offset != NULL) {
+        node = add_limit(planner, query, node);
+    }
+    return node;
+}

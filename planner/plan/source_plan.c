@@ -1,0 +1,114 @@
+/* source_plan.c: plans one FROM item, and hands conditions down into a subquery where it can. */
+#include "engine/expression/tree.h"
+#include "planner/plan/planner.h"
+
+typedef struct Pushdown {
+    int slot;
+    const Query *query;
+    bool is_possible;
+} Pushdown;
+
+/* A subquery must stay where it is: its plan reads the slots that were there. */
+static const Expression *replace_output(const Expression *node, void *context)
+{
+    Pushdown *pushdown = context;
+    if (node->kind != EXPRESSION_COLUMN || node->column.slot != pushdown->slot) {
+        return NULL;
+    }
+    const Expression *output = pushdown->query->outputs.items[node->column.number];
+    if (expression_contains(output, EXPRESSION_SUBQUERY)) {
+        pushdown->is_possible = false;
+    }
+    return output;
+}
+
+static bool yields_a_row_for_each(const Query *query)
+{
+    return !query->is_grouped && query->distinct.count == 0 && query->limit == NULL &&
+           query->offset == NULL;
+}
+
+/* The conditions on `slot` that the query can apply early, so that they prune its tables. */
+static List push_down(Planner *planner, const Query *query, int slot, const List *conditions)
+{
+    List pushed = {0};
+    if (!yields_a_row_for_each(query)) {
+        return pushed;
+    }
+    list_for_each (const Expression, condition, conditions) {
+        Pushdown pushdown = {slot, query, !expression_contains(condition, EXPRESSION_SUBQUERY)};
+        const Expression *inside =
+            expression_replace(planner->arena, condition, replace_output, &pushdown);
+        if (pushdown.is_possible && expression_volatility(inside) != VOLATILITY_VOLATILE) {
+            planner_add_conditions(planner, inside, &pushed);
+        }
+    }
+    return pushed;
+}
+
+static PlanNode *plan_subquery(Planner *planner, const Query *query, int slot,
+                               const List *conditions)
+{
+    List pushed = push_down(planner, query, slot, conditions);
+    return planner_plan_query(planner, query, &pushed);
+}
+
+static PlanNode *plan_union_all(Planner *planner, const Source *source, const List *conditions)
+{
+    PlanNode *node = planner_new_node(planner, NODE_UNION_ALL, NULL);
+    list_for_each (const Query, query, &source->branches) {
+        const PlanNode *branch = plan_subquery(planner, query, source->slot, conditions);
+        list_append(planner->arena, &node->branches, branch);
+        bitset_add_all(planner->arena, &node->reads, &branch->reads);
+    }
+    return node;
+}
+
+static PlanNode *plan_values(Planner *planner, const Source *source)
+{
+    PlanNode *node = planner_new_node(planner, NODE_VALUES, NULL);
+    list_for_each (const Expression *, row, &source->rows) {
+        const Expression **prepared =
+            ARENA_NEW_ARRAY(planner->arena, const Expression *, source->column_count);
+        for (int i = 0; i < source->column_count; i++) {
+            prepared[i] = planner_prepare(planner, row[i]);
+            planner_note_read(planner, node, prepared[i]);
+        }
+        list_append(planner->arena, &node->rows, prepared);
+    }
+    return node;
+}
+
+static PlanNode *plan_function_scan(Planner *planner, const Source *source)
+{
+    PlanNode *node = planner_new_node(planner, NODE_FUNCTION_SCAN, NULL);
+    node->call = planner_prepare(planner, source->call);
+    planner_note_read(planner, node, node->call);
+    return node;
+}
+
+PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions)
+{
+    PlanNode *node = NULL;
+    switch (source->kind) {
+    case SOURCE_TABLE:
+        return planner_plan_table_scan(planner, source, conditions);
+    case SOURCE_FUNCTION:
+        node = plan_function_scan(planner, source);
+        break;
+    case SOURCE_VALUES:
+        node = plan_values(planner, source);
+        break;
+    case SOURCE_SUBQUERY:
+        node = plan_subquery(planner, source->query, source->slot, conditions);
+        break;
+    case SOURCE_UNION_ALL:
+        node = plan_union_all(planner, source, conditions);
+        break;
+    case SOURCE_COMPUTED:
+        error_panic("a computed slot is in a FROM list");
+    }
+    planner_fill_slot(planner, node, source->slot, false);
+    planner_add_filter(planner, node, conditions);
+    return node;
+}
