@@ -71,9 +71,15 @@ CatalogScan *catalog_scan_range(Backend *backend, Arena *arena, SystemIndex inde
 /* NULL at the end. The row lasts until the next call. */
 void *catalog_scan_next(CatalogScan *scan);
 
+/* A scan for many look-ups under one snapshot, and the look-ups, as catalog_find and _list. */
+CatalogScan *catalog_scan_create(Backend *backend, Arena *arena);
+void *catalog_scan_find(CatalogScan *scan, Arena *arena, CatalogKey key);
+List catalog_scan_list(CatalogScan *scan, Arena *arena, CatalogKey key);
+
 /*
  * `row` is the table's struct. Update and delete need one that was read or written since the row
  * last changed, and raise XX000 if another transaction got there first. A duplicate raises 23505.
+ * The caller holds some snapshot from before the read, so that the row keeps its place.
  */
 void catalog_insert(Backend *backend, SystemTable table, void *row);
 void catalog_update(Backend *backend, SystemTable table, void *row);

@@ -10,3 +10,6 @@
  * and has a conflict target. Counts: ancestor_probes.
  */
 OidList index_ancestors(Backend *backend, Arena *arena, Oid index);
+
+/* For partition_tree_set_parent, once it has written the link. `parent` may be INVALID_OID. */
+void index_ancestors_note_new_parent(Backend *backend, Oid index, Oid parent);

@@ -35,11 +35,19 @@ const Relation *names_open_relation(Backend *backend, Arena *owner, const Relati
 /* Splits `schema."Name"` as regclass input does. Raises 42602. */
 RelationName names_parse(Backend *backend, Arena *arena, const char *text);
 
+/* Appends the identifiers in `text`, folded and unquoted. False if the syntax is wrong. */
+bool names_split(Arena *arena, const char *text, char separator, List *names);
+
+bool names_is_qualified(const RelationName *name);
+
 /* Whether its bare name finds this relation. */
 bool names_is_visible(Backend *backend, const ClassRow *relation);
 
 /* Quoted as needed, with its schema if it is not visible. NULL if there is no such relation. */
 const char *names_format_relation(Backend *backend, Arena *arena, Oid relation);
+
+/* The same, always with its schema. */
+const char *names_format_qualified(Backend *backend, Arena *arena, const ClassRow *relation);
 
 /* A schema by name, where "pg_temp" is this connection's. INVALID_OID if optional, or 3F000. */
 Oid schema_find(Backend *backend, const char *name, bool is_optional);
@@ -54,6 +62,9 @@ const char *schema_name(Backend *backend, Arena *arena, Oid schema);
  */
 const OidList *schema_search_path(Backend *backend);
 
+/* The same with the implicit ones, the temporary schema and pg_catalog, in the order searched. */
+const OidList *schema_search_order(Backend *backend);
+
 /*
  * Where a new relation of that name goes, after a check of CREATE on it. The schema is locked
  * against being dropped. Makes the temporary schema if that is meant, and then sets *persistence.
@@ -62,6 +73,8 @@ Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence 
 
 /* This connection's temporary schema, or INVALID_OID if it has none. */
 Oid schema_temporary(Backend *backend);
+
+bool schema_name_is_temporary(const char *name);
 
 /* Every connection's. At start-up, these are what a crash left behind. */
 OidList schema_list_temporary(Backend *backend, Arena *arena);

@@ -19,6 +19,11 @@ typedef enum RelationKind {
     RELATION_SEQUENCE = 'S',
 } RelationKind;
 
+static inline bool relation_kind_is_index(RelationKind kind)
+{
+    return kind == RELATION_INDEX || kind == RELATION_PARTITIONED_INDEX;
+}
+
 typedef enum IdentityKind {
     IDENTITY_NONE = 0,
     IDENTITY_ALWAYS = 'a',
@@ -102,6 +107,7 @@ struct Relation {
     List checks;                 /* CheckConstraint, by name. */
     List foreign_keys;           /* ForeignKey: those that this table's rows must satisfy. */
     List referencing_keys;       /* ForeignKey: those that point at it or at an ancestor. */
+    List grants; /* GrantRow */
     const PartitionKey *partition_key;
 };
 

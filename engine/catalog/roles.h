@@ -12,13 +12,15 @@ const char *role_name(Backend *backend, Arena *arena, Oid role);
 /* Makes a superuser of that name unless the role exists. For the user who starts the server. */
 void role_ensure_superuser(Backend *backend, const char *name);
 
+void role_create_superuser(Backend *backend, Oid oid, const char *name);
+
 /* Makes it the connection's session role and current role. Raises 28000 if it cannot log in. */
 void role_log_in(Backend *backend, const char *name);
 
 /* SET ROLE; NULL goes back to the session role. Raises 22023 or 42501. */
-void role_set_current(Backend *backend, const char *name);
+void role_set_current(Backend *backend, const char *name, SettingScope scope);
 
-/* Of the current role. Also brings backend->is_superuser up to date. Reads nothing when warm. */
+/* Of the current role. Also brings settings.is_superuser up to date. Reads nothing when warm. */
 bool role_is_superuser(Backend *backend);
 
 /* Whether the current role is a superuser, is `role`, or inherits from it. Likewise cached. */

@@ -1,0 +1,7 @@
+/* bounds_cache.h: the bounds of each partitioned table, kept apart from its relation entry. */
+#pragma once
+
+#include "engine/catalog/relation.h"
+
+/* Unless pinned, they last until the next invalidation or the next call for this table. */
+PartitionBounds *bounds_cache_get(Backend *backend, const Relation *parent);

@@ -1,0 +1,74 @@
+/* caches.h: the catalog's own state, and how a change to a row reaches each cache of it. */
+#pragma once
+
+#include "engine/catalog/catalog.h"
+
+/* The system tables' files and layouts never change, so reading them needs no cache. */
+typedef struct SharedCatalog {
+    _Atomic Oid next_oid;
+    Heap heaps[SYSTEM_TABLE_COUNT];
+    Btree trees[SYSTEM_INDEX_COUNT];
+} SharedCatalog;
+
+/*
+ * No cache takes a lock or reads invalidations while it builds an entry. So a change that the
+ * build's snapshot misses is always heard of afterwards, when the entry is there to be dropped.
+ */
+typedef struct BackendCatalog {
+    struct CacheEntry *relations; /* These six are uthash tables. */
+    struct SharedShape *shapes;
+    struct CachedBounds *bounds;
+    struct CachedName *names;
+    struct CachedAncestors *ancestors;
+    struct CachedSequence *sequences;
+
+    struct CachedSequence *last_sequence;
+    struct SearchPath *search_path;
+    struct CurrentRole *current_role;
+    RelationListener listener;
+    uint64_t invalidations_received;
+} BackendCatalog;
+
+/* Has the connection's caches follow the invalidation queue, and frees them at its end. */
+void caches_attach(Backend *backend);
+
+/* Sends what the coming or going of this row invalidates. An update is one of each. */
+void caches_invalidate_row(Backend *backend, SystemTable table, const void *row);
+
+/* Sends that the ancestors of `child` have changed, and with them the children of `parent`. */
+void caches_invalidate_link(Backend *backend, Oid child, Oid parent);
+
+/* Tells the listener of relation.h. */
+void caches_notify(Backend *backend, Oid relation);
+
+/* Zeroed memory for an entry, aligned to a cache line, which free() takes back. */
+void *caches_allocate(Backend *backend, size_t size);
+
+enum {
+    CACHE_LINE_SIZE = 64
+};
+
+/* The rest is what each cache does on an invalidation. None of it raises or reads the catalog. */
+void relation_forget(Backend *backend, Oid oid);
+void relation_forget_all(Backend *backend);
+
+void bounds_cache_note_change(Backend *backend, Oid parent, Oid child);
+void bounds_cache_forget(Backend *backend, Oid parent);
+void bounds_cache_forget_all(Backend *backend);
+
+uint64_t names_hash(const char *name);
+void names_forget(Backend *backend, uint64_t name_hash);
+void names_forget_all(Backend *backend);
+
+void index_ancestors_forget(Backend *backend, Oid index);
+void index_ancestors_forget_all(Backend *backend);
+
+void sequence_forget_options(Backend *backend, Oid sequence);
+void sequence_forget_all_options(Backend *backend);
+void sequence_detach(Backend *backend);
+
+void schema_attach(Backend *backend);
+void schema_forget_search_path(Backend *backend);
+
+void role_attach(Backend *backend);
+void role_forget_current(Backend *backend);

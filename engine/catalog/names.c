@@ -1,0 +1,218 @@
+/* names.c: from names to relations, and back. In PostgreSQL: namespace.c. */
+#include "engine/catalog/names.h"
+
+#include "engine/catalog/caches.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/types/quote.h"
+
+#include <stdlib.h>
+#include <uthash.h>
+
+/*
+ * What a bare name found along the search path. Besides saving probes, these record which relation
+ * a new one of that name would shadow, so that only the statements that use it are invalidated.
+ */
+typedef struct CachedName {
+    uint64_t hash;
+    Oid relation;
+    UT_hash_handle hh;
+    char name[];
+} CachedName;
+
+uint64_t names_hash(const char *name)
+{
+    return type_hash(TYPE_TEXT, value_from_string(name), 0);
+}
+
+static CachedName *find_cached(const Backend *backend, uint64_t hash)
+{
+    CachedName *cached;
+    HASH_FIND(hh, backend->catalog->names, &hash, sizeof(hash), cached);
+    return cached;
+}
+
+static void drop_cached(Backend *backend, CachedName *cached)
+{
+    HASH_DEL(backend->catalog->names, cached);
+    free(cached);
+}
+
+void names_forget(Backend *backend, uint64_t name_hash)
+{
+    CachedName *cached = find_cached(backend, name_hash);
+    if (cached != NULL) {
+        caches_notify(backend, cached->relation);
+        drop_cached(backend, cached);
+    }
+}
+
+void names_forget_all(Backend *backend)
+{
+    while (backend->catalog->names != NULL) {
+        drop_cached(backend, backend->catalog->names);
+    }
+    caches_notify(backend, INVALID_OID);
+}
+
+static void remember(Backend *backend, uint64_t hash, const char *name, Oid relation)
+{
+    size_t size = strlen(name) + 1;
+    CachedName *cached = caches_allocate(backend, sizeof(CachedName) + size);
+    cached->hash = hash;
+    cached->relation = relation;
+    memcpy(cached->name, name, size);
+    HASH_ADD(hh, backend->catalog->names, hash, sizeof(hash), cached);
+}
+
+static Oid find_in_schema(Backend *backend, Oid schema, const char *name)
+{
+    const ClassRow *row =
+        catalog_find(backend, backend->arena, key_oid_name(CLASS_BY_SCHEMA, schema, name));
+    return row == NULL ? INVALID_OID : row->oid;
+}
+
+static Oid find_on_path(Backend *backend, const char *name)
+{
+    const OidList *schemas = schema_search_order(backend);
+    uint64_t hash = names_hash(name);
+    const CachedName *cached = find_cached(backend, hash);
+    if (cached != NULL && strcmp(cached->name, name) == 0) {
+        return cached->relation;
+    }
+
+    Oid relation = INVALID_OID;
+    for (int i = 0; i < schemas->count && relation == INVALID_OID; i++) {
+        relation = find_in_schema(backend, schemas->items[i], name);
+    }
+    if (relation != INVALID_OID && cached == NULL) {
+        remember(backend, hash, name, relation);
+    }
+    return relation;
+}
+
+bool names_is_qualified(const RelationName *name)
+{
+    return name->schema != NULL && name->schema[0] != '\0';
+}
+
+static Oid resolve(Backend *backend, const RelationName *name, bool is_optional)
+{
+    if (!names_is_qualified(name)) {
+        return find_on_path(backend, name->name);
+    }
+    Oid schema = schema_find(backend, name->schema, is_optional);
+    if (schema == INVALID_OID) {
+        return INVALID_OID;
+    }
+    privileges_check_schema(backend, schema, PRIVILEGE_USAGE);
+    return find_in_schema(backend, schema, name->name);
+}
+
+static const char *as_written(Backend *backend, const RelationName *name)
+{
+    if (names_is_qualified(name)) {
+        return arena_format(backend->arena, "%s.%s", name->schema, name->name);
+    }
+    return name->name;
+}
+
+_Noreturn static void raise_undefined(Backend *backend, const RelationName *name)
+{
+    error_raise_at(backend, name->location, SQLSTATE_UNDEFINED_TABLE,
+                   "relation \"%s\" does not exist", as_written(backend, name));
+}
+
+static void vet(Backend *backend, const NameLookup *lookup, Oid relation)
+{
+    if (lookup->vet == NULL) {
+        return;
+    }
+    const ClassRow *row = catalog_find(backend, backend->arena, key_oid(CLASS_BY_OID, relation));
+    if (row != NULL) {
+        lookup->vet(backend, row, lookup->context);
+    }
+}
+
+static void lock(Backend *backend, const RelationName *name, const NameLookup *lookup, Oid relation)
+{
+    if (lookup->mode == LOCK_NONE) {
+        return;
+    }
+    if (!lookup->never_waits) {
+        lock_relation(backend, relation, lookup->mode);
+    } else if (!lock_relation_without_wait(backend, relation, lookup->mode)) {
+        error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
+                    "could not obtain lock on relation \"%s\"", as_written(backend, name));
+    }
+}
+
+Oid names_find_relation(Backend *backend, const RelationName *name, const NameLookup *lookup)
+{
+    invalidation_accept(backend);
+    Oid relation = resolve(backend, name, lookup->is_optional);
+    while (relation != INVALID_OID) {
+        uint64_t received = backend->catalog->invalidations_received;
+        vet(backend, lookup, relation);
+        lock(backend, name, lookup, relation);
+        if (received == backend->catalog->invalidations_received) {
+            return relation;
+        }
+
+        /* DDL got in before the lock. Vet again even if the name holds: the owner may be new. */
+        Oid locked = relation;
+        relation = resolve(backend, name, lookup->is_optional);
+        if (relation == locked) {
+            vet(backend, lookup, relation);
+            return relation;
+        }
+        if (lookup->mode != LOCK_NONE) {
+            lock_release_relation(backend, locked, lookup->mode);
+        }
+        backend_check_interrupts(backend);
+    }
+    if (!lookup->is_optional) {
+        raise_undefined(backend, name);
+    }
+    return INVALID_OID;
+}
+
+const Relation *names_open_relation(Backend *backend, Arena *owner, const RelationName *name,
+                                    LockMode mode)
+{
+    Oid oid = names_find_relation(backend, name, &(NameLookup){.mode = mode, .is_optional = true});
+    if (oid == INVALID_OID) {
+        raise_undefined(backend, name);
+    }
+    const Relation *relation = relation_open(backend, owner, oid, LOCK_NONE);
+    if (relation->is_temporary && relation->schema != schema_temporary(backend)) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot access temporary tables of other sessions");
+    }
+    return relation;
+}
+
+bool names_is_visible(Backend *backend, const ClassRow *relation)
+{
+    return find_on_path(backend, relation->name) == relation->oid;
+}
+
+const char *names_format_qualified(Backend *backend, Arena *arena, const ClassRow *relation)
+{
+    const char *schema = relation->schema == schema_temporary(backend)
+                             ? "pg_temp"
+                             : schema_name(backend, arena, relation->schema);
+    const char *name = quote_name(arena, relation->name);
+    return schema == NULL ? name : arena_format(arena, "%s.%s", quote_name(arena, schema), name);
+}
+
+const char *names_format_relation(Backend *backend, Arena *arena, Oid relation)
+{
+    const ClassRow *row = catalog_find(backend, arena, key_oid(CLASS_BY_OID, relation));
+    if (row == NULL) {
+        return NULL;
+    }
+    if (names_is_visible(backend, row)) {
+        return quote_name(arena, row->name);
+    }
+    return names_format_qualified(backend, arena, row);
+}

@@ -1,0 +1,270 @@
+/* relation.c: a connection's cache of relations. In PostgreSQL: relcache.c. */
+#include "engine/catalog/relation.h"
+
+#include "engine/catalog/bounds_cache.h"
+#include "engine/catalog/caches.h"
+#include "engine/catalog/relation_build.h"
+
+#include <stdlib.h>
+#include <uthash.h>
+
+/*
+ * An entry is one allocation: the indexes, this struct, the array of defaults and the names. The
+ * indexes come first so that they lie next to the relation's first line, and a warm execution on
+ * a leaf with one index reads two neighbouring cache lines.
+ */
+typedef struct CacheEntry {
+    Relation relation;
+    void *allocation;
+    Arena *details; /* NULL if there are none. */
+    UT_hash_handle hh;
+    const Expression *defaults[];
+} CacheEntry;
+
+static_assert(offsetof(Relation, name) <= CACHE_LINE_SIZE, "the warm fields fit one cache line");
+
+static const char *append_name(char **end, const char *name)
+{
+    char *start = *end;
+    *end = stpcpy(start, name) + 1;
+    return start;
+}
+
+static CacheEntry *pack_entry(Backend *backend, const Relation *built)
+{
+    size_t indexes_size = built->index_count * sizeof(Index);
+    size_t entry_offset = (indexes_size + CACHE_LINE_SIZE - 1) / CACHE_LINE_SIZE * CACHE_LINE_SIZE;
+    size_t defaults_size = built->shape->column_count * sizeof(const Expression *);
+    size_t names_offset = entry_offset + sizeof(CacheEntry) + defaults_size;
+    size_t size = names_offset + strlen(built->name) + 1;
+    for (int i = 0; i < built->index_count; i++) {
+        size += strlen(built->indexes[i].name) + 1;
+    }
+
+    char *allocation = caches_allocate(backend, size);
+    Index *indexes = (Index *)allocation;
+    CacheEntry *entry = (CacheEntry *)(allocation + entry_offset);
+    char *names = allocation + names_offset;
+    for (int i = 0; i < built->index_count; i++) {
+        indexes[i] = built->indexes[i];
+        indexes[i].name = append_name(&names, built->indexes[i].name);
+    }
+    entry->allocation = allocation;
+    entry->relation = *built;
+    entry->relation.indexes = indexes;
+    entry->relation.defaults = memcpy(entry->defaults, built->defaults, defaults_size);
+    entry->relation.name = append_name(&names, built->name);
+    return entry;
+}
+
+static CacheEntry *load_entry(Backend *backend, Oid oid)
+{
+    Arena *scratch = arena_create_child(backend->arena);
+    Arena *details = NULL;
+    const Relation *built = relation_build(backend, scratch, oid, &details);
+    CacheEntry *entry = NULL;
+    if (built != NULL) {
+        entry = pack_entry(backend, built);
+        entry->details = details;
+        if (details != NULL) {
+            arena_keep(details);
+        }
+        HASH_ADD(hh, backend->catalog->relations, relation.oid, sizeof(Oid), entry);
+    }
+    arena_destroy(scratch);
+    return entry;
+}
+
+static CacheEntry *find_entry(const Backend *backend, Oid oid)
+{
+    CacheEntry *entry;
+    HASH_FIND(hh, backend->catalog->relations, &oid, sizeof(Oid), entry);
+    return entry;
+}
+
+/* NULL if there is no such relation. Unless pinned, it lasts until the next invalidation. */
+static const Relation *current_relation(Backend *backend, Oid oid)
+{
+    CacheEntry *entry = find_entry(backend, oid);
+    if (entry == NULL) {
+        entry = load_entry(backend, oid);
+    }
+    return entry == NULL ? NULL : &entry->relation;
+}
+
+static void free_if_unused(CacheEntry *entry)
+{
+    if (entry->relation.is_stale && entry->relation.pin_count == 0) {
+        if (entry->details != NULL) {
+            arena_destroy(entry->details);
+        }
+        free(entry->allocation);
+    }
+}
+
+static void unpin(void *resource)
+{
+    CacheEntry *entry = resource;
+    entry->relation.pin_count--;
+    free_if_unused(entry);
+}
+
+void relation_pin(const Relation *relation, Arena *owner)
+{
+    CacheEntry *entry = (CacheEntry *)relation;
+    arena_on_reset(owner, unpin, entry);
+    entry->relation.pin_count++;
+}
+
+static void forget_entry(Backend *backend, CacheEntry *entry)
+{
+    HASH_DEL(backend->catalog->relations, entry);
+    entry->relation.is_stale = true;
+    free_if_unused(entry);
+}
+
+void relation_forget(Backend *backend, Oid oid)
+{
+    CacheEntry *entry = find_entry(backend, oid);
+    if (entry != NULL) {
+        forget_entry(backend, entry);
+    }
+}
+
+void relation_forget_all(Backend *backend)
+{
+    while (backend->catalog->relations != NULL) {
+        forget_entry(backend, backend->catalog->relations);
+    }
+}
+
+const Relation *relation_try_open(Backend *backend, Arena *owner, Oid oid, LockMode mode)
+{
+    if (mode != LOCK_NONE) {
+        lock_relation(backend, oid, mode);
+    }
+    assert(lock_is_held(backend, oid));
+    const Relation *relation = current_relation(backend, oid);
+    if (relation != NULL) {
+        relation_pin(relation, owner);
+    }
+    return relation;
+}
+
+const Relation *relation_open(Backend *backend, Arena *owner, Oid oid, LockMode mode)
+{
+    const Relation *relation = relation_try_open(backend, owner, oid, mode);
+    if (relation == NULL) {
+        error_raise(backend, SQLSTATE_INTERNAL_ERROR, "could not open relation with OID %u", oid);
+    }
+    return relation;
+}
+
+static void unpin_bounds(void *resource)
+{
+    partition_bounds_unpin(resource);
+}
+
+const PartitionBounds *relation_bounds(Backend *backend, Arena *owner, const Relation *parent)
+{
+    PartitionBounds *bounds = bounds_cache_get(backend, parent);
+    arena_on_reset(owner, unpin_bounds, bounds);
+    partition_bounds_pin(bounds);
+    return bounds;
+}
+
+const char *relation_kind_name(RelationKind kind)
+{
+    if (relation_kind_is_index(kind)) {
+        return "index";
+    }
+    return kind == RELATION_SEQUENCE ? "sequence" : "table";
+}
+
+int relation_find_column(const Relation *relation, const char *name)
+{
+    const TableShape *shape = relation->shape;
+    for (int i = 0; i < shape->column_count; i++) {
+        if (!shape->columns[i].is_dropped && strcmp(shape->columns[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+/* Most partitions have their parent's order, so the same place is tried first. */
+static int find_namesake(const Relation *relation, const Relation *other, int other_column)
+{
+    const char *name = other->shape->columns[other_column].name;
+    if (other_column < relation->shape->column_count) {
+        const Column *same_place = &relation->shape->columns[other_column];
+        if (!same_place->is_dropped && strcmp(same_place->name, name) == 0) {
+            return other_column;
+        }
+    }
+    return relation_find_column(relation, name);
+}
+
+/* Dropped columns are still stored, so they too must be of one type. */
+static bool columns_agree(const TableShape *left, const TableShape *right)
+{
+    if (left->column_count != right->column_count) {
+        return false;
+    }
+    for (int i = 0; i < left->column_count; i++) {
+        const Column *one = &left->columns[i];
+        const Column *other = &right->columns[i];
+        if (one->is_dropped != other->is_dropped || one->type.id != other->type.id ||
+            (!one->is_dropped && strcmp(one->name, other->name) != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to)
+{
+    if (from->shape == to->shape || columns_agree(from->shape, to->shape)) {
+        return NULL;
+    }
+    int *map = ARENA_NEW_ARRAY(arena, int, to->shape->column_count);
+    for (int i = 0; i < to->shape->column_count; i++) {
+        map[i] = to->shape->columns[i].is_dropped ? -1 : find_namesake(from, to, i);
+    }
+    return map;
+}
+
+/* The OID of the partition to which `ancestor` sends a row of `partition`, or INVALID_OID. */
+static Oid route(Backend *backend, const Relation *ancestor, const Relation *partition,
+                 const Value *row)
+{
+    const PartitionKey *key = ancestor->partition_key;
+    Value key_values[PARTITION_MAX_KEY_COLUMNS];
+    for (int i = 0; i < key->column_count; i++) {
+        int column = find_namesake(partition, ancestor, key->columns[i]);
+        if (column < 0) {
+            return INVALID_OID;
+        }
+        key_values[i] = row[column];
+    }
+    const PartitionBounds *bounds = bounds_cache_get(backend, ancestor);
+    int position = partition_bounds_route(bounds, key_values);
+    return position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
+}
+
+/*
+ * Asking each ancestor's current bounds covers a default partition too, whose constraint changes
+ * with its siblings. The ancestors need no lock: whatever narrows a partition's range locks it.
+ */
+bool relation_partition_accepts(Backend *backend, const Relation *partition, const Value *row)
+{
+    const Relation *child = partition;
+    while (child->parent != INVALID_OID) {
+        const Relation *parent = current_relation(backend, child->parent);
+        if (parent == NULL || route(backend, parent, partition, row) != child->oid) {
+            return false;
+        }
+        child = parent;
+    }
+    return true;
+}

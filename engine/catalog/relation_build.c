@@ -1,0 +1,297 @@
+/* relation_build.c: from rows of the system tables to a Relation. In PostgreSQL: relcache.c. */
+#include "engine/catalog/relation_build.h"
+
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/shapes.h"
+#include "engine/expression/tree.h"
+
+#include <stdlib.h>
+
+enum {
+    DEFAULT_FILL_FACTOR = 100
+};
+
+typedef struct Build {
+    Backend *backend;
+    Arena *scratch;
+    Arena *details;
+    CatalogScan *scan; /* One snapshot for all the rows. */
+    Relation *relation;
+    TableShape shape;
+    Index *indexes;
+} Build;
+
+static Arena *details(Build *build)
+{
+    if (build->details == NULL) {
+        build->details = arena_create_child(build->scratch);
+    }
+    return build->details;
+}
+
+static List own_rows(Build *build, SystemIndex index)
+{
+    return catalog_scan_list(build->scan, build->scratch, key_oid(index, build->relation->oid));
+}
+
+static const void *find_row(Build *build, SystemIndex index, Oid oid)
+{
+    return catalog_scan_find(build->scan, build->scratch, key_oid(index, oid));
+}
+
+static const int *keep_columns(Build *build, ColumnList columns)
+{
+    return arena_copy(details(build), columns.numbers, columns.count * sizeof(int));
+}
+
+static const Expression *keep_expression(Build *build, Value stored)
+{
+    Arena *arena = details(build);
+    return expression_deserialize(build->backend, arena, value_copy(arena, stored));
+}
+
+static void read_defaults(Build *build, const List *attributes)
+{
+    const Expression **defaults =
+        ARENA_NEW_ARRAY(build->scratch, const Expression *, attributes->count);
+    list_for_each (const AttributeRow, row, attributes) {
+        if (!row->default_value.is_null && !row->is_dropped) {
+            defaults[row->number] = keep_expression(build, row->default_value);
+        }
+    }
+    build->relation->defaults = defaults;
+}
+
+static void read_columns(Build *build)
+{
+    List attributes = own_rows(build, ATTRIBUTE_BY_TABLE);
+    Column *columns = ARENA_NEW_ARRAY(build->scratch, Column, attributes.count);
+    RowLayout *layout = shapes_new_row(build->scratch, attributes.count);
+    list_for_each (const AttributeRow, row, &attributes) {
+        assert(row->number < attributes.count);
+        columns[row->number] = (Column){
+            .name = row->name,
+            .type = row->type,
+            .is_dropped = row->is_dropped,
+            .is_not_null = row->is_not_null && !row->is_dropped,
+            .identity = row->is_dropped ? IDENTITY_NONE : row->identity,
+        };
+        layout->columns[row->number] = (ColumnLayout){
+            .type = row->type.id,
+            .width = type_width(row->type.id),
+            .missing = catalog_unpack_value(row->type.id, row->missing),
+        };
+        if (columns[row->number].is_not_null) {
+            bitset_add(build->scratch, &build->shape.not_null_columns, row->number);
+        }
+    }
+    build->shape.columns = columns;
+    build->shape.column_count = attributes.count;
+    build->relation->heap.layout = shapes_share_row(build->backend, build->scratch, layout);
+    read_defaults(build, &attributes);
+}
+
+static Index read_index(Build *build, const IndexRow *row)
+{
+    for (int i = 0; i < row->columns.count; i++) {
+        bitset_add(build->scratch, &build->shape.indexed_columns, row->columns.numbers[i]);
+        if (row->is_unique) {
+            bitset_add(build->scratch, &build->shape.unique_key_columns, row->columns.numbers[i]);
+        }
+    }
+    const ClassRow *class = find_row(build, CLASS_BY_OID, row->oid);
+    assert(class != NULL);
+    const KeyLayout *key = shapes_new_key(build->scratch, build->relation->heap.layout,
+                                          row->columns.numbers, row->columns.count, row->is_unique);
+    return (Index){
+        .oid = row->oid,
+        .is_primary = row->is_primary,
+        .is_valid = row->is_valid,
+        .tree = {.file = class->file, .key = shapes_share_key(build->backend, build->scratch, key)},
+        .name = class->name,
+    };
+}
+
+static void read_indexes(Build *build)
+{
+    List rows = own_rows(build, INDEX_BY_TABLE);
+    build->indexes = ARENA_NEW_ARRAY(build->scratch, Index, rows.count);
+    for (int i = 0; i < rows.count; i++) {
+        build->indexes[i] = read_index(build, rows.items[i]);
+    }
+    build->relation->indexes = build->indexes;
+    build->relation->index_count = rows.count;
+}
+
+static void add_check(Build *build, const ConstraintRow *row)
+{
+    CheckConstraint *check = ARENA_NEW(details(build), CheckConstraint);
+    check->name = arena_copy_string(details(build), row->name);
+    check->condition = keep_expression(build, row->condition);
+    list_append(details(build), &build->relation->checks, check);
+}
+
+static void note_key_constraint(Build *build, const ConstraintRow *row)
+{
+    for (int i = 0; i < build->relation->index_count; i++) {
+        if (build->indexes[i].oid == row->index) {
+            build->indexes[i].constraint = row->oid;
+        }
+    }
+}
+
+static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_referencing)
+{
+    ForeignKey *key = ARENA_NEW(details(build), ForeignKey);
+    *key = (ForeignKey){
+        .oid = row->oid,
+        .name = arena_copy_string(details(build), row->name),
+        .column_count = row->columns.count,
+        .own_columns = keep_columns(build, is_referencing ? row->columns : row->referenced_columns),
+        .other_table = is_referencing ? row->referenced_table : row->table,
+        .other_columns =
+            keep_columns(build, is_referencing ? row->referenced_columns : row->columns),
+        .on_update = row->on_update,
+        .on_delete = row->on_delete,
+        .is_match_full = row->is_match_full,
+    };
+    Relation *relation = build->relation;
+    List *keys = is_referencing ? &relation->foreign_keys : &relation->referencing_keys;
+    list_append(details(build), keys, key);
+    relation->has_foreign_keys = true;
+}
+
+static int compare_foreign_keys(const void *left, const void *right)
+{
+    const ForeignKey *left_key = *(const ForeignKey *const *)left;
+    const ForeignKey *right_key = *(const ForeignKey *const *)right;
+    return (left_key->oid > right_key->oid) - (left_key->oid < right_key->oid);
+}
+
+static void read_constraints(Build *build)
+{
+    List rows = own_rows(build, CONSTRAINT_BY_TABLE);
+    list_for_each (const ConstraintRow, row, &rows) {
+        switch (row->kind) {
+        case CONSTRAINT_CHECK:
+            add_check(build, row);
+            break;
+        case CONSTRAINT_FOREIGN_KEY:
+            if (!row->is_referenced_copy) {
+                add_foreign_key(build, row, true);
+            }
+            break;
+        case CONSTRAINT_PRIMARY_KEY:
+        case CONSTRAINT_UNIQUE:
+            note_key_constraint(build, row);
+            break;
+        case CONSTRAINT_NOT_NULL:
+            break;
+        }
+    }
+    build->relation->has_checks = build->relation->checks.count > 0;
+
+    /* PostgreSQL checks keys in the order of their making, which decides who reports an error. */
+    List *keys = &build->relation->foreign_keys;
+    if (keys->count > 1) {
+        qsort(keys->items, keys->count, sizeof(void *), compare_foreign_keys);
+    }
+}
+
+/* The copies for partitions of a referencing table are left out: their original covers them. */
+static void read_referencing_keys(Build *build)
+{
+    List rows = own_rows(build, CONSTRAINT_BY_REFERENCED);
+    list_for_each (const ConstraintRow, row, &rows) {
+        if (row->parent == INVALID_OID || row->is_referenced_copy) {
+            add_foreign_key(build, row, false);
+        }
+    }
+}
+
+static void read_grants(Build *build)
+{
+    List rows = own_rows(build, GRANT_BY_OBJECT);
+    list_for_each (const GrantRow, row, &rows) {
+        const GrantRow *kept = arena_copy(details(build), row, sizeof(*row));
+        list_append(details(build), &build->relation->grants, kept);
+    }
+}
+
+static void read_partitioning(Build *build, const ClassRow *class)
+{
+    const InheritsRow *link =
+        class->is_partition ? find_row(build, INHERITS_BY_CHILD, class->oid) : NULL;
+    build->relation->parent = link == NULL ? INVALID_OID : link->parent;
+
+    const PartitionedTableRow *row = class->kind == RELATION_PARTITIONED_TABLE
+                                         ? find_row(build, PARTITIONED_TABLE_BY_OID, class->oid)
+                                         : NULL;
+    if (row == NULL) {
+        return;
+    }
+    Type *types = ARENA_NEW_ARRAY(details(build), Type, row->columns.count);
+    for (int i = 0; i < row->columns.count; i++) {
+        types[i] = build->shape.columns[row->columns.numbers[i]].type;
+    }
+    PartitionKey *key = ARENA_NEW(details(build), PartitionKey);
+    *key = (PartitionKey){
+        .method = row->method,
+        .column_count = row->columns.count,
+        .columns = keep_columns(build, row->columns),
+        .types = types,
+    };
+    build->relation->partition_key = key;
+}
+
+static Relation *start_relation(Build *build, const ClassRow *class)
+{
+    if (relation_kind_is_index(class->kind)) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
+            .message = arena_format(build->scratch, "cannot open relation \"%s\"", class->name),
+            .detail = class->kind == RELATION_INDEX
+                          ? "This operation is not supported for indexes."
+                          : "This operation is not supported for partitioned indexes.",
+        };
+        error_raise_report(build->backend, &report);
+    }
+    Relation *relation = ARENA_NEW(build->scratch, Relation);
+    *relation = (Relation){
+        .oid = class->oid,
+        .kind = class->kind,
+        .heap.file = class->file,
+        .heap.fill_factor = class->fill_factor == 0 ? DEFAULT_FILL_FACTOR : class->fill_factor,
+        .is_system_table = class->oid < FIRST_USER_OID,
+        .is_temporary = class->persistence == PERSISTENCE_TEMPORARY,
+        .name = class->name,
+        .schema = class->schema,
+        .owner = class->owner,
+    };
+    return relation;
+}
+
+const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena **kept_details)
+{
+    Build build = {
+        .backend = backend,
+        .scratch = scratch,
+        .scan = catalog_scan_create(backend, scratch),
+    };
+    const ClassRow *class = find_row(&build, CLASS_BY_OID, oid);
+    if (class == NULL) {
+        return NULL;
+    }
+    Relation *relation = start_relation(&build, class);
+    build.relation = relation;
+    read_columns(&build);
+    read_indexes(&build);
+    read_constraints(&build);
+    read_referencing_keys(&build);
+    read_grants(&build);
+    read_partitioning(&build, class);
+    relation->suppresses_redundant_updates = find_row(&build, TRIGGER_BY_TABLE, oid) != NULL;
+    relation->shape = shapes_share_table(backend, scratch, &build.shape);
+    *kept_details = build.details;
+    return relation;
+}

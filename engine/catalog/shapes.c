@@ -1,0 +1,168 @@
+/* shapes.c: descriptions of rows and keys, shared by all the tables that they fit. */
+#include "engine/catalog/shapes.h"
+
+#include "engine/catalog/caches.h"
+
+#include <uthash.h>
+
+/* Its key is a signature: a letter for the kind of description, then all that is in it. */
+typedef struct SharedShape {
+    const void *description;
+    UT_hash_handle hh;
+} SharedShape;
+
+static size_t row_size(int column_count)
+{
+    return sizeof(RowLayout) + column_count * sizeof(ColumnLayout);
+}
+
+static size_t key_size(int column_count)
+{
+    return sizeof(KeyLayout) + column_count * sizeof(KeyColumn);
+}
+
+RowLayout *shapes_new_row(Arena *arena, int column_count)
+{
+    RowLayout *layout = arena_allocate_zeroed(arena, row_size(column_count));
+    layout->column_count = column_count;
+    return layout;
+}
+
+KeyLayout *shapes_new_key(Arena *arena, const RowLayout *row, const int *columns, int count,
+                          bool is_unique)
+{
+    KeyLayout *key = arena_allocate_zeroed(arena, key_size(count));
+    key->is_unique = is_unique;
+    key->column_count = count;
+    for (int i = 0; i < count; i++) {
+        const ColumnLayout *column = &row->columns[columns[i]];
+        key->columns[i] = (KeyColumn){
+            .column = columns[i],
+            .type = column->type,
+            .width = column->width,
+            .comparator = type_comparator(column->type, column->type),
+        };
+    }
+    return key;
+}
+
+static TextBuffer start_signature(Arena *scratch, char kind)
+{
+    TextBuffer signature = text_buffer(scratch);
+    text_buffer_append_character(&signature, kind);
+    return signature;
+}
+
+static void sign_number(TextBuffer *signature, int64_t number)
+{
+    text_buffer_append_bytes(signature, &number, sizeof(number));
+}
+
+static void sign_value(TextBuffer *signature, Value value)
+{
+    sign_number(signature, value.is_null ? -1 : (int64_t)value.length);
+    if (value.is_null) {
+        return;
+    }
+    if (value.length > 0) {
+        text_buffer_append_bytes(signature, value.bytes, value.length);
+    } else {
+        sign_number(signature, value.integer);
+    }
+}
+
+static const void *find(const Backend *backend, const TextBuffer *signature)
+{
+    SharedShape *shape;
+    HASH_FIND(hh, backend->catalog->shapes, signature->data, signature->length, shape);
+    return shape == NULL ? NULL : shape->description;
+}
+
+static const void *add(Backend *backend, const TextBuffer *signature, const void *description)
+{
+    SharedShape *shape = ARENA_NEW(backend->connection_arena, SharedShape);
+    shape->description = description;
+    const char *key = arena_copy(backend->connection_arena, signature->data, signature->length);
+    HASH_ADD_KEYPTR(hh, backend->catalog->shapes, key, signature->length, shape);
+    return description;
+}
+
+static TableShape *copy_table(Arena *arena, const TableShape *shape)
+{
+    Column *columns = ARENA_NEW_ARRAY(arena, Column, shape->column_count);
+    for (int i = 0; i < shape->column_count; i++) {
+        columns[i] = shape->columns[i];
+        columns[i].name = arena_copy_string(arena, columns[i].name);
+    }
+    TableShape *copy = ARENA_NEW(arena, TableShape);
+    copy->column_count = shape->column_count;
+    copy->columns = columns;
+    bitset_add_all(arena, &copy->not_null_columns, &shape->not_null_columns);
+    bitset_add_all(arena, &copy->indexed_columns, &shape->indexed_columns);
+    bitset_add_all(arena, &copy->unique_key_columns, &shape->unique_key_columns);
+    return copy;
+}
+
+const TableShape *shapes_share_table(Backend *backend, Arena *scratch, const TableShape *shape)
+{
+    TextBuffer signature = start_signature(scratch, 't');
+    for (int i = 0; i < shape->column_count; i++) {
+        const Column *column = &shape->columns[i];
+        sign_value(&signature, value_from_string(column->name));
+        sign_number(&signature, column->type.id);
+        sign_number(&signature, column->type.modifier);
+        char marks[] = {
+            (char)column->identity,
+            (char)column->is_dropped,
+            (char)column->is_not_null,
+            (char)bitset_contains(&shape->indexed_columns, i),
+            (char)bitset_contains(&shape->unique_key_columns, i),
+        };
+        text_buffer_append_bytes(&signature, marks, sizeof(marks));
+    }
+    const TableShape *shared = find(backend, &signature);
+    if (shared != NULL) {
+        return shared;
+    }
+    return add(backend, &signature, copy_table(backend->connection_arena, shape));
+}
+
+const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, const RowLayout *layout)
+{
+    TextBuffer signature = start_signature(scratch, 'r');
+    for (int i = 0; i < layout->column_count; i++) {
+        sign_number(&signature, layout->columns[i].type);
+        sign_value(&signature, layout->columns[i].missing);
+    }
+    const RowLayout *shared = find(backend, &signature);
+    if (shared != NULL) {
+        return shared;
+    }
+
+    Arena *arena = backend->connection_arena;
+    RowLayout *copy = arena_copy(arena, layout, row_size(layout->column_count));
+    for (int i = 0; i < copy->column_count; i++) {
+        copy->columns[i].missing = value_copy(arena, copy->columns[i].missing);
+    }
+    return add(backend, &signature, copy);
+}
+
+const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, const KeyLayout *key)
+{
+    TextBuffer signature = start_signature(scratch, key->is_unique ? 'u' : 'k');
+    for (int i = 0; i < key->column_count; i++) {
+        sign_number(&signature, key->columns[i].column);
+        sign_number(&signature, key->columns[i].type);
+    }
+    const KeyLayout *shared = find(backend, &signature);
+    if (shared != NULL) {
+        return shared;
+    }
+    size_t size = key_size(key->column_count);
+    return add(backend, &signature, arena_copy(backend->connection_arena, key, size));
+}
+
+void shapes_detach(Backend *backend)
+{
+    HASH_CLEAR(hh, backend->catalog->shapes);
+}

@@ -1,0 +1,53 @@
+/* system_schema.h: the columns and indexes of the system tables, and rows to structs and back. */
+#pragma once
+
+#include "engine/catalog/catalog.h"
+
+/* How a struct's field is kept, and as what SQL sees it. */
+typedef enum FieldKind {
+    FIELD_OID,
+    FIELD_INTEGER,
+    FIELD_BIGINT,
+    FIELD_BOOLEAN,
+    FIELD_LETTER, /* An enum, as text of one letter, or of none for 0. */
+    FIELD_TEXT,
+    FIELD_COLUMN, /* A column's number, counted from 1 as a smallint. */
+    FIELD_COLUMN_LIST,
+    FIELD_BYTES, /* A Value. */
+} FieldKind;
+
+typedef struct Field {
+    const char *name;
+    FieldKind kind;
+    size_t offset;
+} Field;
+
+enum {
+    SYSTEM_MAX_FIELDS = 20
+};
+
+typedef struct TableDefinition {
+    const char *name;
+    Oid oid;
+    size_t row_size;
+    const Field *fields;
+    int field_count;
+} TableDefinition;
+
+typedef struct IndexDefinition {
+    const char *name;
+    SystemTable table;
+    bool is_unique;
+    const char *columns[CATALOG_MAX_KEY_COLUMNS];
+} IndexDefinition;
+
+const TableDefinition *system_table_definition(SystemTable table);
+const IndexDefinition *system_index_definition(SystemIndex index);
+
+TypeId system_field_type(const Field *field);
+
+/* From a struct to column values, which borrow from it and from `arena`. */
+void system_row_encode(Arena *arena, SystemTable table, const void *row, Value *values);
+
+/* From column values to a new struct, wholly in `arena`. */
+void *system_row_decode(Arena *arena, SystemTable table, const Value *values, RowId row_id);
