@@ -8,18 +8,20 @@
 #include <stdlib.h>
 
 typedef enum InvalidationKind {
-    INVALIDATE_RELATION,      /* object: a table or sequence, or an index that came or went. */
+    INVALIDATE_OVERFLOW = INVALIDATE_EVERYTHING,
+    INVALIDATE_RELATION,      /* object: a table, sequence or index. */
     INVALIDATE_LINK,          /* object: a table or index; detail: its old or new parent. */
     INVALIDATE_BOUNDS,        /* object: a partitioned table that came or went. */
     INVALIDATE_NAME,          /* object and detail: the halves of a relation name's hash. */
-    INVALIDATE_SEARCH_PATH,   /* A schema came or went. */
-    INVALIDATE_SCHEMA_ACCESS, /* A schema's name or grants changed. */
+    INVALIDATE_SEARCH_PATH,   /* A temporary schema came or went. */
+    INVALIDATE_SCHEMA_ACCESS, /* Any other schema or its grants changed. */
     INVALIDATE_ROLES,
 } InvalidationKind;
 
 static void send(Backend *backend, InvalidationKind kind, Oid object, Oid detail)
 {
-    invalidation_send(backend, (Invalidation){.kind = kind, .object = object, .detail = detail});
+    invalidation_register(backend,
+                          (Invalidation){.kind = kind, .object = object, .detail = detail});
 }
 
 void catalog_invalidate_relation(Backend *backend, Oid relation)
@@ -166,15 +168,14 @@ static void forget_everything(Backend *backend)
     names_forget_all(backend);
 }
 
-/* NULL means that the queue overflowed, and so that anything may have changed. */
-static void receive(Backend *backend, const Invalidation *message)
+/* Whether a change was made or undone, here or elsewhere, the caches only forget. */
+static void receive(Backend *backend, const Invalidation *message, UNUSED InvalidationCause cause)
 {
     backend->catalog->invalidations_received++;
-    if (message == NULL) {
-        forget_everything(backend);
-        return;
-    }
     switch ((InvalidationKind)message->kind) {
+    case INVALIDATE_OVERFLOW:
+        forget_everything(backend);
+        break;
     case INVALIDATE_RELATION:
         forget_relation(backend, message->object);
         break;
@@ -210,7 +211,7 @@ static void detach(void *resource)
     shapes_detach(backend);
 }
 
-void caches_attach(Backend *backend)
+void catalog_attach(Backend *backend)
 {
     backend->catalog = ARENA_NEW(backend->connection_arena, BackendCatalog);
     role_attach(backend);

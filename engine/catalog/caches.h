@@ -5,7 +5,6 @@
 
 /* The system tables' files and layouts never change, so reading them needs no cache. */
 typedef struct SharedCatalog {
-    _Atomic Oid next_oid;
     Heap heaps[SYSTEM_TABLE_COUNT];
     Btree trees[SYSTEM_INDEX_COUNT];
 } SharedCatalog;
@@ -22,15 +21,13 @@ typedef struct BackendCatalog {
     struct CachedAncestors *ancestors;
     struct CachedSequence *sequences;
 
-    struct CachedSequence *last_sequence;
+    Oid last_sequence;
+    bool used_temporary;
     struct SearchPath *search_path;
     struct CurrentRole *current_role;
     RelationListener listener;
     uint64_t invalidations_received;
 } BackendCatalog;
-
-/* Has the connection's caches follow the invalidation queue, and frees them at its end. */
-void caches_attach(Backend *backend);
 
 /* Sends what the coming or going of this row invalidates. An update is one of each. */
 void caches_invalidate_row(Backend *backend, SystemTable table, const void *row);

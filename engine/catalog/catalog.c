@@ -3,6 +3,7 @@
 
 #include "engine/catalog/caches.h"
 #include "engine/catalog/system_schema.h"
+#include "engine/storage/storage.h"
 #include "engine/transaction/transaction.h"
 
 struct CatalogScan {
@@ -29,14 +30,7 @@ static const Btree *tree_of(const Backend *backend, SystemIndex index)
 
 Oid catalog_new_oid(Backend *backend)
 {
-    _Atomic Oid *next = &backend->engine->catalog->next_oid;
-    Oid oid = atomic_load(next);
-    do {
-        if (oid == UINT32_MAX) {
-            error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "all OIDs have been used");
-        }
-    } while (!atomic_compare_exchange_weak(next, &oid, oid + 1));
-    return oid;
+    return storage_next_oid(backend);
 }
 
 CatalogScan *catalog_scan_create(Backend *backend, Arena *arena)

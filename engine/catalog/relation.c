@@ -147,8 +147,23 @@ const Relation *relation_try_open(Backend *backend, Arena *owner, Oid oid, LockM
     const Relation *relation = current_relation(backend, oid);
     if (relation != NULL) {
         relation_pin(relation, owner);
+        relation_note_use(backend, relation);
     }
     return relation;
+}
+
+void relation_note_use(Backend *backend, const Relation *relation)
+{
+    if (UNLIKELY(relation->is_temporary)) {
+        backend->catalog->used_temporary = true;
+    }
+}
+
+bool relation_take_temporary_use(Backend *backend)
+{
+    bool was_used = backend->catalog->used_temporary;
+    backend->catalog->used_temporary = false;
+    return was_used;
 }
 
 const Relation *relation_open(Backend *backend, Arena *owner, Oid oid, LockMode mode)

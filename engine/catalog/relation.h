@@ -107,7 +107,7 @@ struct Relation {
     List checks;                 /* CheckConstraint, by name. */
     List foreign_keys;           /* ForeignKey: those that this table's rows must satisfy. */
     List referencing_keys;       /* ForeignKey: those that point at it or at an ancestor. */
-    List grants; /* GrantRow */
+    List grants;                 /* GrantRow */
     const PartitionKey *partition_key;
 };
 
@@ -117,6 +117,12 @@ struct Relation {
  */
 const Relation *relation_open(Backend *backend, Arena *owner, Oid oid, LockMode mode);
 const Relation *relation_try_open(Backend *backend, Arena *owner, Oid oid, LockMode mode);
+
+/* Opening does this. Whoever writes through an entry that it pinned earlier must as well. */
+void relation_note_use(Backend *backend, const Relation *relation);
+
+/* Whether a temporary relation was used since the last call. If not, ON COMMIT has no work. */
+bool relation_take_temporary_use(Backend *backend);
 
 /* Keeps an entry until `owner` is reset as well. */
 void relation_pin(const Relation *relation, Arena *owner);

@@ -7,10 +7,6 @@
 
 #include <stdlib.h>
 
-enum {
-    DEFAULT_FILL_FACTOR = 100
-};
-
 typedef struct Build {
     Backend *backend;
     Arena *scratch;

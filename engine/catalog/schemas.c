@@ -12,8 +12,8 @@ typedef struct SearchPath {
     const char *setting; /* NULL once forgotten. A new value always has a new address. */
     Oid role;
     OidList named;
-    OidList searched;      /* With the temporary schema and pg_catalog, if they were not named. */
-    bool starts_temporary; /* The first usable name is pg_temp, which may not exist yet. */
+    OidList searched;        /* With the temporary schema and pg_catalog, if they were not named. */
+    bool starts_temporary;   /* The first usable name is pg_temp, which may not exist yet. */
     Oid last_made_temporary; /* Its making may have rolled back. */
     Arena *arena;
 } SearchPath;
@@ -218,7 +218,7 @@ Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence 
     do {
         backend_check_interrupts(backend);
         schema = choose_for_creation(backend, name, *persistence);
-        lock_relation(backend, schema, LOCK_ACCESS_SHARE);
+        lock_object(backend, schema, LOCK_ACCESS_SHARE);
         found_name = schema_name(backend, backend->arena, schema);
     } while (found_name == NULL); /* It was dropped while we waited. */
 

@@ -15,8 +15,11 @@ typedef struct SequenceState {
 void sequence_initialize(Backend *backend, FileNumber file, SequenceState state);
 SequenceState sequence_read(Backend *backend, FileNumber file);
 
-/* nextval, currval, lastval and setval, with their locks, privilege checks and errors. */
-int64_t sequence_next(Backend *backend, Oid sequence);
-int64_t sequence_current(Backend *backend, Oid sequence);
-int64_t sequence_last(Backend *backend);
-void sequence_set(Backend *backend, Oid sequence, SequenceState state);
+/*
+ * nextval, currval, lastval and setval, with their locks, privilege checks and errors. An identity
+ * column takes its next value without a check. The sequence stays pinned until `scratch` is reset.
+ */
+int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_identity);
+int64_t sequence_current(Backend *backend, Arena *scratch, Oid oid);
+int64_t sequence_last(Backend *backend, Arena *scratch);
+void sequence_set(Backend *backend, Arena *scratch, Oid oid, SequenceState state);

@@ -6,14 +6,10 @@
 TypeId system_field_type(const Field *field)
 {
     static const TypeId TYPES[] = {
-        [FIELD_OID] = TYPE_OID,
-        [FIELD_INTEGER] = TYPE_INT4,
-        [FIELD_BIGINT] = TYPE_INT8,
-        [FIELD_BOOLEAN] = TYPE_BOOL,
-        [FIELD_LETTER] = TYPE_TEXT,
-        [FIELD_TEXT] = TYPE_TEXT,
-        [FIELD_COLUMN] = TYPE_INT2,
-        [FIELD_COLUMN_LIST] = TYPE_INT2_ARRAY,
+        [FIELD_OID] = TYPE_OID,         [FIELD_INTEGER] = TYPE_INT4,
+        [FIELD_BIGINT] = TYPE_INT8,     [FIELD_BOOLEAN] = TYPE_BOOL,
+        [FIELD_LETTER] = TYPE_TEXT,     [FIELD_TEXT] = TYPE_TEXT,
+        [FIELD_COLUMN] = TYPE_INT2,     [FIELD_COLUMN_LIST] = TYPE_INT2_ARRAY,
         [FIELD_BYTES] = TYPE_NODE_TREE,
     };
     return TYPES[field->kind];

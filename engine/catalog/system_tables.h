@@ -6,6 +6,7 @@
 #pragma once
 
 #include "engine/catalog/relation.h"
+#include "engine/storage/storage.h"
 
 typedef enum SystemTable {
     PG_CLASS,
@@ -63,7 +64,7 @@ enum {
     BOOTSTRAP_SUPERUSER = 10,
     CATALOG_SCHEMA = 11,
     PUBLIC_SCHEMA = 2200,
-    FIRST_USER_OID = 16384,
+    FIRST_USER_OID = FIRST_NORMAL_OID,
 };
 
 /* In place of a column's number: the relation as a whole. */
@@ -86,6 +87,10 @@ typedef enum OnCommitAction {
     ON_COMMIT_DELETE_ROWS = 'r',
     ON_COMMIT_DROP = 'd',
 } OnCommitAction;
+
+enum {
+    DEFAULT_FILL_FACTOR = 100
+};
 
 /* In all rows, a Value field that is zeroed or NULL is stored as NULL, and reads back as NULL. */
 

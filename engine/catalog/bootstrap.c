@@ -1,0 +1,169 @@
+/* bootstrap.c: starting the catalog, and filling a new one. In PostgreSQL: initdb's bootstrap. */
+#include "engine/catalog/catalog.h"
+
+#include "engine/catalog/caches.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/roles.h"
+#include "engine/catalog/shapes.h"
+#include "engine/catalog/system_schema.h"
+#include "engine/storage/file.h"
+#include "engine/transaction/pending_files.h"
+
+enum {
+    FIRST_TABLE_FILE = 1,
+    FIRST_INDEX_FILE = 101,
+    FIRST_INDEX_OID = 9100,
+};
+
+static Heap describe_heap(Arena *arena, SystemTable table)
+{
+    const TableDefinition *definition = system_table_definition(table);
+    assert(definition->field_count <= SYSTEM_MAX_FIELDS);
+    RowLayout *layout = shapes_new_row(arena, definition->field_count);
+    for (int i = 0; i < definition->field_count; i++) {
+        TypeId type = system_field_type(&definition->fields[i]);
+        layout->columns[i] =
+            (ColumnLayout){.type = type, .width = type_width(type), .missing = value_null()};
+    }
+    return (Heap){
+        .file = FIRST_TABLE_FILE + table,
+        .fill_factor = DEFAULT_FILL_FACTOR,
+        .layout = layout,
+    };
+}
+
+static ColumnList find_key_columns(Arena *arena, const IndexDefinition *index)
+{
+    const TableDefinition *table = system_table_definition(index->table);
+    int *numbers = ARENA_NEW_ARRAY(arena, int, CATALOG_MAX_KEY_COLUMNS);
+    int count = 0;
+    for (; count < CATALOG_MAX_KEY_COLUMNS && index->columns[count] != NULL; count++) {
+        while (strcmp(table->fields[numbers[count]].name, index->columns[count]) != 0) {
+            numbers[count]++;
+        }
+    }
+    return (ColumnList){.numbers = numbers, .count = count};
+}
+
+static Btree describe_tree(Arena *arena, const SharedCatalog *catalog, SystemIndex index)
+{
+    const IndexDefinition *definition = system_index_definition(index);
+    ColumnList columns = find_key_columns(arena, definition);
+    const RowLayout *row = catalog->heaps[definition->table].layout;
+    return (Btree){
+        .file = FIRST_INDEX_FILE + index,
+        .key = shapes_new_key(arena, row, columns.numbers, columns.count, definition->is_unique),
+    };
+}
+
+static Oid find_regclass(Backend *backend, const char *text)
+{
+    RelationName name = names_parse(backend, backend->arena, text);
+    return names_find_relation(backend, &name, &(NameLookup){.mode = LOCK_NONE});
+}
+
+void catalog_start(Backend *boot)
+{
+    static const RelationNames REGCLASS = {
+        .find = find_regclass,
+        .describe = names_format_relation,
+    };
+    Engine *engine = boot->engine;
+    SharedCatalog *catalog = ARENA_NEW(engine->arena, SharedCatalog);
+    for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
+        catalog->heaps[table] = describe_heap(engine->arena, table);
+    }
+    for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
+        catalog->trees[index] = describe_tree(engine->arena, catalog, index);
+    }
+    engine->catalog = catalog;
+    engine->relation_names = &REGCLASS;
+    catalog_attach(boot);
+}
+
+static void add_class(Backend *boot, Oid oid, const char *name, RelationKind kind, FileNumber file)
+{
+    ClassRow row = {
+        .oid = oid,
+        .name = name,
+        .schema = CATALOG_SCHEMA,
+        .owner = BOOTSTRAP_SUPERUSER,
+        .kind = kind,
+        .persistence = PERSISTENCE_PERMANENT,
+        .file = file,
+    };
+    catalog_insert(boot, PG_CLASS, &row);
+}
+
+static void grant_to_public(Backend *boot, Oid object, bool is_schema, Privilege privilege)
+{
+    GrantTarget target = {object, BOOTSTRAP_SUPERUSER, NO_COLUMN, is_schema};
+    privileges_grant(boot, &target, PUBLIC_ROLE, privilege);
+}
+
+/* The system tables describe themselves, so that SELECT and VACUUM treat them as any other. */
+static void add_table(Backend *boot, SystemTable table)
+{
+    const TableDefinition *definition = system_table_definition(table);
+    add_class(boot, definition->oid, definition->name, RELATION_TABLE, FIRST_TABLE_FILE + table);
+    for (int i = 0; i < definition->field_count; i++) {
+        AttributeRow column = {
+            .table = definition->oid,
+            .number = i,
+            .name = definition->fields[i].name,
+            .type = type_plain(system_field_type(&definition->fields[i])),
+        };
+        catalog_insert(boot, PG_ATTRIBUTE, &column);
+    }
+    grant_to_public(boot, definition->oid, false, PRIVILEGE_SELECT);
+}
+
+static void add_index(Backend *boot, SystemIndex index)
+{
+    const IndexDefinition *definition = system_index_definition(index);
+    IndexRow row = {
+        .oid = FIRST_INDEX_OID + index,
+        .table = system_table_definition(definition->table)->oid,
+        .is_unique = definition->is_unique,
+        .is_valid = true,
+        .columns = find_key_columns(boot->arena, definition),
+    };
+    add_class(boot, row.oid, definition->name, RELATION_INDEX, FIRST_INDEX_FILE + index);
+    catalog_insert(boot, PG_INDEX, &row);
+}
+
+static void add_schema(Backend *boot, Oid oid, const char *name)
+{
+    NamespaceRow row = {.oid = oid, .name = name, .owner = BOOTSTRAP_SUPERUSER};
+    catalog_insert(boot, PG_NAMESPACE, &row);
+    grant_to_public(boot, oid, true, PRIVILEGE_USAGE);
+}
+
+static void bootstrap(Backend *boot)
+{
+    for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
+        pending_files_create_numbered(boot, FIRST_TABLE_FILE + table);
+    }
+    for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
+        pending_files_create_numbered(boot, FIRST_INDEX_FILE + index);
+    }
+
+    for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
+        add_table(boot, table);
+    }
+    for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
+        add_index(boot, index);
+    }
+    role_create_superuser(boot, BOOTSTRAP_SUPERUSER, "postgres");
+    add_schema(boot, CATALOG_SCHEMA, "pg_catalog");
+    add_schema(boot, PUBLIC_SCHEMA, "public");
+}
+
+void catalog_open(Backend *boot)
+{
+    if (!file_exists(boot, FIRST_TABLE_FILE + PG_CLASS)) {
+        bootstrap(boot);
+    }
+    boot->session_role = BOOTSTRAP_SUPERUSER;
+    settings_change_role(boot, BOOTSTRAP_SUPERUSER, true, SCOPE_DEFAULT);
+}

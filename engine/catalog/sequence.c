@@ -1,0 +1,209 @@
+/* sequence.c: nextval and its kin. In PostgreSQL: sequence.c. No values are handed out ahead. */
+#include "engine/catalog/sequence.h"
+
+#include "engine/catalog/caches.h"
+#include "engine/storage/buffer.h"
+#include "engine/transaction/transaction.h"
+
+#include <inttypes.h>
+#include <uthash.h>
+
+typedef struct SequencePage {
+    Page page;
+    int64_t last_value;
+    int64_t is_called;
+} SequencePage;
+
+/* What one connection knows of a sequence that it has used. */
+typedef struct CachedSequence {
+    Oid oid;
+    bool has_options;
+    bool has_current;
+    int64_t current;
+    SequenceRow options;
+    UT_hash_handle hh;
+} CachedSequence;
+
+typedef struct OpenSequence {
+    const Relation *relation;
+    CachedSequence *cached;
+} OpenSequence;
+
+static CachedSequence *find(const Backend *backend, Oid oid)
+{
+    CachedSequence *cached;
+    HASH_FIND(hh, backend->catalog->sequences, &oid, sizeof(Oid), cached);
+    return cached;
+}
+
+void sequence_forget_options(Backend *backend, Oid sequence)
+{
+    CachedSequence *cached = find(backend, sequence);
+    if (cached != NULL) {
+        cached->has_options = false;
+    }
+}
+
+void sequence_forget_all_options(Backend *backend)
+{
+    for (CachedSequence *cached = backend->catalog->sequences; cached != NULL;
+         cached = cached->hh.next) {
+        cached->has_options = false;
+    }
+}
+
+void sequence_detach(Backend *backend)
+{
+    HASH_CLEAR(hh, backend->catalog->sequences);
+}
+
+static CachedSequence *load(Backend *backend, Oid oid)
+{
+    CachedSequence *cached = find(backend, oid);
+    if (cached == NULL) {
+        cached = ARENA_NEW(backend->connection_arena, CachedSequence);
+        cached->oid = oid;
+        HASH_ADD(hh, backend->catalog->sequences, oid, sizeof(Oid), cached);
+    }
+    if (!cached->has_options) {
+        const SequenceRow *row =
+            catalog_get(backend, backend->arena, key_oid(SEQUENCE_BY_OID, oid));
+        cached->options = *row;
+        cached->has_options = true;
+    }
+    return cached;
+}
+
+static OpenSequence open_sequence(Backend *backend, Arena *owner, Oid oid)
+{
+    const Relation *relation = relation_open(backend, owner, oid, LOCK_ROW_EXCLUSIVE);
+    if (relation->kind != RELATION_SEQUENCE) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
+            .message = arena_format(owner, "cannot open relation \"%s\"", relation->name),
+            .detail = "This operation is not supported for tables.",
+        };
+        error_raise_report(backend, &report);
+    }
+    return (OpenSequence){.relation = relation, .cached = load(backend, oid)};
+}
+
+static void require_any(Backend *backend, const OpenSequence *sequence, unsigned privileges)
+{
+    if ((privileges_held(backend, sequence->relation, NO_COLUMN) & privileges) == 0) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for sequence %s",
+                    sequence->relation->name);
+    }
+}
+
+/* The transaction gets an id, so that its commit also makes the new value durable. */
+static SequencePage *latch_for_change(Backend *backend, const Relation *sequence,
+                                      const char *function)
+{
+    if (!sequence->is_temporary) {
+        transaction_require_writable(backend, function);
+    }
+    transaction_id_for_write(backend);
+    return (SequencePage *)buffer_latch(backend, sequence->heap.file, 0, LATCH_EXCLUSIVE);
+}
+
+static void write_and_release(Backend *backend, SequencePage *page, SequenceState state)
+{
+    page_change_begin(backend);
+    page->last_value = state.last_value;
+    page->is_called = state.is_called;
+    page_change_note(backend, &page->page, &page->last_value, sizeof(*page) - sizeof(Page));
+    page_change_end(backend);
+    buffer_release(backend, &page->page);
+}
+
+void sequence_initialize(Backend *backend, FileNumber file, SequenceState state)
+{
+    BlockNumber block;
+    write_and_release(backend, (SequencePage *)buffer_extend(backend, file, &block), state);
+}
+
+SequenceState sequence_read(Backend *backend, FileNumber file)
+{
+    const SequencePage *page = (SequencePage *)buffer_latch(backend, file, 0, LATCH_SHARED);
+    SequenceState state = {.last_value = page->last_value, .is_called = page->is_called != 0};
+    buffer_release(backend, &page->page);
+    return state;
+}
+
+static int64_t value_after(Backend *backend, const OpenSequence *sequence, int64_t last)
+{
+    const SequenceRow *options = &sequence->cached->options;
+    int64_t next;
+    if (!__builtin_add_overflow(last, options->increment, &next) && next >= options->minimum &&
+        next <= options->maximum) {
+        return next;
+    }
+    bool ascends = options->increment > 0;
+    if (!options->cycles) {
+        error_raise(backend, SQLSTATE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
+                    "nextval: reached %s value of sequence \"%s\" (%" PRId64 ")",
+                    ascends ? "maximum" : "minimum", sequence->relation->name,
+                    ascends ? options->maximum : options->minimum);
+    }
+    return ascends ? options->minimum : options->maximum;
+}
+
+int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_identity)
+{
+    OpenSequence sequence = open_sequence(backend, scratch, oid);
+    if (!is_for_identity || !sequence.cached->options.is_identity) {
+        require_any(backend, &sequence, PRIVILEGE_USAGE | PRIVILEGE_UPDATE);
+    }
+    SequencePage *page = latch_for_change(backend, sequence.relation, "nextval()");
+    int64_t next = page->last_value;
+    if (page->is_called != 0) {
+        next = value_after(backend, &sequence, next);
+    }
+    write_and_release(backend, page, (SequenceState){.last_value = next, .is_called = true});
+
+    sequence.cached->current = next;
+    sequence.cached->has_current = true;
+    backend->catalog->last_sequence = oid;
+    return next;
+}
+
+int64_t sequence_current(Backend *backend, Arena *scratch, Oid oid)
+{
+    OpenSequence sequence = open_sequence(backend, scratch, oid);
+    require_any(backend, &sequence, PRIVILEGE_USAGE | PRIVILEGE_SELECT);
+    if (!sequence.cached->has_current) {
+        error_raise(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "currval of sequence \"%s\" is not yet defined in this session",
+                    sequence.relation->name);
+    }
+    return sequence.cached->current;
+}
+
+int64_t sequence_last(Backend *backend, Arena *scratch)
+{
+    Oid oid = backend->catalog->last_sequence;
+    if (catalog_find(backend, scratch, key_oid(SEQUENCE_BY_OID, oid)) == NULL) {
+        error_raise(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "lastval is not yet defined in this session");
+    }
+    return sequence_current(backend, scratch, oid);
+}
+
+void sequence_set(Backend *backend, Arena *scratch, Oid oid, SequenceState state)
+{
+    OpenSequence sequence = open_sequence(backend, scratch, oid);
+    require_any(backend, &sequence, PRIVILEGE_UPDATE);
+    const SequenceRow *options = &sequence.cached->options;
+    if (state.last_value < options->minimum || state.last_value > options->maximum) {
+        error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                    "setval: value %" PRId64 " is out of bounds for sequence \"%s\" (%" PRId64
+                    "..%" PRId64 ")",
+                    state.last_value, sequence.relation->name, options->minimum, options->maximum);
+    }
+    write_and_release(backend, latch_for_change(backend, sequence.relation, "setval()"), state);
+    if (state.is_called) {
+        sequence.cached->current = state.last_value;
+        sequence.cached->has_current = true;
+    }
+}
