@@ -7,6 +7,9 @@
 /* With its modifier. Raises if there is no such type; `serial` and its kin are not types. */
 Type analyze_type_name(Backend *backend, const PgQuery__TypeName *name);
 
+/* Raises 0A000 unless the name means the C collation. */
+void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_t count);
+
 /* Raises 0A000 if the name includes a database. */
 QualifiedName analyze_relation_name(Backend *backend, const PgQuery__RangeVar *name);
 

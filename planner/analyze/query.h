@@ -11,6 +11,13 @@
 
 typedef struct Query Query;
 
+enum {
+    NO_SLOT = -1,
+    QUERY_MAX_FROM_ITEMS = 256,
+    QUERY_MAX_COLUMNS = 1664,
+    STATEMENT_MAX_PARAMETERS = 65535,
+};
+
 typedef enum SourceKind {
     SOURCE_TABLE,
     SOURCE_FUNCTION,
@@ -40,6 +47,7 @@ typedef struct Source {
     const Expression *call; /* SOURCE_FUNCTION. It may read the items to its left. */
     List rows;              /* SOURCE_VALUES: arrays of column_count expressions. */
     const Query *query;     /* SOURCE_SUBQUERY. Its output slot is this source's slot. */
+    bool is_lateral;        /* That query may read the items to its left as well. */
     List branches;          /* SOURCE_UNION_ALL: Query, whose outputs have this source's types. */
 } Source;
 
@@ -79,7 +87,7 @@ struct Query {
     bool is_grouped;
     List group_by;   /* Expression */
     List aggregates; /* AggregateCall, one for each column of aggregate_slot. */
-    int aggregate_slot;
+    int aggregate_slot; /* NO_SLOT unless is_grouped. */
     const Expression *having;
 
     /* The select list, then whatever else ORDER BY and DISTINCT ON need. */
@@ -101,6 +109,7 @@ typedef struct Assignment {
 typedef struct OnConflict {
     bool updates;         /* DO UPDATE rather than DO NOTHING. */
     OidList arbiters;     /* Indexes of the target table. Empty: every unique index of the leaf. */
+    bool lacks_arbiter; /* No index fits. As in PostgreSQL, planning fails and PREPARE does not. */
     int excluded_slot;    /* The proposed row. The target's slot holds the existing one. */
     List assignments;     /* Assignment */
     const Expression *where;

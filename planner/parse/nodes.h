@@ -21,6 +21,9 @@ int node_location(const PgQuery__Node *node);
 /* The text of a String node, such as one part of a name. */
 const char *node_string(const PgQuery__Node *node);
 
+/* The name in a column reference of one part. NULL for any other node. */
+const char *node_bare_name(const PgQuery__Node *node);
+
 /* A string field, with NULL for an absent one. */
 const char *node_optional_string(const char *field);
 

@@ -7,6 +7,11 @@
 /* Only the files that read parse trees include the large <pg_query/pg_query.pb-c.h>. */
 typedef struct PgQuery__Node PgQuery__Node;
 
+enum {
+    PARSE_MAX_BYTES = 16 * 1024 * 1024,
+    PARSE_MAX_DEPTH = 10000, /* In tokens. A small stack lowers it. */
+};
+
 typedef struct ParsedStatement {
     const PgQuery__Node *tree;
     const char *sql; /* The whole text, which the tree's locations point into. */

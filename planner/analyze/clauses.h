@@ -1,0 +1,113 @@
+/* clauses.h: the clauses of queries and of statements that write. Each fills in scope->query. */
+#pragma once
+
+#include "planner/analyze/expressions.h"
+
+/* select.c */
+
+/* A SELECT, VALUES or UNION in a new scope. Its output slot has a SOURCE_COMPUTED source. */
+Scope *analyze_query(Analyzer *analyzer, Scope *outer, const PgQuery__SelectStmt *select);
+
+/*
+ * The same in two steps. Between them the outputs may be converted, and quoted literals among
+ * them are still TYPE_UNKNOWN. The second gives the output slot its columns.
+ */
+Scope *analyze_open_query(Analyzer *analyzer, Scope *outer, const PgQuery__SelectStmt *select);
+void analyze_close_query(Scope *scope);
+
+/* An open query that has an output slot and nothing else yet. */
+Scope *analyze_empty_query(Analyzer *analyzer, Scope *outer);
+
+/* Appends a visible output. */
+void analyze_add_output(Scope *scope, const Expression *value, const char *name);
+
+/* Makes an empty query read all the named columns of one source. */
+void analyze_select_all(Scope *scope, Source *source);
+
+/* Appends the expressions and the names of a select list or RETURNING. */
+void analyze_target_list(Scope *scope, PgQuery__Node *const *targets, size_t count, List *values,
+                         List *names);
+
+/* The types of `values`, with copies of `names` for as many as there are. */
+NamedType *analyze_named_types(Analyzer *analyzer, const List *values, const List *names);
+
+void analyze_check_column_count(Scope *scope, int count);
+
+/* from.c */
+
+/* Joins the items to whatever scope->query->from holds already. */
+void analyze_from(Scope *scope, PgQuery__Node *const *items, size_t count);
+void analyze_join_source(Scope *scope, const Source *source);
+
+/* Opens a table, and brings it into reach. */
+ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode);
+
+/* Whether the name is that of a system view. */
+bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name);
+
+/* Turns the output slot of a closed query into a FROM item's source. */
+Source *analyze_as_source(Scope *inner, const char *alias);
+
+/* Reads a set-returning call of the select list, which becomes the last FROM item. */
+const Expression *analyze_set_function_output(Scope *scope, const Expression *call);
+
+/* unions.c. Both fill an empty query. */
+
+void analyze_values(Scope *scope, const PgQuery__SelectStmt *select);
+void analyze_union(Scope *scope, const PgQuery__SelectStmt *select);
+
+/* The items of one row of VALUES. Raises unless it is as long as the first row. */
+const PgQuery__List *analyze_values_row(Scope *scope, const PgQuery__SelectStmt *select, size_t row);
+
+/* ordering.c */
+
+void analyze_order_by(Scope *scope);
+void analyze_distinct(Scope *scope);
+void analyze_distinct_on_all(Scope *scope);
+void analyze_limit(Scope *scope);
+SortKey *analyze_sort_key(Scope *scope, const PgQuery__SortBy *order, const Expression *value);
+
+/* The output that a bare name or a number stands for, or -1 if `node` is neither. */
+int analyze_output_reference(Scope *scope, const PgQuery__Node *node, const char *clause);
+
+/* Raises 42883 if the type has no order. `operator_kind` is "ordering" or "equality". */
+void analyze_check_comparable(Scope *scope, const Expression *value, const char *operator_kind);
+
+/* grouping.c */
+
+void analyze_mark_grouped(Scope *scope);
+void analyze_group_by(Scope *scope);
+
+/* Checks that each group has one value for every output, and completes the aggregate slot. */
+void analyze_finish_grouping(Scope *scope);
+
+/* row_locks.c */
+
+/* Whether a locking clause of this query covers the FROM item of that name. */
+bool analyze_locks_rows_of(const Scope *scope, const char *name);
+
+/* Marks the tables that FOR UPDATE and its kin cover. */
+void analyze_row_locks(Scope *scope);
+
+/* modify.c and insert.c. The first three fill in analyzer->statement. */
+
+void analyze_insert(Analyzer *analyzer, const PgQuery__InsertStmt *insert);
+void analyze_update(Analyzer *analyzer, const PgQuery__UpdateStmt *update);
+void analyze_delete(Analyzer *analyzer, const PgQuery__DeleteStmt *delete);
+
+/* Opens the statement's target in a new scope, of which it is the only item. */
+Scope *analyze_target(Analyzer *analyzer, const PgQuery__RangeVar *name, Privilege privilege);
+
+/* The number of the target's column that a SET or a column list names. */
+int analyze_target_column(Scope *scope, const PgQuery__ResTarget *name);
+
+/* The default of one of the target's columns, which may be a NULL constant. */
+const Expression *analyze_column_default(Scope *scope, int column);
+
+/* A SET list, as Assignment. */
+List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t count);
+void analyze_returning(Scope *scope, PgQuery__Node *const *targets, size_t count);
+
+/* on_conflict.c */
+
+const OnConflict *analyze_on_conflict(Scope *scope, const PgQuery__OnConflictClause *clause);

@@ -1,0 +1,400 @@
+/* expressions.c: literals, parameters, casts, tests and CASE. In PostgreSQL: parse_expr.c. */
+#include "planner/analyze/expressions.h"
+
+#include "planner/analyze/names.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+int analyze_start_of(const Expression *expression)
+{
+    int start = expression->location;
+    while (expression->argument_count > 0) {
+        expression = expression->arguments[0];
+        if (expression->location >= 0 && (start < 0 || expression->location < start)) {
+            start = expression->location;
+        }
+    }
+    return start;
+}
+
+const Expression *analyze_argument_of(Scope *scope, const char *construct, const Expression *value,
+                                      TypeId type)
+{
+    if (!cast_exists(value->type.id, type, CAST_ASSIGNMENT)) {
+        scope_raise(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
+                    "argument of %s must be type %s, not type %s", construct, type_name(type),
+                    type_name(value->type.id));
+    }
+    return builder_cast(&scope->analyzer->builder, value, type_plain(type), CAST_ASSIGNMENT);
+}
+
+static const Expression *analyze_boolean(Scope *scope, const char *construct,
+                                         const PgQuery__Node *node)
+{
+    return analyze_argument_of(scope, construct, analyze_expression(scope, node), TYPE_BOOL);
+}
+
+const Expression *analyze_condition(Scope *scope, Clause clause, const char *construct,
+                                    const PgQuery__Node *node)
+{
+    if (node == NULL) {
+        return NULL;
+    }
+    Clause enclosing = scope->clause;
+    scope->clause = clause;
+    const Expression *condition = analyze_boolean(scope, construct, node);
+    scope->clause = enclosing;
+    return condition;
+}
+
+const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
+                                         const NamedType *column, const char *what)
+{
+    if (!cast_exists(value->type.id, column->type.id, CAST_ASSIGNMENT)) {
+        scope_raise_with_hint(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
+                              "You will need to rewrite or cast the expression.",
+                              "column \"%s\" is of type %s but %s is of type %s", column->name,
+                              type_name(column->type.id), what, type_name(value->type.id));
+    }
+    return builder_cast(&scope->analyzer->builder, value, column->type, CAST_ASSIGNMENT);
+}
+
+const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value)
+{
+    if (value->type.id != TYPE_UNKNOWN) {
+        return value;
+    }
+    return builder_cast(&scope->analyzer->builder, value, type_plain(TYPE_TEXT), CAST_IMPLICIT);
+}
+
+static Expression *make_test(Scope *scope, ExpressionKind kind, const Expression *argument)
+{
+    return expression_unary(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), argument);
+}
+
+const Expression *analyze_negation(Scope *scope, const Expression *condition)
+{
+    return make_test(scope, EXPRESSION_NOT, condition);
+}
+
+/* The parser calls any number a Float that is no plain 32-bit integer. */
+static Expression *make_number(Analyzer *analyzer, const char *digits)
+{
+    char *end = NULL;
+    errno = 0;
+    int64_t integer = strtoll(digits, &end, 10);
+    if (*end == '\0' && errno == 0) {
+        TypeId type = integer >= INT32_MIN && integer <= INT32_MAX ? TYPE_INT4 : TYPE_INT8;
+        return expression_constant(analyzer->arena, type_plain(type), value_from_integer(integer));
+    }
+    Type numeric = type_plain(TYPE_NUMERIC);
+    Value value =
+        type_read_text(analyzer->backend, analyzer->arena, numeric, digits, strlen(digits));
+    return expression_constant(analyzer->arena, numeric, value);
+}
+
+static Expression *make_literal(Analyzer *analyzer, const PgQuery__AConst *literal)
+{
+    Arena *arena = analyzer->arena;
+    switch (literal->val_case) {
+    case PG_QUERY__A__CONST__VAL_IVAL:
+        return expression_constant(arena, type_plain(TYPE_INT4),
+                                   value_from_integer(literal->ival->ival));
+    case PG_QUERY__A__CONST__VAL_FVAL:
+        return make_number(analyzer, literal->fval->fval);
+    case PG_QUERY__A__CONST__VAL_BOOLVAL:
+        return expression_constant(arena, type_plain(TYPE_BOOL),
+                                   value_from_boolean(literal->boolval->boolval));
+    case PG_QUERY__A__CONST__VAL_SVAL:
+        return expression_constant(arena, type_plain(TYPE_UNKNOWN),
+                                   value_copy(arena, value_from_string(literal->sval->sval)));
+    default:
+        assert(literal->isnull);
+        return expression_constant(arena, type_plain(TYPE_UNKNOWN), value_null());
+    }
+}
+
+static const Expression *analyze_literal(Scope *scope, const PgQuery__AConst *literal)
+{
+    Expression *constant = make_literal(scope->analyzer, literal);
+    constant->location = literal->location;
+    return constant;
+}
+
+static const Expression *analyze_parameter(Scope *scope, const PgQuery__ParamRef *reference)
+{
+    Analyzer *analyzer = scope->analyzer;
+    int *count = &analyzer->statement->parameter_count;
+    int highest = analyzer->allows_more_parameters ? STATEMENT_MAX_PARAMETERS : *count;
+    if (reference->number < 1 || reference->number > highest) {
+        scope_raise(scope, reference->location, SQLSTATE_UNDEFINED_PARAMETER,
+                    "there is no parameter $%d", reference->number);
+    }
+
+    TypeId **types = &analyzer->builder.parameter_types;
+    while (*count < reference->number) {
+        *types = arena_grow_array(analyzer->arena, *types, *count, &analyzer->parameter_capacity,
+                                  sizeof(TypeId));
+        (*types)[(*count)++] = TYPE_UNKNOWN;
+    }
+    Type type = type_plain((*types)[reference->number - 1]);
+    Expression *parameter = expression_new(analyzer->arena, EXPRESSION_PARAMETER, type, 0);
+    parameter->parameter = reference->number - 1;
+    parameter->location = reference->location;
+    return parameter;
+}
+
+static const Expression *analyze_array(Scope *scope, const PgQuery__AArrayExpr *array,
+                                       TypeId element_type)
+{
+    List elements = analyze_expressions(scope, array->elements, array->n_elements);
+    return builder_array(&scope->analyzer->builder, &elements, element_type, array->location);
+}
+
+static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirection *access)
+{
+    int location = node_location(access->arg);
+    if (access->n_indirection > 1 || !NODE_IS(access->indirection[0], A_INDICES)) {
+        scope_unsupported(scope, location, "a field of a value, or a second subscript,");
+    }
+    const Expression *array = analyze_expression(scope, access->arg);
+    if (type_element_of(array->type.id) == TYPE_INVALID) {
+        scope_raise(scope, location, SQLSTATE_DATATYPE_MISMATCH,
+                    "cannot subscript type %s because it does not support subscripting",
+                    type_name(array->type.id));
+    }
+    const Expression *position = analyze_expression(scope, access->indirection[0]->a_indices->uidx);
+
+    Analyzer *analyzer = scope->analyzer;
+    List arguments = {0};
+    list_append(analyzer->scratch, &arguments, array);
+    list_append(analyzer->scratch, &arguments,
+                analyze_argument_of(scope, "a subscript", position, TYPE_INT4));
+    return builder_call(&analyzer->builder, "[]", &arguments, location);
+}
+
+static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cast)
+{
+    Type type = analyze_type_name(scope->analyzer->backend, cast->type_name);
+    const Expression *value =
+        NODE_IS(cast->arg, A_ARRAY_EXPR)
+            ? analyze_array(scope, cast->arg->a_array_expr, type_element_of(type.id))
+            : analyze_expression(scope, cast->arg);
+    if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {
+        scope_raise(scope, cast->location, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",
+                    type_name(value->type.id), type_name(type.id));
+    }
+    return builder_cast(&scope->analyzer->builder, value, type, CAST_EXPLICIT);
+}
+
+static const Expression *analyze_collation(Scope *scope, const PgQuery__CollateClause *clause)
+{
+    const Expression *value = analyze_expression(scope, clause->arg);
+    TypeId type = value->type.id;
+    TypeId element = type_element_of(type);
+    if (type != TYPE_UNKNOWN &&
+        type_category(element == TYPE_INVALID ? type : element) != CATEGORY_STRING) {
+        scope_raise(scope, clause->location, SQLSTATE_DATATYPE_MISMATCH,
+                    "collations are not supported by type %s", type_name(type));
+    }
+    analyze_collation_name(scope->analyzer->backend, clause->collname, clause->n_collname);
+    return value;
+}
+
+static const Expression *analyze_connective(Scope *scope, const PgQuery__BoolExpr *connective)
+{
+    ExpressionKind kind = EXPRESSION_NOT;
+    const char *keyword = "NOT";
+    if (connective->boolop == PG_QUERY__BOOL_EXPR_TYPE__AND_EXPR) {
+        kind = EXPRESSION_AND;
+        keyword = "AND";
+    } else if (connective->boolop == PG_QUERY__BOOL_EXPR_TYPE__OR_EXPR) {
+        kind = EXPRESSION_OR;
+        keyword = "OR";
+    }
+    Expression *result =
+        expression_new(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), connective->n_args);
+    result->location = connective->location;
+    for (size_t i = 0; i < connective->n_args; i++) {
+        result->arguments[i] = analyze_boolean(scope, keyword, connective->args[i]);
+    }
+    return result;
+}
+
+static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest *test)
+{
+    const Expression *is_null =
+        make_test(scope, EXPRESSION_IS_NULL, analyze_expression(scope, test->arg));
+    bool is_negated = test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL;
+    return is_negated ? analyze_negation(scope, is_null) : is_null;
+}
+
+static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__BooleanTest *test)
+{
+    static const struct {
+        const char *keywords;
+        ExpressionKind kind;
+        bool is_negated;
+    } forms[] = {
+        [PG_QUERY__BOOL_TEST_TYPE__IS_TRUE] = {"IS TRUE", EXPRESSION_IS_TRUE, false},
+        [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_TRUE] = {"IS NOT TRUE", EXPRESSION_IS_TRUE, true},
+        [PG_QUERY__BOOL_TEST_TYPE__IS_FALSE] = {"IS FALSE", EXPRESSION_IS_FALSE, false},
+        [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_FALSE] = {"IS NOT FALSE", EXPRESSION_IS_FALSE, true},
+        [PG_QUERY__BOOL_TEST_TYPE__IS_UNKNOWN] = {"IS UNKNOWN", EXPRESSION_IS_NULL, false},
+        [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_UNKNOWN] = {"IS NOT UNKNOWN", EXPRESSION_IS_NULL, true},
+    };
+    const Expression *argument =
+        analyze_boolean(scope, forms[test->booltesttype].keywords, test->arg);
+    const Expression *result = make_test(scope, forms[test->booltesttype].kind, argument);
+    return forms[test->booltesttype].is_negated ? analyze_negation(scope, result) : result;
+}
+
+/* An expression that may never be evaluated, so that no set-returning function can stand in it. */
+static const Expression *analyze_branch(Scope *scope, const PgQuery__Node *node)
+{
+    bool allowed = scope->clause.allows_set_function;
+    scope->clause.allows_set_function = false;
+    const Expression *branch = analyze_expression(scope, node);
+    scope->clause.allows_set_function = allowed;
+    return branch;
+}
+
+static const Expression *analyze_when(Scope *scope, const PgQuery__CaseWhen *when,
+                                      const Expression *tested)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Expression *condition = analyze_branch(scope, when->expr);
+    if (tested == NULL) {
+        return analyze_argument_of(scope, "CASE/WHEN", condition, TYPE_BOOL);
+    }
+    const Expression *operand = expression_new(analyzer->arena, EXPRESSION_OPERAND, tested->type, 0);
+    return builder_compare(&analyzer->builder, COMPARE_EQUAL, operand, condition, when->location);
+}
+
+static const Expression *analyze_case(Scope *scope, const PgQuery__CaseExpr *choice)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Expression *tested = NULL;
+    if (choice->arg != NULL) {
+        tested = analyze_unknown_as_text(scope, analyze_branch(scope, choice->arg));
+    }
+
+    int last = 2 * (int)choice->n_args;
+    Expression *result =
+        expression_new(analyzer->arena, EXPRESSION_CASE, type_plain(TYPE_UNKNOWN), last + 1);
+    result->location = choice->location;
+    for (int i = 0; i < last; i += 2) {
+        const PgQuery__CaseWhen *when = choice->args[i / 2]->case_when;
+        result->arguments[i] = analyze_when(scope, when, tested);
+        result->arguments[i + 1] = analyze_branch(scope, when->result);
+    }
+    const Expression *otherwise =
+        choice->defresult != NULL
+            ? analyze_branch(scope, choice->defresult)
+            : expression_constant(analyzer->arena, type_plain(TYPE_UNKNOWN), value_null());
+
+    /* As in PostgreSQL, ELSE has the first say in the type. */
+    List outcomes = {0};
+    list_append(analyzer->scratch, &outcomes, otherwise);
+    for (int i = 1; i < last; i += 2) {
+        list_append(analyzer->scratch, &outcomes, result->arguments[i]);
+    }
+    const Builder *builder = &analyzer->builder;
+    result->type = builder_common_type(builder, "CASE", &outcomes);
+    result->arguments[last] = builder_cast(builder, otherwise, result->type, CAST_IMPLICIT);
+    for (int i = 1; i < last; i += 2) {
+        result->arguments[i] =
+            builder_cast(builder, result->arguments[i], result->type, CAST_IMPLICIT);
+    }
+    if (tested == NULL) {
+        return result;
+    }
+    return expression_binary(analyzer->arena, EXPRESSION_LET, result->type, tested, result);
+}
+
+static const Expression *analyze_coalesce(Scope *scope, const PgQuery__CoalesceExpr *coalesce)
+{
+    Analyzer *analyzer = scope->analyzer;
+    List values = {0};
+    for (size_t i = 0; i < coalesce->n_args; i++) {
+        list_append(analyzer->scratch, &values, analyze_branch(scope, coalesce->args[i]));
+    }
+    Type type = builder_common_type(&analyzer->builder, "COALESCE", &values);
+    Expression *result = expression_new(analyzer->arena, EXPRESSION_COALESCE, type, values.count);
+    result->location = coalesce->location;
+    for (int i = 0; i < values.count; i++) {
+        result->arguments[i] =
+            builder_cast(&analyzer->builder, values.items[i], type, CAST_IMPLICIT);
+    }
+    return result;
+}
+
+static const Expression *analyze_extreme(Scope *scope, const PgQuery__MinMaxExpr *extreme)
+{
+    const Builder *builder = &scope->analyzer->builder;
+    bool is_greatest = extreme->op == PG_QUERY__MIN_MAX_OP__IS_GREATEST;
+    List values = analyze_expressions(scope, extreme->args, extreme->n_args);
+
+    /* Types that do not match are 42804 here, rather than a function that does not exist. */
+    builder_common_type(builder, is_greatest ? "GREATEST" : "LEAST", &values);
+    return builder_call(builder, is_greatest ? "greatest" : "least", &values, extreme->location);
+}
+
+const Expression *analyze_expression(Scope *scope, const PgQuery__Node *node)
+{
+    backend_check_stack(scope->analyzer->backend);
+    backend_check_interrupts(scope->analyzer->backend);
+    switch (node->node_case) {
+    case PG_QUERY__NODE__NODE_A_CONST:
+        return analyze_literal(scope, node->a_const);
+    case PG_QUERY__NODE__NODE_COLUMN_REF:
+        return scope_resolve_column(scope, node->column_ref);
+    case PG_QUERY__NODE__NODE_PARAM_REF:
+        return analyze_parameter(scope, node->param_ref);
+    case PG_QUERY__NODE__NODE_A_EXPR:
+        return analyze_operator(scope, node->a_expr);
+    case PG_QUERY__NODE__NODE_FUNC_CALL:
+        return analyze_call(scope, node->func_call);
+    case PG_QUERY__NODE__NODE_SQLVALUE_FUNCTION:
+        return analyze_value_keyword(scope, node->sqlvalue_function);
+    case PG_QUERY__NODE__NODE_SUB_LINK:
+        return analyze_subquery(scope, node->sub_link);
+    case PG_QUERY__NODE__NODE_TYPE_CAST:
+        return analyze_cast(scope, node->type_cast);
+    case PG_QUERY__NODE__NODE_COLLATE_CLAUSE:
+        return analyze_collation(scope, node->collate_clause);
+    case PG_QUERY__NODE__NODE_A_ARRAY_EXPR:
+        return analyze_array(scope, node->a_array_expr, TYPE_INVALID);
+    case PG_QUERY__NODE__NODE_A_INDIRECTION:
+        return analyze_subscript(scope, node->a_indirection);
+    case PG_QUERY__NODE__NODE_BOOL_EXPR:
+        return analyze_connective(scope, node->bool_expr);
+    case PG_QUERY__NODE__NODE_NULL_TEST:
+        return analyze_null_test(scope, node->null_test);
+    case PG_QUERY__NODE__NODE_BOOLEAN_TEST:
+        return analyze_boolean_test(scope, node->boolean_test);
+    case PG_QUERY__NODE__NODE_CASE_EXPR:
+        return analyze_case(scope, node->case_expr);
+    case PG_QUERY__NODE__NODE_COALESCE_EXPR:
+        return analyze_coalesce(scope, node->coalesce_expr);
+    case PG_QUERY__NODE__NODE_MIN_MAX_EXPR:
+        return analyze_extreme(scope, node->min_max_expr);
+    case PG_QUERY__NODE__NODE_SET_TO_DEFAULT:
+        scope_raise(scope, node_location(node), SQLSTATE_SYNTAX_ERROR,
+                    "DEFAULT is not allowed in this context");
+    case PG_QUERY__NODE__NODE_ROW_EXPR:
+        scope_unsupported(scope, node_location(node), "a row as a value");
+    default:
+        scope_unsupported(scope, node_location(node), "this kind of expression");
+    }
+}
+
+List analyze_expressions(Scope *scope, PgQuery__Node *const *nodes, size_t count)
+{
+    List expressions = {0};
+    for (size_t i = 0; i < count; i++) {
+        list_append(scope->analyzer->scratch, &expressions, analyze_expression(scope, nodes[i]));
+    }
+    return expressions;
+}

@@ -1,0 +1,40 @@
+/* expressions.h: parse trees of expressions to typed ones. In PostgreSQL: parse_expr.h. */
+#pragma once
+
+#include "planner/analyze/scope.h"
+
+/* Under the rules of scope->clause. A quoted literal or an open parameter stays TYPE_UNKNOWN. */
+const Expression *analyze_expression(Scope *scope, const PgQuery__Node *node);
+List analyze_expressions(Scope *scope, PgQuery__Node *const *nodes, size_t count);
+
+/* Converts as an assignment, or raises "argument of WHERE must be type boolean". */
+const Expression *analyze_argument_of(Scope *scope, const char *construct, const Expression *value,
+                                      TypeId type);
+
+/* A Boolean clause such as WHERE, under its own rules. NULL gives NULL. */
+const Expression *analyze_condition(Scope *scope, Clause clause, const char *construct,
+                                    const PgQuery__Node *node);
+
+/* Converts a value for storing in a column. `what` is "expression" or "default expression". */
+const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
+                                         const NamedType *column, const char *what);
+
+/* Makes text of a value whose type is still open. */
+const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value);
+
+const Expression *analyze_negation(Scope *scope, const Expression *condition);
+
+/* Where the text of an expression starts, or -1. */
+int analyze_start_of(const Expression *expression);
+
+/* operators.c */
+const Expression *analyze_operator(Scope *scope, const PgQuery__AExpr *operation);
+const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link);
+
+/* calls.c. The second returns the call itself even if that gives a set, as FROM needs. */
+const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call);
+const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node);
+const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFunction *keyword);
+
+/* column_names.c: the heading of an analyzed expression that has no alias. */
+const char *analyze_column_name(const Scope *scope, const PgQuery__Node *node);

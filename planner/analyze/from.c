@@ -1,0 +1,391 @@
+/* from.c: tables, subqueries, functions and joins in FROM. In PostgreSQL: parse_clause.c. */
+#include "engine/expression/tree.h"
+#include "planner/analyze/clauses.h"
+#include "planner/analyze/names.h"
+
+enum {
+    MAX_JOIN_COLUMNS = 32767,
+};
+
+static const FromItem *make_leaf(Scope *scope, const Source *source)
+{
+    if (++scope->from_item_count > QUERY_MAX_FROM_ITEMS) {
+        scope_raise(scope, -1, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                    "a query can join at most %d FROM items", QUERY_MAX_FROM_ITEMS);
+    }
+    FromItem *leaf = ARENA_NEW(scope->analyzer->arena, FromItem);
+    leaf->source = source;
+    return leaf;
+}
+
+static FromItem *make_join(Scope *scope, JoinKind kind, const FromItem *left, const FromItem *right)
+{
+    FromItem *join = ARENA_NEW(scope->analyzer->arena, FromItem);
+    join->join = kind;
+    join->left = left;
+    join->right = right;
+    return join;
+}
+
+static void append_to_from(Scope *scope, const FromItem *item)
+{
+    Query *query = scope->query;
+    query->from = query->from == NULL ? item : make_join(scope, JOIN_INNER, query->from, item);
+}
+
+void analyze_join_source(Scope *scope, const Source *source)
+{
+    append_to_from(scope, make_leaf(scope, source));
+}
+
+static void check_alias_length(Scope *scope, const PgQuery__Alias *alias, int available)
+{
+    if (alias->n_colnames > (size_t)available) {
+        scope_raise(scope, -1, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                    "table \"%s\" has %d columns available but %zu columns specified",
+                    alias->aliasname, available, alias->n_colnames);
+    }
+}
+
+/* Renames the columns as `alias` says, which may be NULL, and brings the source into reach. */
+static ScopeItem *add_aliased(Scope *scope, Source *source, const PgQuery__Alias *alias)
+{
+    if (alias != NULL && alias->n_colnames > 0) {
+        Arena *arena = scope->analyzer->arena;
+        NamedType *columns =
+            arena_copy(arena, source->columns, sizeof(NamedType) * source->column_count);
+        size_t renamed = 0;
+        for (int i = 0; i < source->column_count && renamed < alias->n_colnames; i++) {
+            if (columns[i].name != NULL) {
+                columns[i].name = arena_copy_string(arena, node_string(alias->colnames[renamed++]));
+            }
+        }
+        check_alias_length(scope, alias, (int)renamed);
+        source->columns = columns;
+    }
+    return scope_add_source(scope, source, alias != NULL);
+}
+
+static const char *alias_or(const PgQuery__Alias *alias, const char *name)
+{
+    return alias != NULL ? alias->aliasname : name;
+}
+
+ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Relation *table = analyze_open_relation(analyzer->backend, analyzer->arena, name, mode);
+    Source *source =
+        analyzer_add_source(analyzer, SOURCE_TABLE, alias_or(name->alias, name->relname));
+    source->table = table;
+    source->is_only = !name->inh;
+    source->lock_mode = mode;
+
+    if (table->kind != RELATION_SEQUENCE) {
+        const TableShape *shape = table->shape;
+        NamedType *columns = ARENA_NEW_ARRAY(analyzer->arena, NamedType, shape->column_count);
+        for (int i = 0; i < shape->column_count; i++) {
+            columns[i].name = shape->columns[i].is_dropped ? NULL : shape->columns[i].name;
+            columns[i].type = shape->columns[i].type;
+        }
+        source->columns = columns;
+        source->column_count = shape->column_count;
+    }
+    return add_aliased(scope, source, name->alias);
+}
+
+static Source *make_function_source(Scope *scope, const Expression *call, const char *alias)
+{
+    Source *source = analyzer_add_source(scope->analyzer, SOURCE_FUNCTION, alias);
+    source->call = call;
+    source->columns = call->function->table->columns;
+    source->column_count = call->function->table->column_count;
+    if (source->columns == NULL) {
+        NamedType only = {.name = source->alias, .type = call->type};
+        source->columns = arena_copy(scope->analyzer->arena, &only, sizeof(only));
+        source->column_count = 1;
+    }
+    return source;
+}
+
+bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
+{
+    const char *schema = node_optional_string(name->schemaname);
+    if (schema != NULL && strcmp(schema, "pg_catalog") != 0) {
+        return false;
+    }
+    const List *overloads = function_overloads(scope->analyzer->backend->engine, name->relname);
+    const Function *function = overloads == NULL ? NULL : overloads->items[0];
+    return function != NULL && function->table != NULL && function->table->is_view;
+}
+
+static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
+{
+    const char *alias = alias_or(name->alias, name->relname);
+    if (analyze_is_view(scope, name)) {
+        const Expression *call =
+            builder_call(&scope->analyzer->builder, name->relname, &(List){0}, name->location);
+        return add_aliased(scope, make_function_source(scope, call, alias), name->alias)->source;
+    }
+
+    LockMode mode = analyze_locks_rows_of(scope, alias) ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
+    Source *source = analyze_table(scope, name, mode)->source;
+    if (source->table->kind == RELATION_SEQUENCE) {
+        scope_unsupported(scope, name->location, "reading a sequence as a table");
+    }
+    source->required.privileges = PRIVILEGE_SELECT;
+    return source;
+}
+
+Source *analyze_as_source(Scope *inner, const char *alias)
+{
+    Source *source = analyzer_source(inner->analyzer, inner->query->output_slot);
+    source->kind = SOURCE_SUBQUERY;
+    source->alias = arena_copy_string(inner->analyzer->arena, alias);
+    source->query = inner->query;
+    return source;
+}
+
+static const Source *analyze_subselect(Scope *scope, const PgQuery__RangeSubselect *subselect)
+{
+    List neighbours = scope->items;
+    int earlier_references = scope->reference_count;
+    if (!subselect->lateral) {
+        scope->items = (List){0};
+    }
+    Scope *inner = analyze_query(scope->analyzer, scope, subselect->subquery->select_stmt);
+    scope->items = neighbours;
+
+    Source *source = analyze_as_source(inner, subselect->alias->aliasname);
+    source->is_lateral = scope->reference_count > earlier_references;
+    return add_aliased(scope, source, subselect->alias)->source;
+}
+
+static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction *function)
+{
+    /* Without ROWS FROM there is one pair, of a call and its column definitions. */
+    const PgQuery__Node *node = function->functions[0]->list->items[0];
+    int earlier_references = scope->reference_count;
+    scope->clause = (Clause){.name = "functions in FROM"};
+    const Expression *call = analyze_call_in_from(scope, node);
+    const char *alias = alias_or(function->alias, analyze_column_name(scope, node));
+
+    Source *source = NULL;
+    if (call->kind == EXPRESSION_FUNCTION && call->function->table != NULL) {
+        source = make_function_source(scope, call, alias);
+    } else {
+        Scope *one_row = analyze_empty_query(scope->analyzer, scope);
+        analyze_add_output(one_row, call, alias);
+        analyze_close_query(one_row);
+        source = analyze_as_source(one_row, alias);
+    }
+    source->is_lateral = scope->reference_count > earlier_references;
+    return add_aliased(scope, source, function->alias)->source;
+}
+
+const Expression *analyze_set_function_output(Scope *scope, const Expression *call)
+{
+    if (scope->set_function == NULL) {
+        Source *source = make_function_source(scope, call, call->function->name);
+        source->is_lateral = expression_contains(call, EXPRESSION_COLUMN) ||
+                             expression_contains(call, EXPRESSION_SUBQUERY);
+        analyze_join_source(scope, source);
+        scope->set_function = source;
+    } else if (!expression_equal(scope->set_function->call, call)) {
+        scope_unsupported(scope, call->location, "a second set-returning function in a select list");
+    }
+    return analyzer_column(scope->analyzer, scope->set_function, 0);
+}
+
+/* One side of a join: the last item that it brought into reach has all of its columns. */
+typedef struct JoinSide {
+    const char *name;
+    const FromItem *from;
+    ScopeItem *item;
+    List merged; /* ScopeColumn: those that USING names, in its order. */
+} JoinSide;
+
+static const FromItem *analyze_from_item(Scope *scope, const PgQuery__Node *node);
+
+static JoinSide analyze_side(Scope *scope, const char *name, const PgQuery__Node *node)
+{
+    JoinSide side = {.name = name, .from = analyze_from_item(scope, node)};
+    side.item = scope->items.items[scope->items.count - 1];
+    return side;
+}
+
+static int count_named(const List *columns, const char *name, const ScopeColumn **last)
+{
+    int count = 0;
+    list_for_each (const ScopeColumn, column, columns) {
+        if (strcmp(column->name, name) == 0) {
+            *last = column;
+            count++;
+        }
+    }
+    return count;
+}
+
+static List using_names(Scope *scope, const PgQuery__JoinExpr *join, const JoinSide *left,
+                        const JoinSide *right)
+{
+    Arena *scratch = scope->analyzer->scratch;
+    if (!join->is_natural) {
+        return node_strings(scratch, join->using_clause, join->n_using_clause);
+    }
+    List names = {0};
+    list_for_each (const ScopeColumn, column, &left->item->columns) {
+        const ScopeColumn *namesake = NULL;
+        if (count_named(&right->item->columns, column->name, &namesake) > 0) {
+            list_append(scratch, &names, column->name);
+        }
+    }
+    return names;
+}
+
+static const Expression *read_using_column(Scope *scope, JoinSide *side, const char *name)
+{
+    const ScopeColumn *column = NULL;
+    int count = count_named(&side->item->columns, name, &column);
+    if (count == 0) {
+        scope_raise(scope, -1, SQLSTATE_UNDEFINED_COLUMN,
+                    "column \"%s\" specified in USING clause does not exist in %s table", name,
+                    side->name);
+    }
+    if (count > 1) {
+        scope_raise(scope, -1, SQLSTATE_AMBIGUOUS_COLUMN,
+                    "common column name \"%s\" appears more than once in %s table", name,
+                    side->name);
+    }
+    if (count_named(&side->merged, name, &column) > 0) {
+        scope_raise(scope, -1, SQLSTATE_DUPLICATE_COLUMN,
+                    "column name \"%s\" appears more than once in USING clause", name);
+    }
+    list_append(scope->analyzer->scratch, &side->merged, column);
+    return scope_read_column(scope, column, -1);
+}
+
+/* Returns the condition of USING or NATURAL, if any, and gives `item` the merged columns. */
+static const Expression *merge_columns(Scope *scope, const PgQuery__JoinExpr *join, JoinSide *left,
+                                       JoinSide *right, ScopeItem *item)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const JoinSide *preserved = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT ? right : left;
+    List names = using_names(scope, join, left, right);
+    List equalities = {0};
+    for (int i = 0; i < names.count; i++) {
+        List pair = {0};
+        list_append(analyzer->scratch, &pair, read_using_column(scope, left, names.items[i]));
+        list_append(analyzer->scratch, &pair, read_using_column(scope, right, names.items[i]));
+
+        ScopeColumn *merged =
+            arena_copy(analyzer->scratch, preserved->merged.items[i], sizeof(ScopeColumn));
+        merged->type = builder_common_type(&analyzer->builder, "JOIN/USING", &pair);
+        list_append(analyzer->scratch, &item->columns, merged);
+        list_append(
+            analyzer->scratch, &equalities,
+            builder_compare(&analyzer->builder, COMPARE_EQUAL, pair.items[0], pair.items[1], -1));
+    }
+    if (equalities.count == 0) {
+        return NULL;
+    }
+    return expression_of_list(analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &equalities);
+}
+
+static void add_unmerged_columns(Scope *scope, const JoinSide *side, ScopeItem *item)
+{
+    list_for_each (const ScopeColumn, column, &side->item->columns) {
+        const ScopeColumn *merged = NULL;
+        if (count_named(&side->merged, column->name, &merged) == 0) {
+            list_append(scope->analyzer->scratch, &item->columns, column);
+        }
+    }
+    if (item->columns.count > MAX_JOIN_COLUMNS) {
+        scope_raise(scope, -1, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "joins can have at most %d columns",
+                    MAX_JOIN_COLUMNS);
+    }
+    side->item->is_joined = true;
+}
+
+/* ON sees the items of its own join alone: those from `first` on. */
+static const Expression *analyze_on(Scope *scope, int first, const PgQuery__Node *node)
+{
+    List all = scope->items;
+    scope->items = (List){.items = all.items + first, .count = all.count - first};
+    const Expression *condition =
+        analyze_condition(scope, (Clause){.name = "JOIN conditions"}, "JOIN/ON", node);
+    scope->items = all;
+    return condition;
+}
+
+static void set_off_limits(Scope *scope, int first, bool is_off_limits)
+{
+    for (int i = first; i < scope->items.count; i++) {
+        ScopeItem *item = scope->items.items[i];
+        item->is_off_limits = is_off_limits;
+    }
+}
+
+/* An alias hides the names inside the join, which are the items from `first` on. */
+static void apply_join_alias(Scope *scope, int first, const PgQuery__Alias *alias, ScopeItem *item)
+{
+    scope->items.count = first;
+    item->name = alias->aliasname;
+    item->has_alias = true;
+    check_alias_length(scope, alias, item->columns.count);
+    for (size_t i = 0; i < alias->n_colnames; i++) {
+        ScopeColumn *renamed =
+            arena_copy(scope->analyzer->scratch, item->columns.items[i], sizeof(ScopeColumn));
+        renamed->name = node_string(alias->colnames[i]);
+        item->columns.items[i] = renamed;
+    }
+}
+
+static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
+{
+    /* A RIGHT JOIN is a mirrored LEFT JOIN, so its right side runs first. */
+    bool is_mirrored = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT;
+    int first = scope->items.count;
+    JoinSide left = analyze_side(scope, "left", join->larg);
+    set_off_limits(scope, first, is_mirrored);
+    JoinSide right = analyze_side(scope, "right", join->rarg);
+    set_off_limits(scope, first, false);
+
+    JoinKind kind = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_INNER ? JOIN_INNER : JOIN_LEFT;
+    FromItem *result = is_mirrored ? make_join(scope, kind, right.from, left.from)
+                                   : make_join(scope, kind, left.from, right.from);
+    ScopeItem *item = ARENA_NEW(scope->analyzer->scratch, ScopeItem);
+    result->condition = join->quals != NULL ? analyze_on(scope, first, join->quals)
+                                            : merge_columns(scope, join, &left, &right, item);
+    add_unmerged_columns(scope, &left, item);
+    add_unmerged_columns(scope, &right, item);
+    if (join->alias != NULL) {
+        apply_join_alias(scope, first, join->alias, item);
+    }
+    scope_add_item(scope, item);
+    return result;
+}
+
+static const FromItem *analyze_from_item(Scope *scope, const PgQuery__Node *node)
+{
+    backend_check_stack(scope->analyzer->backend);
+    switch (node->node_case) {
+    case PG_QUERY__NODE__NODE_RANGE_VAR:
+        return make_leaf(scope, analyze_named(scope, node->range_var));
+    case PG_QUERY__NODE__NODE_RANGE_SUBSELECT:
+        return make_leaf(scope, analyze_subselect(scope, node->range_subselect));
+    case PG_QUERY__NODE__NODE_RANGE_FUNCTION:
+        return make_leaf(scope, analyze_function(scope, node->range_function));
+    case PG_QUERY__NODE__NODE_JOIN_EXPR:
+        return analyze_join(scope, node->join_expr);
+    default:
+        scope_unsupported(scope, node_location(node), "this kind of FROM item");
+    }
+}
+
+void analyze_from(Scope *scope, PgQuery__Node *const *items, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        append_to_from(scope, analyze_from_item(scope, items[i]));
+    }
+}

@@ -1,0 +1,133 @@
+/* names.c: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
+#include "planner/analyze/names.h"
+
+#include "engine/catalog/names.h"
+
+enum {
+    MAX_TYPE_MODIFIERS = 2,
+};
+
+static bool is_among(const char *name, const char *const *names, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool is_built_in(QualifiedName name)
+{
+    return name.schema == NULL || strcmp(name.schema, "pg_catalog") == 0;
+}
+
+static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
+{
+    /* PostgreSQL's own, which deserve a better answer than "does not exist". */
+    static const char *const unsupported[] = {
+        "bit",       "box",       "bytea",     "char",    "cidr",    "daterange",    "float4",
+        "inet",      "int4range", "int8range", "json",    "jsonb",   "macaddr",      "money",
+        "name",      "numrange",  "point",     "record",  "regproc", "regnamespace", "regrole",
+        "regtype",   "tid",       "time",      "timetz",  "tsquery", "tsrange",      "tstzrange",
+        "tsvector",  "varbit",    "xid",       "xml",
+    };
+    QualifiedName name = node_qualified_name(backend, type->names, type->n_names);
+    if (!is_built_in(name)) {
+        schema_find(backend, name.schema, false);
+        error_raise_at(backend, type->location, SQLSTATE_UNDEFINED_OBJECT,
+                       "type \"%s.%s\" does not exist", name.schema, name.name);
+    }
+    TypeId id = type_by_name(name.name);
+    if (id != TYPE_INVALID) {
+        return id;
+    }
+    if (is_among(name.name, unsupported, ARRAY_LENGTH(unsupported))) {
+        error_raise_at(backend, type->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                       "type %s is not supported", name.name);
+    }
+    error_raise_at(backend, type->location, SQLSTATE_UNDEFINED_OBJECT, "type \"%s\" does not exist",
+                   name.name);
+}
+
+static int32_t read_modifier(Backend *backend, const PgQuery__TypeName *type, TypeId id)
+{
+    if (type->n_typmods == 0) {
+        return NO_MODIFIER;
+    }
+    if (type->n_typmods > MAX_TYPE_MODIFIERS) {
+        error_raise_at(backend, type->location, SQLSTATE_INVALID_PARAMETER_VALUE,
+                       "invalid type modifier");
+    }
+    int numbers[MAX_TYPE_MODIFIERS];
+    for (size_t i = 0; i < type->n_typmods; i++) {
+        const char *text = node_literal_text(backend->arena, type->typmods[i]);
+        if (text == NULL) {
+            error_raise_at(backend, type->location, SQLSTATE_SYNTAX_ERROR,
+                           "type modifiers must be simple constants or identifiers");
+        }
+        Type integer = type_plain(TYPE_INT4);
+        numbers[i] = type_read_text(backend, backend->arena, integer, text, strlen(text)).integer;
+    }
+    return type_encode_modifier(backend, id, numbers, (int)type->n_typmods);
+}
+
+Type analyze_type_name(Backend *backend, const PgQuery__TypeName *name)
+{
+    TypeId id = find_type(backend, name);
+    Type type = {.id = id, .modifier = read_modifier(backend, name, id)};
+
+    /* PostgreSQL too ignores how many dimensions are declared, and their sizes. */
+    if (name->n_array_bounds > 0) {
+        type.id = type_array_of(id);
+        if (type.id == TYPE_INVALID) {
+            error_raise_at(backend, name->location, SQLSTATE_UNDEFINED_OBJECT,
+                           "could not find array type for data type %s", type_name(id));
+        }
+    }
+    return type;
+}
+
+void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_t count)
+{
+    static const char *const names_of_c[] = {"C", "POSIX", "default"};
+    QualifiedName name = node_qualified_name(backend, parts, count);
+    if (!is_built_in(name) || !is_among(name.name, names_of_c, ARRAY_LENGTH(names_of_c))) {
+        error_unsupported(backend, "a collation other than C");
+    }
+}
+
+QualifiedName analyze_relation_name(Backend *backend, const PgQuery__RangeVar *name)
+{
+    if (node_optional_string(name->catalogname) != NULL) {
+        error_unsupported(backend, "a name that includes a database");
+    }
+    return (QualifiedName){.schema = node_optional_string(name->schemaname), .name = name->relname};
+}
+
+static RelationName catalog_name(const PgQuery__RangeVar *name)
+{
+    return (RelationName){
+        .schema = name->schemaname,
+        .name = name->relname,
+        .location = name->location,
+    };
+}
+
+const Relation *analyze_open_relation(Backend *backend, Arena *owner, const PgQuery__RangeVar *name,
+                                      LockMode mode)
+{
+    RelationName wanted = catalog_name(name);
+    return names_open_relation(backend, owner, &wanted, mode);
+}
+
+const Relation *analyze_try_open_relation(Backend *backend, Arena *owner,
+                                          const PgQuery__RangeVar *name, LockMode mode)
+{
+    RelationName wanted = catalog_name(name);
+    NameLookup lookup = {.mode = mode, .is_optional = true};
+    if (names_find_relation(backend, &wanted, &lookup) == INVALID_OID) {
+        return NULL;
+    }
+    return names_open_relation(backend, owner, &wanted, mode);
+}

@@ -1,0 +1,147 @@
+/* on_conflict.c: ON CONFLICT and its arbiters. In PostgreSQL: infer_arbiter_indexes. */
+#include "planner/analyze/clauses.h"
+
+static Bitset key_columns(Arena *arena, const Index *index)
+{
+    Bitset columns = {0};
+    for (int i = 0; i < index->tree.key->column_count; i++) {
+        bitset_add(arena, &columns, index->tree.key->columns[i].column);
+    }
+    return columns;
+}
+
+static bool has_other_constraint(const Relation *table, const char *name)
+{
+    list_for_each (const CheckConstraint, check, &table->checks) {
+        if (strcmp(check->name, name) == 0) {
+            return true;
+        }
+    }
+    list_for_each (const ForeignKey, key, &table->foreign_keys) {
+        if (strcmp(key->name, name) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static OidList arbiter_by_constraint(Scope *scope, Source *target, const char *name)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Relation *table = target->table;
+    for (int i = 0; i < table->index_count; i++) {
+        const Index *index = &table->indexes[i];
+        if (index->constraint == INVALID_OID || strcmp(index->name, name) != 0) {
+            continue;
+        }
+        Bitset columns = key_columns(analyzer->scratch, index);
+        target->required.privileges |= PRIVILEGE_SELECT;
+        bitset_add_all(analyzer->arena, &target->required.selected_columns, &columns);
+        OidList arbiters = {0};
+        if (index->is_valid) {
+            oid_list_append(analyzer->arena, &arbiters, index->oid);
+        }
+        return arbiters;
+    }
+    if (has_other_constraint(table, name)) {
+        scope_raise(scope, -1, SQLSTATE_WRONG_OBJECT_TYPE,
+                    "constraint in ON CONFLICT clause has no associated index");
+    }
+    scope_raise(scope, -1, SQLSTATE_UNDEFINED_OBJECT,
+                "constraint \"%s\" for table \"%s\" does not exist", name, table->name);
+}
+
+static int inferred_column(Scope *scope, const PgQuery__IndexElem *element, int location)
+{
+    if (element->ordering != PG_QUERY__SORT_BY_DIR__SORTBY_DEFAULT) {
+        scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                    "ASC/DESC is not allowed in ON CONFLICT clause");
+    }
+    if (element->nulls_ordering != PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_DEFAULT) {
+        scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                    "NULLS FIRST/LAST is not allowed in ON CONFLICT clause");
+    }
+    const ScopeColumn *column = scope_own_column(scope, element->name, location);
+    if (column == NULL || column->number < 0) {
+        scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist",
+                    element->name);
+    }
+    scope_read_column(scope, column, location);
+    return column->number;
+}
+
+/* Every valid unique index on exactly the listed columns, in any order. */
+static OidList arbiters_by_columns(Scope *scope, const Relation *table,
+                                   const PgQuery__InferClause *infer)
+{
+    Analyzer *analyzer = scope->analyzer;
+    Bitset wanted = {0};
+    for (size_t i = 0; i < infer->n_index_elems; i++) {
+        int column = inferred_column(scope, infer->index_elems[i]->index_elem, infer->location);
+        bitset_add(analyzer->scratch, &wanted, column);
+    }
+    /* No index is partial, so each one satisfies any predicate that is valid. */
+    Clause predicate = {.name = "index predicates", .refuses_subqueries = "index predicate"};
+    analyze_condition(scope, predicate, "WHERE", infer->where_clause);
+
+    OidList arbiters = {0};
+    for (int i = 0; i < table->index_count; i++) {
+        const Index *index = &table->indexes[i];
+        Bitset columns = key_columns(analyzer->scratch, index);
+        if (index->is_valid && index->tree.key->is_unique && bitset_is_subset(&columns, &wanted) &&
+            bitset_is_subset(&wanted, &columns)) {
+            oid_list_append(analyzer->arena, &arbiters, index->oid);
+        }
+    }
+    return arbiters;
+}
+
+static void analyze_do_update(Scope *scope, Source *target, const PgQuery__OnConflictClause *clause,
+                              OnConflict *result)
+{
+    Source *excluded = analyzer_add_source(scope->analyzer, SOURCE_COMPUTED, "excluded");
+    excluded->columns = target->columns;
+    excluded->column_count = target->column_count;
+    const ScopeItem *item = scope_add_source(scope, excluded, true);
+
+    /* Reading a proposed value takes the same privilege as reading a stored one. */
+    list_for_each (ScopeColumn, column, &item->columns) {
+        column->table = target;
+    }
+    target->required.privileges |= PRIVILEGE_UPDATE;
+
+    result->updates = true;
+    result->excluded_slot = excluded->slot;
+    result->assignments = analyze_assignments(scope, clause->target_list, clause->n_target_list);
+    result->where =
+        analyze_condition(scope, (Clause){.name = "WHERE"}, "WHERE", clause->where_clause);
+
+    /* RETURNING cannot see it. */
+    scope->items.count--;
+}
+
+const OnConflict *analyze_on_conflict(Scope *scope, const PgQuery__OnConflictClause *clause)
+{
+    Analyzer *analyzer = scope->analyzer;
+    Source *target = analyzer_source(analyzer, analyzer->statement->target->slot);
+    OnConflict *result = ARENA_NEW(analyzer->arena, OnConflict);
+    result->excluded_slot = NO_SLOT;
+
+    const PgQuery__InferClause *infer = clause->infer;
+    if (infer != NULL) {
+        result->arbiters = infer->n_index_elems > 0
+                               ? arbiters_by_columns(scope, target->table, infer)
+                               : arbiter_by_constraint(scope, target, infer->conname);
+        result->lacks_arbiter = result->arbiters.count == 0;
+    }
+    if (clause->action == PG_QUERY__ON_CONFLICT_ACTION__ONCONFLICT_UPDATE) {
+        if (infer == NULL) {
+            scope_raise_with_hint(
+                scope, clause->location, SQLSTATE_SYNTAX_ERROR,
+                "For example, ON CONFLICT (column_name).",
+                "ON CONFLICT DO UPDATE requires inference specification or constraint name");
+        }
+        analyze_do_update(scope, target, clause, result);
+    }
+    return result;
+}

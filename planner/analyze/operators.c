@@ -1,0 +1,348 @@
+/* operators.c: operators, comparisons of rows, and subqueries. In PostgreSQL: parse_expr.c. */
+#include "engine/expression/tree.h"
+#include "planner/analyze/clauses.h"
+
+enum {
+    MAX_REPEATED_NODES = 10000,
+    MAX_ROW_FIELDS = 100,
+};
+
+static bool exceeds_budget(const Expression *node UNUSED, void *budget)
+{
+    return --*(int *)budget < 0;
+}
+
+/* An operand that is to appear more than once. Nesting these would double a tree at each level. */
+static const Expression *repeatable(Scope *scope, const Expression *operand)
+{
+    int budget = MAX_REPEATED_NODES;
+    if (expression_visit(operand, exceeds_budget, &budget)) {
+        scope_raise(scope, analyze_start_of(operand), SQLSTATE_STATEMENT_TOO_COMPLEX,
+                    "operand of BETWEEN, IN or a row comparison is too complex");
+    }
+    return operand;
+}
+
+static const Expression *join_two(Scope *scope, ExpressionKind kind, const Expression *left,
+                                  const Expression *right)
+{
+    return expression_binary(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), left, right);
+}
+
+static const Expression *join_all(Scope *scope, ExpressionKind kind, const List *conditions)
+{
+    if (conditions->count == 1) {
+        return conditions->items[0];
+    }
+    return expression_of_list(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), conditions);
+}
+
+static const char *operator_symbol(Scope *scope, PgQuery__Node *const *parts, size_t count,
+                                   int location)
+{
+    QualifiedName name = node_qualified_name(scope->analyzer->backend, parts, count);
+    if (name.schema != NULL && strcmp(name.schema, "pg_catalog") != 0) {
+        scope_raise(scope, location, SQLSTATE_UNDEFINED_FUNCTION, "operator does not exist: %s.%s",
+                    name.schema, name.name);
+    }
+    return name.name;
+}
+
+static Comparison as_comparison(Scope *scope, const char *symbol, int location)
+{
+    Comparison comparison;
+    if (!comparison_from_symbol(symbol, &comparison)) {
+        scope_raise(scope, location, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "operator %s is not supported with ANY, ALL or rows", symbol);
+    }
+    return comparison;
+}
+
+/* The fields of a row constructor. Anything else counts as a row of one. */
+static List analyze_fields(Scope *scope, PgQuery__Node *node)
+{
+    if (!NODE_IS(node, ROW_EXPR)) {
+        return analyze_expressions(scope, &node, 1);
+    }
+    if (node->row_expr->n_args == 0 || node->row_expr->n_args > MAX_ROW_FIELDS) {
+        scope_raise(scope, node_location(node), SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "rows that are compared must have 1 to %d fields", MAX_ROW_FIELDS);
+    }
+    List fields = analyze_expressions(scope, node->row_expr->args, node->row_expr->n_args);
+    list_for_each (const Expression, field, &fields) {
+        repeatable(scope, field);
+    }
+    return fields;
+}
+
+/* (a, b) < (x, y) is a < x OR (a = x AND b < y), with the same outcomes for NULL. */
+static const Expression *order_rows(Scope *scope, Comparison comparison, const List *left,
+                                    const List *right, int location)
+{
+    const Builder *builder = &scope->analyzer->builder;
+    Comparison strict = comparison < COMPARE_EQUAL ? COMPARE_LESS : COMPARE_GREATER;
+    int last = left->count - 1;
+    const Expression *result =
+        builder_compare(builder, comparison, left->items[last], right->items[last], location);
+    for (int i = last - 1; i >= 0; i--) {
+        const Expression *decides =
+            builder_compare(builder, strict, left->items[i], right->items[i], location);
+        const Expression *ties =
+            builder_compare(builder, COMPARE_EQUAL, left->items[i], right->items[i], location);
+        result =
+            join_two(scope, EXPRESSION_OR, decides, join_two(scope, EXPRESSION_AND, ties, result));
+    }
+    return result;
+}
+
+static void check_same_length(Scope *scope, const List *left, const List *right, int location)
+{
+    if (left->count != right->count) {
+        scope_raise(scope, location, SQLSTATE_SYNTAX_ERROR,
+                    "unequal number of entries in row expressions");
+    }
+}
+
+static const Expression *compare_rows(Scope *scope, Comparison comparison, const List *left,
+                                      const List *right, int location)
+{
+    check_same_length(scope, left, right, location);
+    if (comparison != COMPARE_EQUAL && comparison != COMPARE_NOT_EQUAL) {
+        return order_rows(scope, comparison, left, right, location);
+    }
+    Analyzer *analyzer = scope->analyzer;
+    List pairs = {0};
+    for (int i = 0; i < left->count; i++) {
+        list_append(analyzer->scratch, &pairs,
+                    builder_compare(&analyzer->builder, comparison, left->items[i], right->items[i],
+                                    location));
+    }
+    return join_all(scope, comparison == COMPARE_EQUAL ? EXPRESSION_AND : EXPRESSION_OR, &pairs);
+}
+
+static const Expression *analyze_plain(Scope *scope, const PgQuery__AExpr *operation,
+                                       const char *symbol)
+{
+    int location = operation->location;
+    if (NODE_IS(operation->lexpr, ROW_EXPR) && NODE_IS(operation->rexpr, ROW_EXPR)) {
+        List left = analyze_fields(scope, operation->lexpr);
+        List right = analyze_fields(scope, operation->rexpr);
+        return compare_rows(scope, as_comparison(scope, symbol, location), &left, &right, location);
+    }
+    const Expression *left =
+        operation->lexpr == NULL ? NULL : analyze_expression(scope, operation->lexpr);
+    const Expression *right = analyze_expression(scope, operation->rexpr);
+    return builder_operator(&scope->analyzer->builder, symbol, left, right, location);
+}
+
+static const Expression *analyze_quantified(Scope *scope, const PgQuery__AExpr *operation,
+                                            const char *symbol)
+{
+    Comparison comparison = as_comparison(scope, symbol, operation->location);
+    bool needs_all = operation->kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP_ALL;
+    const Expression *left = analyze_expression(scope, operation->lexpr);
+    const Expression *array = analyze_expression(scope, operation->rexpr);
+    return builder_compare_array(&scope->analyzer->builder, comparison, needs_all, left, array,
+                                 operation->location);
+}
+
+static bool is_null_literal(const Expression *value)
+{
+    return value->kind == EXPRESSION_CONSTANT && value->type.id == TYPE_UNKNOWN &&
+           value->constant.is_null;
+}
+
+static const Expression *fields_differ(Scope *scope, const Expression *left,
+                                       const Expression *right, int location)
+{
+    Analyzer *analyzer = scope->analyzer;
+    if (!is_null_literal(right)) {
+        return builder_is_distinct(&analyzer->builder, left, right, location);
+    }
+    /* As IS NOT NULL, it can prune. */
+    return analyze_negation(
+        scope, expression_unary(analyzer->arena, EXPRESSION_IS_NULL, type_plain(TYPE_BOOL), left));
+}
+
+static const Expression *analyze_is_distinct(Scope *scope, const PgQuery__AExpr *operation)
+{
+    if (NODE_IS(operation->lexpr, ROW_EXPR) != NODE_IS(operation->rexpr, ROW_EXPR)) {
+        scope_unsupported(scope, operation->location, "a row as a value");
+    }
+    List left = analyze_fields(scope, operation->lexpr);
+    List right = analyze_fields(scope, operation->rexpr);
+    check_same_length(scope, &left, &right, operation->location);
+    List pairs = {0};
+    for (int i = 0; i < left.count; i++) {
+        list_append(scope->analyzer->scratch, &pairs,
+                    fields_differ(scope, left.items[i], right.items[i], operation->location));
+    }
+    return join_all(scope, EXPRESSION_OR, &pairs);
+}
+
+/* The result has the first operand's type, as far as the comparison leaves that alone. */
+static const Expression *analyze_null_if(Scope *scope, const PgQuery__AExpr *operation)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Expression *value = analyze_expression(scope, operation->lexpr);
+    const Expression *other = analyze_expression(scope, operation->rexpr);
+    const Expression *equality =
+        builder_compare(&analyzer->builder, COMPARE_EQUAL, value, other, operation->location);
+    value = equality->arguments[0];
+
+    Type type = value->type;
+    const Expression *operand = expression_new(analyzer->arena, EXPRESSION_OPERAND, type, 0);
+    Expression *choice = expression_new(analyzer->arena, EXPRESSION_CASE, type, 3);
+    choice->arguments[0] =
+        expression_compare(analyzer->arena, COMPARE_EQUAL, operand, equality->arguments[1]);
+    choice->arguments[1] = expression_constant(analyzer->arena, type, value_null());
+    choice->arguments[2] = operand;
+    return expression_binary(analyzer->arena, EXPRESSION_LET, type, value, choice);
+}
+
+static const Expression *analyze_in_list(Scope *scope, const PgQuery__AExpr *operation,
+                                         const char *symbol)
+{
+    Comparison comparison = as_comparison(scope, symbol, operation->location);
+    bool is_negated = comparison == COMPARE_NOT_EQUAL;
+    const PgQuery__List *items = operation->rexpr->list;
+    List left = analyze_fields(scope, operation->lexpr);
+    if (!NODE_IS(operation->lexpr, ROW_EXPR)) {
+        List values = analyze_expressions(scope, items->items, items->n_items);
+        return builder_in_list(&scope->analyzer->builder, is_negated,
+                               repeatable(scope, left.items[0]), &values, operation->location);
+    }
+
+    List tests = {0};
+    for (size_t i = 0; i < items->n_items; i++) {
+        List right = analyze_fields(scope, items->items[i]);
+        list_append(scope->analyzer->scratch, &tests,
+                    compare_rows(scope, comparison, &left, &right, operation->location));
+    }
+    return join_all(scope, is_negated ? EXPRESSION_AND : EXPRESSION_OR, &tests);
+}
+
+static const Expression *lies_within(Scope *scope, const Expression *value, const Expression *low,
+                                     const Expression *high, int location)
+{
+    const Builder *builder = &scope->analyzer->builder;
+    const Expression *above =
+        builder_compare(builder, COMPARE_GREATER_OR_EQUAL, value, low, location);
+    const Expression *below = builder_compare(builder, COMPARE_LESS_OR_EQUAL, value, high, location);
+    return join_two(scope, EXPRESSION_AND, above, below);
+}
+
+static const Expression *analyze_between(Scope *scope, const PgQuery__AExpr *operation,
+                                         bool is_symmetric)
+{
+    PgQuery__Node *const *bounds = operation->rexpr->list->items;
+    const Expression *value = repeatable(scope, analyze_expression(scope, operation->lexpr));
+    const Expression *low = analyze_expression(scope, bounds[0]);
+    const Expression *high = analyze_expression(scope, bounds[1]);
+    const Expression *ascending = lies_within(scope, value, low, high, operation->location);
+    if (!is_symmetric) {
+        return ascending;
+    }
+    const Expression *descending = lies_within(scope, value, repeatable(scope, high),
+                                               repeatable(scope, low), operation->location);
+    return join_two(scope, EXPRESSION_OR, ascending, descending);
+}
+
+const Expression *analyze_operator(Scope *scope, const PgQuery__AExpr *operation)
+{
+    const char *symbol =
+        operator_symbol(scope, operation->name, operation->n_name, operation->location);
+    switch (operation->kind) {
+    case PG_QUERY__A__EXPR__KIND__AEXPR_OP:
+    case PG_QUERY__A__EXPR__KIND__AEXPR_LIKE:
+    case PG_QUERY__A__EXPR__KIND__AEXPR_ILIKE:
+        return analyze_plain(scope, operation, symbol);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_OP_ANY:
+    case PG_QUERY__A__EXPR__KIND__AEXPR_OP_ALL:
+        return analyze_quantified(scope, operation, symbol);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_DISTINCT:
+        return analyze_is_distinct(scope, operation);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_DISTINCT:
+        return analyze_negation(scope, analyze_is_distinct(scope, operation));
+    case PG_QUERY__A__EXPR__KIND__AEXPR_NULLIF:
+        return analyze_null_if(scope, operation);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_IN:
+        return analyze_in_list(scope, operation, symbol);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_BETWEEN:
+        return analyze_between(scope, operation, false);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_BETWEEN:
+        return analyze_negation(scope, analyze_between(scope, operation, false));
+    case PG_QUERY__A__EXPR__KIND__AEXPR_BETWEEN_SYM:
+        return analyze_between(scope, operation, true);
+    case PG_QUERY__A__EXPR__KIND__AEXPR_NOT_BETWEEN_SYM:
+        return analyze_negation(scope, analyze_between(scope, operation, true));
+    default:
+        scope_unsupported(scope, operation->location, "this kind of operator");
+    }
+}
+
+/* Compares the left side of IN, ANY or ALL with the subquery's current row. */
+static const Expression *analyze_row_test(Scope *scope, const PgQuery__SubLink *link,
+                                          const Query *query)
+{
+    Analyzer *analyzer = scope->analyzer;
+    List left = analyze_fields(scope, link->testexpr);
+    if (left.count != query->visible_output_count) {
+        scope_raise(scope, link->location, SQLSTATE_SYNTAX_ERROR, "subquery has too %s columns",
+                    left.count < query->visible_output_count ? "many" : "few");
+    }
+    const Source *output = analyzer_source(analyzer, query->output_slot);
+    List right = {0};
+    for (int i = 0; i < left.count; i++) {
+        list_append(analyzer->scratch, &right, analyzer_column(analyzer, output, i));
+    }
+
+    Comparison comparison = COMPARE_EQUAL;
+    if (link->n_oper_name > 0) {
+        const char *symbol =
+            operator_symbol(scope, link->oper_name, link->n_oper_name, link->location);
+        comparison = as_comparison(scope, symbol, link->location);
+    }
+    return compare_rows(scope, comparison, &left, &right, link->location);
+}
+
+static Expression *make_subquery(Scope *scope, const PgQuery__SubLink *link, const Query *query)
+{
+    Arena *arena = scope->analyzer->arena;
+    Expression *result = NULL;
+    if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
+        result = expression_new(arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), 0);
+        result->subquery.kind = SUBQUERY_EXISTS;
+    } else if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK) {
+        if (query->visible_output_count != 1) {
+            scope_raise(scope, link->location, SQLSTATE_SYNTAX_ERROR,
+                        "subquery must return only one column");
+        }
+        const Expression *output = query->outputs.items[0];
+        result = expression_new(arena, EXPRESSION_SUBQUERY, output->type, 0);
+        result->subquery.kind = SUBQUERY_SCALAR;
+    } else {
+        const Expression *test = analyze_row_test(scope, link, query);
+        bool needs_all = link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ALL_SUBLINK;
+        result = expression_unary(arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), test);
+        result->subquery.kind = needs_all ? SUBQUERY_ALL : SUBQUERY_ANY;
+    }
+    return result;
+}
+
+const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
+{
+    if (scope->clause.refuses_subqueries != NULL) {
+        scope_raise(scope, link->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot use subquery in %s", scope->clause.refuses_subqueries);
+    }
+    Analyzer *analyzer = scope->analyzer;
+    Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
+
+    Expression *result = make_subquery(scope, link, inner->query);
+    result->location = link->location;
+    result->subquery.number = analyzer->statement->subqueries.count;
+    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
+    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
+    return result;
+}

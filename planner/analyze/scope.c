@@ -1,0 +1,371 @@
+/* scope.c: from names to columns. In PostgreSQL: parse_relation.c. */
+#include "planner/analyze/scope.h"
+
+#include "engine/catalog/names.h"
+
+Analyzer *analyzer_create(Backend *backend, Arena *arena)
+{
+    Analyzer *analyzer = ARENA_NEW(backend->arena, Analyzer);
+    analyzer->backend = backend;
+    analyzer->arena = arena;
+    analyzer->scratch = backend->arena;
+    analyzer->statement = ARENA_NEW(arena, Statement);
+    analyzer->builder = (Builder){
+        .backend = backend,
+        .arena = arena,
+        .named_relations = &analyzer->statement->other_relations,
+    };
+    return analyzer;
+}
+
+Source *analyzer_add_source(Analyzer *analyzer, SourceKind kind, const char *alias)
+{
+    Source *source = ARENA_NEW(analyzer->arena, Source);
+    source->kind = kind;
+    source->slot = analyzer->statement->sources.count;
+    source->alias = alias == NULL ? NULL : arena_copy_string(analyzer->arena, alias);
+    list_append(analyzer->arena, &analyzer->statement->sources, source);
+    return source;
+}
+
+Source *analyzer_source(const Analyzer *analyzer, int slot)
+{
+    return analyzer->statement->sources.items[slot];
+}
+
+Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number)
+{
+    Type type = number == COLUMN_TABLE_OID ? type_plain(TYPE_OID) : source->columns[number].type;
+    return expression_column(analyzer->arena, type, source->slot, number);
+}
+
+Scope *scope_create(Analyzer *analyzer, Scope *outer)
+{
+    backend_check_stack(analyzer->backend);
+    backend_check_interrupts(analyzer->backend);
+    Scope *scope = ARENA_NEW(analyzer->scratch, Scope);
+    scope->analyzer = analyzer;
+    scope->outer = outer;
+    scope->query = ARENA_NEW(analyzer->arena, Query);
+    scope->query->aggregate_slot = NO_SLOT;
+    scope->query->output_slot = NO_SLOT;
+    return scope;
+}
+
+void scope_raise_with_hint(const Scope *scope, int location, const char *sqlstate, const char *hint,
+                           const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    ErrorReport report = {
+        .sqlstate = sqlstate,
+        .message = arena_format_list(scope->analyzer->scratch, format, arguments),
+        .hint = hint,
+        .position = location + 1,
+    };
+    va_end(arguments);
+    error_raise_report(scope->analyzer->backend, &report);
+}
+
+static bool is_named(const ScopeItem *item, const char *name)
+{
+    return item->name != NULL && strcmp(item->name, name) == 0;
+}
+
+static const Relation *item_table(const ScopeItem *item)
+{
+    return item->source == NULL ? NULL : item->source->table;
+}
+
+/* Only a table without an alias can be told apart by its schema. */
+static Oid item_schema(const ScopeItem *item)
+{
+    const Relation *table = item_table(item);
+    return table == NULL || item->has_alias ? INVALID_OID : table->schema;
+}
+
+static bool names_conflict(const ScopeItem *left, const ScopeItem *right)
+{
+    if (right->name == NULL || !is_named(left, right->name)) {
+        return false;
+    }
+    return item_schema(left) == INVALID_OID || item_schema(right) == INVALID_OID ||
+           item_schema(left) == item_schema(right);
+}
+
+void scope_add_item(Scope *scope, ScopeItem *item)
+{
+    list_for_each (const ScopeItem, earlier, &scope->items) {
+        if (names_conflict(earlier, item)) {
+            scope_raise(scope, -1, SQLSTATE_DUPLICATE_ALIAS,
+                        "table name \"%s\" specified more than once", item->name);
+        }
+    }
+    list_append(scope->analyzer->scratch, &scope->items, item);
+    list_append(scope->analyzer->scratch, &scope->all_items, item);
+}
+
+ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
+{
+    Arena *scratch = scope->analyzer->scratch;
+    ScopeItem *item = ARENA_NEW(scratch, ScopeItem);
+    item->name = source->alias;
+    item->source = source;
+    item->has_alias = has_alias;
+
+    ScopeColumn *columns = ARENA_NEW_ARRAY(scratch, ScopeColumn, source->column_count);
+    for (int i = 0; i < source->column_count; i++) {
+        if (source->columns[i].name == NULL) {
+            continue;
+        }
+        columns[i] = (ScopeColumn){
+            .name = source->columns[i].name,
+            .type = source->columns[i].type,
+            .source = source,
+            .number = i,
+            .table = source->table == NULL ? NULL : source,
+        };
+        list_append(scratch, &item->columns, &columns[i]);
+    }
+    scope_add_item(scope, item);
+    return item;
+}
+
+static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *item, const char *name,
+                                        int location)
+{
+    static const char *const unsupported[] = {"ctid", "xmin", "xmax", "cmin", "cmax"};
+    if (item->source == NULL || item->source->kind != SOURCE_TABLE) {
+        return NULL;
+    }
+    for (int i = 0; i < ARRAY_LENGTH(unsupported); i++) {
+        if (strcmp(name, unsupported[i]) == 0) {
+            scope_unsupported(scope, location, "a system column other than tableoid");
+        }
+    }
+    if (strcmp(name, "tableoid") != 0) {
+        return NULL;
+    }
+    ScopeColumn *column = ARENA_NEW(scope->analyzer->scratch, ScopeColumn);
+    *column = (ScopeColumn){
+        .name = name,
+        .type = type_plain(TYPE_OID),
+        .source = item->source,
+        .number = COLUMN_TABLE_OID,
+        .table = item->source,
+    };
+    return column;
+}
+
+static const ScopeColumn *only_match(const Scope *scope, const ScopeColumn *earlier,
+                                     const ScopeColumn *match, int location)
+{
+    if (earlier != NULL) {
+        scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
+                    "column reference \"%s\" is ambiguous", match->name);
+    }
+    return match;
+}
+
+static void check_readable(const Scope *scope, const ScopeItem *item, int location)
+{
+    if (item->is_off_limits) {
+        scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                    "invalid reference to FROM-clause entry for table \"%s\"",
+                    item->name == NULL ? "unnamed_join" : item->name);
+    }
+}
+
+const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
+                                     int location)
+{
+    const ScopeColumn *found = NULL;
+    list_for_each (const ScopeColumn, column, &item->columns) {
+        if (strcmp(column->name, name) == 0) {
+            found = only_match(scope, found, column, location);
+        }
+    }
+    return found != NULL ? found : system_column(scope, item, name, location);
+}
+
+const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int location)
+{
+    const ScopeColumn *found = NULL;
+    list_for_each (const ScopeItem, item, &scope->items) {
+        const ScopeColumn *column =
+            item->is_joined ? NULL : scope_item_column(scope, item, name, location);
+        if (column != NULL) {
+            found = only_match(scope, found, column, location);
+            check_readable(scope, item, location);
+        }
+    }
+    return found;
+}
+
+static void require_select(Arena *arena, Source *table, int number)
+{
+    table->required.privileges |= PRIVILEGE_SELECT;
+    if (number != COLUMN_TABLE_OID) {
+        bitset_add(arena, &table->required.selected_columns, number);
+        return;
+    }
+    /* Nothing can be granted on tableoid itself, so it takes the right to read the whole row. */
+    for (int i = 0; i < table->column_count; i++) {
+        if (table->columns[i].name != NULL) {
+            bitset_add(arena, &table->required.selected_columns, i);
+        }
+    }
+}
+
+/* `owner` is the level that has the column: `scope` itself, or one further out. */
+static const Expression *read_column(Scope *scope, Scope *owner, const ScopeColumn *column,
+                                     int location)
+{
+    Analyzer *analyzer = scope->analyzer;
+    if (column->table != NULL) {
+        require_select(analyzer->arena, column->table, column->number);
+    }
+    Expression *expression = analyzer_column(analyzer, column->source, column->number);
+    expression->location = location;
+
+    owner->reference_count++;
+    for (Scope *inner = scope; inner != owner; inner = inner->outer) {
+        list_append(analyzer->scratch, &inner->outer_references, expression);
+    }
+    return builder_cast(&analyzer->builder, expression, column->type, CAST_IMPLICIT);
+}
+
+const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int location)
+{
+    return read_column(scope, scope, column, location);
+}
+
+/* Searches outward from *owner, and leaves there the level that has the item. */
+static const ScopeItem *find_item(Scope **owner, QualifiedName name, int location)
+{
+    Backend *backend = (*owner)->analyzer->backend;
+    Oid schema = name.schema == NULL ? INVALID_OID : schema_find(backend, name.schema, true);
+    if (name.schema != NULL && schema == INVALID_OID) {
+        return NULL;
+    }
+    for (Scope *scope = *owner; scope != NULL; scope = scope->outer) {
+        const ScopeItem *found = NULL;
+        list_for_each (const ScopeItem, item, &scope->items) {
+            if (!is_named(item, name.name) || (name.schema != NULL && item_schema(item) != schema)) {
+                continue;
+            }
+            if (found != NULL) {
+                scope_raise(scope, location, SQLSTATE_AMBIGUOUS_ALIAS,
+                            "table reference \"%s\" is ambiguous", name.name);
+            }
+            check_readable(scope, item, location);
+            found = item;
+        }
+        if (found != NULL) {
+            *owner = scope;
+            return found;
+        }
+    }
+    return NULL;
+}
+
+_Noreturn static void raise_missing_item(const Scope *scope, const char *name, int location)
+{
+    for (const Scope *level = scope; level != NULL; level = level->outer) {
+        list_for_each (const ScopeItem, item, &level->all_items) {
+            const Relation *table = item_table(item);
+            const char *hint = NULL;
+            if (!is_named(item, name)) {
+                if (table == NULL || strcmp(table->name, name) != 0) {
+                    continue;
+                }
+                hint = arena_format(scope->analyzer->scratch,
+                                    "Perhaps you meant to reference the table alias \"%s\".",
+                                    item->name);
+            }
+            scope_raise_with_hint(scope, location, SQLSTATE_UNDEFINED_TABLE, hint,
+                                  "invalid reference to FROM-clause entry for table \"%s\"", name);
+        }
+    }
+    scope_raise(scope, location, SQLSTATE_UNDEFINED_TABLE,
+                "missing FROM-clause entry for table \"%s\"", name);
+}
+
+/* The item that all but the last part of the reference name. */
+static const ScopeItem *qualifying_item(Scope **owner, const PgQuery__ColumnRef *reference)
+{
+    Backend *backend = (*owner)->analyzer->backend;
+    QualifiedName name = node_qualified_name(backend, reference->fields, reference->n_fields - 1);
+    const ScopeItem *item = find_item(owner, name, reference->location);
+    if (item == NULL) {
+        raise_missing_item(*owner, name.name, reference->location);
+    }
+    return item;
+}
+
+static const Expression *resolve_bare_name(Scope *scope, const char *name, int location)
+{
+    for (Scope *owner = scope; owner != NULL; owner = owner->outer) {
+        const ScopeColumn *column = scope_own_column(owner, name, location);
+        if (column != NULL) {
+            return read_column(scope, owner, column, location);
+        }
+    }
+    Scope *owner = scope;
+    if (find_item(&owner, (QualifiedName){.name = name}, location) != NULL) {
+        scope_unsupported(scope, location, "a whole row as a value");
+    }
+    scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist", name);
+}
+
+const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference)
+{
+    int location = reference->location;
+    if (scope->clause.refuses_columns != NULL) {
+        scope_raise(scope, location, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot use column reference in %s", scope->clause.refuses_columns);
+    }
+    const PgQuery__Node *last = reference->fields[reference->n_fields - 1];
+    if (NODE_IS(last, A_STAR)) {
+        scope_unsupported(scope, location, "a whole row as a value");
+    }
+    const char *name = node_string(last);
+    if (reference->n_fields == 1) {
+        return resolve_bare_name(scope, name, location);
+    }
+
+    Scope *owner = scope;
+    const ScopeItem *item = qualifying_item(&owner, reference);
+    const ScopeColumn *column = scope_item_column(owner, item, name, location);
+    if (column == NULL) {
+        scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column %s.%s does not exist",
+                    item->name, name);
+    }
+    return read_column(scope, owner, column, location);
+}
+
+void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,
+                       List *names)
+{
+    Analyzer *analyzer = scope->analyzer;
+    Scope *owner = scope;
+    List columns = {0};
+    if (reference->n_fields > 1) {
+        columns = qualifying_item(&owner, reference)->columns;
+    } else if (scope->items.count == 0) {
+        scope_raise(scope, reference->location, SQLSTATE_SYNTAX_ERROR,
+                    "SELECT * with no tables specified is not valid");
+    } else {
+        list_for_each (const ScopeItem, item, &scope->items) {
+            if (!item->is_joined) {
+                list_append_all(analyzer->scratch, &columns, &item->columns);
+            }
+        }
+    }
+
+    list_for_each (const ScopeColumn, column, &columns) {
+        const Expression *value = read_column(scope, owner, column, reference->location);
+        list_append(analyzer->arena, expressions, value);
+        list_append(analyzer->scratch, names, column->name);
+    }
+}

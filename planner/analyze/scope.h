@@ -1,0 +1,105 @@
+/* scope.h: the state of one analysis, and the names in reach. In PostgreSQL: ParseState. */
+#pragma once
+
+#include "engine/expression/builder.h"
+#include "planner/analyze/query.h"
+#include "planner/parse/nodes.h"
+
+/* Shared by all the queries in a statement. */
+typedef struct Analyzer {
+    Backend *backend;
+    Arena *arena;   /* For the result. */
+    Arena *scratch; /* For scopes and whatever else ends with the analysis. */
+    Builder builder;
+    Statement *statement;
+    int parameter_capacity;
+    bool allows_more_parameters;
+    List subquery_scopes; /* Scope, by the number in a SUBQUERY expression. */
+} Analyzer;
+
+/* Where an expression stands, which settles what it may hold. In PostgreSQL: ParseExprKind. */
+typedef struct Clause {
+    const char *name; /* As in "aggregate functions are not allowed in WHERE". */
+    bool allows_aggregates;
+    bool allows_set_function;
+    const char *refuses_subqueries; /* As in "cannot use subquery in check constraint". */
+    const char *refuses_columns;
+} Clause;
+
+/* A column under the name that a query sees. */
+typedef struct ScopeColumn {
+    const char *name;
+    Type type; /* A column that USING merged can have another type than its source's. */
+    const Source *source;
+    int number;
+    Source *table; /* Where reading it needs a privilege, if anywhere. */
+} ScopeColumn;
+
+/* A FROM item or a join. In PostgreSQL: ParseNamespaceItem. */
+typedef struct ScopeItem {
+    const char *name; /* NULL for a join without an alias. */
+    Source *source;   /* NULL for a join. */
+    List columns;     /* ScopeColumn */
+    bool has_alias;
+    bool is_joined;     /* A bare column name goes to the join instead. */
+    bool is_off_limits; /* In sight of LATERAL, but not to be read. */
+} ScopeItem;
+
+/* One query level. */
+typedef struct Scope {
+    Analyzer *analyzer;
+    struct Scope *outer;
+    Query *query;
+    const PgQuery__SelectStmt *select; /* NULL in other statements. */
+    Clause clause;
+
+    List items;     /* ScopeItem: those in reach now. */
+    List all_items; /* ScopeItem: every one so far. */
+    int from_item_count;
+    List output_names;
+    const Source *set_function; /* The set-returning function of the select list. */
+
+    int reference_count;   /* How often its own columns were named, from any depth. */
+    int aggregate_count;   /* How many aggregate calls it has, repeats included. */
+    List outer_references; /* Expression: columns of outer queries, named here or deeper. */
+} Scope;
+
+/* An analyzer with an empty statement. */
+Analyzer *analyzer_create(Backend *backend, Arena *arena);
+
+/* A source in the next slot. Copies `alias`, which may be NULL. */
+Source *analyzer_add_source(Analyzer *analyzer, SourceKind kind, const char *alias);
+Source *analyzer_source(const Analyzer *analyzer, int slot);
+
+/* Reads a column of a source, with no check of privileges. */
+Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number);
+
+/* A scope with an empty query. `outer` may be NULL. */
+Scope *scope_create(Analyzer *analyzer, Scope *outer);
+
+/* Brings an item, or a source under its alias, into reach. Raises if its name is taken. */
+void scope_add_item(Scope *scope, ScopeItem *item);
+ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias);
+
+/* The column of that name in this item, or among this level's items; else NULL. */
+const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
+                                     int location);
+const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int location);
+
+/* Reads a column of this level, and notes the privilege that it needs. */
+const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int location);
+
+/* Resolves `column`, `table.column` or `schema.table.column`, here or further out. */
+const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference);
+
+/* Appends an expression and a name for each column of `*` or `table.*`. */
+void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,
+                       List *names);
+
+/* Raises an error that points at `location`, with a hint. */
+_Noreturn void scope_raise_with_hint(const Scope *scope, int location, const char *sqlstate,
+                                     const char *hint, const char *format, ...) PRINTF_FORMAT(5, 6);
+
+#define scope_raise(scope, ...) error_raise_at((scope)->analyzer->backend, __VA_ARGS__)
+#define scope_unsupported(scope, location, what)                                                   \
+    scope_raise(scope, location, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", what)

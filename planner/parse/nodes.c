@@ -1,0 +1,163 @@
+/* nodes.c: reading the small nodes of a parse tree. In PostgreSQL: value.h and define.c. */
+#include "planner/parse/nodes.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <strings.h>
+
+const ProtobufCMessage *node_content(const PgQuery__Node *node)
+{
+    if (node == NULL || NODE_IS(node, _NOT_SET)) {
+        return NULL;
+    }
+    /* The members of the union are all pointers to messages, so any of them serves. */
+    return &node->alias->base;
+}
+
+int node_location(const PgQuery__Node *node)
+{
+    const ProtobufCMessage *message = node_content(node);
+    if (message == NULL) {
+        return -1;
+    }
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "location");
+    if (field == NULL || field->type != PROTOBUF_C_TYPE_INT32) {
+        return -1;
+    }
+    return *(const int32_t *)((const char *)message + field->offset);
+}
+
+const char *node_string(const PgQuery__Node *node)
+{
+    assert(NODE_IS(node, STRING));
+    return node->string->sval;
+}
+
+const char *node_bare_name(const PgQuery__Node *node)
+{
+    if (!NODE_IS(node, COLUMN_REF) || node->column_ref->n_fields != 1) {
+        return NULL;
+    }
+    const PgQuery__Node *only = node->column_ref->fields[0];
+    return NODE_IS(only, STRING) ? node_string(only) : NULL;
+}
+
+const char *node_optional_string(const char *field)
+{
+    return field[0] == '\0' ? NULL : field;
+}
+
+List node_strings(Arena *arena, PgQuery__Node *const *nodes, size_t count)
+{
+    List strings = {0};
+    for (size_t i = 0; i < count; i++) {
+        list_append(arena, &strings, node_string(nodes[i]));
+    }
+    return strings;
+}
+
+QualifiedName node_qualified_name(Backend *backend, PgQuery__Node *const *parts, size_t count)
+{
+    if (count > 3) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR,
+                    "improper qualified name (too many dotted names)");
+    }
+    if (count == 3) {
+        error_unsupported(backend, "a name that includes a database");
+    }
+    return (QualifiedName){
+        .schema = count == 2 ? node_string(parts[0]) : NULL,
+        .name = node_string(parts[count - 1]),
+    };
+}
+
+static const char *constant_text(Arena *arena, const PgQuery__AConst *constant)
+{
+    switch (constant->val_case) {
+    case PG_QUERY__A__CONST__VAL_IVAL:
+        return arena_format(arena, "%d", constant->ival->ival);
+    case PG_QUERY__A__CONST__VAL_FVAL:
+        return constant->fval->fval;
+    case PG_QUERY__A__CONST__VAL_BOOLVAL:
+        return constant->boolval->boolval ? "true" : "false";
+    case PG_QUERY__A__CONST__VAL_SVAL:
+        return constant->sval->sval;
+    default:
+        return NULL;
+    }
+}
+
+const char *node_literal_text(Arena *arena, const PgQuery__Node *node)
+{
+    if (node == NULL) {
+        return NULL;
+    }
+    switch (node->node_case) {
+    case PG_QUERY__NODE__NODE_A_CONST:
+        return constant_text(arena, node->a_const);
+    case PG_QUERY__NODE__NODE_INTEGER:
+        return arena_format(arena, "%d", node->integer->ival);
+    case PG_QUERY__NODE__NODE_FLOAT:
+        return node->float_->fval;
+    case PG_QUERY__NODE__NODE_BOOLEAN:
+        return node->boolean->boolval ? "true" : "false";
+    case PG_QUERY__NODE__NODE_STRING:
+        return node->string->sval;
+    default:
+        return NULL;
+    }
+}
+
+/* The grammar reads a bare word, as in WITH (autovacuum_enabled = off), as the name of a type. */
+static const char *option_text(Backend *backend, const PgQuery__DefElem *option)
+{
+    if (NODE_IS(option->arg, TYPE_NAME) && option->arg->type_name->n_names == 1) {
+        return node_string(option->arg->type_name->names[0]);
+    }
+    return node_literal_text(backend->arena, option->arg);
+}
+
+const char *node_option_string(Backend *backend, const PgQuery__DefElem *option)
+{
+    const char *text = option_text(backend, option);
+    if (text == NULL) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "%s requires a parameter", option->defname);
+    }
+    return text;
+}
+
+int64_t node_option_integer(Backend *backend, const PgQuery__DefElem *option)
+{
+    const char *text = node_option_string(backend, option);
+    char *end = NULL;
+    errno = 0;
+    int64_t value = strtoll(text, &end, 10);
+    if (end == text || *end != '\0') {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "%s requires an integer value",
+                    option->defname);
+    }
+    if (errno != 0) {
+        error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                    "value \"%s\" is out of range for type bigint", text);
+    }
+    return value;
+}
+
+bool node_option_boolean(Backend *backend, const PgQuery__DefElem *option)
+{
+    static const char *const spellings[][2] = {{"false", "true"}, {"off", "on"}, {"0", "1"}};
+    if (option->arg == NULL) {
+        return true;
+    }
+    const char *text = option_text(backend, option);
+    for (int i = 0; text != NULL && i < ARRAY_LENGTH(spellings); i++) {
+        if (strcasecmp(text, spellings[i][false]) == 0) {
+            return false;
+        }
+        if (strcasecmp(text, spellings[i][true]) == 0) {
+            return true;
+        }
+    }
+    error_raise(backend, SQLSTATE_SYNTAX_ERROR, "%s requires a Boolean value", option->defname);
+}

@@ -1,0 +1,176 @@
+/* parse.c: calls libpg_query within safe limits. In PostgreSQL: raw_parser. */
+#include "planner/parse/parse.h"
+
+#include "engine/types/text.h"
+#include "planner/parse/depth.h"
+
+#include <pg_query.h>
+#include <string.h>
+
+enum {
+    /* The library recurses without a check. It was measured at 360 bytes for each level. */
+    LIBRARY_STACK_PER_LEVEL = 512,
+    LIBRARY_STACK_RESERVE = 64 * 1024,
+};
+
+/* The library reports no SQLSTATE, so it follows from the message. The first match counts. */
+static const struct {
+    const char *message_start;
+    const char *sqlstate;
+} library_errors[] = {
+    {"invalid byte sequence", SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE},
+    {"invalid Unicode escape ", SQLSTATE_SYNTAX_ERROR},
+    {"invalid Unicode escape", SQLSTATE_INVALID_ESCAPE_SEQUENCE},
+    {"precision for type float", SQLSTATE_INVALID_PARAMETER_VALUE},
+    {"memory exhausted", SQLSTATE_STATEMENT_TOO_COMPLEX},
+    {"out of memory", SQLSTATE_OUT_OF_MEMORY},
+    {"role name", SQLSTATE_RESERVED_NAME},
+    {"MATCH PARTIAL", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    {"CREATE ASSERTION", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    {"UNIQUE predicate", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    /* PostgreSQL 16 made these aliases optional, but the library has the grammar of 15. */
+    {"subquery in FROM must have an alias", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    {"VALUES in FROM must have an alias", SQLSTATE_FEATURE_NOT_SUPPORTED},
+};
+
+static const char *sqlstate_of(const char *message)
+{
+    for (int i = 0; i < ARRAY_LENGTH(library_errors); i++) {
+        const char *start = library_errors[i].message_start;
+        if (strncmp(message, start, strlen(start)) == 0) {
+            return library_errors[i].sqlstate;
+        }
+    }
+    return SQLSTATE_SYNTAX_ERROR;
+}
+
+_Noreturn static void raise_library_error(Backend *backend, const char *sql,
+                                          const PgQueryError *error)
+{
+    /* The library counts characters, from 1. */
+    int location = -1;
+    if (error->cursorpos > 0) {
+        location = (int)text_prefix_length(value_from_string(sql), error->cursorpos - 1);
+    }
+    error_raise_at(backend, location, sqlstate_of(error->message), "%s", error->message);
+}
+
+typedef struct Unpacker {
+    Backend *backend;
+    Arena *arena;
+} Unpacker;
+
+/* protobuf-c recurses without a check too, but it allocates at every level and may be unwound. */
+static void *allocate_unpacked(void *context, size_t size)
+{
+    Unpacker *unpacker = context;
+    backend_check_stack(unpacker->backend);
+    return arena_allocate(unpacker->arena, size);
+}
+
+static void leave_to_arena(void *context UNUSED, void *pointer UNUSED)
+{
+}
+
+static const void *unpack(Backend *backend, Arena *arena, const ProtobufCMessageDescriptor *message,
+                          PgQueryProtobuf packed)
+{
+    Unpacker unpacker = {.backend = backend, .arena = arena};
+    ProtobufCAllocator allocator = {allocate_unpacked, leave_to_arena, &unpacker};
+    const void *unpacked =
+        protobuf_c_message_unpack(message, &allocator, packed.len, (uint8_t *)packed.data);
+    if (unpacked == NULL) {
+        error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "statement is too large to parse");
+    }
+    return unpacked;
+}
+
+static void free_scan_result(void *result)
+{
+    pg_query_free_scan_result(*(PgQueryScanResult *)result);
+}
+
+static void free_parse_result(void *result)
+{
+    pg_query_free_protobuf_parse_result(*(PgQueryProtobufParseResult *)result);
+}
+
+static int allowed_depth(void)
+{
+    size_t room = backend_stack_room();
+    size_t usable = room > LIBRARY_STACK_RESERVE ? room - LIBRARY_STACK_RESERVE : 0;
+    size_t levels = usable / LIBRARY_STACK_PER_LEVEL;
+    return levels < PARSE_MAX_DEPTH ? (int)levels : PARSE_MAX_DEPTH;
+}
+
+static void check_depth(Backend *backend, Arena *arena, const char *sql, size_t length)
+{
+    /* A level takes a token and a token takes a byte, so short statements need no scan. */
+    int allowed = allowed_depth();
+    if (length <= (size_t)allowed) {
+        return;
+    }
+
+    Arena *scratch = arena_create_child(arena);
+    PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
+    arena_on_reset(scratch, free_scan_result, result);
+    *result = pg_query_scan(sql);
+    if (result->error != NULL) {
+        raise_library_error(backend, sql, result->error);
+    }
+    const PgQuery__ScanResult *tokens =
+        unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
+    if (depth_bound(scratch, tokens) > allowed) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_STATEMENT_TOO_COMPLEX,
+            .message = "statement is nested too deeply",
+            .detail = arena_format(scratch,
+                                   "Brackets and chains of operators, joins or set operations may "
+                                   "be at most %d tokens deep.",
+                                   allowed),
+        };
+        error_raise_report(backend, &report);
+    }
+    arena_destroy(scratch);
+}
+
+static const PgQuery__ParseResult *run_parser(Backend *backend, Arena *arena, const char *sql)
+{
+    Arena *scratch = arena_create_child(arena);
+    PgQueryProtobufParseResult *result = ARENA_NEW(scratch, PgQueryProtobufParseResult);
+    arena_on_reset(scratch, free_parse_result, result);
+    *result = pg_query_parse_protobuf(sql);
+    if (result->error != NULL) {
+        raise_library_error(backend, sql, result->error);
+    }
+    const PgQuery__ParseResult *trees =
+        unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
+    arena_destroy(scratch);
+    return trees;
+}
+
+List parse_sql(Backend *backend, Arena *arena, const char *sql)
+{
+    size_t length = strlen(sql);
+    if (length > PARSE_MAX_BYTES) {
+        error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                    "statement is too long: %zu bytes, and the limit is %d", length,
+                    PARSE_MAX_BYTES);
+    }
+    text_check_encoding(backend, sql, length);
+    check_depth(backend, arena, sql, length);
+
+    const PgQuery__ParseResult *trees = run_parser(backend, arena, sql);
+    List statements = {0};
+    for (size_t i = 0; i < trees->n_stmts; i++) {
+        const PgQuery__RawStmt *raw = trees->stmts[i];
+        ParsedStatement *statement = ARENA_NEW(arena, ParsedStatement);
+        statement->tree = raw->stmt;
+        statement->sql = sql;
+        statement->offset = raw->stmt_location;
+        /* A last statement without a semicolon has no length. */
+        statement->length = raw->stmt_len > 0 ? raw->stmt_len : (int)length - raw->stmt_location;
+        list_append(arena, &statements, statement);
+    }
+    return statements;
+}
