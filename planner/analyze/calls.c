@@ -137,7 +137,8 @@ static const Expression *analyze_aggregate(Scope *scope, const Scope *before,
     const AggregateCall *aggregate = make_aggregate(scope, call, resolved);
     if (scope->reference_count == before->reference_count &&
         scope->outer_references.count > before->outer_references.count) {
-        scope_unsupported(scope, call->location, "an aggregate over an outer query's columns alone");
+        scope_unsupported(scope, call->location,
+                          "an aggregate over an outer query's columns alone");
     }
     if (!scope->clause.allows_aggregates) {
         scope_raise(scope, call->location, SQLSTATE_GROUPING_ERROR,

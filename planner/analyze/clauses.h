@@ -57,7 +57,8 @@ void analyze_values(Scope *scope, const PgQuery__SelectStmt *select);
 void analyze_union(Scope *scope, const PgQuery__SelectStmt *select);
 
 /* The items of one row of VALUES. Raises unless it is as long as the first row. */
-const PgQuery__List *analyze_values_row(Scope *scope, const PgQuery__SelectStmt *select, size_t row);
+const PgQuery__List *analyze_values_row(Scope *scope, const PgQuery__SelectStmt *select,
+                                        size_t row);
 
 /* ordering.c */
 

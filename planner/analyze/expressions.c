@@ -268,7 +268,8 @@ static const Expression *analyze_when(Scope *scope, const PgQuery__CaseWhen *whe
     if (tested == NULL) {
         return analyze_argument_of(scope, "CASE/WHEN", condition, TYPE_BOOL);
     }
-    const Expression *operand = expression_new(analyzer->arena, EXPRESSION_OPERAND, tested->type, 0);
+    const Expression *operand =
+        expression_new(analyzer->arena, EXPRESSION_OPERAND, tested->type, 0);
     return builder_compare(&analyzer->builder, COMPARE_EQUAL, operand, condition, when->location);
 }
 

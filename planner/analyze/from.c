@@ -192,7 +192,8 @@ const Expression *analyze_set_function_output(Scope *scope, const Expression *ca
         analyze_join_source(scope, source);
         scope->set_function = source;
     } else if (!expression_equal(scope->set_function->call, call)) {
-        scope_unsupported(scope, call->location, "a second set-returning function in a select list");
+        scope_unsupported(scope, call->location,
+                          "a second set-returning function in a select list");
     }
     return analyzer_column(scope->analyzer, scope->set_function, 0);
 }

@@ -164,9 +164,9 @@ static void check_identity(const Insertion *insertion, int column)
     Analyzer *analyzer = insertion->scope->analyzer;
     ErrorReport report = {
         .sqlstate = SQLSTATE_GENERATED_ALWAYS,
-        .message = arena_format(analyzer->scratch,
-                                "cannot insert a non-DEFAULT value into column \"%s\"",
-                                definition->name),
+        .message =
+            arena_format(analyzer->scratch, "cannot insert a non-DEFAULT value into column \"%s\"",
+                         definition->name),
         .detail = arena_format(analyzer->scratch,
                                "Column \"%s\" is an identity column defined as GENERATED ALWAYS.",
                                definition->name),

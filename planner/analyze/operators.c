@@ -228,7 +228,8 @@ static const Expression *lies_within(Scope *scope, const Expression *value, cons
     const Builder *builder = &scope->analyzer->builder;
     const Expression *above =
         builder_compare(builder, COMPARE_GREATER_OR_EQUAL, value, low, location);
-    const Expression *below = builder_compare(builder, COMPARE_LESS_OR_EQUAL, value, high, location);
+    const Expression *below =
+        builder_compare(builder, COMPARE_LESS_OR_EQUAL, value, high, location);
     return join_two(scope, EXPRESSION_AND, above, below);
 }
 

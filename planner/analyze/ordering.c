@@ -34,8 +34,8 @@ static int output_by_name(Scope *scope, const char *name, const char *clause, in
         if (found < 0) {
             found = i;
         } else if (!expression_equal(outputs->items[found], outputs->items[i])) {
-            scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN, "%s \"%s\" is ambiguous", clause,
-                        name);
+            scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN, "%s \"%s\" is ambiguous",
+                        clause, name);
         }
     }
     return found;

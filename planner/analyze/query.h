@@ -85,8 +85,8 @@ struct Query {
 
     /* After grouping, the FROM slots hold one row of the group, and aggregate_slot the results. */
     bool is_grouped;
-    List group_by;   /* Expression */
-    List aggregates; /* AggregateCall, one for each column of aggregate_slot. */
+    List group_by;      /* Expression */
+    List aggregates;    /* AggregateCall, one for each column of aggregate_slot. */
     int aggregate_slot; /* NO_SLOT unless is_grouped. */
     const Expression *having;
 
@@ -95,8 +95,8 @@ struct Query {
     int visible_output_count;
     int output_slot;
 
-    List distinct; /* Expression: columns of output_slot. Empty without DISTINCT. */
-    List order_by; /* SortKey on columns of output_slot. */
+    List distinct;           /* Expression: columns of output_slot. Empty without DISTINCT. */
+    List order_by;           /* SortKey on columns of output_slot. */
     const Expression *limit; /* Both are bigint, or NULL. */
     const Expression *offset;
 };
@@ -107,11 +107,11 @@ typedef struct Assignment {
 } Assignment;
 
 typedef struct OnConflict {
-    bool updates;         /* DO UPDATE rather than DO NOTHING. */
-    OidList arbiters;     /* Indexes of the target table. Empty: every unique index of the leaf. */
+    bool updates;       /* DO UPDATE rather than DO NOTHING. */
+    OidList arbiters;   /* Indexes of the target table. Empty: every unique index of the leaf. */
     bool lacks_arbiter; /* No index fits. As in PostgreSQL, planning fails and PREPARE does not. */
-    int excluded_slot;    /* The proposed row. The target's slot holds the existing one. */
-    List assignments;     /* Assignment */
+    int excluded_slot;  /* The proposed row. The target's slot holds the existing one. */
+    List assignments;   /* Assignment */
     const Expression *where;
 } OnConflict;
 

@@ -13,7 +13,6 @@ Analyzer *analyzer_create(Backend *backend, Arena *arena)
     analyzer->builder = (Builder){
         .backend = backend,
         .arena = arena,
-        .named_relations = &analyzer->statement->other_relations,
     };
     return analyzer;
 }
@@ -251,7 +250,8 @@ static const ScopeItem *find_item(Scope **owner, QualifiedName name, int locatio
     for (Scope *scope = *owner; scope != NULL; scope = scope->outer) {
         const ScopeItem *found = NULL;
         list_for_each (const ScopeItem, item, &scope->items) {
-            if (!is_named(item, name.name) || (name.schema != NULL && item_schema(item) != schema)) {
+            if (!is_named(item, name.name) ||
+                (name.schema != NULL && item_schema(item) != schema)) {
                 continue;
             }
             if (found != NULL) {

@@ -79,7 +79,8 @@ static void analyze_plain_select(Scope *scope, const PgQuery__SelectStmt *select
                         &scope->output_names);
     query->visible_output_count = query->outputs.count;
 
-    query->where = analyze_condition(scope, (Clause){.name = "WHERE"}, "WHERE", select->where_clause);
+    query->where =
+        analyze_condition(scope, (Clause){.name = "WHERE"}, "WHERE", select->where_clause);
     query->having = analyze_condition(scope, (Clause){.allows_aggregates = true}, "HAVING",
                                       select->having_clause);
     if (query->having != NULL) {

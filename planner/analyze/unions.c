@@ -116,7 +116,8 @@ static Source *unite_branches(Scope *scope, const List *branches)
         list_append(analyzer->scratch, &rows, copy_row(analyzer->scratch, outputs));
     }
 
-    NamedType *columns = analyze_named_types(analyzer, &first->query->outputs, &first->output_names);
+    NamedType *columns =
+        analyze_named_types(analyzer, &first->query->outputs, &first->output_names);
     for (int i = 0; i < column_count; i++) {
         columns[i].type = unify_column(scope, "UNION", &rows, i);
     }
