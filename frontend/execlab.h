@@ -35,6 +35,9 @@ typedef struct ExeclabReport {
 
 const char *execlab_version(void);
 
+/* A good stack for a thread that runs SQL. A smaller one only lowers the limit on nesting. */
+#define EXECLAB_STACK_SIZE ((size_t)64 * 1024 * 1024)
+
 /* Engines and connections. `settings` is NULL, or "name=value" strings that end with NULL. */
 
 /*
@@ -95,7 +98,7 @@ void execlab_on_copy(ExeclabConnection *connection, const ExeclabCopyCallbacks *
 
 /*
  * Prepares one statement, or none for empty text. A parameter whose type OID is 0 or not given
- * is inferred. The names are those of PREPARE and DEALLOCATE.
+ * is inferred. The names are those of PREPARE and DEALLOCATE. Its locks last until the next sync.
  */
 ExeclabStatement *execlab_prepare(ExeclabConnection *connection, const char *name, const char *sql,
                                   const uint32_t *parameter_types, int parameter_count);
@@ -147,7 +150,7 @@ typedef enum ExeclabStep {
 /* Runs until the next row. After EXECLAB_FAILED the portal is gone. */
 ExeclabStep execlab_step(ExeclabPortal *portal);
 
-/* A column of the current row. It lasts until the next step. */
+/* A column of the current row. It lasts until the next step, which fails if this did. */
 ExeclabValue execlab_value(ExeclabPortal *portal, int column, ExeclabFormat format);
 
 /* After EXECLAB_DONE: "UPDATE 1", or "" for an empty statement; and the number in that tag. */

@@ -13,7 +13,10 @@ typedef enum InputStatus {
 } InputStatus;
 
 /* What the next line continues, in the characters of psql's prompt: = - ( ' " $ * @. */
-enum { PROMPT_READY = '=', PROMPT_COPY = '>' };
+enum {
+    PROMPT_READY = '=',
+    PROMPT_COPY = '>'
+};
 
 typedef struct Input {
     /* Appends the next line to `line`, without its end. */
@@ -29,3 +32,6 @@ typedef struct Input {
  * UTF-8. A file that can be read twice is refused before its first line. The caller closes it.
  */
 Input input_from_file(Arena *arena, FILE *file, const char *path);
+
+/* Replaces what `line` holds with the next line, and counts it. */
+InputStatus input_read_line(Input *input, char prompt, TextBuffer *line);

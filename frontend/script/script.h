@@ -7,16 +7,20 @@
 
 typedef struct Script Script;
 
+enum {
+    REST_OF_LINE = -1
+};
+
 /* A backslash command. A table of them ends with a NULL name. */
 typedef struct ScriptCommand {
     const char *name;
-    const char *usage; /* Its arguments, as \? shows them. */
-    const char *description;
+    const char *usage;       /* Its arguments, as \? shows them. */
+    const char *description; /* NULL keeps it out of \?. */
     int least_arguments;
-    int most_arguments;
+    int most_arguments; /* Or REST_OF_LINE, for one argument that is taken as typed. */
 
     /* Gets strings, with quotes and variables resolved. Says why before it returns false. */
-    bool (*run)(Script *script, const List *arguments);
+    bool (*run)(Script *script, Arena *scratch, const List *arguments);
 } ScriptCommand;
 
 /* A zeroed field does nothing. */
@@ -45,10 +49,18 @@ bool script_run_input(Script *script, Input *input);
 /* Runs SQL as it stands, and keeps the last statement's result in `arena` instead of printing. */
 bool script_fetch(Script *script, Arena *arena, const char *sql, Result *result);
 
+/* Both write to the output, if there is one. */
 void script_print(Script *script, const char *title, const Result *result);
+void script_say(Script *script, const char *format, ...) PRINTF_FORMAT(2, 3);
 
 /* Reports a failure with its file and line, and returns false. */
 bool script_fail(Script *script, const char *format, ...) PRINTF_FORMAT(2, 3);
+
+/* Every ScriptCommand that the script knows. */
+List script_commands(const Script *script, Arena *arena);
+
+/* For a command such as \timing: takes on or off from the argument, or toggles if there is none. */
+bool script_switch(Script *script, const List *arguments, bool *is_on);
 
 /* Whether \q, ON_ERROR_STOP or an interrupt has ended it. */
 bool script_has_stopped(const Script *script);

@@ -1,0 +1,213 @@
+/* block.c: when transactions begin and end, and their modes. */
+#include "frontend/connection/block.h"
+
+#include "engine/base/setting_text.h"
+#include "engine/transaction/transaction.h"
+#include "frontend/connection/commit.h"
+#include "planner/parse/nodes.h"
+
+#include <strings.h>
+
+#define KIND(name) PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_##name
+
+bool block_is_exit(const PgQuery__Node *tree)
+{
+    if (!NODE_IS(tree, TRANSACTION_STMT)) {
+        return false;
+    }
+    PgQuery__TransactionStmtKind kind = tree->transaction_stmt->kind;
+    return kind == KIND(COMMIT) || kind == KIND(ROLLBACK);
+}
+
+void block_enter(ExeclabConnection *connection, bool is_exit)
+{
+    Backend *backend = connection->backend;
+    if (UNLIKELY(connection->block == BLOCK_FAILED)) {
+        if (!is_exit) {
+            error_raise(backend, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
+                        "current transaction is aborted, commands ignored until end of "
+                        "transaction block");
+        }
+    } else if (!backend->transaction->is_open) {
+        transaction_begin(backend);
+    }
+}
+
+bool block_is_open(const ExeclabConnection *connection)
+{
+    return connection->block != BLOCK_NONE || connection->is_implicit_block;
+}
+
+void block_warn_if_outside(ExeclabConnection *connection, const char *command)
+{
+    Backend *backend = connection->backend;
+    if (!block_is_open(connection)) {
+        connection_warn(
+            backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+            arena_format(backend->arena, "%s can only be used in transaction blocks", command));
+    }
+}
+
+void block_commit_implicit(ExeclabConnection *connection)
+{
+    if (connection->block == BLOCK_NONE) {
+        connection->sql = NULL;
+        commit_transaction(connection->backend);
+        connection->committed_session_role = connection->backend->session_role;
+    }
+}
+
+static void roll_back(ExeclabConnection *connection)
+{
+    connection->sql = NULL;
+    abort_transaction(connection->backend);
+    connection->backend->session_role = connection->committed_session_role;
+}
+
+void execlab_abort(ExeclabConnection *connection)
+{
+    roll_back(connection);
+    connection_end_statement(connection);
+    if (connection->block == BLOCK_OPEN) {
+        connection->block = BLOCK_FAILED;
+    }
+}
+
+bool execlab_sync(ExeclabConnection *connection)
+{
+    ErrorTrap trap;
+    error_trap_push(connection->backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        connection_recover(connection);
+        return false;
+    }
+    connection->backend->statement_deadline = 0;
+    block_commit_implicit(connection);
+    connection_return(connection, &trap);
+    return true;
+}
+
+char execlab_transaction_status(const ExeclabConnection *connection)
+{
+    static const char letters[] = {[BLOCK_NONE] = 'I', [BLOCK_OPEN] = 'T', [BLOCK_FAILED] = 'E'};
+    return letters[connection->block];
+}
+
+static void set_isolation(Backend *backend, const char *value)
+{
+    if (strcasecmp(value, "serializable") == 0) {
+        error_unsupported(backend, "isolation level SERIALIZABLE");
+    }
+    const Setting *levels = setting_find("default_transaction_isolation");
+    IsolationLevel level = strcasecmp(value, "read uncommitted") == 0
+                               ? ISOLATION_READ_COMMITTED
+                               : (IsolationLevel)setting_parse(backend, levels, value);
+    if (level != backend->transaction->isolation && backend->transaction->has_snapshot) {
+        error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                    "SET TRANSACTION ISOLATION LEVEL must be called before any query");
+    }
+    backend->transaction->isolation = level;
+}
+
+static void set_read_only(Backend *backend, const char *value)
+{
+    Setting flag = {.name = "transaction_read_only", .kind = SETTING_BOOLEAN};
+    bool is_read_only = setting_parse(backend, &flag, value) != 0;
+    if (!is_read_only && backend->transaction->is_read_only && backend->transaction->has_snapshot) {
+        error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                    "transaction read-write mode must be set before any query");
+    }
+    backend->transaction->is_read_only = is_read_only;
+}
+
+bool block_set_mode(Backend *backend, const char *name, const char *value)
+{
+    if (strcmp(name, "transaction_isolation") == 0) {
+        set_isolation(backend, value != NULL ? value : "read committed");
+        return true;
+    }
+    if (strcmp(name, "transaction_read_only") == 0) {
+        set_read_only(backend, value != NULL ? value : "off");
+        return true;
+    }
+    /* DEFERRABLE has a meaning only under SERIALIZABLE. */
+    return strcmp(name, "transaction_deferrable") == 0;
+}
+
+const char *block_show_mode(const Backend *backend, const char *name)
+{
+    if (strcmp(name, "transaction_isolation") == 0) {
+        const Setting *levels = setting_find("default_transaction_isolation");
+        return levels->choices[backend->transaction->isolation].name;
+    }
+    if (strcmp(name, "transaction_read_only") == 0) {
+        return backend->transaction->is_read_only ? "on" : "off";
+    }
+    return NULL;
+}
+
+static void begin_block(ExeclabConnection *connection, const PgQuery__TransactionStmt *statement)
+{
+    Backend *backend = connection->backend;
+    if (connection->block == BLOCK_OPEN) {
+        connection_warn(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                        "there is already a transaction in progress");
+    }
+    for (size_t i = 0; i < statement->n_options; i++) {
+        const PgQuery__DefElem *mode = statement->options[i]->def_elem;
+        block_set_mode(backend, mode->defname, node_literal_text(backend->arena, mode->arg));
+    }
+    connection->block = BLOCK_OPEN;
+}
+
+static const char *end_block(ExeclabConnection *connection, bool wants_commit, bool chains)
+{
+    Backend *backend = connection->backend;
+    if (connection->block == BLOCK_NONE && chains) {
+        error_raise(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                    "%s AND CHAIN can only be used in transaction blocks",
+                    wants_commit ? "COMMIT" : "ROLLBACK");
+    }
+    if (connection->block == BLOCK_NONE) {
+        connection_warn(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                        "there is no transaction in progress");
+    }
+
+    IsolationLevel isolation = backend->transaction->isolation;
+    bool is_read_only = backend->transaction->is_read_only;
+    bool commits = wants_commit && connection->block != BLOCK_FAILED;
+    connection->block = BLOCK_NONE;
+    if (commits) {
+        block_commit_implicit(connection);
+    } else {
+        roll_back(connection);
+    }
+
+    if (chains) {
+        transaction_begin(backend);
+        backend->transaction->isolation = isolation;
+        backend->transaction->is_read_only = is_read_only;
+        connection->block = BLOCK_OPEN;
+    }
+    return commits ? "COMMIT" : "ROLLBACK";
+}
+
+const char *block_run(ExeclabConnection *connection, const PgQuery__Node *tree)
+{
+    const PgQuery__TransactionStmt *statement = tree->transaction_stmt;
+    switch (statement->kind) {
+    case KIND(BEGIN):
+    case KIND(START):
+        begin_block(connection, statement);
+        return statement->kind == KIND(BEGIN) ? "BEGIN" : "START TRANSACTION";
+    case KIND(COMMIT):
+    case KIND(ROLLBACK):
+        return end_block(connection, statement->kind == KIND(COMMIT), statement->chain);
+    case KIND(SAVEPOINT):
+    case KIND(RELEASE):
+    case KIND(ROLLBACK_TO):
+        error_unsupported(connection->backend, "SAVEPOINT");
+    default:
+        error_unsupported(connection->backend, "two-phase commit");
+    }
+}

@@ -1,0 +1,55 @@
+/* commit.c: commit and abort, each a plain sequence. */
+#include "frontend/connection/commit.h"
+
+#include "engine/base/injection.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/transaction/lock.h"
+#include "engine/transaction/pending_files.h"
+#include "engine/transaction/transaction.h"
+#include "executor/commands/command.h"
+#include "frontend/connection/portal.h"
+
+/* Portals and scratch memory pin snapshots and relations, which must not outlast the locks. */
+static void release_pins(Backend *backend)
+{
+    if (backend->connection != NULL) {
+        portal_close_all(backend->connection);
+    }
+    arena_reset(backend->arena);
+}
+
+static void finish_transaction(Backend *backend, bool is_commit)
+{
+    lock_release_all(backend);
+    pending_files_drop(backend);
+    transaction_end(backend);
+    settings_end_transaction(backend, is_commit);
+    backend->transaction_time = 0;
+}
+
+void commit_transaction(Backend *backend)
+{
+    if (!backend->transaction->is_open) {
+        return;
+    }
+    release_pins(backend);
+    command_before_commit(backend);
+    arena_reset(backend->arena);
+    injection_point(backend, "before-commit");
+
+    transaction_commit(backend);
+    invalidation_send(backend);
+    finish_transaction(backend, true);
+}
+
+void abort_transaction(Backend *backend)
+{
+    if (!backend->transaction->is_open) {
+        release_pins(backend);
+        return;
+    }
+    transaction_abort(backend);
+    release_pins(backend);
+    invalidation_undo(backend);
+    finish_transaction(backend, false);
+}

@@ -1,0 +1,74 @@
+/* connection.h: the state behind an ExeclabConnection, and the frame of every call into it. */
+#pragma once
+
+#include "engine/base/backend.h"
+#include "engine/base/list.h"
+#include "executor/commands/copy.h"
+#include "frontend/execlab.h"
+
+#include <pthread.h>
+
+struct ExeclabEngine {
+    Engine *engine;
+    pthread_mutex_t mutex;
+    bool *is_number_taken; /* For each possible backend->number. Guarded by `mutex`. */
+};
+
+typedef enum Block {
+    BLOCK_NONE, /* Any open transaction is implicit, and ends at the next sync. */
+    BLOCK_OPEN,
+    BLOCK_FAILED, /* Its transaction is already aborted; only the ROLLBACK is still to come. */
+} Block;
+
+struct ExeclabConnection {
+    Backend *backend;
+    ExeclabEngine *engine;
+
+    Block block;
+    bool is_implicit_block; /* The query holds several, which form an implicit block. */
+    bool is_tallying;       /* The counters' current statement has not ended yet. */
+    const char *sql;        /* What the position of an error refers to, if anything. */
+
+    ExeclabStatement *statements; /* By name. */
+    ExeclabPortal *open_portals;
+    ExeclabPortal *spare_portals;
+
+    Oid login_role;
+    bool has_superuser_login;
+    Oid committed_session_role;
+
+    ExeclabReport error;
+    ExeclabNoticeCallback on_notice;
+    void *notice_context;
+    bool is_connecting;
+    List early_notices; /* Reports from before there could be a callback. */
+    CopyChannel copy;
+
+    Arena *query_arena;   /* The parse trees of execlab_query. */
+    Arena *setting_arena; /* The result of execlab_setting. */
+};
+
+/*
+ * Every call that can raise pushes a trap and calls setjmp, then ends with one of these two. The
+ * second keeps the report for execlab_error and aborts the transaction.
+ */
+static inline void connection_return(ExeclabConnection *connection, ErrorTrap *trap)
+{
+    error_trap_pop(connection->backend, trap);
+    arena_reset(connection->backend->arena);
+    connection->sql = NULL;
+}
+
+void connection_recover(ExeclabConnection *connection);
+
+/* A cancel that came while nothing ran must not hit the next statement. */
+void connection_forget_cancel(ExeclabConnection *connection);
+
+/* Starts the statement's counters and its timeout, unless they are running already. */
+void connection_begin_statement(ExeclabConnection *connection);
+void connection_end_statement(ExeclabConnection *connection);
+
+/* An arena that lasts as long as the connection, and raises if memory runs out. */
+Arena *connection_create_arena(ExeclabConnection *connection);
+
+void connection_warn(Backend *backend, const char *sqlstate, const char *message);

@@ -1,0 +1,132 @@
+/* dispatch.c: hands each kind of statement to its module, and resolves EXECUTE. */
+#include "frontend/connection/dispatch.h"
+
+#include "executor/commands/command.h"
+#include "executor/commands/explain.h"
+#include "frontend/connection/block.h"
+#include "frontend/connection/set.h"
+#include "planner/analyze/standalone.h"
+#include "planner/parse/nodes.h"
+
+/* Finds what an EXECUTE names, and makes its arguments the portal's parameters. */
+static const ExeclabStatement *resolve_execute(ExeclabPortal *portal,
+                                               const PgQuery__ExecuteStmt *execute)
+{
+    Backend *backend = portal->connection->backend;
+    const ExeclabStatement *target = statement_find(portal->connection, execute->name);
+    if (!target->is_plannable) {
+        error_unsupported(backend, "EXECUTE of anything but SELECT, INSERT, UPDATE or DELETE");
+    }
+    int count = target->parameter_count;
+    if (count > 0 && execute->n_params != (size_t)count) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_SYNTAX_ERROR,
+            .message = arena_format(backend->arena,
+                                    "wrong number of parameters for prepared statement \"%s\"",
+                                    execute->name),
+            .detail = arena_format(backend->arena, "Expected %d parameters but got %zu.", count,
+                                   execute->n_params),
+        };
+        error_raise_report(backend, &report);
+    }
+
+    Value *parameters = ARENA_NEW_ARRAY(portal->arena, Value, count);
+    for (int i = 0; i < count; i++) {
+        parameters[i] = analyze_execute_argument(backend, portal->arena, execute->params[i], i,
+                                                 target->parameter_types[i]);
+    }
+    portal->parameters = parameters;
+    portal->connection->sql = NULL; /* From here on, positions are in the PREPARE's text. */
+    return target;
+}
+
+static bool has_same_columns(const ExeclabStatement *left, const ExeclabStatement *right)
+{
+    bool is_same = left->column_count == right->column_count;
+    for (int column = 0; is_same && column < left->column_count; column++) {
+        is_same = left->columns[column].type == right->columns[column].type;
+    }
+    return is_same;
+}
+
+static void start_execute(ExeclabPortal *portal, const PgQuery__ExecuteStmt *execute)
+{
+    const ExeclabStatement *target = resolve_execute(portal, execute);
+    if (!has_same_columns(target, portal->statement)) {
+        error_raise(portal->connection->backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cached plan must not change result type");
+    }
+    plan_cache_pin(target->cached, portal->arena);
+    portal_start_execution(portal, target->cached, portal->parameters);
+}
+
+static const char *run_explain(ExeclabPortal *portal, const PgQuery__Node *tree)
+{
+    CachedStatement *cached = portal->statement->cached;
+    if (cached == NULL) {
+        cached = resolve_execute(portal, tree->explain_stmt->query->execute_stmt)->cached;
+    }
+    List lines =
+        explain_run(portal->connection->backend, portal->arena, cached, portal->parameters, tree);
+    list_for_each (const char, line, &lines) {
+        Value *row = ARENA_NEW(portal->stored_arena, Value);
+        *row = value_copy(portal->stored_arena, value_from_string(line));
+        list_append(portal->stored_arena, &portal->stored_rows, row);
+    }
+    arena_reset(portal->arena);
+    return "EXPLAIN";
+}
+
+static const char *run_copy(ExeclabPortal *portal, const ParsedStatement *parsed)
+{
+    ExeclabConnection *connection = portal->connection;
+    if (connection->copy.begin == NULL) {
+        error_unsupported(connection->backend, "COPY without the callbacks of execlab_on_copy");
+    }
+    portal->row_count = copy_run(connection->backend, parsed, &connection->copy);
+    portal->counted_verb = "COPY";
+    return "";
+}
+
+static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatement *parsed)
+{
+    ExeclabConnection *connection = portal->connection;
+    Backend *backend = connection->backend;
+    const PgQuery__Node *tree = parsed->tree;
+    switch (tree->node_case) {
+    case PG_QUERY__NODE__NODE_TRANSACTION_STMT:
+        return block_run(connection, tree);
+    case PG_QUERY__NODE__NODE_VARIABLE_SET_STMT:
+        return set_run(connection, tree);
+    case PG_QUERY__NODE__NODE_VARIABLE_SHOW_STMT:
+        portal->stored_rows = set_run_show(backend, portal->stored_arena, tree);
+        return "SHOW";
+    case PG_QUERY__NODE__NODE_PREPARE_STMT:
+        return statement_run_prepare(connection, parsed);
+    case PG_QUERY__NODE__NODE_DEALLOCATE_STMT:
+        return statement_run_deallocate(connection, tree);
+    case PG_QUERY__NODE__NODE_EXPLAIN_STMT:
+        return run_explain(portal, tree);
+    case PG_QUERY__NODE__NODE_COPY_STMT:
+        return run_copy(portal, parsed);
+    case PG_QUERY__NODE__NODE_DISCARD_STMT:
+        portal_store_suspended(connection);
+        return set_run_discard(connection, tree);
+    default:
+        portal_store_suspended(connection);
+        return command_run(backend, parsed, block_is_open(connection));
+    }
+}
+
+void dispatch_utility(ExeclabPortal *portal)
+{
+    const ParsedStatement *parsed = &portal->statement->parsed;
+    if (NODE_IS(parsed->tree, EXECUTE_STMT)) {
+        start_execute(portal, parsed->tree->execute_stmt);
+        return;
+    }
+    if (parsed->tree != NULL) {
+        strncat(portal->tag, run_to_completion(portal, parsed), sizeof portal->tag - 1);
+    }
+    portal->state = PORTAL_STORED;
+}

@@ -1,0 +1,248 @@
+/* engine.c: opening an engine and connecting to it, layer by layer. In PostgreSQL: postinit.c. */
+#include "engine/access/heap.h"
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/roles.h"
+#include "engine/expression/function.h"
+#include "engine/storage/storage.h"
+#include "engine/transaction/transaction.h"
+#include "executor/commands/command.h"
+#include "executor/functions/functions.h"
+#include "frontend/connection/commit.h"
+#include "frontend/connection/portal.h"
+#include "frontend/connection/report.h"
+
+#include <pwd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    ACCOUNT_RECORD_SIZE = 4096
+};
+
+const char *execlab_version(void)
+{
+    return EXECLAB_VERSION;
+}
+
+static void apply_settings(Backend *backend, const char *const *settings, SettingScope scope)
+{
+    for (; settings != NULL && *settings != NULL; settings++) {
+        settings_apply(backend, *settings, scope);
+    }
+}
+
+/* Hands the caller the report, and undoes whatever was begun. */
+static void give_up(Backend *backend, const ErrorReport *report, ExeclabReport **error)
+{
+    if (error != NULL) {
+        *error = report_copy(SEVERITY_ERROR, report);
+        (*error)->severity = "FATAL";
+    }
+    if (backend != NULL && backend->transaction != NULL) {
+        abort_transaction(backend);
+    }
+}
+
+static void print_notice(UNUSED Backend *backend, Severity severity, const ErrorReport *report)
+{
+    fprintf(stderr, "%s:  %s\n", report_convert(severity, report, NULL).severity, report->message);
+}
+
+static void make_system_user_a_superuser(Backend *boot)
+{
+    char buffer[ACCOUNT_RECORD_SIZE];
+    struct passwd record;
+    struct passwd *found = NULL;
+    if (getpwuid_r(geteuid(), &record, buffer, sizeof buffer, &found) == 0 && found != NULL) {
+        role_ensure_superuser(boot, found->pw_name);
+    }
+}
+
+static void start_layers(Backend *boot, const char *data_directory, const char *const *settings)
+{
+    boot->notice_handler = print_notice;
+    settings_change(boot, "fsync", data_directory != NULL ? "on" : "off", SCOPE_SERVER);
+    apply_settings(boot, settings, SCOPE_SERVER);
+
+    function_registry_create(boot->engine);
+    storage_start(boot, data_directory);
+    transaction_start(boot);
+    storage_attach(boot);
+    transaction_attach(boot);
+    access_start(boot);
+    catalog_start(boot);
+    functions_start(boot);
+
+    transaction_begin(boot);
+    catalog_open(boot);
+    make_system_user_a_superuser(boot);
+    command_drop_leftover_tables(boot);
+    commit_transaction(boot);
+}
+
+static bool try_to_start(Backend *boot, const char *data_directory, const char *const *settings)
+{
+    ErrorTrap trap;
+    error_trap_push(boot, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        return false;
+    }
+    start_layers(boot, data_directory, settings);
+    error_trap_pop(boot, &trap);
+    return true;
+}
+
+ExeclabEngine *execlab_open(const char *data_directory, const char *const *settings,
+                            ExeclabReport **error)
+{
+    Engine *engine = engine_create();
+    Backend *boot = backend_create(engine, 0);
+    if (!try_to_start(boot, data_directory, settings)) {
+        give_up(boot, &boot->error, error);
+        backend_destroy(boot);
+        engine_destroy(engine);
+        return NULL;
+    }
+    backend_destroy(boot);
+
+    ExeclabEngine *handle = ARENA_NEW(engine->arena, ExeclabEngine);
+    *handle = (ExeclabEngine){
+        .engine = engine,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .is_number_taken = ARENA_NEW_ARRAY(engine->arena, bool, engine->settings.max_connections),
+    };
+    return handle;
+}
+
+void execlab_close(ExeclabEngine *engine)
+{
+    engine_destroy(engine->engine);
+}
+
+/* The lowest free one, which keeps shared arrays short to scan; -1 if there is none. */
+static int take_number(ExeclabEngine *engine)
+{
+    int found = -1;
+    pthread_mutex_lock(&engine->mutex);
+    for (int number = 0; number < engine->engine->settings.max_connections; number++) {
+        if (!engine->is_number_taken[number]) {
+            engine->is_number_taken[number] = true;
+            found = number;
+            break;
+        }
+    }
+    pthread_mutex_unlock(&engine->mutex);
+    return found;
+}
+
+static void destroy_connection(ExeclabConnection *connection)
+{
+    ExeclabEngine *engine = connection->engine;
+    int number = connection->backend->number;
+    execlab_on_notice(connection, NULL, NULL);
+    backend_destroy(connection->backend);
+
+    pthread_mutex_lock(&engine->mutex);
+    engine->is_number_taken[number] = false;
+    pthread_mutex_unlock(&engine->mutex);
+}
+
+static void send_notice(Backend *backend, Severity severity, const ErrorReport *report)
+{
+    ExeclabConnection *connection = backend->connection;
+    if (connection->is_connecting) {
+        ExeclabReport *copy = report_copy(severity, report);
+        list_append(backend->connection_arena, &connection->early_notices, copy);
+    } else if (connection->on_notice != NULL) {
+        ExeclabReport notice = report_convert(severity, report, connection->sql);
+        connection->on_notice(connection->notice_context, &notice);
+    }
+}
+
+void execlab_on_notice(ExeclabConnection *connection, ExeclabNoticeCallback callback, void *context)
+{
+    connection->on_notice = callback;
+    connection->notice_context = context;
+    list_for_each (ExeclabReport, notice, &connection->early_notices) {
+        if (callback != NULL) {
+            callback(context, notice);
+        }
+        execlab_free_report(notice);
+    }
+    connection->early_notices.count = 0;
+}
+
+static bool try_to_log_in(ExeclabConnection *connection, const char *user,
+                          const char *const *settings)
+{
+    Backend *backend = connection->backend;
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        return false;
+    }
+    storage_attach(backend);
+    transaction_attach(backend);
+    catalog_attach(backend);
+    plan_cache_attach(backend);
+
+    transaction_begin(backend);
+    role_log_in(backend, user != NULL ? user : "postgres");
+    commit_transaction(backend);
+    apply_settings(backend, settings, SCOPE_DEFAULT);
+    connection_return(connection, &trap);
+    return true;
+}
+
+ExeclabConnection *execlab_connect(ExeclabEngine *engine, const char *user,
+                                   const char *const *settings, ExeclabReport **error)
+{
+    int number = take_number(engine);
+    if (number < 0) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_TOO_MANY_CONNECTIONS,
+            .message = "sorry, too many clients already",
+            .hint = "The limit is max_connections, which is set at start.",
+        };
+        give_up(NULL, &report, error);
+        return NULL;
+    }
+
+    Backend *backend = backend_create(engine->engine, number);
+    ExeclabConnection *connection = ARENA_NEW(backend->connection_arena, ExeclabConnection);
+    *connection = (ExeclabConnection){.backend = backend, .engine = engine, .is_connecting = true};
+    backend->connection = connection;
+    backend->notice_handler = send_notice;
+    if (!try_to_log_in(connection, user, settings)) {
+        give_up(backend, &backend->error, error);
+        destroy_connection(connection);
+        return NULL;
+    }
+
+    connection->is_connecting = false;
+    connection->login_role = backend->session_role;
+    connection->committed_session_role = backend->session_role;
+    connection->has_superuser_login = backend->settings.is_superuser;
+    connection->query_arena = connection_create_arena(connection);
+    connection->setting_arena = connection_create_arena(connection);
+    return connection;
+}
+
+void execlab_disconnect(ExeclabConnection *connection)
+{
+    Backend *backend = connection->backend;
+    execlab_on_notice(connection, NULL, NULL);
+    execlab_abort(connection);
+    statement_drop_all(connection);
+
+    /* If this fails, the tables stay until the engine is next opened. */
+    if (schema_temporary(backend) != INVALID_OID) {
+        atomic_store(&backend->interrupt, INTERRUPT_NONE);
+        connection->block = BLOCK_NONE;
+        backend->settings.statement_timeout = 0;
+        backend->settings.lock_timeout = 0;
+        execlab_query(connection, "DISCARD TEMP", NULL, NULL);
+    }
+    destroy_connection(connection);
+}

@@ -1,0 +1,281 @@
+/* statement.c: prepares statements, for execlab_prepare and PREPARE alike, and keeps their names.
+ */
+#include "frontend/connection/statement.h"
+
+#include "frontend/connection/block.h"
+#include "frontend/connection/set.h"
+#include "planner/analyze/names.h"
+
+#include <stdio.h>
+
+static ExeclabStatement *find_by_name(ExeclabConnection *connection, const char *name)
+{
+    ExeclabStatement *statement = NULL;
+    HASH_FIND(hh, connection->statements, name, strnlen(name, NAME_SIZE - 1), statement);
+    return statement;
+}
+
+ExeclabStatement *statement_find(ExeclabConnection *connection, const char *name)
+{
+    ExeclabStatement *statement = find_by_name(connection, name);
+    if (statement != NULL) {
+        return statement;
+    }
+    if (*name == '\0') {
+        error_raise(connection->backend, SQLSTATE_INVALID_SQL_STATEMENT_NAME,
+                    "unnamed prepared statement does not exist");
+    }
+    error_raise(connection->backend, SQLSTATE_INVALID_SQL_STATEMENT_NAME,
+                "prepared statement \"%s\" does not exist", name);
+}
+
+void statement_hold(ExeclabStatement *statement)
+{
+    if (statement->references++ == 0) {
+        arena_keep(statement->arena);
+    }
+}
+
+void statement_release(ExeclabStatement *statement)
+{
+    if (--statement->references == 0) {
+        arena_destroy(statement->arena);
+    }
+}
+
+static void give_name(ExeclabConnection *connection, ExeclabStatement *statement, const char *name)
+{
+    if (find_by_name(connection, name) != NULL) {
+        error_raise(connection->backend, SQLSTATE_DUPLICATE_PREPARED_STATEMENT,
+                    "prepared statement \"%s\" already exists", name);
+    }
+    snprintf(statement->name, sizeof statement->name, "%s", name);
+    HASH_ADD_STR(connection->statements, name, statement);
+    statement_hold(statement);
+}
+
+static void drop(ExeclabConnection *connection, ExeclabStatement *statement)
+{
+    HASH_DEL(connection->statements, statement);
+    statement_release(statement);
+}
+
+void statement_drop_all(ExeclabConnection *connection)
+{
+    while (connection->statements != NULL) {
+        drop(connection, connection->statements);
+    }
+}
+
+static void describe_columns(ExeclabStatement *statement, const NamedType *named, int count)
+{
+    ExeclabColumn *columns = ARENA_NEW_ARRAY(statement->arena, ExeclabColumn, count);
+    for (int column = 0; column < count; column++) {
+        columns[column] = (ExeclabColumn){
+            .name = arena_copy_string(statement->arena, named[column].name),
+            .type = named[column].type.id,
+            .type_modifier = named[column].type.modifier,
+            .type_length = (int16_t)type_wire_length(named[column].type.id),
+        };
+    }
+    statement->columns = columns;
+    statement->column_count = count;
+}
+
+static void describe_result(ExeclabStatement *statement, const CachedStatement *cached)
+{
+    const StatementDescription *description = plan_cache_describe(cached);
+    if (description->returns_rows) {
+        describe_columns(statement, description->result_columns, description->result_column_count);
+    }
+}
+
+static void analyze(Backend *backend, ExeclabStatement *statement, const PgQuery__Node *tree,
+                    const DeclaredParameters *declared)
+{
+    statement->cached =
+        plan_cache_create(backend, statement->arena, &statement->parsed, tree, declared);
+    const StatementDescription *description = plan_cache_describe(statement->cached);
+    statement->parameter_types = description->parameter_types;
+    statement->parameter_count = description->parameter_count;
+}
+
+static void prepare_plannable(Backend *backend, ExeclabStatement *statement,
+                              const PgQuery__Node *tree, const DeclaredParameters *declared)
+{
+    analyze(backend, statement, tree, declared);
+    describe_result(statement, statement->cached);
+    statement->is_plannable = true;
+}
+
+static void prepare_explain(Backend *backend, ExeclabStatement *statement,
+                            const DeclaredParameters *declared)
+{
+    const PgQuery__Node *explained = statement->parsed.tree->explain_stmt->query;
+    if (analyze_is_plannable(explained)) {
+        analyze(backend, statement, explained, declared);
+    } else if (!NODE_IS(explained, EXECUTE_STMT)) {
+        error_unsupported(backend, "EXPLAIN of this kind of statement");
+    }
+    describe_columns(statement, &(NamedType){"QUERY PLAN", type_plain(TYPE_TEXT)}, 1);
+}
+
+/* Learns what the statement takes and gives. */
+static void prepare(ExeclabConnection *connection, ExeclabStatement *statement,
+                    const DeclaredParameters *declared)
+{
+    Backend *backend = connection->backend;
+    const PgQuery__Node *tree = statement->parsed.tree;
+    statement->is_block_exit = tree == NULL || block_is_exit(tree);
+    block_enter(connection, statement->is_block_exit);
+    statement->parameter_count = declared->count;
+    statement->parameter_types =
+        arena_copy(statement->arena, declared->types, declared->count * sizeof(TypeId));
+    if (tree == NULL) {
+        return;
+    }
+
+    parse_refuse_unsupported(backend, tree);
+    if (analyze_is_plannable(tree)) {
+        prepare_plannable(backend, statement, tree, declared);
+    } else if (NODE_IS(tree, EXPLAIN_STMT)) {
+        prepare_explain(backend, statement, declared);
+    } else if (NODE_IS(tree, VARIABLE_SHOW_STMT)) {
+        NamedType columns[SHOW_MOST_COLUMNS];
+        describe_columns(statement, columns, set_describe_show(tree, columns));
+    } else if (NODE_IS(tree, EXECUTE_STMT)) {
+        const ExeclabStatement *target = find_by_name(connection, tree->execute_stmt->name);
+        if (target != NULL && target->is_plannable) {
+            describe_result(statement, target->cached);
+        }
+    }
+}
+
+static ExeclabStatement *allocate_statement(Backend *backend)
+{
+    Arena *arena = arena_create_child(backend->arena);
+    ExeclabStatement *statement = ARENA_NEW(arena, ExeclabStatement);
+    statement->arena = arena;
+    statement->column_count = -1;
+    return statement;
+}
+
+ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed)
+{
+    ExeclabStatement *statement = allocate_statement(connection->backend);
+    statement->parsed = *parsed;
+    prepare(connection, statement, &(DeclaredParameters){0});
+    return statement;
+}
+
+const char *statement_run_prepare(ExeclabConnection *connection, const ParsedStatement *parsed)
+{
+    Backend *backend = connection->backend;
+    const PgQuery__PrepareStmt *request = parsed->tree->prepare_stmt;
+    TypeId *types = ARENA_NEW_ARRAY(backend->arena, TypeId, request->n_argtypes);
+    for (size_t i = 0; i < request->n_argtypes; i++) {
+        types[i] = analyze_type_name(backend, request->argtypes[i]->type_name).id;
+    }
+
+    ExeclabStatement *statement = allocate_statement(backend);
+    statement->parsed = *parsed;
+    DeclaredParameters declared = {types, (int)request->n_argtypes, .allows_more = true};
+    prepare_plannable(backend, statement, request->query, &declared);
+    statement->parsed = (ParsedStatement){0};
+    give_name(connection, statement, request->name);
+    return "PREPARE";
+}
+
+const char *statement_run_deallocate(ExeclabConnection *connection, const PgQuery__Node *tree)
+{
+    const char *name = node_optional_string(tree->deallocate_stmt->name);
+    if (name == NULL) {
+        statement_drop_all(connection);
+        return "DEALLOCATE ALL";
+    }
+    drop(connection, statement_find(connection, name));
+    return "DEALLOCATE";
+}
+
+static ExeclabStatement *prepare_text(ExeclabConnection *connection, const char *name,
+                                      const char *sql, const DeclaredParameters *declared)
+{
+    Backend *backend = connection->backend;
+    connection_forget_cancel(connection);
+    connection_begin_statement(connection);
+    if (*name == '\0') {
+        execlab_close_statement(connection, name);
+    }
+    for (int i = 0; i < declared->count; i++) {
+        if (declared->types[i] != TYPE_INVALID && !type_exists(declared->types[i])) {
+            error_unsupported(backend, "a parameter of the type with OID %u", declared->types[i]);
+        }
+    }
+
+    connection->sql = sql;
+    ExeclabStatement *statement = allocate_statement(backend);
+    List parsed = parse_sql(backend, statement->arena, arena_copy_string(statement->arena, sql));
+    if (parsed.count > 1) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR,
+                    "cannot insert multiple commands into a prepared statement");
+    }
+    if (parsed.count == 1) {
+        statement->parsed = *(const ParsedStatement *)parsed.items[0];
+    }
+    prepare(connection, statement, declared);
+    give_name(connection, statement, name);
+    return statement;
+}
+
+ExeclabStatement *execlab_prepare(ExeclabConnection *connection, const char *name, const char *sql,
+                                  const uint32_t *parameter_types, int parameter_count)
+{
+    ErrorTrap trap;
+    error_trap_push(connection->backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        connection_recover(connection);
+        return NULL;
+    }
+    DeclaredParameters declared = {parameter_types, parameter_count, .allows_more = true};
+    ExeclabStatement *statement = prepare_text(connection, name, sql, &declared);
+    connection_return(connection, &trap);
+    return statement;
+}
+
+ExeclabStatement *execlab_find_statement(ExeclabConnection *connection, const char *name)
+{
+    ErrorTrap trap;
+    error_trap_push(connection->backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        connection_recover(connection);
+        return NULL;
+    }
+    ExeclabStatement *statement = statement_find(connection, name);
+    connection_return(connection, &trap);
+    return statement;
+}
+
+void execlab_close_statement(ExeclabConnection *connection, const char *name)
+{
+    ExeclabStatement *statement = find_by_name(connection, name);
+    if (statement != NULL) {
+        drop(connection, statement);
+    }
+}
+
+int execlab_parameter_count(const ExeclabStatement *statement)
+{
+    return statement->parameter_count;
+}
+
+uint32_t execlab_parameter_type(const ExeclabStatement *statement, int parameter)
+{
+    bool exists = parameter >= 0 && parameter < statement->parameter_count;
+    return exists ? statement->parameter_types[parameter] : TYPE_INVALID;
+}
+
+int execlab_describe_statement(const ExeclabStatement *statement, const ExeclabColumn **columns)
+{
+    *columns = statement->columns;
+    return statement->column_count;
+}

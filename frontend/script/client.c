@@ -1,0 +1,59 @@
+/* client.c: a script's client for a connection in this process. */
+#include "frontend/script/client.h"
+
+static void describe_result(Arena *arena, const ExeclabPortal *portal, Result *result)
+{
+    const ExeclabColumn *described = NULL;
+    int count = execlab_describe_portal(portal, &described);
+    if (count < 0) {
+        return;
+    }
+
+    ExeclabColumn *columns = ARENA_NEW_ARRAY(arena, ExeclabColumn, count);
+    for (int column = 0; column < count; column++) {
+        columns[column] = described[column];
+        columns[column].name = arena_copy_string(arena, described[column].name);
+    }
+    result->has_rows = true;
+    result->columns = columns;
+    result->column_count = count;
+}
+
+static void collect_result(void *context, ExeclabPortal *portal)
+{
+    const QueryListener *listener = context;
+    Arena *arena = listener->arena;
+    Result result = {0};
+    describe_result(arena, portal, &result);
+
+    ExeclabStep step;
+    while ((step = execlab_step(portal)) == EXECLAB_ROW) {
+        for (int column = 0; column < result.column_count; column++) {
+            const char *text = execlab_value(portal, column, EXECLAB_TEXT).data;
+            list_append(arena, &result.cells, text ? arena_copy_string(arena, text) : NULL);
+        }
+        result.row_count++;
+    }
+    if (step == EXECLAB_DONE) {
+        result.tag = arena_copy_string(arena, execlab_command_tag(portal));
+        listener->on_result(listener->context, &result);
+    }
+}
+
+static bool query_in_process(void *connection, const char *sql, const QueryListener *listener)
+{
+    execlab_on_notice(connection, listener->on_report, listener->context);
+    execlab_on_copy(connection, &listener->copy, listener->context);
+    bool succeeded = execlab_query(connection, sql, collect_result, (void *)listener);
+    execlab_on_notice(connection, NULL, NULL);
+    execlab_on_copy(connection, NULL, NULL);
+    if (!succeeded) {
+        listener->on_report(listener->context, execlab_error(connection));
+    }
+    return succeeded;
+}
+
+SqlClient client_in_process(ExeclabConnection *connection)
+{
+    return (SqlClient){.connection = connection, .query = query_in_process};
+}

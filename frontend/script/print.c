@@ -1,0 +1,297 @@
+/* print.c: aligned tables, CSV and error reports, laid out as psql does. */
+#include "frontend/script/print.h"
+
+#include "engine/types/type.h"
+
+#include <string.h>
+#include <wchar.h>
+
+enum {
+    TAB_STOP = 8,
+    CARET_LINE_WIDTH = 60,
+    CARET_MARGIN = 10
+};
+
+/* Steps over one character, and returns how many columns a terminal gives it. */
+static int step_character(const char **cursor)
+{
+    const unsigned char *byte = (const unsigned char *)*cursor;
+    wchar_t code = *byte++;
+    if (code >= 0xC0) {
+        code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
+        while ((*byte & 0xC0) == 0x80) {
+            code = (code & 0xFFFFF) << 6 | (*byte++ & 0x3F);
+        }
+    }
+    *cursor = (const char *)byte;
+    int width = wcwidth(code);
+    return width < 0 ? 1 : width;
+}
+
+/* Measures the first line of `text`, and shows it unless `output` is NULL. */
+static int show_line(FILE *output, const char *text)
+{
+    int width = 0;
+    while (*text != '\0' && *text != '\n') {
+        const char *start = text;
+        int character_width = step_character(&text);
+        int length = (int)(text - start);
+        char visible[TAB_STOP + 1];
+        if (*start == '\t') {
+            length = snprintf(visible, sizeof visible, "%*s", TAB_STOP - width % TAB_STOP, "");
+        } else if (*start == '\r') {
+            length = snprintf(visible, sizeof visible, "\\r");
+        } else if ((unsigned char)*start < ' ' || *start == 0x7F) {
+            length = snprintf(visible, sizeof visible, "\\x%02X", *start);
+        } else {
+            snprintf(visible, sizeof visible, "%.*s", length, start);
+            length = character_width;
+        }
+        width += length;
+        if (output != NULL) {
+            fputs(visible, output);
+        }
+    }
+    return width;
+}
+
+/* The text after the first line, or NULL if that is the only one. */
+static const char *next_line(const char *text)
+{
+    const char *end = text != NULL ? strchr(text, '\n') : NULL;
+    return end != NULL ? end + 1 : NULL;
+}
+
+static bool is_number(uint32_t type)
+{
+    return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 || type == TYPE_FLOAT8 ||
+           type == TYPE_NUMERIC || type == TYPE_OID;
+}
+
+enum {
+    HEADER_ROW = -1
+};
+
+typedef struct Table {
+    FILE *output;
+    const PrintStyle *style;
+    const Result *result;
+    int *widths;
+    const char **unprinted; /* For each column, the lines of its cell that are still to come. */
+} Table;
+
+static const char *cell_text(const Table *table, int row, int column)
+{
+    if (row == HEADER_ROW) {
+        return table->result->columns[column].name;
+    }
+    const char *text = result_cell(table->result, row, column);
+    const char *null_text = table->style->null_text != NULL ? table->style->null_text : "";
+    return text != NULL ? text : null_text;
+}
+
+/* Returns the width of the whole table. */
+static int measure_columns(const Table *table)
+{
+    int total = -1;
+    for (int column = 0; column < table->result->column_count; column++) {
+        int *widest = &table->widths[column];
+        for (int row = HEADER_ROW; row < table->result->row_count; row++) {
+            for (const char *line = cell_text(table, row, column); line; line = next_line(line)) {
+                int width = show_line(NULL, line);
+                *widest = width > *widest ? width : *widest;
+            }
+        }
+        total += *widest + 3;
+    }
+    return total;
+}
+
+/* Prints the next line of a cell. A plus sign marks a cell that goes on below. */
+static void print_cell_line(const Table *table, int row, int column)
+{
+    const char *line = table->unprinted[column];
+    const char *more = next_line(line);
+    table->unprinted[column] = more;
+
+    int room = table->widths[column] - (line != NULL ? show_line(NULL, line) : 0);
+    int before = 0;
+    if (row == HEADER_ROW) {
+        before = room / 2;
+    } else if (line != NULL && is_number(table->result->columns[column].type)) {
+        before = room;
+    }
+    fprintf(table->output, "%s %*s", column > 0 ? "|" : "", before, "");
+    show_line(table->output, line != NULL ? line : "");
+    if (row == HEADER_ROW || more != NULL || column + 1 < table->result->column_count) {
+        fprintf(table->output, "%*s%c", room - before, "", more != NULL ? '+' : ' ');
+    }
+}
+
+static void print_aligned_row(const Table *table, int row)
+{
+    int column_count = table->result->column_count;
+    for (int column = 0; column < column_count; column++) {
+        table->unprinted[column] = cell_text(table, row, column);
+    }
+    for (bool has_more = column_count > 0; has_more;) {
+        has_more = false;
+        for (int column = 0; column < column_count; column++) {
+            print_cell_line(table, row, column);
+            has_more |= table->unprinted[column] != NULL;
+        }
+        fputc('\n', table->output);
+    }
+}
+
+static void print_rule(const Table *table)
+{
+    fputc('-', table->output);
+    for (int column = 0; column < table->result->column_count; column++) {
+        fputs(column > 0 ? "-+-" : "", table->output);
+        for (int dash = 0; dash < table->widths[column]; dash++) {
+            fputc('-', table->output);
+        }
+    }
+    fputs("-\n", table->output);
+}
+
+static void print_aligned(Table *table, const char *title)
+{
+    Arena *arena = arena_create(NULL);
+    table->widths = ARENA_NEW_ARRAY(arena, int, table->result->column_count);
+    table->unprinted = ARENA_NEW_ARRAY(arena, const char *, table->result->column_count);
+    int width = measure_columns(table);
+    if (!table->style->is_rows_only) {
+        if (title != NULL) {
+            int indent = (width - show_line(NULL, title)) / 2;
+            fprintf(table->output, "%*s%s\n", indent > 0 ? indent : 0, "", title);
+        }
+        print_aligned_row(table, HEADER_ROW);
+        print_rule(table);
+    }
+    for (int row = 0; row < table->result->row_count; row++) {
+        print_aligned_row(table, row);
+    }
+    arena_destroy(arena);
+}
+
+static void print_csv_field(FILE *output, const char *text)
+{
+    if (strpbrk(text, ",\"\r\n") == NULL && strcmp(text, "\\.") != 0) {
+        fputs(text, output);
+        return;
+    }
+    fputc('"', output);
+    for (; *text != '\0'; text++) {
+        fputs(*text == '"' ? "\"" : "", output);
+        fputc(*text, output);
+    }
+    fputc('"', output);
+}
+
+static void print_separated(const Table *table)
+{
+    bool is_csv = table->style->format == PRINT_CSV;
+    int first_row = table->style->is_rows_only ? 0 : HEADER_ROW;
+    for (int row = first_row; row < table->result->row_count; row++) {
+        for (int column = 0; column < table->result->column_count; column++) {
+            if (column > 0) {
+                fputc(is_csv ? ',' : '|', table->output);
+            }
+            if (is_csv) {
+                print_csv_field(table->output, cell_text(table, row, column));
+            } else {
+                fputs(cell_text(table, row, column), table->output);
+            }
+        }
+        fputc('\n', table->output);
+    }
+}
+
+void print_result(FILE *output, const PrintStyle *style, const char *title, const Result *result)
+{
+    Table table = {.output = output, .style = style, .result = result};
+    if (style->format == PRINT_ALIGNED) {
+        print_aligned(&table, title);
+    } else {
+        print_separated(&table);
+    }
+    if (style->format != PRINT_CSV && !style->is_rows_only) {
+        fprintf(output, "(%d row%s)\n", result->row_count, result->row_count == 1 ? "" : "s");
+    }
+    if (style->format == PRINT_ALIGNED) {
+        fputc('\n', output);
+    }
+}
+
+static int width_between(const char *start, const char *end)
+{
+    int width = 0;
+    while (start < end) {
+        width += step_character(&start);
+    }
+    return width;
+}
+
+/* Shows the line that holds the position, cut down to fit around the caret. */
+static void print_caret(FILE *output, const char *sql, int position)
+{
+    const char *line = sql;
+    const char *caret = sql;
+    int line_number = 1;
+    for (int character = 1; character < position && *caret != '\0'; character++) {
+        if (*caret == '\n') {
+            line = caret + 1;
+            line_number++;
+        }
+        step_character(&caret);
+    }
+
+    const char *line_end = caret + strcspn(caret, "\r\n");
+    const char *start = line;
+    const char *end = caret;
+    int before = width_between(start, caret);
+    int after = 0;
+    while (end < line_end && (after < CARET_MARGIN || before + after < CARET_LINE_WIDTH)) {
+        after += step_character(&end);
+    }
+    while (before + after > CARET_LINE_WIDTH) {
+        before -= step_character(&start);
+    }
+
+    int indent = fprintf(output, "LINE %d: %s", line_number, start > line ? "..." : "");
+    for (; start < end; start++) {
+        fputc(*start == '\t' ? ' ' : *start, output);
+    }
+    fprintf(output, "%s\n%*s^\n", end < line_end ? "..." : "", indent + before, "");
+}
+
+static void print_field(FILE *output, const char *label, const char *text)
+{
+    if (text != NULL) {
+        fprintf(output, "%s:  %s\n", label, text);
+    }
+}
+
+void print_report(FILE *output, Verbosity verbosity, const ExeclabReport *report, const char *sql)
+{
+    if (verbosity == VERBOSITY_SQLSTATE) {
+        print_field(output, report->severity, report->sqlstate);
+        return;
+    }
+    if (verbosity == VERBOSITY_VERBOSE) {
+        fprintf(output, "%s:  %s: %s\n", report->severity, report->sqlstate, report->message);
+    } else {
+        print_field(output, report->severity, report->message);
+    }
+    if (verbosity == VERBOSITY_TERSE) {
+        return;
+    }
+    if (report->position > 0 && sql != NULL) {
+        print_caret(output, sql, report->position);
+    }
+    print_field(output, "DETAIL", report->detail);
+    print_field(output, "HINT", report->hint);
+    print_field(output, "CONTEXT", report->context);
+}

@@ -1,0 +1,101 @@
+/* state.h: what the files of this folder share about a running script. */
+#pragma once
+
+#include "frontend/script/script.h"
+
+#include <stdatomic.h>
+
+typedef enum Branch {
+    BRANCH_TAKEN,
+    BRANCH_PENDING,  /* No branch of this \if has been taken yet. */
+    BRANCH_FINISHED, /* One has, or the whole \if lies in a branch that is skipped. */
+} Branch;
+
+typedef struct Conditional {
+    Branch branch;
+    bool has_seen_else;
+    struct Conditional *outer;
+} Conditional;
+
+/* Where the scanner is. Each value is also the character that psql's prompt shows there. */
+typedef enum Quoting {
+    QUOTING_NONE = 0,
+    QUOTING_STRING = '\'',
+    QUOTING_IDENTIFIER = '"',
+    QUOTING_DOLLAR = '$',
+    QUOTING_COMMENT = '*',
+} Quoting;
+
+/* One input that is being read. \i starts another. */
+typedef struct Source {
+    Input *input;
+    Arena *arena;
+    TextBuffer statement; /* What has been read of the next one. */
+    TextBuffer previous;  /* The last one sent, which \g sends again. */
+    Quoting quoting;
+    bool has_escapes; /* The open string is an E'...'. */
+    TextBuffer dollar_tag;
+    int comment_depth;
+    int parenthesis_depth;
+    Conditional *conditional;
+    int depth; /* The number of sources that include this one. */
+} Source;
+
+struct Script {
+    Arena *arena;
+    SqlClient client;
+    ScriptOptions options;
+    List variables;
+    Source *source; /* NULL while nothing is being read. */
+    bool shows_timing;
+    int failure_count;
+    bool has_quit;
+    bool has_stopped_on_error;
+    atomic_bool is_interrupted;
+};
+
+static inline bool source_is_skipping(const Source *source)
+{
+    return source->conditional != NULL && source->conditional->branch != BRANCH_TAKEN;
+}
+
+/* variables.c */
+
+bool variables_is_on(const Script *script, const char *name);
+bool variables_parse_boolean(Script *script, const char *text, bool *value);
+void variables_print(Script *script);
+
+/* Reads :name, :'name', :"name" or :{?name}. Returns its value, or NULL and stays if it has none.
+ */
+const char *variables_expand(const Script *script, Arena *arena, const char **cursor);
+
+/* scanner.c */
+
+/* Adds a line to the statement, running each statement and backslash command that it completes. */
+void scanner_run_line(Script *script, Arena *scratch, const char *line);
+
+/* Makes the statement so far, if any, the previous one, and returns that. */
+const char *scanner_take_statement(Source *source);
+void scanner_reset(Source *source);
+char scanner_prompt(const Source *source);
+
+/* backslash.c, commands.c and conditional.c */
+
+/* Runs the command whose name starts at `text`, and returns where scanning goes on. */
+const char *backslash_run(Script *script, Arena *scratch, const char *text);
+extern const ScriptCommand common_commands[];
+extern const ScriptCommand conditional_commands[];
+
+/* query.c and copy.c */
+
+/* Sends SQL and prints its results. COPY uses `copy_file`, or the script and its output if NULL. */
+bool query_run(Script *script, const char *sql, FILE *copy_file);
+bool copy_run(Script *script, Arena *scratch, const List *arguments);
+
+/* script.c */
+
+/* Counts a failure that has been reported, and obeys ON_ERROR_STOP. */
+void script_count_failure(Script *script);
+
+/* Starts a message with the file and the line. Returns where to write the rest, or NULL. */
+FILE *script_start_message(const Script *script);
