@@ -67,7 +67,7 @@ static const char *run_explain(ExeclabPortal *portal, const PgQuery__Node *tree)
         cached = resolve_execute(portal, tree->explain_stmt->query->execute_stmt)->cached;
     }
     List lines =
-        explain_run(portal->connection->backend, portal->arena, cached, portal->parameters, tree);
+        explain_run(portal->connection->backend, portal->arena, tree, cached, portal->parameters);
     list_for_each (const char, line, &lines) {
         Value *row = ARENA_NEW(portal->stored_arena, Value);
         *row = value_copy(portal->stored_arena, value_from_string(line));

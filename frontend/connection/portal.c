@@ -70,6 +70,7 @@ void portal_close(ExeclabPortal *portal)
         arena_reset(portal->arena);
     }
     if (portal->statement->column_count >= 0) {
+        arena_reset(portal->row_arena);
         arena_reset(portal->stored_arena);
         portal->stored_rows = (List){0};
         portal->next_stored_row = 0;

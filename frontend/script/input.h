@@ -25,6 +25,7 @@ typedef struct Input {
     const char *path; /* For messages and \ir. NULL unless it is a named file. */
     int line_number;
     bool is_interactive;
+    FILE *copy_data; /* What COPY FROM STDIN reads; NULL for the lines that follow it. */
 } Input;
 
 /*

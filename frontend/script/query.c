@@ -77,8 +77,12 @@ static bool reads_from_person(const Script *script)
 static void begin_copy(void *context, bool is_input, UNUSED int column_count)
 {
     Query *query = context;
+    const Source *source = query->script->source;
     query->has_started_copy = true;
-    query->awaits_copy_end = is_input && query->copy_file == NULL && query->script->source != NULL;
+    if (is_input && query->copy_file == NULL && source != NULL) {
+        query->copy_file = source->input->copy_data;
+        query->awaits_copy_end = query->copy_file == NULL;
+    }
     query->copies_to_output = !is_input && query->copy_file == NULL;
     if (query->awaits_copy_end && reads_from_person(query->script)) {
         script_say(query->script, "Enter the rows, then a line that holds only \\.\n");
@@ -109,6 +113,9 @@ static ptrdiff_t read_copy_data(void *context, const char **data)
     Query *query = context;
     if (query->copy_file == NULL) {
         return read_copy_line(query, data);
+    }
+    if (query->copy_piece == NULL) {
+        query->copy_piece = arena_allocate(query->copy_line.arena, COPY_PIECE_SIZE);
     }
     size_t length = fread(query->copy_piece, 1, COPY_PIECE_SIZE, query->copy_file);
     if (ferror(query->copy_file)) {
@@ -156,7 +163,6 @@ static bool send_query(Query *query, Arena *arena)
 {
     Script *script = query->script;
     query->copy_line = text_buffer(arena);
-    query->copy_piece = query->copy_file != NULL ? arena_allocate(arena, COPY_PIECE_SIZE) : NULL;
     QueryListener listener = {
         .context = query,
         .arena = arena,

@@ -132,10 +132,11 @@ bool script_run_input(Script *script, Input *input)
     return script->failure_count == earlier_failures && !atomic_load(&script->is_interrupted);
 }
 
-static bool run_stream(Script *script, FILE *file, const char *path)
+static bool run_stream(Script *script, FILE *file, const char *path, FILE *copy_data)
 {
     Arena *arena = arena_create_child(script->arena);
     Input input = input_from_file(arena, file, path);
+    input.copy_data = copy_data;
     bool succeeded = script_run_input(script, &input);
     arena_destroy(arena);
     return succeeded;
@@ -144,24 +145,24 @@ static bool run_stream(Script *script, FILE *file, const char *path)
 bool script_run_file(Script *script, const char *path)
 {
     if (strcmp(path, "-") == 0) {
-        return run_stream(script, stdin, "<stdin>");
+        return run_stream(script, stdin, "<stdin>", NULL);
     }
     FILE *file = fopen(path, "re");
     if (file == NULL) {
         return script_fail(script, "%s: %s", path, strerror(errno));
     }
-    bool succeeded = run_stream(script, file, path);
+    bool succeeded = run_stream(script, file, path, NULL);
     fclose(file);
     return succeeded;
 }
 
-bool script_run_text(Script *script, const char *text)
+bool script_run_text(Script *script, const char *text, FILE *copy_data)
 {
     FILE *file = fmemopen((void *)text, strlen(text), "r");
     if (file == NULL) {
         return script_fail(script, "could not read the script: %s", strerror(errno));
     }
-    bool succeeded = run_stream(script, file, NULL);
+    bool succeeded = run_stream(script, file, NULL, copy_data);
     fclose(file);
     return succeeded;
 }
