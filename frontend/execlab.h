@@ -136,7 +136,8 @@ typedef struct ExeclabValue {
     ExeclabFormat format;
 } ExeclabValue;
 
-/* Copies the parameters. The portal lasts until it is replaced or closed, or its transaction ends. */
+/* Copies the parameters. The portal lasts until it is replaced or closed, or its transaction ends.
+ */
 ExeclabPortal *execlab_bind(ExeclabConnection *connection, const char *portal_name,
                             ExeclabStatement *statement, const ExeclabValue *parameters,
                             int parameter_count);

@@ -11,7 +11,8 @@ typedef struct Result {
     const ExeclabColumn *columns; /* Only the name and the type are read. */
     int column_count;
     int row_count;
-    List cells; /* Text, row after row, with NULL for SQL's NULL. */
+    List cells;         /* Text, row after row, with NULL for SQL's NULL. */
+    const char *footer; /* Lines to print in place of the row count, or NULL. */
 } Result;
 
 typedef struct QueryListener {

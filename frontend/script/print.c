@@ -217,7 +217,10 @@ void print_result(FILE *output, const PrintStyle *style, const char *title, cons
     } else {
         print_separated(&table);
     }
-    if (style->format != PRINT_CSV && !style->is_rows_only) {
+    bool has_footer = style->format != PRINT_CSV && !style->is_rows_only;
+    if (has_footer && result->footer != NULL) {
+        fputs(result->footer, output);
+    } else if (has_footer) {
         fprintf(output, "(%d row%s)\n", result->row_count, result->row_count == 1 ? "" : "s");
     }
     if (style->format == PRINT_ALIGNED) {

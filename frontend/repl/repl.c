@@ -1,0 +1,182 @@
+/* repl.c: runs the scripts on a thread of their own, while the first thread attends to signals. */
+#include "frontend/repl/repl.h"
+
+#include "frontend/repl/commands.h"
+#include "frontend/repl/editor.h"
+#include "frontend/thread.h"
+
+#include <poll.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/eventfd.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum {
+    NUDGE_MILLISECONDS = 20,
+    EXIT_BY_SIGNAL = 128
+};
+
+typedef struct Repl {
+    Arena *arena;
+    ExeclabEngine *engine;
+    const ReplOptions *options;
+    CommandState state;
+    Script *script;
+    bool is_interactive;
+    bool has_succeeded;
+    atomic_int ending_signal;
+    int finished; /* An eventfd. */
+} Repl;
+
+static bool set_variables(Repl *repl)
+{
+    list_for_each (const char, assignment, &repl->options->variables) {
+        const char *equals = strchr(assignment, '=');
+        const char *name = arena_copy_substring(repl->arena, assignment, equals - assignment);
+        if (!script_set_variable(repl->script, name, equals + 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool run_actions(Repl *repl)
+{
+    if (repl->options->actions.count == 0) {
+        return script_run_file(repl->script, "-");
+    }
+    bool succeeded = true;
+    list_for_each (const ReplAction, action, &repl->options->actions) {
+        if (!script_has_stopped(repl->script)) {
+            succeeded &= action->is_file ? script_run_file(repl->script, action->text)
+                                         : script_run_text(repl->script, action->text, stdin);
+        }
+    }
+    return succeeded;
+}
+
+static void converse(Repl *repl)
+{
+    printf(
+        "execlab %s\nType \\demo 1000 to see what partitions cost, \\? for help, \\q to quit.\n\n",
+        execlab_version());
+    Arena *arena = arena_create_child(repl->arena);
+    Input input = editor_open(arena, repl->engine, repl->state.connection, repl->script,
+                              &repl->ending_signal);
+    script_run_input(repl->script, &input);
+    arena_destroy(arena);
+}
+
+static void *run_scripts(void *argument)
+{
+    Repl *repl = argument;
+    repl->has_succeeded = set_variables(repl);
+    if (repl->has_succeeded && repl->is_interactive) {
+        converse(repl);
+    } else if (repl->has_succeeded) {
+        repl->has_succeeded = run_actions(repl);
+    }
+    eventfd_write(repl->finished, 1);
+    return NULL;
+}
+
+/* Its only purpose is to make a blocked read or write return. */
+static void on_nudge(UNUSED int signal_number)
+{
+}
+
+/* SIGINT cancels what a person is doing. Otherwise a signal ends the program. */
+static void take_signal(Repl *repl, int signals)
+{
+    struct signalfd_siginfo received;
+    if (read(signals, &received, sizeof received) != sizeof received) {
+        return;
+    }
+    script_interrupt(repl->script);
+    if (received.ssi_signo == SIGINT && repl->is_interactive) {
+        execlab_cancel(repl->state.connection);
+    } else {
+        atomic_store(&repl->ending_signal, (int)received.ssi_signo);
+        execlab_terminate(repl->state.connection);
+    }
+}
+
+static void watch_signals(Repl *repl, pthread_t worker, int signals)
+{
+    /* The line editor's handlers for these must run on its own thread. */
+    sigset_t editors;
+    sigemptyset(&editors);
+    sigaddset(&editors, SIGWINCH);
+    sigaddset(&editors, SIGTSTP);
+    sigaddset(&editors, SIGCONT);
+    pthread_sigmask(SIG_BLOCK, &editors, NULL);
+
+    struct pollfd watches[] = {
+        {.fd = repl->finished, .events = POLLIN},
+        {.fd = signals, .events = POLLIN},
+    };
+    while (watches[0].revents == 0) {
+        /* A nudge that comes just before the thread blocks is lost, so the last ones repeat. */
+        bool is_ending = atomic_load(&repl->ending_signal) != 0;
+        poll(watches, ARRAY_LENGTH(watches), is_ending ? NUDGE_MILLISECONDS : -1);
+        if (watches[1].revents != 0) {
+            take_signal(repl, signals);
+        }
+        if (watches[1].revents != 0 || is_ending) {
+            pthread_kill(worker, SIGUSR1);
+        }
+    }
+}
+
+static int run_connected(Repl *repl, int signals)
+{
+    ScriptOptions script_options = {
+        .output = stdout,
+        .errors = stderr,
+        .style = repl->options->style,
+        .more_commands = commands_of_repl,
+        .after_query = commands_show_work,
+        .context = &repl->state,
+    };
+    repl->script =
+        script_create(repl->arena, client_in_process(repl->state.connection), &script_options);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_nudge}, NULL);
+
+    pthread_t worker;
+    repl->finished = eventfd(0, EFD_CLOEXEC);
+    if (repl->finished < 0 || !thread_start(&worker, run_scripts, repl)) {
+        perror("execlab: could not start a thread");
+        return EXIT_FAILURE;
+    }
+    watch_signals(repl, worker, signals);
+    pthread_join(worker, NULL);
+    close(repl->finished);
+
+    if (repl->ending_signal != 0) {
+        return EXIT_BY_SIGNAL + repl->ending_signal;
+    }
+    return repl->has_succeeded && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
+}
+
+int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals)
+{
+    ExeclabReport *error = NULL;
+    Repl repl = {
+        .arena = arena,
+        .engine = engine,
+        .options = options,
+        .state.connection = execlab_connect(engine, options->user, NULL, &error),
+        .is_interactive = options->actions.count == 0 && isatty(STDIN_FILENO),
+    };
+    if (repl.state.connection == NULL) {
+        print_report(stderr, VERBOSITY_DEFAULT, error, NULL);
+        execlab_free_report(error);
+        return EXIT_FAILURE;
+    }
+    int status = run_connected(&repl, signals);
+    execlab_disconnect(repl.state.connection);
+    return status;
+}
