@@ -6,7 +6,7 @@
 #include "frontend/connection/commit.h"
 #include "planner/parse/nodes.h"
 
-#include <strings.h>
+#include <string.h>
 
 #define KIND(name) PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_##name
 

@@ -99,13 +99,15 @@ static const Section footers[] = {
      "ORDER BY 1"},
     {"Constraints:",
      "SELECT format('%I %s', conname, pg_get_constraintdef(oid)) FROM pg_constraint"
-     " WHERE contype <> 'n' AND conrelid = ",
+     " WHERE contype <> 'n' AND NOT confcopy AND conrelid = ",
      "ORDER BY 1"},
     {"Referenced by:",
      "SELECT format('TABLE %s CONSTRAINT %I %s', conrelid::regclass, conname,"
-     " pg_get_constraintdef(oid)) FROM pg_constraint WHERE conparentid = 0 AND confrelid = ",
+     " pg_get_constraintdef(oid)) FROM pg_constraint"
+     " WHERE (conparentid = 0 OR confcopy) AND confrelid = ",
      "ORDER BY 1"},
-    {"Triggers:", "SELECT tgname FROM pg_trigger WHERE tgrelid = ", "ORDER BY 1"},
+    {"Triggers:", "SELECT pg_get_triggerdef(tgrelid, tgname) FROM pg_trigger WHERE tgrelid = ",
+     "ORDER BY 1"},
 };
 
 static bool fetch_section(Script *script, Arena *arena, const Section *section, const char *oid,
