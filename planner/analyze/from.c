@@ -149,7 +149,6 @@ Source *analyze_as_source(Scope *inner, const char *alias)
 static const Source *analyze_subselect(Scope *scope, const PgQuery__RangeSubselect *subselect)
 {
     List neighbours = scope->items;
-    int earlier_references = scope->reference_count;
     if (!subselect->lateral) {
         scope->items = (List){0};
     }
@@ -157,7 +156,6 @@ static const Source *analyze_subselect(Scope *scope, const PgQuery__RangeSubsele
     scope->items = neighbours;
 
     Source *source = analyze_as_source(inner, subselect->alias->aliasname);
-    source->is_lateral = scope->reference_count > earlier_references;
     return add_aliased(scope, source, subselect->alias)->source;
 }
 
@@ -165,7 +163,6 @@ static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction
 {
     /* Without ROWS FROM there is one pair, of a call and its column definitions. */
     const PgQuery__Node *node = function->functions[0]->list->items[0];
-    int earlier_references = scope->reference_count;
     scope->clause = (Clause){.name = "functions in FROM"};
     const Expression *call = analyze_call_in_from(scope, node);
     const char *alias = alias_or(function->alias, analyze_column_name(scope, node));
@@ -179,7 +176,6 @@ static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction
         analyze_close_query(one_row);
         source = analyze_as_source(one_row, alias);
     }
-    source->is_lateral = scope->reference_count > earlier_references;
     return add_aliased(scope, source, function->alias)->source;
 }
 
@@ -187,8 +183,6 @@ const Expression *analyze_set_function_output(Scope *scope, const Expression *ca
 {
     if (scope->set_function == NULL) {
         Source *source = make_function_source(scope, call, call->function->name);
-        source->is_lateral = expression_contains(call, EXPRESSION_COLUMN) ||
-                             expression_contains(call, EXPRESSION_SUBQUERY);
         analyze_join_source(scope, source);
         scope->set_function = source;
     } else if (!expression_equal(scope->set_function->call, call)) {

@@ -27,7 +27,7 @@ typedef enum SourceKind {
     SOURCE_COMPUTED, /* No FROM item: a query's output, its aggregates, or EXCLUDED. */
 } SourceKind;
 
-/* What fills one slot. */
+/* What fills one slot. A function or a LATERAL subquery may read the items to its left. */
 typedef struct Source {
     SourceKind kind;
     int slot;
@@ -44,10 +44,9 @@ typedef struct Source {
     RowWaitPolicy row_wait;
     bool skips_locked;
 
-    const Expression *call; /* SOURCE_FUNCTION. It may read the items to its left. */
+    const Expression *call; /* SOURCE_FUNCTION */
     List rows;              /* SOURCE_VALUES: arrays of column_count expressions. */
     const Query *query;     /* SOURCE_SUBQUERY. Its output slot is this source's slot. */
-    bool is_lateral;        /* That query may read the items to its left as well. */
     List branches;          /* SOURCE_UNION_ALL: Query, whose outputs have this source's types. */
 } Source;
 
