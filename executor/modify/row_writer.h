@@ -60,7 +60,9 @@ ResultRelation *result_relation_create(RowWriter *writer, const Relation *leaf);
 /* Locks the leaf's indexes for maintenance, if not done yet. Counts: indexes_opened. */
 void result_relation_open_indexes(ResultRelation *result);
 
-/* The row in the leaf's layout, in the row arena if that differs. */
+/* Both give the row in a partition's layout, in the row arena if that differs. */
+const Value *row_writer_convert(const RowWriter *writer, const Relation *partition,
+                                const int *to_partition, const Value *values);
 const Value *result_relation_convert(const ResultRelation *result, const Value *values);
 
 /* Reads a version that the caller has seen or locked, into the row arena. */
@@ -68,6 +70,13 @@ void result_relation_read(const ResultRelation *result, RowId row, Value *values
 
 /* Routes the row, checks it and stores it. Returns the leaf that took it. */
 const Relation *row_writer_insert(RowWriter *writer, const Value *values);
+
+/*
+ * The two halves of that, for ON CONFLICT. The second returns false, having stored nothing, if a
+ * row that one of the leaf's arbiters finds equal has appeared meanwhile.
+ */
+ResultRelation *row_writer_prepare_insert(RowWriter *writer, const Value *values);
+bool row_writer_try_insert(ResultRelation *result, const Value *values);
 
 /*
  * An update moves the row if it has left its partition's bounds. On any outcome but ROW_DONE

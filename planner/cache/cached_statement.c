@@ -35,6 +35,11 @@ static void invalidate(Backend *backend, Oid relation)
     }
 }
 
+void plan_cache_discard_plans(Backend *backend)
+{
+    invalidate(backend, INVALID_OID);
+}
+
 void plan_cache_attach(Backend *backend)
 {
     backend->plan_cache = ARENA_NEW(backend->connection_arena, PlanCache);

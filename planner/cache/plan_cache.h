@@ -18,6 +18,9 @@ CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedS
 /* Keeps the statement until `owner` is reset as well. */
 void plan_cache_pin(CachedStatement *cached, Arena *owner);
 
+/* Makes every statement be analyzed and planned again: DISCARD PLANS. */
+void plan_cache_discard_plans(Backend *backend);
+
 /* What never changes about a cached statement: analyzing it again must give the same, or fails. */
 typedef struct StatementDescription {
     StatementKind kind;

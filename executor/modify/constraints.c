@@ -1,0 +1,140 @@
+#include "executor/modify/constraints.h"
+
+#include "engine/catalog/system_tables.h"
+#include "engine/types/quote.h"
+
+/* The names and the values of some columns, as an error's detail shows them. */
+typedef struct RowText {
+    Backend *backend;
+    TextBuffer names;
+    TextBuffer values;
+} RowText;
+
+static RowText start_row_text(const RowWriter *writer)
+{
+    Backend *backend = writer->modification->backend;
+    return (RowText){backend, text_buffer(backend->arena), text_buffer(backend->arena)};
+}
+
+static void add_column(RowText *text, const Column *column, Value value)
+{
+    const char *separator = text->names.length == 0 ? "" : ", ";
+    text_buffer_format(&text->names, "%s%s", separator,
+                       quote_name(text->backend->arena, column->name));
+    text_buffer_append(&text->values, separator);
+    if (value.is_null) {
+        text_buffer_append(&text->values, "null");
+    } else {
+        type_write_text(text->backend, column->type.id, value, &text->values);
+    }
+}
+
+/* The detail shows stored values, so only a role that may read the table gets it. */
+_Noreturn static void raise_violation(const RowWriter *writer, const char *sqlstate,
+                                      const char *message, const char *detail)
+{
+    Backend *backend = writer->modification->backend;
+    bool may_read = (privileges_held(backend, writer->table, NO_COLUMN) & PRIVILEGE_SELECT) != 0;
+    ErrorReport report = {
+        .sqlstate = sqlstate, .message = message, .detail = may_read ? detail : NULL};
+    error_raise_report(backend, &report);
+}
+
+_Noreturn static void raise_failing_row(const RowWriter *writer, const char *sqlstate,
+                                        const char *message, const Value *values)
+{
+    RowText text = start_row_text(writer);
+    const TableShape *shape = writer->table->shape;
+    for (int i = 0; i < shape->column_count; i++) {
+        if (!shape->columns[i].is_dropped) {
+            add_column(&text, &shape->columns[i], values[i]);
+        }
+    }
+    raise_violation(
+        writer, sqlstate, message,
+        arena_format(text.backend->arena, "Failing row contains (%s).", text.values.data));
+}
+
+static void check_not_null(const ResultRelation *result, const NewRow *row)
+{
+    const TableShape *shape = result->leaf->shape;
+    const Bitset *required = &shape->not_null_columns;
+    for (int i = bitset_next(required, -1); i >= 0; i = bitset_next(required, i)) {
+        if (UNLIKELY(row->leaf_values[i].is_null)) {
+            const char *message = arena_format(
+                result->writer->modification->row_arena,
+                "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
+                shape->columns[i].name, result->leaf->name);
+            raise_failing_row(result->writer, SQLSTATE_NOT_NULL_VIOLATION, message, row->values);
+        }
+    }
+}
+
+static void check_conditions(const ResultRelation *result, const NewRow *row)
+{
+    const Modification *modification = result->writer->modification;
+    const Value *slot = row->leaf_values;
+    Evaluation evaluation = {
+        .backend = modification->backend,
+        .arena = modification->row_arena,
+        .slots = &slot,
+    };
+    list_for_each (const CheckConstraint, check, &result->leaf->checks) {
+        Value holds = expression_evaluate(check->condition, &evaluation);
+        if (!holds.is_null && !value_is_true(holds)) {
+            const char *message = arena_format(
+                evaluation.arena, "new row for relation \"%s\" violates check constraint \"%s\"",
+                result->leaf->name, check->name);
+            raise_failing_row(result->writer, SQLSTATE_CHECK_VIOLATION, message, row->values);
+        }
+    }
+}
+
+void constraints_check(const ResultRelation *result, const NewRow *row)
+{
+    check_not_null(result, row);
+    if (result->leaf->has_checks) {
+        check_conditions(result, row);
+    }
+}
+
+void constraints_raise_outside_partition(const RowWriter *writer, const Relation *partition,
+                                         const Value *values)
+{
+    const char *message =
+        arena_format(writer->modification->row_arena,
+                     "new row for relation \"%s\" violates partition constraint", partition->name);
+    raise_failing_row(writer, SQLSTATE_CHECK_VIOLATION, message, values);
+}
+
+void constraints_raise_no_partition(const RowWriter *writer, const Relation *parent,
+                                    const Value *key_values)
+{
+    RowText text = start_row_text(writer);
+    const PartitionKey *key = parent->partition_key;
+    for (int i = 0; i < key->column_count; i++) {
+        add_column(&text, &parent->shape->columns[key->columns[i]], key_values[i]);
+    }
+    Arena *arena = text.backend->arena;
+    raise_violation(
+        writer, SQLSTATE_CHECK_VIOLATION,
+        arena_format(arena, "no partition of relation \"%s\" found for row", parent->name),
+        arena_format(arena, "Partition key of the failing row contains (%s) = (%s).",
+                     text.names.data, text.values.data));
+}
+
+void constraints_raise_duplicate(const ResultRelation *result, const Index *index,
+                                 const Value *leaf_values)
+{
+    RowText text = start_row_text(result->writer);
+    const KeyLayout *key = index->tree.key;
+    for (int i = 0; i < key->column_count; i++) {
+        int column = key->columns[i].column;
+        add_column(&text, &result->leaf->shape->columns[column], leaf_values[column]);
+    }
+    Arena *arena = text.backend->arena;
+    raise_violation(
+        result->writer, SQLSTATE_UNIQUE_VIOLATION,
+        arena_format(arena, "duplicate key value violates unique constraint \"%s\"", index->name),
+        arena_format(arena, "Key (%s)=(%s) already exists.", text.names.data, text.values.data));
+}

@@ -1,0 +1,164 @@
+#include "executor/modify/on_conflict.h"
+
+#include "engine/base/injection.h"
+#include "engine/catalog/index_ancestors.h"
+#include "engine/transaction/transaction.h"
+#include "executor/nodes/row_conflict.h"
+
+static bool stands_for_arbiter(const ResultRelation *result, const Index *index,
+                               const OidList *arbiters)
+{
+    if (arbiters->count == 0) {
+        return index->tree.key->is_unique;
+    }
+    if (result->leaf == result->writer->table) {
+        return oid_list_contains(arbiters, index->oid);
+    }
+    const Modification *modification = result->writer->modification;
+    OidList ancestors = index_ancestors(modification->backend, modification->row_arena, index->oid);
+    for (int i = 0; i < ancestors.count; i++) {
+        if (oid_list_contains(arbiters, ancestors.items[i])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* As in PostgreSQL's ExecInitPartitionInfo, every index of the leaf is asked about. */
+static void find_arbiters(ResultRelation *result, const OnConflict *clause)
+{
+    const Relation *leaf = result->leaf;
+    for (int i = 0; i < leaf->index_count; i++) {
+        if (stands_for_arbiter(result, &leaf->indexes[i], &clause->arbiters)) {
+            list_append(result->writer->modification->arena, &result->arbiters, &leaf->indexes[i]);
+        }
+    }
+    result->has_arbiters = true;
+}
+
+static bool find_conflict(Backend *backend, const ResultRelation *result, const Value *values,
+                          RowId *conflict)
+{
+    const Value *leaf_values = result_relation_convert(result, values);
+    list_for_each (const Index, index, &result->arbiters) {
+        if (index_find_conflict(backend, &result->leaf->heap, &index->tree, leaf_values,
+                                conflict)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Under REPEATABLE READ, a row that the snapshot cannot see must not decide the outcome. */
+static void check_visible(const Execution *execution, const Heap *heap, RowId row)
+{
+    Backend *backend = execution->backend;
+    if (backend->transaction->isolation == ISOLATION_REPEATABLE_READ &&
+        !heap_is_visible(backend, heap, row, execution->snapshot) &&
+        !heap_is_from_current_command(backend, heap, row)) {
+        row_conflict_check_isolation(backend, ROW_UPDATED);
+    }
+}
+
+_Noreturn static void raise_second_change(Backend *backend)
+{
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_CARDINALITY_VIOLATION,
+        .message = "ON CONFLICT DO UPDATE command cannot affect row a second time",
+        .hint = "Ensure that no rows proposed for insertion within the same command have duplicate "
+                "constrained values.",
+    };
+    error_raise_report(backend, &report);
+}
+
+static void check_stays_in_leaf(Backend *backend, const ResultRelation *result, const Value *values)
+{
+    if (result->leaf->parent == INVALID_OID ||
+        relation_partition_accepts(backend, result->leaf,
+                                   result_relation_convert(result, values))) {
+        return;
+    }
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_FEATURE_NOT_SUPPORTED,
+        .message = "invalid ON UPDATE specification",
+        .detail = "The result tuple would appear in a different partition than the original tuple.",
+    };
+    error_raise_report(backend, &report);
+}
+
+static Value *copy_new_row(Modify *modify)
+{
+    size_t size =
+        (SYSTEM_COLUMN_COUNT + modify->writer->table->shape->column_count) * sizeof(Value);
+    Value *copy =
+        arena_copy(modify->node.evaluation.arena, modify->new_values - SYSTEM_COLUMN_COUNT, size);
+    return copy + SYSTEM_COLUMN_COUNT;
+}
+
+static void update_locked_row(Modify *modify, ResultRelation *result, RowId row)
+{
+    Execution *execution = modify->node.execution;
+    const OnConflict *clause = modify->plan->on_conflict;
+    Value *existing = copy_new_row(modify);
+    result_relation_read(result, row, existing);
+    existing[COLUMN_TABLE_OID] = value_from_integer(result->leaf->oid);
+    execution->slots[modify->slot] = existing;
+    execution->slots[clause->excluded_slot] = copy_new_row(modify);
+    if (clause->where != NULL && !value_is_true(node_evaluate(&modify->node, clause->where))) {
+        return;
+    }
+
+    modify_compute_row(modify, existing, &clause->assignments);
+    check_stays_in_leaf(execution->backend, result, modify->new_values);
+    RowChange change = {result, row, existing, modify->new_values, .keeps_partition_key = true};
+    if (row_writer_update(&change) == ROW_DONE && change.new_leaf != NULL) {
+        modify_report_new_row(modify, change.new_leaf);
+    }
+}
+
+/* Returns false if the row changed before it could be locked, so that all must start again. */
+static bool resolve_conflict(Modify *modify, ResultRelation *result, RowId row)
+{
+    Execution *execution = modify->node.execution;
+    Backend *backend = execution->backend;
+    const Heap *heap = &result->leaf->heap;
+    if (!modify->plan->on_conflict->updates) {
+        check_visible(execution, heap, row);
+        return true;
+    }
+
+    if (heap_is_from_current_command(backend, heap, row)) {
+        raise_second_change(backend);
+    }
+    RowOutcome outcome = heap_lock(backend, heap, row, ROW_LOCK_NO_KEY_UPDATE, ROW_WAIT);
+    row_conflict_check_isolation(backend, outcome);
+    if (outcome != ROW_DONE) {
+        return false;
+    }
+    check_visible(execution, heap, row);
+    update_locked_row(modify, result, row);
+    return true;
+}
+
+void on_conflict_insert(Modify *modify)
+{
+    Backend *backend = modify->node.execution->backend;
+    ResultRelation *result = row_writer_prepare_insert(modify->writer, modify->new_values);
+    if (!result->has_arbiters) {
+        find_arbiters(result, modify->plan->on_conflict);
+    }
+
+    for (;;) {
+        backend_check_interrupts(backend);
+        RowId conflict;
+        bool has_conflict = find_conflict(backend, result, modify->new_values, &conflict);
+        injection_point(backend, "after-conflict-check");
+        if (has_conflict && resolve_conflict(modify, result, conflict)) {
+            return;
+        }
+        if (!has_conflict && row_writer_try_insert(result, modify->new_values)) {
+            modify_report_new_row(modify, result->leaf);
+            return;
+        }
+    }
+}

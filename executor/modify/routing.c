@@ -1,0 +1,88 @@
+#include "executor/modify/routing.h"
+
+#include "engine/base/injection.h"
+#include "executor/modify/constraints.h"
+#include "executor/startup/run_state.h"
+
+/* A table that rows have been routed to or through. */
+typedef struct Route {
+    const Relation *table;
+    const int *to_table; /* For each of its columns, the writer's table's; NULL if they agree. */
+    bool must_check_bounds;
+    ResultRelation *result; /* For a leaf. */
+    const PartitionBounds *bounds;
+    RunTable children; /* Route, by place in the bounds. */
+} Route;
+
+static Route *create_route(RowWriter *writer, const Relation *table)
+{
+    Backend *backend = writer->modification->backend;
+    Arena *arena = writer->modification->arena;
+    Route *route = ARENA_NEW(arena, Route);
+    route->table = table;
+    if (table->kind != RELATION_PARTITIONED_TABLE) {
+        route->result = result_relation_create(writer, table);
+        route->to_table = route->result->to_leaf;
+        return route;
+    }
+    route->to_table = relation_column_map(arena, writer->table, table);
+    route->bounds = relation_bounds(backend, arena, table);
+    route->children = run_state_create_table(backend, arena, partition_bounds_count(route->bounds));
+    return route;
+}
+
+static Route *open_child(RowWriter *writer, Route *parent, int position)
+{
+    Backend *backend = writer->modification->backend;
+    Arena *arena = writer->modification->arena;
+    injection_point(backend, "after-routing");
+    Oid oid = partition_bounds_oid(parent->bounds, position);
+    Route *child = create_route(writer, relation_open(backend, arena, oid, LOCK_ROW_EXCLUSIVE));
+    backend_count(backend, COUNTER_RELATIONS_OPENED, 1);
+
+    /* ATTACH runs beside us, and may have taken keys from the default before we had it locked. */
+    child->must_check_bounds = relation_bounds(backend, arena, parent->table) != parent->bounds;
+    run_table_add(arena, &parent->children, position, child);
+    return child;
+}
+
+static Route *step_down(RowWriter *writer, Route *route, const Value *values)
+{
+    const PartitionKey *key = route->table->partition_key;
+    Value key_values[PARTITION_MAX_KEY_COLUMNS];
+    for (int i = 0; i < key->column_count; i++) {
+        int column = key->columns[i];
+        key_values[i] = values[route->to_table == NULL ? column : route->to_table[column]];
+    }
+    int position = partition_bounds_route(route->bounds, key_values);
+    if (position == NO_PARTITION) {
+        constraints_raise_no_partition(writer, route->table, key_values);
+    }
+    Route *child = run_table_get(&route->children, position);
+    return child != NULL ? child : open_child(writer, route, position);
+}
+
+static void check_bounds(const RowWriter *writer, const Route *route, const Value *values)
+{
+    const Value *own_values = row_writer_convert(writer, route->table, route->to_table, values);
+    if (!relation_partition_accepts(writer->modification->backend, route->table, own_values)) {
+        constraints_raise_outside_partition(writer, route->table, values);
+    }
+}
+
+ResultRelation *routing_find_leaf(RowWriter *writer, const Value *values)
+{
+    if (writer->route == NULL) {
+        writer->route = create_route(writer, writer->table);
+        writer->route->must_check_bounds =
+            writer->table->parent != INVALID_OID && writer->route->result == NULL;
+    }
+    for (Route *route = writer->route;; route = step_down(writer, route, values)) {
+        if (route->must_check_bounds) {
+            check_bounds(writer, route, values);
+        }
+        if (route->result != NULL) {
+            return route->result;
+        }
+    }
+}

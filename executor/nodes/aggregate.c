@@ -1,0 +1,184 @@
+/* aggregate.c: GROUP BY and aggregates, by hashing. In PostgreSQL: nodeAgg.c. */
+#include "executor/nodes/row_table.h"
+#include "executor/nodes/saved_row.h"
+#include "executor/nodes/sorter.h"
+
+typedef struct Accumulator {
+    AggregateState state;
+    List held_back; /* SortEntry: the inputs of an aggregate with DISTINCT or ORDER BY. */
+} Accumulator;
+
+typedef struct Group {
+    const SavedRow *first_row; /* NULL without GROUP BY. */
+    Accumulator accumulators[];
+} Group;
+
+typedef struct Aggregate {
+    Node node;
+    List *orders; /* For each aggregate, the SortKeys by which its inputs go in; may be empty. */
+    Value *results;
+    bool is_grouped;
+    List groups;
+    int next_group;
+} Aggregate;
+
+/* DISTINCT also sorts by the arguments, to bring equal ones together. */
+static void start_aggregate(Node *node)
+{
+    Aggregate *aggregate = (Aggregate *)node;
+    Arena *arena = node->execution->arena;
+    const List *calls = &node->plan->aggregate.aggregates;
+    aggregate->results = node_create_row(node->execution, node->plan->slot);
+    aggregate->orders = ARENA_NEW_ARRAY(arena, List, calls->count);
+    for (int i = 0; i < calls->count; i++) {
+        const AggregateCall *call = calls->items[i];
+        list_append_all(arena, &aggregate->orders[i], &call->order);
+        for (int j = 0; call->is_distinct && j < call->call->argument_count; j++) {
+            SortKey key = {.expression = call->call->arguments[j]};
+            list_append(arena, &aggregate->orders[i], arena_copy(arena, &key, sizeof(key)));
+        }
+    }
+}
+
+static void rewind_aggregate(Node *node)
+{
+    Aggregate *aggregate = (Aggregate *)node;
+    aggregate->is_grouped = false;
+    aggregate->groups = (List){0};
+    aggregate->next_group = 0;
+}
+
+static FunctionCall describe_call(Node *node, const Expression *call, const Value *arguments)
+{
+    return (FunctionCall){node->execution->backend, node->pass_arena, call, arguments,
+                          call->argument_count};
+}
+
+static void add_input(Node *node, const Expression *call, AggregateState *state,
+                      const Value *arguments)
+{
+    for (int i = 0; i < call->argument_count; i++) {
+        if (arguments[i].is_null && !call->function->accepts_null) {
+            return;
+        }
+    }
+    FunctionCall details = describe_call(node, call, arguments);
+    call->function->aggregate->add(state, &details);
+}
+
+static void accumulate(Node *node, const AggregateCall *aggregate, const List *order,
+                       Accumulator *accumulator)
+{
+    if (aggregate->filter != NULL && !value_is_true(node_evaluate(node, aggregate->filter))) {
+        return;
+    }
+    const Expression *call = aggregate->call;
+    Arena *arena = order->count > 0 ? node->pass_arena : node->evaluation.arena;
+    Value *arguments = arena_allocate(arena, call->argument_count * sizeof(Value));
+    for (int i = 0; i < call->argument_count; i++) {
+        arguments[i] = value_copy(arena, node_evaluate(node, call->arguments[i]));
+    }
+    if (order->count > 0) {
+        sorter_add(node, &accumulator->held_back, order, arguments);
+    } else {
+        add_input(node, call, &accumulator->state, arguments);
+    }
+}
+
+static bool are_same_arguments(const Expression *call, const Value *left, const Value *right)
+{
+    for (int i = 0; i < call->argument_count; i++) {
+        TypeId type = call->arguments[i]->type.id;
+        if (left[i].is_null != right[i].is_null ||
+            (!left[i].is_null && type_comparator(type, type)(left[i], right[i]) != 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static Value finish(Node *node, const AggregateCall *aggregate, const List *order,
+                    Accumulator *accumulator)
+{
+    const Expression *call = aggregate->call;
+    const Value *previous = NULL;
+    sorter_sort(node->pass_arena, &accumulator->held_back, order);
+    list_for_each (const SortEntry, entry, &accumulator->held_back) {
+        if (!aggregate->is_distinct || previous == NULL ||
+            !are_same_arguments(call, previous, entry->row)) {
+            add_input(node, call, &accumulator->state, entry->row);
+        }
+        previous = entry->row;
+    }
+    FunctionCall details = describe_call(node, call, NULL);
+    return call->function->aggregate->finish(&accumulator->state, &details);
+}
+
+static Group *add_group(Aggregate *aggregate)
+{
+    Node *node = &aggregate->node;
+    size_t size = sizeof(Group) + node->plan->aggregate.aggregates.count * sizeof(Accumulator);
+    Group *group = arena_allocate_zeroed(node->pass_arena, size);
+    list_append(node->pass_arena, &aggregate->groups, group);
+    return group;
+}
+
+static Group *find_group(Aggregate *aggregate, RowTable *table, Value *keys)
+{
+    Node *node = &aggregate->node;
+    node_evaluate_list(node, &node->plan->aggregate.group_by, keys);
+    List *found = row_table_enter(table, keys);
+    if (found->count == 0) {
+        Group *group = add_group(aggregate);
+        group->first_row =
+            saved_row_create(node->execution, node->pass_arena, &node->plan->input->slots);
+        list_append(node->pass_arena, found, group);
+    }
+    return found->items[0];
+}
+
+static void group_all_rows(Aggregate *aggregate)
+{
+    Node *node = &aggregate->node;
+    const AggregatePlan *plan = &node->plan->aggregate;
+    RowTable *table = row_table_create(node->pass_arena, &plan->group_by, &plan->group_by);
+    Value *keys = ARENA_NEW_ARRAY(node->pass_arena, Value, plan->group_by.count);
+
+    /* Without GROUP BY there is one group even if there are no rows. */
+    Group *only_group = plan->group_by.count == 0 ? add_group(aggregate) : NULL;
+    while (node_next(node->input)) {
+        Group *group = only_group != NULL ? only_group : find_group(aggregate, table, keys);
+        for (int i = 0; i < plan->aggregates.count; i++) {
+            accumulate(node, plan->aggregates.items[i], &aggregate->orders[i],
+                       &group->accumulators[i]);
+        }
+        arena_reset(node->evaluation.arena);
+    }
+    aggregate->is_grouped = true;
+}
+
+static bool next_aggregate(Node *node)
+{
+    Aggregate *aggregate = (Aggregate *)node;
+    if (!aggregate->is_grouped) {
+        group_all_rows(aggregate);
+    }
+    if (aggregate->next_group == aggregate->groups.count) {
+        return false;
+    }
+
+    Group *group = aggregate->groups.items[aggregate->next_group++];
+    if (group->first_row != NULL) {
+        saved_row_restore(node->execution, group->first_row, &node->plan->input->slots);
+    }
+    const List *calls = &node->plan->aggregate.aggregates;
+    for (int i = 0; i < calls->count; i++) {
+        aggregate->results[i] =
+            finish(node, calls->items[i], &aggregate->orders[i], &group->accumulators[i]);
+    }
+    node->execution->slots[node->plan->slot] = aggregate->results;
+    return true;
+}
+
+const NodeMethods AGGREGATE_METHODS = {sizeof(Aggregate), start_aggregate, rewind_aggregate,
+                                       next_aggregate};

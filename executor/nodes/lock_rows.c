@@ -1,0 +1,115 @@
+/* lock_rows.c: FOR UPDATE and its kin. In PostgreSQL: nodeLockRows.c, with EvalPlanQual. */
+#include "engine/base/injection.h"
+#include "engine/transaction/transaction.h"
+#include "executor/nodes/leaf_scan.h"
+#include "executor/nodes/row_conflict.h"
+
+typedef struct LockRows {
+    Node node;
+    const Value **scanned; /* For each locked table, the row that its scan gave. */
+    bool has_newer_version;
+} LockRows;
+
+static void start_lock_rows(Node *node)
+{
+    const List *sources = &node->plan->lock_rows.sources;
+    ((LockRows *)node)->scanned =
+        ARENA_NEW_ARRAY(node->execution->arena, const Value *, sources->count);
+    list_for_each (const Source, source, sources) {
+        if (!source->table->is_temporary) {
+            transaction_require_writable(node->execution->backend, "SELECT FOR UPDATE");
+        }
+    }
+}
+
+static RowOutcome try_lock(Backend *backend, const Source *source, const Heap *heap, RowId *row)
+{
+    RowWaitPolicy wait = source->skips_locked ? ROW_NO_WAIT : source->row_wait;
+    RowOutcome outcome = heap_lock(backend, heap, *row, source->row_lock, wait);
+
+    /* PostgreSQL calls every conflict here an update, even a deletion. */
+    row_conflict_check_isolation(backend, outcome == ROW_DELETED ? ROW_UPDATED : outcome);
+    if (outcome == ROW_UPDATED) {
+        outcome = heap_lock_newest(backend, heap, row, source->row_lock, wait);
+    }
+    return outcome;
+}
+
+/* Returns false if the row is to be skipped. */
+static bool lock_row(LockRows *lock_rows, const Source *source)
+{
+    Execution *execution = lock_rows->node.execution;
+    Backend *backend = execution->backend;
+    const Value *values = execution->slots[source->slot];
+    if (values[COLUMN_ROW_ID].is_null) {
+        return true;
+    }
+    const PlanRelation *leaf = &execution->plan->relations[values[COLUMN_LEAF_ORDINAL].integer];
+    RowId scanned_row = (RowId)values[COLUMN_ROW_ID].integer;
+    RowId row = scanned_row;
+
+    injection_point(backend, "before-row-change");
+    RowOutcome outcome = try_lock(backend, source, &leaf->heap, &row);
+    if (outcome == ROW_WOULD_WAIT && !source->skips_locked) {
+        error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
+                    "could not obtain lock on row in relation \"%s\"", leaf->relation->name);
+    }
+    if (outcome != ROW_DONE) {
+        return row_lock_after_conflict(backend, &leaf->heap, &row, outcome, source->row_lock);
+    }
+    if (row != scanned_row) {
+        leaf_scan_reread(execution, lock_rows->node.evaluation.arena, source->slot, row);
+        lock_rows->has_newer_version = true;
+    }
+    return true;
+}
+
+static bool lock_and_recheck(LockRows *lock_rows)
+{
+    Node *node = &lock_rows->node;
+    const LockRowsPlan *plan = &node->plan->lock_rows;
+    for (int i = 0; i < plan->sources.count; i++) {
+        const Source *source = plan->sources.items[i];
+        lock_rows->scanned[i] = node->execution->slots[source->slot];
+    }
+    list_for_each (const Source, source, &plan->sources) {
+        if (!lock_row(lock_rows, source)) {
+            return false;
+        }
+    }
+    if (!lock_rows->has_newer_version) {
+        return true;
+    }
+    if (!node_accepts(node, &plan->recheck)) {
+        return false;
+    }
+    Value *outputs = ARENA_NEW_ARRAY(node->evaluation.arena, Value, plan->outputs.count);
+    node_evaluate_list(node, &plan->outputs, outputs);
+    node->execution->slots[node->plan->slot] = outputs;
+    return true;
+}
+
+/* A join below may have more rows to pair with the version that it scanned. */
+static void put_back_scanned_rows(LockRows *lock_rows)
+{
+    const List *sources = &lock_rows->node.plan->lock_rows.sources;
+    for (int i = 0; lock_rows->has_newer_version && i < sources->count; i++) {
+        const Source *source = sources->items[i];
+        lock_rows->node.execution->slots[source->slot] = lock_rows->scanned[i];
+    }
+    lock_rows->has_newer_version = false;
+}
+
+static bool next_lock_rows(Node *node)
+{
+    LockRows *lock_rows = (LockRows *)node;
+    do {
+        put_back_scanned_rows(lock_rows);
+        if (!node_next(node->input)) {
+            return false;
+        }
+    } while (!lock_and_recheck(lock_rows));
+    return true;
+}
+
+const NodeMethods LOCK_ROWS_METHODS = {sizeof(LockRows), start_lock_rows, NULL, next_lock_rows};

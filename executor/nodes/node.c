@@ -1,0 +1,112 @@
+#include "executor/nodes/node.h"
+
+#include "executor/nodes/subquery.h"
+
+static const NodeMethods *const METHODS[] = {
+    [NODE_ONE_ROW] = &ONE_ROW_METHODS,
+    [NODE_TABLE_SCAN] = &TABLE_SCAN_METHODS,
+    [NODE_FUNCTION_SCAN] = &FUNCTION_SCAN_METHODS,
+    [NODE_VALUES] = &VALUES_METHODS,
+    [NODE_UNION_ALL] = &UNION_ALL_METHODS,
+    [NODE_JOIN] = &JOIN_METHODS,
+    [NODE_AGGREGATE] = &AGGREGATE_METHODS,
+    [NODE_PROJECT] = &PROJECT_METHODS,
+    [NODE_SORT] = &SORT_METHODS,
+    [NODE_DISTINCT] = &DISTINCT_METHODS,
+    [NODE_LOCK_ROWS] = &LOCK_ROWS_METHODS,
+    [NODE_LIMIT] = &LIMIT_METHODS,
+};
+
+void node_initialize(Node *node, Execution *execution, Arena *row_arena)
+{
+    node->execution = execution;
+    node->evaluation = (Evaluation){
+        .backend = execution->backend,
+        .arena = row_arena,
+        .parameters = execution->parameters,
+        .slots = execution->slots,
+        .evaluate_subquery = subquery_evaluate,
+    };
+}
+
+Node *node_start(Execution *execution, const PlanNode *plan)
+{
+    const NodeMethods *methods = METHODS[plan->kind];
+    Node *node = arena_allocate_zeroed(execution->arena, methods->size);
+    node_initialize(node, execution, arena_create_nested(execution->arena));
+    node->plan = plan;
+    node->methods = methods;
+    node->pass_arena = arena_create_nested(execution->arena);
+    if (plan->input != NULL) {
+        backend_check_stack(execution->backend);
+        node->input = node_start(execution, plan->input);
+    }
+    if (plan->inner != NULL) {
+        node->inner = node_start(execution, plan->inner);
+    }
+    if (methods->start != NULL) {
+        methods->start(node);
+    }
+    return node;
+}
+
+void node_rewind(Node *node)
+{
+    if (node->passes++ > 0) {
+        arena_reset(node->pass_arena);
+    }
+    if (node->input != NULL) {
+        node_rewind(node->input);
+    }
+    if (node->methods->rewind != NULL) {
+        node->methods->rewind(node);
+    }
+}
+
+bool node_next(Node *node)
+{
+    arena_reset(node->evaluation.arena);
+    while (node->methods->next(node)) {
+        if (node_accepts(node, &node->plan->filter)) {
+            node->rows++;
+            return true;
+        }
+        node->rows_filtered++;
+    }
+    return false;
+}
+
+Value node_evaluate_for_pass(Node *node, const Expression *expression)
+{
+    return value_copy(node->pass_arena, node_evaluate(node, expression));
+}
+
+bool node_evaluate_list(Node *node, const List *expressions, Value *values)
+{
+    bool has_null = false;
+    for (int i = 0; i < expressions->count; i++) {
+        values[i] = node_evaluate(node, expressions->items[i]);
+        has_null |= values[i].is_null;
+    }
+    return !has_null;
+}
+
+bool node_accepts(Node *node, const List *conditions)
+{
+    backend_check_interrupts(node->evaluation.backend);
+    if (conditions->count == 0 || expression_all_true(conditions, &node->evaluation)) {
+        return true;
+    }
+    arena_reset(node->evaluation.arena);
+    return false;
+}
+
+Value *node_create_row(Execution *execution, int slot)
+{
+    int count = SYSTEM_COLUMN_COUNT + plan_source(execution->plan, slot)->column_count;
+    Value *values = arena_allocate(execution->arena, count * sizeof(Value));
+    for (int i = 0; i < count; i++) {
+        values[i] = value_null();
+    }
+    return values + SYSTEM_COLUMN_COUNT;
+}

@@ -1,0 +1,132 @@
+/* sources.c: the nodes that make rows without reading a table. */
+#include "executor/nodes/node.h"
+
+/* A node that goes through something by number. */
+typedef struct Counting {
+    Node node;
+    int next;
+    Value *values;
+} Counting;
+
+static void rewind_counting(Node *node)
+{
+    ((Counting *)node)->next = 0;
+}
+
+static bool next_one_row(Node *node)
+{
+    return ((Counting *)node)->next++ == 0;
+}
+
+const NodeMethods ONE_ROW_METHODS = {sizeof(Counting), NULL, rewind_counting, next_one_row};
+
+static void start_values(Node *node)
+{
+    ((Counting *)node)->values = node_create_row(node->execution, node->plan->slot);
+}
+
+static bool next_values(Node *node)
+{
+    Counting *scan = (Counting *)node;
+    if (scan->next == node->plan->rows.count) {
+        return false;
+    }
+    const Expression **row = node->plan->rows.items[scan->next++];
+    for (int i = 0; i < node->execution->plan->slot_widths[node->plan->slot]; i++) {
+        scan->values[i] = node_evaluate(node, row[i]);
+    }
+    node->execution->slots[node->plan->slot] = scan->values;
+    return true;
+}
+
+const NodeMethods VALUES_METHODS = {sizeof(Counting), start_values, rewind_counting, next_values};
+
+static void start_union_all(Node *node)
+{
+    const List *branches = &node->plan->branches;
+    node->branches = ARENA_NEW_ARRAY(node->execution->arena, Node *, branches->count);
+    for (int i = 0; i < branches->count; i++) {
+        node->branches[i] = node_start(node->execution, branches->items[i]);
+    }
+}
+
+static void rewind_union_all(Node *node)
+{
+    rewind_counting(node);
+    node_rewind(node->branches[0]);
+}
+
+static bool next_union_all(Node *node)
+{
+    Counting *append = (Counting *)node;
+    while (!node_next(node->branches[append->next])) {
+        if (++append->next == node->plan->branches.count) {
+            return false;
+        }
+        node_rewind(node->branches[append->next]);
+    }
+    const Value **slots = node->execution->slots;
+    slots[node->plan->slot] = slots[node->branches[append->next]->plan->slot];
+    return true;
+}
+
+const NodeMethods UNION_ALL_METHODS = {sizeof(Counting), start_union_all, rewind_union_all,
+                                       next_union_all};
+
+typedef struct FunctionScan {
+    Node node;
+    void *state; /* NULL if a NULL argument leaves no rows. */
+    Value *values;
+} FunctionScan;
+
+static void start_function_scan(Node *node)
+{
+    ((FunctionScan *)node)->values = node_create_row(node->execution, node->plan->slot);
+}
+
+/* Any other expression in FROM gives one row. */
+static const TableFunctionMethods *table_methods(const Expression *call)
+{
+    return call->kind == EXPRESSION_FUNCTION ? call->function->table : NULL;
+}
+
+static void rewind_function_scan(Node *node)
+{
+    FunctionScan *scan = (FunctionScan *)node;
+    const Expression *call = node->plan->call;
+    scan->state = scan;
+    if (table_methods(call) == NULL) {
+        return;
+    }
+
+    Value *arguments = ARENA_NEW_ARRAY(node->pass_arena, Value, call->argument_count);
+    for (int i = 0; i < call->argument_count; i++) {
+        arguments[i] = node_evaluate_for_pass(node, call->arguments[i]);
+        if (arguments[i].is_null && !call->function->accepts_null) {
+            scan->state = NULL;
+            return;
+        }
+    }
+    FunctionCall details = {node->execution->backend, node->pass_arena, call, arguments,
+                            call->argument_count};
+    scan->state = table_methods(call)->start(&details);
+}
+
+static bool next_function_scan(Node *node)
+{
+    FunctionScan *scan = (FunctionScan *)node;
+    const TableFunctionMethods *methods = table_methods(node->plan->call);
+    node->execution->slots[node->plan->slot] = scan->values;
+    if (scan->state == NULL) {
+        return false;
+    }
+    if (methods != NULL) {
+        return methods->next(scan->state, scan->values);
+    }
+    scan->values[0] = node_evaluate(node, node->plan->call);
+    scan->state = NULL;
+    return true;
+}
+
+const NodeMethods FUNCTION_SCAN_METHODS = {sizeof(FunctionScan), start_function_scan,
+                                           rewind_function_scan, next_function_scan};

@@ -1,0 +1,42 @@
+#include "executor/startup/number_map.h"
+
+enum {
+    FIRST_CAPACITY = 4
+};
+
+/* The key's entry, or the empty one where it belongs. */
+static NumberMapEntry *find_entry(const NumberMap *map, uint32_t key)
+{
+    uint32_t mask = map->capacity - 1;
+    uint32_t place = (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & mask;
+    while (map->entries[place].value != NULL && map->entries[place].key != key) {
+        place = (place + 1) & mask;
+    }
+    return &map->entries[place];
+}
+
+void *number_map_get(const NumberMap *map, uint32_t key)
+{
+    return map->count == 0 ? NULL : find_entry(map, key)->value;
+}
+
+static void grow(Arena *arena, NumberMap *map)
+{
+    NumberMap old = *map;
+    map->capacity = old.capacity == 0 ? FIRST_CAPACITY : old.capacity * 2;
+    map->entries = ARENA_NEW_ARRAY(arena, NumberMapEntry, map->capacity);
+    for (uint32_t i = 0; i < old.capacity; i++) {
+        if (old.entries[i].value != NULL) {
+            *find_entry(map, old.entries[i].key) = old.entries[i];
+        }
+    }
+}
+
+void number_map_add(Arena *arena, NumberMap *map, uint32_t key, void *value)
+{
+    if (map->count * 4 >= map->capacity * 3) {
+        grow(arena, map);
+    }
+    *find_entry(map, key) = (NumberMapEntry){key, value};
+    map->count++;
+}
