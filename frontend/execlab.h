@@ -47,7 +47,7 @@ const char *execlab_version(void);
 ExeclabEngine *execlab_open(const char *data_directory, const char *const *settings,
                             ExeclabReport **error);
 
-/* Call it after the last execlab_disconnect. */
+/* Call it after the last execlab_disconnect. These two, and execlab_free_report, accept NULL. */
 void execlab_close(ExeclabEngine *engine);
 
 /* Connects as `user`, or as postgres if that is NULL. Fails as execlab_open does. */

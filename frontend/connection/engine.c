@@ -117,7 +117,9 @@ ExeclabEngine *execlab_open(const char *data_directory, const char *const *setti
 
 void execlab_close(ExeclabEngine *engine)
 {
-    engine_destroy(engine->engine);
+    if (engine != NULL) {
+        engine_destroy(engine->engine);
+    }
 }
 
 /* The lowest free one, which keeps shared arrays short to scan; -1 if there is none. */
@@ -231,6 +233,9 @@ ExeclabConnection *execlab_connect(ExeclabEngine *engine, const char *user,
 
 void execlab_disconnect(ExeclabConnection *connection)
 {
+    if (connection == NULL) {
+        return;
+    }
     Backend *backend = connection->backend;
     execlab_on_notice(connection, NULL, NULL);
     execlab_abort(connection);

@@ -74,9 +74,7 @@ void disconnect_client(Client *client)
         execlab_terminate(client->connection);
         finish_sql(client);
     }
-    if (client->connection != NULL) {
-        execlab_disconnect(client->connection);
-    }
+    execlab_disconnect(client->connection);
     client->connection = NULL;
     client->backend = NULL;
 }

@@ -46,3 +46,33 @@ stop_server() {
   cat "$scratch/server.log" >&2
   return 1
 }
+
+# expect TEXT COMMAND...: the command must succeed, and print exactly that.
+expect() {
+  local expected=$1 actual
+  shift
+  actual=$("$@" 2>&1) || fail "$* failed: $actual"
+  [[ $actual == "$expected" ]] || fail "$* printed '$actual', not '$expected'"
+}
+
+# expect_failure PART COMMAND...: the command must fail, and print that among the rest.
+expect_failure() {
+  local part=$1 actual
+  shift
+  actual=$("$@" 2>&1) && fail "$* succeeded: $actual"
+  [[ $actual == *"$part"* ]] || fail "$* printed '$actual', without '$part'"
+}
+
+# wait_until COMMAND...: tries it until it succeeds, for at most a minute.
+wait_until() {
+  local deadline=$((SECONDS + 60))
+  until "$@"; do
+    ((SECONDS < deadline)) || fail "gave up waiting for: $*"
+    sleep 0.01
+  done
+}
+
+# sql TEXT: runs it with psql, and prints the bare rows.
+sql() {
+  "$postgres_programs/psql" -XAtq -v ON_ERROR_STOP=1 -c "$1"
+}
