@@ -1,0 +1,117 @@
+/*
+ * command.c: chooses the function for a statement. In PostgreSQL: utility.c.
+ *
+ * All commands follow two rules. They lock an object first and read its rows afterwards, so what
+ * they read stays true. And they change nothing but system tables and pending files, so a command
+ * may raise at any point, and a rollback undoes it.
+ */
+#include "executor/commands/command.h"
+
+#include "engine/transaction/snapshot.h"
+#include "executor/commands/statements.h"
+
+static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__ObjectType type)
+{
+    const char *object = "TABLE"; /* Also for a table's columns and constraints. */
+    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX) {
+        object = "INDEX";
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SEQUENCE) {
+        object = "SEQUENCE";
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SCHEMA) {
+        object = "SCHEMA";
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
+        object = "TRIGGER";
+    }
+    return arena_format(backend->arena, "%s %s", verb, object);
+}
+
+static const char *run_definition(Backend *backend, const PgQuery__Node *tree)
+{
+    switch (tree->node_case) {
+    case PG_QUERY__NODE__NODE_CREATE_STMT:
+        command_create_table(backend, tree->create_stmt);
+        return "CREATE TABLE";
+    case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
+        command_alter_table(backend, tree->alter_table_stmt);
+        return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
+    case PG_QUERY__NODE__NODE_RENAME_STMT:
+        command_rename(backend, tree->rename_stmt);
+        return tag_for_object(backend, "ALTER", tree->rename_stmt->rename_type);
+    case PG_QUERY__NODE__NODE_INDEX_STMT:
+        command_create_index(backend, tree->index_stmt);
+        return "CREATE INDEX";
+    case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
+        command_create_sequence(backend, tree->create_seq_stmt);
+        return "CREATE SEQUENCE";
+    case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
+        command_alter_sequence(backend, tree->alter_seq_stmt);
+        return "ALTER SEQUENCE";
+    case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
+        command_create_trigger(backend, tree->create_trig_stmt);
+        return "CREATE TRIGGER";
+    case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
+        command_create_schema(backend, tree->create_schema_stmt);
+        return "CREATE SCHEMA";
+    case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
+        command_alter_schema_owner(backend, tree->alter_owner_stmt);
+        return "ALTER SCHEMA";
+    case PG_QUERY__NODE__NODE_COMMENT_STMT:
+        command_comment(backend, tree->comment_stmt);
+        return "COMMENT";
+    case PG_QUERY__NODE__NODE_DROP_STMT:
+        command_drop(backend, tree->drop_stmt);
+        return tag_for_object(backend, "DROP", tree->drop_stmt->remove_type);
+    case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
+        command_truncate(backend, tree->truncate_stmt);
+        return "TRUNCATE TABLE";
+    case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
+        command_create_role(backend, tree->create_role_stmt);
+        return "CREATE ROLE";
+    case PG_QUERY__NODE__NODE_ALTER_ROLE_STMT:
+        command_alter_role(backend, tree->alter_role_stmt);
+        return "ALTER ROLE";
+    case PG_QUERY__NODE__NODE_DROP_ROLE_STMT:
+        command_drop_role(backend, tree->drop_role_stmt);
+        return "DROP ROLE";
+    case PG_QUERY__NODE__NODE_GRANT_ROLE_STMT:
+        command_grant_role(backend, tree->grant_role_stmt);
+        return tree->grant_role_stmt->is_grant ? "GRANT ROLE" : "REVOKE ROLE";
+    case PG_QUERY__NODE__NODE_GRANT_STMT:
+        command_grant(backend, tree->grant_stmt);
+        return tree->grant_stmt->is_grant ? "GRANT" : "REVOKE";
+    default:
+        error_unsupported(backend, "this statement");
+    }
+}
+
+const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in_transaction_block)
+{
+    const PgQuery__Node *tree = parsed->tree;
+    if (NODE_IS(tree, VACUUM_STMT)) {
+        if (tree->vacuum_stmt->is_vacuumcmd && in_transaction_block) {
+            error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                        "VACUUM cannot run inside a transaction block");
+        }
+        command_vacuum(backend, tree->vacuum_stmt);
+        return tree->vacuum_stmt->is_vacuumcmd ? "VACUUM" : "ANALYZE";
+    }
+    if (NODE_IS(tree, LOCK_STMT)) {
+        if (!in_transaction_block) {
+            error_raise(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                        "LOCK TABLE can only be used in transaction blocks");
+        }
+        command_lock(backend, tree->lock_stmt);
+        return "LOCK TABLE";
+    }
+    if (NODE_IS(tree, CHECK_POINT_STMT)) {
+        command_checkpoint(backend);
+        return "CHECKPOINT";
+    }
+
+    /* While a snapshot is held, no row that the command has read can give its place to another. */
+    Arena *snapshot_owner = arena_create_nested(backend->arena);
+    snapshot_for_statement(backend, snapshot_owner);
+    const char *tag = run_definition(backend, tree);
+    arena_reset(snapshot_owner);
+    return tag;
+}

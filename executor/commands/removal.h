@@ -1,0 +1,40 @@
+/*
+ * removal.h: deletes objects with all that belongs to them. In PostgreSQL: dependency.c.
+ *
+ * Only two things can depend on an object from outside: a foreign key and a column's default. They
+ * are noted as the objects go, and removal_finish deals with those that were not dropped anyway.
+ */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+
+/* Start with the first two fields set. */
+typedef struct Removal {
+    Backend *backend;
+    bool cascades;
+    List dependents;
+    List findings; /* What the DETAIL will say, a line for each dependent. */
+} Removal;
+
+/* Each takes the locks that it lacks, and does nothing if the object has gone already. */
+void removal_drop_relation(Removal *removal, Oid relation);
+void removal_drop_index(Removal *removal, Oid index);
+void removal_drop_schema(Removal *removal, const NamespaceRow *schema);
+
+/* What goes with one table's column: indexes, constraints, sequences, grants and its comment. */
+void removal_strip_column(Removal *removal, const ClassRow *table, const AttributeRow *column);
+
+/* With its copies. Nothing else depends on these two; a key goes with its index instead. */
+void removal_drop_constraint(Backend *backend, Oid constraint);
+void removal_drop_trigger(Backend *backend, const TriggerRow *trigger);
+
+/*
+ * Drops the dependents under CASCADE, with a notice. Otherwise raises 2BP01 if there are any.
+ * `subject` describes what the user named, or is NULL for several objects.
+ */
+void removal_finish(Removal *removal, const char *subject);
+
+/* As messages have them: "table s.t", "constraint c on table t", "column a of table t". */
+const char *removal_describe_relation(Backend *backend, const ClassRow *relation);
+const char *removal_describe_constraint(Backend *backend, const ConstraintRow *constraint);
+const char *removal_describe_column(Backend *backend, Oid table, int column);
