@@ -209,7 +209,8 @@ void checks_add_not_null(Backend *backend, const ClassRow *table, int column, co
     if (name == NULL) {
         name = naming_choose(backend, table, columns, "not_null", NAME_OF_CONSTRAINT);
     }
-    establish(backend, table, constraints_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
+    establish(backend, table,
+              constraints_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
 }
 
 static const Expression *analyze_condition(Backend *backend, const ClassRow *table,

@@ -55,7 +55,8 @@ static List lock_relations(Backend *backend, const PgQuery__DropStmt *statement)
     Target target = {
         .kind = target_kind_of(statement->remove_type),
         .mode = LOCK_ACCESS_EXCLUSIVE,
-        .mode_above = LOCK_ACCESS_EXCLUSIVE,
+        .table_mode = LOCK_ACCESS_EXCLUSIVE,
+        .parent_mode = LOCK_ACCESS_EXCLUSIVE,
         .is_optional = true,
         .allows_schema_owner = true,
     };

@@ -114,8 +114,8 @@ static void inherit_referencing(Backend *backend, const Inheritance *edge,
 
 static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
 {
-    bool may_have_rows = table_has_pages(backend, edge->partition) ||
-                         rows_has_partitions(backend, edge->partition);
+    bool may_have_rows =
+        table_has_pages(backend, edge->partition) || rows_has_partitions(backend, edge->partition);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, edge->parent->oid);
     list_for_each (const ConstraintRow, listed, &constraints) {
         if (listed->kind != CONSTRAINT_FOREIGN_KEY || listed->is_referenced_copy) {
@@ -198,8 +198,8 @@ static const ClassRow *lock_referenced_table(Backend *backend, const ClassRow *t
     Target target = {.mode = KEY_LOCK, .is_open_to_all = true};
     const ClassRow *referenced = target_lock(backend, target_name(backend, name), target);
     if (!class_is_table(referenced)) {
-        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "referenced relation \"%s\" is not a table",
-                    referenced->name);
+        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
+                    "referenced relation \"%s\" is not a table", referenced->name);
     }
     if (referenced->persistence != table->persistence) {
         const char *kind = table->persistence == PERSISTENCE_TEMPORARY ? "temporary" : "permanent";

@@ -104,10 +104,10 @@ _Noreturn static void raise_duplicate(Backend *backend, const Relation *table, c
         text_buffer_append(&values, separator);
         type_write_text(backend, column->type.id, key[i], &values);
     }
-    report_error(backend, SQLSTATE_UNIQUE_VIOLATION,
-                 arena_format(backend->arena, "Key (%s)=(%s) is duplicated.", names.data,
-                              values.data),
-                 NULL, "could not create unique index \"%s\"", index->name);
+    report_error(
+        backend, SQLSTATE_UNIQUE_VIOLATION,
+        arena_format(backend->arena, "Key (%s)=(%s) is duplicated.", names.data, values.data), NULL,
+        "could not create unique index \"%s\"", index->name);
 }
 
 void indexes_build(Backend *backend, const ClassRow *table, Oid index)
@@ -271,7 +271,8 @@ static bool has_same_key(const IndexRow *index, const IndexDefinition *wanted)
 /* Links the index, and the key that it backs, to the parent's. NULL unlinks them. */
 static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *parent)
 {
-    lock_relation(backend, index->oid, parent == NULL ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE_UPDATE_EXCLUSIVE);
+    lock_relation(backend, index->oid,
+                  parent == NULL ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE_UPDATE_EXCLUSIVE);
     partition_tree_set_parent(backend, index->oid, parent == NULL ? INVALID_OID : parent->oid,
                               value_null());
     ConstraintRow *key = indexes_find_constraint(backend, index);
@@ -314,7 +315,8 @@ static bool every_partition_has_child(Backend *backend, const IndexRow *index)
     const Relation *table = relation_open(backend, arena, index->table, LOCK_ACCESS_SHARE);
     const PartitionBounds *bounds = relation_bounds(backend, arena, table);
 
-    /* From the last, since indexes are mostly attached from the first: a miss then comes at once. */
+    /* From the last, since indexes are mostly attached from the first: a miss then comes at once.
+     */
     bool is_complete = true;
     for (int i = partition_bounds_count(bounds) - 1; i >= 0 && is_complete; i--) {
         const IndexRow *child =
@@ -345,8 +347,8 @@ static const char *find_obstacle(Backend *backend, const IndexRow *index, const 
     const ClassRow *table = rows_class(backend, index->table);
     const ClassRow *parent_table = rows_class(backend, parent->table);
     if (indexes_find_child(backend, parent->oid, table->oid) != NULL) {
-        return arena_format(backend->arena, "Another index is already attached for partition \"%s\".",
-                            table->name);
+        return arena_format(backend->arena,
+                            "Another index is already attached for partition \"%s\".", table->name);
     }
     const ClassRow *relation = rows_class(backend, index->oid);
     if (relation->is_partition) {
@@ -385,7 +387,7 @@ void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__Ran
     Target target = {
         .kind = TARGET_INDEX,
         .mode = LOCK_ACCESS_EXCLUSIVE,
-        .mode_above = LOCK_ACCESS_SHARE,
+        .table_mode = LOCK_ACCESS_SHARE,
     };
     const ClassRow *child = target_lock(backend, target_name(backend, name), target);
     if (partition_tree_parent(backend, child->oid) != parent->oid) {

@@ -1,7 +1,7 @@
 /*
  * inheritance.h: one edge of a partition tree. Every kind of object that partitions inherit has one
- * function that takes such an edge. It adopts the partition's equal object or makes a copy, and goes
- * on down. Adding the object, creating a partition and attaching one all use that function.
+ * function that takes such an edge. It adopts the partition's equal object or makes a copy, and
+ * goes on down. Adding the object, creating a partition and attaching one all use that function.
  */
 #pragma once
 

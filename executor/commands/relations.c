@@ -78,7 +78,11 @@ void relations_replace_file(Backend *backend, ClassRow *relation)
 
 void relations_replace_files(Backend *backend, Oid table)
 {
-    relations_replace_file(backend, rows_class(backend, table));
+    ClassRow *relation = rows_class(backend, table);
+    if (relation->kind == RELATION_PARTITIONED_TABLE) {
+        return;
+    }
+    relations_replace_file(backend, relation);
     List indexes = rows_list(backend, INDEX_BY_TABLE, table);
     list_for_each (const IndexRow, index, &indexes) {
         lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);

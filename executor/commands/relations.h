@@ -21,7 +21,7 @@ void relations_create(Backend *backend, ClassRow *relation);
 /* Swaps the file for an empty one. A rollback swaps it back. */
 void relations_replace_file(Backend *backend, ClassRow *relation);
 
-/* The same for a table and each of its indexes. */
+/* The same for a table and each of its indexes. A partitioned table has no files. */
 void relations_replace_files(Backend *backend, Oid table);
 
 /* Applies the options of WITH (...) or SET (...), or those of RESET (...), to the row. */

@@ -48,8 +48,9 @@ static void note_dependent(Removal *removal, Dependent dependent)
 static void note_finding(Removal *removal, const char *dependent, const char *needs)
 {
     Arena *arena = removal->backend->arena;
-    const char *line = removal->cascades ? arena_format(arena, "drop cascades to %s", dependent)
-                                         : arena_format(arena, "%s depends on %s", dependent, needs);
+    const char *line = removal->cascades
+                           ? arena_format(arena, "drop cascades to %s", dependent)
+                           : arena_format(arena, "%s depends on %s", dependent, needs);
     list_append(arena, &removal->findings, line);
 }
 
@@ -235,32 +236,33 @@ void removal_drop_relation(Removal *removal, Oid oid)
     }
 }
 
-void removal_strip_column(Removal *removal, const ClassRow *table, const AttributeRow *column)
+void removal_strip_column(Removal *removal, const AttributeRow *column)
 {
     Backend *backend = removal->backend;
-    List keys = rows_list(backend, CONSTRAINT_BY_REFERENCED, table->oid);
+    List keys = rows_list(backend, CONSTRAINT_BY_REFERENCED, column->table);
     list_for_each (const ConstraintRow, key, &keys) {
         if (column_list_contains(key->referenced_columns, column->number)) {
-            const char *needs = removal_describe_column(backend, table->oid, column->number);
+            const char *needs = removal_describe_column(backend, column->table, column->number);
             note_dependent(removal, (Dependent){.foreign_key = key->oid, .needs = needs});
         }
     }
-    List indexes = rows_list(backend, INDEX_BY_TABLE, table->oid);
+    List indexes = rows_list(backend, INDEX_BY_TABLE, column->table);
     list_for_each (const IndexRow, index, &indexes) {
         if (column_list_contains(index->columns, column->number)) {
             removal_drop_index(removal, index->oid);
         }
     }
-    List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table->oid);
+    List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, column->table);
     list_for_each (const ConstraintRow, constraint, &constraints) {
         if (column_list_contains(constraint->columns, column->number)) {
             removal_drop_constraint(backend, constraint->oid);
         }
     }
-    catalog_delete_all(backend, key_oid_number(DEPEND_BY_TABLE, table->oid, column->number));
-    drop_owned_sequences(removal, table->oid, column->number);
-    catalog_delete_all(backend, key_oid_number(GRANT_BY_OBJECT, table->oid, column->number));
-    catalog_delete_all(backend, key_oid_number(DESCRIPTION_BY_OBJECT, table->oid, column->number));
+    catalog_delete_all(backend, key_oid_number(DEPEND_BY_TABLE, column->table, column->number));
+    drop_owned_sequences(removal, column->table, column->number);
+    catalog_delete_all(backend, key_oid_number(GRANT_BY_OBJECT, column->table, column->number));
+    catalog_delete_all(backend,
+                       key_oid_number(DESCRIPTION_BY_OBJECT, column->table, column->number));
 }
 
 /* Whether it will go along with a table of the same schema, and so needs no mention. */
@@ -369,7 +371,7 @@ void removal_finish(Removal *removal, const char *subject)
             settle_default(removal, dependent);
         }
     }
-    if (removal->findings.count == 0) {
+    if (removal->findings.count == 0 || removal->is_quiet) {
         return;
     }
     const char *detail = join_findings(backend->arena, &removal->findings);

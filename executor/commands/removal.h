@@ -8,10 +8,11 @@
 
 #include "engine/catalog/system_tables.h"
 
-/* Start with the first two fields set. */
+/* Start with the lists empty. */
 typedef struct Removal {
     Backend *backend;
     bool cascades;
+    bool is_quiet; /* Sends no notice of what it cascades to. */
     List dependents;
     List findings; /* What the DETAIL will say, a line for each dependent. */
 } Removal;
@@ -22,7 +23,7 @@ void removal_drop_index(Removal *removal, Oid index);
 void removal_drop_schema(Removal *removal, const NamespaceRow *schema);
 
 /* What goes with one table's column: indexes, constraints, sequences, grants and its comment. */
-void removal_strip_column(Removal *removal, const ClassRow *table, const AttributeRow *column);
+void removal_strip_column(Removal *removal, const AttributeRow *column);
 
 /* With its copies. Nothing else depends on these two; a key goes with its index instead. */
 void removal_drop_constraint(Backend *backend, Oid constraint);

@@ -84,27 +84,25 @@ void target_check(Backend *backend, const ClassRow *relation, const Target *targ
 }
 
 /* Queries lock from the top down, so a command that does the same cannot deadlock with them. */
-static void lock_above(Backend *backend, const ClassRow *relation, LockMode mode)
+static void lock_above(Backend *backend, const ClassRow *relation, const Target *target)
 {
-    Oid above = INVALID_OID;
-    if (class_is_index(relation)) {
+    if (class_is_index(relation) && target->table_mode != LOCK_NONE) {
         const IndexRow *index = rows_find(backend, INDEX_BY_OID, relation->oid);
-        above = index == NULL ? INVALID_OID : index->table;
-    } else if (relation->is_partition) {
-        above = partition_tree_parent(backend, relation->oid);
-    }
-    if (above != INVALID_OID) {
-        lock_relation(backend, above, mode);
+        if (index != NULL) {
+            lock_relation(backend, index->table, target->table_mode);
+        }
+    } else if (class_is_table(relation) && target->parent_mode != LOCK_NONE) {
+        Oid parent = partition_tree_parent(backend, relation->oid);
+        if (parent != INVALID_OID) {
+            lock_relation(backend, parent, target->parent_mode);
+        }
     }
 }
 
-static void vet_relation(Backend *backend, const ClassRow *relation, void *context)
+static void vet_relation(Backend *backend, const ClassRow *relation, void *target)
 {
-    const Target *target = context;
     target_check(backend, relation, target);
-    if (target->mode_above != LOCK_NONE) {
-        lock_above(backend, relation, target->mode_above);
-    }
+    lock_above(backend, relation, target);
 }
 
 ClassRow *target_lock(Backend *backend, RelationName name, Target target)

@@ -24,11 +24,12 @@ typedef struct Target {
 
     /* The current role needs one of these. If there are none, it must be the owner... */
     unsigned privileges;
-    bool is_open_to_all; /* ...unless the caller checks by itself... */
+    bool is_open_to_all;      /* ...unless the caller checks by itself... */
     bool allows_schema_owner; /* ...or it owns the schema, which is enough for DROP. */
 
-    /* The mode in which to lock an index's table, or a partition's parent, first. */
-    LockMode mode_above;
+    /* The modes in which to lock an index's table and a partition's parent first, if at all. */
+    LockMode table_mode;
+    LockMode parent_mode;
 } Target;
 
 RelationName target_name(Backend *backend, const PgQuery__RangeVar *name);

@@ -1,0 +1,50 @@
+/* columns.h: column definitions and defaults, for CREATE TABLE and ALTER TABLE alike. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+/* What a column definition says about the column itself. */
+typedef struct ColumnDefinition {
+    const char *name;
+    Type type; /* TYPE_INVALID after PARTITION OF, where the parent gives it. */
+    bool is_serial;
+    bool is_not_null;
+    const char *not_null_name;
+    const PgQuery__Node *default_value;
+    const PgQuery__Constraint *identity;
+} ColumnDefinition;
+
+/* Appends its other constraints to `clauses`, as ConstraintClause. */
+ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *table,
+                                          const PgQuery__ColumnDef *node, List *clauses);
+
+/* Raises 42701 for the name of a system column. */
+void columns_check_name(Backend *backend, const char *name);
+
+/* Inserts a column that is nullable and has no default. */
+AttributeRow *columns_insert(Backend *backend, Oid table, int number, const char *name, Type type);
+
+/* The AttributeRows of a table's column and of its namesakes below, whose tables it locks. */
+List columns_in_tree(Backend *backend, const ClassRow *table, const char *name);
+
+/* Sets one row's default, with its pg_depend rows. NULL removes it. */
+void columns_store_default(Backend *backend, AttributeRow *column, const Expression *value);
+
+/* The same, with the identity that the default stands for. IDENTITY_NONE is a plain default. */
+void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind identity,
+                            const Expression *value);
+
+/* NULL if there is none. */
+const Expression *columns_default(Backend *backend, const AttributeRow *column);
+
+/* The same from a DEFAULT clause, which may itself be NULL. */
+const Expression *columns_analyze_default(Backend *backend, const AttributeRow *column,
+                                          const PgQuery__Node *tree);
+
+/*
+ * Gives a column and its namesakes below the default, serial or identity that the definition asks
+ * for, if any. The definition's NOT NULL is left to the caller.
+ */
+void columns_apply_default(Backend *backend, const ClassRow *table,
+                           const ColumnDefinition *definition);

@@ -1,0 +1,13 @@
+/* partition_clauses.h: reading PARTITION BY and FOR VALUES. In PostgreSQL: parse_utilcmd.c. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+/* The pg_partitioned_table row for a table whose columns exist. */
+PartitionedTableRow partition_clauses_read_key(Backend *backend, Oid table,
+                                               const PgQuery__PartitionSpec *clause);
+
+/* In the types of the parent's key. It is not yet compared with the other partitions' bounds. */
+PartitionBound partition_clauses_read_bound(Backend *backend, const Relation *parent,
+                                            const PgQuery__PartitionBoundSpec *clause);

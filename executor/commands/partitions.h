@@ -1,0 +1,25 @@
+/*
+ * partitions.h: a table becomes a partition, or stops being one. None of this visits the table's
+ * siblings, other than the default, so it costs the same however many there are.
+ */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+/* Locks the default partition, whose rows are whatever the others leave. INVALID_OID if none. */
+Oid partitions_lock_default(Backend *backend, Oid parent);
+
+/* For PARTITION OF: links a new table that has its parent's columns, and gives it all the rest. */
+void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,
+                         const PgQuery__PartitionBoundSpec *clause);
+
+/* Raises 42809 unless both are temporary or neither is. `verb` is "create" or "attach". */
+void partitions_check_persistence(Backend *backend, const ClassRow *parent, const ClassRow *table,
+                                  const char *verb);
+
+/* ALTER TABLE ... ATTACH PARTITION and DETACH PARTITION, on a locked parent. */
+void partitions_attach(Backend *backend, const ClassRow *parent,
+                       const PgQuery__PartitionCmd *command);
+void partitions_detach(Backend *backend, const ClassRow *parent,
+                       const PgQuery__PartitionCmd *command);
