@@ -76,6 +76,9 @@ ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *tabl
     if (node->type_name != NULL) {
         read_type(backend, node->type_name, column);
     }
+    if (node->coll_clause != NULL) {
+        analyze_collation_name(backend, node->coll_clause->collname, node->coll_clause->n_collname);
+    }
     column->is_not_null = column->is_serial;
     ClauseCounts counts = {.defaults = column->is_serial ? 1 : 0};
     for (size_t i = 0; i < node->n_constraints; i++) {

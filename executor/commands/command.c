@@ -8,6 +8,7 @@
 #include "executor/commands/command.h"
 
 #include "engine/transaction/snapshot.h"
+#include "engine/transaction/transaction.h"
 #include "executor/commands/statements.h"
 
 static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__ObjectType type)
@@ -25,62 +26,104 @@ static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__O
     return arena_format(backend->arena, "%s %s", verb, object);
 }
 
-static const char *run_definition(Backend *backend, const PgQuery__Node *tree)
+static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree)
+{
+    switch (tree->node_case) {
+    case PG_QUERY__NODE__NODE_CREATE_STMT:
+        return "CREATE TABLE";
+    case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
+        return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
+    case PG_QUERY__NODE__NODE_RENAME_STMT:
+        return tag_for_object(backend, "ALTER", tree->rename_stmt->rename_type);
+    case PG_QUERY__NODE__NODE_INDEX_STMT:
+        return "CREATE INDEX";
+    case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
+        return "CREATE SEQUENCE";
+    case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
+        return "ALTER SEQUENCE";
+    case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
+        return "CREATE TRIGGER";
+    case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
+        return "CREATE SCHEMA";
+    case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
+        return "ALTER SCHEMA";
+    case PG_QUERY__NODE__NODE_COMMENT_STMT:
+        return "COMMENT";
+    case PG_QUERY__NODE__NODE_DROP_STMT:
+        return tag_for_object(backend, "DROP", tree->drop_stmt->remove_type);
+    case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
+        return "TRUNCATE TABLE";
+    case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
+        return "CREATE ROLE";
+    case PG_QUERY__NODE__NODE_ALTER_ROLE_STMT:
+        return "ALTER ROLE";
+    case PG_QUERY__NODE__NODE_DROP_ROLE_STMT:
+        return "DROP ROLE";
+    case PG_QUERY__NODE__NODE_GRANT_ROLE_STMT:
+        return tree->grant_role_stmt->is_grant ? "GRANT ROLE" : "REVOKE ROLE";
+    case PG_QUERY__NODE__NODE_GRANT_STMT:
+        return tree->grant_stmt->is_grant ? "GRANT" : "REVOKE";
+    default:
+        error_unsupported(backend, "this statement");
+    }
+}
+
+static void run_definition(Backend *backend, const PgQuery__Node *tree)
 {
     switch (tree->node_case) {
     case PG_QUERY__NODE__NODE_CREATE_STMT:
         command_create_table(backend, tree->create_stmt);
-        return "CREATE TABLE";
+        break;
     case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
         command_alter_table(backend, tree->alter_table_stmt);
-        return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
+        break;
     case PG_QUERY__NODE__NODE_RENAME_STMT:
         command_rename(backend, tree->rename_stmt);
-        return tag_for_object(backend, "ALTER", tree->rename_stmt->rename_type);
+        break;
     case PG_QUERY__NODE__NODE_INDEX_STMT:
         command_create_index(backend, tree->index_stmt);
-        return "CREATE INDEX";
+        break;
     case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
         command_create_sequence(backend, tree->create_seq_stmt);
-        return "CREATE SEQUENCE";
+        break;
     case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
         command_alter_sequence(backend, tree->alter_seq_stmt);
-        return "ALTER SEQUENCE";
+        break;
     case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
         command_create_trigger(backend, tree->create_trig_stmt);
-        return "CREATE TRIGGER";
+        break;
     case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
         command_create_schema(backend, tree->create_schema_stmt);
-        return "CREATE SCHEMA";
+        break;
     case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
         command_alter_schema_owner(backend, tree->alter_owner_stmt);
-        return "ALTER SCHEMA";
+        break;
     case PG_QUERY__NODE__NODE_COMMENT_STMT:
         command_comment(backend, tree->comment_stmt);
-        return "COMMENT";
+        break;
     case PG_QUERY__NODE__NODE_DROP_STMT:
         command_drop(backend, tree->drop_stmt);
-        return tag_for_object(backend, "DROP", tree->drop_stmt->remove_type);
+        break;
     case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
         command_truncate(backend, tree->truncate_stmt);
-        return "TRUNCATE TABLE";
+        break;
     case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
         command_create_role(backend, tree->create_role_stmt);
-        return "CREATE ROLE";
+        break;
     case PG_QUERY__NODE__NODE_ALTER_ROLE_STMT:
         command_alter_role(backend, tree->alter_role_stmt);
-        return "ALTER ROLE";
+        break;
     case PG_QUERY__NODE__NODE_DROP_ROLE_STMT:
         command_drop_role(backend, tree->drop_role_stmt);
-        return "DROP ROLE";
+        break;
     case PG_QUERY__NODE__NODE_GRANT_ROLE_STMT:
         command_grant_role(backend, tree->grant_role_stmt);
-        return tree->grant_role_stmt->is_grant ? "GRANT ROLE" : "REVOKE ROLE";
+        break;
     case PG_QUERY__NODE__NODE_GRANT_STMT:
         command_grant(backend, tree->grant_stmt);
-        return tree->grant_stmt->is_grant ? "GRANT" : "REVOKE";
+        break;
     default:
-        error_unsupported(backend, "this statement");
+        assert(false);
     }
 }
 
@@ -108,10 +151,13 @@ const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in
         return "CHECKPOINT";
     }
 
+    const char *tag = tag_of_definition(backend, tree);
+    transaction_require_writable(backend, tag);
+
     /* While a snapshot is held, no row that the command has read can give its place to another. */
     Arena *snapshot_owner = arena_create_nested(backend->arena);
     snapshot_for_statement(backend, snapshot_owner);
-    const char *tag = run_definition(backend, tree);
+    run_definition(backend, tree);
     arena_reset(snapshot_owner);
     return tag;
 }

@@ -415,6 +415,7 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     relations_check_access_method(backend, statement->access_method, "btree");
 
+    /* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
     List names = {0};
     for (size_t i = 0; i < statement->n_index_params; i++) {
         list_append(backend->arena, &names, statement->index_params[i]->index_elem->name);

@@ -35,7 +35,7 @@ static inline bool class_is_table(const ClassRow *relation)
 
 static inline bool class_is_index(const ClassRow *relation)
 {
-    return relation->kind == RELATION_INDEX || relation->kind == RELATION_PARTITIONED_INDEX;
+    return relation_kind_is_index(relation->kind);
 }
 
 bool column_list_contains(ColumnList list, int column);

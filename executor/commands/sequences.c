@@ -289,7 +289,8 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
     list_append(backend->arena, &arguments,
                 expression_constant(backend->arena, type_plain(TYPE_REGCLASS),
                                     value_from_integer(relation->oid)));
-    const Expression *call = builder_call(&builder, "nextval", &arguments, -1);
+    const char *function = identity == NULL ? "nextval" : "nextval_identity";
+    const Expression *call = builder_call(&builder, function, &arguments, -1);
     return builder_cast(&builder, call, column->type, CAST_ASSIGNMENT);
 }
 

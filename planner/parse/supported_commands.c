@@ -10,7 +10,7 @@ static const SupportedMessage MESSAGES[] = {
     /* Tables and indexes. */
     {MESSAGE(create_stmt), "relation table_elts inh_relations partbound partspec options oncommit "
                            "access_method if_not_exists"},
-    {MESSAGE(column_def), "colname type_name is_local constraints"},
+    {MESSAGE(column_def), "colname type_name is_local coll_clause constraints"},
     {MESSAGE(table_like_clause), "relation options"},
     {MESSAGE(constraint),
      "conname raw_expr generated_when keys options pktable fk_attrs pk_attrs fk_matchtype "
@@ -80,7 +80,6 @@ static const FeatureName REFUSED[] = {
     {"ViewStmt", "CREATE VIEW"},
     {"CreateStmt.of_typename", "a typed table"},
     {"CreateStmt.tablespacename", "TABLESPACE"},
-    {"ColumnDef.coll_clause", "COLLATE on a column"},
     {"Constraint.deferrable", "DEFERRABLE"},
     {"Constraint.is_no_inherit", "NO INHERIT"},
     {"Constraint.including", "INCLUDE"},
