@@ -15,6 +15,7 @@ Engine *engine_create(void)
     Arena *arena = arena_create(NULL);
     Engine *engine = ARENA_NEW(arena, Engine);
     engine->arena = arena;
+    injection_start(engine);
 
     Backend *backend = backend_create(engine, 0);
     settings_start(backend);

@@ -18,6 +18,7 @@ struct Engine {
     _Atomic uint64_t server_counters[COUNTER_COUNT];
     atomic_int last_process_id;
 
+    struct InjectionRegistry *injection;
     struct FunctionRegistry *functions;
     const struct RelationNames *relation_names;
     struct Storage *storage;

@@ -3,6 +3,7 @@
 #include <pthread.h>
 #include <string.h>
 #include <time.h>
+#include <utlist.h>
 
 static const char *const NAMES[] = {
     "before-lock",          "after-plan-fetch",
@@ -25,7 +26,14 @@ typedef struct InjectionState {
     const char *armed_name; /* NULL for any point. */
     int passes_left;
     const char *paused_at;
+    Backend *backend;
+    struct InjectionState *next;
 } InjectionState;
+
+typedef struct InjectionRegistry {
+    pthread_mutex_t mutex; /* While it is held, no connection in the list can end. */
+    InjectionState *connections;
+} InjectionRegistry;
 
 const char *injection_name(int point)
 {
@@ -43,13 +51,34 @@ static const char *find_point(const char *name)
     return NULL;
 }
 
+void injection_start(Engine *engine)
+{
+    engine->injection = ARENA_NEW(engine->arena, InjectionRegistry);
+    pthread_mutex_init(&engine->injection->mutex, NULL);
+}
+
+static void detach(void *resource)
+{
+    InjectionState *state = resource;
+    InjectionRegistry *registry = state->backend->engine->injection;
+    pthread_mutex_lock(&registry->mutex);
+    LL_DELETE(registry->connections, state);
+    pthread_mutex_unlock(&registry->mutex);
+}
+
 void injection_attach(Backend *backend)
 {
     backend->injection = ARENA_NEW(backend->connection_arena, InjectionState);
     *backend->injection = (InjectionState){
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .resumed = PTHREAD_COND_INITIALIZER,
+        .backend = backend,
     };
+    InjectionRegistry *registry = backend->engine->injection;
+    pthread_mutex_lock(&registry->mutex);
+    LL_PREPEND(registry->connections, backend->injection);
+    pthread_mutex_unlock(&registry->mutex);
+    arena_on_reset(backend->connection_arena, detach, backend->injection);
 }
 
 /* A cancel only sets a flag, so the wait wakes now and then to look at it. */
@@ -119,4 +148,35 @@ void injection_resume(Backend *backend)
     state->paused_at = NULL;
     pthread_cond_signal(&state->resumed);
     pthread_mutex_unlock(&state->mutex);
+}
+
+static Backend *find_process(const InjectionRegistry *registry, int process_id)
+{
+    const InjectionState *state;
+    LL_FOREACH (registry->connections, state) {
+        if (state->backend->process_id == process_id) {
+            return state->backend;
+        }
+    }
+    return NULL;
+}
+
+const char *injection_process_paused_at(Engine *engine, int process_id)
+{
+    pthread_mutex_lock(&engine->injection->mutex);
+    Backend *backend = find_process(engine->injection, process_id);
+    const char *point = backend == NULL ? NULL : injection_paused_at(backend);
+    pthread_mutex_unlock(&engine->injection->mutex);
+    return point;
+}
+
+bool injection_resume_process(Engine *engine, int process_id)
+{
+    pthread_mutex_lock(&engine->injection->mutex);
+    Backend *backend = find_process(engine->injection, process_id);
+    if (backend != NULL) {
+        injection_resume(backend);
+    }
+    pthread_mutex_unlock(&engine->injection->mutex);
+    return backend != NULL;
 }

@@ -16,9 +16,14 @@ static inline void injection_point(Backend *backend, const char *name)
 /* Counted from 0; NULL past the last. */
 const char *injection_name(int point);
 
+void injection_start(Engine *engine);
 void injection_attach(Backend *backend);
 
 /* Any thread may call these three. execlab.h describes them. */
 bool injection_arm(Backend *backend, const char *name, int occurrence);
 const char *injection_paused_at(Backend *backend);
 void injection_resume(Backend *backend);
+
+/* The last two by process id, for SQL. They give NULL and false if there is no such connection. */
+const char *injection_process_paused_at(Engine *engine, int process_id);
+bool injection_resume_process(Engine *engine, int process_id);

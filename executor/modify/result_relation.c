@@ -31,6 +31,7 @@ RowWriter *row_writer_create(Modification *modification, const Relation *table, 
     if (!table->is_temporary) {
         transaction_require_writable(modification->backend, command);
     }
+    relation_note_use(modification->backend, table);
     RowWriter *writer = ARENA_NEW(modification->arena, RowWriter);
     writer->modification = modification;
     writer->table = table;

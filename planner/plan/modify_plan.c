@@ -115,6 +115,11 @@ static void plan_insert(Planner *planner, ModifyPlan *modify)
     modify->target = planner_add_relation(planner, statement->target, statement->target->table);
     use_single_subplan(planner, modify, planner_plan_query(planner, statement->query, &(List){0}));
     if (statement->on_conflict != NULL) {
+        if (statement->on_conflict->lacks_arbiter) {
+            error_raise(planner->backend, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                        "there is no unique or exclusion constraint matching the ON CONFLICT "
+                        "specification");
+        }
         OnConflict *clause = arena_copy(planner->arena, statement->on_conflict, sizeof(OnConflict));
         clause->assignments = prepare_assignments(planner, &clause->assignments);
         clause->where = planner_prepare(planner, clause->where);

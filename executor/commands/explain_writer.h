@@ -1,0 +1,32 @@
+/* explain_writer.h: PostgreSQL's layout of a plan: indented headings, details and expressions. */
+#pragma once
+
+#include "executor/nodes/node.h"
+
+typedef struct PlanWriter {
+    Execution *execution;
+    Arena *arena;
+    List *lines;
+    bool has_run;
+    int indent;               /* Where the next detail, or the arrow of a child, begins. */
+    const List **definitions; /* By slot: the expressions behind a computed slot's columns. */
+    const int *leaf_numbers;  /* By position: its place among its table's leaves, from 1. */
+    int own_slot;             /* Its columns are printed without the table's name. */
+} PlanWriter;
+
+typedef struct RowCounts {
+    uint64_t passes;
+    uint64_t rows;
+    uint64_t rows_filtered;
+} RowCounts;
+
+/* Writes a node's first line and indents. Returns the indent to go back to after the node. */
+int explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
+
+void explain_detail(PlanWriter *writer, const char *format, ...) PRINTF_FORMAT(2, 3);
+
+const char *explain_expression(PlanWriter *writer, const Expression *expression);
+
+/* Both write nothing for an empty list. */
+void explain_conditions(PlanWriter *writer, const char *label, const List *conditions);
+void explain_filter(PlanWriter *writer, const List *conditions, RowCounts counts);
