@@ -8,3 +8,17 @@ int array_length(Value array);
 
 /* Counts from 0 and takes constant time. The element borrows the array's bytes. */
 Value array_element(Value array, int position);
+
+/* Collects elements when their number is not known beforehand. Start with the arena set. */
+typedef struct ArrayBuilder {
+    Arena *arena;
+    Value *elements;
+    int count;
+    int capacity;
+} ArrayBuilder;
+
+/* Both borrow the bytes. */
+void array_builder_add(ArrayBuilder *builder, Value element);
+void array_builder_add_all(ArrayBuilder *builder, Value array);
+
+Value array_builder_finish(const ArrayBuilder *builder, TypeId element_type);

@@ -9,7 +9,19 @@ size_t text_valid_length(const char *bytes, size_t length);
 /* Raises 22021 unless all of it is valid. */
 void text_check_encoding(Backend *backend, const char *bytes, size_t length);
 
+/* Raises 54000 for a gigabyte or more. Call it before building text that can outgrow its input. */
+void text_check_length(Backend *backend, uint64_t length);
+
+/* Whether text can hold this code point. */
+bool text_is_character(int64_t code);
+void text_encode_character(uint32_t code, TextBuffer *output);
+
+/* Byte by byte, as the C collation does. */
+int text_compare(Value left, Value right);
+
 /* The rest take valid text. */
+size_t text_character_length(char first_byte);
+uint32_t text_decode_character(const char *bytes);
 size_t text_character_count(Value text);
 
 /* The bytes in the first `characters` characters, or in all of them if there are fewer. */

@@ -1,0 +1,238 @@
+/*
+ * datetime_input.c: reads dates and timestamps. In PostgreSQL: DecodeDateTime.
+ *
+ * A date starts with its year or names its month. PostgreSQL settles 03/04/2026 by its DateStyle
+ * setting; here it is refused, since a wrong guess would go unnoticed.
+ */
+#include "engine/types/datetime_input.h"
+
+#include "engine/types/datetime.h"
+#include "engine/types/scan.h"
+
+#include <math.h>
+
+enum {
+    MAX_ZONE_HOURS = 15
+};
+
+void datetime_raise_syntax_error(const Input *input)
+{
+    const char *name = input->type == TYPE_TIMESTAMP ? "timestamp" : type_name(input->type);
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_INVALID_DATETIME_FORMAT,
+        .message = arena_format(input->arena, "invalid input syntax for type %s: \"%s\"", name,
+                                input->bytes),
+    };
+    if (input->type != TYPE_INTERVAL) {
+        report.hint =
+            "Write 2026-04-03 or 2026-04-03 14:30:00, and any time zone as UTC or +02:00.";
+    }
+    error_raise_report(input->backend, &report);
+}
+
+_Noreturn static void raise_ambiguous(const Input *input)
+{
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_INVALID_DATETIME_FORMAT,
+        .message =
+            arena_format(input->arena, "ambiguous date \"%s\": the day or the month may come first",
+                         input->bytes),
+        .hint = "It is probably in a local format. Write the year first, as YYYY-MM-DD.",
+    };
+    error_raise_report(input->backend, &report);
+}
+
+_Noreturn static void raise_field_overflow(const Input *input)
+{
+    error_raise(input->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                "date/time field value out of range: \"%s\"", input->bytes);
+}
+
+static int expect_digits(const Input *input, const char **cursor, int64_t *number)
+{
+    int count = scan_digits(cursor, number);
+    if (count == 0) {
+        datetime_raise_syntax_error(input);
+    }
+    return count;
+}
+
+static bool scan_month_name(const char **cursor, int64_t *month)
+{
+    for (*month = 1; *month <= 12; (*month)++) {
+        const char *name = calendar_month_name(*month);
+        const char abbreviation[] = {name[0], name[1], name[2], '\0'};
+        if (scan_word(cursor, name) || scan_word(cursor, abbreviation)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+typedef struct DateField {
+    int64_t number;
+    int digits; /* None for a month's name. */
+} DateField;
+
+static DateField scan_date_field(const Input *input, const char **cursor)
+{
+    DateField field = {0};
+    if (ascii_is_digit(**cursor) || !scan_month_name(cursor, &field.number)) {
+        field.digits = expect_digits(input, cursor, &field.number);
+    }
+    return field;
+}
+
+static DateField scan_next_date_field(const Input *input, const char **cursor)
+{
+    *cursor += strspn(*cursor, "-/., ");
+    return scan_date_field(input, cursor);
+}
+
+static CalendarDay scan_day(const Input *input, const char **cursor)
+{
+    DateField first = scan_date_field(input, cursor);
+    if (first.digits == (int)strlen("YYYYMMDD")) {
+        return (CalendarDay){first.number / 10000, first.number / 100 % 100, first.number % 100};
+    }
+    DateField second = scan_next_date_field(input, cursor);
+    DateField third = scan_next_date_field(input, cursor);
+    if (first.digits > 2 && third.digits > 0) {
+        return (CalendarDay){first.number, second.number, third.number};
+    }
+    if (first.digits > 0 && second.digits == 0 && third.digits > 2) {
+        return (CalendarDay){third.number, second.number, first.number};
+    }
+    if (first.digits == 0 && second.digits > 0 && third.digits > 2) {
+        return (CalendarDay){third.number, first.number, second.number};
+    }
+    raise_ambiguous(input);
+}
+
+int64_t datetime_scan_minutes(const Input *input, const char **cursor)
+{
+    int64_t minutes;
+    int64_t seconds = 0;
+    int64_t fraction = 0;
+    if (!scan_character(cursor, ':')) {
+        datetime_raise_syntax_error(input);
+    }
+    expect_digits(input, cursor, &minutes);
+    if (scan_character(cursor, ':')) {
+        expect_digits(input, cursor, &seconds);
+        fraction = llrint(scan_fraction(cursor) * MICROSECONDS_PER_SECOND);
+    }
+    if (minutes > 59 || seconds > 60) {
+        return -1;
+    }
+    return minutes * MICROSECONDS_PER_MINUTE + seconds * MICROSECONDS_PER_SECOND + fraction;
+}
+
+static int64_t scan_time_of_day(const Input *input, const char **cursor)
+{
+    scan_spaces(cursor);
+    if (!scan_word(cursor, "t") && !ascii_is_digit(**cursor)) {
+        return 0;
+    }
+    int64_t hours;
+    expect_digits(input, cursor, &hours);
+    int64_t rest = datetime_scan_minutes(input, cursor);
+    scan_spaces(cursor);
+    bool is_afternoon = scan_word(cursor, "pm");
+    if (is_afternoon || scan_word(cursor, "am")) {
+        if (hours > 12) {
+            raise_field_overflow(input);
+        }
+        hours = hours % 12 + (is_afternoon ? 12 : 0);
+    }
+    if (rest < 0 || hours > 24 || hours * MICROSECONDS_PER_HOUR + rest > MICROSECONDS_PER_DAY) {
+        raise_field_overflow(input);
+    }
+    return hours * MICROSECONDS_PER_HOUR + rest;
+}
+
+/* How far the time zone is ahead of UTC. */
+static int64_t scan_zone(const Input *input, const char **cursor)
+{
+    scan_spaces(cursor);
+    if (scan_word(cursor, "z") || scan_word(cursor, "utc") || scan_word(cursor, "gmt") ||
+        (**cursor != '+' && **cursor != '-')) {
+        return 0;
+    }
+    int sign = scan_sign(cursor) ? -1 : 1;
+    int64_t hours;
+    int64_t rest = 0;
+    if (expect_digits(input, cursor, &hours) > 2) {
+        rest = hours % 100 < 60 ? hours % 100 * MICROSECONDS_PER_MINUTE : -1;
+        hours /= 100;
+    } else if (**cursor == ':') {
+        rest = datetime_scan_minutes(input, cursor);
+    }
+    if (hours > MAX_ZONE_HOURS || rest < 0) {
+        error_raise(input->backend, SQLSTATE_INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
+                    "time zone displacement out of range: \"%s\"", input->bytes);
+    }
+    return sign * (hours * MICROSECONDS_PER_HOUR + rest);
+}
+
+static bool scan_named_moment(Backend *backend, const char **cursor, int64_t *timestamp)
+{
+    static const char *const days[] = {"yesterday", "today", "tomorrow"};
+    for (int i = 0; i < ARRAY_LENGTH(days); i++) {
+        if (scan_word(cursor, days[i])) {
+            int64_t today = timestamp_date(timestamp_of_transaction(backend));
+            *timestamp = (today + i - 1) * MICROSECONDS_PER_DAY;
+            return true;
+        }
+    }
+    if (scan_word(cursor, "now")) {
+        *timestamp = timestamp_of_transaction(backend);
+    } else if (scan_word(cursor, "epoch")) {
+        *timestamp = UNIX_EPOCH_DATE * MICROSECONDS_PER_DAY;
+    } else if (scan_word(cursor, "infinity") || scan_word(cursor, "+infinity")) {
+        *timestamp = INT64_MAX;
+    } else if (scan_word(cursor, "-infinity")) {
+        *timestamp = INT64_MIN;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static void expect_end(const Input *input, const char *cursor)
+{
+    if (!scan_is_finished(cursor)) {
+        datetime_raise_syntax_error(input);
+    }
+}
+
+Value datetime_read(const Input *input)
+{
+    const char *cursor = input->bytes;
+    scan_spaces(&cursor);
+    int64_t named;
+    if (!ascii_is_digit(*cursor) && scan_named_moment(input->backend, &cursor, &named)) {
+        expect_end(input, cursor);
+        return value_from_integer(input->type == TYPE_DATE ? date_from_timestamp(named) : named);
+    }
+
+    CalendarDay day = scan_day(input, &cursor);
+    int64_t time = scan_time_of_day(input, &cursor);
+    int64_t zone = scan_zone(input, &cursor);
+    scan_spaces(&cursor);
+    bool is_before_christ = !scan_word(&cursor, "ad") && scan_word(&cursor, "bc");
+    expect_end(input, cursor);
+
+    bool is_year_zero = day.year == 0;
+    day.year = is_before_christ ? 1 - day.year : day.year;
+    if (is_year_zero || !calendar_is_valid(day)) {
+        raise_field_overflow(input);
+    }
+    int64_t date = calendar_to_date(day);
+    if (input->type == TYPE_DATE) {
+        return value_from_integer(date);
+    }
+    WideInteger timestamp = (WideInteger)date * MICROSECONDS_PER_DAY + time;
+    timestamp -= input->type == TYPE_TIMESTAMPTZ ? zone : 0;
+    return value_from_integer(timestamp_checked(input->backend, timestamp));
+}

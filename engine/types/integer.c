@@ -1,0 +1,152 @@
+/* integer.c: the integers, oid and regclass. In PostgreSQL: int.c, int8.c, oid.c and regproc.c. */
+#include "engine/types/integer.h"
+
+#include "engine/types/hash.h"
+#include "engine/types/methods.h"
+#include "engine/types/scan.h"
+
+void integer_raise_out_of_range(Backend *backend, TypeId type)
+{
+    error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "%s out of range", type_name(type));
+}
+
+_Noreturn static void raise_input_out_of_range(const Input *input)
+{
+    error_raise(input->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                "value \"%s\" is out of range for type %s", input->bytes, type_name(input->type));
+}
+
+/* Takes any prefix 0x, 0o or 0b. */
+static int scan_base(const char **cursor)
+{
+    if (**cursor != '0') {
+        return 10;
+    }
+    char letter = ascii_to_lower((*cursor)[1]);
+    if (letter != 'x' && letter != 'o' && letter != 'b') {
+        return 10;
+    }
+    *cursor += 2;
+    if (letter == 'x') {
+        return 16;
+    }
+    return letter == 'o' ? 8 : 2;
+}
+
+static bool is_digit_in_base(char character, int base)
+{
+    int digit = ascii_digit_value(character);
+    return digit >= 0 && digit < base;
+}
+
+static WideInteger read_number(const Input *input)
+{
+    const char *cursor = input->bytes;
+    scan_spaces(&cursor);
+    bool is_negative = scan_sign(&cursor);
+    int base = scan_base(&cursor);
+    WideInteger magnitude = 0;
+    do {
+        if (!is_digit_in_base(*cursor, base)) {
+            input_raise_syntax_error(input);
+        }
+        magnitude = magnitude * base + ascii_digit_value(*cursor++);
+        if (magnitude > UINT64_MAX) {
+            raise_input_out_of_range(input);
+        }
+    } while (scan_character(&cursor, '_') || is_digit_in_base(*cursor, base));
+    if (!scan_is_finished(cursor)) {
+        input_raise_syntax_error(input);
+    }
+    return is_negative ? -magnitude : magnitude;
+}
+
+static Value read_integer(const Input *input)
+{
+    WideInteger number = read_number(input);
+    if (!integer_fits(input->type, number)) {
+        raise_input_out_of_range(input);
+    }
+    return value_from_integer((int64_t)number);
+}
+
+/* By hand, since printf would be most of the cost of sending a row. */
+static void write_integer(const Output *output, Value value)
+{
+    char digits[sizeof "-9223372036854775808"];
+    char *end = digits + sizeof digits;
+    char *start = end;
+    uint64_t magnitude = value.integer < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer;
+    do {
+        *--start = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude > 0);
+    if (value.integer < 0) {
+        *--start = '-';
+    }
+    text_buffer_append_bytes(output->buffer, start, end - start);
+}
+
+const TypeMethods integer_methods = {
+    .read_text = read_integer,
+    .write_text = write_integer,
+    .compare = type_compare_integers,
+    .hash = hash_integer_value,
+};
+
+static Value read_oid(const Input *input)
+{
+    WideInteger number = read_number(input);
+    if (number < INT32_MIN || number > UINT32_MAX) {
+        raise_input_out_of_range(input);
+    }
+    return value_from_integer((Oid)number);
+}
+
+static Value read_binary_oid(Input *input)
+{
+    return value_from_integer((Oid)input_take_integer(input, sizeof(Oid)));
+}
+
+const TypeMethods oid_methods = {
+    .read_text = read_oid,
+    .write_text = write_integer,
+    .read_binary = read_binary_oid,
+    .compare = type_compare_integers,
+    .hash = hash_integer_value,
+};
+
+static Value read_regclass(const Input *input)
+{
+    if (strcmp(input->bytes, "-") == 0) {
+        return value_from_integer(INVALID_OID);
+    }
+    if (input->length > 0 && strspn(input->bytes, "0123456789") == input->length) {
+        return read_oid(input);
+    }
+    const RelationNames *names = input->backend->engine->relation_names;
+    return value_from_integer(names->find(input->backend, input->bytes));
+}
+
+static void write_regclass(const Output *output, Value value)
+{
+    const RelationNames *names = output->backend->engine->relation_names;
+    Oid relation = (Oid)value.integer;
+    const char *name = "-";
+    if (relation != INVALID_OID) {
+        name = names->describe(output->backend, output->buffer->arena, relation);
+    }
+    if (name == NULL) {
+        write_integer(output, value);
+    } else {
+        text_buffer_append(output->buffer, name);
+    }
+}
+
+const TypeMethods regclass_methods = {
+    .read_text = read_regclass,
+    .write_text = write_regclass,
+    .read_binary = read_binary_oid,
+    .compare = type_compare_integers,
+    .hash = hash_integer_value,
+};

@@ -1,0 +1,244 @@
+/* text.c: text, varchar(n), char(n) and void. In PostgreSQL: varlena.c and varchar.c. */
+#include "engine/types/text.h"
+
+#include "engine/types/hash.h"
+#include "engine/types/methods.h"
+
+enum {
+    MAX_DECLARED_LENGTH = 10 * 1024 * 1024
+};
+
+static bool is_continuation(char byte)
+{
+    return ((uint8_t)byte & 0xc0) == 0x80;
+}
+
+size_t text_character_length(char first_byte)
+{
+    uint8_t byte = (uint8_t)first_byte;
+    if (byte < 0xc0 || byte >= 0xf8) {
+        return 1;
+    }
+    if (byte < 0xe0) {
+        return 2;
+    }
+    return byte < 0xf0 ? 3 : 4;
+}
+
+uint32_t text_decode_character(const char *bytes)
+{
+    size_t length = text_character_length(bytes[0]);
+    uint32_t code = (uint8_t)bytes[0] & (length == 1 ? 0xff : 0xff >> (length + 1));
+    for (size_t i = 1; i < length; i++) {
+        code = code << 6 | ((uint8_t)bytes[i] & 0x3f);
+    }
+    return code;
+}
+
+bool text_is_character(int64_t code)
+{
+    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code > 0 && code <= 0x10ffff && !is_surrogate;
+}
+
+static size_t encoded_length(uint32_t code)
+{
+    return 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+}
+
+void text_encode_character(uint32_t code, TextBuffer *output)
+{
+    size_t following = encoded_length(code) - 1;
+    uint32_t marker = following == 0 ? 0 : 0xff80 >> following;
+    text_buffer_append_character(output, (char)(marker | code >> (6 * following)));
+    while (following-- > 0) {
+        text_buffer_append_character(output, (char)(0x80 | (code >> (6 * following) & 0x3f)));
+    }
+}
+
+static bool is_valid_character(const char *bytes, size_t length)
+{
+    for (size_t i = 1; i < length; i++) {
+        if (!is_continuation(bytes[i])) {
+            return false;
+        }
+    }
+    uint32_t code = text_decode_character(bytes);
+    return text_is_character(code) && encoded_length(code) == length;
+}
+
+size_t text_valid_length(const char *bytes, size_t length)
+{
+    size_t done = 0;
+    while (done < length) {
+        if ((int8_t)bytes[done] > 0) {
+            done++;
+            continue;
+        }
+        size_t step = text_character_length(bytes[done]);
+        if (step > length - done || !is_valid_character(bytes + done, step)) {
+            break;
+        }
+        done += step;
+    }
+    return done;
+}
+
+void text_check_encoding(Backend *backend, const char *bytes, size_t length)
+{
+    size_t valid = text_valid_length(bytes, length);
+    if (valid == length) {
+        return;
+    }
+    TextBuffer shown = text_buffer(backend->arena);
+    size_t end = valid + text_character_length(bytes[valid]);
+    for (size_t i = valid; i < end && i < length; i++) {
+        text_buffer_format(&shown, " 0x%02x", (uint8_t)bytes[i]);
+    }
+    error_raise(backend, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE,
+                "invalid byte sequence for encoding \"UTF8\":%s", shown.data);
+}
+
+void text_check_length(Backend *backend, uint64_t length)
+{
+    if (length >= UINT64_C(1) << 30) {
+        error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "requested length too large");
+    }
+}
+
+size_t text_character_count(Value text)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < text.length; i++) {
+        count += !is_continuation(text.bytes[i]);
+    }
+    return count;
+}
+
+size_t text_prefix_length(Value text, size_t characters)
+{
+    size_t length = 0;
+    for (; characters > 0 && length < text.length; characters--) {
+        length += text_character_length(text.bytes[length]);
+    }
+    return length;
+}
+
+Value text_without_padding(Value text)
+{
+    size_t length = text.length;
+    while (length > 0 && text.bytes[length - 1] == ' ') {
+        length--;
+    }
+    return text_slice(text, 0, length);
+}
+
+int text_compare(Value left, Value right)
+{
+    size_t shared = left.length < right.length ? left.length : right.length;
+    int order = memcmp(left.bytes, right.bytes, shared);
+    return order != 0 ? THREE_WAY_COMPARE(order, 0) : THREE_WAY_COMPARE(left.length, right.length);
+}
+
+static int compare_padded(Value left, Value right)
+{
+    return text_compare(text_without_padding(left), text_without_padding(right));
+}
+
+static uint64_t hash_padded(Value value, uint64_t seed)
+{
+    return hash_flat_value(text_without_padding(value), seed);
+}
+
+static Value read_text(const Input *input)
+{
+    return value_from_bytes(input->bytes, input->length);
+}
+
+static Value read_binary_text(Input *input)
+{
+    size_t length = input->length;
+    text_check_encoding(input->backend, input->bytes, length);
+    return value_copy(input->arena, value_from_bytes(input_take_bytes(input, length), length));
+}
+
+static int32_t encode_length(Backend *backend, TypeId id, const int *numbers, int count UNUSED)
+{
+    const char *name = id == TYPE_BPCHAR ? "char" : "varchar";
+    if (numbers[0] < 1) {
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "length for type %s must be at least 1", name);
+    }
+    if (numbers[0] > MAX_DECLARED_LENGTH) {
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "length for type %s cannot exceed %d", name, MAX_DECLARED_LENGTH);
+    }
+    return numbers[0] + MODIFIER_OFFSET;
+}
+
+static const char *format_with_length(Arena *arena, Type type)
+{
+    return arena_format(arena, "%s(%d)", type_name(type.id), type.modifier - MODIFIER_OFFSET);
+}
+
+static Value cut_to_length(Backend *backend, Arena *arena, Type type, Value text, bool is_explicit)
+{
+    size_t limit = type.modifier - MODIFIER_OFFSET;
+    if (text.length <= limit) {
+        return text;
+    }
+    size_t kept = text_prefix_length(text, limit);
+    if (!is_explicit && text_without_padding(text).length > kept) {
+        error_raise(backend, SQLSTATE_STRING_DATA_RIGHT_TRUNCATION, "value too long for type %s",
+                    format_with_length(arena, type));
+    }
+    return text_slice(text, 0, kept);
+}
+
+static Value pad_to_length(Backend *backend, Arena *arena, Type type, Value text, bool is_explicit)
+{
+    text = cut_to_length(backend, arena, type, text, is_explicit);
+    size_t padding = type.modifier - MODIFIER_OFFSET - text_character_count(text);
+    if (padding == 0) {
+        return text;
+    }
+    char *padded = arena_allocate(arena, text.length + padding);
+    memcpy(padded, text.bytes, text.length);
+    memset(padded + text.length, ' ', padding);
+    return value_from_bytes(padded, text.length + padding);
+}
+
+#define TEXT_INPUT_AND_OUTPUT                                                                      \
+    .read_text = read_text, .write_text = output_bytes, .read_binary = read_binary_text,           \
+    .write_binary = output_bytes
+
+const TypeMethods text_methods = {
+    TEXT_INPUT_AND_OUTPUT,
+    .compare = text_compare,
+    .hash = hash_flat_value,
+};
+
+const TypeMethods varchar_methods = {
+    TEXT_INPUT_AND_OUTPUT,        .compare = text_compare,
+    .hash = hash_flat_value,      .encode_modifier = encode_length,
+    .format = format_with_length, .apply_modifier = cut_to_length,
+};
+
+const TypeMethods padded_text_methods = {
+    TEXT_INPUT_AND_OUTPUT,        .compare = compare_padded,
+    .hash = hash_padded,          .encode_modifier = encode_length,
+    .format = format_with_length, .apply_modifier = pad_to_length,
+};
+
+static void write_nothing(const Output *output UNUSED, Value value UNUSED)
+{
+}
+
+/* It has no order, and prints as nothing whatever the function returned. */
+const TypeMethods void_methods = {
+    .read_text = read_text,
+    .write_text = write_nothing,
+    .read_binary = read_binary_text,
+    .write_binary = write_nothing,
+    .hash = hash_flat_value,
+};
