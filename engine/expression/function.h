@@ -53,7 +53,10 @@ enum {
     FUNCTION_MAX_DECLARED_ARGUMENTS = 4
 };
 
-/* Exactly one of `call`, `aggregate` and `table` is set. An operator is named by its symbol. */
+/*
+ * One of `call`, `aggregate` and `table` is set, unless the function is declared only so that it
+ * can be refused. An operator is named by its symbol.
+ */
 typedef struct Function {
     const char *name;
     TypeId result;

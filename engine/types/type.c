@@ -10,6 +10,8 @@ enum {
     VARYING = -1
 };
 
+const char value_no_bytes[] = "";
+
 typedef struct TypeEntry {
     TypeId id;
     TypeId array;

@@ -46,7 +46,8 @@ enum {
 };
 
 enum {
-    NO_MODIFIER = -1
+    NO_MODIFIER = -1,
+    UUID_SIZE = 16,
 };
 
 typedef struct Type {

@@ -40,10 +40,13 @@ static inline Value value_from_real(double real)
     return (Value){.real = real};
 }
 
-/* Borrows the bytes. An empty value points at a constant, so that it never dangles. */
+/* Where every empty value points, so that it never dangles and is identical to the others. */
+extern const char value_no_bytes[];
+
+/* Borrows the bytes. */
 static inline Value value_from_bytes(const void *bytes, size_t length)
 {
-    return (Value){.bytes = length == 0 ? "" : bytes, .length = (uint32_t)length};
+    return (Value){.bytes = length == 0 ? value_no_bytes : bytes, .length = (uint32_t)length};
 }
 
 static inline Value value_from_string(const char *string)

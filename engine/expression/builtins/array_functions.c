@@ -1,0 +1,88 @@
+/* array_functions.c: the operators and functions of arrays. In PostgreSQL: array_userfuncs.c. */
+#include "engine/expression/builtins/builtins.h"
+
+#include "engine/types/array.h"
+#include "engine/types/text.h"
+
+static Value subscript(const FunctionCall *call)
+{
+    Value array = call->arguments[0];
+    int64_t number = call->arguments[1].integer;
+    if (number < 1 || number > array_length(array)) {
+        return value_null();
+    }
+    return array_element(array, (int)number - 1);
+}
+
+static Value cardinality(const FunctionCall *call)
+{
+    return value_from_integer(array_length(call->arguments[0]));
+}
+
+/* An empty array has no dimension. */
+static Value dimension_length(const FunctionCall *call)
+{
+    Value length = cardinality(call);
+    return length.integer == 0 || call->arguments[1].integer != 1 ? value_null() : length;
+}
+
+/* Each side is an array, of which NULL adds nothing, or an element. */
+static Value concatenate(const FunctionCall *call)
+{
+    text_check_length(call->backend,
+                      (uint64_t)call->arguments[0].length + call->arguments[1].length);
+    ArrayBuilder result = {.arena = call->arena};
+    bool is_null = true;
+    for (int i = 0; i < call->argument_count; i++) {
+        if (call->expression->function->arguments[i] == TYPE_ELEMENT) {
+            array_builder_add(&result, call->arguments[i]);
+            is_null = false;
+        } else if (!call->arguments[i].is_null) {
+            array_builder_add_all(&result, call->arguments[i]);
+            is_null = false;
+        }
+    }
+    TypeId element_type = type_element_of(call_result_type(call));
+    return is_null ? value_null() : array_builder_finish(&result, element_type);
+}
+
+typedef struct Unnesting {
+    Value array;
+    int position;
+} Unnesting;
+
+static void *start_unnesting(const FunctionCall *call)
+{
+    Unnesting *state = ARENA_NEW(call->arena, Unnesting);
+    state->array = call->arguments[0];
+    return state;
+}
+
+static bool next_element(void *opaque_state, Value *row)
+{
+    Unnesting *state = opaque_state;
+    if (state->position == array_length(state->array)) {
+        return false;
+    }
+    row[0] = array_element(state->array, state->position++);
+    return true;
+}
+
+static const TableFunctionMethods unnest = {.start = start_unnesting, .next = next_element};
+
+#define CONCATENATES .call = concatenate, .accepts_null = true
+
+static const Function functions[] = {
+    {"[]", TYPE_ELEMENT, {TYPE_ARRAY, TYPE_INT8}, .call = subscript},
+    {"cardinality", TYPE_INT4, {TYPE_ARRAY}, .call = cardinality},
+    {"array_length", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
+    {"array_upper", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
+    {"||", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, CONCATENATES},
+    {"||", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
+    {"||", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
+    {"array_cat", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, CONCATENATES},
+    {"array_append", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
+    {"unnest", TYPE_ELEMENT, {TYPE_ARRAY}, .table = &unnest},
+};
+
+const FunctionSet array_functions = {functions, ARRAY_LENGTH(functions)};

@@ -1,0 +1,46 @@
+/* builtins.h: the built-in functions, a set for each file. A new one is a row in its file's set. */
+#pragma once
+
+#include "engine/expression/expression.h"
+
+typedef struct FunctionSet {
+    const Function *functions;
+    int count;
+} FunctionSet;
+
+extern const FunctionSet aggregate_functions;
+extern const FunctionSet array_functions;
+extern const FunctionSet cast_functions;
+extern const FunctionSet datetime_field_functions;
+extern const FunctionSet datetime_functions;
+extern const FunctionSet float_functions;
+extern const FunctionSet format_functions;
+extern const FunctionSet general_functions;
+extern const FunctionSet integer_functions;
+extern const FunctionSet md5_functions;
+extern const FunctionSet numeric_functions;
+extern const FunctionSet pattern_functions;
+extern const FunctionSet refused_functions;
+extern const FunctionSet series_functions;
+extern const FunctionSet text_functions;
+
+static inline TypeId call_result_type(const FunctionCall *call)
+{
+    return call->expression->type.id;
+}
+
+static inline TypeId call_argument_type(const FunctionCall *call, int position)
+{
+    return call->expression->arguments[position]->type.id;
+}
+
+static inline Value call_first_argument(const FunctionCall *call)
+{
+    return call->arguments[0];
+}
+
+/* An argument of any type, as a cast to text gives it. */
+Value call_argument_as_text(const FunctionCall *call, int position);
+
+/* Raises 22003 if `result` is infinite although neither operand is. */
+Value float_checked(Backend *backend, double result, double left, double right);

@@ -1,0 +1,242 @@
+/* datetime_functions.c: the clock, and arithmetic on time. In PostgreSQL: timestamp.c, date.c. */
+#include "engine/expression/builtins/builtins.h"
+
+#include "engine/types/interval.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <strings.h>
+
+static Value transaction_timestamp(const FunctionCall *call)
+{
+    return value_from_integer(timestamp_of_transaction(call->backend));
+}
+
+static Value transaction_date(const FunctionCall *call)
+{
+    return value_from_integer(timestamp_date(timestamp_of_transaction(call->backend)));
+}
+
+static Value clock_timestamp(const FunctionCall *call UNUSED)
+{
+    return value_from_integer(timestamp_now());
+}
+
+/* For an operator that takes its sides in either order: the place of the one declared as `type`. */
+static int side_of(const FunctionCall *call, TypeId type)
+{
+    return call->expression->function->arguments[0] == type ? 0 : 1;
+}
+
+static Interval interval_at(const FunctionCall *call, int position)
+{
+    return interval_from_value(call->arguments[position]);
+}
+
+static Value move_date(const FunctionCall *call, int64_t date, int64_t days)
+{
+    return value_from_integer(date_is_finite(date) ? date_checked(call->backend, date + days)
+                                                   : date);
+}
+
+static Value add_days(const FunctionCall *call)
+{
+    int side = side_of(call, TYPE_DATE);
+    return move_date(call, call->arguments[side].integer, call->arguments[1 - side].integer);
+}
+
+static Value subtract_days(const FunctionCall *call)
+{
+    return move_date(call, call->arguments[0].integer, -call->arguments[1].integer);
+}
+
+static Value subtract_dates(const FunctionCall *call)
+{
+    int64_t left = call->arguments[0].integer;
+    int64_t right = call->arguments[1].integer;
+    if (!date_is_finite(left) || !date_is_finite(right)) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                    "cannot subtract infinite dates");
+    }
+    return value_from_integer(left - right);
+}
+
+static Value move_moment(const FunctionCall *call, int position, Interval interval)
+{
+    int64_t moment = call->arguments[position].integer;
+    if (call_argument_type(call, position) == TYPE_DATE) {
+        moment = timestamp_from_date(call->backend, moment);
+    }
+    return value_from_integer(interval_add_to_timestamp(call->backend, moment, interval));
+}
+
+static Value add_interval(const FunctionCall *call)
+{
+    int side = side_of(call, TYPE_INTERVAL);
+    return move_moment(call, 1 - side, interval_at(call, side));
+}
+
+static Value subtract_interval(const FunctionCall *call)
+{
+    return move_moment(call, 0, interval_negate(call->backend, interval_at(call, 1)));
+}
+
+static void refuse_infinite_difference(Backend *backend, int64_t left, int64_t right)
+{
+    if (!timestamp_is_finite(left) || !timestamp_is_finite(right)) {
+        error_unsupported(backend, "an infinite interval");
+    }
+}
+
+static Value subtract_timestamps(const FunctionCall *call)
+{
+    int64_t left = call->arguments[0].integer;
+    int64_t right = call->arguments[1].integer;
+    refuse_infinite_difference(call->backend, left, right);
+    int64_t span = interval_make(call->backend, 0, 0, (WideInteger)left - right).microseconds;
+    Interval difference = {span % MICROSECONDS_PER_DAY, (int32_t)(span / MICROSECONDS_PER_DAY), 0};
+    return interval_to_value(call->arena, difference);
+}
+
+/* Subtracts field by field, and borrows days from the earlier moment's month. */
+static Interval calendar_difference(int64_t later, int64_t earlier)
+{
+    CalendarDay to = calendar_from_date(timestamp_date(later));
+    CalendarDay from = calendar_from_date(timestamp_date(earlier));
+    Interval result = {
+        .microseconds = timestamp_time_of_day(later) - timestamp_time_of_day(earlier),
+        .days = (int32_t)(to.day - from.day),
+        .months = (int32_t)((to.year - from.year) * 12 + to.month - from.month),
+    };
+    if (result.microseconds < 0) {
+        result.microseconds += MICROSECONDS_PER_DAY;
+        result.days--;
+    }
+    if (result.days < 0) {
+        result.days += calendar_month_length(from.year, from.month);
+        result.months--;
+    }
+    return result;
+}
+
+static Value age(const FunctionCall *call)
+{
+    int64_t left = call->argument_count == 1 ? transaction_date(call).integer * MICROSECONDS_PER_DAY
+                                             : call->arguments[0].integer;
+    int64_t right = call->arguments[call->argument_count - 1].integer;
+    refuse_infinite_difference(call->backend, left, right);
+    Interval difference = left >= right
+                              ? calendar_difference(left, right)
+                              : interval_negate(call->backend, calendar_difference(right, left));
+    return interval_to_value(call->arena, difference);
+}
+
+static Value add_intervals(const FunctionCall *call)
+{
+    Interval sum = interval_add(call->backend, interval_at(call, 0), interval_at(call, 1));
+    return interval_to_value(call->arena, sum);
+}
+
+static Value subtract_intervals(const FunctionCall *call)
+{
+    Interval negated = interval_negate(call->backend, interval_at(call, 1));
+    return interval_to_value(call->arena,
+                             interval_add(call->backend, interval_at(call, 0), negated));
+}
+
+static Value negate_interval(const FunctionCall *call)
+{
+    return interval_to_value(call->arena, interval_negate(call->backend, interval_at(call, 0)));
+}
+
+static Value multiply_interval(const FunctionCall *call)
+{
+    int side = side_of(call, TYPE_INTERVAL);
+    double factor = call->arguments[1 - side].real;
+    return interval_to_value(call->arena,
+                             interval_scale(call->backend, interval_at(call, side), factor, 1));
+}
+
+static Value divide_interval(const FunctionCall *call)
+{
+    double divisor = call->arguments[1].real;
+    if (divisor == 0) {
+        error_raise(call->backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    }
+    return interval_to_value(call->arena,
+                             interval_scale(call->backend, interval_at(call, 0), 1, divisor));
+}
+
+/* The year -1 is 1 BC. */
+static Value make_date(const FunctionCall *call)
+{
+    int64_t year = call->arguments[0].integer;
+    CalendarDay day = {year < 0 ? year + 1 : year, call->arguments[1].integer,
+                       call->arguments[2].integer};
+    if (year == 0 || !calendar_is_valid(day)) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                    "date field value out of range: %" PRId64 "-%02" PRId64 "-%02" PRId64, year,
+                    day.month, day.day);
+    }
+    return value_from_integer(calendar_to_date(day));
+}
+
+static Value from_unix_time(const FunctionCall *call)
+{
+    double seconds = call->arguments[0].real;
+    if (isinf(seconds)) {
+        return value_from_integer(seconds < 0 ? INT64_MIN : INT64_MAX);
+    }
+    double microseconds = rint((seconds + UNIX_EPOCH_DATE * 86400.0) * MICROSECONDS_PER_SECOND);
+    WideInteger timestamp = fabs(microseconds) < 0x1p64 ? (WideInteger)microseconds : INT64_MAX;
+    return value_from_integer(timestamp_checked(call->backend, timestamp));
+}
+
+static Value at_time_zone(const FunctionCall *call)
+{
+    const char *zone = value_to_string(call->arena, call->arguments[0]);
+    if (strcasecmp(zone, "UTC") != 0 && strcasecmp(zone, "GMT") != 0) {
+        error_unsupported(call->backend, "a time zone other than UTC");
+    }
+    return call->arguments[1];
+}
+
+#define STABLE .volatility = VOLATILITY_STABLE
+
+static const Function functions[] = {
+    {"now", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
+    {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
+    {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_timestamp, STABLE},
+    {"current_date", TYPE_DATE, .call = transaction_date, STABLE},
+    {"clock_timestamp", TYPE_TIMESTAMPTZ, .call = clock_timestamp,
+     .volatility = VOLATILITY_VOLATILE},
+    {"+", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = add_days},
+    {"+", TYPE_DATE, {TYPE_INT4, TYPE_DATE}, .call = add_days},
+    {"-", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = subtract_days},
+    {"-", TYPE_INT4, {TYPE_DATE, TYPE_DATE}, .call = subtract_dates},
+    {"+", TYPE_TIMESTAMP, {TYPE_DATE, TYPE_INTERVAL}, .call = add_interval},
+    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_DATE}, .call = add_interval},
+    {"-", TYPE_TIMESTAMP, {TYPE_DATE, TYPE_INTERVAL}, .call = subtract_interval},
+    {"+", TYPE_TIMESTAMP, {TYPE_TIMESTAMP, TYPE_INTERVAL}, .call = add_interval},
+    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_TIMESTAMP}, .call = add_interval},
+    {"-", TYPE_TIMESTAMP, {TYPE_TIMESTAMP, TYPE_INTERVAL}, .call = subtract_interval},
+    {"-", TYPE_INTERVAL, {TYPE_TIMESTAMP, TYPE_TIMESTAMP}, .call = subtract_timestamps},
+    {"+", TYPE_TIMESTAMPTZ, {TYPE_TIMESTAMPTZ, TYPE_INTERVAL}, .call = add_interval},
+    {"+", TYPE_TIMESTAMPTZ, {TYPE_INTERVAL, TYPE_TIMESTAMPTZ}, .call = add_interval},
+    {"-", TYPE_TIMESTAMPTZ, {TYPE_TIMESTAMPTZ, TYPE_INTERVAL}, .call = subtract_interval},
+    {"-", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = subtract_timestamps},
+    {"+", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_INTERVAL}, .call = add_intervals},
+    {"-", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_INTERVAL}, .call = subtract_intervals},
+    {"-", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = negate_interval},
+    {"*", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_FLOAT8}, .call = multiply_interval},
+    {"*", TYPE_INTERVAL, {TYPE_FLOAT8, TYPE_INTERVAL}, .call = multiply_interval},
+    {"/", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_FLOAT8}, .call = divide_interval},
+    {"age", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = age},
+    {"age", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ}, .call = age, STABLE},
+    {"make_date", TYPE_DATE, {TYPE_INT4, TYPE_INT4, TYPE_INT4}, .call = make_date},
+    {"to_timestamp", TYPE_TIMESTAMPTZ, {TYPE_FLOAT8}, .call = from_unix_time},
+    {"timezone", TYPE_TIMESTAMP, {TYPE_TEXT, TYPE_TIMESTAMPTZ}, .call = at_time_zone},
+    {"timezone", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMP}, .call = at_time_zone},
+};
+
+const FunctionSet datetime_functions = {functions, ARRAY_LENGTH(functions)};

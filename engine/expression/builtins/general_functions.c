@@ -1,0 +1,132 @@
+/* general_functions.c: functions of any type, random values and sleeping. In PostgreSQL: misc.c. */
+#include "engine/expression/builtins/builtins.h"
+
+#include "engine/types/integer.h"
+
+#include <math.h>
+#include <time.h>
+
+static int order_of(const FunctionCall *call, Value left, Value right)
+{
+    return type_comparator(call_result_type(call), call_result_type(call))(left, right);
+}
+
+static Value null_if_equal(const FunctionCall *call)
+{
+    Value left = call->arguments[0];
+    Value right = call->arguments[1];
+    bool is_equal = !left.is_null && !right.is_null && order_of(call, left, right) == 0;
+    return is_equal ? value_null() : left;
+}
+
+static Value extreme_argument(const FunctionCall *call, int direction)
+{
+    Value best = value_null();
+    for (int i = 0; i < call->argument_count; i++) {
+        Value value = call->arguments[i];
+        if (!value.is_null && (best.is_null || order_of(call, value, best) * direction > 0)) {
+            best = value;
+        }
+    }
+    return best;
+}
+
+static Value greatest(const FunctionCall *call)
+{
+    return extreme_argument(call, 1);
+}
+
+static Value least(const FunctionCall *call)
+{
+    return extreme_argument(call, -1);
+}
+
+static Value type_of(const FunctionCall *call)
+{
+    return value_from_string(type_name(call_argument_type(call, 0)));
+}
+
+/* SplitMix64. It is quick and even, and not meant for secrets. */
+static uint64_t random_bits(Backend *backend)
+{
+    if (backend->random_state == 0) {
+        backend->random_state = (uint64_t)clock_now() ^ (uint64_t)backend->process_id << 48;
+    }
+    backend->random_state += UINT64_C(0x9e3779b97f4a7c15);
+    uint64_t bits = backend->random_state;
+    bits = (bits ^ bits >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
+    bits = (bits ^ bits >> 27) * UINT64_C(0x94d049bb133111eb);
+    return bits ^ bits >> 31;
+}
+
+static Value random_fraction(const FunctionCall *call)
+{
+    return value_from_real((double)(random_bits(call->backend) >> 11) * 0x1p-53);
+}
+
+static Value random_integer(const FunctionCall *call)
+{
+    WideInteger low = call->arguments[0].integer;
+    WideInteger choices = call->arguments[1].integer - low + 1;
+    if (choices < 1) {
+        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "lower bound must be less than or equal to upper bound");
+    }
+    return value_from_integer((int64_t)(low + random_bits(call->backend) % choices));
+}
+
+static Value random_uuid(const FunctionCall *call)
+{
+    uint64_t halves[] = {random_bits(call->backend), random_bits(call->backend)};
+    uint8_t *bytes = arena_copy(call->arena, halves, UUID_SIZE);
+    bytes[6] = (bytes[6] & 0x0f) | 0x40; /* Version 4. */
+    bytes[8] = (bytes[8] & 0x3f) | 0x80; /* The standard variant. */
+    return value_from_bytes(bytes, UUID_SIZE);
+}
+
+static Value set_seed(const FunctionCall *call)
+{
+    double seed = call->arguments[0].real;
+    if (!(fabs(seed) <= 1)) {
+        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "setseed parameter %g is out of allowed range [-1,1]", seed);
+    }
+    call->backend->random_state = (uint64_t)((seed + 2) * 0x1p52);
+    return value_from_string("");
+}
+
+/* In short naps, so that it can be cancelled. */
+static Value sleep_for_seconds(const FunctionCall *call)
+{
+    const double longest_nap = 5e6;
+    double end = (double)clock_now() + call->arguments[0].real * 1e9;
+    double left = end - (double)clock_now();
+    while (left > 0) {
+        nanosleep(&(struct timespec){.tv_nsec = (long)fmin(left, longest_nap)}, NULL);
+        backend_check_interrupts(call->backend);
+        left = end - (double)clock_now();
+    }
+    return value_from_string("");
+}
+
+#define VOLATILE .volatility = VOLATILITY_VOLATILE
+#define TAKES_MANY .accepts_null = true, .is_variadic = true
+
+static const Function functions[] = {
+    {"nullif",
+     TYPE_ELEMENT,
+     {TYPE_ELEMENT, TYPE_ELEMENT},
+     .call = null_if_equal,
+     .accepts_null = true},
+    {"greatest", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = greatest, TAKES_MANY},
+    {"least", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = least, TAKES_MANY},
+    {"pg_typeof", TYPE_TEXT, {TYPE_ANY}, .call = type_of, .accepts_null = true},
+    {"random", TYPE_FLOAT8, .call = random_fraction, VOLATILE},
+    {"random", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = random_integer, VOLATILE},
+    {"random", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = random_integer, VOLATILE},
+    {"gen_random_uuid", TYPE_UUID, .call = random_uuid, VOLATILE},
+    {"setseed", TYPE_VOID, {TYPE_FLOAT8}, .call = set_seed, VOLATILE},
+    {"pg_sleep", TYPE_VOID, {TYPE_FLOAT8}, .call = sleep_for_seconds, VOLATILE},
+};
+
+const FunctionSet general_functions = {functions, ARRAY_LENGTH(functions)};

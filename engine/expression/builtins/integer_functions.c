@@ -1,0 +1,125 @@
+/* integer_functions.c: integer arithmetic that checks for overflow. In PostgreSQL: int.c. */
+#include "engine/expression/builtins/builtins.h"
+
+#include "engine/types/integer.h"
+
+static WideInteger argument(const FunctionCall *call, int position)
+{
+    return call->arguments[position].integer;
+}
+
+static Value result(const FunctionCall *call, WideInteger number)
+{
+    return integer_checked(call->backend, call_result_type(call), number);
+}
+
+static Value add(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) + argument(call, 1));
+}
+
+static Value subtract(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) - argument(call, 1));
+}
+
+static Value multiply(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) * argument(call, 1));
+}
+
+static Value negate(const FunctionCall *call)
+{
+    return result(call, -argument(call, 0));
+}
+
+static Value absolute(const FunctionCall *call)
+{
+    return argument(call, 0) < 0 ? negate(call) : call->arguments[0];
+}
+
+static int64_t divisor_of(const FunctionCall *call)
+{
+    if (argument(call, 1) == 0) {
+        error_raise(call->backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    }
+    return call->arguments[1].integer;
+}
+
+/* In both, the smallest bigint over -1 would trap. */
+static Value divide(const FunctionCall *call)
+{
+    int64_t divisor = divisor_of(call);
+    return divisor == -1 ? negate(call) : value_from_integer(call->arguments[0].integer / divisor);
+}
+
+static Value modulo(const FunctionCall *call)
+{
+    int64_t divisor = divisor_of(call);
+    return value_from_integer(divisor == -1 ? 0 : call->arguments[0].integer % divisor);
+}
+
+static Value bitwise_and(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) & argument(call, 1));
+}
+
+static Value bitwise_or(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) | argument(call, 1));
+}
+
+static Value bitwise_xor(const FunctionCall *call)
+{
+    return result(call, argument(call, 0) ^ argument(call, 1));
+}
+
+static Value bitwise_not(const FunctionCall *call)
+{
+    return result(call, ~argument(call, 0));
+}
+
+/* As in PostgreSQL, shifts wrap, and a smallint is shifted as an integer. */
+static int shift_distance(const FunctionCall *call)
+{
+    return (int)(argument(call, 1) & (call_result_type(call) == TYPE_INT8 ? 63 : 31));
+}
+
+static Value shift_left(const FunctionCall *call)
+{
+    int spare_bits = 64 - 8 * type_width(call_result_type(call));
+    uint64_t shifted = (uint64_t)call->arguments[0].integer << shift_distance(call);
+    return value_from_integer((int64_t)(shifted << spare_bits) >> spare_bits);
+}
+
+static Value shift_right(const FunctionCall *call)
+{
+    return value_from_integer(call->arguments[0].integer >> shift_distance(call));
+}
+
+// clang-format off
+#define FUNCTIONS_OF(type)                                  \
+    {"+", type, {type, type}, .call = add},                 \
+    {"-", type, {type, type}, .call = subtract},            \
+    {"*", type, {type, type}, .call = multiply},            \
+    {"/", type, {type, type}, .call = divide},              \
+    {"%", type, {type, type}, .call = modulo},              \
+    {"mod", type, {type, type}, .call = modulo},            \
+    {"+", type, {type}, .call = call_first_argument},       \
+    {"-", type, {type}, .call = negate},                    \
+    {"abs", type, {type}, .call = absolute},                \
+    {"&", type, {type, type}, .call = bitwise_and},         \
+    {"|", type, {type, type}, .call = bitwise_or},          \
+    {"#", type, {type, type}, .call = bitwise_xor},         \
+    {"~", type, {type}, .call = bitwise_not},               \
+    {"<<", type, {type, TYPE_INT4}, .call = shift_left},    \
+    {">>", type, {type, TYPE_INT4}, .call = shift_right}
+// clang-format on
+
+static const Function functions[] = {
+    FUNCTIONS_OF(TYPE_INT4),
+    FUNCTIONS_OF(TYPE_INT8),
+    FUNCTIONS_OF(TYPE_INT2),
+};
+
+const FunctionSet integer_functions = {functions, ARRAY_LENGTH(functions)};

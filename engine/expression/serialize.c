@@ -1,0 +1,192 @@
+/* serialize.c: expression trees as bytes, parents first. In PostgreSQL: pg_node_tree. */
+#include "engine/expression/tree.h"
+
+#include "engine/types/text.h"
+
+typedef struct Reader {
+    Backend *backend;
+    Arena *arena;
+    Value rest;
+} Reader;
+
+/* Seven bits to a byte, lowest first, so that the usual small numbers take one. */
+static void write_number(TextBuffer *output, uint64_t number)
+{
+    for (; number >= 0x80; number >>= 7) {
+        text_buffer_append_character(output, (char)(number | 0x80));
+    }
+    text_buffer_append_character(output, (char)number);
+}
+
+static void write_bytes(TextBuffer *output, Value value)
+{
+    write_number(output, value.length);
+    text_buffer_append_bytes(output, value.bytes, value.length);
+}
+
+static Value signature_of(const Function *function)
+{
+    return value_from_bytes(function->arguments,
+                            function_declared_count(function) * sizeof function->arguments[0]);
+}
+
+static void write_constant(TextBuffer *output, const Expression *node)
+{
+    write_number(output, node->constant.is_null);
+    if (node->constant.is_null) {
+        return;
+    }
+    if (type_width(node->type.id) == 0) {
+        write_bytes(output, node->constant);
+    } else {
+        write_number(output, node->constant.integer);
+    }
+}
+
+static bool write_node(const Expression *node, void *output)
+{
+    assert(node->kind != EXPRESSION_PARAMETER && node->kind != EXPRESSION_SUBQUERY);
+    write_number(output, node->kind);
+    write_number(output, node->type.id);
+    write_number(output, (int64_t)node->type.modifier - NO_MODIFIER);
+    write_number(output, node->argument_count);
+    switch (node->kind) {
+    case EXPRESSION_CONSTANT:
+        write_constant(output, node);
+        break;
+    case EXPRESSION_COLUMN:
+        write_number(output, node->column.slot);
+        write_number(output, node->column.number + SYSTEM_COLUMN_COUNT);
+        break;
+    case EXPRESSION_FUNCTION:
+        write_bytes(output, value_from_string(node->function->name));
+        write_bytes(output, signature_of(node->function));
+        break;
+    case EXPRESSION_COMPARE:
+    case EXPRESSION_COMPARE_ARRAY:
+    case EXPRESSION_IS_DISTINCT:
+        write_number(output, node->compare.comparison);
+        write_number(output, node->compare.needs_all);
+        write_number(output, node->compare.is_sorted);
+        break;
+    default:
+        break;
+    }
+    return false;
+}
+
+Value expression_serialize(Backend *backend UNUSED, Arena *arena, const Expression *tree)
+{
+    TextBuffer output = text_buffer(arena);
+    expression_visit(tree, write_node, &output);
+    return text_from_buffer(&output);
+}
+
+static Value take(Reader *reader, size_t length)
+{
+    if (length > reader->rest.length) {
+        error_raise(reader->backend, SQLSTATE_DATA_CORRUPTED, "a stored expression is cut short");
+    }
+    Value taken = text_slice(reader->rest, 0, length);
+    reader->rest = text_slice(reader->rest, length, reader->rest.length);
+    return taken;
+}
+
+static uint64_t read_number(Reader *reader)
+{
+    uint64_t number = 0;
+    uint8_t byte = 0x80;
+    for (int shift = 0; shift < 64 && byte >= 0x80; shift += 7) {
+        byte = take(reader, 1).bytes[0];
+        number |= (uint64_t)(byte & 0x7f) << shift;
+    }
+    return number;
+}
+
+static Value read_bytes(Reader *reader)
+{
+    return take(reader, read_number(reader));
+}
+
+static Value read_constant(Reader *reader, TypeId type)
+{
+    if (read_number(reader) != 0) {
+        return value_null();
+    }
+    if (type_width(type) == 0) {
+        return value_copy(reader->arena, read_bytes(reader));
+    }
+    return value_from_integer((int64_t)read_number(reader));
+}
+
+static const Function *read_function(Reader *reader)
+{
+    const char *name = value_to_string(reader->arena, read_bytes(reader));
+    Value signature = read_bytes(reader);
+    const List *overloads = function_overloads(reader->backend->engine, name);
+    for (int i = 0; overloads != NULL && i < overloads->count; i++) {
+        if (value_is_identical(signature_of(overloads->items[i]), signature)) {
+            return overloads->items[i];
+        }
+    }
+    error_raise(reader->backend, SQLSTATE_DATA_CORRUPTED,
+                "a stored expression calls the unknown function \"%s\"", name);
+}
+
+static void read_arguments(Reader *reader, Expression *node);
+
+static void read_comparison(Reader *reader, Expression *node)
+{
+    node->compare.comparison = read_number(reader);
+    node->compare.needs_all = read_number(reader);
+    node->compare.is_sorted = read_number(reader);
+    read_arguments(reader, node);
+    TypeId right = node->arguments[1]->type.id;
+    if (node->kind == EXPRESSION_COMPARE_ARRAY) {
+        right = type_element_of(right);
+    }
+    node->compare.comparator = type_comparator(node->arguments[0]->type.id, right);
+}
+
+static const Expression *read_node(Reader *reader)
+{
+    backend_check_stack(reader->backend);
+    ExpressionKind kind = read_number(reader);
+    Type type = {.id = read_number(reader)};
+    type.modifier = (int32_t)((int64_t)read_number(reader) + NO_MODIFIER);
+    Expression *node = expression_new(reader->arena, kind, type, (int)read_number(reader));
+    switch (kind) {
+    case EXPRESSION_CONSTANT:
+        node->constant = read_constant(reader, type.id);
+        break;
+    case EXPRESSION_COLUMN:
+        node->column.slot = (int)read_number(reader);
+        node->column.number = (int)read_number(reader) - SYSTEM_COLUMN_COUNT;
+        break;
+    case EXPRESSION_FUNCTION:
+        node->function = read_function(reader);
+        read_arguments(reader, node);
+        break;
+    case EXPRESSION_COMPARE:
+    case EXPRESSION_COMPARE_ARRAY:
+    case EXPRESSION_IS_DISTINCT:
+        read_comparison(reader, node);
+        break;
+    default:
+        read_arguments(reader, node);
+        break;
+    }
+    return node;
+}
+
+static void read_arguments(Reader *reader, Expression *node)
+{
+    for (int i = 0; i < node->argument_count; i++) {
+        node->arguments[i] = read_node(reader);
+    }
+}
+
+const Expression *expression_deserialize(Backend *backend, Arena *arena, Value stored)
+{
+    return read_node(&(Reader){backend, arena, stored});
+}

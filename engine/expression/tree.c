@@ -1,0 +1,101 @@
+/* tree.c: walks, copies and compares expression trees. In PostgreSQL: nodeFuncs.c. */
+#include "engine/expression/tree.h"
+
+bool expression_visit(const Expression *tree, ExpressionVisitor visit, void *context)
+{
+    if (visit(tree, context)) {
+        return true;
+    }
+    for (int i = 0; i < tree->argument_count; i++) {
+        if (expression_visit(tree->arguments[i], visit, context)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+const Expression *expression_replace(Arena *arena, const Expression *tree,
+                                     ExpressionReplacer replace, void *context)
+{
+    const Expression *replacement = replace(tree, context);
+    if (replacement != NULL) {
+        return replacement;
+    }
+    Expression *copy = expression_copy_node(arena, tree);
+    if (tree->kind == EXPRESSION_CONSTANT) {
+        copy->constant = value_copy(arena, tree->constant);
+    }
+    for (int i = 0; i < tree->argument_count; i++) {
+        copy->arguments[i] = expression_replace(arena, tree->arguments[i], replace, context);
+    }
+    return copy;
+}
+
+/* Of two nodes of one kind, leaving their arguments aside. */
+static bool nodes_equal(const Expression *left, const Expression *right)
+{
+    /* A column is the same column when it has been cast between varchar and text. */
+    if (left->kind == EXPRESSION_COLUMN) {
+        return left->column.slot == right->column.slot &&
+               left->column.number == right->column.number;
+    }
+    if (left->type.id != right->type.id || left->type.modifier != right->type.modifier) {
+        return false;
+    }
+    switch (left->kind) {
+    case EXPRESSION_CONSTANT:
+        return value_is_identical(left->constant, right->constant);
+    case EXPRESSION_PARAMETER:
+        return left->parameter == right->parameter;
+    case EXPRESSION_FUNCTION:
+        return left->function == right->function;
+    case EXPRESSION_COMPARE:
+    case EXPRESSION_COMPARE_ARRAY:
+        return left->compare.comparison == right->compare.comparison &&
+               left->compare.needs_all == right->compare.needs_all;
+    case EXPRESSION_SUBQUERY:
+        return left->subquery.number == right->subquery.number;
+    default:
+        return true;
+    }
+}
+
+bool expression_equal(const Expression *left, const Expression *right)
+{
+    if (left->kind != right->kind || left->argument_count != right->argument_count ||
+        !nodes_equal(left, right)) {
+        return false;
+    }
+    for (int i = 0; i < left->argument_count; i++) {
+        if (!expression_equal(left->arguments[i], right->arguments[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool has_kind(const Expression *node, void *kind)
+{
+    return node->kind == *(ExpressionKind *)kind;
+}
+
+bool expression_contains(const Expression *tree, ExpressionKind kind)
+{
+    return expression_visit(tree, has_kind, &kind);
+}
+
+static bool note_volatility(const Expression *node, void *context)
+{
+    Volatility *highest = context;
+    if (node->kind == EXPRESSION_FUNCTION && node->function->volatility > *highest) {
+        *highest = node->function->volatility;
+    }
+    return *highest == VOLATILITY_VOLATILE;
+}
+
+Volatility expression_volatility(const Expression *tree)
+{
+    Volatility highest = VOLATILITY_IMMUTABLE;
+    expression_visit(tree, note_volatility, &highest);
+    return highest;
+}
