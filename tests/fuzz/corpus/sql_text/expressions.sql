@@ -1,0 +1,2 @@
+SELECT CASE a WHEN 1 THEN b ELSE 'z' END, coalesce(c, 0)::float8, nullif(a, 2), greatest(a, 1e3), (ARRAY[a, 2])[1], b LIKE 'o%' ESCAPE '!', (a, b) > (1, 'a'), generate_series(1, 2) FROM t
+SELECT d + interval '1 day', extract(year FROM d), current_timestamp(2), format('%s %I', a, 'x'), substring('abc' FROM 2) || i FROM p WHERE a IN (1, 2, NULL) AND a = ANY ('{1,2}') AND NOT EXISTS (SELECT FROM t WHERE (t.a, 1) IN (SELECT p.a, 2))
