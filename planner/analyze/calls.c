@@ -3,10 +3,6 @@
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
 
-enum {
-    MAX_ARGUMENTS = 100,
-};
-
 static const char *function_name(Scope *scope, const PgQuery__FuncCall *call)
 {
     Backend *backend = scope->analyzer->backend;
@@ -17,20 +13,6 @@ static const char *function_name(Scope *scope, const PgQuery__FuncCall *call)
     /* Every function is built in, so this name finds none, and the error shows it whole. */
     schema_find(backend, name.schema, false);
     return arena_format(scope->analyzer->scratch, "%s.%s", name.schema, name.name);
-}
-
-/* A call such as date(created), which names a type, is a cast. Anything else gives NULL. */
-static const Expression *as_cast(Scope *scope, const char *name, const List *arguments)
-{
-    TypeId type = type_by_name(name);
-    if (type == TYPE_INVALID || arguments->count != 1) {
-        return NULL;
-    }
-    const Expression *value = arguments->items[0];
-    if (!cast_exists(value->type.id, type, CAST_EXPLICIT)) {
-        return NULL;
-    }
-    return builder_cast(&scope->analyzer->builder, value, type_plain(type), CAST_EXPLICIT);
 }
 
 static const char *aggregate_syntax(const PgQuery__FuncCall *call)
@@ -165,17 +147,11 @@ static bool returns_set(const Expression *call)
 
 static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall *call)
 {
-    if (call->n_args > MAX_ARGUMENTS) {
-        scope_raise(scope, call->location, SQLSTATE_TOO_MANY_ARGUMENTS,
-                    "cannot pass more than %d arguments to a function", MAX_ARGUMENTS);
-    }
     Scope before = *scope;
     List arguments = analyze_expressions(scope, call->args, call->n_args);
     const char *name = function_name(scope, call);
-    const Expression *result = as_cast(scope, name, &arguments);
-    if (result == NULL) {
-        result = builder_call(&scope->analyzer->builder, name, &arguments, call->location);
-    }
+    const Expression *result =
+        builder_call(&scope->analyzer->builder, name, &arguments, call->location);
     if (result->kind == EXPRESSION_FUNCTION && result->function->aggregate != NULL) {
         return analyze_aggregate(scope, &before, call, result);
     }
