@@ -1,0 +1,329 @@
+/*
+ * foreign_key.c: a statement's queue of checks and referential actions. In PostgreSQL: the after
+ * triggers of trigger.c and ri_triggers.c.
+ */
+#include "executor/modify/foreign_key.h"
+
+#include "engine/catalog/catalog.h"
+#include "engine/expression/builder.h"
+#include "engine/transaction/transaction.h"
+#include "executor/modify/foreign_key_check.h"
+#include "executor/nodes/row_conflict.h"
+
+typedef enum EventKind {
+    EVENT_REFERENCE_MADE, /* A referencing row took this key. */
+    EVENT_KEY_UPDATED,    /* A referenced row lost it. */
+    EVENT_KEY_DELETED,
+} EventKind;
+
+typedef struct Event {
+    EventKind kind;
+    Reference reference;
+    union {
+        RowId row;            /* That made the reference. */
+        const Value *new_key; /* After an update. */
+    };
+    struct Event *next;
+} Event;
+
+typedef struct ForeignKeyQueue {
+    Event *first;
+    Event *last;
+    bool is_running;
+    List writers;                /* RowWriter: one for each table that an action has changed. */
+    ResultRelation *last_result; /* Spares making one for each row. */
+} ForeignKeyQueue;
+
+static Event *add_event(Modification *modification, EventKind kind, Reference reference)
+{
+    if (modification->foreign_keys == NULL) {
+        modification->foreign_keys = ARENA_NEW(modification->arena, ForeignKeyQueue);
+    }
+    ForeignKeyQueue *queue = modification->foreign_keys;
+    Event *event = ARENA_NEW(modification->arena, Event);
+    event->kind = kind;
+    event->reference = reference;
+    if (queue->first == NULL) {
+        queue->first = event;
+    } else {
+        queue->last->next = event;
+    }
+    queue->last = event;
+    return event;
+}
+
+static bool changes_key(const ForeignKey *constraint, const Value *before, const Value *after)
+{
+    for (int i = 0; i < constraint->column_count; i++) {
+        int column = constraint->own_columns[i];
+        if (!value_is_identical(before[column], after[column])) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* `after` is NULL for a delete. Both rows are in the layout of `table`. */
+static void note_lost_key(Modification *modification, const ForeignKey *constraint,
+                          const Relation *table, const Value *before, const Value *after)
+{
+    if (after != NULL && !changes_key(constraint, before, after)) {
+        return;
+    }
+    Reference reference = reference_from_row(modification->arena, constraint, table, before);
+    if (reference_null_count(&reference) > 0) {
+        return;
+    }
+
+    Event *event =
+        add_event(modification, after == NULL ? EVENT_KEY_DELETED : EVENT_KEY_UPDATED, reference);
+    if (after != NULL) {
+        event->new_key =
+            reference_from_row(modification->arena, constraint, table, after).key.values;
+    }
+}
+
+static const Value *in_table_layout(const RowWriter *writer, const Relation *leaf,
+                                    const Value *values)
+{
+    const int *map = relation_column_map(writer->modification->row_arena, leaf, writer->table);
+    return row_writer_convert(writer, writer->table, map, values);
+}
+
+static void note_lost_keys(Modification *modification, const Relation *table, const Value *before,
+                           const Value *after)
+{
+    list_for_each (const ForeignKey, constraint, &table->referencing_keys) {
+        note_lost_key(modification, constraint, table, before, after);
+    }
+}
+
+/* Whether the key was declared on this very table, and not copied from an ancestor. */
+static bool is_declared_here(Modification *modification, const ForeignKey *constraint)
+{
+    const ConstraintRow *row = catalog_get(modification->backend, modification->row_arena,
+                                           key_oid(CONSTRAINT_BY_OID, constraint->oid));
+    return !row->is_referenced_copy;
+}
+
+/* A move is an update of the table that the statement names, and a delete from the leaf. */
+static void note_move(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
+{
+    Modification *modification = writer->modification;
+    Backend *backend = modification->backend;
+    for (Oid oid = before->leaf->parent; oid != writer->table->oid && oid != INVALID_OID;) {
+        const Relation *ancestor =
+            relation_open(backend, modification->row_arena, oid, LOCK_ACCESS_SHARE);
+        list_for_each (const ForeignKey, constraint, &ancestor->referencing_keys) {
+            if (is_declared_here(modification, constraint)) {
+                error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                            "cannot move tuple across partitions when a non-root ancestor of the "
+                            "source partition is directly referenced in a foreign key");
+            }
+        }
+        oid = ancestor->parent;
+    }
+
+    list_for_each (const ForeignKey, constraint, &before->leaf->referencing_keys) {
+        if (is_declared_here(modification, constraint)) {
+            note_lost_key(modification, constraint, before->leaf, before->values, NULL);
+        }
+    }
+    note_lost_keys(modification, writer->table,
+                   in_table_layout(writer, before->leaf, before->values),
+                   in_table_layout(writer, after->leaf, after->values));
+}
+
+/* An action may replace a version whose own check still waits, and will now be skipped. */
+static bool may_be_unchecked(const Modification *modification, const LeafRow *before)
+{
+    return modification->foreign_keys != NULL && modification->foreign_keys->is_running &&
+           heap_is_from_current_transaction(modification->backend, &before->leaf->heap,
+                                            before->row);
+}
+
+static void note_references(Modification *modification, const LeafRow *before, const LeafRow *after)
+{
+    list_for_each (const ForeignKey, constraint, &after->leaf->foreign_keys) {
+        if (before->leaf != after->leaf || changes_key(constraint, before->values, after->values) ||
+            may_be_unchecked(modification, before)) {
+            Reference reference =
+                reference_from_row(modification->arena, constraint, after->leaf, after->values);
+            add_event(modification, EVENT_REFERENCE_MADE, reference)->row = after->row;
+        }
+    }
+}
+
+void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
+{
+    if (before->leaf != NULL && before->leaf->referencing_keys.count > 0) {
+        if (after->leaf == NULL || after->leaf->oid == before->leaf->oid) {
+            note_lost_keys(writer->modification, before->leaf, before->values, after->values);
+        } else {
+            note_move(writer, before, after);
+        }
+    }
+    if (after->leaf != NULL) {
+        note_references(writer->modification, before, after);
+    }
+}
+
+/* A CASCADE, SET NULL or SET DEFAULT for one key. */
+typedef struct Action {
+    Modification *modification;
+    const Event *event;
+    ReferentialAction kind;
+    RowWriter *writer;
+    const Snapshot *transaction_snapshot; /* Under REPEATABLE READ; otherwise NULL. */
+} Action;
+
+static RowWriter *writer_for(Modification *modification, Oid oid)
+{
+    List *writers = &modification->foreign_keys->writers;
+    list_for_each (RowWriter, writer, writers) {
+        if (writer->table->oid == oid) {
+            return writer;
+        }
+    }
+    const Relation *table =
+        relation_open(modification->backend, modification->arena, oid, LOCK_ROW_EXCLUSIVE);
+    RowWriter *writer = row_writer_create(modification, table, "UPDATE");
+    list_append(modification->arena, writers, writer);
+    return writer;
+}
+
+static ResultRelation *result_for(const Action *action, const Relation *leaf)
+{
+    ForeignKeyQueue *queue = action->modification->foreign_keys;
+    const ResultRelation *last = queue->last_result;
+    if (last == NULL || last->leaf != leaf || last->writer != action->writer) {
+        relation_pin(leaf, action->modification->arena);
+        queue->last_result = result_relation_create(action->writer, leaf);
+    }
+    return queue->last_result;
+}
+
+/* What the action puts in the key's column at `position`. */
+static Value new_key_value(const Action *action, int position)
+{
+    const Relation *table = action->writer->table;
+    const Reference *reference = &action->event->reference;
+    int column = reference->constraint->other_columns[position];
+    Builder builder = {.backend = action->modification->backend,
+                       .arena = action->modification->row_arena};
+
+    const Expression *source = NULL;
+    if (action->kind == REFERENTIAL_SET_DEFAULT) {
+        source = table->defaults[column];
+    } else if (action->kind == REFERENTIAL_CASCADE) {
+        source = expression_constant(builder.arena, key_column(&reference->key, position)->type,
+                                     action->event->new_key[position]);
+        source =
+            builder_cast(&builder, source, table->shape->columns[column].type, CAST_ASSIGNMENT);
+    }
+    Evaluation evaluation = {.backend = builder.backend, .arena = builder.arena};
+    return source == NULL ? value_null() : expression_evaluate(source, &evaluation);
+}
+
+static RowOutcome change_row(const Action *action, const KeyMatch *match)
+{
+    Modification *modification = action->modification;
+    const Relation *table = action->writer->table;
+    arena_reset(modification->row_arena);
+    RowChange change = {.result = result_for(action, match->leaf),
+                        .row = match->row,
+                        .old_values = in_table_layout(action->writer, match->leaf, match->values)};
+    if (action->kind == REFERENTIAL_CASCADE && action->event->kind == EVENT_KEY_DELETED) {
+        return row_writer_delete(&change);
+    }
+
+    const ForeignKey *constraint = action->event->reference.constraint;
+    Value *new_values = arena_copy(modification->row_arena, change.old_values,
+                                   table->shape->column_count * sizeof(Value));
+    for (int i = 0; i < constraint->column_count; i++) {
+        new_values[constraint->other_columns[i]] = new_key_value(action, i);
+    }
+    change.new_values = new_values;
+    return row_writer_update(&change);
+}
+
+static void change_newest_version(const Action *action, KeyProbe *probe, KeyMatch *match)
+{
+    Backend *backend = action->modification->backend;
+    const Heap *heap = &match->leaf->heap;
+    if (action->transaction_snapshot != NULL &&
+        !heap_is_visible(backend, heap, match->row, action->transaction_snapshot)) {
+        row_conflict_check_isolation(backend, ROW_UPDATED);
+    }
+
+    RowOutcome outcome = change_row(action, match);
+    while (outcome != ROW_DONE &&
+           row_lock_after_conflict(backend, heap, &match->row, outcome, ROW_LOCK_NO_KEY_UPDATE) &&
+           key_probe_recheck(probe)) {
+        outcome = change_row(action, match);
+    }
+}
+
+static void run_action(Modification *modification, Arena *arena, const Event *event,
+                       ReferentialAction kind)
+{
+    Backend *backend = modification->backend;
+    const ForeignKey *constraint = event->reference.constraint;
+    Action action = {.modification = modification,
+                     .event = event,
+                     .kind = kind,
+                     .writer = writer_for(modification, constraint->other_table)};
+    if (backend->transaction->isolation == ISOLATION_REPEATABLE_READ) {
+        action.transaction_snapshot = snapshot_for_statement(backend, arena);
+    }
+
+    KeyProbeRequest request = {.snapshot = snapshot_latest(backend, arena),
+                               .table = action.writer->table,
+                               .mode = LOCK_ROW_EXCLUSIVE,
+                               .columns = constraint->other_columns,
+                               .key = event->reference.key,
+                               .is_key_referenced = true};
+    KeyProbe *probe = key_probe_start(backend, arena, &request);
+    for (KeyMatch *match; (match = key_probe_next(probe)) != NULL;) {
+        change_newest_version(&action, probe, match);
+    }
+    transaction_next_command(backend);
+}
+
+static void handle_event(Modification *modification, Arena *arena, const Event *event)
+{
+    Backend *backend = modification->backend;
+    const Reference *reference = &event->reference;
+    if (event->kind == EVENT_REFERENCE_MADE) {
+        const Heap *heap = &reference->key.table->heap;
+        if (heap_is_visible(backend, heap, event->row, snapshot_latest(backend, arena))) {
+            reference_require_target(backend, arena, reference);
+        }
+        return;
+    }
+
+    const ForeignKey *constraint = reference->constraint;
+    ReferentialAction kind =
+        event->kind == EVENT_KEY_DELETED ? constraint->on_delete : constraint->on_update;
+    if (kind != REFERENTIAL_NO_ACTION && kind != REFERENTIAL_RESTRICT) {
+        run_action(modification, arena, event, kind);
+    }
+
+    /* A default may be the very key that has gone. */
+    if (kind != REFERENTIAL_CASCADE && kind != REFERENTIAL_SET_NULL) {
+        reference_require_unused(backend, arena, reference, kind == REFERENTIAL_RESTRICT);
+    }
+}
+
+void foreign_key_finish(Modification *modification)
+{
+    ForeignKeyQueue *queue = modification->foreign_keys;
+    Arena *arena = arena_create_nested(modification->arena);
+    queue->is_running = true;
+    transaction_next_command(modification->backend);
+    for (; queue->first != NULL; queue->first = queue->first->next) {
+        backend_check_interrupts(modification->backend);
+        handle_event(modification, arena, queue->first);
+        arena_reset(arena);
+    }
+}
