@@ -22,11 +22,6 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
     }
     RelationName full_name = target_name(backend, name);
     Oid schema = schema_for_creation(backend, &full_name, &persistence);
-    if (schema == CATALOG_SCHEMA) {
-        report_error(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE,
-                     "System catalog modifications are currently disallowed.", NULL,
-                     "permission denied to create \"pg_catalog.%s\"", name->relname);
-    }
     if (!naming_is_free(backend, schema, name->relname, may_skip)) {
         return NULL;
     }

@@ -115,12 +115,7 @@ ClassRow *target_lock(Backend *backend, RelationName name, Target target)
         .context = &target,
     };
     Oid oid = names_find_relation(backend, &name, &lookup);
-    if (oid == INVALID_OID) {
-        return NULL;
-    }
-    ClassRow *relation = rows_class(backend, oid);
-    vet_relation(backend, relation, &target);
-    return relation;
+    return oid == INVALID_OID ? NULL : rows_class(backend, oid);
 }
 
 ClassRow *target_lock_table(Backend *backend, const PgQuery__RangeVar *name, LockMode mode)
