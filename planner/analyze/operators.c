@@ -18,7 +18,7 @@ static const Expression *repeatable(Scope *scope, const Expression *operand)
     int budget = MAX_REPEATED_NODES;
     if (expression_visit(operand, exceeds_budget, &budget)) {
         scope_raise(scope, analyze_start_of(operand), SQLSTATE_STATEMENT_TOO_COMPLEX,
-                    "operand of BETWEEN, IN or a row comparison is too complex");
+                    "operand of BETWEEN or a row comparison is too complex");
     }
     return operand;
 }
@@ -209,8 +209,8 @@ static const Expression *analyze_in_list(Scope *scope, const PgQuery__AExpr *ope
     List left = analyze_fields(scope, operation->lexpr);
     if (!NODE_IS(operation->lexpr, ROW_EXPR)) {
         List values = analyze_expressions(scope, items->items, items->n_items);
-        return builder_in_list(&scope->analyzer->builder, is_negated,
-                               repeatable(scope, left.items[0]), &values, operation->location);
+        return builder_in_list(&scope->analyzer->builder, is_negated, left.items[0], &values,
+                               operation->location);
     }
 
     List tests = {0};
