@@ -18,6 +18,8 @@ typedef struct Builder {
      * type, that is noted here. A second, different type raises 42P08.
      */
     TypeId *parameter_types;
+
+    OidList *named_relations; /* Unless NULL, gets each relation that a literal names. */
 } Builder;
 
 /* Each allows the casts of those before it. */

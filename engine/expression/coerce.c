@@ -17,6 +17,9 @@ static Value read_literal(const Builder *builder, const Expression *literal, Typ
     Value value = type_read_text(backend, builder->arena, type_plain(type), literal->constant.bytes,
                                  literal->constant.length);
     error_trap_pop(backend, &trap);
+    if (type == TYPE_REGCLASS && builder->named_relations != NULL) {
+        oid_list_append(builder->arena, builder->named_relations, (Oid)value.integer);
+    }
     return value;
 }
 

@@ -43,6 +43,7 @@ extern const TypeMethods date_methods;
 extern const TypeMethods float_methods;
 extern const TypeMethods integer_methods;
 extern const TypeMethods interval_methods;
+extern const TypeMethods node_tree_methods;
 extern const TypeMethods numeric_methods;
 extern const TypeMethods oid_methods;
 extern const TypeMethods padded_text_methods;

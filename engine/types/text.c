@@ -1,4 +1,4 @@
-/* text.c: text, varchar(n), char(n) and void. In PostgreSQL: varlena.c and varchar.c. */
+/* text.c: text, varchar(n) and char(n). In PostgreSQL: varlena.c and varchar.c. */
 #include "engine/types/text.h"
 
 #include "engine/types/hash.h"
@@ -228,17 +228,4 @@ const TypeMethods padded_text_methods = {
     TEXT_INPUT_AND_OUTPUT,        .compare = compare_padded,
     .hash = hash_padded,          .encode_modifier = encode_length,
     .format = format_with_length, .apply_modifier = pad_to_length,
-};
-
-static void write_nothing(const Output *output UNUSED, Value value UNUSED)
-{
-}
-
-/* It has no order, and prints as nothing whatever the function returned. */
-const TypeMethods void_methods = {
-    .read_text = read_text,
-    .write_text = write_nothing,
-    .read_binary = read_binary_text,
-    .write_binary = write_nothing,
-    .hash = hash_flat_value,
 };

@@ -54,6 +54,8 @@ static const TypeEntry types[] = {
     {TYPE_REGCLASS, 2210, NAMES("regclass", "regclass"), CATEGORY_NUMBER, 4, 4, &regclass_methods},
     {TYPE_UNKNOWN, TYPE_INVALID, NAMES("unknown", "unknown"), CATEGORY_OTHER, FLAT, VARYING,
      &text_methods},
+    {TYPE_NODE_TREE, TYPE_INVALID, NAMES("pg_node_tree", "pg_node_tree"), CATEGORY_OTHER, FLAT,
+     VARYING, &node_tree_methods},
     {TYPE_VOID, TYPE_INVALID, NAMES("void", "void"), CATEGORY_OTHER, FLAT, 4, &void_methods},
 };
 

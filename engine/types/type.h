@@ -15,6 +15,7 @@ enum {
     TYPE_INT4 = 23,
     TYPE_TEXT = 25,
     TYPE_OID = 26,
+    TYPE_NODE_TREE = 194, /* The catalog's serialized bounds and expressions. */
     TYPE_FLOAT8 = 701,
     TYPE_UNKNOWN = 705, /* A quoted literal or a parameter whose type is still open. Holds text. */
     TYPE_BPCHAR = 1042,

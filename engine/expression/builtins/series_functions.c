@@ -51,7 +51,7 @@ static void *start_numerics(const FunctionCall *call)
     Decimal step =
         call->argument_count > 2 ? decimal_from_value(call->arguments[2]) : decimal_from_integer(1);
     Series *series = new_series(call, step.coefficient);
-    series->row_arena = arena_create_child(call->arena);
+    series->row_arena = arena_create_nested(call->arena);
     series->next = decimal_from_value(call->arguments[0]);
     series->stop = decimal_from_value(call->arguments[1]);
     series->step = step;

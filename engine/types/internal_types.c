@@ -1,0 +1,44 @@
+/* internal_types.c: void and pg_node_tree, which can only be shown. In PostgreSQL: pseudotypes.c.
+ */
+#include "engine/types/hash.h"
+#include "engine/types/methods.h"
+#include "engine/types/text.h"
+
+static Value refuse_text(const Input *input)
+{
+    error_raise(input->backend, SQLSTATE_FEATURE_NOT_SUPPORTED, "cannot accept a value of type %s",
+                type_name(input->type));
+}
+
+static Value refuse_binary(Input *input)
+{
+    return refuse_text(input);
+}
+
+static void write_nothing(const Output *output UNUSED, Value value UNUSED)
+{
+}
+
+const TypeMethods void_methods = {
+    .read_text = refuse_text,
+    .write_text = write_nothing,
+    .read_binary = refuse_binary,
+    .write_binary = write_nothing,
+    .hash = hash_flat_value,
+};
+
+static void write_hexadecimal(const Output *output, Value value)
+{
+    for (size_t i = 0; i < value.length; i++) {
+        text_buffer_format(output->buffer, "%02x", (uint8_t)value.bytes[i]);
+    }
+}
+
+const TypeMethods node_tree_methods = {
+    .read_text = refuse_text,
+    .write_text = write_hexadecimal,
+    .read_binary = refuse_binary,
+    .write_binary = write_hexadecimal,
+    .compare = text_compare,
+    .hash = hash_flat_value,
+};
