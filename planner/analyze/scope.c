@@ -13,6 +13,7 @@ Analyzer *analyzer_create(Backend *backend, Arena *arena)
     analyzer->builder = (Builder){
         .backend = backend,
         .arena = arena,
+        .named_relations = &analyzer->statement->other_relations,
     };
     return analyzer;
 }

@@ -4,7 +4,7 @@
  */
 #include "engine/base/text_buffer.h"
 #include "planner/parse/supported.h"
-#include "tests/support/testing.h"
+#include "tests/support/database.h"
 
 #include <glob.h>
 #include <stdio.h>
@@ -12,6 +12,14 @@
 #include <string.h>
 
 static const SupportedSyntax *const syntaxes[] = {&supported_queries, &supported_commands};
+
+/* The tables let these pass, so that the commands can give a better reason. */
+static const char *const refused_by_their_commands[] = {
+    "COPY (SELECT 1) TO 'file'",
+    "COPY (SELECT 1) TO PROGRAM 'true'",
+    "ROLLBACK TO SAVEPOINT s",
+    "COMMIT PREPARED 'p'",
+};
 
 static List split_words(Arena *arena, const char *text)
 {
@@ -201,6 +209,9 @@ static void note_line(Backend *backend, TextBuffer *used, const char *line)
 static const char *parts_used_in_cases(Backend *backend)
 {
     TextBuffer used = text_buffer(backend->arena);
+    for (int i = 0; i < ARRAY_LENGTH(refused_by_their_commands); i++) {
+        note_line(backend, &used, refused_by_their_commands[i]);
+    }
     glob_t cases;
     assert_int_equal(glob("cases/*.sql", 0, NULL, &cases), 0);
     char *line = NULL;
@@ -255,7 +266,6 @@ static void test_refusals_name_the_feature(void **state)
         {"CREATE VIEW v AS SELECT 1", "CREATE VIEW"},
         {"CREATE FUNCTION f() RETURNS int RETURN 1", "CREATE FUNCTION"},
         {"MERGE INTO a USING b ON true WHEN MATCHED THEN DELETE", "MERGE"},
-        {"SAVEPOINT s", "SAVEPOINT"},
     };
     Backend *backend = *state;
     for (int i = 0; i < ARRAY_LENGTH(examples); i++) {
@@ -267,12 +277,21 @@ static void test_refusals_name_the_feature(void **state)
     }
 }
 
+static void test_commands_refuse_the_rest(void **state)
+{
+    for (int i = 0; i < ARRAY_LENGTH(refused_by_their_commands); i++) {
+        assert_sql_fails(*state, refused_by_their_commands[i], SQLSTATE_FEATURE_NOT_SUPPORTED);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_whatever_is_not_listed_is_refused),
         cmocka_unit_test(test_whatever_is_listed_has_a_case),
         cmocka_unit_test(test_refusals_name_the_feature),
+        cmocka_unit_test_setup_teardown(test_commands_refuse_the_rest, set_up_database,
+                                        tear_down_database),
     };
     return cmocka_run_group_tests(tests, set_up_bare_backend, tear_down_bare_backend);
 }

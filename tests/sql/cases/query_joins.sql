@@ -64,7 +64,7 @@ SELECT 1 FROM town t RIGHT JOIN LATERAL (SELECT t.id) s ON true;
 SELECT t.id, v.x FROM town t, LATERAL (VALUES (t.id), (t.id * 10)) v (x) ORDER BY 2;
 
 -- Functions.
-SELECT t.id, g FROM town t, generate_series(2, t.id) g ORDER BY 1, 2;
+SELECT t.id, g FROM town t, LATERAL generate_series(2, t.id) g ORDER BY 1 ASC, 2;
 SELECT * FROM generate_series(1, 2);
 SELECT g.n FROM generate_series(1, 2) AS g (n);
 SELECT * FROM unnest(ARRAY['a', NULL]) AS u;
