@@ -5,6 +5,11 @@ enum {
     NULL_CELL = -1
 };
 
+int key_limit_compare(const KeyLimit *left, const KeyLimit *right)
+{
+    return type_comparator(left->type, right->type)(left->value, right->value);
+}
+
 /*
  * The box's lowest or highest corner. Keys are ordered column by column, so a later column counts
  * only while the earlier ones may lie exactly at their limits. Returns whether the box includes it.
@@ -55,6 +60,12 @@ static int find_outer_cell(const PartitionBounds *bounds, const KeyInterval *box
     return 2 * (is_upper ? below : below_or_at);
 }
 
+static bool is_one_value(const KeyInterval *interval)
+{
+    return interval->lower.comparator != NULL && interval->upper.comparator != NULL &&
+           key_limit_compare(&interval->lower, &interval->upper) == 0;
+}
+
 static void add_hash_cells(Arena *arena, const PartitionBounds *bounds, const KeyInterval *box,
                            RunList *cells)
 {
@@ -63,13 +74,11 @@ static void add_hash_cells(Arena *arena, const PartitionBounds *bounds, const Ke
         if (box[column].excludes_values) {
             continue;
         }
-        /* Only equality sets limits on a hash key. */
-        const KeyLimit *only = &box[column].lower;
-        if (only->comparator == NULL) {
+        if (!is_one_value(&box[column])) {
             runs_add(arena, cells, 0, bounds->partition_count);
             return;
         }
-        hash = partition_hash_add(hash, only->type, only->value);
+        hash = partition_hash_add(hash, box[column].lower.type, box[column].lower.value);
     }
     int position = partition_bounds_route_hash(bounds, hash);
     if (position != NO_PARTITION) {

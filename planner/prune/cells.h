@@ -30,6 +30,9 @@ typedef struct KeyInterval {
     bool excludes_values;
 } KeyInterval;
 
+/* Orders the values of two limits that exist. */
+int key_limit_compare(const KeyLimit *left, const KeyLimit *right);
+
 /* Appends runs that do not overlap, of the cells in which keys from the box can lie. */
 void cells_add_box(Arena *arena, const PartitionBounds *bounds, const KeyInterval *box,
                    RunList *cells);

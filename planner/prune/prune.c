@@ -17,15 +17,10 @@ typedef struct Pruning {
 
 static void run_step(Pruning *pruning, const Step *step, KeyInterval *box);
 
-static int compare_limits(const KeyLimit *left, const KeyLimit *right)
-{
-    return type_comparator(left->type, right->type)(left->value, right->value);
-}
-
 /* `inward` is 1 for a lower limit, and -1 for an upper one. */
 static void tighten(KeyLimit *limit, const KeyLimit *candidate, int inward)
 {
-    int order = limit->comparator == NULL ? inward : compare_limits(candidate, limit);
+    int order = limit->comparator == NULL ? inward : key_limit_compare(candidate, limit);
     if (order == 0) {
         limit->is_inclusive &= candidate->is_inclusive;
     } else if ((order > 0) == (inward > 0)) {
@@ -38,7 +33,7 @@ static bool limits_cross(const KeyLimit *lower, const KeyLimit *upper)
     if (lower->comparator == NULL || upper->comparator == NULL) {
         return false;
     }
-    int order = compare_limits(lower, upper);
+    int order = key_limit_compare(lower, upper);
     return order > 0 || (order == 0 && !(lower->is_inclusive && upper->is_inclusive));
 }
 
@@ -69,8 +64,10 @@ static void narrow_to_value(KeyInterval *interval, const Step *step, Comparison 
 /* Whether what the step allows is itself a box. */
 static bool is_box(const Step *step)
 {
-    return step->kind == STEP_IS_NULL || step->kind == STEP_IS_NOT_NULL ||
-           (step->kind == STEP_COMPARE && step->comparison != COMPARE_NOT_EQUAL);
+    if (step->kind == STEP_COMPARE || (step->kind == STEP_COMPARE_ARRAY && step->needs_all)) {
+        return step->comparison != COMPARE_NOT_EQUAL;
+    }
+    return step->kind == STEP_IS_NULL || step->kind == STEP_IS_NOT_NULL;
 }
 
 static void narrow(Pruning *pruning, const Step *step, KeyInterval *box)
@@ -78,15 +75,23 @@ static void narrow(Pruning *pruning, const Step *step, KeyInterval *box)
     KeyInterval *interval = &box[step->column];
     if (step->kind == STEP_IS_NULL) {
         interval->excludes_values = true;
-    } else if (step->kind == STEP_IS_NOT_NULL) {
+        return;
+    }
+    if (step->kind == STEP_IS_NOT_NULL) {
         interval->excludes_null = true;
-    } else {
-        Value value = expression_evaluate(step->value, pruning->evaluation);
+        return;
+    }
+    Value value = expression_evaluate(step->value, pruning->evaluation);
+    if (step->kind == STEP_COMPARE || value.is_null) {
         narrow_to_value(interval, step, step->comparison, value);
+        return;
+    }
+    for (int i = 0; i < array_length(value); i++) {
+        narrow_to_value(interval, step, step->comparison, array_element(value, i));
     }
 }
 
-static void run_null_test(Pruning *pruning, const Step *step, KeyInterval *box)
+static void run_box(Pruning *pruning, const Step *step, KeyInterval *box)
 {
     KeyInterval saved = box[step->column];
     narrow(pruning, step, box);
@@ -167,24 +172,17 @@ static void run_step(Pruning *pruning, const Step *step, KeyInterval *box)
 {
     backend_check_stack(pruning->evaluation->backend);
     backend_check_interrupts(pruning->evaluation->backend);
-    switch (step->kind) {
-    case STEP_COMPARE:
-        run_comparison(pruning, step, step->comparison,
-                       expression_evaluate(step->value, pruning->evaluation), box);
-        break;
-    case STEP_COMPARE_ARRAY:
-        run_array_comparison(pruning, step, box);
-        break;
-    case STEP_IS_NULL:
-    case STEP_IS_NOT_NULL:
-        run_null_test(pruning, step, box);
-        break;
-    case STEP_AND:
+    if (is_box(step)) {
+        run_box(pruning, step, box);
+    } else if (step->kind == STEP_AND) {
         run_and(pruning, step, box);
-        break;
-    case STEP_OR:
+    } else if (step->kind == STEP_OR) {
         run_or(pruning, step, box);
-        break;
+    } else if (step->kind == STEP_COMPARE_ARRAY) {
+        run_array_comparison(pruning, step, box);
+    } else {
+        Value value = expression_evaluate(step->value, pruning->evaluation);
+        run_comparison(pruning, step, step->comparison, value, box);
     }
 }
 

@@ -136,8 +136,8 @@ static Step *build_limit(Arena *arena, const PruneRequest *request, int column,
     if (comparator == NULL) {
         return NULL;
     }
-    if (request->key->method == PARTITION_BY_HASH &&
-        (comparison != COMPARE_EQUAL || !type_hashes_alike(key_type, value_type))) {
+    bool is_hashed = request->key->method == PARTITION_BY_HASH;
+    if (is_hashed && !type_hashes_alike(key_type, value_type)) {
         return NULL;
     }
     MomentSearch search = {.request = request, .moment = PRUNE_AT_PLANNING};
@@ -150,6 +150,9 @@ static Step *build_limit(Arena *arena, const PruneRequest *request, int column,
     step->value_type = value_type;
     step->comparator = comparator;
     step->moment = search.moment;
+    if (is_hashed && comparison != COMPARE_EQUAL) {
+        step->restricted_columns = 0; /* It can only reveal a contradiction. */
+    }
     return step;
 }
 

@@ -344,6 +344,26 @@ static void test_values_of_another_type_are_not_narrowed(void **state)
     assert_int_equal(survivors(&dates, key_is(&dates, COMPARE_LESS, later)), FIRST | SECOND | REST);
 }
 
+static void test_contradictions_leave_nothing(void **state)
+{
+    uint64_t seed = 5;
+    for (int round = 0; round < 100; round++) {
+        Scan scan = random_scan(*state, &seed);
+        const Expression *column = key_column(&scan, scan.table.key.column_count - 1);
+        TypeId type = column->type.id;
+        Value values[] = {sample_value(type, 2), sample_value(type, 4)};
+        const Expression *array = expression_constant(scan.arena, type_plain(type_array_of(type)),
+                                                      array_build(scan.arena, type, values, 2));
+        const Expression *above = compare_array(&scan, column, COMPARE_GREATER, true, array);
+        const Expression *below = compare_array(&scan, column, COMPARE_LESS, false, array);
+        const Expression *both =
+            expression_binary(scan.arena, EXPRESSION_AND, type_plain(TYPE_BOOL), above, below);
+        assert_int_equal(survivors(&scan, both), 0);
+        assert_int_equal(survivors(&scan, compare_array(&scan, column, COMPARE_EQUAL, true, array)),
+                         0);
+    }
+}
+
 static Value give_one(const FunctionCall *call UNUSED)
 {
     return value_from_integer(1);
@@ -425,6 +445,7 @@ int main(void)
         cmocka_unit_test(test_implied_conditions_describe_their_partition),
         cmocka_unit_test(test_boolean_keys),
         cmocka_unit_test(test_values_of_another_type_are_not_narrowed),
+        cmocka_unit_test(test_contradictions_leave_nothing),
         cmocka_unit_test(test_each_value_prunes_at_its_moment),
         cmocka_unit_test(test_long_lists),
     };
