@@ -268,11 +268,9 @@ static bool has_same_key(const IndexRow *index, const IndexDefinition *wanted)
            column_list_equal(index->columns, wanted->columns);
 }
 
-/* Links the index, and the key that it backs, to the parent's. NULL unlinks them. */
+/* Links a locked index, and the key that it backs, to the parent's. NULL unlinks them. */
 static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *parent)
 {
-    lock_relation(backend, index->oid,
-                  parent == NULL ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE_UPDATE_EXCLUSIVE);
     partition_tree_set_parent(backend, index->oid, parent == NULL ? INVALID_OID : parent->oid,
                               value_null());
     ConstraintRow *key = indexes_find_constraint(backend, index);
@@ -283,14 +281,24 @@ static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *
     }
 }
 
+/* Two CREATE INDEX commands can run on one table at once, and only one may adopt an index. */
+static bool claim_orphan(Backend *backend, Oid index)
+{
+    if (partition_tree_parent(backend, index) != INVALID_OID) {
+        return false;
+    }
+    lock_relation(backend, index, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    return partition_tree_parent(backend, index) == INVALID_OID;
+}
+
 void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original)
 {
     IndexDefinition wanted = indexes_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
         if (candidate->is_valid && has_same_key(candidate, &wanted) &&
-            partition_tree_parent(backend, candidate->oid) == INVALID_OID &&
-            (!has_constraint(wanted.role) || role_of(backend, candidate) == wanted.role)) {
+            (!has_constraint(wanted.role) || role_of(backend, candidate) == wanted.role) &&
+            claim_orphan(backend, candidate->oid)) {
             set_parent(backend, candidate, original);
             return;
         }
@@ -304,6 +312,7 @@ void indexes_detach(Backend *backend, Oid partition)
     List indexes = rows_list(backend, INDEX_BY_TABLE, partition);
     list_for_each (const IndexRow, index, &indexes) {
         if (partition_tree_parent(backend, index->oid) != INVALID_OID) {
+            lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
             set_parent(backend, index, NULL);
         }
     }
