@@ -18,15 +18,15 @@ typedef struct Removal {
 } Removal;
 
 /* Each takes the locks that it lacks, and does nothing if the object has gone already. */
-void removal_drop_relation(Removal *removal, Oid relation);
-void removal_drop_index(Removal *removal, Oid index);
+void removal_drop_relation(Removal *removal, Oid oid);
+void removal_drop_index(Removal *removal, Oid oid);
 void removal_drop_schema(Removal *removal, const NamespaceRow *schema);
 
 /* What goes with one table's column: indexes, constraints, sequences, grants and its comment. */
 void removal_strip_column(Removal *removal, const AttributeRow *column);
 
 /* With its copies. Nothing else depends on these two; a key goes with its index instead. */
-void removal_drop_constraint(Backend *backend, Oid constraint);
+void removal_drop_constraint(Backend *backend, Oid oid);
 void removal_drop_trigger(Backend *backend, const TriggerRow *trigger);
 
 /*
