@@ -17,7 +17,7 @@ static void note_change(const ResultRelation *result, const LeafRow *before, con
 {
     if ((before->leaf != NULL && before->leaf->has_foreign_keys) ||
         (after->leaf != NULL && after->leaf->has_foreign_keys)) {
-        foreign_key_note_change(result->writer->modification, before, after);
+        foreign_key_note_change(result->writer, before, after);
     }
 }
 
