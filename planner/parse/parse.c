@@ -3,6 +3,7 @@
 
 #include "engine/types/text.h"
 #include "planner/parse/depth.h"
+#include "planner/parse/library_thread.h"
 
 #include <pg_query.h>
 #include <string.h>
@@ -158,6 +159,7 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
                     PARSE_MAX_BYTES);
     }
     text_check_encoding(backend, sql, length);
+    library_thread_prepare();
     check_depth(backend, arena, sql, length);
 
     const PgQuery__ParseResult *trees = run_parser(backend, arena, sql);

@@ -3,6 +3,7 @@
 #include "planner/parse/parse.h"
 #include "tests/support/database.h"
 
+#include <limits.h>
 #include <pthread.h>
 #include <string.h>
 
@@ -138,6 +139,25 @@ static void test_small_stacks_lower_the_depth(void **state)
     pthread_attr_destroy(&attributes);
 }
 
+static void *parse_once(void *client)
+{
+    return (void *)query_outcome(client, "SELECT U&'\\00e9'");
+}
+
+static void test_threads_that_parse_leak_no_keys(void **state)
+{
+    for (int i = 0; i <= PTHREAD_KEYS_MAX; i++) {
+        pthread_t thread;
+        void *outcome = NULL;
+        pthread_create(&thread, NULL, parse_once, *state);
+        pthread_join(thread, &outcome);
+        assert_string_equal(outcome, "é");
+    }
+    pthread_key_t key;
+    assert_int_equal(pthread_key_create(&key, NULL), 0);
+    pthread_key_delete(key);
+}
+
 static void test_errors_point_where_postgresql_does(void **state)
 {
     static const struct {
@@ -194,6 +214,7 @@ int main(void)
         cmocka_unit_test(test_long_flat_statements_work),
         cmocka_unit_test(test_statements_past_a_limit_fail),
         cmocka_unit_test(test_small_stacks_lower_the_depth),
+        cmocka_unit_test(test_threads_that_parse_leak_no_keys),
         cmocka_unit_test(test_errors_point_where_postgresql_does),
         cmocka_unit_test(test_unsupported_forms_are_refused),
     };
