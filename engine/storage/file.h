@@ -11,6 +11,12 @@ enum {
     FIRST_NORMAL_FILE = 1024, /* Lower numbers are for the system tables to choose from. */
 };
 
+typedef struct FileList {
+    FileNumber *items;
+    int count;
+    int capacity;
+} FileList;
+
 bool file_exists(const Backend *backend, FileNumber file);
 
 /* No lock and no system call. Like all below, raises 58P01 if the file was dropped. */

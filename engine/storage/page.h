@@ -33,3 +33,7 @@ void page_change_note(Backend *backend, Page *page, const void *start, size_t le
 /* memmove to `target`, which lies in `page`, and a note of it. */
 void page_change_write(Backend *backend, Page *page, void *target, const void *bytes,
                        size_t length);
+
+/* memmove within the page. As the first step on its page, it logs only where and how much. */
+void page_change_move(Backend *backend, Page *page, void *target, const void *source,
+                      size_t length);

@@ -8,3 +8,31 @@ typedef enum TransactionStatus {
     TRANSACTION_COMMITTED,
     TRANSACTION_ABORTED, /* Also by a crash. */
 } TransactionStatus;
+
+enum { FIRST_TRANSACTION = 1 };
+
+void status_start(Backend *boot);
+
+/* From any thread, with no lock. `id` must have been given out. */
+TransactionStatus status_get(const Engine *engine, TransactionId id);
+
+/* The id that the next transaction will get. */
+TransactionId status_next_id(const Engine *engine);
+
+/* The caller lets only one thread at a time into these two. */
+TransactionId status_assign_id(Engine *engine);
+void status_mark_ended(Engine *engine, TransactionId id, bool is_committed);
+
+/*
+ * The stored form is one bit for each transaction: whether the log has its commit record. The log
+ * sets the bit as it takes the record, so a checkpoint never misses a commit that it passes over.
+ */
+void status_mark_logged(Engine *engine, TransactionId id);
+
+/* Word `index` holds the bits of the 64 ids from 64 * index. */
+uint64_t status_stored_word(const Engine *engine, uint64_t index);
+void status_restore_word(Engine *engine, uint64_t index, uint64_t word);
+
+/* Recovery moves the next id forward, and at its end aborts all that did not commit. */
+void status_advance(Engine *engine, TransactionId next_id);
+void status_end_all(Engine *engine);

@@ -1,7 +1,7 @@
 /* storage.h: starting the files, the buffer pool, the log and the checkpointer. */
 #pragma once
 
-#include "engine/base/backend.h"
+#include "engine/storage/file.h"
 
 /*
  * Opens the database in `directory`, creating or recovering it as needed. NULL asks for a temporary
@@ -20,3 +20,7 @@ enum {
 
 /* Counts up from FIRST_NORMAL_OID. An OID that reached a page is never given out again. */
 Oid storage_next_oid(Backend *backend);
+
+/* For transaction.c: makes a commit, with the files that it keeps and drops, survive a crash. */
+void storage_log_commit(Backend *backend, TransactionId id, const FileList *created,
+                        const FileList *dropped);

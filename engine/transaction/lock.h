@@ -22,6 +22,7 @@ typedef enum LockKind {
     LOCK_KIND_RELATION,
     LOCK_KIND_OBJECT,
     LOCK_KIND_TRANSACTION,
+    LOCK_KIND_ROW,
 } LockKind;
 
 /*
@@ -43,6 +44,10 @@ bool lock_is_held(const Backend *backend, Oid relation);
 /* As lock_relation, for a schema, a role or the like. Neither counted nor on the fast path. */
 void lock_object(Backend *backend, Oid object, LockMode mode);
 
+/* A place in the queue of those who wait to change a row. In PostgreSQL: LockTuple. */
+void lock_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode);
+void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode);
+
 /* Returns once another transaction has ended, at once if it has. Raises as lock_relation does. */
 void lock_wait_for_transaction(Backend *backend, TransactionId id);
 
@@ -52,7 +57,7 @@ void lock_release_all(Backend *backend);
 /* One row of pg_locks. */
 typedef struct LockListing {
     LockKind kind;
-    uint64_t id; /* An OID or a transaction id. */
+    uint64_t id; /* An OID, a transaction id or a row. */
     int process_id;
     LockMode mode;
     bool is_granted;
@@ -70,3 +75,9 @@ bool lock_is_blocked(const Backend *backend);
 
 /* The process ids that hold, or wait ahead for, what `process_id` awaits: pg_blocking_pids. */
 OidList lock_list_blockers(Backend *backend, Arena *arena, int process_id);
+
+/* For transaction.c. Owning an id costs one store: the first waiter enters the lock for it. */
+void lock_start(Backend *boot);
+void lock_attach(Backend *backend);
+void lock_begin_transaction(Backend *backend);
+void lock_own_transaction(Backend *backend, TransactionId id);

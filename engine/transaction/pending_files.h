@@ -3,11 +3,19 @@
 
 #include "engine/storage/file.h"
 
+typedef struct PendingFiles {
+    FileList created;
+    FileList dropped;
+} PendingFiles;
+
 /* A new, empty file, which an abort or a crash before the commit removes. No system call. */
 FileNumber pending_files_create(Backend *backend);
 
 /* The same for a system table, under a number of its choice below FIRST_NORMAL_FILE. */
 void pending_files_create_numbered(Backend *backend, FileNumber file);
+
+/* Whether this transaction created the file. */
+bool pending_files_is_new(const Backend *backend, FileNumber file);
 
 /* The file stays usable until then, and for good if the transaction aborts. */
 void pending_files_drop_at_commit(Backend *backend, FileNumber file);

@@ -13,6 +13,7 @@
 
 #include "engine/base/backend.h"
 #include "engine/storage/status.h"
+#include "engine/transaction/pending_files.h"
 
 /* The layers above read these fields, and set `isolation` and `is_read_only`. */
 typedef struct Transaction {
@@ -25,7 +26,7 @@ typedef struct Transaction {
     CommandId command;
 
     /* Private to this folder. */
-    struct PendingFiles *pending_files;
+    PendingFiles pending_files;
     struct Snapshot *snapshots;            /* All that are in use. */
     const struct Snapshot *first_snapshot; /* Under REPEATABLE READ. */
     TransactionId horizon;

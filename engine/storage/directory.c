@@ -1,0 +1,160 @@
+/* directory.c: the data directory's lock, format and layout. In PostgreSQL: miscinit.c, initdb. */
+#include "engine/storage/directory.h"
+
+#include "engine/storage/checkpoint_file.h"
+#include "engine/storage/storage_state.h"
+#include "engine/storage/system_file.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+/* Raise it with any change to pages, rows, system tables, log records or the checkpoint file. */
+enum { DATA_FORMAT = 1 };
+
+static const char FORMAT_PREFIX[] = "execlab data format ";
+
+static void close_directory(void *resource)
+{
+    close(((Storage *)resource)->directory);
+}
+
+static void open_descriptor(Backend *boot)
+{
+    Storage *storage = boot->engine->storage;
+    storage->directory = open(storage->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (storage->directory < 0) {
+        system_file_raise(boot, errno, "open directory", storage->path);
+    }
+    arena_on_reset(boot->engine->arena, close_directory, storage);
+}
+
+static void create_folder(Backend *boot, int parent, const char *name)
+{
+    if (mkdirat(parent, name, S_IRWXU) != 0 && errno != EEXIST) {
+        system_file_raise(boot, errno, "create directory", name);
+    }
+}
+
+static int remove_entry(const char *path, UNUSED const struct stat *status, UNUSED int type,
+                        UNUSED struct FTW *walk)
+{
+    remove(path);
+    return 0;
+}
+
+static void remove_tree(void *path)
+{
+    nftw(path, remove_entry, 2, FTW_DEPTH | FTW_PHYS);
+}
+
+void directory_open_temporary(Backend *boot)
+{
+    const char *parent = getenv("TMPDIR");
+    if (parent == NULL || parent[0] == '\0') {
+        parent = "/tmp";
+    }
+    char *path = arena_format(boot->engine->arena, "%s/execlab-XXXXXX", parent);
+    if (mkdtemp(path) == NULL) {
+        system_file_raise(boot, errno, "create a temporary directory in", parent);
+    }
+    arena_on_reset(boot->engine->arena, remove_tree, path);
+    boot->engine->storage->path = path;
+    open_descriptor(boot);
+    create_folder(boot, boot->engine->storage->directory, "base");
+}
+
+/* The kernel holds the lock for as long as the descriptor is open, so a crash leaves none behind. */
+static void lock_directory(Backend *boot)
+{
+    const Storage *storage = boot->engine->storage;
+    if (flock(storage->directory, LOCK_EX | LOCK_NB) == 0) {
+        return;
+    }
+    if (errno == EWOULDBLOCK) {
+        error_raise(boot, SQLSTATE_OBJECT_IN_USE,
+                    "data directory \"%s\" is in use by another execlab", storage->path);
+    }
+    system_file_raise(boot, errno, "lock directory", storage->path);
+}
+
+static bool is_among(const char *name, const char *const *names, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Empty, or holding only what lay_out had made when it was cut short. */
+static bool is_unused(Backend *boot)
+{
+    static const char *const own_names[] = {"format.new", "base", "log", "checkpoint.new",
+                                            "checkpoint"};
+    bool is_begun = faccessat(boot->engine->storage->directory, "format.new", F_OK, 0) == 0;
+    List names = system_file_list(boot, ".");
+    list_for_each (const char, name, &names) {
+        bool is_own = is_begun && is_among(name, own_names, ARRAY_LENGTH(own_names));
+        if (!is_own && strcmp(name, "lost+found") != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* The format file is made first and named last, so a crash in between is recognised. */
+static void lay_out(Backend *boot)
+{
+    const char *format = arena_format(boot->arena, "%s%d\n", FORMAT_PREFIX, DATA_FORMAT);
+    system_file_create(boot, "format.new", format, strlen(format));
+    system_file_sync_folder(boot, ".");
+
+    create_folder(boot, boot->engine->storage->directory, "base");
+    create_folder(boot, boot->engine->storage->directory, "log");
+    TextBuffer checkpoint = checkpoint_file_gather(boot, (LogCursor){0});
+    checkpoint_file_write(boot, &checkpoint);
+
+    /* The parent may be unreadable, and was then hardly changed by us. */
+    system_file_sync_by_name(boot->engine, "..");
+    system_file_install(boot, "format.new", "format");
+}
+
+static void check_format(Backend *boot)
+{
+    const char *path = boot->engine->storage->path;
+    TextBuffer text = text_buffer(boot->arena);
+    int error = system_file_load(boot->engine, "format", &text);
+    if (error != ENOENT && error != EISDIR) {
+        system_file_check(boot, error, "read file", "format");
+    }
+    if (strncmp(text.data, FORMAT_PREFIX, strlen(FORMAT_PREFIX)) != 0) {
+        error_raise(boot, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "directory \"%s\" is not empty, and is not an execlab data directory", path);
+    }
+    long format = strtol(text.data + strlen(FORMAT_PREFIX), NULL, 10);
+    if (format != DATA_FORMAT) {
+        error_raise(boot, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "data directory \"%s\" has %s format version %ld; this execlab reads version %d",
+                    path, format > DATA_FORMAT ? "the newer" : "the unknown", format, DATA_FORMAT);
+    }
+}
+
+void directory_open(Backend *boot, const char *path)
+{
+    boot->engine->storage->path = arena_copy_string(boot->engine->arena, path);
+    create_folder(boot, AT_FDCWD, path);
+    open_descriptor(boot);
+    lock_directory(boot);
+    if (is_unused(boot)) {
+        lay_out(boot);
+    }
+    check_format(boot);
+}

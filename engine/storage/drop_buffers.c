@@ -1,0 +1,154 @@
+/*
+ * drop_buffers.c: the drop_buffers strategies. In PostgreSQL: DropRelationsAllBuffers, which made a
+ * pass for each relation up to 9.2, has used the threshold since 9.3, and since 14 looks blocks up
+ * one by one, but only in recovery, where it can trust the sizes.
+ */
+#include "engine/storage/drop_buffers.h"
+
+#include "engine/storage/buffer_pool.h"
+#include "engine/storage/file_table.h"
+#include "engine/storage/storage_state.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct Batch {
+    FileNumber *files;
+    int count;
+} Batch;
+
+typedef bool (*BatchSearch)(Batch batch, FileNumber file);
+
+/* The tag was read without a latch, so the frame may have moved on to another page. */
+static void drop_frame(BufferPool *pool, BufferHeader *header, BufferTag tag)
+{
+    if (buffer_pool_latch(header, tag, LATCH_EXCLUSIVE)) {
+        buffer_pool_free_frame(pool, header);
+    }
+}
+
+/* Inlined, so that no search pays for a call through a pointer. */
+__attribute__((always_inline)) static inline void scan_pool(Backend *backend, Batch batch,
+                                                            BatchSearch contains)
+{
+    BufferPool *pool = backend->engine->storage->pool;
+    BufferHeader *first = &pool->headers[1];
+    BufferHeader *end = first + pool->frame_count;
+    BufferHeader *header = first;
+    for (; header < end; header++) {
+        BufferTag tag = atomic_load(&header->tag);
+        if (UNLIKELY(contains(batch, buffer_tag_file(tag)))) {
+            drop_frame(pool, header, tag);
+        }
+    }
+    backend_count(backend, COUNTER_BUFFER_HEADERS_SCANNED, header - first);
+}
+
+static void drop_block(Backend *backend, FileNumber file, BlockNumber block)
+{
+    BufferPool *pool = backend->engine->storage->pool;
+    BufferHeader *header = buffer_pool_find(pool, buffer_tag(file, block));
+    if (header != NULL) {
+        drop_frame(pool, header, buffer_tag(file, block));
+    }
+    backend_count(backend, COUNTER_BUFFER_HEADERS_SCANNED, 1);
+}
+
+static int compare_numbers(const void *left, const void *right)
+{
+    FileNumber left_file = *(const FileNumber *)left;
+    FileNumber right_file = *(const FileNumber *)right;
+    return (left_file > right_file) - (left_file < right_file);
+}
+
+static int compare_bytes(const void *left, const void *right)
+{
+    return memcmp(left, right, sizeof(FileNumber));
+}
+
+static bool is_only_file(Batch batch, FileNumber file)
+{
+    return batch.files[0] == file;
+}
+
+static bool search_linearly(Batch batch, FileNumber file)
+{
+    for (int i = 0; i < batch.count; i++) {
+        if (batch.files[i] == file) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool search_by_number(Batch batch, FileNumber file)
+{
+    return bsearch(&file, batch.files, batch.count, sizeof(FileNumber), compare_numbers) != NULL;
+}
+
+static bool search_by_bytes(Batch batch, FileNumber file)
+{
+    return bsearch(&file, batch.files, batch.count, sizeof(FileNumber), compare_bytes) != NULL;
+}
+
+static void drop_per_relation(Backend *backend, Batch batch)
+{
+    for (int i = 0; i < batch.count; i++) {
+        scan_pool(backend, (Batch){.files = &batch.files[i], .count = 1}, is_only_file);
+    }
+}
+
+static void drop_by_bsearch(Backend *backend, Batch batch)
+{
+    qsort(batch.files, batch.count, sizeof(FileNumber), compare_numbers);
+    scan_pool(backend, batch, search_by_number);
+}
+
+static void drop_by_bsearch_memcmp(Backend *backend, Batch batch)
+{
+    qsort(batch.files, batch.count, sizeof(FileNumber), compare_bytes);
+    scan_pool(backend, batch, search_by_bytes);
+}
+
+static void drop_by_threshold(Backend *backend, Batch batch)
+{
+    if (batch.count > backend->settings.drop_threshold) {
+        drop_by_bsearch(backend, batch);
+    } else {
+        scan_pool(backend, batch, search_linearly);
+    }
+}
+
+/* Safe because sizes are exact: they live in shared memory, and a dropped file cannot grow. */
+static void drop_own_pages(Backend *backend, Batch batch)
+{
+    for (int i = 0; i < batch.count; i++) {
+        const FileEntry *entry = file_table_find(backend->engine, batch.files[i]);
+        BlockNumber block_count = atomic_load(&entry->block_count);
+        for (BlockNumber block = 0; block < block_count; block++) {
+            drop_block(backend, batch.files[i], block);
+        }
+    }
+}
+
+void drop_buffers(Backend *backend, FileNumber *files, int count)
+{
+    Batch batch = {.files = files, .count = count};
+    switch (backend->settings.drop_buffers) {
+    case DROP_BUFFERS_PER_RELATION:
+        drop_per_relation(backend, batch);
+        break;
+    case DROP_BUFFERS_BSEARCH:
+        drop_by_bsearch(backend, batch);
+        break;
+    case DROP_BUFFERS_BSEARCH_MEMCMP:
+        drop_by_bsearch_memcmp(backend, batch);
+        break;
+    case DROP_BUFFERS_THRESHOLD:
+        drop_by_threshold(backend, batch);
+        break;
+    case DROP_BUFFERS_OWN_PAGES:
+        drop_own_pages(backend, batch);
+        break;
+    }
+}

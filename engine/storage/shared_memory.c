@@ -1,0 +1,52 @@
+/* shared_memory.c: memory for all connections, and waiting on it. In PostgreSQL: shmem.c. */
+#include "engine/storage/shared_memory.h"
+
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+
+enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
+
+typedef struct Mapping {
+    void *address;
+    size_t size;
+} Mapping;
+
+static void unmap(void *resource)
+{
+    const Mapping *mapping = resource;
+    munmap(mapping->address, mapping->size);
+}
+
+void *shared_memory_reserve(Backend *boot, size_t size)
+{
+    Mapping *mapping = ARENA_NEW(boot->engine->arena, Mapping);
+    mapping->size = size;
+    mapping->address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (mapping->address == MAP_FAILED) {
+        error_raise(boot, SQLSTATE_OUT_OF_MEMORY, "could not map %zu bytes of shared memory", size);
+    }
+    arena_on_reset(boot->engine->arena, unmap, mapping);
+    if (size > HUGE_PAGE_BYTES) {
+        /* Only a wish: where it is refused, the memory is merely slower. */
+        madvise(mapping->address, size, MADV_HUGEPAGE);
+    }
+    return mapping->address;
+}
+
+void *shared_memory_allocate(size_t size)
+{
+    void *memory = calloc(1, size);
+    if (memory == NULL) {
+        error_panic("out of memory");
+    }
+    return memory;
+}
+
+void shared_memory_wait(pthread_cond_t *signal, pthread_mutex_t *mutex, int milliseconds)
+{
+    const int64_t second = 1000 * NANOSECONDS_PER_MILLISECOND;
+    int64_t deadline = clock_now() + milliseconds * NANOSECONDS_PER_MILLISECOND;
+    struct timespec until = {.tv_sec = deadline / second, .tv_nsec = deadline % second};
+    pthread_cond_clockwait(signal, mutex, CLOCK_MONOTONIC, &until);
+}

@@ -1,0 +1,235 @@
+/* lock.c: taking a lock, tier by tier. In PostgreSQL: LockAcquire. */
+#include "engine/transaction/lock.h"
+
+#include "engine/base/injection.h"
+#include "engine/storage/shared_memory.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/transaction/lock_state.h"
+#include "engine/transaction/transaction.h"
+
+#include <utlist.h>
+
+void lock_start(Backend *boot)
+{
+    Engine *engine = boot->engine;
+    size_t lockers_size = engine->settings.max_connections * sizeof(Locker);
+    LockManager *manager = shared_memory_reserve(boot, sizeof(LockManager) + lockers_size);
+    for (int i = 0; i < LOCK_PARTITION_COUNT; i++) {
+        LockPartition *partition = &manager->partitions[i];
+        Arena *arena = arena_create_child(engine->arena);
+        pthread_mutex_init(&partition->mutex, NULL);
+        partition->locks = chain_table_create(arena, sizeof(SharedLock));
+        partition->holders = chain_table_create(arena, sizeof(Holder));
+    }
+    for (int i = 0; i < engine->settings.max_connections; i++) {
+        manager->lockers[i].number = i;
+        pthread_cond_init(&manager->lockers[i].granted, NULL);
+    }
+    engine->locks = manager;
+}
+
+static void detach(void *resource)
+{
+    Backend *backend = resource;
+    lock_release_all(backend);
+    lock_fast_path_resize(backend->locks->locker, 0);
+}
+
+void lock_attach(Backend *backend)
+{
+    LockManager *manager = backend->engine->locks;
+    BackendLocks *own = ARENA_NEW(backend->connection_arena, BackendLocks);
+    own->manager = manager;
+    own->locker = &manager->lockers[backend->number];
+    own->table = chain_table_create(backend->connection_arena, sizeof(LocalLock));
+    backend->locks = own;
+    arena_on_reset(backend->connection_arena, detach, backend);
+
+    spinlock_acquire(&own->locker->fast_path_lock);
+    own->locker->process_id = backend->process_id;
+    spinlock_release(&own->locker->fast_path_lock);
+
+    int in_use = atomic_load(&manager->lockers_in_use);
+    while (in_use <= backend->number) {
+        atomic_compare_exchange_weak(&manager->lockers_in_use, &in_use, backend->number + 1);
+    }
+    lock_begin_transaction(backend);
+}
+
+void lock_begin_transaction(Backend *backend)
+{
+    BackendLocks *own = backend->locks;
+    own->release = backend->settings.lock_release;
+    if (UNLIKELY(own->fast_path_slots != backend->settings.fast_path_slots) && own->held == NULL) {
+        own->fast_path_slots = backend->settings.fast_path_slots;
+        lock_fast_path_resize(own->locker, own->fast_path_slots);
+    }
+}
+
+void lock_own_transaction(Backend *backend, TransactionId id)
+{
+    atomic_store_explicit(&backend->locks->locker->transaction, id, memory_order_release);
+}
+
+/* Weak modes never conflict with each other, and only strong ones conflict with them. */
+static bool is_weak(LockTag tag, LockMode mode)
+{
+    return tag.kind == LOCK_KIND_RELATION && mode < LOCK_SHARE_UPDATE_EXCLUSIVE;
+}
+
+static bool is_strong(LockTag tag, LockMode mode)
+{
+    return tag.kind == LOCK_KIND_RELATION && mode > LOCK_SHARE_UPDATE_EXCLUSIVE;
+}
+
+static inline LocalLock *find_or_add(BackendLocks *own, LockTag tag, LockMode mode)
+{
+    LocalLock *local = chain_table_find(&own->table, lock_key(tag, mode));
+    if (local == NULL) {
+        local = chain_table_add(&own->table, lock_key(tag, mode));
+        local->tag = tag;
+        local->mode = mode;
+        local->is_fast_path = false;
+        local->counts_as_strong = false;
+        local->count = 0;
+        DL_APPEND(own->held, local);
+    }
+    return local;
+}
+
+void lock_forget(BackendLocks *own, LocalLock *local)
+{
+    if (UNLIKELY(local->counts_as_strong)) {
+        lock_fast_path_end_strong(own->manager, local->tag.id);
+    }
+    DL_DELETE(own->held, local);
+    chain_table_remove(&own->table, &local->entry);
+}
+
+/* If this raises, the abort that follows clears the private entry. */
+__attribute__((noinline)) static bool acquire_shared(Backend *backend, LocalLock *local,
+                                                     bool may_wait)
+{
+    BackendLocks *own = backend->locks;
+    if (is_strong(local->tag, local->mode) && !local->counts_as_strong) {
+        lock_fast_path_begin_strong(own->manager, local->tag.id);
+        local->counts_as_strong = true;
+    }
+    LockOutcome outcome =
+        lock_table_request(own->manager, own->locker, local->tag, local->mode, may_wait);
+    if (outcome == LOCK_REFUSED) {
+        lock_forget(own, local);
+        return false;
+    }
+    if (outcome != LOCK_GRANTED) {
+        lock_wait(backend, local->tag, outcome == LOCK_QUEUED_IN_DEADLOCK);
+    }
+    return true;
+}
+
+static inline bool acquire_relation(Backend *backend, Oid relation, LockMode mode, bool may_wait)
+{
+    assert(mode > LOCK_NONE && mode < LOCK_MODE_COUNT);
+    LockTag tag = {.kind = LOCK_KIND_RELATION, .id = relation};
+    LocalLock *local = find_or_add(backend->locks, tag, mode);
+    if (local->count > 0) {
+        local->count++;
+        return true;
+    }
+
+    injection_point(backend, "before-lock");
+    if (is_weak(tag, mode) && lock_fast_path_acquire(backend->locks, relation, mode)) {
+        local->is_fast_path = true;
+    } else if (acquire_shared(backend, local, may_wait)) {
+        backend_count(backend, COUNTER_LOCKS_IN_SHARED_TABLE, 1);
+    } else {
+        return false;
+    }
+    local->count = 1;
+    backend_count(backend, COUNTER_LOCKS_ACQUIRED, 1);
+    invalidation_accept(backend);
+    return true;
+}
+
+static void acquire_other(Backend *backend, LockTag tag, LockMode mode)
+{
+    LocalLock *local = find_or_add(backend->locks, tag, mode);
+    if (local->count == 0) {
+        acquire_shared(backend, local, true);
+    }
+    local->count++;
+}
+
+static void release(Backend *backend, LockTag tag, LockMode mode)
+{
+    BackendLocks *own = backend->locks;
+    LocalLock *local = chain_table_find(&own->table, lock_key(tag, mode));
+    assert(local != NULL && local->count > 0);
+    if (--local->count > 0) {
+        return;
+    }
+
+    bool is_released = false;
+    if (local->is_fast_path) {
+        spinlock_acquire(&own->locker->fast_path_lock);
+        is_released = lock_fast_path_release(own->locker, tag.id, mode);
+        spinlock_release(&own->locker->fast_path_lock);
+    }
+    if (!is_released) {
+        lock_table_release(own->manager, own->locker, tag, mode);
+    }
+    lock_forget(own, local);
+}
+
+void lock_relation(Backend *backend, Oid relation, LockMode mode)
+{
+    acquire_relation(backend, relation, mode, true);
+}
+
+bool lock_relation_without_wait(Backend *backend, Oid relation, LockMode mode)
+{
+    return acquire_relation(backend, relation, mode, false);
+}
+
+void lock_release_relation(Backend *backend, Oid relation, LockMode mode)
+{
+    release(backend, (LockTag){.kind = LOCK_KIND_RELATION, .id = relation}, mode);
+}
+
+bool lock_is_held(const Backend *backend, Oid relation)
+{
+    LockTag tag = {.kind = LOCK_KIND_RELATION, .id = relation};
+    for (LockMode mode = LOCK_ACCESS_SHARE; mode < LOCK_MODE_COUNT; mode++) {
+        const LocalLock *local = chain_table_find(&backend->locks->table, lock_key(tag, mode));
+        if (local != NULL && local->count > 0) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void lock_object(Backend *backend, Oid object, LockMode mode)
+{
+    acquire_other(backend, (LockTag){.kind = LOCK_KIND_OBJECT, .id = object}, mode);
+    invalidation_accept(backend);
+}
+
+void lock_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)
+{
+    acquire_other(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
+}
+
+void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)
+{
+    release(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
+}
+
+void lock_wait_for_transaction(Backend *backend, TransactionId id)
+{
+    assert(!transaction_is_current(backend, id));
+    if (lock_fast_path_share_transaction(backend->locks->manager, id)) {
+        LockTag tag = {.kind = LOCK_KIND_TRANSACTION, .id = id};
+        acquire_other(backend, tag, LOCK_SHARE);
+        release(backend, tag, LOCK_SHARE);
+    }
+}

@@ -1,0 +1,54 @@
+/*
+ * lock_release.c: the lock_release strategies. In PostgreSQL: LockReleaseAll, which scans the private
+ * table. That never shrinks, so one wide transaction slows every later commit of its connection.
+ */
+#include "engine/transaction/lock_state.h"
+
+static void release_private_entry(BackendLocks *own, LocalLock *local)
+{
+    if (local->is_fast_path) {
+        lock_fast_path_release(own->locker, local->tag.id, local->mode);
+    }
+    lock_forget(own, local);
+}
+
+static void release_by_table_scan(Backend *backend)
+{
+    ChainScan scan = {.table = &backend->locks->table};
+    for (LocalLock *local; (local = chain_table_next(&scan)) != NULL;) {
+        release_private_entry(backend->locks, local);
+    }
+    backend_count(backend, COUNTER_LOCK_SLOTS_SCANNED, scan.slots_visited);
+}
+
+static void release_by_held_list(Backend *backend)
+{
+    while (backend->locks->held != NULL) {
+        release_private_entry(backend->locks, backend->locks->held);
+        backend_count(backend, COUNTER_LOCK_SLOTS_SCANNED, 1);
+    }
+}
+
+void lock_release_all(Backend *backend)
+{
+    BackendLocks *own = backend->locks;
+    Locker *locker = own->locker;
+
+    spinlock_acquire(&locker->fast_path_lock);
+    switch (own->release) {
+    case LOCK_RELEASE_TABLE_SCAN:
+        release_by_table_scan(backend);
+        break;
+    case LOCK_RELEASE_HELD_LIST:
+        release_by_held_list(backend);
+        break;
+    }
+    atomic_store_explicit(&locker->transaction, INVALID_TRANSACTION, memory_order_release);
+    locker->transaction_is_shared = false;
+    spinlock_release(&locker->fast_path_lock);
+
+    /* Last, because until now others could still move our locks there. */
+    if (atomic_load(&locker->partitions_used) != 0) {
+        lock_table_release_all(own->manager, locker);
+    }
+}

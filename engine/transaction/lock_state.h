@@ -1,0 +1,199 @@
+/*
+ * lock_state.h: the lock manager's three tiers. Private to this folder. In PostgreSQL: lock.h.
+ *
+ *   1. The private table says what this connection holds already (lock.c, lock_release.c).
+ *   2. The fast path records weak relation locks in the connection's own slots (lock_fast_path.c).
+ *   3. The shared table has all the others, and the wait queues (lock_table.c, lock_wait.c).
+ *
+ * A fast-path spinlock comes before a partition's mutex, and mutexes are taken in ascending order.
+ */
+#pragma once
+
+#include "engine/storage/chain_table.h"
+#include "engine/storage/spinlock.h"
+#include "engine/transaction/lock.h"
+
+#include <pthread.h>
+#include <stdalign.h>
+
+enum {
+    LOCK_PARTITION_COUNT = 16,
+    STRONG_COUNTER_COUNT = 1024,
+    FAST_PATH_GROUP_SIZE = 16,
+};
+
+/* What is locked. */
+typedef struct LockTag {
+    uint64_t id;
+    FileNumber file; /* For a row. */
+    LockKind kind;
+} LockTag;
+
+/* A set of modes. */
+typedef uint16_t LockMask;
+
+static inline LockMask lock_mask(LockMode mode)
+{
+    return 1U << mode;
+}
+
+/* `extra` is a mode or a connection's number, for the tables that have an entry for each. */
+static inline ChainKey lock_key(LockTag tag, int extra)
+{
+    uint64_t qualifier = (uint64_t)tag.file << 32 | (uint64_t)tag.kind << 16 | extra;
+    return (ChainKey){.id = tag.id, .qualifier = qualifier};
+}
+
+/* A tag and a mode in the private table. In PostgreSQL: LOCALLOCK. */
+typedef struct LocalLock {
+    ChainEntry entry;
+    LockTag tag;
+    LockMode mode;
+    bool is_fast_path; /* When it was taken. It may have been moved to the shared table since. */
+    bool counts_as_strong;
+    int64_t count; /* Zero until it is granted. */
+    struct LocalLock *prev;
+    struct LocalLock *next;
+} LocalLock;
+
+/* A tag in the shared table. In PostgreSQL: LOCK. */
+typedef struct SharedLock {
+    ChainEntry entry;
+    LockTag tag;
+    int granted_counts[LOCK_MODE_COUNT];
+    struct Holder *holders;
+    struct Locker *waiters; /* In the order in which they will be served. */
+} SharedLock;
+
+/* What one connection holds of a shared lock, which is nothing if it only waits. PROCLOCK. */
+typedef struct Holder {
+    ChainEntry entry;
+    SharedLock *lock;
+    struct Locker *locker;
+    LockMask modes;
+    struct Holder *prev; /* Among the lock's holders. */
+    struct Holder *next;
+    struct Holder *previous_of_locker;
+    struct Holder *next_of_locker;
+} Holder;
+
+typedef struct FastPathGroup {
+    uint32_t used; /* A bit for each slot. */
+    Oid relations[FAST_PATH_GROUP_SIZE];
+    LockMask modes[FAST_PATH_GROUP_SIZE];
+} FastPathGroup;
+
+/* The side of a connection that others can see. In PostgreSQL: PGPROC. */
+typedef struct Locker {
+    alignas(64) Spinlock fast_path_lock; /* For the next five. */
+    bool transaction_is_shared;          /* Its lock on its own id is in the shared table. */
+    int process_id;
+    int group_count; /* A power of two, or zero. */
+    FastPathGroup *groups;
+    _Atomic TransactionId transaction; /* Set without the spinlock, but cleared with it. */
+
+    int number;
+    _Atomic uint32_t partitions_used;      /* A bit for each list that may have members. */
+    Holder *holders[LOCK_PARTITION_COUNT]; /* Each under its partition's mutex. */
+
+    /* Under the mutex of the awaited lock's partition. */
+    _Atomic(Holder *) awaited; /* NULL once the lock is granted. */
+    LockMode awaited_mode;
+    struct Locker *prev; /* In the queue. */
+    struct Locker *next;
+    pthread_cond_t granted;
+} Locker;
+
+typedef struct LockPartition {
+    alignas(64) pthread_mutex_t mutex;
+    ChainTable locks;
+    ChainTable holders;
+} LockPartition;
+
+typedef struct LockManager {
+    /* How many strong locks are held or wanted on the relations that hash to each. */
+    _Atomic uint32_t strong_counts[STRONG_COUNTER_COUNT];
+    LockPartition partitions[LOCK_PARTITION_COUNT];
+    _Atomic int lockers_in_use; /* Those from here on have never been attached. */
+    Locker lockers[];           /* By connection number. */
+} LockManager;
+
+typedef struct BackendLocks {
+    LockManager *manager;
+    Locker *locker;
+    ChainTable table;
+    LocalLock *held;
+
+    /* As they were when the transaction began. */
+    LockReleaseStrategy release;
+    int fast_path_slots;
+} BackendLocks;
+
+/* lock.c */
+
+/* Removes an entry from the private table. The other tiers are the caller's to clear. */
+void lock_forget(BackendLocks *own, LocalLock *local);
+
+/* lock_fast_path.c */
+
+void lock_fast_path_resize(Locker *locker, int slot_count);
+
+/* Fails if the relation's group is full, or if somebody may hold or want a strong lock on it. */
+bool lock_fast_path_acquire(BackendLocks *own, Oid relation, LockMode mode);
+
+/* With the spinlock. False if the lock has been moved to the shared table. */
+bool lock_fast_path_release(Locker *locker, Oid relation, LockMode mode);
+
+/* Closes the relation's fast path, and moves everybody's locks on it to the shared table. */
+void lock_fast_path_begin_strong(LockManager *manager, Oid relation);
+void lock_fast_path_end_strong(LockManager *manager, Oid relation);
+
+/* Moves a transaction's lock on its own id to the shared table. False if it has ended. */
+bool lock_fast_path_share_transaction(LockManager *manager, TransactionId id);
+
+/* lock_table.c */
+
+LockMask lock_conflicts(LockMode mode);
+LockPartition *lock_table_partition(LockManager *manager, LockTag tag);
+void lock_table_freeze(LockManager *manager);
+void lock_table_thaw(LockManager *manager);
+
+typedef enum LockOutcome {
+    LOCK_GRANTED,
+    LOCK_REFUSED,
+    LOCK_QUEUED,
+    LOCK_QUEUED_IN_DEADLOCK, /* With a waiter that it blocks and is blocked by. */
+} LockOutcome;
+
+LockOutcome lock_table_request(LockManager *manager, Locker *locker, LockTag tag, LockMode mode,
+                               bool may_wait);
+
+/* Records locks that `locker` holds already. */
+void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, LockMask modes);
+
+/* With the partition's mutex. Does nothing if the lock has been granted meanwhile. */
+void lock_table_leave_queue(LockManager *manager, Locker *locker);
+
+void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockMode mode);
+void lock_table_release_all(LockManager *manager, Locker *locker);
+
+/* With the partition's mutex: serves each waiter that nothing held or ahead of it blocks. */
+void lock_table_grant_waiters(SharedLock *lock);
+
+/* lock_wait.c */
+
+/* Returns when the queued request is granted. Otherwise it leaves the queue and raises. */
+void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock);
+
+/* deadlock.c */
+
+typedef struct Blocker {
+    Locker *locker;
+    bool is_holder; /* Otherwise it is only ahead in the queue. */
+} Blocker;
+
+/* With the table frozen. Fills in at most one for each connection, and returns how many. */
+int deadlock_list_blockers(const Locker *waiter, Blocker *blockers);
+
+/* Reorders queues if that ends a cycle of waits. If it cannot, takes `locker` out of its queue and describes the cycle. Otherwise returns NULL. */
+const char *deadlock_check(LockManager *manager, Locker *locker, Arena *arena);

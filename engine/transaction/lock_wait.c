@@ -1,0 +1,80 @@
+/* lock_wait.c: sleeping in a lock's queue, with its timeouts. In PostgreSQL: ProcSleep. */
+#include "engine/storage/shared_memory.h"
+#include "engine/transaction/lock_state.h"
+
+bool lock_is_blocked(const Backend *backend)
+{
+    return atomic_load(&backend->locks->locker->awaited) != NULL;
+}
+
+/* Returns whether the lock has been granted. */
+static bool sleep_briefly(Backend *backend, LockTag tag)
+{
+    BackendLocks *own = backend->locks;
+    LockPartition *partition = lock_table_partition(own->manager, tag);
+    pthread_mutex_lock(&partition->mutex);
+    if (lock_is_blocked(backend)) {
+        shared_memory_wait(&own->locker->granted, &partition->mutex, INTERRUPT_POLL_MILLISECONDS);
+    }
+    bool is_granted = !lock_is_blocked(backend);
+    pthread_mutex_unlock(&partition->mutex);
+    return is_granted;
+}
+
+static void raise_if_deadlocked(Backend *backend)
+{
+    /* The check holds every mutex, so it needs an arena that cannot raise. */
+    Arena *arena = arena_create(NULL);
+    const char *cycle = deadlock_check(backend->locks->manager, backend->locks->locker, arena);
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_DEADLOCK_DETECTED,
+        .message = "deadlock detected",
+        .detail = cycle == NULL ? NULL : arena_copy_string(backend->arena, cycle),
+    };
+    arena_destroy(arena);
+    if (report.detail != NULL) {
+        error_raise_report(backend, &report);
+    }
+}
+
+static void wait_or_raise(Backend *backend, LockTag tag, bool suspects_deadlock)
+{
+    const Settings *settings = &backend->settings;
+    int64_t start = clock_now();
+    bool has_checked = false;
+    do {
+        backend_check_interrupts(backend);
+        int64_t waited = (clock_now() - start) / NANOSECONDS_PER_MILLISECOND;
+
+        /* Once is enough: a cycle that closes later is found by the waiter that closes it. */
+        if (!has_checked && (suspects_deadlock || waited >= settings->deadlock_timeout)) {
+            raise_if_deadlocked(backend);
+            has_checked = true;
+        }
+        if (settings->lock_timeout > 0 && waited >= settings->lock_timeout) {
+            error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
+                        "canceling statement due to lock timeout");
+        }
+    } while (!sleep_briefly(backend, tag));
+}
+
+static void give_up(BackendLocks *own, LockTag tag)
+{
+    LockPartition *partition = lock_table_partition(own->manager, tag);
+    pthread_mutex_lock(&partition->mutex);
+    lock_table_leave_queue(own->manager, own->locker);
+    pthread_mutex_unlock(&partition->mutex);
+}
+
+void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock)
+{
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        /* A lock that was granted at the last moment goes with the others, in the abort. */
+        give_up(backend->locks, tag);
+        error_raise_report(backend, &backend->error);
+    }
+    wait_or_raise(backend, tag, suspects_deadlock);
+    error_trap_pop(backend, &trap);
+}

@@ -1,0 +1,117 @@
+/* snapshot.c: taking snapshots, and the horizon they hold back. In PostgreSQL: GetSnapshotData. */
+#include "engine/transaction/snapshot.h"
+
+#include "engine/transaction/running.h"
+
+#include <utlist.h>
+
+/* The smaller of two ids, where an invalid one counts as none. */
+static TransactionId earlier(TransactionId left, TransactionId right)
+{
+    /* Subtracting one wraps the invalid id around to the largest number. */
+    return left - 1 < right - 1 ? left : right;
+}
+
+static void set_oldest_needed(Backend *backend, TransactionId id)
+{
+    atomic_store_explicit(&running_slot(backend)->oldest_needed, id, memory_order_release);
+}
+
+static void release(void *resource)
+{
+    Snapshot *released = resource;
+    Transaction *transaction = released->backend->transaction;
+    DL_DELETE2(transaction->snapshots, released, previous, next);
+
+    TransactionId oldest = INVALID_TRANSACTION;
+    for (const Snapshot *other = transaction->snapshots; other != NULL; other = other->next) {
+        oldest = earlier(oldest, other->oldest);
+    }
+    set_oldest_needed(released->backend, oldest);
+}
+
+/* Makes a snapshot of the current command from what `view` and `running` say of the others. */
+static const Snapshot *keep(Backend *backend, Arena *owner, const Snapshot *view,
+                            const TransactionId *running)
+{
+    size_t running_size = view->running_count * sizeof(TransactionId);
+    Snapshot *snapshot = arena_allocate(owner, sizeof(Snapshot) + running_size);
+    *snapshot = *view;
+    snapshot->command = backend->transaction->command;
+    for (int i = 0; i < view->running_count; i++) {
+        snapshot->running[i] = running[i];
+    }
+    arena_on_reset(owner, release, snapshot);
+    DL_PREPEND2(backend->transaction->snapshots, snapshot, previous, next);
+    return snapshot;
+}
+
+const Snapshot *snapshot_latest(Backend *backend, Arena *owner)
+{
+    Transaction *transaction = backend->transaction;
+    TransactionManager *manager = backend->engine->transactions;
+    Snapshot view = {.backend = backend};
+    TransactionId oldest_needed = INVALID_TRANSACTION;
+
+    spinlock_acquire(&manager->lock);
+    view.first_unseen = status_next_id(backend->engine);
+    view.oldest = view.first_unseen;
+    for (int i = 0; i < manager->slots_in_use; i++) {
+        const RunningSlot *slot = &manager->slots[i];
+        oldest_needed = earlier(oldest_needed, atomic_load(&slot->oldest_needed));
+        if (slot->id != INVALID_TRANSACTION) {
+            transaction->running[view.running_count++] = slot->id;
+            view.oldest = earlier(view.oldest, slot->id);
+        }
+    }
+    if (transaction->snapshots == NULL) {
+        set_oldest_needed(backend, view.oldest);
+    }
+    spinlock_release(&manager->lock);
+
+    transaction->horizon = earlier(oldest_needed, view.oldest);
+    return keep(backend, owner, &view, transaction->running);
+}
+
+const Snapshot *snapshot_for_statement(Backend *backend, Arena *owner)
+{
+    Transaction *transaction = backend->transaction;
+    transaction->has_snapshot = true;
+    if (transaction->isolation == ISOLATION_READ_COMMITTED) {
+        return snapshot_latest(backend, owner);
+    }
+    if (transaction->first_snapshot == NULL) {
+        transaction->first_snapshot = snapshot_latest(backend, backend->transaction_arena);
+    }
+    return keep(backend, owner, transaction->first_snapshot, transaction->first_snapshot->running);
+}
+
+static bool had_ended(const Snapshot *snapshot, TransactionId id)
+{
+    if (id < snapshot->oldest) {
+        return true;
+    }
+    if (id >= snapshot->first_unseen) {
+        return false;
+    }
+    for (int i = 0; i < snapshot->running_count; i++) {
+        if (snapshot->running[i] == id) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool snapshot_sees(const Snapshot *snapshot, TransactionId id, CommandId command)
+{
+    if (transaction_is_current(snapshot->backend, id)) {
+        return command < snapshot->command;
+    }
+    return had_ended(snapshot, id) &&
+           transaction_status(snapshot->backend, id) == TRANSACTION_COMMITTED;
+}
+
+TransactionId snapshot_horizon(const Backend *backend)
+{
+    return backend->transaction->horizon;
+}

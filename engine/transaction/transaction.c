@@ -1,0 +1,133 @@
+/* transaction.c: beginning and ending a transaction. In PostgreSQL: xact.c. */
+#include "engine/transaction/transaction.h"
+
+#include "engine/storage/buffer.h"
+#include "engine/storage/storage.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/transaction/lock.h"
+#include "engine/transaction/running.h"
+
+void transaction_start(Backend *boot)
+{
+    Engine *engine = boot->engine;
+    size_t slots_size = engine->settings.max_connections * sizeof(RunningSlot);
+    engine->transactions =
+        arena_allocate_zeroed(engine->arena, sizeof(TransactionManager) + slots_size);
+    lock_start(boot);
+    invalidation_start(boot);
+}
+
+void transaction_attach(Backend *backend)
+{
+    int max_connections = backend->engine->settings.max_connections;
+    assert(backend->number < max_connections);
+    backend->transaction = ARENA_NEW(backend->connection_arena, Transaction);
+    backend->transaction->running =
+        ARENA_NEW_ARRAY(backend->connection_arena, TransactionId, max_connections);
+
+    TransactionManager *manager = backend->engine->transactions;
+    spinlock_acquire(&manager->lock);
+    if (manager->slots_in_use <= backend->number) {
+        manager->slots_in_use = backend->number + 1;
+    }
+    spinlock_release(&manager->lock);
+
+    lock_attach(backend);
+    invalidation_attach(backend);
+}
+
+void transaction_begin(Backend *backend)
+{
+    Transaction *transaction = backend->transaction;
+    assert(!transaction->is_open);
+    transaction->is_open = true;
+    transaction->is_committed = false;
+    transaction->isolation = backend->settings.default_transaction_isolation;
+    lock_begin_transaction(backend);
+    invalidation_accept(backend);
+}
+
+TransactionId transaction_id_for_write(Backend *backend)
+{
+    Transaction *transaction = backend->transaction;
+    assert(transaction->is_open);
+    if (transaction->id == INVALID_TRANSACTION) {
+        TransactionManager *manager = backend->engine->transactions;
+        spinlock_acquire(&manager->lock);
+        transaction->id = status_assign_id(backend->engine);
+        running_slot(backend)->id = transaction->id;
+        spinlock_release(&manager->lock);
+        lock_own_transaction(backend, transaction->id);
+    }
+    return transaction->id;
+}
+
+void transaction_next_command(Backend *backend)
+{
+    Transaction *transaction = backend->transaction;
+    if (transaction->id != INVALID_TRANSACTION) {
+        if (UNLIKELY(transaction->command == UINT32_MAX - 1)) {
+            error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                        "cannot have more than 2^32-2 commands in a transaction");
+        }
+        transaction->command++;
+    }
+    invalidation_end_command(backend);
+}
+
+void transaction_require_writable(Backend *backend, const char *command)
+{
+    if (UNLIKELY(backend->transaction->is_read_only)) {
+        error_raise(backend, SQLSTATE_READ_ONLY_SQL_TRANSACTION,
+                    "cannot execute %s in a read-only transaction", command);
+    }
+}
+
+static void mark_ended(Backend *backend, bool is_committed)
+{
+    TransactionManager *manager = backend->engine->transactions;
+    spinlock_acquire(&manager->lock);
+    status_mark_ended(backend->engine, backend->transaction->id, is_committed);
+    running_slot(backend)->id = INVALID_TRANSACTION;
+    spinlock_release(&manager->lock);
+}
+
+void transaction_commit(Backend *backend)
+{
+    Transaction *transaction = backend->transaction;
+    if (transaction->id != INVALID_TRANSACTION) {
+        const PendingFiles *files = &transaction->pending_files;
+        storage_log_commit(backend, transaction->id, &files->created, &files->dropped);
+        mark_ended(backend, true);
+    }
+    transaction->is_committed = true;
+}
+
+/* An abort needs no record: recovery aborts whatever has no commit record. */
+void transaction_abort(Backend *backend)
+{
+    assert(!backend->transaction->is_committed);
+    buffer_release_all(backend);
+    if (backend->transaction->id != INVALID_TRANSACTION) {
+        mark_ended(backend, false);
+    }
+}
+
+void transaction_end(Backend *backend)
+{
+    arena_reset(backend->transaction_arena);
+
+    Transaction *transaction = backend->transaction;
+    transaction->is_open = false;
+    transaction->is_read_only = false;
+    transaction->has_snapshot = false;
+    transaction->id = INVALID_TRANSACTION;
+    transaction->command = 0;
+    transaction->first_snapshot = NULL;
+    transaction->pending_files = (PendingFiles){0};
+}
+
+TransactionStatus transaction_status(const Backend *backend, TransactionId id)
+{
+    return status_get(backend->engine, id);
+}
