@@ -10,7 +10,8 @@
 /* The file number above the block number. Zero for a frame that holds no page. */
 typedef uint64_t BufferTag;
 
-/* The bits of a frame's state. Only the holder of an exclusive latch changes it while that lasts. */
+/* The bits of a frame's state. Only the holder of an exclusive latch changes it while that lasts.
+ */
 enum {
     BUFFER_SHARER = 1,
     BUFFER_SHARERS = 0xFFFF,

@@ -1,7 +1,9 @@
 /* chain_table.c: a hash table that never shrinks. In PostgreSQL: dynahash.c. */
 #include "engine/storage/chain_table.h"
 
-enum { FIRST_SLOT_COUNT = 16 };
+enum {
+    FIRST_SLOT_COUNT = 16
+};
 
 ChainTable chain_table_create(Arena *arena, size_t entry_size)
 {

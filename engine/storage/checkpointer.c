@@ -14,7 +14,8 @@
 #include <string.h>
 
 enum {
-    NAP_MILLISECONDS = 200, /* Also how long a commit may go unsynced with synchronous_commit off. */
+    NAP_MILLISECONDS =
+        200, /* Also how long a commit may go unsynced with synchronous_commit off. */
     CHECKPOINT_MILLISECONDS = 5 * 60 * 1000,
     CHECKPOINT_LOG_BYTES = 32 * LOG_SEGMENT_BYTES,
 };
@@ -70,7 +71,8 @@ static void flush_files(Checkpointer *checkpointer)
     system_file_sync_folder(checkpointer->backend, "base");
 }
 
-/* Afterwards the files hold every change from before the redo point, so the log before it can go. */
+/* Afterwards the files hold every change from before the redo point, so the log before it can go.
+ */
 static void checkpoint_with_log(Checkpointer *checkpointer, Log *log)
 {
     Backend *backend = checkpointer->backend;

@@ -16,7 +16,9 @@
 #include <unistd.h>
 
 /* Raise it with any change to pages, rows, system tables, log records or the checkpoint file. */
-enum { DATA_FORMAT = 1 };
+enum {
+    DATA_FORMAT = 1
+};
 
 static const char FORMAT_PREFIX[] = "execlab data format ";
 
@@ -70,7 +72,8 @@ void directory_open_temporary(Backend *boot)
     create_folder(boot, boot->engine->storage->directory, "base");
 }
 
-/* The kernel holds the lock for as long as the descriptor is open, so a crash leaves none behind. */
+/* The kernel holds the lock for as long as the descriptor is open, so a crash leaves none behind.
+ */
 static void lock_directory(Backend *boot)
 {
     const Storage *storage = boot->engine->storage;
@@ -141,9 +144,10 @@ static void check_format(Backend *boot)
     }
     long format = strtol(text.data + strlen(FORMAT_PREFIX), NULL, 10);
     if (format != DATA_FORMAT) {
-        error_raise(boot, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-                    "data directory \"%s\" has %s format version %ld; this execlab reads version %d",
-                    path, format > DATA_FORMAT ? "the newer" : "the unknown", format, DATA_FORMAT);
+        error_raise(
+            boot, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+            "data directory \"%s\" has %s format version %ld; this execlab reads version %d", path,
+            format > DATA_FORMAT ? "the newer" : "the unknown", format, DATA_FORMAT);
     }
 }
 

@@ -14,7 +14,9 @@
 #include <xxhash.h>
 
 /* Few, since one process may hold many engines, and only a miss in the buffer pool needs one. */
-enum { OPEN_SEGMENT_COUNT = 17 };
+enum {
+    OPEN_SEGMENT_COUNT = 17
+};
 
 /* A segment has one possible slot, and pushes out whichever is there. */
 typedef struct OpenSegment {
@@ -79,7 +81,8 @@ static OpenSegment *borrow(const Engine *engine, Segment segment, int flags)
     }
     if (slot->descriptor < 0) {
         slot->segment = segment;
-        slot->descriptor = system_file_open(engine, disk_segment_name(segment).text, O_RDWR | flags);
+        slot->descriptor =
+            system_file_open(engine, disk_segment_name(segment).text, O_RDWR | flags);
     }
     if (slot->descriptor < 0) {
         pthread_mutex_unlock(&slot->mutex);
@@ -179,8 +182,8 @@ void disk_raise(Backend *backend, int error, const char *action, FileNumber file
     }
     ErrorReport report = {
         .sqlstate = SQLSTATE_DATA_CORRUPTED,
-        .message = arena_format(backend->arena, "invalid page in block %u of relation \"%s\"", block,
-                                name.text),
+        .message = arena_format(backend->arena, "invalid page in block %u of relation \"%s\"",
+                                block, name.text),
         .detail = "The page is damaged: it is cut short or does not match its checksum.",
     };
     error_raise_report(backend, &report);

@@ -25,14 +25,17 @@ typedef struct FileTable {
 
 static void free_hints(FileEntry *entry)
 {
-    free(atomic_exchange(&entry->hints, NULL));
+    spinlock_acquire(&entry->hints.lock);
+    free(entry->hints.memory);
+    entry->hints.memory = NULL;
+    spinlock_release(&entry->hints.lock);
 }
 
 static void free_chunk(void *resource)
 {
     FileEntry *chunk = resource;
     for (int i = 0; i < FILES_PER_CHUNK; i++) {
-        free(atomic_load_explicit(&chunk[i].hints, memory_order_relaxed));
+        free(chunk[i].hints.memory);
     }
     free(chunk);
 }
@@ -127,18 +130,9 @@ BlockNumber file_block_count(Backend *backend, FileNumber file)
     return atomic_load(&existing_entry(backend, file)->block_count);
 }
 
-void *file_hints(Backend *backend, FileNumber file, size_t size)
+FileHints *file_hints(Backend *backend, FileNumber file)
 {
-    FileEntry *entry = existing_entry(backend, file);
-    void *hints = atomic_load(&entry->hints);
-    if (UNLIKELY(hints == NULL)) {
-        void *fresh = shared_memory_allocate(size);
-        if (atomic_compare_exchange_strong(&entry->hints, &hints, fresh)) {
-            return fresh;
-        }
-        free(fresh);
-    }
-    return hints;
+    return &existing_entry(backend, file)->hints;
 }
 
 void file_empty(Backend *backend, FileNumber file)

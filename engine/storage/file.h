@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/base/backend.h"
+#include "engine/storage/spinlock.h"
 
 enum {
     INVALID_FILE = 0,
@@ -22,12 +23,13 @@ bool file_exists(const Backend *backend, FileNumber file);
 /* No lock and no system call. Like all below, raises 58P01 if the file was dropped. */
 BlockNumber file_block_count(Backend *backend, FileNumber file);
 
-/*
- * `size` bytes of shared memory, zeroed at first, in which an access method keeps hints about the
- * file, such as where there is room. Always ask for the same size. They last until the file is
- * dropped or emptied, or the engine stops.
- */
-void *file_hints(Backend *backend, FileNumber file, size_t size);
+/* Where an access method notes things about the file, such as which pages have room. */
+typedef struct FileHints {
+    Spinlock lock;
+    void *memory; /* From malloc, or NULL. Freed when the file is dropped or emptied. */
+} FileHints;
+
+FileHints *file_hints(Backend *backend, FileNumber file);
 
 /*
  * Empties a temporary table's file in place. No abort undoes this, and after a crash the file is

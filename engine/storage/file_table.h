@@ -8,10 +8,11 @@
 /* Numbers are never reused, so an entry stays where it is and needs no lock to find. */
 typedef struct FileEntry {
     atomic_bool exists;
-    atomic_bool survives_crash; /* The log has the commit that created it, and none that drops it. */
+    atomic_bool
+        survives_crash; /* The log has the commit that created it, and none that drops it. */
     _Atomic BlockNumber block_count;
     BlockNumber blocks_on_disk; /* Space is claimed ahead of need. Under the size mutex. */
-    _Atomic(void *) hints;
+    FileHints hints;
 } FileEntry;
 
 void file_table_start(Backend *boot);

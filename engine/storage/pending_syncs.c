@@ -9,7 +9,9 @@
 #include <unistd.h>
 
 /* The queue must not fill up during a long pass. */
-enum { FILES_BETWEEN_ABSORBS = 10 };
+enum {
+    FILES_BETWEEN_ABSORBS = 10
+};
 
 PendingSyncs pending_syncs_create(Backend *checkpointer)
 {

@@ -1,4 +1,5 @@
-/* recovery.c: replaying the log, knowing nothing of heaps or B-trees. PostgreSQL: xlogrecovery.c. */
+/* recovery.c: replaying the log, knowing nothing of heaps or B-trees. PostgreSQL: xlogrecovery.c.
+ */
 #include "engine/storage/recovery.h"
 
 #include "engine/storage/buffer_pool.h"

@@ -5,7 +5,9 @@
 #include <sys/mman.h>
 #include <time.h>
 
-enum { HUGE_PAGE_BYTES = 2 * 1024 * 1024 };
+enum {
+    HUGE_PAGE_BYTES = 2 * 1024 * 1024
+};
 
 typedef struct Mapping {
     void *address;

@@ -15,6 +15,8 @@ void *shared_memory_allocate(size_t size);
 void shared_memory_wait(pthread_cond_t *signal, pthread_mutex_t *mutex, int milliseconds);
 
 /* How often a waiting connection looks for a cancel, which cannot signal anything. */
-enum { INTERRUPT_POLL_MILLISECONDS = 10 };
+enum {
+    INTERRUPT_POLL_MILLISECONDS = 10
+};
 
 #define NANOSECONDS_PER_MILLISECOND INT64_C(1000000)

@@ -9,7 +9,9 @@ typedef enum TransactionStatus {
     TRANSACTION_ABORTED, /* Also by a crash. */
 } TransactionStatus;
 
-enum { FIRST_TRANSACTION = 1 };
+enum {
+    FIRST_TRANSACTION = 1
+};
 
 void status_start(Backend *boot);
 

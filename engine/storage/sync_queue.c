@@ -37,7 +37,8 @@ static void compact(SyncQueue *queue)
     int first_kept = queue->count;
     for (int i = queue->count - 1; i >= 0; i--) {
         SyncRequest request = queue->requests[i];
-        ChainKey key = {request.segment.file, (uint64_t)request.kind << 32 | request.segment.number};
+        ChainKey key = {request.segment.file,
+                        (uint64_t)request.kind << 32 | request.segment.number};
         if (chain_table_find(&seen, key) == NULL) {
             chain_table_add(&seen, key);
             queue->requests[--first_kept] = request;

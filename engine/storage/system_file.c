@@ -20,7 +20,8 @@ int system_file_write(int descriptor, const void *bytes, size_t length, off_t of
 {
     size_t done = 0;
     while (done < length) {
-        ssize_t count = pwrite(descriptor, (const char *)bytes + done, length - done, offset + done);
+        ssize_t count =
+            pwrite(descriptor, (const char *)bytes + done, length - done, offset + done);
         if (count > 0) {
             done += count;
         } else if (count == 0) {

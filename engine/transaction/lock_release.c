@@ -1,6 +1,7 @@
 /*
- * lock_release.c: the lock_release strategies. In PostgreSQL: LockReleaseAll, which scans the private
- * table. That never shrinks, so one wide transaction slows every later commit of its connection.
+ * lock_release.c: the lock_release strategies. In PostgreSQL: LockReleaseAll, which scans the
+ * private table. That never shrinks, so one wide transaction slows every later commit of its
+ * connection.
  */
 #include "engine/transaction/lock_state.h"
 

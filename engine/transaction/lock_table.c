@@ -169,7 +169,8 @@ static LockOutcome grant_or_queue(Holder *holder, LockMode mode, bool may_wait)
     locker->awaited_mode = mode;
     atomic_store(&locker->awaited, holder);
     DL_PREPEND_ELEM(holder->lock->waiters, overtaken, locker);
-    if (overtaken != NULL && (lock_conflicts(mode) & atomic_load(&overtaken->awaited)->modes) != 0) {
+    if (overtaken != NULL &&
+        (lock_conflicts(mode) & atomic_load(&overtaken->awaited)->modes) != 0) {
         return LOCK_QUEUED_IN_DEADLOCK;
     }
     return LOCK_QUEUED;
@@ -220,7 +221,8 @@ void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockM
 
 void lock_table_release_all(LockManager *manager, Locker *locker)
 {
-    for (uint32_t rest = atomic_exchange(&locker->partitions_used, 0); rest != 0; rest &= rest - 1) {
+    for (uint32_t rest = atomic_exchange(&locker->partitions_used, 0); rest != 0;
+         rest &= rest - 1) {
         int number = __builtin_ctz(rest);
         LockPartition *partition = &manager->partitions[number];
         pthread_mutex_lock(&partition->mutex);
