@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+add_executable(differential ${sources})
+set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
+target_compile_options(differential PRIVATE ${EXECLAB_WARNINGS})
+target_link_libraries(differential PRIVATE test_support PkgConfig::PQ)
+
+file(GLOB cases CONFIGURE_DEPENDS cases/*.sql)
+add_test(NAME differential
+         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/with_postgres.sh
+                 $<TARGET_FILE:differential> --seed 1 --statements 2000 ${cases})

@@ -1,0 +1,254 @@
+/* compare.c: runs a script on both databases, and decides which answers count as the same. */
+#include "tests/differential/compare.h"
+
+#include "engine/base/error.h"
+#include "engine/base/text_buffer.h"
+#include "tests/differential/peers.h"
+
+#include <errno.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STATEMENT_SECONDS = 30,
+    SHOWN_ROWS = 12,
+    EXIT_CANNOT_RUN = 2
+};
+
+typedef struct Run {
+    Arena *arena;
+    PGconn *postgres;
+    ExeclabConnection *execlab;
+} Run;
+
+static bool starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+static int compare_strings(const void *left, const void *right)
+{
+    return strcmp(*(char *const *)left, *(char *const *)right);
+}
+
+static void sort_rows(List *rows)
+{
+    if (rows->count > 1) {
+        qsort(rows->items, rows->count, sizeof rows->items[0], compare_strings);
+    }
+}
+
+static bool is_about_one_row(const char *sqlstate)
+{
+    return starts_with(sqlstate, "21") || starts_with(sqlstate, "22") ||
+           starts_with(sqlstate, "23");
+}
+
+/* When several rows are at fault, either side may meet another one first. */
+static bool errors_agree(const char *sql, const Answer *ours, const Answer *theirs)
+{
+    bool has_many_rows = starts_with(sql, "UPDATE") || starts_with(sql, "EXECUTE") ||
+                         (starts_with(sql, "INSERT") && strstr(sql, "SELECT") != NULL);
+    return strcmp(ours->sqlstate, theirs->sqlstate) == 0 ||
+           (has_many_rows && is_about_one_row(ours->sqlstate) &&
+            is_about_one_row(theirs->sqlstate));
+}
+
+/* Leaves only the names of the tables that the plan scans. */
+static void keep_scanned_tables(Arena *arena, Answer *plan)
+{
+    List tables = {0};
+    list_for_each (const char, row, &plan->rows) {
+        const char *name = strstr(row, " on ");
+        if (name != NULL && strstr(row, "Scan") != NULL && strstr(row, "Bitmap Index") == NULL) {
+            name += strlen(" on ");
+            list_append(arena, &tables, arena_copy_substring(arena, name, strcspn(name, " ")));
+        }
+    }
+    plan->rows = tables;
+    sort_rows(&plan->rows);
+}
+
+static bool is_subset(const List *part, const List *sorted_whole)
+{
+    list_for_each (const char, row, part) {
+        if (sorted_whole->count == 0 || bsearch(&row, sorted_whole->items, sorted_whole->count,
+                                                sizeof row, compare_strings) == NULL) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool answers_agree(Arena *arena, const char *sql, Answer *ours, Answer *theirs)
+{
+    if (ours->sqlstate != NULL && strcmp(ours->message, "value overflows numeric format") == 0) {
+        return starts_with(sql, "SELECT"); /* PostgreSQL's numeric has more than 38 digits. */
+    }
+    if (ours->sqlstate != NULL || theirs->sqlstate != NULL) {
+        return ours->sqlstate != NULL && theirs->sqlstate != NULL &&
+               errors_agree(sql, ours, theirs);
+    }
+    if (starts_with(sql, "EXPLAIN")) {
+        keep_scanned_tables(arena, ours);
+        keep_scanned_tables(arena, theirs);
+        return is_subset(&ours->rows, &theirs->rows);
+    }
+    if (strcmp(ours->heading, theirs->heading) != 0 || ours->rows.count != theirs->rows.count) {
+        return false;
+    }
+    if (strstr(sql, ORDERED_MARK) == NULL) {
+        sort_rows(&ours->rows);
+        sort_rows(&theirs->rows);
+    }
+    for (int i = 0; i < ours->rows.count; i++) {
+        if (strcmp(ours->rows.items[i], theirs->rows.items[i]) != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void describe(TextBuffer *report, const char *side, const Answer *answer)
+{
+    if (answer->sqlstate != NULL) {
+        text_buffer_format(report, "-- %s: ERROR %s %s\n", side, answer->sqlstate, answer->message);
+        return;
+    }
+    text_buffer_format(report, "-- %s: %s\n", side, answer->heading);
+    for (int i = 0; i < answer->rows.count && i < SHOWN_ROWS; i++) {
+        text_buffer_format(report, "--     %s\n", (const char *)answer->rows.items[i]);
+    }
+}
+
+/*
+ * PostgreSQL answers with custom plans, since the generic plans of 18 can give wrong RETURNING
+ * values after a row has moved. Only for EXPLAIN does it follow execlab's plan_cache_mode.
+ */
+static Answer ask_postgres(const Run *run, const char *sql)
+{
+    if (PQtransactionStatus(run->postgres) != PQTRANS_INERROR && strstr(sql, "EXECUTE") != NULL) {
+        const char *mode = execlab_setting(run->execlab, "plan_cache_mode");
+        bool is_generic = starts_with(sql, "EXPLAIN") && strcmp(mode, "force_custom_plan") != 0;
+        postgres_require(run->postgres, is_generic ? "SET plan_cache_mode = force_generic_plan"
+                                                   : "SET plan_cache_mode = force_custom_plan");
+    }
+    return postgres_answer(run->arena, run->postgres, sql);
+}
+
+/* While execlab runs, verdict->line says where, in case it crashes. */
+static void run_statements(const Comparison *comparison, const Run *run, const List *script,
+                           Verdict *verdict)
+{
+    int first_difference = NO_DIFFERENCE;
+    for (int i = 0; i < script->count; i++) {
+        const char *sql = script->items[i];
+        if (*sql == '\0' || starts_with(sql, "--")) {
+            continue;
+        }
+        verdict->line = i;
+        verdict->statements++;
+        alarm(STATEMENT_SECONDS);
+        Answer ours = execlab_answer(run->arena, run->execlab, sql);
+        Answer theirs = ask_postgres(run, sql);
+        bool agree = answers_agree(run->arena, sql, &ours, &theirs);
+        verdict->failures += agree && theirs.sqlstate != NULL;
+
+        TextBuffer report = text_buffer(run->arena);
+        describe(&report, "execlab", &ours);
+        if (!agree) {
+            describe(&report, "PostgreSQL", &theirs);
+        }
+        if (comparison->is_verbose || (comparison->keeps_going && !agree)) {
+            printf("%s\n%s", sql, report.data);
+        }
+        if (!agree && first_difference == NO_DIFFERENCE) {
+            first_difference = i;
+            snprintf(verdict->report, sizeof verdict->report, "%s", report.data);
+        }
+        if (!agree && !comparison->keeps_going) {
+            break;
+        }
+        arena_reset(run->arena);
+    }
+    verdict->line = first_difference;
+}
+
+static ExeclabEngine *open_engine(Arena *arena, const List *script, const char *directory)
+{
+    List settings = {0};
+    list_append(arena, &settings, "fsync=off");
+    list_for_each (const char, line, script) {
+        if (starts_with(line, SERVER_SETTING_MARK)) {
+            list_append(arena, &settings, line + strlen(SERVER_SETTING_MARK));
+        }
+    }
+    list_append(arena, &settings, NULL);
+    ExeclabReport *error;
+    ExeclabEngine *engine = execlab_open(directory, (const char *const *)settings.items, &error);
+    if (engine == NULL) {
+        fprintf(stderr, "execlab: %s\n", error->message);
+        exit(EXIT_CANNOT_RUN);
+    }
+    return engine;
+}
+
+static void run_in_child(const Comparison *comparison, const List *script, const char *directory,
+                         Verdict *verdict)
+{
+    Run run = {.arena = arena_create(NULL), .postgres = postgres_connect(comparison->database)};
+    postgres_require(run.postgres, "DROP SCHEMA public CASCADE; CREATE SCHEMA public; "
+                                   "GRANT USAGE ON SCHEMA public TO PUBLIC");
+    ExeclabEngine *engine = open_engine(run.arena, script, directory);
+    ExeclabReport *error;
+    run.execlab = execlab_connect(engine, NULL, NULL, &error);
+    execlab_query(run.execlab, "CREATE ROLE " GUEST_ROLE, NULL, NULL);
+
+    run_statements(comparison, &run, script, verdict);
+
+    PQfinish(run.postgres);
+    execlab_disconnect(run.execlab);
+    execlab_close(engine);
+    arena_destroy(run.arena);
+}
+
+static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED,
+                        struct FTW *place UNUSED)
+{
+    return remove(path);
+}
+
+Verdict compare_script(const Comparison *comparison, const List *script)
+{
+    char directory[] = P_tmpdir "/execlab-differential-XXXXXX";
+    Verdict *shared =
+        mmap(NULL, sizeof *shared, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    fflush(stdout);
+    pid_t child = shared != MAP_FAILED && mkdtemp(directory) != NULL ? fork() : -1;
+    if (child == 0) {
+        run_in_child(comparison, script, directory, shared);
+        exit(EXIT_SUCCESS);
+    }
+    int status;
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
+        error_panic("could not run a child process: %s", strerror(errno));
+    }
+    nftw(directory, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+    Verdict verdict = *shared;
+    munmap(shared, sizeof *shared);
+
+    if (WIFEXITED(status) && WEXITSTATUS(status) == EXIT_CANNOT_RUN) {
+        exit(EXIT_CANNOT_RUN);
+    }
+    if (status != 0) {
+        verdict.line = verdict.line == NO_DIFFERENCE ? script->count - 1 : verdict.line;
+        snprintf(verdict.report, sizeof verdict.report, "-- execlab ended: %s\n",
+                 WIFSIGNALED(status) ? strsignal(WTERMSIG(status)) : "see its message above");
+    }
+    return verdict;
+}

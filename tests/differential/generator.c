@@ -1,0 +1,279 @@
+/* generator.c: the course of a script: settings, tables, rows, then a random mix of steps. */
+#include "tests/differential/generator.h"
+
+#include "engine/base/settings_table.h"
+#include "tests/differential/compare.h"
+#include "tests/differential/peers.h"
+#include "tests/support/testing.h"
+
+#include <string.h>
+
+enum {
+    SCRIPT_LINES = 400,
+    FIRST_ROWS = 30
+};
+
+int pick(Generator *generator, int limit)
+{
+    return (int)random_below(&generator->seed, limit);
+}
+
+bool chance(Generator *generator, int percent)
+{
+    return pick(generator, 100) < percent;
+}
+
+void emit(Generator *generator, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    char *lines = arena_format_list(generator->arena, format, arguments);
+    va_end(arguments);
+    while (lines != NULL) {
+        list_append(generator->arena, &generator->script, strsep(&lines, "\n"));
+    }
+}
+
+static void emit_expanded(Generator *generator, const char *text)
+{
+    emit(generator, "%s;", expand(generator, text));
+}
+
+static const char *random_safe_value(Generator *generator, const Setting *strategy)
+{
+    if (strategy->kind != SETTING_CHOICE) {
+        int value = strategy->minimum + pick(generator, 20);
+        return arena_format(generator->arena, "%d",
+                            value < strategy->maximum ? value : strategy->maximum);
+    }
+    const SettingChoice *choice;
+    do {
+        choice = &strategy->choices[pick(generator, strategy->choice_count)];
+    } while (choice->is_unsafe);
+    return choice->name;
+}
+
+/* Reads the table behind execlab_strategies, so a new strategy is tested by itself. */
+static void emit_strategies(Generator *generator, bool for_server, int percent)
+{
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (setting->study == NULL || setting->kind == SETTING_PRESET ||
+            setting->is_server != for_server || !chance(generator, percent)) {
+            continue;
+        }
+        const char *value = random_safe_value(generator, setting);
+        if (for_server) {
+            emit(generator, SERVER_SETTING_MARK "%s=%s", setting->name, value);
+        } else {
+            emit(generator, "SET %s = '%s';", setting->name, value);
+        }
+    }
+}
+
+static void change_settings(Generator *generator)
+{
+    static const char *const modes[] = {"force_generic_plan", "force_generic_plan", "auto",
+                                        "force_custom_plan"};
+    emit(generator, "SET plan_cache_mode = %s;", modes[pick(generator, ARRAY_LENGTH(modes))]);
+    emit_strategies(generator, false, 15);
+}
+
+/* Notes in `kind` what may be checked besides the rows. */
+static const char *random_statement(Generator *generator, Prepared *kind)
+{
+    int choice = pick(generator, 100);
+    kind->is_explainable = choice < 20;
+    kind->is_ordered = choice >= 20 && choice < 27;
+    if (kind->is_explainable || kind->is_ordered) {
+        return expand(generator, kind->is_ordered ? "{sorted}" : "{scan}");
+    }
+    return expand(generator, choice < 50 ? "{query}" : "{change}");
+}
+
+static void emit_checked(Generator *generator, const char *sql, const Prepared *kind)
+{
+    emit(generator, "%s;%s", sql, kind->is_ordered ? " " ORDERED_MARK : "");
+    if (kind->is_explainable) {
+        emit(generator, "EXPLAIN (COSTS OFF) %s;", sql);
+    }
+}
+
+static void run_plain_statement(Generator *generator)
+{
+    Prepared kind = {0};
+    emit_checked(generator, random_statement(generator, &kind), &kind);
+}
+
+static const char *slot_type(Generator *generator, const Slot *slot)
+{
+    if (slot->kind == SLOT_NUMBER) {
+        return "int";
+    }
+    return arena_format(generator->arena, "%s%s", slot->form->type,
+                        slot->kind == SLOT_ARRAY ? "[]" : "");
+}
+
+/* The parameters' types or values in parentheses, or nothing if there are none. */
+static const char *parameter_list(Generator *generator, const Prepared *prepared,
+                                  const char *(*write)(Generator *, const Slot *))
+{
+    TextBuffer list = text_buffer(generator->arena);
+    list_for_each (const Slot, slot, &prepared->parameters) {
+        text_buffer_format(&list, "%s%s", list.length == 0 ? "(" : ", ", write(generator, slot));
+    }
+    text_buffer_append(&list, list.length == 0 ? "" : ")");
+    return list.data;
+}
+
+static void execute(Generator *generator, int number)
+{
+    const Prepared *prepared = generator->prepared.items[number];
+    const char *values = parameter_list(generator, prepared, random_literal);
+    emit_checked(generator, arena_format(generator->arena, "EXECUTE p%d%s", number, values),
+                 prepared);
+}
+
+static void prepare(Generator *generator)
+{
+    Prepared *prepared = ARENA_NEW(generator->arena, Prepared);
+    generator->preparing = prepared;
+    const char *sql = random_statement(generator, prepared);
+    generator->preparing = NULL;
+    const char *types = chance(generator, 75) ? parameter_list(generator, prepared, slot_type) : "";
+    emit(generator, "PREPARE p%d%s AS %s;", generator->prepared.count, types, sql);
+    list_append(generator->arena, &generator->prepared, prepared);
+    execute(generator, generator->prepared.count - 1);
+}
+
+/* Now and then often enough for plan_cache_mode = auto to consider a generic plan. */
+static void execute_any(Generator *generator)
+{
+    int number = pick(generator, generator->prepared.count);
+    for (int left = chance(generator, 10) ? 6 : 1; left > 0; left--) {
+        execute(generator, number);
+    }
+}
+
+static void execute_several(Generator *generator)
+{
+    for (int left = 1 + pick(generator, 3); left > 0; left--) {
+        execute_any(generator);
+    }
+}
+
+static void insert_row(Generator *generator)
+{
+    emit_expanded(generator, "INSERT INTO {root} (id, a, b, v, note) VALUES {row}");
+}
+
+static void select_expression(Generator *generator)
+{
+    emit_expanded(generator, "SELECT {scalar}");
+}
+
+/* PostgreSQL's trigger compares stored bytes, which an added column would make unpredictable. */
+static void run_command(Generator *generator)
+{
+    if (chance(generator, 20)) {
+        emit_expanded(generator,
+                      generator->has_triggers ? "{trigger_command}" : "{column_command}");
+    } else if (generator->has_primary_keys && chance(generator, 15)) {
+        emit_expanded(generator, "{foreign_key_command}");
+    } else {
+        emit_expanded(generator, "{command}");
+    }
+}
+
+/* Takes a partition away, by DETACH or DROP, and later brings it back. */
+static void replace_partition(Generator *generator)
+{
+    const List *tables = &generator->tables[generator->tree];
+    if (tables->count == 1) {
+        return;
+    }
+    const Table *table = tables->items[1 + pick(generator, tables->count - 1)];
+    if (!table->is_partitioned && chance(generator, 30)) {
+        emit(generator, "DROP TABLE %s;", table->name);
+        execute_several(generator);
+        emit(generator, "CREATE TABLE %s PARTITION OF %s %s;", table->name, table->parent,
+             table->bound);
+    } else {
+        emit(generator, "ALTER TABLE %s DETACH PARTITION %s;", table->parent, table->name);
+        execute_several(generator);
+        emit_attach(generator, table);
+    }
+}
+
+static void act_as_guest(Generator *generator)
+{
+    emit(generator, "SET ROLE " GUEST_ROLE ";");
+    execute_several(generator);
+    emit(generator, "RESET ROLE;");
+}
+
+static void run_transaction(Generator *generator);
+
+static const struct {
+    int weight;
+    void (*emit)(Generator *generator);
+} steps[] = {
+    {28, execute_any},      {10, prepare},          {20, run_plain_statement}, {12, insert_row},
+    {10, run_command},      {4, replace_partition}, {2, change_settings},      {2, act_as_guest},
+    {8, select_expression}, {4, run_transaction},
+};
+
+/* Takes one of the first `choices` kinds of step. */
+static void take_step(Generator *generator, int choices)
+{
+    int total = 0;
+    for (int i = 0; i < choices; i++) {
+        total += steps[i].weight;
+    }
+    int chosen = 0;
+    for (int left = pick(generator, total); left >= steps[chosen].weight; chosen++) {
+        left -= steps[chosen].weight;
+    }
+    generator->tree = pick(generator, TABLE_COUNT);
+    steps[chosen].emit(generator);
+}
+
+/* It has no expression steps, since execlab may fail on one that PostgreSQL can compute. */
+static void run_transaction(Generator *generator)
+{
+    emit(generator, "BEGIN%s;", chance(generator, 20) ? " ISOLATION LEVEL REPEATABLE READ" : "");
+    for (int left = 1 + pick(generator, 4); left > 0; left--) {
+        take_step(generator, ARRAY_LENGTH(steps) - 2);
+    }
+    emit(generator, "%s;", chance(generator, 50) ? "COMMIT" : "ROLLBACK");
+}
+
+List generate_script(Arena *arena, uint64_t seed)
+{
+    Generator generator = {.arena = arena, .seed = seed, .alias = "x"};
+    emit(&generator, SERVER_SETTING_MARK "shared_buffers=%s",
+         chance(&generator, 30) ? "256kB" : "8MB");
+    emit_strategies(&generator, true, 50);
+    emit_strategies(&generator, false, pick(&generator, 100));
+    change_settings(&generator);
+
+    generator.has_primary_keys = chance(&generator, 50);
+    generator.has_triggers = chance(&generator, 25);
+    for (int key = 0; key < KEY_COUNT; key++) {
+        generator.keys[key] = random_key_type(&generator);
+    }
+    for (int tree = 0; tree < TABLE_COUNT; tree++) {
+        generator.tree = tree;
+        emit_partition_tree(&generator, tree);
+        for (int i = 0; i < FIRST_ROWS; i++) {
+            insert_row(&generator);
+        }
+    }
+    prepare(&generator);
+    while (generator.script.count < SCRIPT_LINES) {
+        take_step(&generator, ARRAY_LENGTH(steps));
+    }
+    emit(&generator, "SELECT tableoid::regclass, * FROM t0;");
+    emit(&generator, "SELECT tableoid::regclass, * FROM t1;");
+    return generator.script;
+}
