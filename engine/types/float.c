@@ -24,44 +24,68 @@ static Value read_float(const Input *input)
     return value_from_real(real);
 }
 
-/* Finds the fewest significant digits that read back as `real`, and its decimal exponent. */
-static int shortest_digits(double real, int *exponent)
+enum {
+    TEXT_SIZE = 64
+};
+
+/* PostgreSQL does not print a number that lies just halfway to the next double, as 1e23 does. */
+static bool reads_back(const char *text, double real)
 {
-    /* Up to DBL_DIG digits, a shorter form shows as trailing zeros, unless precision is lost. */
-    int digits = isnormal(real) ? DBL_DIG : 1;
-    char text[32];
-    for (;; digits++) {
-        snprintf(text, sizeof text, "%.*e", digits - 1, real);
-        if (strtod(text, NULL) == real) {
-            break;
-        }
+    if (strtod(text, NULL) != real) {
+        return false;
     }
-    const char *mark = strchr(text, 'e');
-    *exponent = (int)strtol(mark + 1, NULL, 10);
-    for (; digits > 1 && mark[-1] == '0'; mark--) {
-        digits--;
+    long double written = strtold(text, NULL);
+    long double mirrored = 2 * written - real;
+    if (mirrored == real || mirrored != (double)mirrored) {
+        return true;
     }
-    return digits;
+    char exact[TEXT_SIZE];
+    snprintf(exact, sizeof exact, "%.40Le", written);
+    return strstr(exact, "00000000000000000000e") == NULL;
 }
 
-static void write_float(const Output *output, Value value)
+/* Writes `real` in scientific notation, and returns false if it needs more decimals. */
+static bool try_decimals(double real, int decimals, char *text)
 {
-    double real = value.real;
-    if (isnan(real)) {
-        text_buffer_append(output->buffer, "NaN");
-        return;
+    snprintf(text, TEXT_SIZE, "%.*e", decimals, real);
+    if (reads_back(text, real)) {
+        return true;
     }
-    if (isinf(real)) {
-        text_buffer_append(output->buffer, real < 0 ? "-Infinity" : "Infinity");
-        return;
+    /* The doubles are wider apart above a power of two, so a farther number may serve there. */
+    snprintf(text, TEXT_SIZE, "%.*Le", decimals, real * (1 + 0x1p-55L));
+    return reads_back(text, real);
+}
+
+static void write_finite(double real, TextBuffer *output)
+{
+    /* Up to DBL_DIG digits, a shorter form shows as trailing zeros, unless precision is lost. */
+    int decimals = isnormal(real) ? DBL_DIG - 1 : 0;
+    char text[TEXT_SIZE];
+    while (!try_decimals(real, decimals, text) && decimals < DBL_DECIMAL_DIG - 1) {
+        decimals++;
     }
-    int exponent;
-    int decimals = shortest_digits(real, &exponent) - 1;
+    const char *mark = strchr(text, 'e');
+    int exponent = (int)strtol(mark + 1, NULL, 10);
+    for (; decimals > 0 && mark[-1] == '0'; mark--) {
+        decimals--;
+    }
     if (exponent < -4 || exponent >= DBL_DIG) {
-        text_buffer_format(output->buffer, "%.*e", decimals, real);
+        text_buffer_format(output, "%.*Le", decimals, strtold(text, NULL));
     } else {
         decimals = decimals > exponent ? decimals - exponent : 0;
-        text_buffer_format(output->buffer, "%.*f", decimals, real);
+        text_buffer_format(output, "%.*Lf", decimals, strtold(text, NULL));
+    }
+}
+
+/* With the fewest digits that read back as the same value. */
+static void write_float(const Output *output, Value value)
+{
+    if (isnan(value.real)) {
+        text_buffer_append(output->buffer, "NaN");
+    } else if (isinf(value.real)) {
+        text_buffer_append(output->buffer, value.real < 0 ? "-Infinity" : "Infinity");
+    } else {
+        write_finite(value.real, output->buffer);
     }
 }
 
