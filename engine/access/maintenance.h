@@ -10,7 +10,7 @@
 void heap_vacuum(Backend *backend, const Heap *heap);
 void index_vacuum(Backend *backend, const Heap *heap, const Btree *tree);
 
-/* Both cut the file to nothing, which no rollback undoes. Nobody else may be using it. */
+/* For temporary tables: both cut the file to nothing, which no rollback undoes. */
 void heap_empty_in_place(Backend *backend, const Heap *heap);
 void index_empty_in_place(Backend *backend, const Btree *tree);
 

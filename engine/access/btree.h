@@ -1,0 +1,54 @@
+/*
+ * btree.h: walks and reshapes a tree. In PostgreSQL: nbtsearch.c and nbtinsert.c.
+ *
+ * A descent latches each child before it releases the parent, so nobody overtakes anybody, and an
+ * exclusive latch on the root locks the whole tree. Splits and removals take that lock. Leaves have
+ * no links: a scan descends again for the next one. Heap pages are latched after nodes, never
+ * before.
+ */
+#pragma once
+
+#include "engine/access/btree_node.h"
+
+enum {
+    ROOT_BLOCK = 0
+};
+
+typedef struct Cursor {
+    Backend *backend;
+    const Btree *tree;
+    Node *locked_root; /* NULL unless it holds the tree's lock. */
+    Node *leaf;
+    bool has_fence;
+    ItemBuffer fence; /* The least item of the next leaf, when the descent passed. */
+} Cursor;
+
+void cursor_start(Cursor *cursor, Backend *backend, const Btree *tree);
+void cursor_lock_tree(Cursor *cursor);
+
+/* Lets go of any leaf, and latches the one that covers `key`. False if the tree has no pages. */
+bool cursor_descend(Cursor *cursor, const SearchKey *key, LatchMode mode);
+void cursor_descend_to_next_leaf(Cursor *cursor, LatchMode mode);
+
+/* Lets go of the leaf and of the tree's lock. */
+void cursor_release(Cursor *cursor);
+
+static inline Node *btree_latch(Backend *backend, const Btree *tree, BlockNumber block,
+                                LatchMode mode)
+{
+    return (Node *)buffer_latch(backend, tree->file, block, mode);
+}
+
+static inline void btree_release(Backend *backend, const Node *node)
+{
+    buffer_release(backend, &node->page);
+}
+
+/* The rest must be called with no latch held. This one does nothing if the root exists. */
+void btree_create_root(Backend *backend, const Btree *tree);
+
+/* Takes one step towards room for `item` in its leaf: try the insert again afterwards. */
+void btree_split(Backend *backend, const Btree *tree, const Item *item);
+
+/* Frees the leaf that covers `item` for reuse, if it is empty. */
+void btree_remove_leaf(Backend *backend, const Btree *tree, const Item *item);

@@ -1,0 +1,291 @@
+/* btree_node.c: searches and edits one B-tree page. */
+#include "engine/access/btree_node.h"
+
+enum {
+    CONTENTS_OFFSET = offsetof(Node, first_prefix),
+    LONGEST_STRIDE = 16, /* A guess that is further out than this is given up. */
+    ENTRIES_PER_CACHE_LINE = 4,
+};
+
+static size_t tail_size(int level, const Item *item)
+{
+    if (level == 0) {
+        return item->key_size == 0 ? 0 : sizeof(uint16_t) + item->key_size;
+    }
+    bool has_tail = item->key_size != 0 || item->row != 0;
+    return has_tail ? sizeof(uint16_t) + sizeof(RowId) + item->key_size : 0;
+}
+
+size_t node_item_size(int level, const Item *item)
+{
+    return sizeof(Entry) + tail_size(level, item);
+}
+
+size_t node_used_bytes(const Node *node)
+{
+    return node->count * sizeof(Entry) + node->tail_bytes - node->unused_tail_bytes;
+}
+
+bool node_has_room(const Node *node, const Item *item)
+{
+    return node_used_bytes(node) + node_item_size(node->level, item) <= NODE_CAPACITY;
+}
+
+Item node_item(const Node *node, int position)
+{
+    const Entry *entry = &node->entries[position];
+    Item item = {.prefix = entry->prefix};
+    if (node->level == 0) {
+        item.row = row_id_make(entry->block, entry->place, 0);
+    } else {
+        item.child = entry->block;
+    }
+    if (entry->tail == 0) {
+        return item;
+    }
+
+    const char *tail = (const char *)node + entry->tail;
+    memcpy(&item.key_size, tail, sizeof(item.key_size));
+    tail += sizeof(item.key_size);
+    if (node->level > 0) {
+        memcpy(&item.row, tail, sizeof(item.row));
+        tail += sizeof(item.row);
+    }
+    item.key = tail;
+    return item;
+}
+
+/* A search for the first position in [low, high] whose item is not before a key. */
+typedef struct Search {
+    const Node *node;
+    const SearchKey *key;
+    bool counts_equal_as_before;
+    int low;
+    int high;
+} Search;
+
+/* Narrows the search by one comparison. Returns whether the answer lies after `position`. */
+static inline bool narrow(Search *search, int position)
+{
+    const SearchKey *key = search->key;
+    int64_t prefix = search->node->entries[position].prefix;
+    bool is_before = prefix < key->prefix;
+    if (!key->has_prefix || prefix == key->prefix) {
+        Item item = node_item(search->node, position);
+        int order = item_compare(&item, key);
+        is_before = order < 0 || (order == 0 && search->counts_equal_as_before);
+    }
+
+    if (is_before) {
+        search->low = position + 1;
+    } else {
+        search->high = position;
+    }
+    return is_before;
+}
+
+/* Where the key would be if the prefixes were evenly spread, as they often nearly are. */
+static int guess_position(const Node *node, int64_t prefix)
+{
+    if (prefix <= node->first_prefix) {
+        return 0;
+    }
+    if (prefix >= node->last_prefix) {
+        return node->count - 1;
+    }
+    double distance = (double)((uint64_t)prefix - (uint64_t)node->first_prefix);
+    double span = (double)((uint64_t)node->last_prefix - (uint64_t)node->first_prefix);
+    return (int)(distance * (node->count - 1) / span);
+}
+
+/* Walks out from a guess in growing strides. A good guess costs one cache miss instead of seven. */
+static inline void narrow_around(Search *search, int guess)
+{
+    const Entry *entries = search->node->entries;
+    __builtin_prefetch(entries + guess + ENTRIES_PER_CACHE_LINE);
+    __builtin_prefetch(entries +
+                       (guess < ENTRIES_PER_CACHE_LINE ? 0 : guess - ENTRIES_PER_CACHE_LINE));
+
+    bool goes_up = narrow(search, guess);
+    for (int stride = 1; stride <= LONGEST_STRIDE; stride *= 2) {
+        int position = goes_up ? guess + stride : guess - stride;
+        if (position < search->low || position >= search->high) {
+            return;
+        }
+        if (narrow(search, position) != goes_up) {
+            return;
+        }
+    }
+}
+
+static inline int run_search(Search *search)
+{
+    const Node *node = search->node;
+    if (search->key->has_prefix && search->low < search->high &&
+        node->first_prefix < node->last_prefix) {
+        int guess = guess_position(node, search->key->prefix);
+        narrow_around(search, guess < search->low ? search->low : guess);
+    }
+    while (search->low < search->high) {
+        narrow(search, (search->low + search->high) / 2);
+    }
+    return search->low;
+}
+
+int node_search(const Node *node, const SearchKey *key)
+{
+    Search search = {.node = node, .key = key, .low = 0, .high = node->count};
+    return run_search(&search);
+}
+
+int node_search_child(const Node *node, const SearchKey *key)
+{
+    Search search = {
+        .node = node, .key = key, .counts_equal_as_before = true, .low = 1, .high = node->count};
+    return run_search(&search) - 1;
+}
+
+bool node_holds(const Node *node, int position, const SearchKey *key)
+{
+    if (position == node->count) {
+        return false;
+    }
+    Item item = node_item(node, position);
+    return item_compare(&item, key) == 0;
+}
+
+/* Takes room for the item's tail, if it needs one, and fills that in. */
+static Entry make_entry(Node *node, const Item *item)
+{
+    Entry entry = {.prefix = item->prefix, .block = item->child};
+    if (node->level == 0) {
+        entry.block = row_id_block(item->row);
+        entry.place = row_id_place(item->row);
+    }
+    size_t size = tail_size(node->level, item);
+    if (size == 0) {
+        return entry;
+    }
+
+    node->tail_bytes += size;
+    entry.tail = PAGE_BYTES - node->tail_bytes;
+    char *tail = (char *)node + entry.tail;
+    memcpy(tail, &item->key_size, sizeof(item->key_size));
+    tail += sizeof(item->key_size);
+    if (node->level > 0) {
+        memcpy(tail, &item->row, sizeof(item->row));
+        tail += sizeof(item->row);
+    }
+    if (item->key_size > 0) {
+        memcpy(tail, item->key, item->key_size);
+    }
+    return entry;
+}
+
+static void set_count(Node *node, int count)
+{
+    node->count = (uint16_t)count;
+    node->first_prefix = count == 0 ? 0 : node->entries[0].prefix;
+    node->last_prefix = count == 0 ? 0 : node->entries[count - 1].prefix;
+}
+
+void node_draft_start(NodeDraft *draft, int level)
+{
+    memset(draft->bytes, 0, sizeof(Node));
+    draft->node.level = (uint16_t)level;
+}
+
+void node_draft_append(NodeDraft *draft, const Item *item)
+{
+    Node *node = &draft->node;
+    assert(node_has_room(node, item));
+    node->entries[node->count] = make_entry(node, item);
+    set_count(node, node->count + 1);
+}
+
+void node_draft_copy(NodeDraft *draft, const Node *node, int first, int end)
+{
+    node_draft_start(draft, node->level);
+    for (int position = first; position < end; position++) {
+        Item item = node_item(node, position);
+        node_draft_append(draft, &item);
+    }
+}
+
+Item node_separator(const KeyLayout *layout, int level, const Item *left, const Item *right)
+{
+    Item separator = *right;
+    if (level == 0) {
+        /* Without its row, it sends every search for this key straight to the right. */
+        SearchKey key;
+        search_key_from_item(&key, layout, right);
+        if (item_compare_columns(left, &key) != 0) {
+            separator.row = 0;
+        }
+    }
+    return separator;
+}
+
+static void copy_bytes(Backend *backend, Node *node, const NodeDraft *draft, size_t offset,
+                       size_t end)
+{
+    if (offset < end) {
+        page_change_write(backend, &node->page, (char *)node + offset, draft->bytes + offset,
+                          end - offset);
+    }
+}
+
+void node_replace(Backend *backend, Node *node, const NodeDraft *draft)
+{
+    size_t entries_end = sizeof(Node) + draft->node.count * sizeof(Entry);
+    copy_bytes(backend, node, draft, CONTENTS_OFFSET, entries_end);
+    copy_bytes(backend, node, draft, PAGE_BYTES - draft->node.tail_bytes, PAGE_BYTES);
+}
+
+static void change_count(Backend *backend, Node *node, int count)
+{
+    set_count(node, count);
+    page_change_note(backend, &node->page, &node->first_prefix, sizeof(Node) - CONTENTS_OFFSET);
+}
+
+/* Moves the entries from `source` on, so that they start at `target`. */
+static void shift_entries(Backend *backend, Node *node, int target, int source)
+{
+    if (source < node->count) {
+        page_change_move(backend, &node->page, &node->entries[target], &node->entries[source],
+                         (node->count - source) * sizeof(Entry));
+    }
+}
+
+static void drop_unused_tails(Backend *backend, Node *node)
+{
+    NodeDraft draft;
+    node_draft_copy(&draft, node, 0, node->count);
+    node_replace(backend, node, &draft);
+}
+
+void node_insert(Backend *backend, Node *node, int position, const Item *item)
+{
+    assert(node_has_room(node, item));
+    size_t taken = node_used_bytes(node) + node->unused_tail_bytes;
+    if (taken + node_item_size(node->level, item) > NODE_CAPACITY) {
+        drop_unused_tails(backend, node);
+    }
+
+    shift_entries(backend, node, position + 1, position);
+    Entry entry = make_entry(node, item);
+    page_change_write(backend, &node->page, &node->entries[position], &entry, sizeof(entry));
+    if (entry.tail != 0) {
+        page_change_note(backend, &node->page, (char *)node + entry.tail,
+                         tail_size(node->level, item));
+    }
+    change_count(backend, node, node->count + 1);
+}
+
+void node_remove(Backend *backend, Node *node, int position)
+{
+    Item item = node_item(node, position);
+    node->unused_tail_bytes += tail_size(node->level, &item);
+    shift_entries(backend, node, position, position + 1);
+    change_count(backend, node, node->count - 1);
+}

@@ -1,0 +1,110 @@
+/* heap_scan.c: reads rows, one by one or a whole table's. In PostgreSQL: heapam.c. */
+#include "engine/access/heap_page.h"
+#include "engine/access/row_format.h"
+#include "engine/storage/file.h"
+
+struct HeapScan {
+    Backend *backend;
+    Arena *arena;
+    const Snapshot *snapshot;
+    const Heap *heap;
+    BlockNumber block_count; /* When the scan began: later pages hold nothing that it sees. */
+    BlockNumber next_block;
+    HeapPage *copy; /* Of the block before next_block. */
+    size_t offset;  /* Of the next version in the copy. */
+    size_t end;
+};
+
+HeapScan *heap_scan_create(Backend *backend, Arena *arena, const Snapshot *snapshot)
+{
+    HeapScan *scan = arena_allocate(arena, sizeof(HeapScan));
+    *scan = (HeapScan){.backend = backend, .arena = arena, .snapshot = snapshot};
+    return scan;
+}
+
+void heap_scan_start(HeapScan *scan, const Heap *heap)
+{
+    scan->heap = heap;
+    scan->block_count = file_block_count(scan->backend, heap->file);
+    scan->next_block = 0;
+    scan->offset = 0;
+    scan->end = 0;
+}
+
+static void copy_next_page(HeapScan *scan)
+{
+    backend_check_interrupts(scan->backend);
+    if (scan->copy == NULL) {
+        scan->copy = arena_allocate(scan->arena, PAGE_BYTES);
+    }
+
+    const HeapPage *page =
+        heap_page_latch(scan->backend, scan->heap, scan->next_block, LATCH_SHARED);
+    scan->offset = sizeof(HeapPage);
+    scan->end = heap_page_end(page);
+    int last_slot = page->slot_count - 1;
+    memcpy((char *)scan->copy + scan->offset, (const char *)page + scan->offset,
+           page->version_bytes);
+    memcpy(heap_page_slot(scan->copy, last_slot), heap_page_slot(page, last_slot),
+           page->slot_count * sizeof(Slot));
+    heap_page_release(scan->backend, page);
+    scan->next_block++;
+}
+
+bool heap_scan_next(HeapScan *scan, Value *values, int column_count, RowId *row)
+{
+    for (;;) {
+        while (scan->offset < scan->end) {
+            const Version *version = heap_page_version_at(scan->copy, scan->offset);
+            scan->offset += version->size;
+            if (version_is_visible(version, scan->snapshot)) {
+                row_unpack(scan->heap->layout, version->data, version->column_count, values,
+                           column_count);
+                *row = heap_page_row_id(scan->copy, scan->next_block - 1, version);
+                return true;
+            }
+        }
+        if (scan->next_block == scan->block_count) {
+            return false;
+        }
+        copy_next_page(scan);
+    }
+}
+
+void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Value *values)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const Version *version = heap_page_require(backend, page, row);
+    const Version *copy = arena_copy(arena, version, version->size);
+    heap_page_release(backend, page);
+    row_unpack(heap->layout, copy->data, copy->column_count, values, heap->layout->column_count);
+}
+
+bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const Version *version = heap_page_find(page, row);
+    bool is_visible = version != NULL && version_is_visible(version, snapshot);
+    heap_page_release(backend, page);
+    return is_visible;
+}
+
+static bool is_own_since(Backend *backend, const Heap *heap, RowId row, CommandId command)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const Version *version = heap_page_require(backend, page, row);
+    bool is_own =
+        transaction_is_current(backend, version->inserter) && version->insert_command >= command;
+    heap_page_release(backend, page);
+    return is_own;
+}
+
+bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row)
+{
+    return is_own_since(backend, heap, row, backend->transaction->command);
+}
+
+bool heap_is_from_current_transaction(Backend *backend, const Heap *heap, RowId row)
+{
+    return is_own_since(backend, heap, row, 0);
+}

@@ -1,0 +1,215 @@
+/* index_build.c: fills a tree from sorted items, bottom up. In PostgreSQL: nbtsort.c. */
+#include "engine/access/btree.h"
+#include "engine/storage/file.h"
+
+#include <stdlib.h>
+
+enum {
+    BUILD_FILL_BYTES = NODE_CAPACITY * 90 / 100
+};
+
+typedef struct Build {
+    Backend *backend;
+    Arena *arena; /* Owns the items and their keys. */
+    const Heap *heap;
+    const Btree *tree;
+    Item *items; /* From malloc: growing it in an arena would hold twice the memory. */
+    size_t count;
+    size_t capacity;
+} Build;
+
+static void free_items(void *resource)
+{
+    const Build *build = resource;
+    free(build->items);
+}
+
+static void add_item(Build *build, const Version *version, RowId row, bool is_live)
+{
+    if (build->count == build->capacity) {
+        size_t capacity = build->capacity * 2 + 64;
+        Item *items = realloc(build->items, capacity * sizeof(Item));
+        if (items == NULL) {
+            error_raise(build->backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+        }
+        build->items = items;
+        build->capacity = capacity;
+    }
+
+    SearchKey key;
+    ItemBuffer buffer;
+    search_key_from_version(&key, build->tree->key, build->heap, version, row);
+    item_from_search_key(build->backend, &key, &buffer);
+    Item item = buffer.item;
+    item.key = item.key_size == 0 ? NULL : arena_copy(build->arena, item.key, item.key_size);
+    item.is_live = is_live && !search_key_has_null(&key);
+    build->items[build->count++] = item;
+}
+
+/* Versions that share a slot may differ in this index's columns, and each key needs its item. */
+static void collect_row(Build *build, const HeapPage *page, RowId row)
+{
+    Backend *backend = build->backend;
+    const Version *version = heap_page_newest_alive(backend, page, row);
+    if (version == NULL) {
+        return;
+    }
+
+    add_item(build, version, row,
+             version_writer_status(backend, version->deleter) == TRANSACTION_ABORTED);
+    while ((version = heap_page_older_alive(backend, page, version)) != NULL) {
+        const Item *previous = &build->items[build->count - 1];
+        if (!item_matches_version(previous, build->tree->key, build->heap, version)) {
+            add_item(build, version, row, false);
+        }
+    }
+}
+
+static void collect_items(Build *build)
+{
+    Backend *backend = build->backend;
+    BlockNumber block_count = file_block_count(backend, build->heap->file);
+    for (BlockNumber block = 0; block < block_count; block++) {
+        backend_check_interrupts(backend);
+        const HeapPage *page = heap_page_latch(backend, build->heap, block, LATCH_SHARED);
+        for (int slot = 0; slot < page->slot_count; slot++) {
+            collect_row(build, page, row_id_make(block, heap_page_place(page, slot), 0));
+        }
+        heap_page_release(backend, page);
+    }
+}
+
+static int compare_items(const void *left_item, const void *right_item, void *layout)
+{
+    const Item *left = left_item;
+    const Item *right = right_item;
+    if (left->prefix != right->prefix) {
+        return left->prefix < right->prefix ? -1 : 1;
+    }
+    SearchKey key;
+    search_key_from_item(&key, layout, right);
+    return item_compare(left, &key);
+}
+
+/* Also merges equal items, which a row gives if its key changed and changed back. */
+static void sort_items(Build *build)
+{
+    void *layout = (void *)build->tree->key;
+    Item *items = build->items;
+    size_t sorted = 1;
+    while (sorted < build->count && compare_items(&items[sorted - 1], &items[sorted], layout) < 0) {
+        sorted++;
+    }
+    if (sorted >= build->count) {
+        return;
+    }
+
+    qsort_r(items, build->count, sizeof(Item), compare_items, layout);
+    size_t last = 0;
+    for (size_t i = 1; i < build->count; i++) {
+        if (items[last].row == items[i].row &&
+            compare_items(&items[last], &items[i], layout) == 0) {
+            items[last].is_live |= items[i].is_live;
+        } else {
+            items[++last] = items[i];
+        }
+    }
+    build->count = last + 1;
+}
+
+static const Value *find_duplicate(const Build *build, Arena *arena)
+{
+    const Item *previous = NULL;
+    for (size_t i = 0; i < build->count; i++) {
+        const Item *item = &build->items[i];
+        if (!item->is_live) {
+            continue;
+        }
+        if (previous != NULL && previous->prefix == item->prefix) {
+            SearchKey key;
+            search_key_from_item(&key, build->tree->key, item);
+            if (item_compare_columns(previous, &key) == 0) {
+                Value *values = ARENA_NEW_ARRAY(arena, Value, key.count);
+                for (int column = 0; column < key.count; column++) {
+                    values[column] = value_copy(arena, key.columns[column].value);
+                }
+                return values;
+            }
+        }
+        previous = item;
+    }
+    return NULL;
+}
+
+/* Drafts a node from the items at `first` and after. Returns the first one left over. */
+static size_t fill_draft(const Build *build, NodeDraft *draft, int level, size_t first)
+{
+    node_draft_start(draft, level);
+    size_t next = first;
+    while (next < build->count && node_used_bytes(&draft->node) < BUILD_FILL_BYTES &&
+           node_has_room(&draft->node, &build->items[next])) {
+        node_draft_append(draft, &build->items[next++]);
+    }
+    return next;
+}
+
+static void write_node(Backend *backend, Node *node, const NodeDraft *draft)
+{
+    page_change_begin(backend);
+    node_replace(backend, node, draft);
+    page_change_end(backend);
+    btree_release(backend, node);
+}
+
+/* Writes one level, and leaves the items of the level above in place of its own: none at the top.
+ */
+static void write_level(Build *build, int level)
+{
+    Backend *backend = build->backend;
+    size_t node_count = 0;
+    Item last_written = {0};
+    NodeDraft draft;
+    for (size_t first = 0; first < build->count;) {
+        backend_check_interrupts(backend);
+        size_t end = fill_draft(build, &draft, level, first);
+        if (end - first == build->count) {
+            write_node(backend, btree_latch(backend, build->tree, ROOT_BLOCK, LATCH_EXCLUSIVE),
+                       &draft);
+            break;
+        }
+
+        Item link = build->items[first];
+        if (first > 0) {
+            link = node_separator(build->tree->key, level, &last_written, &link);
+        }
+        write_node(backend, (Node *)buffer_extend(backend, build->tree->file, &link.child), &draft);
+        last_written = build->items[end - 1];
+        build->items[node_count++] = link;
+        first = end;
+    }
+    build->count = node_count;
+}
+
+const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree)
+{
+    if (file_block_count(backend, heap->file) == 0) {
+        return NULL;
+    }
+
+    Arena *work = arena_create_child(arena);
+    Build *build = ARENA_NEW(work, Build);
+    *build = (Build){.backend = backend, .arena = work, .heap = heap, .tree = tree};
+    arena_on_reset(work, free_items, build);
+    collect_items(build);
+    sort_items(build);
+
+    const Value *duplicate = tree->key->is_unique ? find_duplicate(build, arena) : NULL;
+    if (duplicate == NULL) {
+        btree_create_root(backend, tree);
+        for (int level = 0; build->count > 0; level++) {
+            write_level(build, level);
+        }
+    }
+    arena_destroy(work);
+    return duplicate;
+}

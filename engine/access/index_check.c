@@ -1,0 +1,130 @@
+/* index_check.c: whether an index agrees with its heap. In PostgreSQL: amcheck. */
+#include "engine/access/btree.h"
+#include "engine/access/maintenance.h"
+#include "engine/storage/file.h"
+
+typedef struct Check {
+    Backend *backend;
+    Arena *arena;
+    const Heap *heap;
+    const Btree *tree;
+    const Snapshot *snapshot;
+} Check;
+
+static int compare_items(const Check *check, const Item *left, const Item *right)
+{
+    SearchKey key;
+    search_key_from_item(&key, check->tree->key, right);
+    return item_compare(left, &key);
+}
+
+/* Its items must ascend from `lower` to before `upper`, either of which may be NULL. */
+static bool is_in_order(const Check *check, const Node *node, const Item *lower, const Item *upper)
+{
+    int first = node->level == 0 ? 0 : 1;
+    for (int position = first; position < node->count; position++) {
+        Item item = node_item(node, position);
+        if (position > first) {
+            Item previous = node_item(node, position - 1);
+            if (compare_items(check, &previous, &item) >= 0) {
+                return false;
+            }
+        }
+        if ((lower != NULL && compare_items(check, &item, lower) < 0) ||
+            (upper != NULL && compare_items(check, &item, upper) >= 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Each step goes one level down, which bounds the recursion. */
+static const char *check_subtree(const Check *check, const Node *node, BlockNumber block,
+                                 const Item *lower, const Item *upper)
+{
+    if (!is_in_order(check, node, lower, upper)) {
+        return arena_format(check->arena, "index block %u has an item out of order", block);
+    }
+    if (node->level > 0 && node->count == 0) {
+        return arena_format(check->arena, "index block %u has no children", block);
+    }
+
+    const char *fault = NULL;
+    for (int position = 0; node->level > 0 && position < node->count && fault == NULL; position++) {
+        bool is_last = position + 1 == node->count;
+        Item link = node_item(node, position);
+        Item next = node_item(node, is_last ? position : position + 1);
+        const Node *child = btree_latch(check->backend, check->tree, link.child, LATCH_SHARED);
+        if (child->level + 1 != node->level) {
+            fault = arena_format(check->arena, "index block %u is on the wrong level", link.child);
+        } else {
+            fault = check_subtree(check, child, link.child, position == 0 ? lower : &link,
+                                  is_last ? upper : &next);
+        }
+        btree_release(check->backend, child);
+    }
+    return fault;
+}
+
+static const char *check_structure(const Check *check)
+{
+    if (file_block_count(check->backend, check->tree->file) == 0) {
+        return NULL;
+    }
+    const Node *root = btree_latch(check->backend, check->tree, ROOT_BLOCK, LATCH_SHARED);
+    const char *fault = check_subtree(check, root, ROOT_BLOCK, NULL, NULL);
+    btree_release(check->backend, root);
+    return fault;
+}
+
+static size_t count_heap_rows(const Check *check)
+{
+    HeapScan *scan = heap_scan_create(check->backend, check->arena, check->snapshot);
+    heap_scan_start(scan, check->heap);
+    size_t count = 0;
+    RowId row;
+    while (heap_scan_next(scan, NULL, 0, &row)) {
+        count++;
+    }
+    return count;
+}
+
+/* A scan of a well-formed tree gives no row twice, so equal counts mean that it gives each. */
+static const char *check_rows(const Check *check)
+{
+    const KeyLayout *layout = check->tree->key;
+    int column_count = check->heap->layout->column_count;
+    Value *values = ARENA_NEW_ARRAY(check->arena, Value, column_count);
+    KeyRange everything = {0};
+    IndexScan *scan = index_scan_create(check->backend, check->arena, check->snapshot);
+    index_scan_start(scan, check->heap, check->tree, &everything);
+
+    size_t count = 0;
+    ItemBuffer previous;
+    RowId row;
+    for (; index_scan_next(scan, values, column_count, &row); count++) {
+        SearchKey key;
+        search_key_from_values(&key, layout, values, row);
+        if (layout->is_unique && count > 0 && !search_key_has_null(&key) &&
+            item_compare_columns(&previous.item, &key) == 0) {
+            return "two rows share a key of a unique index";
+        }
+        item_from_search_key(check->backend, &key, &previous);
+    }
+
+    size_t expected = count_heap_rows(check);
+    if (count != expected) {
+        return arena_format(check->arena, "the index finds %zu rows, but the table has %zu", count,
+                            expected);
+    }
+    return NULL;
+}
+
+const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree,
+                        const Snapshot *snapshot)
+{
+    Check check = {
+        .backend = backend, .arena = arena, .heap = heap, .tree = tree, .snapshot = snapshot};
+    const char *fault = check_structure(&check);
+    return fault != NULL ? fault : check_rows(&check);
+}

@@ -1,0 +1,129 @@
+/* index_cleanup.c: removes stale items, on access and for VACUUM. */
+#include "engine/access/index_cleanup.h"
+
+#include "engine/access/maintenance.h"
+#include "engine/storage/file.h"
+
+enum {
+    FULL_LEAF_SAMPLES = 8,
+    SWEEP_SAMPLES = 2,
+    SWEEP_NODES = 3, /* A split takes one node, so at most about a third of the file is garbage. */
+    NO_SAMPLING = 0,
+};
+
+static bool is_stale(Backend *backend, const Heap *heap, RowId row)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    bool is_dead = heap_page_newest_alive(backend, page, row) == NULL;
+    heap_page_release(backend, page);
+    return is_dead;
+}
+
+static bool sample_finds_stale(Backend *backend, const Heap *heap, const Node *leaf, int samples)
+{
+    for (int i = 0; i < samples; i++) {
+        int position = (2 * i + 1) * leaf->count / (2 * samples);
+        if (is_stale(backend, heap, node_item(leaf, position).row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void clean_leaf(Backend *backend, const Heap *heap, Node *leaf, int samples)
+{
+    if (samples != NO_SAMPLING && !sample_finds_stale(backend, heap, leaf, samples)) {
+        return;
+    }
+
+    NodeDraft draft;
+    node_draft_start(&draft, 0);
+    for (int position = 0; position < leaf->count; position++) {
+        Item item = node_item(leaf, position);
+        if (!is_stale(backend, heap, item.row)) {
+            node_draft_append(&draft, &item);
+        }
+    }
+    if (draft.node.count < leaf->count) {
+        page_change_begin(backend);
+        node_replace(backend, leaf, &draft);
+        page_change_end(backend);
+    }
+}
+
+void index_cleanup_full_leaf(Backend *backend, const Heap *heap, Node *leaf)
+{
+    clean_leaf(backend, heap, leaf, FULL_LEAF_SAMPLES);
+}
+
+void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, const Item *item)
+{
+    SearchKey key;
+    search_key_from_item(&key, tree->key, item);
+    Cursor cursor;
+    cursor_start(&cursor, backend, tree);
+    cursor_descend(&cursor, &key, LATCH_EXCLUSIVE);
+
+    Node *leaf = cursor.leaf;
+    int position = node_search(leaf, &key);
+    if (node_holds(leaf, position, &key) && is_stale(backend, heap, item->row)) {
+        page_change_begin(backend);
+        node_remove(backend, leaf, position);
+        page_change_end(backend);
+    }
+    bool is_empty = leaf->count == 0;
+    cursor_release(&cursor);
+    if (is_empty) {
+        btree_remove_leaf(backend, tree, item);
+    }
+}
+
+/* Removing stale items moves nothing between nodes, so this needs no descent. */
+static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, BlockNumber block,
+                        int samples)
+{
+    Node *node = btree_latch(backend, tree, block, LATCH_EXCLUSIVE);
+    ItemBuffer first; /* What finds the leaf again once it is empty. */
+    bool was_emptied = false;
+    if (node->level == 0 && node->count > 0) {
+        Item item = node_item(node, 0);
+        item_copy(&item, &first);
+        clean_leaf(backend, heap, node, samples);
+        was_emptied = node->count == 0;
+    }
+    btree_release(backend, node);
+    if (was_emptied) {
+        btree_remove_leaf(backend, tree, &first.item);
+    }
+}
+
+void index_cleanup_sweep(Backend *backend, const Heap *heap, const Btree *tree)
+{
+    BlockNumber block_count = file_block_count(backend, tree->file);
+    Node *root = btree_latch(backend, tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    BlockNumber first = root->sweep_hand;
+    BlockNumber end = first + SWEEP_NODES;
+    BlockNumber next_hand = end < block_count ? end : 0;
+    page_change_begin(backend);
+    page_change_write(backend, &root->page, &root->sweep_hand, &next_hand, sizeof(next_hand));
+    page_change_end(backend);
+    btree_release(backend, root);
+
+    for (BlockNumber block = first; block < end && block < block_count; block++) {
+        clean_block(backend, heap, tree, block, SWEEP_SAMPLES);
+    }
+}
+
+void index_vacuum(Backend *backend, const Heap *heap, const Btree *tree)
+{
+    BlockNumber block_count = file_block_count(backend, tree->file);
+    for (BlockNumber block = 0; block < block_count; block++) {
+        backend_check_interrupts(backend);
+        clean_block(backend, heap, tree, block, NO_SAMPLING);
+    }
+}
+
+void index_empty_in_place(Backend *backend, const Btree *tree)
+{
+    file_empty(backend, tree->file);
+}
