@@ -127,18 +127,24 @@ static void describe(TextBuffer *report, const char *side, const Answer *answer)
 }
 
 /*
- * PostgreSQL answers with custom plans, since the generic plans of 18 can give wrong RETURNING
- * values after a row has moved. Only for EXPLAIN does it follow execlab's plan_cache_mode.
+ * PostgreSQL answers without pruning. With it, 18 loses rows under some range keys of two columns,
+ * and can give wrong RETURNING values for a row that has moved. It prunes only for EXPLAIN.
  */
 static Answer ask_postgres(const Run *run, const char *sql)
 {
-    if (PQtransactionStatus(run->postgres) != PQTRANS_INERROR && strstr(sql, "EXECUTE") != NULL) {
-        const char *mode = execlab_setting(run->execlab, "plan_cache_mode");
-        bool is_generic = starts_with(sql, "EXPLAIN") && strcmp(mode, "force_custom_plan") != 0;
-        postgres_require(run->postgres, is_generic ? "SET plan_cache_mode = force_generic_plan"
-                                                   : "SET plan_cache_mode = force_custom_plan");
+    if (!starts_with(sql, "EXPLAIN") || PQtransactionStatus(run->postgres) == PQTRANS_INERROR) {
+        return postgres_answer(run->arena, run->postgres, sql);
     }
-    return postgres_answer(run->arena, run->postgres, sql);
+    bool is_custom =
+        strcmp(execlab_setting(run->execlab, "plan_cache_mode"), "force_custom_plan") == 0;
+    postgres_require(run->postgres, is_custom ? "SET plan_cache_mode = force_custom_plan"
+                                              : "SET plan_cache_mode = force_generic_plan");
+    postgres_require(run->postgres, "SET enable_partition_pruning = on; DISCARD PLANS");
+    Answer plan = postgres_answer(run->arena, run->postgres, sql);
+    if (PQtransactionStatus(run->postgres) != PQTRANS_INERROR) {
+        postgres_require(run->postgres, "SET enable_partition_pruning = off; DISCARD PLANS");
+    }
+    return plan;
 }
 
 /* While execlab runs, verdict->line says where, in case it crashes. */

@@ -31,7 +31,9 @@ PGconn *postgres_connect(const char *database)
     /* Constraint exclusion is not pruning, and execlab does not do it. */
     const char *const keywords[] = {"dbname", "options", NULL};
     const char *const values[] = {database,
-                                  "-c TimeZone=UTC -c constraint_exclusion=off -c jit=off", NULL};
+                                  "-c TimeZone=UTC -c constraint_exclusion=off -c jit=off "
+                                  "-c enable_partition_pruning=off",
+                                  NULL};
     PGconn *connection = PQconnectdbParams(keywords, values, false);
     if (PQstatus(connection) != CONNECTION_OK) {
         give_up(connection);
