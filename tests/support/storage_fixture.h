@@ -23,3 +23,5 @@ void fixture_abort(Backend *backend);
 /* A cmocka fixture whose state is connection 0 of a temporary engine, in no transaction. */
 int set_up_storage(void **state);
 int tear_down_storage(void **state);
+
+#define STORAGE_TEST(test) cmocka_unit_test_setup_teardown(test, set_up_storage, tear_down_storage)
