@@ -1,1 +1,15 @@
-# execlab-bench, and the studies that it installs.
+execlab_layer(bench execlab_frontend PkgConfig::INIH PkgConfig::PQ)
+
+add_executable(execlab-bench main.c)
+target_compile_options(execlab-bench PRIVATE ${EXECLAB_WARNINGS})
+target_link_libraries(execlab-bench PRIVATE execlab_bench)
+install(TARGETS execlab-bench)
+
+# The program looks for its data in ../share/execlab, so the build tree has that folder too.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/execlab)
+foreach(data studies races/scenarios)
+  get_filename_component(name ${data} NAME)
+  file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/execlab/${name}
+       SYMBOLIC)
+  install(DIRECTORY ${data} DESTINATION share/execlab)
+endforeach()

@@ -1,0 +1,25 @@
+/* definition.h: a NAME=VALUE, for a setting or a variable, and lists separated by commas. */
+#pragma once
+
+#include "engine/base/list.h"
+
+typedef struct Definition {
+    const char *name;
+    const char *value;
+    const char *origin; /* For messages: "study.ini:12" or "--set". */
+} Definition;
+
+/* Fails the program if the text has no "=". */
+const Definition *definition_parse(Arena *arena, const char *text, const char *origin);
+
+const Definition *definition_create(Arena *arena, const char *name, const char *value,
+                                    const char *origin);
+
+/* The last value that the list of Definition gives the name, or NULL. */
+const char *definition_find(const List *definitions, const char *name);
+
+/* Appends each item of "a, b, c", trimmed. */
+void definition_split_list(Arena *arena, const char *text, List *items);
+
+/* Fails the program unless the text is a whole number of at least `minimum`. */
+int64_t definition_parse_number(const char *text, int64_t minimum, const char *origin);

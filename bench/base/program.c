@@ -1,0 +1,106 @@
+#include "bench/base/program.h"
+
+#include "engine/base/backend.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const int64_t NANOSECONDS_BETWEEN_LOG_LINES = 5000000000;
+
+/* Signals and exit handlers take no argument, so this is the state of the process. */
+static Arena *program_arena;
+static atomic_bool is_interrupted;
+static int64_t last_progress_time;
+
+static void clean_up(void)
+{
+    arena_destroy(program_arena);
+}
+
+static void note_interrupt(int signal_number UNUSED)
+{
+    atomic_store(&is_interrupted, true);
+}
+
+Arena *program_start(void)
+{
+    program_arena = arena_create(NULL);
+    atexit(clean_up);
+    signal(SIGINT, note_interrupt);
+    signal(SIGTERM, note_interrupt);
+    signal(SIGHUP, note_interrupt);
+    signal(SIGPIPE, SIG_IGN);
+    return program_arena;
+}
+
+bool program_is_interrupted(void)
+{
+    return atomic_load_explicit(&is_interrupted, memory_order_relaxed);
+}
+
+void program_clear_progress(void)
+{
+    if (isatty(STDERR_FILENO)) {
+        fputs("\r\033[K", stderr);
+    }
+}
+
+PRINTF_FORMAT(2, 0)
+static void print_line(const char *prefix, const char *format, va_list arguments)
+{
+    program_clear_progress();
+    fputs(prefix, stderr);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void program_fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("execlab-bench: ", format, arguments);
+    va_end(arguments);
+    exit(EXIT_TROUBLE);
+}
+
+void program_warn(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_line("warning: ", format, arguments);
+    va_end(arguments);
+}
+
+void program_progress(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (isatty(STDERR_FILENO)) {
+        program_clear_progress();
+        vfprintf(stderr, format, arguments);
+    } else if (clock_now() - last_progress_time > NANOSECONDS_BETWEEN_LOG_LINES) {
+        last_progress_time = clock_now();
+        print_line("", format, arguments);
+    }
+    va_end(arguments);
+}
+
+static void remove_folder(void *path)
+{
+    rmdir(path);
+}
+
+const char *program_temporary_folder(Arena *owner)
+{
+    const char *parent = getenv("TMPDIR");
+    char *path = arena_format(owner, "%s/execlab-bench-XXXXXX", parent != NULL ? parent : "/tmp");
+    if (mkdtemp(path) == NULL) {
+        program_fail("cannot create %s: %s", path, strerror(errno));
+    }
+    arena_on_reset(owner, remove_folder, path);
+    return path;
+}

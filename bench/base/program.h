@@ -1,0 +1,26 @@
+/* program.h: how execlab-bench fails, is interrupted and shows progress. */
+#pragma once
+
+#include "engine/base/arena.h"
+
+enum {
+    EXIT_TROUBLE = 2,
+    EXIT_INTERRUPTED = 130
+};
+
+/* An arena that is reset however the program exits, so that no database is left behind. */
+Arena *program_start(void);
+
+/* Prints the message and exits. For the main thread only. */
+_Noreturn void program_fail(const char *format, ...) PRINTF_FORMAT(1, 2);
+void program_warn(const char *format, ...) PRINTF_FORMAT(1, 2);
+
+/* One line on standard error: rewritten in place on a terminal, and rare elsewhere. */
+void program_progress(const char *format, ...) PRINTF_FORMAT(1, 2);
+void program_clear_progress(void);
+
+/* Whether SIGINT or SIGTERM has come. Long loops look, and end early. */
+bool program_is_interrupted(void);
+
+/* A new private folder. It is removed when `owner` is reset, and must be empty by then. */
+const char *program_temporary_folder(Arena *owner);

@@ -1,0 +1,99 @@
+#include "bench/database/database.h"
+
+#include "bench/base/program.h"
+#include "bench/base/random.h"
+#include "bench/database/socket_server.h"
+#include "engine/base/backend.h"
+#include "frontend/script/script.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+static void close_engine(void *engine)
+{
+    execlab_close(engine);
+}
+
+static Database *create(Arena *owner)
+{
+    Arena *arena = arena_create_child(owner);
+    Database *database = ARENA_NEW(arena, Database);
+    database->arena = arena;
+    return database;
+}
+
+Database *database_open_execlab(Arena *owner, const List *settings, bool is_served)
+{
+    Database *database = create(owner);
+    Arena *arena = database->arena;
+    List assignments = {0};
+    list_for_each (const Definition, setting, settings) {
+        list_append(arena, &assignments,
+                    arena_format(arena, "%s=%s", setting->name, setting->value));
+    }
+    list_append(arena, &assignments, NULL);
+
+    ExeclabReport *error;
+    database->engine = execlab_open(NULL, (const char *const *)assignments.items, &error);
+    if (database->engine == NULL) {
+        const Definition *last = settings->count > 0 ? settings->items[settings->count - 1] : NULL;
+        program_fail("%s: %s%s%s", last != NULL ? last->origin : "cannot start an engine",
+                     error->message, error->hint != NULL ? ". " : "",
+                     error->hint != NULL ? error->hint : "");
+    }
+    arena_on_reset(arena, close_engine, database->engine);
+    if (is_served) {
+        database->conninfo = socket_server_start(arena, database->engine);
+    }
+    return database;
+}
+
+typedef struct Scratch {
+    Link *administration;
+    const char *drop_command;
+} Scratch;
+
+static void drop_scratch_database(void *resource)
+{
+    const Scratch *scratch = resource;
+    if (!link_query(scratch->administration, scratch->drop_command, NULL, NULL)) {
+        program_warn("%s failed: %s", scratch->drop_command, scratch->administration->message);
+    }
+}
+
+Database *database_open_postgres(Arena *owner, const char *conninfo)
+{
+    Database *database = create(owner);
+    Arena *arena = database->arena;
+    database->conninfo = conninfo;
+    database->name = arena_format(arena, "execlab_bench_%" PRIx64,
+                                  random_derive((uint64_t)clock_now(), (uint64_t)getpid()));
+
+    Scratch *scratch = ARENA_NEW(arena, Scratch);
+    scratch->administration = link_open_libpq(arena, conninfo, NULL, false);
+    scratch->drop_command = arena_format(arena, "DROP DATABASE %s", database->name);
+    const char *create_command =
+        arena_format(arena, "CREATE DATABASE %s TEMPLATE template0", database->name);
+    if (!link_query(scratch->administration, create_command, NULL, NULL)) {
+        program_fail("cannot create a scratch database: %s", scratch->administration->message);
+    }
+    arena_on_reset(arena, drop_scratch_database, scratch);
+    return database;
+}
+
+Link *database_connect(Database *database)
+{
+    if (database->conninfo == NULL) {
+        return link_open_in_process(database->arena, database->engine);
+    }
+    return link_open_libpq(database->arena, database->conninfo, database->name,
+                           database->engine != NULL);
+}
+
+bool database_set(Link *link, const Definition *setting)
+{
+    const char *sql = arena_format(link->arena, "SELECT set_config(%s, %s, false)",
+                                   script_quote_literal(link->arena, setting->name),
+                                   script_quote_literal(link->arena, setting->value));
+    return link_query(link, sql, NULL, NULL);
+}

@@ -1,0 +1,24 @@
+/* database.h: a fresh, empty database, which is removed when its owner is reset. */
+#pragma once
+
+#include "bench/base/definition.h"
+#include "bench/database/link.h"
+
+typedef struct Database {
+    Arena *arena;
+    ExeclabEngine *engine; /* NULL for PostgreSQL. */
+    const char *conninfo;  /* NULL for an engine that is reached in process. */
+    const char *name;
+} Database;
+
+/* A temporary engine with these settings (Definition), behind a socket if `is_served`. */
+Database *database_open_execlab(Arena *owner, const List *settings, bool is_served);
+
+/* A scratch database on that server. Nothing else there is touched. */
+Database *database_open_postgres(Arena *owner, const char *conninfo);
+
+/* The link is closed with the database, unless its own arena is destroyed before. */
+Link *database_connect(Database *database);
+
+/* Applies one setting to a connection, and returns false as link_query does. */
+bool database_set(Link *link, const Definition *setting);

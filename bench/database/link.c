@@ -1,0 +1,71 @@
+#include "bench/database/link.h"
+
+#include <string.h>
+
+typedef struct Query {
+    Link *link;
+    Result *result;
+} Query;
+
+bool link_fail(Link *link, const ExeclabReport *report)
+{
+    link->sqlstate = arena_copy_string(link->arena, report->sqlstate);
+    link->message = report->hint == NULL
+                        ? arena_copy_string(link->arena, report->message)
+                        : arena_format(link->arena, "%s. %s", report->message, report->hint);
+    return false;
+}
+
+static void keep_result(void *context, const Result *result)
+{
+    Query *query = context;
+    if (query->result != NULL) {
+        *query->result = *result;
+    }
+}
+
+static void keep_report(void *context, const ExeclabReport *report)
+{
+    Query *query = context;
+    if (strcmp(report->severity, "WARNING") == 0) {
+        query->link->has_warned = true;
+    } else if (strcmp(report->severity, "NOTICE") != 0) {
+        link_fail(query->link, report);
+    }
+}
+
+bool link_query(Link *link, const char *sql, Arena *arena, Result *result)
+{
+    Query query = {link, result};
+    QueryListener listener = {
+        .context = &query,
+        .arena = arena != NULL ? arena : arena_create_child(link->arena),
+        .on_result = keep_result,
+        .on_report = keep_report,
+    };
+    bool succeeded = link->client.query(link->client.connection, sql, &listener);
+    if (arena == NULL) {
+        arena_destroy(listener.arena);
+    }
+    return succeeded;
+}
+
+int link_counter_count(void)
+{
+    int count = 0;
+    while (execlab_counter_name(count) != NULL) {
+        count++;
+    }
+    assert(count <= MOST_COUNTERS);
+    return count;
+}
+
+int link_find_counter(const char *name)
+{
+    for (int counter = 0; execlab_counter_name(counter) != NULL; counter++) {
+        if (strcmp(execlab_counter_name(counter), name) == 0) {
+            return counter;
+        }
+    }
+    return -1;
+}

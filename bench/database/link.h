@@ -1,0 +1,52 @@
+/* link.h: one connection to a database, in this process or through libpq. */
+#pragma once
+
+#include "frontend/script/client.h"
+
+enum {
+    MOST_COUNTERS = 64,
+    MOST_PARAMETERS = 256
+};
+
+typedef struct Link Link;
+
+/* A statement with $1, $2, ... in its text. A link keeps what it has prepared in `prepared`. */
+typedef struct LinkStatement {
+    const char *sql;
+    const char *name; /* Empty: parse it again for each execution. */
+    void *prepared;
+} LinkStatement;
+
+typedef struct LinkMethods {
+    /* Runs and commits as pgbench does. Keeps the rows in *result, and `arena`, if that is set. */
+    bool (*execute)(Link *link, LinkStatement *statement, const char *const *parameters,
+                    int parameter_count, Arena *arena, Result *result);
+
+    bool (*is_in_transaction)(Link *link);
+
+    /* Fills in execlab's totals, by execlab_counter_name. Returns false for another server. */
+    bool (*read_counters)(Link *link, uint64_t *totals);
+} LinkMethods;
+
+struct Link {
+    const LinkMethods *methods;
+    SqlClient client;
+    Arena *arena; /* Resetting it closes the link. Only the link's thread allocates from it. */
+    const char *sqlstate; /* Of the last failure. */
+    const char *message;
+    bool has_warned; /* A WARNING came back from link_query. */
+};
+
+/* Both fail the program if they cannot connect. `database` overrides the one in `conninfo`. */
+Link *link_open_in_process(Arena *owner, ExeclabEngine *engine);
+Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, bool is_execlab);
+
+/* Runs SQL as a simple query, keeping the last statement's rows as `execute` does. */
+bool link_query(Link *link, const char *sql, Arena *arena, Result *result);
+
+/* Records a failure in the link, and returns false. */
+bool link_fail(Link *link, const ExeclabReport *report);
+
+/* How many counters execlab has, and the number of one. */
+int link_counter_count(void);
+int link_find_counter(const char *name);

@@ -1,0 +1,216 @@
+/* link_libpq.c: a link over a socket, to PostgreSQL or to execlab's own server. */
+#include "bench/base/program.h"
+#include "bench/database/link.h"
+
+#include <libpq-fe.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char CONNECTION_FAILURE[] = "08006";
+
+typedef struct SocketLink {
+    Link link;
+    PGconn *connection;
+    bool is_execlab;
+    const QueryListener *listener; /* During a simple query. */
+} SocketLink;
+
+static const char *field_or(const PGresult *result, int field, const char *otherwise)
+{
+    const char *text = PQresultErrorField(result, field);
+    return text != NULL ? text : otherwise;
+}
+
+static ExeclabReport read_report(const SocketLink *link, const PGresult *result)
+{
+    return (ExeclabReport){
+        .severity = field_or(result, PG_DIAG_SEVERITY_NONLOCALIZED, "FATAL"),
+        .sqlstate = field_or(result, PG_DIAG_SQLSTATE, CONNECTION_FAILURE),
+        .message = field_or(result, PG_DIAG_MESSAGE_PRIMARY, PQerrorMessage(link->connection)),
+        .detail = field_or(result, PG_DIAG_MESSAGE_DETAIL, NULL),
+        .hint = field_or(result, PG_DIAG_MESSAGE_HINT, NULL),
+        .position = (int)strtol(field_or(result, PG_DIAG_STATEMENT_POSITION, "0"), NULL, 10),
+    };
+}
+
+static void pass_on_report(void *context, const PGresult *result)
+{
+    const SocketLink *link = context;
+    if (link->listener != NULL) {
+        ExeclabReport report = read_report(link, result);
+        link->listener->on_report(link->listener->context, &report);
+    }
+}
+
+static Result read_result(Arena *arena, PGresult *reply)
+{
+    ExeclabColumn *columns = ARENA_NEW_ARRAY(arena, ExeclabColumn, PQnfields(reply));
+    Result result = {
+        .tag = arena_copy_string(arena, PQcmdStatus(reply)),
+        .has_rows = PQresultStatus(reply) == PGRES_TUPLES_OK,
+        .columns = columns,
+        .column_count = PQnfields(reply),
+        .row_count = PQntuples(reply),
+    };
+    for (int column = 0; column < result.column_count; column++) {
+        columns[column].name = arena_copy_string(arena, PQfname(reply, column));
+        columns[column].type = PQftype(reply, column);
+    }
+    for (int row = 0; row < result.row_count; row++) {
+        for (int column = 0; column < result.column_count; column++) {
+            const char *text = arena_copy_string(arena, PQgetvalue(reply, row, column));
+            list_append(arena, &result.cells, PQgetisnull(reply, row, column) ? NULL : text);
+        }
+    }
+    return result;
+}
+
+static void send_copy_data(PGconn *connection, const QueryListener *listener)
+{
+    const char *data;
+    ptrdiff_t length;
+    while ((length = listener->copy.read(listener->context, &data)) > 0) {
+        PQputCopyData(connection, data, (int)length);
+    }
+    PQputCopyEnd(connection, length < 0 ? data : NULL);
+}
+
+static void receive_copy_data(PGconn *connection, const QueryListener *listener)
+{
+    char *data;
+    int length;
+    while ((length = PQgetCopyData(connection, &data, 0)) > 0) {
+        if (listener->copy.write != NULL) {
+            listener->copy.write(listener->context, data, length);
+        }
+        PQfreemem(data);
+    }
+}
+
+static void run_copy(PGconn *connection, const PGresult *reply, const QueryListener *listener)
+{
+    bool is_input = PQresultStatus(reply) == PGRES_COPY_IN;
+    if (listener->copy.begin != NULL) {
+        listener->copy.begin(listener->context, is_input, PQnfields(reply));
+    }
+    if (!is_input) {
+        receive_copy_data(connection, listener);
+    } else if (listener->copy.read != NULL) {
+        send_copy_data(connection, listener);
+    } else {
+        PQputCopyEnd(connection, "there is no data to send");
+    }
+}
+
+static bool has_failed(const PGresult *reply)
+{
+    return PQresultStatus(reply) == PGRES_FATAL_ERROR;
+}
+
+static bool query(void *context, const char *sql, const QueryListener *listener)
+{
+    SocketLink *link = context;
+    link->listener = listener;
+    bool succeeded = PQsendQuery(link->connection, sql) == 1;
+    if (!succeeded) {
+        pass_on_report(link, NULL);
+    }
+    for (PGresult *reply; (reply = PQgetResult(link->connection)) != NULL; PQclear(reply)) {
+        if (has_failed(reply)) {
+            pass_on_report(link, reply);
+            succeeded = false;
+        } else if (PQresultStatus(reply) == PGRES_COPY_IN ||
+                   PQresultStatus(reply) == PGRES_COPY_OUT) {
+            run_copy(link->connection, reply, listener);
+        } else {
+            Result result = read_result(listener->arena, reply);
+            listener->on_result(listener->context, &result);
+        }
+    }
+    link->listener = NULL;
+    return succeeded;
+}
+
+/* Frees the reply. */
+static bool accept_reply(SocketLink *link, PGresult *reply, Arena *arena, Result *result)
+{
+    bool succeeded = !has_failed(reply);
+    if (!succeeded) {
+        ExeclabReport report = read_report(link, reply);
+        link_fail(&link->link, &report);
+    } else if (result != NULL) {
+        *result = read_result(arena, reply);
+    }
+    PQclear(reply);
+    return succeeded;
+}
+
+static bool execute(Link *base, LinkStatement *statement, const char *const *parameters,
+                    int parameter_count, Arena *arena, Result *result)
+{
+    SocketLink *link = (SocketLink *)base;
+    PGconn *connection = link->connection;
+    if (statement->name[0] == '\0') {
+        PGresult *reply = PQexecParams(connection, statement->sql, parameter_count, NULL,
+                                       parameters, NULL, NULL, 0);
+        return accept_reply(link, reply, arena, result);
+    }
+    if (statement->prepared == NULL) {
+        if (!accept_reply(link, PQprepare(connection, statement->name, statement->sql, 0, NULL),
+                          NULL, NULL)) {
+            return false;
+        }
+        statement->prepared = link;
+    }
+    PGresult *reply =
+        PQexecPrepared(connection, statement->name, parameter_count, parameters, NULL, NULL, 0);
+    return accept_reply(link, reply, arena, result);
+}
+
+static bool is_in_transaction(Link *link)
+{
+    return PQtransactionStatus(((SocketLink *)link)->connection) != PQTRANS_IDLE;
+}
+
+static bool read_counters(Link *base, uint64_t *totals)
+{
+    SocketLink *link = (SocketLink *)base;
+    if (!link->is_execlab) {
+        return false;
+    }
+    PGresult *reply = PQexec(link->connection, "SELECT counter, total FROM execlab_work");
+    for (int row = 0; row < PQntuples(reply); row++) {
+        totals[link_find_counter(PQgetvalue(reply, row, 0))] =
+            strtoull(PQgetvalue(reply, row, 1), NULL, 10);
+    }
+    return accept_reply(link, reply, NULL, NULL);
+}
+
+static const LinkMethods METHODS = {execute, is_in_transaction, read_counters};
+
+static void disconnect(void *connection)
+{
+    PQfinish(connection);
+}
+
+Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, bool is_execlab)
+{
+    /* libpq expands the first dbname as a connection string, and lets the second override it. */
+    const char *keywords[] = {"dbname", "dbname", "fallback_application_name", NULL};
+    const char *values[] = {conninfo, database, "execlab-bench", NULL};
+    PGconn *connection = PQconnectdbParams(keywords, values, true);
+    Arena *arena = arena_create_child(owner);
+    arena_on_reset(arena, disconnect, connection);
+    if (PQstatus(connection) != CONNECTION_OK) {
+        const char *reason = PQerrorMessage(connection);
+        program_fail("cannot connect to %s: %.*s", is_execlab ? "execlab" : "PostgreSQL",
+                     (int)strcspn(reason, "\n"), reason);
+    }
+
+    SocketLink *link = ARENA_NEW(arena, SocketLink);
+    link->link = (Link){.methods = &METHODS, .client = {link, query}, .arena = arena};
+    link->connection = connection;
+    link->is_execlab = is_execlab;
+    PQsetNoticeReceiver(connection, pass_on_report, link);
+    return &link->link;
+}

@@ -1,0 +1,65 @@
+#include "bench/database/socket_server.h"
+
+#include "bench/base/program.h"
+#include "engine/base/text_buffer.h"
+#include "frontend/thread.h"
+#include "frontend/wire/server.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    PORT = 5432
+};
+
+typedef struct SocketServer {
+    ExeclabEngine *engine;
+    Listener *listener;
+    int stop_pipe[2];
+    pthread_t thread;
+} SocketServer;
+
+static void *serve(void *argument)
+{
+    const SocketServer *server = argument;
+    server_run(server->engine, server->listener, server->stop_pipe[0]);
+    return NULL;
+}
+
+static void stop(void *resource)
+{
+    const SocketServer *server = resource;
+    close(server->stop_pipe[1]);
+    pthread_join(server->thread, NULL);
+    close(server->stop_pipe[0]);
+}
+
+static const char *describe_connection(Arena *arena, const char *directory)
+{
+    TextBuffer conninfo = text_buffer(arena);
+    text_buffer_format(&conninfo, "user=postgres dbname=postgres options='' port=%d host='", PORT);
+    for (const char *character = directory; *character != '\0'; character++) {
+        text_buffer_format(&conninfo, "%s%c", strchr("'\\", *character) != NULL ? "\\" : "",
+                           *character);
+    }
+    text_buffer_append(&conninfo, "'");
+    return conninfo.data;
+}
+
+const char *socket_server_start(Arena *owner, ExeclabEngine *engine)
+{
+    const char *directory = program_temporary_folder(owner);
+    SocketServer *server = ARENA_NEW(owner, SocketServer);
+    server->engine = engine;
+    const char *problem = listener_open(owner, directory, PORT, &server->listener);
+    if (problem != NULL) {
+        program_fail("%s", problem);
+    }
+    if (pipe2(server->stop_pipe, O_CLOEXEC) != 0 || !thread_start(&server->thread, serve, server)) {
+        program_fail("cannot start a server: %s", strerror(errno));
+    }
+    arena_on_reset(owner, stop, server);
+    return describe_connection(owner, server->listener->directory);
+}

@@ -1,0 +1,59 @@
+/* main.c: execlab-bench, which sweeps studies and explores races. */
+#include "bench/base/program.h"
+#include "bench/commands.h"
+#include "frontend/execlab.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char USAGE[] =
+    "Usage: execlab-bench STUDY[/EXPERIMENT] [OPTION...]   sweep a built-in study, or a folder\n"
+    "       execlab-bench list                             studies, variants and strategies\n"
+    "\n"
+    "Options of a sweep:\n"
+    "  --all                      run every experiment, not only the first\n"
+    "  --sizes 0,10               the sizes to measure\n"
+    "  --variants a,b             the study's variants, or presets\n"
+    "  --set NAME=VALUE           a setting for every variant\n"
+    "  -v, --variable NAME=VALUE  a variable for the scripts\n"
+    "  --quick                    less data and fewer rounds\n"
+    "  --rounds N                 how often each point is measured\n"
+    "  --seed N                   for the keys and the order (1)\n"
+    "  --clients N                connections that run at once\n"
+    "  --postgres CONNINFO        also measure that server, in a scratch database\n"
+    "  --format FORMAT            table, csv or markdown, on standard output\n"
+    "  --out DIR                  also write the results to files\n"
+    "  --help, --version\n";
+
+static const struct {
+    const char *name;
+    int (*run)(Arena *arena, int argument_count, char **arguments);
+} COMMANDS[] = {
+    {"list", command_list},
+};
+
+int main(int argument_count, char **arguments)
+{
+    if (argument_count < 2) {
+        fputs(USAGE, stderr);
+        return EXIT_TROUBLE;
+    }
+    for (int i = 1; i < argument_count; i++) {
+        if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0) {
+            fputs(USAGE, stdout);
+            return 0;
+        }
+        if (strcmp(arguments[i], "--version") == 0) {
+            printf("execlab-bench %s\n", execlab_version());
+            return 0;
+        }
+    }
+
+    Arena *arena = program_start();
+    for (int i = 0; i < ARRAY_LENGTH(COMMANDS); i++) {
+        if (strcmp(arguments[1], COMMANDS[i].name) == 0) {
+            return COMMANDS[i].run(arena, argument_count - 1, arguments + 1);
+        }
+    }
+    return command_sweep(arena, argument_count, arguments);
+}

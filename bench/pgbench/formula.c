@@ -1,0 +1,183 @@
+/* formula.c: evaluates pgbench's expressions. */
+#include "bench/base/random.h"
+#include "bench/pgbench/formula_tree.h"
+
+#include <math.h>
+
+static Number integer(int64_t value)
+{
+    return (Number){.integer = value};
+}
+
+static Number real(double value)
+{
+    return (Number){.is_real = true, .real = value};
+}
+
+static Number fail(Calculation *calculation, const char *reason)
+{
+    if (calculation->error == NULL) {
+        calculation->error = reason;
+    }
+    return integer(1);
+}
+
+static int64_t to_integer(Calculation *calculation, Number number)
+{
+    if (!number.is_real) {
+        return number.integer;
+    }
+    if (!(fabs(number.real) < 0x1p63)) {
+        return fail(calculation, "a number is out of range").integer;
+    }
+    return llrint(number.real);
+}
+
+static int compare(Number left, Number right)
+{
+    if (left.is_real || right.is_real) {
+        double difference = number_to_real(left) - number_to_real(right);
+        return (difference > 0) - (difference < 0);
+    }
+    return (left.integer > right.integer) - (left.integer < right.integer);
+}
+
+static Number calculate_reals(Operation operation, double left, double right)
+{
+    switch (operation) {
+    case OPERATION_ADD:
+        return real(left + right);
+    case OPERATION_SUBTRACT:
+        return real(left - right);
+    case OPERATION_MULTIPLY:
+        return real(left * right);
+    default:
+        return real(left / right);
+    }
+}
+
+static Number calculate(Calculation *calculation, Operation operation, Number left, Number right)
+{
+    if ((left.is_real || right.is_real) && operation != OPERATION_MODULO) {
+        return calculate_reals(operation, number_to_real(left), number_to_real(right));
+    }
+    int64_t first = to_integer(calculation, left);
+    int64_t second = to_integer(calculation, right);
+    int64_t result = 0;
+    bool overflows = false;
+    if (operation == OPERATION_ADD) {
+        overflows = __builtin_add_overflow(first, second, &result);
+    } else if (operation == OPERATION_SUBTRACT) {
+        overflows = __builtin_sub_overflow(first, second, &result);
+    } else if (operation == OPERATION_MULTIPLY) {
+        overflows = __builtin_mul_overflow(first, second, &result);
+    } else if (second == 0) {
+        return fail(calculation, "division by zero");
+    } else if (first == INT64_MIN && second == -1) {
+        overflows = true;
+    } else {
+        result = operation == OPERATION_DIVIDE ? first / second : first % second;
+    }
+    return overflows ? fail(calculation, "a number is out of range") : integer(result);
+}
+
+/* A fraction from 0 up to 1, with the distribution that pgbench's manual defines. */
+static double draw_fraction(Calculation *calculation, Operation operation, double parameter)
+{
+    uint64_t *state = &calculation->random_state;
+    if (operation == OPERATION_RANDOM) {
+        return random_fraction(state);
+    }
+    if (!(parameter >= 2) && (operation == OPERATION_RANDOM_GAUSSIAN || !(parameter > 0))) {
+        fail(calculation, "the parameter of a distribution is too small");
+        return 0;
+    }
+    if (operation == OPERATION_RANDOM_EXPONENTIAL) {
+        return -log1p(random_fraction(state) * expm1(-parameter)) / parameter;
+    }
+    for (;;) {
+        double radius = sqrt(-2 * log1p(-random_fraction(state)));
+        double normal = radius * sin(2 * M_PI * random_fraction(state));
+        if (fabs(normal) < parameter) {
+            return (normal + parameter) / (2 * parameter);
+        }
+    }
+}
+
+static Number draw(Calculation *calculation, Operation operation, const Number *operands)
+{
+    int64_t lowest = to_integer(calculation, operands[0]);
+    int64_t span;
+    if (__builtin_sub_overflow(to_integer(calculation, operands[1]), lowest, &span) || span < 0) {
+        return fail(calculation, "the range given to random is empty or too large");
+    }
+    double fraction = draw_fraction(calculation, operation, number_to_real(operands[2]));
+    uint64_t offset = (uint64_t)(fraction * ((double)span + 1));
+    return integer(lowest + (offset < (uint64_t)span ? (int64_t)offset : span));
+}
+
+static Number apply(Calculation *calculation, Operation operation, const Number *operands)
+{
+    int order = compare(operands[0], operands[1]);
+    switch (operation) {
+    case OPERATION_EQUAL:
+    case OPERATION_NOT_EQUAL:
+        return integer((order == 0) == (operation == OPERATION_EQUAL));
+    case OPERATION_LESS:
+    case OPERATION_GREATER_OR_EQUAL:
+        return integer((order < 0) == (operation == OPERATION_LESS));
+    case OPERATION_GREATER:
+    case OPERATION_LESS_OR_EQUAL:
+        return integer((order > 0) == (operation == OPERATION_GREATER));
+    case OPERATION_LEAST:
+    case OPERATION_GREATEST:
+        return operands[(order < 0) == (operation == OPERATION_LEAST) ? 0 : 1];
+    case OPERATION_ABS:
+        return order >= 0 ? operands[0]
+                          : calculate(calculation, OPERATION_SUBTRACT, integer(0), operands[0]);
+    case OPERATION_INT:
+        return integer(to_integer(calculation, operands[0]));
+    case OPERATION_DOUBLE:
+        return real(number_to_real(operands[0]));
+    case OPERATION_SQRT:
+        return real(sqrt(number_to_real(operands[0])));
+    case OPERATION_RANDOM:
+    case OPERATION_RANDOM_EXPONENTIAL:
+    case OPERATION_RANDOM_GAUSSIAN:
+        return draw(calculation, operation, operands);
+    default:
+        return calculate(calculation, operation, operands[0], operands[1]);
+    }
+}
+
+static bool holds(const Formula *formula, Calculation *calculation)
+{
+    return number_to_real(formula_evaluate(formula, calculation)) != 0;
+}
+
+Number formula_evaluate(const Formula *formula, Calculation *calculation)
+{
+    const Formula *const *parts = formula->operands;
+    switch (formula->operation) {
+    case OPERATION_CONSTANT:
+        return formula->constant;
+    case OPERATION_VARIABLE:
+        return formula->variable->is_number
+                   ? formula->variable->number
+                   : fail(calculation, "a variable is not set, or is not a number");
+    case OPERATION_CASE:
+        return formula_evaluate(parts[holds(parts[0], calculation) ? 1 : 2], calculation);
+    case OPERATION_AND:
+        return integer(holds(parts[0], calculation) && holds(parts[1], calculation));
+    case OPERATION_OR:
+        return integer(holds(parts[0], calculation) || holds(parts[1], calculation));
+    default:
+        break;
+    }
+
+    Number operands[MOST_OPERANDS] = {0};
+    for (int i = 0; i < MOST_OPERANDS && parts[i] != NULL; i++) {
+        operands[i] = formula_evaluate(parts[i], calculation);
+    }
+    return apply(calculation, formula->operation, operands);
+}

@@ -1,0 +1,270 @@
+/* pgbench_reader.c: reads a pgbench script into steps. */
+#include "bench/base/program.h"
+#include "bench/pgbench/pgbench.h"
+#include "frontend/script/input.h"
+
+#include <errno.h>
+#include <string.h>
+#include <strings.h>
+
+/* An \if that has not met its \endif. */
+typedef struct Branch {
+    Step *pending_test; /* Jumps to the next \elif, \else or \endif. */
+    List exits;         /* Step: jump to the \endif. */
+    struct Branch *outer;
+} Branch;
+
+typedef struct Reader {
+    Arena *arena;
+    Pgbench *script;
+    const char *path;
+    const char *text;
+    const char *rest;
+    Branch *branch;
+} Reader;
+
+static const char *origin_here(const Reader *reader)
+{
+    int line = 1;
+    for (const char *character = reader->text; character < reader->rest; character++) {
+        line += *character == '\n';
+    }
+    return arena_format(reader->arena, "%s:%d", reader->path, line);
+}
+
+static Step *add_step(Reader *reader, StepKind kind, const char *origin)
+{
+    Step *step = ARENA_NEW(reader->arena, Step);
+    step->kind = kind;
+    step->origin = origin;
+    list_append(reader->arena, &reader->script->steps, step);
+    return step;
+}
+
+static const char *skip_past(const char *text, const char *closing)
+{
+    const char *found = strstr(text, closing);
+    return found != NULL ? found + strlen(closing) : strchr(text, '\0');
+}
+
+/* The end of the comment that starts here, or `text` if none does. */
+static const char *skip_comment(const char *text)
+{
+    if (strncmp(text, "--", 2) == 0) {
+        return skip_past(text, "\n");
+    }
+    return strncmp(text, "/*", 2) == 0 ? skip_past(text + 2, "*/") : text;
+}
+
+static void skip_blanks_and_comments(Reader *reader)
+{
+    for (const char *before = NULL; before != reader->rest;) {
+        before = reader->rest;
+        reader->rest = skip_comment(reader->rest + strspn(reader->rest, " \t\n;"));
+    }
+}
+
+static const char *find_end_of_sql(const char *text)
+{
+    while (*text != '\0' && *text != ';' && *text != '\\') {
+        if (*text == '\'' || *text == '"') {
+            text = skip_past(text + 1, (char[]){*text, '\0'});
+        } else {
+            const char *after = skip_comment(text);
+            text = after != text ? after : text + 1;
+        }
+    }
+    return text;
+}
+
+/* As in pgbench, a variable counts even inside quotes, and "::" is a cast. */
+static void split_at_variables(Reader *reader, Step *step, const char *sql)
+{
+    const char *piece = sql;
+    for (const char *colon = strchr(sql, ':'); colon != NULL; colon = strchr(colon, ':')) {
+        size_t colons = strspn(colon, ":");
+        size_t length = colons == 1 ? variable_name_length(colon + 1) : 0;
+        if (length > 0) {
+            const char *name = arena_copy_substring(reader->arena, colon + 1, length);
+            list_append(reader->arena, &step->pieces,
+                        arena_copy_substring(reader->arena, piece, colon - piece));
+            list_append(reader->arena, &step->parameters,
+                        variable_find(reader->arena, &reader->script->variables, name));
+            piece = colon + 1 + length;
+        }
+        colon += colons + length;
+    }
+    list_append(reader->arena, &step->pieces, piece);
+}
+
+static void read_sql(Reader *reader)
+{
+    Step *step = add_step(reader, STEP_SQL, origin_here(reader));
+    const char *end = find_end_of_sql(reader->rest);
+    split_at_variables(reader, step,
+                       arena_copy_substring(reader->arena, reader->rest, end - reader->rest));
+    reader->rest = end;
+    if (step->parameters.count > MOST_PARAMETERS) {
+        program_fail("%s: a statement can have at most %d variables", step->origin,
+                     MOST_PARAMETERS);
+    }
+
+    TextBuffer sql = text_buffer(reader->arena);
+    text_buffer_append(&sql, step->pieces.items[0]);
+    for (int i = 1; i < step->pieces.count; i++) {
+        text_buffer_format(&sql, "$%d%s", i, (const char *)step->pieces.items[i]);
+    }
+    bool is_named = reader->script->protocol == PROTOCOL_PREPARED;
+    step->statement = (LinkStatement){
+        .sql = sql.data,
+        .name = is_named ? arena_format(reader->arena, "P_%p", (void *)step) : "",
+    };
+}
+
+/* Cuts the first word off the text. */
+static const char *take_word(Arena *arena, const char **text)
+{
+    const char *start = *text + strspn(*text, " \t");
+    size_t length = strcspn(start, " \t");
+    *text = start + length;
+    return arena_copy_substring(arena, start, length);
+}
+
+/* The rest of the line, and of those that a final backslash joins to it. */
+static const char *take_line(Reader *reader)
+{
+    TextBuffer line = text_buffer(reader->arena);
+    for (; *reader->rest != '\0' && *reader->rest != '\n'; reader->rest++) {
+        bool joins = strncmp(reader->rest, "\\\n", 2) == 0;
+        text_buffer_append_character(&line, joins ? ' ' : *reader->rest);
+        reader->rest += joins;
+    }
+    return line.data;
+}
+
+static const Formula *parse(Reader *reader, const char *text, const char *origin)
+{
+    return formula_parse(reader->arena, text, &reader->script->variables, origin);
+}
+
+static void read_sleep(Reader *reader, const char *arguments, const char *origin)
+{
+    const char *amount = take_word(reader->arena, &arguments);
+    const char *unit = take_word(reader->arena, &arguments);
+    int microseconds = strcmp(unit, "us") == 0 ? 1 : strcmp(unit, "ms") == 0 ? 1000 : 1000000;
+    if (microseconds == 1000000 && strcmp(unit, "s") != 0 && *unit != '\0') {
+        program_fail("%s: the unit of \\sleep is us, ms or s", origin);
+    }
+    add_step(reader, STEP_SLEEP, origin)->formula =
+        parse(reader, arena_format(reader->arena, "(%s) * %d", amount, microseconds), origin);
+}
+
+static void read_branch(Reader *reader, const char *command, const char *condition,
+                        const char *origin)
+{
+    bool is_end = strcasecmp(command, "endif") == 0;
+    Branch *branch = reader->branch;
+    if (strcasecmp(command, "if") == 0) {
+        branch = ARENA_NEW(reader->arena, Branch);
+        branch->outer = reader->branch;
+        reader->branch = branch;
+    } else if (branch == NULL || (branch->pending_test == NULL && !is_end)) {
+        program_fail("%s: \\%s has no \\if to belong to", origin, command);
+    } else if (!is_end) {
+        list_append(reader->arena, &branch->exits, add_step(reader, STEP_JUMP, origin));
+    }
+
+    if (branch->pending_test != NULL) {
+        branch->pending_test->target = reader->script->steps.count;
+        branch->pending_test = NULL;
+    }
+    if (is_end) {
+        list_for_each (Step, jump, &branch->exits) {
+            jump->target = reader->script->steps.count;
+        }
+        reader->branch = branch->outer;
+    } else if (strcasecmp(command, "else") != 0) {
+        branch->pending_test = add_step(reader, STEP_JUMP, origin);
+        branch->pending_test->formula = parse(reader, condition, origin);
+    }
+}
+
+static bool is_branch(const char *command)
+{
+    return strcasecmp(command, "if") == 0 || strcasecmp(command, "elif") == 0 ||
+           strcasecmp(command, "else") == 0 || strcasecmp(command, "endif") == 0;
+}
+
+static void read_command(Reader *reader)
+{
+    const char *origin = origin_here(reader);
+    const char *arguments = take_line(reader) + 1;
+    const char *command = take_word(reader->arena, &arguments);
+    const List *steps = &reader->script->steps;
+    Step *previous = steps->count > 0 ? steps->items[steps->count - 1] : NULL;
+
+    if (strcasecmp(command, "set") == 0) {
+        Step *step = add_step(reader, STEP_SET, origin);
+        step->variable = variable_find(reader->arena, &reader->script->variables,
+                                       take_word(reader->arena, &arguments));
+        step->formula = parse(reader, arguments, origin);
+    } else if (strcasecmp(command, "gset") == 0 && previous != NULL && previous->kind == STEP_SQL) {
+        previous->gset_prefix = take_word(reader->arena, &arguments);
+    } else if (strcasecmp(command, "sleep") == 0) {
+        read_sleep(reader, arguments, origin);
+    } else if (is_branch(command)) {
+        read_branch(reader, command, arguments, origin);
+    } else {
+        program_fail("%s: \\%s is not supported here; a pgbench script can use \\set, \\sleep, "
+                     "\\if, \\elif, \\else, \\endif, and \\gset after a query. For psql's "
+                     "commands, say language = psql",
+                     origin, command);
+    }
+}
+
+static const char *read_file(Arena *arena, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (file == NULL) {
+        program_fail("cannot read %s: %s", path, strerror(errno));
+    }
+    Input input = input_from_file(arena, file, path);
+    TextBuffer text = text_buffer(arena);
+    TextBuffer line = text_buffer(arena);
+    InputStatus status;
+    while ((status = input_read_line(&input, PROMPT_READY, &line)) == INPUT_LINE) {
+        text_buffer_format(&text, "%s\n", line.data);
+    }
+    fclose(file);
+    if (status == INPUT_FAILED) {
+        program_fail("%s:%d: %s", path, input.line_number, line.data);
+    }
+    return text.data;
+}
+
+Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const List *variables)
+{
+    Arena *arena = link->arena;
+    Pgbench *script = ARENA_NEW(arena, Pgbench);
+    *script = (Pgbench){.link = link, .protocol = protocol, .scratch = arena_create_child(arena)};
+    list_for_each (const Definition, definition, variables) {
+        variable_set_text(variable_find(arena, &script->variables, definition->name),
+                          definition->value);
+    }
+
+    const char *text = read_file(arena, path);
+    Reader reader = {arena, script, path, text, text, NULL};
+    for (skip_blanks_and_comments(&reader); *reader.rest != '\0';
+         skip_blanks_and_comments(&reader)) {
+        if (*reader.rest == '\\') {
+            read_command(&reader);
+        } else {
+            read_sql(&reader);
+        }
+    }
+    if (reader.branch != NULL || script->steps.count == 0) {
+        program_fail("%s: %s", path,
+                     reader.branch != NULL ? "an \\if has no \\endif" : "it is empty");
+    }
+    return script;
+}

@@ -1,0 +1,84 @@
+/* variable.c: pgbench's variables, which hold a number, text, or both. */
+#include "bench/pgbench/formula.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+Variable *variable_find(Arena *arena, List *variables, const char *name)
+{
+    list_for_each (Variable, variable, variables) {
+        if (strcmp(variable->name, name) == 0) {
+            return variable;
+        }
+    }
+    Variable *variable = ARENA_NEW(arena, Variable);
+    variable->name = name;
+    list_append(arena, variables, variable);
+    return variable;
+}
+
+void variable_set_number(Variable *variable, Number number)
+{
+    variable->is_number = true;
+    variable->number = number;
+    variable->text = NULL;
+}
+
+void variable_set_text(Variable *variable, const char *text)
+{
+    char *end;
+    errno = 0;
+    Number number = {.integer = strtoll(text, &end, 10)};
+    if (*end != '\0' || errno != 0) {
+        number = (Number){.is_real = true, .real = strtod(text, &end)};
+    }
+    variable->is_number = end != text && *end == '\0';
+    if (strcmp(text, "t") == 0 || strcmp(text, "f") == 0) {
+        variable->is_number = true;
+        number = (Number){.integer = *text == 't'};
+    }
+    variable->number = number;
+    variable->text = text;
+}
+
+/* By hand, since snprintf would be a tenth of the fastest statement that is measured. */
+static const char *format_integer(int64_t integer, char *end)
+{
+    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    *--end = '\0';
+    do {
+        *--end = (char)('0' + rest % 10);
+        rest /= 10;
+    } while (rest > 0);
+    if (integer < 0) {
+        *--end = '-';
+    }
+    return end;
+}
+
+const char *variable_text(Variable *variable)
+{
+    if (variable->text != NULL || !variable->is_number) {
+        return variable->text;
+    }
+    if (variable->number.is_real) {
+        snprintf(variable->digits, sizeof(variable->digits), "%.15g", variable->number.real);
+        variable->text = variable->digits;
+    } else {
+        variable->text =
+            format_integer(variable->number.integer, variable->digits + sizeof(variable->digits));
+    }
+    return variable->text;
+}
+
+size_t variable_name_length(const char *text)
+{
+    const unsigned char *end = (const unsigned char *)text;
+    while (isalnum(*end) || *end == '_' || *end >= 0x80) {
+        end++;
+    }
+    return isdigit((unsigned char)*text) ? 0 : (size_t)((const char *)end - text);
+}

@@ -1,0 +1,92 @@
+#include "bench/study/built_in.h"
+
+#include "bench/base/program.h"
+#include "engine/base/text_buffer.h"
+
+#include <dirent.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+const char *built_in_path(Arena *arena, const char *name)
+{
+    char program[PATH_MAX];
+    if (realpath("/proc/self/exe", program) == NULL) {
+        program_fail("cannot find where this program is installed");
+    }
+    *strrchr(program, '/') = '\0';
+    return arena_format(arena, "%s/../share/execlab/%s", program, name);
+}
+
+static bool is_study(Arena *arena, const char *folder)
+{
+    return access(arena_format(arena, "%s/study.ini", folder), F_OK) == 0;
+}
+
+List built_in_studies(Arena *arena)
+{
+    const char *root = built_in_path(arena, "studies");
+    struct dirent **entries;
+    int count = scandir(root, &entries, NULL, alphasort);
+    if (count < 0) {
+        program_fail("the built-in studies are missing from %s", root);
+    }
+    List studies = {0};
+    for (int i = 0; i < count; i++) {
+        const char *folder = arena_format(arena, "%s/%s", root, entries[i]->d_name);
+        if (is_study(arena, folder)) {
+            list_append(arena, &studies, study_read(arena, folder));
+        }
+        free(entries[i]);
+    }
+    free(entries);
+    return studies;
+}
+
+static const Study *try_study(Arena *arena, const char *name)
+{
+    const char *built_in = built_in_path(arena, arena_format(arena, "studies/%s", name));
+    if (is_study(arena, name)) {
+        return study_read(arena, name);
+    }
+    return is_study(arena, built_in) ? study_read(arena, built_in) : NULL;
+}
+
+_Noreturn static void fail_unknown_study(Arena *arena, const char *argument)
+{
+    TextBuffer names = text_buffer(arena);
+    List studies = built_in_studies(arena);
+    list_for_each (const Study, study, &studies) {
+        text_buffer_format(&names, "%s, ", study->name);
+    }
+    program_fail("there is no study \"%s\"; name one of %sor a folder with a study.ini", argument,
+                 names.data);
+}
+
+const Study *built_in_resolve(Arena *arena, const char *argument, const Experiment **experiment)
+{
+    *experiment = NULL;
+    const Study *study = try_study(arena, argument);
+    if (study != NULL) {
+        return study;
+    }
+    const char *slash = strrchr(argument, '/');
+    if (slash != NULL) {
+        study = try_study(arena, arena_copy_substring(arena, argument, slash - argument));
+    }
+    if (study == NULL) {
+        fail_unknown_study(arena, argument);
+    }
+
+    *experiment = study_find_experiment(study, slash + 1);
+    if (*experiment == NULL) {
+        TextBuffer names = text_buffer(arena);
+        list_for_each (const Experiment, known, &study->experiments) {
+            text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", known->name);
+        }
+        program_fail("study %s has no experiment \"%s\"; it has %s", study->name, slash + 1,
+                     names.data);
+    }
+    return study;
+}

@@ -1,0 +1,363 @@
+/* study.c: reads study.ini. What [study] says is the default for every experiment after it. */
+#include "bench/study/study.h"
+
+#include "bench/base/program.h"
+#include "engine/base/text_buffer.h"
+#include "frontend/script/input.h"
+
+#include <errno.h>
+#include <ini.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_LINE = 16384,
+    MOST_CLIENTS = 200
+};
+
+typedef enum KeyKind {
+    KEY_TEXT,
+    KEY_PATH,
+    KEY_CHOICE,
+    KEY_YES_OR_NO,
+    KEY_CLIENTS,
+    KEY_DEFINITION, /* May be repeated. */
+    KEY_SIZES,
+    KEY_NAMES,
+    KEY_AXIS_SETTING,
+    KEY_BASE,
+} KeyKind;
+
+typedef struct Key {
+    const char *name;
+    KeyKind kind;
+    size_t offset;
+    const char *choices; /* In the order of the field's enum. */
+} Key;
+
+static const Key EXPERIMENT_KEYS[] = {
+    {"title", KEY_TEXT, offsetof(Experiment, title), NULL},
+    {"setup", KEY_PATH, offsetof(Experiment, setup), NULL},
+    {"run", KEY_PATH, offsetof(Experiment, run), NULL},
+    {"control", KEY_PATH, offsetof(Experiment, control), NULL},
+    {"language", KEY_CHOICE, offsetof(Experiment, language), "pgbench, psql"},
+    {"protocol", KEY_CHOICE, offsetof(Experiment, protocol), "prepared, extended, simple"},
+    {"mode", KEY_CHOICE, offsetof(Experiment, mode), "repeat, once, rounds"},
+    {"clients", KEY_CLIENTS, offsetof(Experiment, clients), NULL},
+    {"operations", KEY_TEXT, offsetof(Experiment, operations), NULL},
+    {"same_connection", KEY_YES_OR_NO, offsetof(Experiment, runs_on_setup_connection), "no, yes"},
+    {"expect_error", KEY_TEXT, offsetof(Experiment, expected_sqlstate), NULL},
+    {"finish", KEY_TEXT, offsetof(Experiment, finish), NULL},
+    {"check", KEY_TEXT, offsetof(Experiment, check), NULL},
+    {"axis", KEY_TEXT, offsetof(Experiment, axis), NULL},
+    {"axis_setting", KEY_AXIS_SETTING, offsetof(Experiment, axis), NULL},
+    {"label", KEY_TEXT, offsetof(Experiment, axis_label), NULL},
+    {"unit", KEY_TEXT, offsetof(Experiment, unit), NULL},
+    {"sizes", KEY_SIZES, offsetof(Experiment, sizes), NULL},
+    {"quick_sizes", KEY_SIZES, offsetof(Experiment, quick_sizes), NULL},
+    {"set", KEY_DEFINITION, offsetof(Experiment, settings), NULL},
+    {"variable", KEY_DEFINITION, offsetof(Experiment, variables), NULL},
+    {"quick_variable", KEY_DEFINITION, offsetof(Experiment, quick_variables), NULL},
+    {"variants", KEY_NAMES, offsetof(Experiment, variants), NULL},
+    {0},
+};
+
+static const Key VARIANT_KEYS[] = {
+    {"description", KEY_TEXT, offsetof(Variant, description), NULL},
+    {"base", KEY_BASE, 0, NULL},
+    {"server", KEY_CHOICE, offsetof(Variant, server), "execlab, postgres"},
+    {"set", KEY_DEFINITION, offsetof(Variant, settings), NULL},
+    {"variable", KEY_DEFINITION, offsetof(Variant, variables), NULL},
+    {0},
+};
+
+typedef struct Reader {
+    Arena *arena;
+    const char *folder;
+    Input input;
+    const char *origin; /* "path:line" of the line being read. */
+    bool is_continuation;
+    Study *study;
+    Experiment defaults;
+    void *section; /* The Experiment or Variant being filled in. */
+    const Key *keys;
+} Reader;
+
+const Experiment *study_find_experiment(const Study *study, const char *name)
+{
+    list_for_each (const Experiment, experiment, &study->experiments) {
+        if (strcmp(experiment->name, name) == 0) {
+            return experiment;
+        }
+    }
+    return NULL;
+}
+
+const Variant *study_find_variant(const Study *study, const char *name)
+{
+    list_for_each (const Variant, variant, &study->variants) {
+        if (strcmp(variant->name, name) == 0) {
+            return variant;
+        }
+    }
+    return NULL;
+}
+
+static List copy_list(Arena *arena, const List *list)
+{
+    List copy = {0};
+    list_append_all(arena, &copy, list);
+    return copy;
+}
+
+static void begin_experiment(Reader *reader, const char *name)
+{
+    Experiment *experiment = arena_copy(reader->arena, &reader->defaults, sizeof(Experiment));
+    experiment->name = name;
+    experiment->title = name;
+    experiment->origin = reader->origin;
+    experiment->settings = copy_list(reader->arena, &experiment->settings);
+    experiment->variables = copy_list(reader->arena, &experiment->variables);
+    experiment->quick_variables = copy_list(reader->arena, &experiment->quick_variables);
+    list_append(reader->arena, &reader->study->experiments, experiment);
+    reader->section = experiment;
+}
+
+static void begin_variant(Reader *reader, const char *name)
+{
+    Variant *variant = ARENA_NEW(reader->arena, Variant);
+    variant->name = name;
+    list_append(reader->arena, &reader->study->variants, variant);
+    reader->section = variant;
+    reader->keys = VARIANT_KEYS;
+}
+
+/* inih reports no section that has no keys, and cuts long names, so headings are read here. */
+static void begin_section(Reader *reader, const char *heading)
+{
+    const char *end = strrchr(heading, ']');
+    size_t kind_length = strcspn(heading, " \t]");
+    const char *kind = arena_copy_substring(reader->arena, heading, kind_length);
+    const char *start = heading + kind_length + strspn(heading + kind_length, " \t");
+    const char *name = end == NULL ? "" : arena_copy_substring(reader->arena, start, end - start);
+    bool is_experiment = strcasecmp(kind, "experiment") == 0;
+    bool is_variant = strcasecmp(kind, "variant") == 0;
+
+    reader->keys = EXPERIMENT_KEYS;
+    if (end != NULL && strcasecmp(kind, "study") == 0 && reader->section == NULL) {
+        reader->section = &reader->defaults;
+    } else if (*name == '\0' || !(is_experiment || is_variant)) {
+        program_fail("%s: a section is [study], which comes first, [experiment NAME] or "
+                     "[variant NAME]",
+                     reader->origin);
+    } else if (is_experiment && study_find_experiment(reader->study, name) == NULL) {
+        begin_experiment(reader, name);
+    } else if (is_variant && study_find_variant(reader->study, name) == NULL) {
+        begin_variant(reader, name);
+    } else {
+        program_fail("%s: there is already a %s \"%s\"", reader->origin, kind, name);
+    }
+}
+
+static char *read_line(char *buffer, int size, void *stream)
+{
+    Reader *reader = stream;
+    TextBuffer line = text_buffer(reader->arena);
+    InputStatus status = input_read_line(&reader->input, PROMPT_READY, &line);
+    reader->origin =
+        arena_format(reader->arena, "%s:%d", reader->input.path, reader->input.line_number);
+    if (status == INPUT_FAILED) {
+        program_fail("%s: %s", reader->origin, line.data);
+    }
+    if (line.length + 2 > (size_t)size) {
+        program_fail("%s: the line is longer than %d bytes", reader->origin, size - 2);
+    }
+
+    const char *text = line.data + strspn(line.data, " \t");
+    if (*text == '[') {
+        begin_section(reader, text + 1);
+        text = "[]";
+    }
+
+    /* inih takes any indented line to go on with the last key. Here one with a key is its own. */
+    size_t word_length = strspn(text, "abcdefghijklmnopqrstuvwxyz_");
+    bool has_key = text[word_length + strspn(text + word_length, " \t")] == '=';
+    reader->is_continuation = text != line.data && *text != '[' && !has_key;
+    snprintf(buffer, size, "%s%s\n", reader->is_continuation ? " " : "", text);
+    return status == INPUT_LINE ? buffer : NULL;
+}
+
+static const Key *find_key(const Reader *reader, const char *name)
+{
+    if (reader->section == NULL) {
+        program_fail("%s: \"%s\" comes before any section", reader->origin, name);
+    }
+    TextBuffer valid = text_buffer(reader->arena);
+    for (const Key *key = reader->keys; key->name != NULL; key++) {
+        if (strcasecmp(key->name, name) == 0) {
+            return key;
+        }
+        text_buffer_format(&valid, "%s%s", valid.length == 0 ? "" : ", ", key->name);
+    }
+    program_fail("%s: unknown key \"%s\"; the keys here are %s", reader->origin, name, valid.data);
+}
+
+static int parse_choice(const Reader *reader, const Key *key, const char *value)
+{
+    List choices = {0};
+    definition_split_list(reader->arena, key->choices, &choices);
+    for (int i = 0; i < choices.count; i++) {
+        if (strcasecmp(choices.items[i], value) == 0) {
+            return i;
+        }
+    }
+    program_fail("%s: %s cannot be \"%s\"; the choices are %s", reader->origin, key->name, value,
+                 key->choices);
+}
+
+static const char *parse_path(const Reader *reader, const char *value)
+{
+    const char *path =
+        *value == '/' ? value : arena_format(reader->arena, "%s/%s", reader->folder, value);
+    if (access(path, R_OK) != 0) {
+        program_fail("%s: cannot read %s: %s", reader->origin, path, strerror(errno));
+    }
+    return path;
+}
+
+static void store_list(const Reader *reader, const Key *key, List *field, const char *value)
+{
+    if (!reader->is_continuation) {
+        *field = (List){0};
+    }
+    List items = {0};
+    definition_split_list(reader->arena, value, &items);
+    list_for_each (const char, item, &items) {
+        if (key->kind == KEY_SIZES) {
+            definition_parse_number(item, 0, reader->origin);
+            list_append(reader->arena, field, item);
+        } else {
+            list_append(reader->arena, field,
+                        definition_create(reader->arena, item, NULL, reader->origin));
+        }
+    }
+}
+
+/* The base's definitions go first, wherever the key stands, so that the variant's own win. */
+static void inherit(const Reader *reader, Variant *variant, const char *name)
+{
+    const Variant *base = study_find_variant(reader->study, name);
+    if (base == NULL || base == variant) {
+        program_fail("%s: no variant \"%s\" is defined above", reader->origin, name);
+    }
+    Variant own = *variant;
+    variant->server = base->server == SERVER_POSTGRES ? base->server : own.server;
+    variant->settings = copy_list(reader->arena, &base->settings);
+    variant->variables = copy_list(reader->arena, &base->variables);
+    list_append_all(reader->arena, &variant->settings, &own.settings);
+    list_append_all(reader->arena, &variant->variables, &own.variables);
+}
+
+static void store_text(const Reader *reader, const char **field, const char *value)
+{
+    *field = reader->is_continuation ? arena_format(reader->arena, "%s %s", *field, value) : value;
+}
+
+static int store(void *context, const char *section UNUSED, const char *name, const char *text)
+{
+    Reader *reader = context;
+    const Key *key = find_key(reader, name);
+    const char *value = arena_copy_string(reader->arena, text);
+    void *field = (char *)reader->section + key->offset;
+    switch (key->kind) {
+    case KEY_TEXT:
+    case KEY_AXIS_SETTING:
+        store_text(reader, field, value);
+        break;
+    case KEY_PATH:
+        *(const char **)field = parse_path(reader, value);
+        break;
+    case KEY_CHOICE:
+        *(int *)field = parse_choice(reader, key, value);
+        break;
+    case KEY_YES_OR_NO:
+        *(bool *)field = parse_choice(reader, key, value) == 1;
+        break;
+    case KEY_CLIENTS:
+        *(int *)field = study_parse_clients(value, reader->origin);
+        break;
+    case KEY_DEFINITION:
+        list_append(reader->arena, field, definition_parse(reader->arena, value, reader->origin));
+        break;
+    case KEY_SIZES:
+    case KEY_NAMES:
+        store_list(reader, key, field, value);
+        break;
+    case KEY_BASE:
+        inherit(reader, reader->section, value);
+        break;
+    }
+    if (reader->keys == EXPERIMENT_KEYS && key->offset == offsetof(Experiment, axis)) {
+        ((Experiment *)reader->section)->axis_is_setting = key->kind == KEY_AXIS_SETTING;
+    }
+    return 1;
+}
+
+int study_parse_clients(const char *text, const char *origin)
+{
+    int64_t clients = definition_parse_number(text, 1, origin);
+    if (clients > MOST_CLIENTS) {
+        program_fail("%s: there can be at most %d clients", origin, MOST_CLIENTS);
+    }
+    return (int)clients;
+}
+
+static void check_complete(const Study *study, const char *path)
+{
+    if (study->experiments.count == 0) {
+        program_fail("%s: there is no [experiment NAME] section", path);
+    }
+    list_for_each (Experiment, experiment, &study->experiments) {
+        if (experiment->run == NULL || experiment->sizes.count == 0) {
+            program_fail("%s: experiment \"%s\" needs the key \"%s\"", experiment->origin,
+                         experiment->name, experiment->run == NULL ? "run" : "sizes");
+        }
+        if (experiment->axis_label == NULL) {
+            experiment->axis_label = experiment->axis;
+        }
+    }
+}
+
+const Study *study_read(Arena *arena, const char *folder)
+{
+    const char *path = arena_format(arena, "%s/study.ini", folder);
+    FILE *file = fopen(path, "r");
+    if (file == NULL) {
+        program_fail("cannot read %s: %s", path, strerror(errno));
+    }
+    Study *study = ARENA_NEW(arena, Study);
+    char *full_path = realpath(folder, NULL);
+    study->name = arena_copy_string(arena, basename(full_path != NULL ? full_path : folder));
+    free(full_path);
+
+    Reader reader = {
+        .arena = arena,
+        .folder = folder,
+        .input = input_from_file(arena, file, path),
+        .study = study,
+        .defaults =
+            {.title = study->name, .clients = 1, .operations = "1", .axis = "n", .unit = ""},
+    };
+    ini_max_line = LONGEST_LINE;
+    ini_allow_inline_comments = false; /* SQL has semicolons. */
+    int bad_line = ini_parse_stream(read_line, &reader, store, &reader);
+    fclose(file);
+    if (bad_line != 0) {
+        program_fail("%s:%d: expected KEY = VALUE, a [section] or a # comment", path, bad_line);
+    }
+    study->title = reader.defaults.title;
+    check_complete(study, path);
+    return study;
+}

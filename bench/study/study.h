@@ -1,0 +1,84 @@
+/* study.h: a study as its study.ini describes it. docs/bench.md is the reference for that file. */
+#pragma once
+
+#include "bench/base/definition.h"
+
+typedef enum Language {
+    LANGUAGE_PGBENCH,
+    LANGUAGE_PSQL,
+} Language;
+
+/* As pgbench's -M. */
+typedef enum Protocol {
+    PROTOCOL_PREPARED,
+    PROTOCOL_EXTENDED,
+    PROTOCOL_SIMPLE,
+} Protocol;
+
+typedef enum Mode {
+    MODE_REPEAT, /* The run script leaves the database fit to run it again. */
+    MODE_ONCE,   /* One pass on a fresh database. */
+    MODE_ROUNDS, /* As many passes as the size, on a fresh database. */
+} Mode;
+
+typedef enum Server {
+    SERVER_EXECLAB,
+    SERVER_POSTGRES,
+} Server;
+
+typedef struct Variant {
+    const char *name;
+    const char *description; /* May be NULL. */
+    Server server;
+    List settings; /* Definition, as are the variables. */
+    List variables;
+    const char *engine_preset; /* For a variant that is only a preset's name. */
+} Variant;
+
+typedef struct Experiment {
+    const char *name;
+    const char *title;
+    const char *origin; /* Where its section begins. */
+
+    const char *setup; /* Paths. Only `run` is required. */
+    const char *run;
+    const char *control; /* Its time is subtracted. */
+    Language language;
+    Protocol protocol;
+    Mode mode;
+    int clients;
+    const char *operations; /* In one pass: a number, or the name of a variable. */
+    bool runs_on_setup_connection;
+    const char *expected_sqlstate;
+    const char *finish; /* SQL that follows a timed run, before the counters are read. */
+    const char *check;  /* An SQL condition that must hold at the end. */
+
+    const char *axis;
+    bool axis_is_setting;
+    const char *axis_label; /* What a size counts: "partitions". */
+    const char *unit;       /* Follows each size in the axis's value: "MB". */
+    List sizes;             /* Text of whole numbers. */
+    List quick_sizes;
+
+    List settings;
+    List variables;
+    List quick_variables;
+    List variants; /* Definition: the name, with where it was written. */
+} Experiment;
+
+typedef struct Study {
+    const char *name;
+    const char *title;
+    List experiments;
+    List variants;
+} Study;
+
+/* Reads `folder`/study.ini. Fails the program on a mistake, naming its line and the choices. */
+const Study *study_read(Arena *arena, const char *folder);
+
+/* NULL if there is none of that name. */
+const Experiment *study_find_experiment(const Study *study, const char *name);
+const Variant *study_find_variant(const Study *study, const char *name);
+
+/* Fails the program unless the text is a number of clients that a sweep can have. */
+int study_parse_clients(const char *text, const char *origin);

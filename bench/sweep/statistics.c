@@ -1,0 +1,106 @@
+#include "bench/sweep/statistics.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    FEWEST_FOR_ORDER_INTERVAL = 6
+};
+
+/* A counter that rises by no more than this, and by no more than this share, is constant. */
+static const double NEGLIGIBLE_RISE = 2;
+static const double NEGLIGIBLE_SHARE = 0.1;
+
+static int compare_samples(const void *left, const void *right)
+{
+    double difference = *(const double *)left - *(const double *)right;
+    return (difference > 0) - (difference < 0);
+}
+
+/* How many samples to leave out at each end, by the binomial distribution, for 95% or more. */
+static int count_outside_interval(int count)
+{
+    double probability = pow(0.5, count);
+    double tail = probability;
+    int outside = 0;
+    for (;; outside++) {
+        probability *= (double)(count - outside) / (outside + 1);
+        tail += probability;
+        if (tail > 0.025) {
+            return outside;
+        }
+    }
+}
+
+/* Too few for their order to give 95%, so Student's t around the mean has to do. */
+static Estimate estimate_from_few(const double *samples, int count, double median)
+{
+    static const double T_BY_FREEDOM[] = {0, 12.706, 4.303, 3.182, 2.776};
+    double mean = 0;
+    for (int i = 0; i < count; i++) {
+        mean += samples[i] / count;
+    }
+    double variance = 0;
+    for (int i = 0; i < count && count > 1; i++) {
+        variance += (samples[i] - mean) * (samples[i] - mean) / (count - 1);
+    }
+    double margin = T_BY_FREEDOM[count - 1] * sqrt(variance / count);
+    double low = fmax(mean - margin, fmin(samples[0], 0));
+    return (Estimate){median, fmin(low, median), fmax(mean + margin, median)};
+}
+
+Estimate statistics_estimate(double *samples, int count)
+{
+    qsort(samples, count, sizeof(double), compare_samples);
+    double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    if (count < FEWEST_FOR_ORDER_INTERVAL) {
+        return estimate_from_few(samples, count, median);
+    }
+    int outside = count_outside_interval(count);
+    return (Estimate){median, samples[outside], samples[count - 1 - outside]};
+}
+
+bool statistics_are_alike(Estimate left, Estimate right)
+{
+    return left.low <= right.high && right.low <= left.high;
+}
+
+/* What the curve a + b * size^power through the first and last point gives at `size`. */
+static double interpolate(const double *sizes, const double *values, int last, double size,
+                          double power)
+{
+    double share = (pow(size, power) - pow(sizes[0], power)) /
+                   (pow(sizes[last], power) - pow(sizes[0], power));
+    return values[0] + share * (values[last] - values[0]);
+}
+
+Growth statistics_fit_growth(const double *sizes, const double *values, int count)
+{
+    if (count > 2 && sizes[0] == 0) {
+        return statistics_fit_growth(sizes + 1, values + 1, count - 1);
+    }
+    int last = count - 1;
+    if (count < 2 ||
+        values[last] - values[0] <= fmax(NEGLIGIBLE_RISE, NEGLIGIBLE_SHARE * values[0])) {
+        return GROWTH_CONSTANT;
+    }
+
+    /* Two points cannot show a bend, but one curve through zero can be steeper than any line. */
+    if (count == 2) {
+        bool is_steep = sizes[0] > 0 && values[0] > NEGLIGIBLE_RISE &&
+                        values[1] / values[0] > pow(sizes[1] / sizes[0], 1.5);
+        return is_steep ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+    }
+    double middle = interpolate(sizes, values, last, sizes[last - 1], 1.5);
+    return values[last - 1] < middle ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+}
+
+const char *statistics_growth_name(Growth growth)
+{
+    static const char *const NAMES[] = {
+        [GROWTH_CONSTANT] = "constant",
+        [GROWTH_LINEAR] = "linear",
+        [GROWTH_QUADRATIC] = "quadratic",
+    };
+    return NAMES[growth];
+}
