@@ -36,7 +36,7 @@ static RowOutcome try_lock(Backend *backend, const Source *source, const Heap *h
 }
 
 /* Returns false if the row is to be skipped. */
-static bool lock_row(LockRows *lock_rows, const Source *source)
+static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
 {
     Execution *execution = lock_rows->node.execution;
     Backend *backend = execution->backend;
@@ -73,7 +73,7 @@ static bool lock_and_recheck(LockRows *lock_rows)
         lock_rows->scanned[i] = node->execution->slots[source->slot];
     }
     list_for_each (const Source, source, &plan->sources) {
-        if (!lock_row(lock_rows, source)) {
+        if (!lock_scanned_row(lock_rows, source)) {
             return false;
         }
     }
