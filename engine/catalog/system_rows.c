@@ -10,7 +10,7 @@ TypeId system_field_type(const Field *field)
         [FIELD_BIGINT] = TYPE_INT8,     [FIELD_BOOLEAN] = TYPE_BOOL,
         [FIELD_LETTER] = TYPE_TEXT,     [FIELD_TEXT] = TYPE_TEXT,
         [FIELD_COLUMN] = TYPE_INT2,     [FIELD_COLUMN_LIST] = TYPE_INT2_ARRAY,
-        [FIELD_BYTES] = TYPE_TEXT,
+        [FIELD_BYTES] = TYPE_NODE_TREE,
     };
     return TYPES[field->kind];
 }

@@ -1,0 +1,184 @@
+/* object_functions.c: facts about relations, types and roles. One that is gone gives NULL. */
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/partition_tree.h"
+#include "engine/catalog/roles.h"
+#include "engine/storage/file.h"
+#include "engine/storage/page.h"
+#include "executor/functions/function_groups.h"
+
+static const ClassRow *find_class(const FunctionCall *call, Oid relation)
+{
+    return catalog_find(call->backend, call->arena, key_oid(CLASS_BY_OID, relation));
+}
+
+static Value call_to_regclass(const FunctionCall *call)
+{
+    RelationName name = names_parse(call->backend, call->arena, call_string(call, 0));
+    NameLookup lookup = {.mode = LOCK_NONE, .is_optional = true};
+    return oid_or_null(names_find_relation(call->backend, &name, &lookup));
+}
+
+static Value call_format_type(const FunctionCall *call)
+{
+    if (call->arguments[0].is_null) {
+        return value_null();
+    }
+    Type type = type_plain(call_oid(call, 0));
+    if (!call->arguments[1].is_null) {
+        type.modifier = (int32_t)call->arguments[1].integer;
+    }
+    return value_from_string(type_exists(type.id) ? type_format(call->arena, type) : "???");
+}
+
+static Value call_get_userbyid(const FunctionCall *call)
+{
+    const char *name = role_name(call->backend, call->arena, call_oid(call, 0));
+    if (name == NULL) {
+        name = arena_format(call->arena, "unknown (OID=%u)", call_oid(call, 0));
+    }
+    return value_from_string(name);
+}
+
+static Value call_table_is_visible(const FunctionCall *call)
+{
+    const ClassRow *class = find_class(call, call_oid(call, 0));
+    if (class == NULL) {
+        return value_null();
+    }
+    return value_from_boolean(names_is_visible(call->backend, class));
+}
+
+/* An index's file is safe from TRUNCATE and DROP while its table is locked. */
+static Value call_relation_size(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    Oid relation = call_oid(call, 0);
+    const IndexRow *index = catalog_find(backend, call->arena, key_oid(INDEX_BY_OID, relation));
+    Oid guard = index == NULL ? relation : index->table;
+    lock_relation(backend, guard, LOCK_ACCESS_SHARE);
+
+    Value size = value_null();
+    const ClassRow *class = find_class(call, relation);
+    if (class != NULL) {
+        int64_t blocks = class->file == INVALID_FILE ? 0 : file_block_count(backend, class->file);
+        size = value_from_integer(blocks * PAGE_BYTES);
+    }
+    lock_release_relation(backend, guard, LOCK_ACCESS_SHARE);
+    return size;
+}
+
+static Value find_description(const FunctionCall *call, int64_t column)
+{
+    CatalogKey key = key_oid_number(DESCRIPTION_BY_OBJECT, call_oid(call, 0), column);
+    const DescriptionRow *row = catalog_find(call->backend, call->arena, key);
+    return row == NULL ? value_null() : value_from_string(row->text);
+}
+
+/* The OID alone says which object is meant, so a catalog's name beside it adds nothing. */
+static Value call_obj_description(const FunctionCall *call)
+{
+    return find_description(call, NO_COLUMN);
+}
+
+static Value call_col_description(const FunctionCall *call)
+{
+    return find_description(call, call->arguments[1].integer - 1);
+}
+
+static bool has_partitions(const ClassRow *class)
+{
+    return class->kind == RELATION_PARTITIONED_TABLE || class->kind == RELATION_PARTITIONED_INDEX;
+}
+
+/* The argument and then its ancestors, or nothing if it is in no partition tree. */
+static OidList list_lineage(const FunctionCall *call)
+{
+    OidList lineage = {0};
+    const ClassRow *class = find_class(call, call_oid(call, 0));
+    if (class != NULL && (class->is_partition || has_partitions(class))) {
+        for (Oid oid = class->oid; oid != INVALID_OID;
+             oid = partition_tree_parent(call->backend, oid)) {
+            oid_list_append(call->arena, &lineage, oid);
+        }
+    }
+    return lineage;
+}
+
+static Value call_partition_root(const FunctionCall *call)
+{
+    OidList lineage = list_lineage(call);
+    return lineage.count == 0 ? value_null() : value_from_integer(lineage.items[lineage.count - 1]);
+}
+
+static const NamedType ANCESTOR_COLUMNS[] = {{OUTPUT_COLUMN("relid", TYPE_REGCLASS)}};
+
+static void *list_ancestors(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    OidList lineage = list_lineage(call);
+    for (int i = 0; i < lineage.count; i++) {
+        Value oid = value_from_integer(lineage.items[i]);
+        row_set_add(set, &oid);
+    }
+    return set;
+}
+
+static const NamedType TREE_COLUMNS[] = {
+    {OUTPUT_COLUMN("relid", TYPE_REGCLASS)},
+    {OUTPUT_COLUMN("parentrelid", TYPE_REGCLASS)},
+    {OUTPUT_COLUMN("isleaf", TYPE_BOOL)},
+    {OUTPUT_COLUMN("level", TYPE_INT4)},
+};
+
+static void *list_tree(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    RowSet *set = row_set_create(call);
+    Oid root = call_oid(call, 0);
+    lock_relation(backend, root, LOCK_ACCESS_SHARE);
+    int root_depth = list_lineage(call).count - 1;
+    if (root_depth < 0) {
+        return set;
+    }
+    OidList members = partition_tree_members(backend, call->arena, root, LOCK_ACCESS_SHARE);
+    for (int i = 0; i < members.count; i++) {
+        Oid member = members.items[i];
+        OidList ancestors = partition_tree_ancestors(backend, call->arena, member);
+        const ClassRow *class = catalog_get(backend, call->arena, key_oid(CLASS_BY_OID, member));
+        Value row[] = {
+            value_from_integer(member),
+            ancestors.count == 0 ? value_null() : value_from_integer(ancestors.items[0]),
+            value_from_boolean(!has_partitions(class)),
+            value_from_integer(ancestors.count - root_depth),
+        };
+        row_set_add(set, row);
+    }
+    return set;
+}
+
+static const TableFunctionMethods ANCESTORS = {ROW_SET_METHODS(list_ancestors, ANCESTOR_COLUMNS)};
+static const TableFunctionMethods TREE = {ROW_SET_METHODS(list_tree, TREE_COLUMNS)};
+
+static const Function FUNCTIONS[] = {
+    {"to_regclass", TYPE_REGCLASS, {TYPE_TEXT}, STABLE(call_to_regclass)},
+    {"format_type",
+     TYPE_TEXT,
+     {TYPE_OID, TYPE_INT4},
+     STABLE(call_format_type),
+     .accepts_null = true},
+    {"pg_get_userbyid", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_userbyid)},
+    {"pg_table_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_table_is_visible)},
+    {"pg_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
+    {"obj_description", TYPE_TEXT, {TYPE_OID}, STABLE(call_obj_description)},
+    {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
+    {"col_description", TYPE_TEXT, {TYPE_OID, TYPE_INT4}, STABLE(call_col_description)},
+    {"pg_partition_root", TYPE_REGCLASS, {TYPE_REGCLASS}, STABLE(call_partition_root)},
+    {"pg_partition_ancestors", TYPE_REGCLASS, {TYPE_REGCLASS}, ROWS_OF(ANCESTORS)},
+    {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(TREE)},
+};
+
+void object_functions_register(Engine *engine)
+{
+    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
+}

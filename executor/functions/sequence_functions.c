@@ -1,0 +1,71 @@
+/* sequence_functions.c: sequences, as SQL calls them. */
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/sequence.h"
+#include "executor/functions/function_groups.h"
+
+static Value call_nextval(const FunctionCall *call)
+{
+    return value_from_integer(sequence_next(call->backend, call->arena, call_oid(call, 0), false));
+}
+
+/* The default of an identity column. In PostgreSQL: NextValueExpr. */
+static Value call_nextval_identity(const FunctionCall *call)
+{
+    return value_from_integer(sequence_next(call->backend, call->arena, call_oid(call, 0), true));
+}
+
+static Value call_currval(const FunctionCall *call)
+{
+    return value_from_integer(sequence_current(call->backend, call->arena, call_oid(call, 0)));
+}
+
+static Value call_lastval(const FunctionCall *call)
+{
+    return value_from_integer(sequence_last(call->backend, call->arena));
+}
+
+static Value call_setval(const FunctionCall *call)
+{
+    SequenceState state = {
+        .last_value = call->arguments[1].integer,
+        .is_called = call->argument_count == 2 || value_is_true(call->arguments[2]),
+    };
+    sequence_set(call->backend, call->arena, call_oid(call, 0), state);
+    return call->arguments[1];
+}
+
+static Value call_get_serial_sequence(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    RelationName name = names_parse(backend, call->arena, call_string(call, 0));
+    const Relation *table = names_open_relation(backend, call->arena, &name, LOCK_ACCESS_SHARE);
+    int column = relation_find_column(table, call_string(call, 1));
+    if (column < 0) {
+        error_raise(backend, SQLSTATE_UNDEFINED_COLUMN,
+                    "column \"%s\" of relation \"%s\" does not exist", call_string(call, 1),
+                    table->name);
+    }
+    const SequenceRow *sequence =
+        catalog_find(backend, call->arena, key_oid_number(SEQUENCE_BY_TABLE, table->oid, column));
+    if (sequence == NULL) {
+        return value_null();
+    }
+    const ClassRow *class = catalog_get(backend, call->arena, key_oid(CLASS_BY_OID, sequence->oid));
+    return value_from_string(names_format_qualified(backend, call->arena, class));
+}
+
+static const Function FUNCTIONS[] = {
+    {"nextval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval)},
+    {"nextval_identity", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval_identity)},
+    {"currval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_currval)},
+    {"lastval", TYPE_INT8, {0}, VOLATILE(call_lastval)},
+    {"setval", TYPE_INT8, {TYPE_REGCLASS, TYPE_INT8}, VOLATILE(call_setval)},
+    {"setval", TYPE_INT8, {TYPE_REGCLASS, TYPE_INT8, TYPE_BOOL}, VOLATILE(call_setval)},
+    {"pg_get_serial_sequence", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, STABLE(call_get_serial_sequence)},
+};
+
+void sequence_functions_register(Engine *engine)
+{
+    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
+}
