@@ -19,23 +19,28 @@ static void describe_result(Arena *arena, const ExeclabPortal *portal, Result *r
     result->column_count = count;
 }
 
-static void collect_result(void *context, ExeclabPortal *portal)
+bool client_read_portal(Arena *arena, ExeclabPortal *portal, Result *result)
 {
-    const QueryListener *listener = context;
-    Arena *arena = listener->arena;
-    Result result = {0};
-    describe_result(arena, portal, &result);
+    *result = (Result){0};
+    describe_result(arena, portal, result);
 
     ExeclabStep step;
     while ((step = execlab_step(portal)) == EXECLAB_ROW) {
-        for (int column = 0; column < result.column_count; column++) {
+        for (int column = 0; column < result->column_count; column++) {
             const char *text = execlab_value(portal, column, EXECLAB_TEXT).data;
-            list_append(arena, &result.cells, text ? arena_copy_string(arena, text) : NULL);
+            list_append(arena, &result->cells, text ? arena_copy_string(arena, text) : NULL);
         }
-        result.row_count++;
+        result->row_count++;
     }
-    if (step == EXECLAB_DONE) {
-        result.tag = arena_copy_string(arena, execlab_command_tag(portal));
+    result->tag = arena_copy_string(arena, execlab_command_tag(portal));
+    return step == EXECLAB_DONE;
+}
+
+static void collect_result(void *context, ExeclabPortal *portal)
+{
+    const QueryListener *listener = context;
+    Result result;
+    if (client_read_portal(listener->arena, portal, &result)) {
         listener->on_result(listener->context, &result);
     }
 }

@@ -33,6 +33,9 @@ typedef struct SqlClient {
 /* Each query borrows the connection's notice and COPY callbacks, and leaves them unset. */
 SqlClient client_in_process(ExeclabConnection *connection);
 
+/* Steps the portal to its end. Returns false if that failed. */
+bool client_read_portal(Arena *arena, ExeclabPortal *portal, Result *result);
+
 static inline const char *result_cell(const Result *result, int row, int column)
 {
     return result->cells.items[row * result->column_count + column];
