@@ -1,7 +1,7 @@
 /* engine.c: opening an engine and connecting to it, layer by layer. In PostgreSQL: postinit.c. */
 #include "engine/access/heap.h"
+#include "engine/base/injection.h"
 #include "engine/catalog/catalog.h"
-#include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
 #include "engine/expression/function.h"
 #include "engine/storage/storage.h"
@@ -231,23 +231,31 @@ ExeclabConnection *execlab_connect(ExeclabEngine *engine, const char *user,
     return connection;
 }
 
-void execlab_disconnect(ExeclabConnection *connection)
+/* If this fails, the tables stay until the engine is next opened. */
+static void drop_temporary_tables(Backend *backend)
 {
-    if (connection == NULL) {
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        abort_transaction(backend);
         return;
     }
-    Backend *backend = connection->backend;
-    execlab_on_notice(connection, NULL, NULL);
-    execlab_abort(connection);
-    statement_drop_all(connection);
+    atomic_store(&backend->interrupt, INTERRUPT_NONE);
+    injection_resume(backend);
+    backend->settings.lock_timeout = 0;
+    transaction_begin(backend);
+    command_drop_temporary_tables(backend);
+    commit_transaction(backend);
+    error_trap_pop(backend, &trap);
+}
 
-    /* If this fails, the tables stay until the engine is next opened. */
-    if (schema_temporary(backend) != INVALID_OID) {
-        atomic_store(&backend->interrupt, INTERRUPT_NONE);
-        connection->block = BLOCK_NONE;
-        backend->settings.statement_timeout = 0;
-        backend->settings.lock_timeout = 0;
-        execlab_query(connection, "DISCARD TEMP", NULL, NULL);
+void execlab_disconnect(ExeclabConnection *connection)
+{
+    if (connection != NULL) {
+        execlab_on_notice(connection, NULL, NULL);
+        execlab_abort(connection);
+        statement_drop_all(connection);
+        drop_temporary_tables(connection->backend);
+        destroy_connection(connection);
     }
-    destroy_connection(connection);
 }

@@ -178,7 +178,7 @@ const ScriptCommand common_commands[] = {
     {"i", "FILE", "run a script", 1, 1, run_include},
     {"ir", "FILE", "the same, relative to the current script", 1, 1, run_include_relative},
     {"copy", "TABLE from|to FILE", "COPY with a local file; COPY's options may follow", 1,
-     REST_OF_LINE, copy_run},
+     REST_OF_LINE, copy_command_run},
     {"set", "[NAME [VALUE]]", "set a variable for :NAME, :'NAME' and :\"NAME\", or list all", 0,
      INT_MAX, run_set},
     {"unset", "NAME", "remove a variable", 1, 1, run_unset},

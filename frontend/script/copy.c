@@ -91,7 +91,7 @@ static bool copy_with_file(Script *script, const CopyRequest *request, const cha
     return succeeded;
 }
 
-bool copy_run(Script *script, Arena *scratch, const List *arguments)
+bool copy_command_run(Script *script, Arena *scratch, const List *arguments)
 {
     CopyRequest request = {0};
     if (!parse_request(script, scratch, arguments->items[0], &request)) {

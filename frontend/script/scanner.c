@@ -200,10 +200,17 @@ static void scan(Script *script, Arena *scratch, const char *text, const Expansi
 void scanner_run_line(Script *script, Arena *scratch, const char *line)
 {
     Source *source = script->source;
-    if (source->statement.length > 0 && (*line != '\0' || source->quoting != QUOTING_NONE)) {
+    TextBuffer *statement = &source->statement;
+    if (statement->length > 0) {
         keep(source, "\n", 1);
     }
     scan(script, scratch, line, NULL);
+
+    /* A line that adds nothing, outside quotes, does not add its line break either. */
+    if (source->quoting == QUOTING_NONE && statement->length > 0 &&
+        statement->data[statement->length - 1] == '\n') {
+        statement->data[--statement->length] = '\0';
+    }
 }
 
 void scanner_reset(Source *source)

@@ -90,7 +90,7 @@ extern const ScriptCommand conditional_commands[];
 
 /* Sends SQL and prints its results. COPY uses `copy_file`, or the script and its output if NULL. */
 bool query_run(Script *script, const char *sql, FILE *copy_file);
-bool copy_run(Script *script, Arena *scratch, const List *arguments);
+bool copy_command_run(Script *script, Arena *scratch, const List *arguments);
 
 /* script.c */
 
