@@ -207,9 +207,22 @@ static void open_table(CopyJob *job, const PgQuery__CopyStmt *statement)
     check_table_kind(backend, job->table, is_input);
 }
 
+static void refuse_server_files(Backend *backend, const PgQuery__CopyStmt *statement)
+{
+    if (statement->is_program || node_optional_string(statement->filename) != NULL) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_FEATURE_NOT_SUPPORTED,
+            .message = "COPY to or from a file or a program on the server is not supported",
+            .hint = "Use \\copy, which reads and writes the client's files.",
+        };
+        error_raise_report(backend, &report);
+    }
+}
+
 uint64_t copy_run(Backend *backend, const ParsedStatement *parsed, const CopyChannel *channel)
 {
     const PgQuery__CopyStmt *statement = parsed->tree->copy_stmt;
+    refuse_server_files(backend, statement);
     CopyJob job = {
         .backend = backend, .channel = channel, .format = read_format(backend, statement)};
     if (statement->query != NULL) {

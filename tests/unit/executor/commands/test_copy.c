@@ -68,6 +68,13 @@ static void test_blank_line_is_a_row_only_where_it_can_be_one(void **state)
     run_sql(client, "DELETE FROM words");
 }
 
+static void assert_mentions(const char *text, const char *part)
+{
+    if (text == NULL || strstr(text, part) == NULL) {
+        fail_msg("\"%s\" is not in \"%s\"", part, text == NULL ? "" : text);
+    }
+}
+
 static void test_refusals_name_the_place_and_the_cause(void **state)
 {
     static const struct {
@@ -95,8 +102,8 @@ static void test_refusals_name_the_place_and_the_cause(void **state)
         const char *outcome = copy_in(client, files[i].sql, files[i].input);
         assert_string_equal(outcome + strlen("ERROR "), files[i].sqlstate);
         const ExeclabReport *report = execlab_error(client->connection);
-        assert_non_null(strstr(report->context, files[i].place));
-        assert_non_null(strstr(report->hint, files[i].cause));
+        assert_mentions(report->context, files[i].place);
+        assert_mentions(report->hint, files[i].cause);
         assert_int_equal(query_integer(client, "SELECT count(*) FROM people"), 0);
     }
 }
