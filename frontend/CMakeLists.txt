@@ -5,9 +5,10 @@ target_compile_options(execlab PRIVATE ${EXECLAB_WARNINGS})
 target_link_libraries(execlab PRIVATE execlab_frontend)
 
 # The library for embedding. It takes from the layers only what execlab.h needs, and exports no more.
-add_library(execlab_shared SHARED connection/engine.c)
-target_link_libraries(execlab_shared PRIVATE execlab_frontend)
-target_link_options(execlab_shared PRIVATE LINKER:--as-needed
+add_library(execlab_shared SHARED
+            $<FILTER:$<TARGET_OBJECTS:execlab_frontend>,INCLUDE,\\.dir/connection/>)
+target_link_libraries(execlab_shared PRIVATE execlab_executor)
+target_link_options(execlab_shared PRIVATE LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/execlab.map)
 set_target_properties(execlab_shared PROPERTIES OUTPUT_NAME execlab VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})
