@@ -228,9 +228,5 @@ void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement
         partitions_link_new(backend, parent, table, statement->partbound);
     }
     add_defaults_and_constraints(&draft);
-
-    if (table->on_commit != ON_COMMIT_PRESERVE_ROWS) {
-        /* A commit looks for ON COMMIT actions only if a temporary table was opened. */
-        relation_open(backend, backend->arena, table->oid, LOCK_NONE);
-    }
+    target_note_use(backend, table);
 }

@@ -141,9 +141,9 @@ static void check_covers_partition_key(Backend *backend, const ClassRow *table,
                 "%s constraint on table \"%s\" lacks column \"%s\" which is part of the partition "
                 "key.",
                 kind, table->name, rows_column(backend, table->oid, key->columns.numbers[i])->name);
-            report_error(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
-                         "%s constraint on partitioned table must include all partitioning columns",
-                         kind);
+            report_error(
+                backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
+                "unique constraint on partitioned table must include all partitioning columns");
         }
     }
 }

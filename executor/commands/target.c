@@ -105,6 +105,13 @@ static void vet_relation(Backend *backend, const ClassRow *relation, void *targe
     lock_above(backend, relation, target);
 }
 
+void target_note_use(Backend *backend, const ClassRow *relation)
+{
+    if (relation->persistence == PERSISTENCE_TEMPORARY && class_is_table(relation)) {
+        relation_open(backend, backend->arena, relation->oid, LOCK_NONE);
+    }
+}
+
 ClassRow *target_lock(Backend *backend, RelationName name, Target target)
 {
     NameLookup lookup = {
@@ -115,7 +122,12 @@ ClassRow *target_lock(Backend *backend, RelationName name, Target target)
         .context = &target,
     };
     Oid oid = names_find_relation(backend, &name, &lookup);
-    return oid == INVALID_OID ? NULL : rows_class(backend, oid);
+    if (oid == INVALID_OID) {
+        return NULL;
+    }
+    ClassRow *relation = rows_class(backend, oid);
+    target_note_use(backend, relation);
+    return relation;
 }
 
 ClassRow *target_lock_table(Backend *backend, const PgQuery__RangeVar *name, LockMode mode)

@@ -49,6 +49,9 @@ ClassRow *target_lock_table(Backend *backend, const PgQuery__RangeVar *name, Loc
 /* For ALTER ... IF EXISTS: as target_lock, with a notice if it gives NULL. */
 ClassRow *target_lock_to_alter(Backend *backend, const PgQuery__RangeVar *name, Target target);
 
+/* Makes the commit run the ON COMMIT actions if this is a temporary table. target_lock does it. */
+void target_note_use(Backend *backend, const ClassRow *relation);
+
 /* The checks alone, for a relation that was not found by name. */
 void target_check(Backend *backend, const ClassRow *relation, const Target *target);
 

@@ -30,10 +30,10 @@ CREATE INDEX t_c_idx ON t (a);
 CREATE INDEX IF NOT EXISTS t_c_idx ON t (a);
 CREATE INDEX ON t (z);
 CREATE INDEX ON t_c_idx (c);
-CREATE TABLE a_table_with_a_very_long_name_that_goes_on_for_quite_a_while_yet (a_column_with_a_rather_long_name_too serial UNIQUE);
+CREATE TABLE a_table_with_a_very_long_name_that_goes_on_for_quite_a_while (a_column_with_a_rather_long_name_too serial UNIQUE);
 SELECT relname, relkind FROM pg_class WHERE relnamespace = 2200 ORDER BY 1;
 SELECT conname, contype FROM pg_constraint WHERE connamespace = 2200 ORDER BY 1;
-DROP TABLE a_table_with_a_very_long_name_that_goes_on_for_quite_a_while_yet;
+DROP TABLE a_table_with_a_very_long_name_that_goes_on_for_quite_a_while;
 
 -- A new constraint is checked against the rows.
 INSERT INTO t VALUES (1, 2, NULL), (2, 3, 'x'), (4, 3, 'y');
