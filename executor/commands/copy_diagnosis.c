@@ -190,9 +190,10 @@ void copy_diagnosis_raise(const CopyJob *job, const CopyRecord *record, int fiel
     bool is_about_data = strncmp(report.sqlstate, "22", 2) == 0;
     if (is_about_data && !record->text.is_null) {
         const char *cause = likely_cause(job, record, field, report.sqlstate);
-        bool is_line_at_fault = field != NO_FIELD && record->field_count != job->column_count;
-        if (cause != NULL && (report.hint == NULL || is_line_at_fault)) {
+        if (report.hint == NULL) {
             report.hint = cause;
+        } else if (cause != NULL && field != NO_FIELD) {
+            report.hint = arena_format(backend->arena, "%s %s", cause, report.hint);
         }
     }
     error_raise_report(backend, &report);

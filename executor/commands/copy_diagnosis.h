@@ -17,5 +17,5 @@ typedef enum Naming {
 
 Naming copy_diagnosis_naming(const CopyJob *job, const CopyRecord *record);
 
-/* Raises backend->error again, with the line and column, and with a hint if it has none. */
+/* Raises backend->error again, with the line and column, and a hint at the cause. */
 _Noreturn void copy_diagnosis_raise(const CopyJob *job, const CopyRecord *record, int field);
