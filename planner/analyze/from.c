@@ -272,14 +272,14 @@ static const Expression *merge_columns(Scope *scope, const PgQuery__JoinExpr *jo
         List pair = {0};
         list_append(analyzer->scratch, &pair, read_using_column(scope, left, names.items[i]));
         list_append(analyzer->scratch, &pair, read_using_column(scope, right, names.items[i]));
+        list_append(
+            analyzer->scratch, &equalities,
+            builder_compare(&analyzer->builder, COMPARE_EQUAL, pair.items[0], pair.items[1], -1));
 
         ScopeColumn *merged =
             arena_copy(analyzer->scratch, preserved->merged.items[i], sizeof(ScopeColumn));
         merged->type = builder_common_type(&analyzer->builder, "JOIN/USING", &pair);
         list_append(analyzer->scratch, &item->columns, merged);
-        list_append(
-            analyzer->scratch, &equalities,
-            builder_compare(&analyzer->builder, COMPARE_EQUAL, pair.items[0], pair.items[1], -1));
     }
     if (equalities.count == 0) {
         return NULL;

@@ -4,6 +4,7 @@
 #include "engine/types/text.h"
 #include "planner/parse/depth.h"
 #include "planner/parse/library_thread.h"
+#include "planner/parse/long_names.h"
 
 #include <pg_query.h>
 #include <string.h>
@@ -104,11 +105,29 @@ static int allowed_depth(void)
     return levels < PARSE_MAX_DEPTH ? (int)levels : PARSE_MAX_DEPTH;
 }
 
-static void check_depth(Backend *backend, Arena *arena, const char *sql, size_t length)
+static void check_depth(Backend *backend, Arena *scratch, const PgQuery__ScanResult *tokens,
+                        int allowed)
 {
-    /* A level takes a token and a token takes a byte, so short statements need no scan. */
+    if (depth_bound(scratch, tokens) <= allowed) {
+        return;
+    }
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_STATEMENT_TOO_COMPLEX,
+        .message = "statement is nested too deeply",
+        .detail = arena_format(scratch,
+                               "Brackets and chains of operators, joins or set operations may be "
+                               "at most %d tokens deep.",
+                               allowed),
+    };
+    error_raise_report(backend, &report);
+}
+
+/* Scans the text on its own, but only if the tokens could show something. */
+static void check_tokens(Backend *backend, Arena *arena, const char *sql, size_t length)
+{
+    /* A level takes a token, and a token takes a byte. */
     int allowed = allowed_depth();
-    if (length <= (size_t)allowed) {
+    if (length <= (size_t)allowed && !long_names_are_possible(sql)) {
         return;
     }
 
@@ -121,17 +140,8 @@ static void check_depth(Backend *backend, Arena *arena, const char *sql, size_t 
     }
     const PgQuery__ScanResult *tokens =
         unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
-    if (depth_bound(scratch, tokens) > allowed) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_STATEMENT_TOO_COMPLEX,
-            .message = "statement is nested too deeply",
-            .detail = arena_format(scratch,
-                                   "Brackets and chains of operators, joins or set operations may "
-                                   "be at most %d tokens deep.",
-                                   allowed),
-        };
-        error_raise_report(backend, &report);
-    }
+    check_depth(backend, scratch, tokens, allowed);
+    long_names_announce(backend, scratch, sql, tokens);
     arena_destroy(scratch);
 }
 
@@ -160,7 +170,7 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
     }
     text_check_encoding(backend, sql, length);
     library_thread_prepare();
-    check_depth(backend, arena, sql, length);
+    check_tokens(backend, arena, sql, length);
 
     const PgQuery__ParseResult *trees = run_parser(backend, arena, sql);
     List statements = {0};

@@ -277,11 +277,13 @@ static void test_refusals_name_the_feature(void **state)
     }
 }
 
-static void test_commands_refuse_the_rest(void **state)
+static void test_commands_refuse_the_rest(void **state UNUSED)
 {
+    Client *client = open_database(NULL, NULL);
     for (int i = 0; i < ARRAY_LENGTH(refused_by_their_commands); i++) {
-        assert_sql_fails(*state, refused_by_their_commands[i], SQLSTATE_FEATURE_NOT_SUPPORTED);
+        assert_sql_fails(client, refused_by_their_commands[i], SQLSTATE_FEATURE_NOT_SUPPORTED);
     }
+    close_database(client);
 }
 
 int main(void)
@@ -290,8 +292,7 @@ int main(void)
         cmocka_unit_test(test_whatever_is_not_listed_is_refused),
         cmocka_unit_test(test_whatever_is_listed_has_a_case),
         cmocka_unit_test(test_refusals_name_the_feature),
-        cmocka_unit_test_setup_teardown(test_commands_refuse_the_rest, set_up_database,
-                                        tear_down_database),
+        cmocka_unit_test(test_commands_refuse_the_rest),
     };
     return cmocka_run_group_tests(tests, set_up_bare_backend, tear_down_bare_backend);
 }

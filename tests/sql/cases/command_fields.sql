@@ -73,7 +73,7 @@ GRANT fields_owner TO fields_reader;
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 SET LOCAL ROLE fields_reader;
 SELECT nextval('stub'), nextval('stub'), count(*) FROM raft;
-SELECT count(*) FROM boat;
+SELECT has_table_privilege('boat', 'SELECT');
 ROLLBACK AND CHAIN;
 SHOW transaction_isolation;
 LOCK boat IN SHARE MODE NOWAIT;

@@ -71,3 +71,7 @@ DROP TABLE named;
 EXECUTE follows;
 CREATE TABLE named ();
 EXECUTE follows;
+
+-- A name is cut to 63 bytes, between characters.
+\set VERBOSITY terse
+SELECT 1 AS Abcdefghij_abcdefghij_abcdefghij_abcdefghij_abcdefghij_abcdefghij, 2 AS "A ""quoted"" name that goes on and on until a wide letter at: éé", 3 AS "just sixty-three bytes long, once its two quotes are taken off.";
