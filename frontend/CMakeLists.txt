@@ -4,9 +4,9 @@ add_executable(execlab main.c)
 target_compile_options(execlab PRIVATE ${EXECLAB_WARNINGS})
 target_link_libraries(execlab PRIVATE execlab_frontend)
 
-# The library for embedding. It takes from the layers only what execlab.h needs, and exports no more.
-add_library(execlab_shared SHARED
-            $<FILTER:$<TARGET_OBJECTS:execlab_frontend>,INCLUDE,\\.dir/connection/>)
+# The library for embedding. It exports execlab.h and nothing else.
+file(GLOB connection_sources CONFIGURE_DEPENDS connection/*.c)
+add_library(execlab_shared SHARED ${connection_sources})
 target_link_libraries(execlab_shared PRIVATE execlab_executor)
 target_link_options(execlab_shared PRIVATE LINKER:--no-undefined
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/execlab.map)
