@@ -233,5 +233,6 @@ uint64_t copy_run(Backend *backend, const ParsedStatement *parsed, const CopyCha
     }
 
     open_table(&job, statement);
+    job.format.spaces_are_blank = job.column_count > 1 && job.format.delimiter != ' ';
     return statement->is_from ? copy_from_client(&job) : copy_table_to_client(&job);
 }

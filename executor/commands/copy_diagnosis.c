@@ -126,9 +126,9 @@ static const char *value_hint(const CopyJob *job, const CopyRecord *record, int 
     if (!job->format.is_csv && text.bytes[0] == '"') {
         return "The value is in quotes. Use FORMAT csv.";
     }
-    if (record->line_number <= MAX_TITLE_ROWS &&
-        (!has_digit || isalpha((unsigned char)*text.bytes))) {
-        return "If this line is a title row, remove it. HEADER skips one line of column names.";
+    bool looks_like_words = !has_digit || isalpha((unsigned char)text.bytes[0]);
+    if (looks_like_words && (field == 0 || record->line_number <= MAX_TITLE_ROWS)) {
+        return "If this line is a title row, a comment or a total, remove it.";
     }
     if (is_number && has_digit) {
         return "Write numbers without units or thousands separators, and with a decimal point only "
@@ -154,6 +154,9 @@ static const char *likely_cause(const CopyJob *job, const CopyRecord *record, in
     }
     if (record->field_count != job->column_count) {
         return field_count_hint(job, record);
+    }
+    if (record->text.length == (size_t)record->field_count - 1) {
+        return "This line holds only delimiters, as a spreadsheet saves an empty row. Remove it.";
     }
     bool is_misspelled = strcmp(sqlstate, SQLSTATE_INVALID_TEXT_REPRESENTATION) == 0 ||
                          strcmp(sqlstate, SQLSTATE_INVALID_DATETIME_FORMAT) == 0;
@@ -187,7 +190,8 @@ void copy_diagnosis_raise(const CopyJob *job, const CopyRecord *record, int fiel
     }
     report.context = context.data;
 
-    bool is_about_data = strncmp(report.sqlstate, "22", 2) == 0;
+    bool is_about_data = strncmp(report.sqlstate, "22", 2) == 0 ||
+                         strcmp(report.sqlstate, SQLSTATE_NOT_NULL_VIOLATION) == 0;
     if (is_about_data && !record->text.is_null) {
         const char *cause = likely_cause(job, record, field, report.sqlstate);
         if (report.hint == NULL) {

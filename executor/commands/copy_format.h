@@ -10,6 +10,7 @@ typedef struct CopyFormat {
     char quote; /* These two for CSV alone. */
     char escape;
     Value null_text;
+    bool spaces_are_blank; /* A line of spaces alone cannot be a row. */
 } CopyFormat;
 
 /* In the text format, a backslash and each of the letters stands for the character below it. */

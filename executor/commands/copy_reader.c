@@ -184,11 +184,20 @@ static Value read_line(CopyReader *reader)
     return line;
 }
 
+static bool is_blank(const CopyReader *reader, Value line)
+{
+    size_t spaces = 0;
+    while (reader->format->spaces_are_blank && spaces < line.length && line.bytes[spaces] == ' ') {
+        spaces++;
+    }
+    return spaces == line.length;
+}
+
 /* Reads on to a line that is not blank. In CSV, the end marker is data unless it comes last. */
 static void read_ahead(CopyReader *reader)
 {
     reader->line = read_line(reader);
-    while (!reader->line.is_null && reader->line.length == 0) {
+    while (!reader->line.is_null && is_blank(reader, reader->line)) {
         reader->blank_lines++;
         reader->line = read_line(reader);
     }

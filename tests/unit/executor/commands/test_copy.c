@@ -46,7 +46,7 @@ static void test_ways_of_saving_give_the_same_rows(void **state)
     } files[] = {
         {LOAD_CSV, HEADER "1,Zoë,2001-02-03\n2,,\n"},
         {LOAD_CSV, "ID,Name,Born\r\n1,Zoë,2001-02-03\r\n2,,"},
-        {LOAD_CSV, HEADER "\"1\",\"Zoë\",2001-02-03\n2,,\r\n\n\r\n"},
+        {LOAD_CSV, HEADER "\"1\",\"Zoë\",2001-02-03\n2,,\r\n\n  \r\n"},
         {LOAD_CSV, "id,name,born\r1,Zoë,2001-02-03\r2,,\r"},
         {"COPY people FROM STDIN csv", "\xEF\xBB\xBF\"1\",Zoë,2001-02-03\n2,,\n\\.\n"},
         {"COPY people FROM STDIN", "1\tZo\\303\\xAB\t2001-02-03\r\n2\t\\N\t\\N\r\n\r\n\\.\r\n"},
