@@ -94,7 +94,9 @@ static const char *random_statement(Generator *generator, Prepared *kind)
 static void emit_checked(Generator *generator, const char *sql, const Prepared *kind)
 {
     emit(generator, "%s;%s", sql, kind->is_ordered ? " " ORDERED_MARK : "");
-    if (kind->is_explainable) {
+
+    /* PostgreSQL drops IS NULL tests on NOT NULL columns, which is more than pruning. */
+    if (kind->is_explainable && !generator->has_primary_keys) {
         emit(generator, "EXPLAIN (COSTS OFF) %s;", sql);
     }
 }
