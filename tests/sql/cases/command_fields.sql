@@ -73,13 +73,15 @@ GRANT fields_owner TO fields_reader;
 BEGIN ISOLATION LEVEL REPEATABLE READ;
 SET LOCAL ROLE fields_reader;
 SELECT nextval('stub'), nextval('stub'), count(*) FROM raft;
-SELECT has_table_privilege('boat', 'SELECT');
 ROLLBACK AND CHAIN;
 SHOW transaction_isolation;
 LOCK boat IN SHARE MODE NOWAIT;
 CREATE TEMP TABLE brief (a int) ON COMMIT DROP;
 COMMIT;
 SELECT * FROM brief;
+SET ROLE fields_reader;
+SELECT count(*) FROM boat;
+RESET ROLE;
 REVOKE fields_owner FROM fields_reader RESTRICT;
 
 TRUNCATE port RESTART IDENTITY CASCADE;
