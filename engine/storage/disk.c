@@ -139,16 +139,33 @@ int disk_write(Backend *backend, FileNumber file, BlockNumber block, const Page 
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, block));
 }
 
+static int grow(const Engine *engine, int descriptor, off_t offset, off_t length)
+{
+    /* A temporary database's pages seldom get here, and holes are the cheapest to make and free. */
+    if (engine->storage->is_temporary) {
+        return TEMP_FAILURE_RETRY(ftruncate(descriptor, offset + length)) == 0 ? 0 : errno;
+    }
+
+    /* The kernel places written bytes only later, so a small file that soon goes costs no I/O. */
+    static const char zeros[8 * PAGE_BYTES];
+    if (length <= (off_t)sizeof(zeros)) {
+        return system_file_write(descriptor, zeros, length, offset);
+    }
+    int error;
+    do {
+        error = posix_fallocate(descriptor, offset, length);
+    } while (error == EINTR);
+    return error;
+}
+
 int disk_allocate(Backend *backend, FileNumber file, BlockNumber first, BlockNumber count)
 {
     OpenSegment *slot = borrow(backend->engine, segment_of(file, first), O_CREAT);
     if (slot == NULL) {
         return errno;
     }
-    int error;
-    do {
-        error = posix_fallocate(slot->descriptor, offset_of(first), (off_t)count * PAGE_BYTES);
-    } while (error == EINTR);
+    int error =
+        grow(backend->engine, slot->descriptor, offset_of(first), (off_t)count * PAGE_BYTES);
     give_back(slot);
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, first));
 }

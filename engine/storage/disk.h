@@ -28,7 +28,7 @@ int disk_read(Backend *backend, FileNumber file, BlockNumber block, Page *page);
 /* Adds the checksum. This and the next ask the checkpointer for a sync. */
 int disk_write(Backend *backend, FileNumber file, BlockNumber block, const Page *page);
 
-/* Claims space for blocks within one segment, so that a full disk is met now and not later. */
+/* Extends a segment. A durable database claims the space, to meet a full disk now and not later. */
 int disk_allocate(Backend *backend, FileNumber file, BlockNumber first, BlockNumber count);
 
 /* Frees the space now, and has the checkpointer forget the file's syncs and later unlink it. */

@@ -26,6 +26,7 @@ static void start_shared_memory(Backend *boot)
 
 static void open_temporary_database(Backend *boot)
 {
+    boot->engine->storage->is_temporary = true;
     directory_open_temporary(boot);
     disk_start(boot);
     checkpointer_start(boot);

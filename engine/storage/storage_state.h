@@ -12,6 +12,7 @@ typedef struct Storage {
     struct SyncQueue *sync_queue;
     struct Checkpointer *checkpointer;
 
+    bool is_temporary;
     const char *path;
     int directory; /* Its descriptor, which also holds the lock against other engines. */
 

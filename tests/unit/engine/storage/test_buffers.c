@@ -10,7 +10,9 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { POOL_PAGES = 64 };
+enum {
+    POOL_PAGES = 64
+};
 
 typedef struct NumberPage {
     Page page;
@@ -186,7 +188,8 @@ static void test_concurrent_changes_all_count(UNUSED void **state)
         additions += read_number(backend, file, block) - block;
     }
     assert_int_equal(additions, WORKER_COUNT * ADDITIONS);
-    assert_int_equal(file_block_count(backend, file), SHARED_PAGES + WORKER_COUNT * ADDITIONS / 100);
+    assert_int_equal(file_block_count(backend, file),
+                     SHARED_PAGES + WORKER_COUNT * ADDITIONS / 100);
     fixture_stop(backend);
 }
 

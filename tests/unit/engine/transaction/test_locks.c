@@ -274,9 +274,12 @@ static void test_a_cycle_through_a_queue_is_ended_by_overtaking(void **state)
     }
 }
 
-enum { CONTESTED_TABLES = 3 };
+enum {
+    CONTESTED_TABLES = 3
+};
 
-/* For each table, a number that only a holder of its exclusive lock changes, and is even between. */
+/* For each table, a number that only a holder of its exclusive lock changes, and is even between.
+ */
 static int guarded_numbers[CONTESTED_TABLES];
 static atomic_int violations;
 
