@@ -174,10 +174,6 @@ static const ClassRow *lock_parent(Backend *backend, const ClassRow *table,
     }
     const ClassRow *parent =
         target_lock_table(backend, statement->inh_relations[0]->range_var, LOCK_ACCESS_EXCLUSIVE);
-    if (parent->kind != RELATION_PARTITIONED_TABLE) {
-        error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION, "\"%s\" is not partitioned",
-                    parent->name);
-    }
     partitions_check_persistence(backend, parent, table, "create");
     return parent;
 }

@@ -295,6 +295,10 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
                       bool recurses, bool is_new_table)
 {
     const PgQuery__Constraint *node = clause->node;
+    const char *name = node_optional_string(node->conname);
+    if (name != NULL) {
+        naming_check_constraint(backend, table, name);
+    }
     const ClassRow *referenced = lock_referenced_table(backend, table, node->pktable);
     if (!recurses && table->kind == RELATION_PARTITIONED_TABLE) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
@@ -305,7 +309,6 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
     List names = constraints_column_names(backend->arena, clause, node->fk_attrs, node->n_fk_attrs);
     ColumnList columns =
         indexes_find_columns(backend, table, &names, " referenced in foreign key constraint");
-    const char *name = node_optional_string(node->conname);
     if (name == NULL) {
         name = naming_choose(backend, table, columns, "fkey", NAME_OF_CONSTRAINT);
     }

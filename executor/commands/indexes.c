@@ -237,7 +237,7 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
         List edges =
             inheritance_below(backend, table, is_primary ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE);
         list_for_each (const Inheritance, edge, &edges) {
-            indexes_inherit(backend, edge, index);
+            indexes_inherit(backend, edge, index, false);
         }
     }
     return index->oid;
@@ -291,13 +291,19 @@ static bool claim_orphan(Backend *backend, Oid index)
     return partition_tree_parent(backend, index) == INVALID_OID;
 }
 
-void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original)
+static bool can_back_key(IndexRole role, IndexRole wanted, bool needs_same_kind)
+{
+    return !has_constraint(wanted) || role == wanted || (has_constraint(role) && !needs_same_kind);
+}
+
+void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                     bool needs_same_kind)
 {
     IndexDefinition wanted = indexes_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
         if (candidate->is_valid && has_same_key(candidate, &wanted) &&
-            (!has_constraint(wanted.role) || role_of(backend, candidate) == wanted.role) &&
+            can_back_key(role_of(backend, candidate), wanted.role, needs_same_kind) &&
             claim_orphan(backend, candidate->oid)) {
             set_parent(backend, candidate, original);
             return;
@@ -436,8 +442,8 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
         .fill_factor = indexes_read_fill_factor(backend, statement->options, statement->n_options),
         .recurses = statement->relation->inh,
     };
-    if (definition.name == NULL ||
-        naming_is_free(backend, table->schema, definition.name, statement->if_not_exists)) {
+    if (!statement->if_not_exists ||
+        naming_is_free(backend, table->schema, definition.name, true)) {
         indexes_create(backend, table, &definition);
     }
 }

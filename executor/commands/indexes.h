@@ -35,8 +35,12 @@ void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinit
 IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
                                   const IndexRow *original);
 
-/* Gives a partition one of its parent's indexes. */
-void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original);
+/*
+ * Gives a partition one of its parent's indexes. As in PostgreSQL, a PRIMARY KEY and a UNIQUE
+ * constraint can stand for each other, except at ATTACH, which `needs_same_kind`.
+ */
+void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                     bool needs_same_kind);
 
 /* ALTER INDEX ... ATTACH PARTITION */
 void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name);

@@ -120,7 +120,7 @@ static void link_partition(Backend *backend, const ClassRow *parent, const Class
     List indexes = rows_list(backend, INDEX_BY_TABLE, parent->oid);
     list_for_each (const IndexRow, index, &indexes) {
         lock_relation(backend, index->oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
-        indexes_inherit(backend, &edge, index);
+        indexes_inherit(backend, &edge, index, true);
     }
     List triggers = rows_list(backend, TRIGGER_BY_TABLE, parent->oid);
     list_for_each (const TriggerRow, trigger, &triggers) {
@@ -130,12 +130,25 @@ static void link_partition(Backend *backend, const ClassRow *parent, const Class
     foreign_keys_inherit(backend, &edge);
 }
 
+/* An empty table satisfies even a constraint that is NOT VALID on its parent. */
+static void inherit_as_valid(Backend *backend, const Inheritance *edge,
+                             const ConstraintRow *original)
+{
+    ConstraintRow valid = *original;
+    valid.is_validated = true;
+    checks_inherit(backend, edge, &valid);
+}
+
 void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,
                          const PgQuery__PartitionBoundSpec *clause)
 {
+    if (parent->kind != RELATION_PARTITIONED_TABLE) {
+        error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION, "\"%s\" is not partitioned",
+                    parent->name);
+    }
     Oid default_partition = partitions_lock_default(backend, parent->oid);
     Value bound = make_bound(backend, parent->oid, table->name, clause);
-    link_partition(backend, parent, table, bound, default_partition, checks_inherit);
+    link_partition(backend, parent, table, bound, default_partition, inherit_as_valid);
 }
 
 void partitions_check_persistence(Backend *backend, const ClassRow *parent, const ClassRow *table,

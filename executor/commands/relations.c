@@ -22,7 +22,7 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
     }
     RelationName full_name = target_name(backend, name);
     Oid schema = schema_for_creation(backend, &full_name, &persistence);
-    if (!naming_is_free(backend, schema, name->relname, may_skip)) {
+    if (may_skip && !naming_is_free(backend, schema, name->relname, true)) {
         return NULL;
     }
     target_hold_role(backend, backend->settings.role);
@@ -41,7 +41,7 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
 ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
                                    RelationKind kind)
 {
-    naming_is_free(backend, table->schema, name, false);
+
     ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
     *relation = (ClassRow){
         .name = name,
@@ -55,6 +55,7 @@ ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, cons
 
 void relations_create(Backend *backend, ClassRow *relation)
 {
+    naming_is_free(backend, relation->schema, relation->name, false);
     relation->oid = catalog_new_oid(backend);
     lock_relation(backend, relation->oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation->kind != RELATION_PARTITIONED_TABLE &&

@@ -11,11 +11,11 @@
 ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
                             bool may_skip);
 
-/* A row for an index or a sequence that belongs to the table. Raises if the name is taken. */
+/* A row for an index or a sequence that belongs to the table.  */
 ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
                                    RelationKind kind);
 
-/* Gives the row an OID and, unless it is partitioned, an empty file. Locks and inserts it. */
+/* Locks and inserts it, with a new OID and, unless it is partitioned, a file. May raise 42P07. */
 void relations_create(Backend *backend, ClassRow *relation);
 
 /* Swaps the file for an empty one. A rollback swaps it back. */
