@@ -89,6 +89,11 @@ static void begin_copy(void *context, bool is_input, UNUSED int column_count)
     }
 }
 
+static bool is_end_mark(const char *line)
+{
+    return strncmp(line, "\\.", 2) == 0 && line[2 + strspn(line + 2, " \t")] == '\0';
+}
+
 static ptrdiff_t read_copy_line(Query *query, const char **data)
 {
     if (!query->awaits_copy_end) {
@@ -96,7 +101,7 @@ static ptrdiff_t read_copy_line(Query *query, const char **data)
     }
     TextBuffer *line = &query->copy_line;
     InputStatus status = input_read_line(query->script->source->input, PROMPT_COPY, line);
-    if (status == INPUT_LINE && strcmp(line->data, "\\.") != 0) {
+    if (status == INPUT_LINE && !is_end_mark(line->data)) {
         text_buffer_append_character(line, '\n');
         *data = line->data;
         return (ptrdiff_t)line->length;
