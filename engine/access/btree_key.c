@@ -163,6 +163,11 @@ static int compare_values(Value left, Value right, Comparator comparator)
     return comparator(left, right);
 }
 
+static int compare_rows(RowId left, RowId right)
+{
+    return (left > right) - (left < right);
+}
+
 int item_compare_columns(const Item *item, const SearchKey *key)
 {
     if (key->has_prefix && item->prefix != key->prefix) {
@@ -192,7 +197,30 @@ int item_compare(const Item *item, const SearchKey *key)
     if (key->tie != TIE_BY_ROW) {
         return key->tie;
     }
-    return (item->row > key->row) - (item->row < key->row);
+    return compare_rows(item->row, key->row);
+}
+
+int item_order_by_key(const KeyLayout *layout, const Item *left, const Item *right)
+{
+    if (left->prefix != right->prefix) {
+        return left->prefix < right->prefix ? -1 : 1;
+    }
+
+    const char *left_input = left->key;
+    const char *right_input = right->key;
+    int order = 0;
+    for (int i = 0; i < layout->column_count && order == 0; i++) {
+        const KeyColumn *column = &layout->columns[i];
+        order = compare_values(read_column(left, column, &left_input),
+                               read_column(right, column, &right_input), column->comparator);
+    }
+    return order;
+}
+
+int item_order(const KeyLayout *layout, const Item *left, const Item *right)
+{
+    int order = item_order_by_key(layout, left, right);
+    return order != 0 ? order : compare_rows(left->row, right->row);
 }
 
 bool item_matches_version(const Item *item, const KeyLayout *layout, const Heap *heap,

@@ -72,6 +72,10 @@ void item_copy(const Item *item, ItemBuffer *buffer);
 int item_compare_columns(const Item *item, const SearchKey *key);
 int item_compare(const Item *item, const SearchKey *key);
 
+/* The same between two items. The first ignores their rows. */
+int item_order_by_key(const KeyLayout *layout, const Item *left, const Item *right);
+int item_order(const KeyLayout *layout, const Item *left, const Item *right);
+
 /* Whether the version has the item's key. */
 bool item_matches_version(const Item *item, const KeyLayout *layout, const Heap *heap,
                           const Version *version);

@@ -214,14 +214,10 @@ void node_draft_copy(NodeDraft *draft, const Node *node, int first, int end)
 
 Item node_separator(const KeyLayout *layout, int level, const Item *left, const Item *right)
 {
+    /* Without its row, it sends every search for this key straight to the right. */
     Item separator = *right;
-    if (level == 0) {
-        /* Without its row, it sends every search for this key straight to the right. */
-        SearchKey key;
-        search_key_from_item(&key, layout, right);
-        if (item_compare_columns(left, &key) != 0) {
-            separator.row = 0;
-        }
+    if (level == 0 && item_order_by_key(layout, left, right) != 0) {
+        separator.row = 0;
     }
     return separator;
 }

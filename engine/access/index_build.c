@@ -79,16 +79,9 @@ static void collect_items(Build *build)
     }
 }
 
-static int compare_items(const void *left_item, const void *right_item, void *layout)
+static int compare_items(const void *left, const void *right, void *layout)
 {
-    const Item *left = left_item;
-    const Item *right = right_item;
-    if (left->prefix != right->prefix) {
-        return left->prefix < right->prefix ? -1 : 1;
-    }
-    SearchKey key;
-    search_key_from_item(&key, layout, right);
-    return item_compare(left, &key);
+    return item_order(layout, left, right);
 }
 
 /* Also merges equal items, which a row gives if its key changed and changed back. */
@@ -125,16 +118,14 @@ static const Value *find_duplicate(const Build *build, Arena *arena)
         if (!item->is_live) {
             continue;
         }
-        if (previous != NULL && previous->prefix == item->prefix) {
+        if (previous != NULL && item_order_by_key(build->tree->key, previous, item) == 0) {
             SearchKey key;
             search_key_from_item(&key, build->tree->key, item);
-            if (item_compare_columns(previous, &key) == 0) {
-                Value *values = ARENA_NEW_ARRAY(arena, Value, key.count);
-                for (int column = 0; column < key.count; column++) {
-                    values[column] = value_copy(arena, key.columns[column].value);
-                }
-                return values;
+            Value *values = ARENA_NEW_ARRAY(arena, Value, key.count);
+            for (int column = 0; column < key.count; column++) {
+                values[column] = value_copy(arena, key.columns[column].value);
             }
+            return values;
         }
         previous = item;
     }

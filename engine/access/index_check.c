@@ -11,27 +11,21 @@ typedef struct Check {
     const Snapshot *snapshot;
 } Check;
 
-static int compare_items(const Check *check, const Item *left, const Item *right)
-{
-    SearchKey key;
-    search_key_from_item(&key, check->tree->key, right);
-    return item_compare(left, &key);
-}
-
 /* Its items must ascend from `lower` to before `upper`, either of which may be NULL. */
 static bool is_in_order(const Check *check, const Node *node, const Item *lower, const Item *upper)
 {
+    const KeyLayout *layout = check->tree->key;
     int first = node->level == 0 ? 0 : 1;
     for (int position = first; position < node->count; position++) {
         Item item = node_item(node, position);
         if (position > first) {
             Item previous = node_item(node, position - 1);
-            if (compare_items(check, &previous, &item) >= 0) {
+            if (item_order(layout, &previous, &item) >= 0) {
                 return false;
             }
         }
-        if ((lower != NULL && compare_items(check, &item, lower) < 0) ||
-            (upper != NULL && compare_items(check, &item, upper) >= 0)) {
+        if ((lower != NULL && item_order(layout, &item, lower) < 0) ||
+            (upper != NULL && item_order(layout, &item, upper) >= 0)) {
             return false;
         }
     }

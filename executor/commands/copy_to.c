@@ -13,15 +13,18 @@ typedef struct Output {
 static void append_escaped(Output *output, Value text)
 {
     const char *escaped = COPY_ESCAPED_CHARACTERS;
+    size_t copied = 0;
     for (size_t i = 0; i < text.length; i++) {
         char byte = text.bytes[i];
         const char *known = byte > 0 && byte < ' ' ? strchr(escaped, byte) : NULL;
         if (known != NULL || byte == '\\' || byte == output->job->format.delimiter) {
-            text_buffer_append_character(&output->line, '\\');
+            char escape[] = {'\\', known == NULL ? byte : COPY_ESCAPE_LETTERS[known - escaped]};
+            text_buffer_append_bytes(&output->line, text.bytes + copied, i - copied);
+            text_buffer_append_bytes(&output->line, escape, sizeof(escape));
+            copied = i + 1;
         }
-        text_buffer_append_character(&output->line,
-                                     known == NULL ? byte : COPY_ESCAPE_LETTERS[known - escaped]);
     }
+    text_buffer_append_bytes(&output->line, text.bytes + copied, text.length - copied);
 }
 
 static bool needs_quotes(const Output *output, Value text)
