@@ -31,6 +31,11 @@ int analyze_target_column(Scope *scope, const PgQuery__ResTarget *name)
 {
     const Relation *table = target_of(scope)->table;
     int column = relation_find_column(table, name->name);
+    if (column < 0 && strcmp(name->name, "tableoid") == 0 &&
+        scope->analyzer->statement->kind == STATEMENT_UPDATE) {
+        scope_raise(scope, name->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot assign to system column \"tableoid\"");
+    }
     if (column < 0) {
         scope_raise(scope, name->location, SQLSTATE_UNDEFINED_COLUMN,
                     "column \"%s\" of relation \"%s\" does not exist", name->name, table->name);
@@ -120,7 +125,7 @@ void analyze_returning(Scope *scope, PgQuery__Node *const *targets, size_t count
     Statement *statement = scope->analyzer->statement;
     List *values = &statement->returning;
     List names = {0};
-    scope->clause = (Clause){.name = "RETURNING"};
+    scope->clause = (Clause){.name = "RETURNING", .is_returning = true};
     analyze_target_list(scope, targets, count, values, &names);
     if (values->count == 0) {
         scope_raise(scope, node_location(targets[0]), SQLSTATE_SYNTAX_ERROR,

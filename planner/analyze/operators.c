@@ -228,6 +228,9 @@ static const Expression *lies_within(Scope *scope, const Expression *value, cons
     const Builder *builder = &scope->analyzer->builder;
     const Expression *above =
         builder_compare(builder, COMPARE_GREATER_OR_EQUAL, value, low, location);
+    if (value->kind == EXPRESSION_PARAMETER && value->type.id == TYPE_UNKNOWN) {
+        value = above->arguments[0]; /* The first comparison has settled its type. */
+    }
     const Expression *below =
         builder_compare(builder, COMPARE_LESS_OR_EQUAL, value, high, location);
     return join_two(scope, EXPRESSION_AND, above, below);
@@ -331,6 +334,19 @@ static Expression *make_subquery(Scope *scope, const PgQuery__SubLink *link, con
     return result;
 }
 
+/* EXISTS needs no values, and PostgreSQL computes none, unless they decide which rows there are. */
+static void drop_needless_outputs(Scope *inner)
+{
+    Query *query = inner->query;
+    if (query->is_grouped || query->distinct.count > 0 || inner->select->n_locking_clause > 0) {
+        return;
+    }
+    query->outputs.count = 0;
+    query->visible_output_count = 0;
+    query->order_by.count = 0;
+    analyzer_source(inner->analyzer, query->output_slot)->column_count = 0;
+}
+
 const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
 {
     if (scope->clause.refuses_subqueries != NULL) {
@@ -341,6 +357,9 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
     Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
 
     Expression *result = make_subquery(scope, link, inner->query);
+    if (result->subquery.kind == SUBQUERY_EXISTS) {
+        drop_needless_outputs(inner);
+    }
     result->location = link->location;
     result->subquery.number = analyzer->statement->subqueries.count;
     list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);

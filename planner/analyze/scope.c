@@ -272,7 +272,11 @@ static const ScopeItem *find_item(Scope **owner, QualifiedName name, int locatio
 
 _Noreturn static void raise_missing_item(const Scope *scope, const char *name, int location)
 {
+    bool names_a_version = strcmp(name, "old") == 0 || strcmp(name, "new") == 0;
     for (const Scope *level = scope; level != NULL; level = level->outer) {
+        if (names_a_version && level->clause.is_returning) {
+            scope_unsupported(scope, location, "OLD or NEW in RETURNING");
+        }
         list_for_each (const ScopeItem, item, &level->all_items) {
             const Relation *table = item_table(item);
             const char *hint = NULL;

@@ -22,6 +22,7 @@ typedef struct Clause {
     const char *name; /* As in "aggregate functions are not allowed in WHERE". */
     bool allows_aggregates;
     bool allows_set_function;
+    bool is_returning;
     const char *refuses_subqueries; /* As in "cannot use subquery in check constraint". */
     const char *refuses_columns;
 } Clause;

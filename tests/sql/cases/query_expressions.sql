@@ -58,6 +58,8 @@ EXECUTE stored('4', 'abc  ', '2026-02-01');
 EXECUTE stored(5, 'abcd', NULL);
 PREPARE copied AS INSERT INTO v (i, d) SELECT $1, $2 RETURNING i, d;
 EXECUTE copied('6', '2026-03-01');
+PREPARE ranged AS SELECT $1 BETWEEN 1 AND 2.5;
+EXECUTE ranged(2);
 PREPARE skipped AS SELECT $2::int;
 PREPARE open_ended AS SELECT $1 IS NULL;
 PREPARE torn AS SELECT $1 FROM v WHERE i = $1;

@@ -36,6 +36,7 @@ UPDATE item SET size = b.size FROM item a LEFT JOIN item b ON b.id = a.id + 9 WH
 UPDATE item SET (name, size) = (1, 2, 3);
 UPDATE item SET size = 1, size = 2;
 UPDATE item SET nothing = 1;
+UPDATE item SET tableoid = 1;
 UPDATE item SET size = name;
 UPDATE item i SET size = item.size;
 UPDATE item SET size = 1 FROM item;

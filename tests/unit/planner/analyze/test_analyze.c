@@ -201,6 +201,7 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT b COLLATE \"en_US\" FROM t",
         "SELECT '{}'::jsonb",
         "SELECT ARRAY[[1]]",
+        "DELETE FROM t RETURNING old.a",
         "UPDATE t SET (a, b) = (SELECT 1, 'x')",
     };
     for (int i = 0; i < ARRAY_LENGTH(statements); i++) {
