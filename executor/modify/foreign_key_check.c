@@ -99,13 +99,14 @@ static bool needs_target(Backend *backend, const Reference *reference)
     return null_count == 0;
 }
 
-/* As SELECT ... FOR KEY SHARE LIMIT 1. */
+/* As SELECT ... FOR KEY SHARE LIMIT 1, whose errors call even a deletion an update. */
 static bool lock_one_match(Backend *backend, Arena *arena, const KeyProbeRequest *request)
 {
     KeyProbe *probe = key_probe_start(backend, arena, request);
     for (KeyMatch *match; (match = key_probe_next(probe)) != NULL;) {
         const Heap *heap = &match->leaf->heap;
         RowOutcome outcome = heap_lock(backend, heap, match->row, ROW_LOCK_KEY_SHARE, ROW_WAIT);
+        row_conflict_check_isolation(backend, outcome == ROW_DELETED ? ROW_UPDATED : outcome);
         if (outcome == ROW_DONE ||
             (row_lock_after_conflict(backend, heap, &match->row, outcome, ROW_LOCK_KEY_SHARE) &&
              key_probe_recheck(probe))) {
