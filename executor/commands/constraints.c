@@ -1,5 +1,6 @@
 #include "executor/commands/constraints.h"
 
+#include "engine/catalog/partition_tree.h"
 #include "executor/commands/checks.h"
 #include "executor/commands/foreign_keys.h"
 #include "executor/commands/indexes.h"
@@ -191,6 +192,21 @@ static void drop_check(Backend *backend, const ClassRow *table, const Constraint
     removal_drop_constraint(backend, constraint->oid);
 }
 
+static void drop_key(Backend *backend, const ConstraintRow *key, bool cascades)
+{
+    /* The constraint is the table's own, but a plain unique index above may have adopted its index.
+     */
+    Oid parent_index = partition_tree_parent(backend, key->index);
+    if (parent_index != INVALID_OID) {
+        removal_raise_required(
+            backend, removal_describe_relation(backend, rows_class(backend, key->index)),
+            removal_describe_relation(backend, rows_class(backend, parent_index)));
+    }
+    Removal removal = {.backend = backend, .cascades = cascades};
+    removal_drop_index(&removal, key->index);
+    removal_finish(&removal, removal_describe_constraint(backend, key));
+}
+
 void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
                       bool recurses, bool cascades)
 {
@@ -204,8 +220,6 @@ void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintR
     } else if (constraint->kind == CONSTRAINT_FOREIGN_KEY) {
         removal_drop_constraint(backend, constraint->oid);
     } else {
-        Removal removal = {.backend = backend, .cascades = cascades};
-        removal_drop_index(&removal, constraint->index);
-        removal_finish(&removal, removal_describe_constraint(backend, constraint));
+        drop_key(backend, constraint, cascades);
     }
 }

@@ -29,13 +29,6 @@ static const char *find_whole(Backend *backend, const ClassRow *relation)
     return NULL;
 }
 
-_Noreturn static void raise_required(Backend *backend, const char *part, const char *whole)
-{
-    report_error(backend, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST, NULL,
-                 arena_format(backend->arena, "You can drop %s instead.", whole),
-                 "cannot drop %s because %s requires it", part, whole);
-}
-
 static void report_no_relation(Backend *backend, const RelationName *name, TargetKind kind,
                                bool may_skip)
 {
@@ -74,6 +67,23 @@ static List lock_relations(Backend *backend, const PgQuery__DropStmt *statement)
     return relations;
 }
 
+/* A partitioned index may have adopted indexes that back their partitions' own constraints. */
+static void note_adopted_keys(Removal *removal, const ClassRow *index)
+{
+    Backend *backend = removal->backend;
+    const IndexRow *top = rows_get(backend, INDEX_BY_OID, index->oid);
+    partition_tree_members(backend, backend->arena, top->table, LOCK_ACCESS_EXCLUSIVE);
+    OidList members = partition_tree_members(backend, backend->arena, index->oid, LOCK_NONE);
+    for (int i = 1; i < members.count; i++) {
+        const ConstraintRow *key =
+            indexes_find_constraint(backend, rows_get(backend, INDEX_BY_OID, members.items[i]));
+        if (key != NULL && key->parent == INVALID_OID) {
+            removal_note_finding(removal, removal_describe_constraint(backend, key),
+                                 removal_describe_relation(backend, index));
+        }
+    }
+}
+
 static void drop_relations(Removal *removal, const PgQuery__DropStmt *statement)
 {
     Backend *backend = removal->backend;
@@ -84,16 +94,19 @@ static void drop_relations(Removal *removal, const PgQuery__DropStmt *statement)
     List parts = {0};
     List wholes = {0};
     list_for_each (const ClassRow, relation, &relations) {
-        list_append(backend->arena, find_whole(backend, relation) == NULL ? &wholes : &parts,
-                    relation);
+        bool is_whole = find_whole(backend, relation) == NULL;
+        list_append(backend->arena, is_whole ? &wholes : &parts, relation);
+        if (is_whole && relation->kind == RELATION_PARTITIONED_INDEX) {
+            note_adopted_keys(removal, relation);
+        }
     }
     list_for_each (const ClassRow, relation, &wholes) {
         removal_drop_relation(removal, relation->oid);
     }
     list_for_each (const ClassRow, relation, &parts) {
         if (rows_find(backend, CLASS_BY_OID, relation->oid) != NULL) {
-            raise_required(backend, removal_describe_relation(backend, relation),
-                           find_whole(backend, relation));
+            removal_raise_required(backend, removal_describe_relation(backend, relation),
+                                   find_whole(backend, relation));
         }
     }
     removal_finish(removal, subject);
@@ -143,11 +156,11 @@ static void drop_trigger(Backend *backend, const PgQuery__DropStmt *statement)
     }
     if (trigger->parent != INVALID_OID) {
         const ClassRow *parent = rows_class(backend, partition_tree_parent(backend, table->oid));
-        raise_required(backend,
-                       arena_format(backend->arena, "trigger %s on %s", name,
-                                    removal_describe_relation(backend, table)),
-                       arena_format(backend->arena, "trigger %s on %s", name,
-                                    removal_describe_relation(backend, parent)));
+        removal_raise_required(backend,
+                               arena_format(backend->arena, "trigger %s on %s", name,
+                                            removal_describe_relation(backend, table)),
+                               arena_format(backend->arena, "trigger %s on %s", name,
+                                            removal_describe_relation(backend, parent)));
     }
     removal_drop_trigger(backend, trigger);
 }

@@ -45,7 +45,7 @@ static void note_dependent(Removal *removal, Dependent dependent)
     list_append(arena, &removal->dependents, arena_copy(arena, &dependent, sizeof(dependent)));
 }
 
-static void note_finding(Removal *removal, const char *dependent, const char *needs)
+void removal_note_finding(Removal *removal, const char *dependent, const char *needs)
 {
     Arena *arena = removal->backend->arena;
     const char *line = removal->cascades
@@ -298,7 +298,7 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema)
         for (int i = 0; i < tops.count; i++) {
             const ClassRow *relation = lock_to_drop(backend, tops.items[i]);
             if (relation != NULL) {
-                note_finding(removal, removal_describe_relation(backend, relation), needs);
+                removal_note_finding(removal, removal_describe_relation(backend, relation), needs);
                 removal_drop_relation(removal, relation->oid);
             }
         }
@@ -321,7 +321,7 @@ static void settle_foreign_key(Removal *removal, const Dependent *dependent, Oid
         return;
     }
     oid_list_append(backend->arena, reported, key->oid);
-    note_finding(removal, removal_describe_constraint(backend, key), dependent->needs);
+    removal_note_finding(removal, removal_describe_constraint(backend, key), dependent->needs);
     if (removal->cascades) {
         removal_drop_constraint(backend, key->oid);
     }
@@ -338,14 +338,22 @@ static void settle_default(Removal *removal, const Dependent *dependent)
     list_for_each (const DependRow, row, &current) {
         if (row->referenced == noted->referenced) {
             const char *column = removal_describe_column(backend, row->table, row->column);
-            note_finding(removal, arena_format(backend->arena, "default value for %s", column),
-                         dependent->needs);
+            removal_note_finding(removal,
+                                 arena_format(backend->arena, "default value for %s", column),
+                                 dependent->needs);
             if (removal->cascades) {
                 columns_store_default(backend, rows_column(backend, row->table, row->column), NULL);
             }
             return;
         }
     }
+}
+
+void removal_raise_required(Backend *backend, const char *part, const char *whole)
+{
+    report_error(backend, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST, NULL,
+                 arena_format(backend->arena, "You can drop %s instead.", whole),
+                 "cannot drop %s because %s requires it", part, whole);
 }
 
 static const char *join_findings(Arena *arena, const List *findings)

@@ -29,6 +29,12 @@ void removal_strip_column(Removal *removal, const AttributeRow *column);
 void removal_drop_constraint(Backend *backend, Oid oid);
 void removal_drop_trigger(Backend *backend, const TriggerRow *trigger);
 
+/* Reports a dependent that the caller drops by itself. Both arguments are descriptions. */
+void removal_note_finding(Removal *removal, const char *dependent, const char *needs);
+
+/* Raises 2BP01 for an object that cannot be dropped apart from another. */
+_Noreturn void removal_raise_required(Backend *backend, const char *part, const char *whole);
+
 /*
  * Drops the dependents under CASCADE, with a notice. Otherwise raises 2BP01 if there are any.
  * `subject` describes what the user named, or is NULL for several objects.

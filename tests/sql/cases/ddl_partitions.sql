@@ -108,6 +108,22 @@ DROP TABLE p;
 DROP TABLE p CASCADE;
 DROP TABLE p2;
 
+-- An index that backs a partition's own constraint may be adopted. Then neither goes unnoticed.
+CREATE TABLE q (a int, CONSTRAINT odd CHECK (a % 2 = 1)) PARTITION BY LIST (a);
+CREATE TABLE q1 PARTITION OF q (UNIQUE (a)) FOR VALUES IN (1);
+CREATE TABLE q3 PARTITION OF q (PRIMARY KEY (a)) FOR VALUES IN (3);
+CREATE UNIQUE INDEX q_a ON q (a);
+ALTER TABLE q1 DROP CONSTRAINT q1_a_key;
+DROP INDEX q_a;
+BEGIN;
+DROP INDEX q_a CASCADE;
+ROLLBACK;
+ALTER TABLE q DETACH PARTITION q3;
+ALTER TABLE q ADD CONSTRAINT unsure CHECK (a > 0) NOT VALID;
+CREATE TABLE q5 PARTITION OF q FOR VALUES IN (5);
+SELECT conrelid::regclass::text, convalidated FROM pg_constraint WHERE conname = 'unsure' ORDER BY 1;
+DROP TABLE q, q3;
+
 -- The way of pg_dump: a key ON ONLY is invalid until every level has attached its own.
 CREATE TABLE d (k int NOT NULL, v int) PARTITION BY LIST (k);
 CREATE TABLE d1 (k int CONSTRAINT d_k_not_null NOT NULL, v int) PARTITION BY LIST (k);

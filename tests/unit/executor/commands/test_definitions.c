@@ -175,6 +175,17 @@ static void test_temporary_tables_are_private(void **state)
     run_sql(other, "VACUUM");
 }
 
+/* PostgreSQL 18.6 loses the copy on `fk1` here, and accepts the row. */
+static void test_detach_keeps_keys_declared_on_the_partition(void **state)
+{
+    Client *client = *state;
+    run_sql(client, "%s", SCHEMA);
+    run_sql(client, "CREATE TABLE fk (k int REFERENCES leaf) PARTITION BY LIST (k);"
+                    "CREATE TABLE fk1 PARTITION OF fk DEFAULT;"
+                    "ALTER TABLE p DETACH PARTITION leaf");
+    assert_sql_fails(client, "INSERT INTO fk VALUES (7)", SQLSTATE_FOREIGN_KEY_VIOLATION);
+}
+
 #define WITH_DATABASE(test)                                                                        \
     cmocka_unit_test_setup_teardown(test, set_up_database, tear_down_database)
 
@@ -185,6 +196,7 @@ int main(void)
         WITH_DATABASE(test_waiting_commands_look_again),
         WITH_DATABASE(test_new_partition_ignores_its_siblings),
         WITH_DATABASE(test_drop_leaves_no_row_behind),
+        WITH_DATABASE(test_detach_keeps_keys_declared_on_the_partition),
         WITH_DATABASE(test_temporary_tables_are_private),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
