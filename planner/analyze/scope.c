@@ -20,6 +20,12 @@ Analyzer *analyzer_create(Backend *backend, Arena *arena)
 
 Source *analyzer_add_source(Analyzer *analyzer, SourceKind kind, const char *alias)
 {
+    /* A plan's nodes each hold a set of slots, so its size grows with the square of this. */
+    if (analyzer->statement->sources.count == STATEMENT_MAX_SLOTS) {
+        error_raise(analyzer->backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                    "a statement can have at most %d FROM items and subqueries",
+                    STATEMENT_MAX_SLOTS);
+    }
     Source *source = ARENA_NEW(analyzer->arena, Source);
     source->kind = kind;
     source->slot = analyzer->statement->sources.count;

@@ -88,6 +88,7 @@ static void test_statements_past_a_limit_fail(void **state)
         {"SELECT 1", " BETWEEN 1 AND 2 ISNULL", "", "", 6000, "ERROR 54001"},
         {"SELECT ", "CASE WHEN a OR b THEN 1 END + ", "1", "", 6000, "ERROR 54001"},
         {"SELECT ", "(", "true", " BETWEEN true AND true)", 60, "ERROR 54001"},
+        {"VALUES ", "((SELECT 1)), ", "(1)", "", 20000, "ERROR 54000"},
         {"SELECT ", "1, ", "1", "", 1664, "ERROR 54011"},
         {"SELECT concat(", "1, ", "1)", "", 100, "ERROR 54023"},
     };
