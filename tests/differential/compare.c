@@ -126,25 +126,37 @@ static void describe(TextBuffer *report, const char *side, const Answer *answer)
     }
 }
 
+/* If the plan is empty even without pruning, as for "v = 1 AND v = 2", ours may be anything. */
+static Answer ask_for_plan(const Run *run, const char *sql, const Answer *ours)
+{
+    const char *mode = execlab_setting(run->execlab, "plan_cache_mode");
+    postgres_require(run->postgres, strcmp(mode, "force_custom_plan") == 0
+                                        ? "SET plan_cache_mode = force_custom_plan"
+                                        : "SET plan_cache_mode = force_generic_plan");
+    Answer plan = postgres_answer(run->arena, run->postgres, sql);
+    if (plan.sqlstate != NULL) {
+        return plan;
+    }
+    keep_scanned_tables(run->arena, &plan);
+    if (plan.rows.count == 0) {
+        return *ours;
+    }
+    postgres_require(run->postgres, "SET enable_partition_pruning = on; DISCARD PLANS");
+    plan = postgres_answer(run->arena, run->postgres, sql);
+    postgres_require(run->postgres, "SET enable_partition_pruning = off; DISCARD PLANS");
+    return plan;
+}
+
 /*
  * PostgreSQL answers without pruning. With it, 18 loses rows under some range keys of two columns,
  * and can give wrong RETURNING values for a row that has moved. It prunes only for EXPLAIN.
  */
-static Answer ask_postgres(const Run *run, const char *sql)
+static Answer ask_postgres(const Run *run, const char *sql, const Answer *ours)
 {
-    if (!starts_with(sql, "EXPLAIN") || PQtransactionStatus(run->postgres) == PQTRANS_INERROR) {
-        return postgres_answer(run->arena, run->postgres, sql);
+    if (starts_with(sql, "EXPLAIN") && ours->sqlstate == NULL) {
+        return ask_for_plan(run, sql, ours);
     }
-    bool is_custom =
-        strcmp(execlab_setting(run->execlab, "plan_cache_mode"), "force_custom_plan") == 0;
-    postgres_require(run->postgres, is_custom ? "SET plan_cache_mode = force_custom_plan"
-                                              : "SET plan_cache_mode = force_generic_plan");
-    postgres_require(run->postgres, "SET enable_partition_pruning = on; DISCARD PLANS");
-    Answer plan = postgres_answer(run->arena, run->postgres, sql);
-    if (PQtransactionStatus(run->postgres) != PQTRANS_INERROR) {
-        postgres_require(run->postgres, "SET enable_partition_pruning = off; DISCARD PLANS");
-    }
-    return plan;
+    return postgres_answer(run->arena, run->postgres, sql);
 }
 
 /* While execlab runs, verdict->line says where, in case it crashes. */
@@ -161,7 +173,7 @@ static void run_statements(const Comparison *comparison, const Run *run, const L
         verdict->statements++;
         alarm(STATEMENT_SECONDS);
         Answer ours = execlab_answer(run->arena, run->execlab, sql);
-        Answer theirs = ask_postgres(run, sql);
+        Answer theirs = ask_postgres(run, sql, &ours);
         bool agree = answers_agree(run->arena, sql, &ours, &theirs);
         verdict->failures += agree && theirs.sqlstate != NULL;
 

@@ -79,13 +79,29 @@ static void change_settings(Generator *generator)
     emit_strategies(generator, false, 15);
 }
 
+/*
+ * PostgreSQL proves more than pruning does in two places: it drops IS NULL tests on NOT NULL
+ * columns, and under an inner default it refutes conditions by the bounds of all the levels above.
+ */
+static bool are_plans_comparable(const Generator *generator)
+{
+    const List *tables = &generator->tables[generator->tree];
+    const Table *root = tables->items[0];
+    list_for_each (const Table, table, tables) {
+        if (table != root && table->parent != root->name && strcmp(table->bound, "DEFAULT") == 0) {
+            return false;
+        }
+    }
+    return !generator->has_primary_keys;
+}
+
 /* Notes in `kind` what may be checked besides the rows. */
 static const char *random_statement(Generator *generator, Prepared *kind)
 {
     int choice = pick(generator, 100);
-    kind->is_explainable = choice < 20;
+    kind->is_explainable = choice < 20 && are_plans_comparable(generator);
     kind->is_ordered = choice >= 20 && choice < 27;
-    if (kind->is_explainable || kind->is_ordered) {
+    if (choice < 27) {
         return expand(generator, kind->is_ordered ? "{sorted}" : "{scan}");
     }
     return expand(generator, choice < 50 ? "{query}" : "{change}");
@@ -94,9 +110,7 @@ static const char *random_statement(Generator *generator, Prepared *kind)
 static void emit_checked(Generator *generator, const char *sql, const Prepared *kind)
 {
     emit(generator, "%s;%s", sql, kind->is_ordered ? " " ORDERED_MARK : "");
-
-    /* PostgreSQL drops IS NULL tests on NOT NULL columns, which is more than pruning. */
-    if (kind->is_explainable && !generator->has_primary_keys) {
+    if (kind->is_explainable) {
         emit(generator, "EXPLAIN (COSTS OFF) %s;", sql);
     }
 }
@@ -195,12 +209,15 @@ static void replace_partition(Generator *generator)
         return;
     }
     const Table *table = tables->items[1 + pick(generator, tables->count - 1)];
-    if (!table->is_partitioned && chance(generator, 30)) {
+
+    /* PostgreSQL's ATTACH misses rows in the default that belong to a list with NULL in it. */
+    bool may_attach = strstr(table->bound, "NULL") == NULL;
+    if (!table->is_partitioned && (!may_attach || chance(generator, 30))) {
         emit(generator, "DROP TABLE %s;", table->name);
         execute_several(generator);
         emit(generator, "CREATE TABLE %s PARTITION OF %s %s;", table->name, table->parent,
              table->bound);
-    } else {
+    } else if (may_attach) {
         emit(generator, "ALTER TABLE %s DETACH PARTITION %s;", table->parent, table->name);
         execute_several(generator);
         emit_attach(generator, table);

@@ -133,7 +133,7 @@ const Rule grammar[] = {
     {"arithmetic", "+ | - | * | /"},
     {"small", "{number} | (-{number}) | {number}{number}"},
     {"integer",
-     "{small} | {small}::smallint | 32767::smallint | 2147483647 | 5000000000 | NULL::int"
+     "{small} | {small}::smallint | 32767::smallint | 2147483647 | 5000000000"
      " | ({integer} {arithmetic} {integer}) | ({integer} % {integer}) | abs({integer})"
      " | ({numeric})::int | ({float})::bigint | length({text}) | strpos({text}, {text})"
      " | (({moment})::date - date '2000-03-01') | greatest({integer}, {integer})"},
@@ -143,7 +143,7 @@ const Rule grammar[] = {
      " | ({numeric} % {numeric}) | round({numeric}, {small} % 5) | trunc({numeric}, {small} % 5)"
      " | ceil({numeric}) | floor({numeric}) | ({numeric})::numeric(6, 2) | ({float})::numeric"
      " | extract({unit} FROM ({moment})::timestamp) | extract({unit} FROM {interval})"
-     " | extract({field} FROM {moment}) | coalesce({integer}, {numeric})"},
+     " | extract({field} FROM {moment}) | coalesce(NULL::int, {numeric})"},
     {"float",
      "{number}.{number}::float8 | '1e{number}{number}'::float8 | '-2.5e-{number}'::float8"
      " | ({float} {arithmetic} {float}) | ({numeric} {arithmetic} {float}) | round({float})"
