@@ -232,8 +232,7 @@ void btree_split(Backend *backend, const Btree *tree, const Item *item)
     release_path(&path);
 }
 
-/* Cuts off the path below `depth`, where it branches last, and puts those nodes on the free list.
- */
+/* Cuts off the path below `depth`, its last branching, and puts those nodes on the free list. */
 static void free_branch(const Path *path, int depth)
 {
     Backend *backend = path->backend;

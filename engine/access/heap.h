@@ -79,13 +79,12 @@ RowOutcome heap_lock_newest(Backend *backend, const Heap *heap, RowId *row, RowL
 /* Reads a version that the caller has seen or locked, visible or not, into `arena`. */
 void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Value *values);
 
-/* Whether the snapshot sees that version, and whether the current command or transaction wrote it.
- */
+/* Whether the snapshot sees that version, and whether this command or transaction wrote it. */
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot);
 bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row);
 bool heap_is_from_current_transaction(Backend *backend, const Heap *heap, RowId row);
 
-/* Takes back this command's insert at once, for ON CONFLICT, so that nobody waits on it. */
+/* Takes back this command's insert, for ON CONFLICT, so that nobody starts to wait on it. */
 void heap_abandon(Backend *backend, const Heap *heap, RowId row);
 
 /* Changes `values` and returns true, or returns false. It runs under a latch, so must not raise. */

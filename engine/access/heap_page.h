@@ -135,8 +135,7 @@ Version *heap_page_older(const HeapPage *page, const Version *version);
 Version *heap_page_find(const HeapPage *page, RowId row);
 Version *heap_page_find_visible(const HeapPage *page, RowId row, const Snapshot *snapshot);
 
-/* As heap_page_find, for a version that the caller's snapshot or lock keeps from being reclaimed.
- */
+/* As heap_page_find, for a version that the caller's snapshot or lock keeps in place. */
 Version *heap_page_require(Backend *backend, const HeapPage *page, RowId row);
 
 /* The row's newest version that some snapshot may see, now or later. NULL: the row is dead. */
@@ -157,6 +156,5 @@ void heap_page_expect_garbage(Backend *backend, HeapPage *page, TransactionId wr
 /* Removes dead versions and closes the gaps, if there may be any. Versions move. */
 void heap_page_prune(Backend *backend, HeapPage *page);
 
-/* The offset at which a version of this size can go without pruning and without a new slot, or 0.
- */
+/* Where a version of this size can go without pruning and without a new slot, or 0. */
 uint16_t heap_page_find_room(Backend *backend, const HeapPage *page, size_t size);

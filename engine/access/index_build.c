@@ -152,8 +152,7 @@ static void write_node(Backend *backend, Node *node, const NodeDraft *draft)
     btree_release(backend, node);
 }
 
-/* Writes one level, and leaves the items of the level above in place of its own: none at the top.
- */
+/* Writes one level, and replaces its items by those of the level above: none at the top. */
 static void write_level(Build *build, int level)
 {
     Backend *backend = build->backend;

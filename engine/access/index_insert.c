@@ -1,5 +1,4 @@
-/* index_insert.c: adds items, and keeps keys unique. In PostgreSQL: _bt_doinsert, _bt_check_unique.
- */
+/* index_insert.c: adds items, and keeps keys unique. In PostgreSQL: nbtinsert.c. */
 #include "engine/access/index_cleanup.h"
 #include "engine/transaction/lock.h"
 

@@ -1,5 +1,4 @@
-/* foreign_key_check.c: checks of keys. In PostgreSQL: RI_FKey_check, ri_restrict, RI_Initial_Check.
- */
+/* foreign_key_check.c: looks up keys. In PostgreSQL: RI_FKey_check and RI_Initial_Check. */
 #include "executor/modify/foreign_key_check.h"
 
 #include "executor/modify/foreign_key.h"

@@ -1,5 +1,4 @@
-/* foreign_key_check.h: the two questions that a foreign key asks, and the errors for bad answers.
- */
+/* foreign_key_check.h: the two questions that a foreign key asks of a row. */
 #pragma once
 
 #include "executor/modify/key_probe.h"
