@@ -8,13 +8,15 @@ bool lock_is_blocked(const Backend *backend)
 }
 
 /* Returns whether the lock has been granted. */
-static bool sleep_briefly(Backend *backend, LockTag tag)
+static bool sleep_briefly(Backend *backend, LockTag tag, int64_t until_next_timeout)
 {
+    bool is_soon = until_next_timeout < INTERRUPT_POLL_MILLISECONDS;
+    int milliseconds = is_soon ? (int)until_next_timeout : INTERRUPT_POLL_MILLISECONDS;
     BackendLocks *own = backend->locks;
     LockPartition *partition = lock_table_partition(own->manager, tag);
     pthread_mutex_lock(&partition->mutex);
     if (lock_is_blocked(backend)) {
-        shared_memory_wait(&own->locker->granted, &partition->mutex, INTERRUPT_POLL_MILLISECONDS);
+        shared_memory_wait(&own->locker->granted, &partition->mutex, milliseconds);
     }
     bool is_granted = !lock_is_blocked(backend);
     pthread_mutex_unlock(&partition->mutex);
@@ -40,22 +42,26 @@ static void raise_if_deadlocked(Backend *backend)
 static void wait_or_raise(Backend *backend, LockTag tag, bool suspects_deadlock)
 {
     const Settings *settings = &backend->settings;
+    int64_t check_time = suspects_deadlock ? 0 : settings->deadlock_timeout;
+    int64_t give_up_time = settings->lock_timeout > 0 ? settings->lock_timeout : INT64_MAX;
     int64_t start = clock_now();
-    bool has_checked = false;
-    do {
+    for (;;) {
         backend_check_interrupts(backend);
         int64_t waited = (clock_now() - start) / NANOSECONDS_PER_MILLISECOND;
-
-        /* Once is enough: a cycle that closes later is found by the waiter that closes it. */
-        if (!has_checked && (suspects_deadlock || waited >= settings->deadlock_timeout)) {
+        if (waited >= check_time) {
+            /* Once is enough: a cycle that closes later is found by the waiter that closes it. */
             raise_if_deadlocked(backend);
-            has_checked = true;
+            check_time = INT64_MAX;
         }
-        if (settings->lock_timeout > 0 && waited >= settings->lock_timeout) {
+        if (waited >= give_up_time) {
             error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
                         "canceling statement due to lock timeout");
         }
-    } while (!sleep_briefly(backend, tag));
+        int64_t next_timeout = check_time < give_up_time ? check_time : give_up_time;
+        if (sleep_briefly(backend, tag, next_timeout - waited)) {
+            return;
+        }
+    }
 }
 
 static void give_up(BackendLocks *own, LockTag tag)

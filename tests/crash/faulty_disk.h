@@ -16,7 +16,7 @@ typedef enum Fault {
     FAULT_SYNC_ERROR,  /* From then on, fsync fails. */
 } Fault;
 
-/* Starts to watch the files of a data directory. Until then every call passes straight through. */
+/* Starts to watch the files of a data directory. Until then calls pass through, but for fsync. */
 void faulty_disk_watch(const char *directory, uint64_t seed);
 
 /* The fault strikes after `call_count` more calls that change files. It replaces any other. */
