@@ -8,7 +8,7 @@ target_link_libraries(execlab PRIVATE execlab_frontend)
 file(GLOB connection_sources CONFIGURE_DEPENDS connection/*.c)
 add_library(execlab_shared SHARED ${connection_sources})
 target_link_libraries(execlab_shared PRIVATE execlab_executor)
-target_link_options(execlab_shared PRIVATE LINKER:--no-undefined
+target_link_options(execlab_shared PRIVATE
                     LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/execlab.map)
 set_target_properties(execlab_shared PROPERTIES OUTPUT_NAME execlab VERSION ${PROJECT_VERSION}
                       SOVERSION ${PROJECT_VERSION_MAJOR})

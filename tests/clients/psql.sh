@@ -14,6 +14,10 @@ wait "$server_pid" 2>/dev/null || true
 start_server "$execlab" --set max_connections=2
 
 expect 700 stat -c %a "$socket"
+if ((EUID == 0)) && setpriv --reuid=65534 true 2>/dev/null; then
+  chmod 755 "$PGHOST"
+  expect_failure 'Permission denied' setpriv --reuid=65534 "$postgres_programs/pgbench" -n
+fi
 expect_failure 'another server is running' "$execlab" serve --socket-dir "$PGHOST"
 echo precious >"$PGHOST/.s.PGSQL.1"
 expect_failure 'is not a socket' "$execlab" serve --socket-dir "$PGHOST" --port 1
