@@ -1,0 +1,154 @@
+#include "bench/races/duel.h"
+
+#include "bench/base/definition.h"
+#include "engine/base/text_buffer.h"
+#include "frontend/script/script.h"
+
+/*
+ * The command always waits first, so it is the statement that closes a cycle. It alone looks for
+ * one, which makes it the victim every time.
+ */
+static const char *const FIRST_SETTINGS[] = {
+    "client_min_messages=error", "plan_cache_mode=force_generic_plan",
+    "deadlock_timeout=1ms",      "shared_buffers=4MB",
+    "max_connections=8",
+};
+static const char COMMANDER_SETTINGS[] = "SET deadlock_timeout = '1d'";
+
+static const char NEW_SCHEMA[] = "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
+                                 "GRANT USAGE ON SCHEMA public TO PUBLIC";
+
+static const RaceStatement LIST_TABLES = {
+    .name = "list_tables",
+    .sql = "SELECT c.oid::regclass FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid "
+           "WHERE nspname = 'public' AND relkind IN ('r', 'p') AND NOT relispartition",
+};
+
+bool duel_fail(Duel *duel, const char *what, const char *problem)
+{
+    if (duel->trouble == NULL) {
+        duel->trouble = arena_format(duel->arena, "%s, %s against %s: %s: %s", duel->scenario->name,
+                                     duel->statement->name, duel->command->name, what, problem);
+    }
+    return false;
+}
+
+bool duel_expect(Duel *duel, const char *what, const Response *response)
+{
+    return response->sqlstate == NULL || duel_fail(duel, what, response->message);
+}
+
+static void close_engine(void *engine)
+{
+    execlab_close(engine);
+}
+
+static bool open_engine(Duel *duel, Arena *owner, const List *settings)
+{
+    List assignments = {0};
+    for (int i = 0; i < ARRAY_LENGTH(FIRST_SETTINGS); i++) {
+        list_append(owner, &assignments, FIRST_SETTINGS[i]);
+    }
+    list_for_each (const Definition, setting, settings) {
+        list_append(owner, &assignments,
+                    arena_format(owner, "%s=%s", setting->name, setting->value));
+    }
+    list_append(owner, &assignments, NULL);
+
+    ExeclabReport *error;
+    duel->engine = execlab_open(NULL, (const char *const *)assignments.items, &error);
+    if (duel->engine == NULL) {
+        duel->trouble =
+            arena_format(duel->arena, "%s%s%s", error->message, error->hint != NULL ? ". " : "",
+                         error->hint != NULL ? error->hint : "");
+        execlab_free_report(error);
+        return false;
+    }
+    arena_on_reset(owner, close_engine, duel->engine);
+    return true;
+}
+
+static bool create_user(Duel *duel, Arena *arena)
+{
+    if (duel->scenario->user == NULL) {
+        return true;
+    }
+    const char *sql = arena_format(arena, "CREATE ROLE %s LOGIN",
+                                   script_quote_identifier(arena, duel->scenario->user));
+    return duel_expect(duel, "creating the user", actor_run(duel->keeper, sql));
+}
+
+bool duel_open(Duel *duel, Arena *owner, const List *settings)
+{
+    if (!open_engine(duel, owner, settings)) {
+        return false;
+    }
+    duel->keeper = actor_connect(owner, duel->engine, NULL);
+    duel->commander = actor_connect(owner, duel->engine, NULL);
+    if (duel->commander != NULL && create_user(duel, owner)) {
+        duel->worker = actor_connect(owner, duel->engine, duel->scenario->user);
+    }
+    if (duel->worker == NULL) {
+        return duel_fail(duel, "starting", "cannot connect");
+    }
+    return duel_expect(duel, "starting", actor_run(duel->commander, COMMANDER_SETTINGS)) &&
+           duel_expect(duel, "starting", actor_prepare(duel->keeper, &LIST_TABLES));
+}
+
+bool duel_reset(Duel *duel)
+{
+    if (!duel_expect(duel, "dropping the tables", actor_run(duel->keeper, NEW_SCHEMA)) ||
+        !duel_expect(duel, "the set-up", actor_run(duel->keeper, duel->scenario->setup))) {
+        return false;
+    }
+    return execlab_transaction_status(actor_connection(duel->keeper)) == 'I' ||
+           duel_fail(duel, "the set-up", "it leaves a transaction open");
+}
+
+bool duel_warm_up(Duel *duel)
+{
+    Actor *worker = duel->worker;
+    if (duel->scenario->warm_up != NULL) {
+        actor_run(worker, "BEGIN");
+        duel_expect(duel, "the warm-up", actor_run(worker, duel->scenario->warm_up));
+        actor_run(worker, "ROLLBACK");
+    }
+    duel_expect(duel, "the statement", actor_prepare(worker, duel->statement));
+    actor_run(worker, "BEGIN");
+    actor_run(worker, NULL);
+    actor_run(worker, "ROLLBACK");
+    return duel->trouble == NULL;
+}
+
+static void describe_table(Actor *keeper, const char *table, TextBuffer *text)
+{
+    const char *sql = arena_format(text->arena, "SELECT tableoid::regclass, * FROM %s", table);
+    const Response *contents = actor_run(keeper, sql);
+    text_buffer_format(text, "%s%s:", text->length == 0 ? "" : "\n", table);
+    list_for_each (const char, row, &contents->rows) {
+        text_buffer_format(text, " (%s)", row);
+    }
+    if (contents->rows.count == 0) {
+        text_buffer_format(text, " %s", contents->sqlstate != NULL ? contents->message : "empty");
+    }
+}
+
+Inspection duel_inspect(Duel *duel, Arena *arena)
+{
+    const Response *listing = actor_run(duel->keeper, NULL);
+    duel_expect(duel, "listing the tables", listing);
+    List tables = {0};
+    list_for_each (const char, table, &listing->rows) {
+        list_append(arena, &tables, arena_copy_string(arena, table));
+    }
+
+    TextBuffer contents = text_buffer(arena);
+    TextBuffer checks = text_buffer(arena);
+    text_buffer_append(&checks, "SELECT true");
+    list_for_each (const char, table, &tables) {
+        describe_table(duel->keeper, table, &contents);
+        text_buffer_format(&checks, ", execlab_check(%s)", script_quote_literal(arena, table));
+    }
+    const char *fault = actor_run(duel->keeper, checks.data)->message;
+    return (Inspection){contents.data, fault == NULL ? NULL : arena_copy_string(arena, fault)};
+}

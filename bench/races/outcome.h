@@ -1,0 +1,29 @@
+/* outcome.h: what came of a statement and a command, and whether a serial order explains it. */
+#pragma once
+
+#include "bench/races/duel.h"
+
+typedef struct Answer {
+    const char *result;  /* What is compared: the tag and the rows, or "ERROR" and the SQLSTATE. */
+    const char *message; /* Of an error; else NULL. */
+} Answer;
+
+typedef struct Outcome {
+    Answer statement;
+    Answer command;
+    Inspection tables;
+    Answer repeat; /* Of the statement, executed once more afterwards. A stale cache shows here. */
+} Outcome;
+
+typedef struct SerialOutcomes {
+    Outcome statement_first;
+    Outcome command_first;
+    Outcome command_alone; /* For when the statement fails cleanly. */
+} SerialOutcomes;
+
+Answer outcome_answer(Arena *arena, const Response *response);
+
+/* Runs the serial orders, with the command committed or rolled back. False on trouble. */
+bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial);
+
+bool outcome_passes(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);

@@ -1,0 +1,234 @@
+#include "bench/races/scenario.h"
+
+#include "bench/base/definition.h"
+#include "bench/base/program.h"
+#include "bench/study/built_in.h"
+#include "frontend/script/input.h"
+
+#include <ctype.h>
+#include <dirent.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char EXTENSION[] = ".races";
+static const char TABLE_MARK[] = "{table}";
+
+enum {
+    SQLSTATE_LENGTH = 5
+};
+
+typedef struct Reader {
+    Arena *arena;
+    Input input;
+    Scenario *scenario;
+
+    /* The section being read: where its SQL belongs, and what else has been said of it. */
+    const char **destination;
+    TextBuffer sql;
+    RaceStatement *statement;
+    RaceCommand *command;
+    List tables;
+} Reader;
+
+_Noreturn static void fail(const Reader *reader, const char *problem)
+{
+    program_fail("%s:%d: %s", reader->input.path, reader->input.line_number, problem);
+}
+
+static const char *fill_in_table(Arena *arena, const char *sql, const char *table)
+{
+    TextBuffer text = text_buffer(arena);
+    for (const char *mark = strstr(sql, TABLE_MARK); mark != NULL; mark = strstr(sql, TABLE_MARK)) {
+        text_buffer_format(&text, "%.*s%s", (int)(mark - sql), sql, table);
+        sql = mark + strlen(TABLE_MARK);
+    }
+    text_buffer_append(&text, sql);
+    return text.data;
+}
+
+static void add_command(Reader *reader)
+{
+    Arena *arena = reader->arena;
+    RaceCommand *pattern = reader->command;
+    if (reader->tables.count == 0) {
+        list_append(arena, &reader->scenario->commands, pattern);
+    }
+    list_for_each (const char, table, &reader->tables) {
+        RaceCommand *command = arena_copy(arena, pattern, sizeof(RaceCommand));
+        command->name = arena_format(arena, "%s:%s", pattern->name, table);
+        command->sql = fill_in_table(arena, pattern->sql, table);
+        list_append(arena, &reader->scenario->commands, command);
+        pattern->is_quick = false;
+    }
+}
+
+static void end_section(Reader *reader)
+{
+    if (reader->destination == NULL) {
+        return;
+    }
+    if (reader->sql.length == 0) {
+        fail(reader, "the section that ends here has no SQL");
+    }
+    *reader->destination = reader->sql.data;
+    if (reader->command != NULL) {
+        add_command(reader);
+    }
+}
+
+static void begin_section(Reader *reader, const char **destination)
+{
+    end_section(reader);
+    if (*destination != NULL) {
+        fail(reader, "this section is given twice");
+    }
+    reader->destination = destination;
+    reader->sql = text_buffer(reader->arena);
+    reader->statement = NULL;
+    reader->command = NULL;
+    reader->tables = (List){0};
+}
+
+static void begin_statement(Reader *reader, const char *name)
+{
+    RaceStatement *statement = ARENA_NEW(reader->arena, RaceStatement);
+    statement->name = name;
+    begin_section(reader, &statement->sql);
+    reader->statement = statement;
+    list_append(reader->arena, &reader->scenario->statements, statement);
+}
+
+static void begin_command(Reader *reader, const char *name)
+{
+    RaceCommand *command = ARENA_NEW(reader->arena, RaceCommand);
+    command->name = name;
+    begin_section(reader, &command->sql);
+    reader->command = command;
+}
+
+/* Cuts the first word off the text, with the blanks after it. */
+static const char *take_word(Arena *arena, const char **text)
+{
+    const char *word = arena_copy_substring(arena, *text, strcspn(*text, " \t"));
+    *text += strlen(word);
+    *text += strspn(*text, " \t");
+    return word;
+}
+
+static void read_clean_failure(Reader *reader, const char *text)
+{
+    reader->command->clean_sqlstate = take_word(reader->arena, &text);
+    reader->command->clean_message = text;
+    if (strlen(reader->command->clean_sqlstate) != SQLSTATE_LENGTH) {
+        fail(reader, "\\clean_failure needs a SQLSTATE");
+    }
+}
+
+static void read_directive(Reader *reader, const char *text)
+{
+    const char *word = take_word(reader->arena, &text);
+    bool has_argument = *text != '\0';
+    if (strcmp(word, "\\user") == 0 && has_argument) {
+        reader->scenario->user = text;
+    } else if (strcmp(word, "\\setup") == 0 && !has_argument) {
+        begin_section(reader, &reader->scenario->setup);
+    } else if (strcmp(word, "\\warm_up") == 0 && !has_argument) {
+        begin_section(reader, &reader->scenario->warm_up);
+    } else if (strcmp(word, "\\statement") == 0 && has_argument) {
+        begin_statement(reader, text);
+    } else if (strcmp(word, "\\command") == 0 && has_argument) {
+        begin_command(reader, text);
+    } else if (strcmp(word, "\\parameters") == 0 && reader->statement != NULL) {
+        definition_split_list(reader->arena, text, &reader->statement->parameters);
+    } else if (strcmp(word, "\\on") == 0 && reader->command != NULL) {
+        definition_split_list(reader->arena, text, &reader->tables);
+    } else if (strcmp(word, "\\quick") == 0 && reader->command != NULL) {
+        reader->command->is_quick = true;
+    } else if (strcmp(word, "\\clean_failure") == 0 && reader->command != NULL) {
+        read_clean_failure(reader, text);
+    } else {
+        fail(reader, "expected \\user NAME, \\setup, \\warm_up, \\statement NAME (then "
+                     "\\parameters) or \\command NAME (then \\on, \\quick or \\clean_failure)");
+    }
+}
+
+static void read_line(Reader *reader, const TextBuffer *line)
+{
+    size_t length = line->length;
+    while (length > 0 && isspace((unsigned char)line->data[length - 1])) {
+        length--;
+    }
+    const char *text = arena_copy_substring(reader->arena, line->data, length);
+    if (length == 0 || strncmp(text, "--", 2) == 0) {
+        return;
+    }
+    if (*text == '\\') {
+        read_directive(reader, text);
+    } else if (reader->destination != NULL) {
+        text_buffer_format(&reader->sql, "%s\n", text);
+    } else {
+        fail(reader, "SQL must follow \\setup, \\warm_up, \\statement or \\command");
+    }
+}
+
+static FILE *open_file(Arena *arena, const char *name)
+{
+    const char *built_in = arena_format(arena, "scenarios/%s%s", name, EXTENSION);
+    FILE *file = fopen(built_in_path(arena, built_in), "r");
+    if (file == NULL) {
+        file = fopen(name, "r");
+    }
+    if (file == NULL) {
+        program_fail("\"%s\" is not a built-in scenario, and cannot be read as a file: %s", name,
+                     strerror(errno));
+    }
+    return file;
+}
+
+const Scenario *scenario_read(Arena *arena, const char *name)
+{
+    FILE *file = open_file(arena, name);
+    Scenario *scenario = ARENA_NEW(arena, Scenario);
+    scenario->name = name;
+    Reader reader = {.arena = arena, .scenario = scenario};
+    reader.input = input_from_file(arena, file, name);
+
+    TextBuffer line = text_buffer(arena);
+    InputStatus status;
+    while ((status = input_read_line(&reader.input, PROMPT_READY, &line)) == INPUT_LINE) {
+        read_line(&reader, &line);
+    }
+    fclose(file);
+    if (status == INPUT_FAILED) {
+        fail(&reader, line.data);
+    }
+    end_section(&reader);
+    if (scenario->setup == NULL || scenario->statements.count == 0 ||
+        scenario->commands.count == 0) {
+        program_fail("%s: a scenario needs a \\setup, a \\statement and a \\command", name);
+    }
+    return scenario;
+}
+
+List scenario_read_built_in(Arena *arena)
+{
+    const char *folder = built_in_path(arena, "scenarios");
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) {
+        program_fail("the built-in scenarios are missing from %s", folder);
+    }
+    List scenarios = {0};
+    for (int i = 0; i < count; i++) {
+        char *name = arena_copy_string(arena, entries[i]->d_name);
+        free(entries[i]);
+        char *extension = strrchr(name, '.');
+        if (extension != NULL && strcmp(extension, EXTENSION) == 0) {
+            *extension = '\0';
+            list_append(arena, &scenarios, scenario_read(arena, name));
+        }
+    }
+    free(entries);
+    return scenarios;
+}
