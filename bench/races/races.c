@@ -80,14 +80,14 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
     }
 
     RaceFinding finding = RACES_SAFE;
-    list_for_each (const char *, row, &choices.rows) {
+    list_for_each (const char, choice, &choices.cells) {
         Arena *scratch = arena_create_child(arena);
         Selection varied = *selection;
         varied.settings = (List){0};
         list_append_all(scratch, &varied.settings, &selection->settings);
-        list_append(scratch, &varied.settings, definition_parse(scratch, row[0], "the engine"));
+        list_append(scratch, &varied.settings, definition_parse(scratch, choice, "the engine"));
         RaceVerdict verdict = explore_or_fail(scratch, &varied).verdict;
-        printf("%-48s %-10s %d of %d schedules fail\n", row[0],
+        printf("%-48s %-10s %d of %d schedules fail\n", choice,
                verdict.finding == RACES_SAFE ? "safe" : "race found", verdict.race_count,
                verdict.schedule_count);
         finding = verdict.finding == RACES_SAFE ? finding : RACES_FOUND;
