@@ -5,9 +5,15 @@ target_compile_options(execlab-bench PRIVATE ${EXECLAB_WARNINGS})
 target_link_libraries(execlab-bench PRIVATE execlab_bench)
 install(TARGETS execlab-bench)
 
+# A report names the commit that it was measured with.
+execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
+                OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+set_source_files_properties(report/provenance.c PROPERTIES COMPILE_DEFINITIONS
+                            EXECLAB_COMMIT="${commit}")
+
 # The program looks for its data in ../share/execlab, so the build tree has that folder too.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/execlab)
-foreach(data studies races/scenarios)
+foreach(data studies races/scenarios template)
   get_filename_component(name ${data} NAME)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/execlab/${name}
        SYMBOLIC)

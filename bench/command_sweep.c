@@ -1,8 +1,13 @@
 /* command_sweep.c: execlab-bench STUDY[/EXPERIMENT]. */
+#include "bench/base/files.h"
 #include "bench/base/program.h"
+#include "bench/callgrind.h"
 #include "bench/commands.h"
-#include "bench/report/formats.h"
+#include "bench/report/csv.h"
+#include "bench/report/report.h"
+#include "bench/report/text.h"
 #include "bench/study/built_in.h"
+#include "bench/sweep/instructions.h"
 
 #include <getopt.h>
 #include <string.h>
@@ -22,6 +27,7 @@ typedef struct Request {
     bool runs_all;
     Format format;
     const char *out;
+    bool wants_instructions;
     SweepOptions sweep;
 } Request;
 
@@ -29,6 +35,7 @@ static const struct option OPTIONS[] = {
     {"all", no_argument, NULL, 'a'},
     {"clients", required_argument, NULL, 'c'},
     {"format", required_argument, NULL, 'f'},
+    {"instructions", no_argument, NULL, 'i'},
     {"out", required_argument, NULL, 'o'},
     {"postgres", required_argument, NULL, 'p'},
     {"quick", no_argument, NULL, 'q'},
@@ -92,6 +99,9 @@ static void apply_option(Arena *arena, Request *request, int option, const char 
     case 'f':
         request->format = parse_format(value);
         break;
+    case 'i':
+        request->wants_instructions = true;
+        break;
     case 'o':
         request->out = value;
         break;
@@ -134,7 +144,13 @@ static Request parse_request(Arena *arena, int argument_count, char **arguments)
     if (optind != argument_count - 1) {
         program_fail("name one study; see execlab-bench list, or --help");
     }
+    if (request.wants_instructions && request.sweep.postgres != NULL) {
+        program_fail("--instructions counts in this process, so it cannot go with --postgres");
+    }
     request.study = arguments[optind];
+    request.sweep.counts_instructions =
+        request.wants_instructions &&
+        (instructions_are_under_callgrind() || instructions_have_hardware());
     return request;
 }
 
@@ -152,24 +168,47 @@ static List choose_experiments(Arena *arena, const Request *request, const Study
     return experiments;
 }
 
-int command_sweep(Arena *arena, int argument_count, char **arguments)
+static List run_sweeps(Arena *arena, const Request *request, const List *words)
 {
-    Request request = parse_request(arena, argument_count, arguments);
     const Experiment *named;
-    const Study *study = built_in_resolve(arena, request.study, &named);
-    List experiments = choose_experiments(arena, &request, study, named);
+    const Study *study = built_in_resolve(arena, request->study, &named);
+    List experiments = choose_experiments(arena, request, study, named);
+    List instructions = {0};
+    if (request->wants_instructions && !request->sweep.counts_instructions) {
+        instructions = callgrind_repeat_command(arena, words);
+    }
 
     List sweeps = {0};
     for (int i = 0; i < experiments.count && !program_is_interrupted(); i++) {
-        const Sweep *sweep = sweep_run(arena, study, experiments.items[i], &request.sweep);
+        const Sweep *sweep = sweep_run(arena, study, experiments.items[i], &request->sweep);
+        callgrind_add_counts(sweep, &instructions);
         list_append(arena, &sweeps, sweep);
-        if (request.format != FORMAT_CSV) {
-            report_write_table(arena, stdout, sweep, request.format == FORMAT_MARKDOWN);
+        if (request->format != FORMAT_CSV) {
+            text_write_sweep(arena, stdout, sweep, request->format == FORMAT_MARKDOWN);
             fflush(stdout);
         }
     }
+    return sweeps;
+}
+
+int command_sweep(Arena *arena, int argument_count, char **arguments)
+{
+    List words = {0}; /* As typed: getopt reorders them. */
+    for (int i = 1; i < argument_count; i++) {
+        list_append(arena, &words, arguments[i]);
+    }
+    Request request = parse_request(arena, argument_count, arguments);
+    bool writes_report = request.out != NULL && !instructions_are_under_callgrind();
+    if (writes_report) {
+        files_create_folder(arena, request.out);
+    }
+
+    List sweeps = run_sweeps(arena, &request, &words);
     if (request.format == FORMAT_CSV) {
-        report_write_csv(stdout, &sweeps);
+        csv_write(stdout, &sweeps);
+    }
+    if (writes_report && sweeps.count > 0) {
+        report_write(arena, request.out, &sweeps, &words);
     }
     if (program_is_interrupted()) {
         program_warn("interrupted; these are the rounds that had finished");

@@ -1,6 +1,7 @@
 /* main.c: execlab-bench, which sweeps studies and explores races. */
 #include "bench/base/program.h"
 #include "bench/commands.h"
+#include "bench/races/races.h"
 #include "frontend/execlab.h"
 
 #include <stdio.h>
@@ -9,6 +10,10 @@
 static const char USAGE[] =
     "Usage: execlab-bench STUDY[/EXPERIMENT] [OPTION...]   sweep a built-in study, or a folder\n"
     "       execlab-bench list                             studies, variants and strategies\n"
+    "       execlab-bench new NAME                         write a study of your own to start "
+    "from\n"
+    "       execlab-bench compare OLD.csv NEW.csv          show what changed between two sweeps\n"
+    "       execlab-bench races [OPTION...]                explore races with DDL; see its --help\n"
     "\n"
     "Options of a sweep:\n"
     "  --all                      run every experiment, not only the first\n"
@@ -21,15 +26,19 @@ static const char USAGE[] =
     "  --seed N                   for the keys and the order (1)\n"
     "  --clients N                connections that run at once\n"
     "  --postgres CONNINFO        also measure that server, in a scratch database\n"
+    "  --instructions             also count instructions, by hardware or else callgrind\n"
     "  --format FORMAT            table, csv or markdown, on standard output\n"
-    "  --out DIR                  also write the results to files\n"
+    "  --out DIR                  also write report.html, plots, the CSV and text for a mail\n"
     "  --help, --version\n";
 
 static const struct {
     const char *name;
     int (*run)(Arena *arena, int argument_count, char **arguments);
 } COMMANDS[] = {
+    {"compare", command_compare},
     {"list", command_list},
+    {"new", command_new},
+    {"races", races_command},
 };
 
 int main(int argument_count, char **arguments)
@@ -38,7 +47,7 @@ int main(int argument_count, char **arguments)
         fputs(USAGE, stderr);
         return EXIT_TROUBLE;
     }
-    for (int i = 1; i < argument_count; i++) {
+    for (int i = 1; i < argument_count && strcmp(arguments[1], "races") != 0; i++) {
         if (strcmp(arguments[i], "--help") == 0 || strcmp(arguments[i], "-h") == 0) {
             fputs(USAGE, stdout);
             return 0;

@@ -3,6 +3,7 @@
 #include "engine/base/backend.h"
 
 #include <errno.h>
+#include <ftw.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -89,9 +90,15 @@ void program_progress(const char *format, ...)
     va_end(arguments);
 }
 
+static int remove_entry(const char *path, const struct stat *status UNUSED, int kind UNUSED,
+                        struct FTW *place UNUSED)
+{
+    return remove(path);
+}
+
 static void remove_folder(void *path)
 {
-    rmdir(path);
+    nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *program_temporary_folder(Arena *owner)

@@ -22,5 +22,5 @@ void program_clear_progress(void);
 /* Whether SIGINT or SIGTERM has come. Long loops look, and end early. */
 bool program_is_interrupted(void);
 
-/* A new private folder. It is removed when `owner` is reset, and must be empty by then. */
+/* A new private folder. It is removed, with the files in it, when `owner` is reset. */
 const char *program_temporary_folder(Arena *owner);

@@ -27,9 +27,7 @@ static void keep_result(void *context, const Result *result)
 static void keep_report(void *context, const ExeclabReport *report)
 {
     Query *query = context;
-    if (strcmp(report->severity, "WARNING") == 0) {
-        query->link->has_warned = true;
-    } else if (strcmp(report->severity, "NOTICE") != 0) {
+    if (strcmp(report->severity, "ERROR") == 0 || strcmp(report->severity, "FATAL") == 0) {
         link_fail(query->link, report);
     }
 }

@@ -34,7 +34,6 @@ struct Link {
     Arena *arena; /* Resetting it closes the link. Only the link's thread allocates from it. */
     const char *sqlstate; /* Of the last failure. */
     const char *message;
-    bool has_warned; /* A WARNING came back from link_query. */
 };
 
 /* Both fail the program if they cannot connect. `database` overrides the one in `conninfo`. */

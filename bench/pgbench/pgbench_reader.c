@@ -1,9 +1,9 @@
 /* pgbench_reader.c: reads a pgbench script into steps. */
+#include "bench/base/files.h"
 #include "bench/base/program.h"
 #include "bench/pgbench/pgbench.h"
-#include "frontend/script/input.h"
+#include "engine/base/text_buffer.h"
 
-#include <errno.h>
 #include <string.h>
 #include <strings.h>
 
@@ -222,26 +222,6 @@ static void read_command(Reader *reader)
     }
 }
 
-static const char *read_file(Arena *arena, const char *path)
-{
-    FILE *file = fopen(path, "r");
-    if (file == NULL) {
-        program_fail("cannot read %s: %s", path, strerror(errno));
-    }
-    Input input = input_from_file(arena, file, path);
-    TextBuffer text = text_buffer(arena);
-    TextBuffer line = text_buffer(arena);
-    InputStatus status;
-    while ((status = input_read_line(&input, PROMPT_READY, &line)) == INPUT_LINE) {
-        text_buffer_format(&text, "%s\n", line.data);
-    }
-    fclose(file);
-    if (status == INPUT_FAILED) {
-        program_fail("%s:%d: %s", path, input.line_number, line.data);
-    }
-    return text.data;
-}
-
 Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const List *variables)
 {
     Arena *arena = link->arena;
@@ -252,7 +232,7 @@ Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const Lis
                           definition->value);
     }
 
-    const char *text = read_file(arena, path);
+    const char *text = files_read_text(arena, path);
     Reader reader = {arena, script, path, text, text, NULL};
     for (skip_blanks_and_comments(&reader); *reader.rest != '\0';
          skip_blanks_and_comments(&reader)) {

@@ -1,54 +1,167 @@
-/* csv.c: study,experiment,variant,n,metric,value,low,high. */
-#include "bench/report/formats.h"
+#include "bench/report/csv.h"
 
+#include "bench/base/files.h"
+#include "bench/base/program.h"
+#include "engine/base/text_buffer.h"
+
+#include <math.h>
+#include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+static const char *const COLUMNS[] = {"study",  "experiment", "variant", "n",
+                                      "metric", "value",      "low",     "high"};
+
+CsvRow csv_describe(const Sweep *sweep, const Curve *curve, int size, int metric)
+{
+    return (CsvRow){
+        .study = sweep->study->name,
+        .experiment = sweep->experiment->name,
+        .variant = curve->variant->name,
+        .size = sweep->sizes[size],
+        .metric = metric_name(metric),
+        .estimate = curve->measurements[size].metrics[metric],
+    };
+}
 
 /* A spreadsheet would run a name that starts like a formula, so that gets an apostrophe first. */
+static bool starts_like_formula(const char *name)
+{
+    return *name != '\0' && strchr("=+-@\t\r", *name) != NULL;
+}
+
 static void write_name(FILE *output, const char *name)
 {
-    bool is_formula = *name != '\0' && strchr("=+-@\t\r", *name) != NULL;
-    if (!is_formula && strpbrk(name, ",\"\r\n") == NULL) {
+    if (!starts_like_formula(name) && strpbrk(name, ",;\"\r\n") == NULL) {
         fprintf(output, "%s,", name);
         return;
     }
-    fputs(is_formula ? "\"'" : "\"", output);
+    fputs(starts_like_formula(name) ? "\"'" : "\"", output);
     for (; *name != '\0'; name++) {
         fprintf(output, "%s%c", *name == '"' ? "\"" : "", *name);
     }
     fputs("\",", output);
 }
 
-static void write_row(FILE *output, const Sweep *sweep, const Curve *curve, int size,
-                      const char *metric, Estimate estimate)
+static void write_point(FILE *output, const Sweep *sweep, const Curve *curve, int size)
 {
-    write_name(output, sweep->study->name);
-    write_name(output, sweep->experiment->name);
-    write_name(output, curve->variant->name);
-    fprintf(output, "%.0f,%s,%.10g,%.10g,%.10g\n", sweep->sizes[size], metric, estimate.value,
-            estimate.low, estimate.high);
-}
-
-static void write_curve(FILE *output, const Sweep *sweep, const Curve *curve)
-{
-    for (int size = 0; size < sweep->size_count; size++) {
-        const Measurement *measurement = &curve->measurements[size];
-        if (measurement->round_count > 0) {
-            write_row(output, sweep, curve, size, "ns_per_op", measurement->nanoseconds);
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (curve_estimate(curve, size, metric) == NULL) {
+            continue;
         }
-        for (int counter = 0; measurement->has_counters && counter < link_counter_count();
-             counter++) {
-            write_row(output, sweep, curve, size, execlab_counter_name(counter),
-                      measurement->counters[counter]);
-        }
+        CsvRow row = csv_describe(sweep, curve, size, metric);
+        write_name(output, row.study);
+        write_name(output, row.experiment);
+        write_name(output, row.variant);
+        fprintf(output, "%.0f,%s,%.12g,%.12g,%.12g\n", row.size, row.metric, row.estimate.value,
+                row.estimate.low, row.estimate.high);
     }
 }
 
-void report_write_csv(FILE *output, const List *sweeps)
+void csv_write(FILE *output, const List *sweeps)
 {
-    fputs("study,experiment,variant,n,metric,value,low,high\n", output);
+    for (int i = 0; i < ARRAY_LENGTH(COLUMNS); i++) {
+        fprintf(output, "%s%c", COLUMNS[i], i + 1 < ARRAY_LENGTH(COLUMNS) ? ',' : '\n');
+    }
     list_for_each (const Sweep, sweep, sweeps) {
         list_for_each (const Curve, curve, &sweep->curves) {
-            write_curve(output, sweep, curve);
+            for (int size = 0; size < sweep->size_count; size++) {
+                write_point(output, sweep, curve, size);
+            }
         }
     }
+}
+
+/* Reads one line's fields, and moves *text past it. */
+static List read_fields(Arena *arena, const char **text)
+{
+    List fields = {0};
+    TextBuffer field = text_buffer(arena);
+    bool is_quoted = false;
+    for (char character = '\0'; character != '\n' && **text != '\0';) {
+        character = *(*text)++;
+        if (character == '"' && !(is_quoted && **text == '"')) {
+            is_quoted = !is_quoted;
+        } else if (character == '\n' || (character == ',' && !is_quoted)) {
+            bool is_guarded = field.data[0] == '\'' && starts_like_formula(field.data + 1);
+            list_append(arena, &fields, field.data + is_guarded);
+            field = text_buffer(arena);
+        } else {
+            text_buffer_append_character(&field, character);
+            *text += character == '"';
+        }
+    }
+    return fields;
+}
+
+static double read_number(const List *fields, int column, const char *origin)
+{
+    const char *text = fields->items[column];
+    char *end;
+    double number = strtod(text, &end);
+    if (end == text || end[strspn(end, " ")] != '\0' || !isfinite(number)) {
+        program_fail("%s: %s is \"%s\", which is not a number such as 1234.5", origin,
+                     COLUMNS[column], text);
+    }
+    return number;
+}
+
+static void check_header(const List *fields, const char *origin)
+{
+    for (int i = 0; i < ARRAY_LENGTH(COLUMNS); i++) {
+        if (i >= fields->count || strcasecmp(fields->items[i], COLUMNS[i]) != 0) {
+            program_fail("%s: column %d should be \"%s\"; the file must start with the header that "
+                         "--format csv writes, separated by commas",
+                         origin, i + 1, COLUMNS[i]);
+        }
+    }
+}
+
+static const CsvRow *read_row(Arena *arena, const List *fields, int width, const char *origin)
+{
+    if (fields->count != width) {
+        program_fail("%s: there are %d fields, but the header has %d", origin, fields->count,
+                     width);
+    }
+    CsvRow row = {
+        .study = fields->items[0],
+        .experiment = fields->items[1],
+        .variant = fields->items[2],
+        .size = read_number(fields, 3, origin),
+        .metric = fields->items[4],
+        .estimate = {read_number(fields, 5, origin), read_number(fields, 6, origin),
+                     read_number(fields, 7, origin)},
+    };
+    return arena_copy(arena, &row, sizeof(row));
+}
+
+List csv_read(Arena *arena, const char *path)
+{
+    const char *text = files_read_text(arena, path);
+    List header = read_fields(arena, &text);
+    check_header(&header, arena_format(arena, "%s:1", path));
+
+    List rows = {0};
+    for (int line = 2; *text != '\0'; line++) {
+        bool is_blank = text[strspn(text, ", \t")] == '\n';
+        List fields = read_fields(arena, &text);
+        if (!is_blank) {
+            const char *origin = arena_format(arena, "%s:%d", path, line);
+            list_append(arena, &rows, read_row(arena, &fields, header.count, origin));
+        }
+    }
+    return rows;
+}
+
+const CsvRow *csv_find(const List *rows, const CsvRow *wanted)
+{
+    list_for_each (const CsvRow, row, rows) {
+        if (row->size == wanted->size && strcmp(row->metric, wanted->metric) == 0 &&
+            strcmp(row->variant, wanted->variant) == 0 &&
+            strcmp(row->experiment, wanted->experiment) == 0 &&
+            strcmp(row->study, wanted->study) == 0) {
+            return row;
+        }
+    }
+    return NULL;
 }

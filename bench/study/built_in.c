@@ -4,19 +4,25 @@
 #include "engine/base/text_buffer.h"
 
 #include <dirent.h>
+#include <libgen.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-const char *built_in_path(Arena *arena, const char *name)
+const char *built_in_program(Arena *arena)
 {
-    char program[PATH_MAX];
-    if (realpath("/proc/self/exe", program) == NULL) {
+    char *program = arena_allocate_zeroed(arena, PATH_MAX);
+    if (readlink("/proc/self/exe", program, PATH_MAX - 1) < 0) {
         program_fail("cannot find where this program is installed");
     }
-    *strrchr(program, '/') = '\0';
-    return arena_format(arena, "%s/../share/execlab/%s", program, name);
+    return program;
+}
+
+const char *built_in_path(Arena *arena, const char *name)
+{
+    const char *prefix = dirname(dirname(arena_copy_string(arena, built_in_program(arena))));
+    return arena_format(arena, "%s/share/execlab/%s", prefix, name);
 }
 
 static bool is_study(Arena *arena, const char *folder)

@@ -3,6 +3,8 @@
 
 #include "bench/study/study.h"
 
+const char *built_in_program(Arena *arena);
+
 /* The path of `name` under the installation's share/execlab, found from the program's own place. */
 const char *built_in_path(Arena *arena, const char *name);
 

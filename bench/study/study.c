@@ -60,6 +60,7 @@ static const Key EXPERIMENT_KEYS[] = {
     {"set", KEY_DEFINITION, offsetof(Experiment, settings), NULL},
     {"variable", KEY_DEFINITION, offsetof(Experiment, variables), NULL},
     {"quick_variable", KEY_DEFINITION, offsetof(Experiment, quick_variables), NULL},
+    {"show", KEY_NAMES, offsetof(Experiment, shown), NULL},
     {"variants", KEY_NAMES, offsetof(Experiment, variants), NULL},
     {0},
 };

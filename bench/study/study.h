@@ -53,6 +53,8 @@ typedef struct Experiment {
     const char *finish; /* SQL that follows a timed run, before the counters are read. */
     const char *check;  /* An SQL condition that must hold at the end. */
 
+    List shown; /* Definition: counters that get a table and a plot beside the time. */
+
     const char *axis;
     bool axis_is_setting;
     const char *axis_label; /* What a size counts: "partitions". */

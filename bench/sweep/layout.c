@@ -111,7 +111,6 @@ static List choose_variants(const Layout *layout)
 static void place_setting(const Layout *layout, Curve *curve, Point *point,
                           const Definition *setting)
 {
-    layout->probe->has_warned = false;
     bool is_accepted = database_set(layout->probe, setting);
     bool is_server =
         !is_accepted && strcmp(layout->probe->sqlstate, SQLSTATE_CANT_CHANGE_RUNTIME_PARAM) == 0;
@@ -195,8 +194,23 @@ static Curve *create_curve(Arena *arena, const Sweep *sweep, const Variant *vari
     return curve;
 }
 
+static void check_shown_counters(Arena *arena, const Experiment *experiment)
+{
+    TextBuffer names = text_buffer(arena);
+    for (int metric = FIRST_COUNTER_METRIC; metric < metric_count(); metric++) {
+        text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", metric_name(metric));
+    }
+    list_for_each (const Definition, shown, &experiment->shown) {
+        if (metric_find(shown->name) < FIRST_COUNTER_METRIC) {
+            program_fail("%s: there is no counter \"%s\"; the counters are %s", shown->origin,
+                         shown->name, names.data);
+        }
+    }
+}
+
 List layout_points(Arena *arena, Sweep *sweep)
 {
+    check_shown_counters(arena, sweep->experiment);
     Database *scratch = database_open_execlab(arena, &(List){0}, false);
     Layout layout = {arena, sweep, database_connect(scratch)};
     choose_sizes(arena, sweep);

@@ -60,9 +60,10 @@ Estimate statistics_estimate(double *samples, int count)
     return (Estimate){median, samples[outside], samples[count - 1 - outside]};
 }
 
-bool statistics_are_alike(Estimate left, Estimate right)
+bool statistics_are_alike(Estimate left, Estimate right, double margin)
 {
-    return left.low <= right.high && right.low <= left.high;
+    double slack = margin * fmin(fabs(left.value), fabs(right.value));
+    return left.low <= right.high + slack && right.low <= left.high + slack;
 }
 
 /* What the curve a + b * size^power through the first and last point gives at `size`. */

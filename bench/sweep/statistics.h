@@ -13,8 +13,8 @@ typedef struct Estimate {
  * more. */
 Estimate statistics_estimate(double *samples, int count);
 
-/* Whether the two intervals overlap, so that the difference may be noise. */
-bool statistics_are_alike(Estimate left, Estimate right);
+/* Whether the intervals overlap or lie within `margin` (a share) of each other, as noise would. */
+bool statistics_are_alike(Estimate left, Estimate right, double margin);
 
 typedef enum Growth {
     GROWTH_CONSTANT,

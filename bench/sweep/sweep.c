@@ -4,6 +4,7 @@
  */
 #include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/sweep/instructions.h"
 #include "bench/sweep/workload.h"
 
 #include <math.h>
@@ -16,6 +17,7 @@ typedef struct Effort {
 } Effort;
 
 static const Effort FULL_EFFORT = {21, 3, 40000000, 200};
+static const Effort CALLGRIND_EFFORT = {1, 1, 500000000, 10};
 static const Effort QUICK_EFFORT = {6, 2, 15000000, 20};
 
 enum {
@@ -72,7 +74,7 @@ static void warm_up(const Sweeper *sweeper, Stage *stage)
     const Sweep *sweep = sweeper->sweep;
     Workload *workload =
         workload_create(stage, stage->point, &(List){0}, sweep->experiment->run, 1);
-    int pages_added = link_find_counter("pages_added");
+    int pages_added = metric_find("pages_added");
     double first_rate = 0;
     for (int slice = 0; slice < sweeper->effort->warm_up_slices; slice++) {
         Ration ration = {
@@ -80,11 +82,11 @@ static void warm_up(const Sweeper *sweeper, Stage *stage)
             .seed = random_derive(sweep->options->seed, WARM_UP_STREAM + slice),
         };
         Sample sample = workload_run(workload, ration);
-        double rate = sample.counters[pages_added];
+        double rate = sample.metrics[pages_added];
         first_rate = slice == 0 ? rate : first_rate;
         bool is_steady = slice >= PASSES_TO_SETTLE && rate > 0.9 * first_rate;
-        bool is_known_warm = sample.has_counters && (rate == 0 || is_steady);
-        bool is_taken_warm = !sample.has_counters && slice >= sweeper->effort->warm_up_slices / 5;
+        bool is_known_warm = rate == 0 || is_steady;
+        bool is_taken_warm = isnan(rate) && slice >= sweeper->effort->warm_up_slices / 5;
         if (is_known_warm || is_taken_warm || program_is_interrupted()) {
             return;
         }
@@ -132,9 +134,12 @@ static Sample measure(Workload *workload, Ration ration)
 
 static void record_sample(Trial *trial, Ration ration)
 {
+    ration.counts_instructions = trial->point->sweep->options->counts_instructions;
     Sample sample = measure(trial->workload, ration);
     if (trial->control != NULL) {
-        sample.nanoseconds -= measure(trial->control, ration).nanoseconds;
+        Sample control = measure(trial->control, ration);
+        sample.metrics[METRIC_TIME] -= control.metrics[METRIC_TIME];
+        sample.metrics[METRIC_INSTRUCTIONS] -= control.metrics[METRIC_INSTRUCTIONS];
     }
     if (!program_is_interrupted()) {
         trial->samples[trial->sample_count++] = sample;
@@ -185,20 +190,17 @@ static void summarize(Arena *arena, const Trial *trial)
     Measurement *measurement = &trial->point->curve->measurements[trial->point->size];
     int count = trial->sample_count;
     double *values = ARENA_NEW_ARRAY(arena, double, count);
-    measurement->round_count = count;
-    measurement->has_counters = trial->samples[0].has_counters;
-    for (int i = 0; i < count; i++) {
-        values[i] = trial->samples[i].nanoseconds;
-    }
-    measurement->nanoseconds = statistics_estimate(values, count);
-    for (int counter = 0; counter < link_counter_count(); counter++) {
+    for (int metric = 0; metric < metric_count(); metric++) {
         for (int i = 0; i < count; i++) {
-            values[i] = trial->samples[i].counters[counter];
+            values[i] = trial->samples[i].metrics[metric];
         }
-        measurement->counters[counter] = statistics_estimate(values, count);
+        measurement->has[metric] = !isnan(values[0]);
+        if (measurement->has[metric]) {
+            measurement->metrics[metric] = statistics_estimate(values, count);
+        }
     }
 
-    if (measurement->counters[link_find_counter("pages_read")].high > 0) {
+    if (measurement->metrics[metric_find("pages_read")].high > 0) {
         program_warn("%s read pages from disk while timed; raise shared_buffers",
                      layout_describe(arena, trial->point));
     }
@@ -222,6 +224,9 @@ const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *exper
                        const SweepOptions *options)
 {
     Sweeper sweeper = {.effort = options->is_quick ? &QUICK_EFFORT : &FULL_EFFORT};
+    if (instructions_are_under_callgrind()) {
+        sweeper.effort = &CALLGRIND_EFFORT;
+    }
     sweeper.sweep = create_sweep(arena, study, experiment, options, sweeper.effort);
     List points = layout_points(arena, sweeper.sweep);
     sweeper.arena = arena_create_child(arena);

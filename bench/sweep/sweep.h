@@ -1,8 +1,8 @@
 /* sweep.h: measures each variant of an experiment at each size. */
 #pragma once
 
-#include "bench/database/link.h"
 #include "bench/study/study.h"
+#include "bench/sweep/metric.h"
 #include "bench/sweep/statistics.h"
 
 /* What the command line adds to a study. A zeroed field leaves the study's own choice. */
@@ -12,6 +12,7 @@ typedef struct SweepOptions {
     List settings;
     List variables;
     bool is_quick;
+    bool counts_instructions; /* In this process, so by hardware or under callgrind. */
     uint64_t seed;
     int rounds;
     int clients;
@@ -20,10 +21,8 @@ typedef struct SweepOptions {
 
 /* One variant at one size. Each figure is for one operation. */
 typedef struct Measurement {
-    int round_count; /* 0 if the sweep was interrupted before it. */
-    Estimate nanoseconds;
-    bool has_counters;
-    Estimate counters[MOST_COUNTERS];
+    bool has[MOST_METRICS]; /* None if the sweep was interrupted before it. */
+    Estimate metrics[MOST_METRICS];
 } Measurement;
 
 typedef struct Curve {
@@ -48,8 +47,11 @@ typedef struct Sweep {
 const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *experiment,
                        const SweepOptions *options);
 
-/* How one counter of a curve grows over the sizes that were measured. */
-Growth sweep_fit_counter(const Sweep *sweep, const Curve *curve, int counter);
+/* A curve's figure, or NULL if that was not measured. */
+const Estimate *curve_estimate(const Curve *curve, int size, int metric);
 
-/* The first and the last size at which the curve was measured. Returns false if it never was. */
-bool sweep_measured_range(const Sweep *sweep, const Curve *curve, int *first, int *last);
+/* How a counter grows over the sizes that were measured. Any other metric counts as constant. */
+Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric);
+
+/* The first and the last size at which the metric was measured. False unless they differ. */
+bool curve_find_range(const Sweep *sweep, const Curve *curve, int metric, int *first, int *last);

@@ -3,10 +3,12 @@
 #include "bench/base/program.h"
 #include "bench/base/random.h"
 #include "bench/pgbench/pgbench.h"
+#include "bench/sweep/instructions.h"
 #include "bench/sweep/psql_runner.h"
 #include "engine/base/backend.h"
 #include "frontend/thread.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Reading the clock costs as much as a fiftieth of the fastest pass, so fast ones are batched. */
@@ -190,18 +192,20 @@ static void fail_if_failed(const Workload *workload, const Client *client)
 static void add_counters(Sample *sample, const Client *client, bool is_first)
 {
     uint64_t totals[MOST_COUNTERS];
-    sample->has_counters = client->link->methods->read_counters(client->link, totals);
-    for (int counter = 0; sample->has_counters && counter < link_counter_count(); counter++) {
-        if (is_first || counter < FIRST_SERVER_COUNTER) {
-            sample->counters[counter] +=
-                (double)(totals[counter] - client->counters_before[counter]);
+    bool has_counters = client->link->methods->read_counters(client->link, totals);
+    for (int counter = 0; counter < link_counter_count(); counter++) {
+        double *sum = &sample->metrics[FIRST_COUNTER_METRIC + counter];
+        if (!has_counters) {
+            *sum = NAN;
+        } else if (is_first || counter < FIRST_SERVER_COUNTER) {
+            *sum += (double)(totals[counter] - client->counters_before[counter]);
         }
     }
 }
 
-static Sample take_sample(Workload *workload)
+static Sample take_sample(Workload *workload, double instructions)
 {
-    Sample sample = {0};
+    Sample sample = {.metrics[METRIC_INSTRUCTIONS] = instructions};
     int64_t start_time = INT64_MAX;
     int64_t end_time = 0;
     for (int i = 0; i < workload->client_count; i++) {
@@ -211,9 +215,9 @@ static Sample take_sample(Workload *workload)
         end_time = client->end_time > end_time ? client->end_time : end_time;
         add_counters(&sample, client, i == 0);
     }
-    sample.nanoseconds = (double)(end_time - start_time) / (double)sample.operations;
-    for (int counter = 0; counter < MOST_COUNTERS; counter++) {
-        sample.counters[counter] /= (double)sample.operations;
+    sample.metrics[METRIC_TIME] = (double)(end_time - start_time);
+    for (int metric = 0; metric < metric_count(); metric++) {
+        sample.metrics[metric] /= (double)sample.operations;
     }
     return sample;
 }
@@ -229,7 +233,9 @@ Sample workload_run(Workload *workload, Ration ration)
             client->pgbench->calculation.random_state = random_derive(ration.seed, i);
         }
     }
+    int counting = ration.counts_instructions ? instructions_start() : 0;
     run_clients(workload);
+    double instructions = ration.counts_instructions ? instructions_stop(counting) : NAN;
     for (int i = 0; i < workload->client_count; i++) {
         fail_if_failed(workload, &workload->clients[i]);
     }
@@ -239,7 +245,7 @@ Sample workload_run(Workload *workload, Ration ration)
     if (experiment->finish != NULL && !link_query(link, experiment->finish, NULL, NULL)) {
         program_fail("%s: %s: %s", experiment->origin, experiment->finish, link->message);
     }
-    Sample sample = take_sample(workload);
+    Sample sample = take_sample(workload, instructions);
     if (workload->path == experiment->run) {
         workload->stage->operations += sample.operations;
     }

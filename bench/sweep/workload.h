@@ -28,15 +28,13 @@ Workload *workload_create(Stage *stage, const Point *point, const List *settings
 typedef struct Ration {
     int64_t passes;
     int64_t nanoseconds;
+    bool counts_instructions;
     uint64_t seed; /* The same seed gives the same keys. */
 } Ration;
 
-/* Each figure is for one operation. */
 typedef struct Sample {
     int64_t operations;
-    double nanoseconds;
-    bool has_counters;
-    double counters[MOST_COUNTERS];
+    double metrics[MOST_METRICS]; /* For one operation. NAN for what was not measured. */
 } Sample;
 
 /* Fails the program if the script does. After an interrupt the sample means nothing. */

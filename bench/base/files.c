@@ -1,0 +1,80 @@
+#include "bench/base/files.h"
+
+#include "bench/base/program.h"
+#include "frontend/script/input.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+int files_write_output_of(Arena *arena, const List *command, const char *output_path)
+{
+    List words = {0};
+    list_append_all(arena, &words, command);
+    list_append(arena, &words, NULL);
+
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_path,
+                                     O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
+    pid_t child;
+    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char **)words.items, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    int status;
+    if (error != 0 || waitpid(child, &status, 0) < 0) {
+        return PROGRAM_NOT_FOUND;
+    }
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
+}
+
+FILE *files_begin(const char *path)
+{
+    FILE *file = fopen(path, "w");
+    if (file == NULL) {
+        program_fail("cannot write %s: %s", path, strerror(errno));
+    }
+    return file;
+}
+
+void files_finish(FILE *file, const char *path)
+{
+    bool has_failed = ferror(file) != 0;
+    if (fclose(file) != 0 || has_failed) {
+        program_fail("cannot write %s: %s", path, strerror(errno));
+    }
+}
+
+void files_create_folder(Arena *arena, const char *path)
+{
+    for (const char *end = path; *end != '\0';) {
+        end = strchrnul(end + 1, '/');
+        mkdir(arena_copy_substring(arena, path, end - path), ACCESSPERMS);
+    }
+    if (access(arena_format(arena, "%s/.", path), W_OK) != 0 || *path == '\0') {
+        program_fail("cannot write in the folder \"%s\": %s", path, strerror(errno));
+    }
+}
+
+const char *files_read_text(Arena *arena, const char *path)
+{
+    FILE *file = fopen(path, "r");
+    if (file == NULL) {
+        program_fail("cannot read %s: %s", path, strerror(errno));
+    }
+    Input input = input_from_file(arena, file, path);
+    TextBuffer text = text_buffer(arena);
+    TextBuffer line = text_buffer(arena);
+    InputStatus status;
+    while ((status = input_read_line(&input, PROMPT_READY, &line)) == INPUT_LINE) {
+        text_buffer_format(&text, "%s\n", line.data);
+    }
+    fclose(file);
+    if (status == INPUT_FAILED) {
+        program_fail("%s:%d: %s", path, input.line_number, line.data);
+    }
+    return text.data;
+}

@@ -1,0 +1,21 @@
+/* files.h: reads and writes files, or has another program write one with no shell in between. */
+#pragma once
+
+#include "engine/base/list.h"
+
+#include <stdio.h>
+
+enum {
+    PROGRAM_NOT_FOUND = 127
+};
+
+/* Runs the words of `command` with standard output going to a file. Returns the exit status. */
+int files_write_output_of(Arena *arena, const List *command, const char *output_path);
+
+/* These fail the program on any trouble. */
+FILE *files_begin(const char *path);
+void files_finish(FILE *file, const char *path);
+void files_create_folder(Arena *arena, const char *path); /* With its parents. It may exist. */
+
+/* A text file as people save it, with a line feed after each line. */
+const char *files_read_text(Arena *arena, const char *path);

@@ -1,0 +1,26 @@
+/* csv.h: results as CSV: study,experiment,variant,n,metric,value,low,high. */
+#pragma once
+
+#include "bench/sweep/sweep.h"
+
+#include <stdio.h>
+
+typedef struct CsvRow {
+    const char *study;
+    const char *experiment;
+    const char *variant;
+    double size;
+    const char *metric;
+    Estimate estimate;
+} CsvRow;
+
+CsvRow csv_describe(const Sweep *sweep, const Curve *curve, int size, int metric);
+
+/* `sweeps` is a list of Sweep. One row for each metric, under one header. */
+void csv_write(FILE *output, const List *sweeps);
+
+/* Each CsvRow of the file. Fails the program, naming the line, if it is not such a file. */
+List csv_read(Arena *arena, const char *path);
+
+/* The row for the same point and metric, or NULL. */
+const CsvRow *csv_find(const List *rows, const CsvRow *wanted);

@@ -1,0 +1,135 @@
+#include "bench/report/findings.h"
+
+#include "bench/report/table.h"
+#include "engine/base/text_buffer.h"
+
+#include <string.h>
+
+/* Two connections differ by this much through the places of their memory alone. */
+static const double MARGIN_WITHIN_A_SWEEP = 0.03;
+
+static const Estimate *time_at(const Curve *curve, int size)
+{
+    return curve_estimate(curve, size, METRIC_TIME);
+}
+
+static bool is_slower(const Estimate *one, const Estimate *other)
+{
+    return one != NULL && other != NULL && one->value > other->value &&
+           !statistics_are_alike(*one, *other, MARGIN_WITHIN_A_SWEEP);
+}
+
+/* A time less its control can be zero or below, and then has no ratio. */
+static const char *describe_ratio(Arena *arena, const Estimate *one, const Estimate *other)
+{
+    if (one->value <= 0 || other->value <= 0) {
+        return one->value > other->value ? "longer than" : "less time than";
+    }
+    return arena_format(arena, "%sx as long as",
+                        table_format_number(arena, one->value / other->value));
+}
+
+static void describe_time(TextBuffer *text, const Sweep *sweep, const Curve *curve, int first,
+                          int last)
+{
+    const char *label = sweep->experiment->axis_label;
+    const Estimate *before = time_at(curve, first);
+    const Estimate *after = time_at(curve, last);
+    if (is_slower(after, before) || is_slower(before, after)) {
+        text_buffer_format(text, "At %.0f %s it takes %s at %.0f. ", sweep->sizes[last], label,
+                           describe_ratio(text->arena, after, before), sweep->sizes[first]);
+    } else {
+        text_buffer_format(text, "From %.0f to %.0f %s, the change in time is inside the noise. ",
+                           sweep->sizes[first], sweep->sizes[last], label);
+    }
+}
+
+static void describe_growing_steps(TextBuffer *text, const Sweep *sweep, const Curve *curve)
+{
+    TextBuffer steps = text_buffer(text->arena);
+    int count = 0;
+    for (int metric = 0; metric < metric_count(); metric++) {
+        Growth growth = curve_fit_counter(sweep, curve, metric);
+        if (growth != GROWTH_CONSTANT && strstr(steps.data, metric_step(metric)) == NULL) {
+            text_buffer_format(&steps, "%s%s%s", count++ == 0 ? "" : ", ", metric_step(metric),
+                               growth == GROWTH_QUADRATIC ? " (quadratic)" : "");
+        }
+    }
+    if (count == 0) {
+        text_buffer_append(text, "No counted step grows. ");
+    } else {
+        text_buffer_format(text, "The %s %s. ",
+                           count == 1 ? "step that still grows is" : "steps that still grow are",
+                           steps.data);
+    }
+}
+
+/* The fastest of the other curves at that size, or NULL. */
+static const Curve *find_rival(const Sweep *sweep, const Curve *curve, int size)
+{
+    const Curve *rival = NULL;
+    list_for_each (const Curve, other, &sweep->curves) {
+        if (other != curve && time_at(other, size) != NULL &&
+            (rival == NULL || time_at(other, size)->value < time_at(rival, size)->value)) {
+            rival = other;
+        }
+    }
+    return rival;
+}
+
+static void describe_rank(TextBuffer *text, const Sweep *sweep, const Curve *curve, int size)
+{
+    const Curve *rival = find_rival(sweep, curve, size);
+    if (rival == NULL) {
+        return;
+    }
+    const Estimate *own = time_at(curve, size);
+    const Estimate *other = time_at(rival, size);
+    text_buffer_format(text, "At %.0f ", sweep->sizes[size]);
+    if (is_slower(own, other)) {
+        text_buffer_format(text, "it loses: it takes %s %s. ",
+                           describe_ratio(text->arena, own, other), rival->variant->name);
+    } else if (is_slower(other, own)) {
+        text_buffer_append(text, "it is the fastest. ");
+    } else {
+        text_buffer_format(text, "it is no different from %s: the difference is inside the noise. ",
+                           rival->variant->name);
+    }
+}
+
+/* An idea's price: a variant that it beats at the last size, but that beats it at a smaller one. */
+static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *curve, int last)
+{
+    for (int size = 0; size < last; size++) {
+        list_for_each (const Curve, other, &sweep->curves) {
+            if (is_slower(time_at(curve, size), time_at(other, size)) &&
+                !is_slower(time_at(curve, last), time_at(other, last))) {
+                text_buffer_format(
+                    text, "It loses at %.0f, where it takes %s %s. ", sweep->sizes[size],
+                    describe_ratio(text->arena, time_at(curve, size), time_at(other, size)),
+                    other->variant->name);
+                return;
+            }
+        }
+    }
+}
+
+const char *findings_describe(Arena *arena, const Sweep *sweep, const Curve *curve)
+{
+    TextBuffer text = text_buffer(arena);
+    int first;
+    int last;
+    if (curve_find_range(sweep, curve, METRIC_TIME, &first, &last)) {
+        describe_time(&text, sweep, curve, first, last);
+        if (curve_estimate(curve, last, FIRST_COUNTER_METRIC) != NULL) {
+            describe_growing_steps(&text, sweep, curve);
+        }
+    }
+    if (last < 0) {
+        return "It was not measured.";
+    }
+    describe_rank(&text, sweep, curve, last);
+    describe_price(&text, sweep, curve, last);
+    return text.length == 0 ? "One size shows no growth."
+                            : arena_copy_substring(arena, text.data, text.length - 1);
+}

@@ -1,0 +1,84 @@
+#include "bench/report/provenance.h"
+
+#include "engine/base/text_buffer.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char *read_processor_name(Arena *arena)
+{
+    char name[256] = "unknown processor";
+    FILE *file = fopen("/proc/cpuinfo", "r");
+    if (file != NULL) {
+        char line[BUFSIZ];
+        bool is_found = false;
+        while (!is_found && fgets(line, sizeof(line), file) != NULL) {
+            is_found = sscanf(line, "model name : %255[^\n]", name) == 1;
+        }
+        fclose(file);
+    }
+    return arena_copy_string(arena, name);
+}
+
+static const char *describe_machine(Arena *arena)
+{
+    struct utsname system;
+    uname(&system);
+    double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    return arena_format(arena, "%s, %ld cores, %.0f GiB, %s %s", read_processor_name(arena),
+                        sysconf(_SC_NPROCESSORS_ONLN), memory / (1 << 30), system.sysname,
+                        system.release);
+}
+
+static void append_shell_word(TextBuffer *command, const char *word)
+{
+    static const char PLAIN[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,/=:";
+    const char *quote = *word != '\0' && word[strspn(word, PLAIN)] == '\0' ? "" : "'";
+    text_buffer_format(command, " %s", quote);
+    for (; *word != '\0'; word++) {
+        text_buffer_format(command, "%s%c", *word == '\'' ? "'\\'" : "", *word);
+    }
+    text_buffer_append(command, quote);
+}
+
+/* A connection string may hold a password, and a report is made to be passed on. */
+static const char *describe_command(Arena *arena, const SweepOptions *options,
+                                    const List *arguments)
+{
+    TextBuffer command = text_buffer(arena);
+    text_buffer_append(&command, "execlab-bench");
+    list_for_each (const char, word, arguments) {
+        bool holds_conninfo = options->postgres >= word && options->postgres <= strchr(word, '\0');
+        append_shell_word(&command, holds_conninfo
+                                        ? arena_format(arena, "%.*sCONNINFO",
+                                                       (int)(options->postgres - word), word)
+                                        : word);
+    }
+    return command.data;
+}
+
+List provenance_describe(Arena *arena, const SweepOptions *options, const List *arguments)
+{
+    char date[sizeof("YYYY-MM-DD")];
+    time_t now = time(NULL);
+    strftime(date, sizeof(date), "%Y-%m-%d", gmtime(&now));
+
+    const char *facts[][2] = {
+        {"Command", describe_command(arena, options, arguments)},
+        {"Seed", arena_format(arena, "%" PRIu64, options->seed)},
+        {"Version", execlab_version()},
+        {"Commit", EXECLAB_COMMIT[0] != '\0' ? EXECLAB_COMMIT : "not known"},
+        {"Machine", describe_machine(arena)},
+        {"Date", arena_copy_string(arena, date)},
+    };
+    List list = {0};
+    for (int i = 0; i < ARRAY_LENGTH(facts); i++) {
+        list_append(arena, &list, definition_create(arena, facts[i][0], facts[i][1], NULL));
+    }
+    return list;
+}

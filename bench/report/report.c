@@ -1,0 +1,83 @@
+#include "bench/report/report.h"
+
+#include "bench/base/files.h"
+#include "bench/base/program.h"
+#include "bench/races/races.h"
+#include "bench/report/csv.h"
+#include "bench/report/html.h"
+#include "bench/report/provenance.h"
+#include "bench/report/text.h"
+
+#include <string.h>
+
+/* Only the explorer gives a verdict. A strategy's unsafe mark is a claim, and plays no part. */
+static const char *explore(Arena *arena, const Sweep *sweep, const Curve *curve)
+{
+    if (curve->variant->server != SERVER_EXECLAB) {
+        return "Not explored: it is another server.";
+    }
+    List strategies = {0};
+    list_for_each (const Definition, setting, &curve->settings) {
+        if (strchr(setting->name, '.') != NULL) {
+            list_append(arena, &strategies, setting);
+        }
+    }
+    program_progress("exploring races for %s", curve->variant->name);
+    RaceVerdict verdict = races_verdict(arena, &strategies, sweep->options->is_quick);
+    switch (verdict.finding) {
+    case RACES_SAFE:
+        return arena_format(arena, "No race in %d schedules.", verdict.schedule_count);
+    case RACES_FOUND:
+        return arena_format(arena,
+                            "RACE FOUND, in %d of %d schedules. execlab-bench races shows it.",
+                            verdict.race_count, verdict.schedule_count);
+    default:
+        return arena_format(arena, "Not explored: %s.", verdict.trouble);
+    }
+}
+
+static List gather_verdicts(Arena *arena, const List *sweeps)
+{
+    List verdicts = {0};
+    list_for_each (const Sweep, sweep, sweeps) {
+        list_for_each (const Curve, curve, &sweep->curves) {
+            const char *name = curve->variant->name;
+            if (definition_find(&verdicts, name) == NULL) {
+                list_append(arena, &verdicts,
+                            definition_create(arena, name, explore(arena, sweep, curve), NULL));
+            }
+        }
+    }
+    program_clear_progress();
+    return verdicts;
+}
+
+static void write_csv(FILE *output, const Report *report)
+{
+    csv_write(output, report->sweeps);
+}
+
+static void write_file(const Report *report, const char *name,
+                       void (*write)(FILE *, const Report *))
+{
+    const char *path = arena_format(report->arena, "%s/%s", report->folder, name);
+    FILE *file = files_begin(path);
+    write(file, report);
+    files_finish(file, path);
+}
+
+void report_write(Arena *arena, const char *folder, const List *sweeps, const List *arguments)
+{
+    const Sweep *first = sweeps->items[0];
+    Report report = {
+        .arena = arena,
+        .folder = folder,
+        .sweeps = sweeps,
+        .provenance = provenance_describe(arena, first->options, arguments),
+    };
+    write_file(&report, "results.csv", write_csv);
+    report.verdicts = gather_verdicts(arena, sweeps);
+    write_file(&report, "report.txt", text_write_mail);
+    write_file(&report, "report.html", html_write);
+    fprintf(stderr, "Wrote %s/report.html, report.txt and results.csv.\n", folder);
+}

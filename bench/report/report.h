@@ -1,0 +1,15 @@
+/* report.h: what --out writes: report.html, the plots, results.csv, and report.txt for a mail. */
+#pragma once
+
+#include "bench/sweep/sweep.h"
+
+typedef struct Report {
+    Arena *arena;
+    const char *folder;
+    const List *sweeps;
+    List provenance; /* Definition, as are the verdicts: a variant's name, and a sentence. */
+    List verdicts;
+} Report;
+
+/* `sweeps` are of one study, and `arguments` are the program's. Runs the race explorer. */
+void report_write(Arena *arena, const char *folder, const List *sweeps, const List *arguments);

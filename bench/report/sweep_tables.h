@@ -1,0 +1,41 @@
+/* sweep_tables.h: the tables and captions that every form of report is made of. */
+#pragma once
+
+#include "bench/report/table.h"
+#include "bench/sweep/sweep.h"
+
+/* The metrics that get a table and a plot: time, instructions if counted, and the study's `show`.
+ */
+typedef struct ShownMetrics {
+    int metrics[MOST_METRICS];
+    int count;
+} ShownMetrics;
+
+ShownMetrics sweep_shown_metrics(const Sweep *sweep);
+
+/* Times are shown in microseconds. */
+double sweep_shown_value(int metric, double value);
+
+/* "Microseconds per operation" */
+const char *sweep_metric_label(Arena *arena, int metric);
+
+/* "partitions/update-range: a one-row UPDATE on range partitions" */
+const char *sweep_heading(Arena *arena, const Sweep *sweep);
+
+/* "Microseconds per operation, by partitions: the median of 21 rounds, ..." */
+const char *sweep_caption(Arena *arena, const Sweep *sweep, int metric);
+
+/* The variant's name, marked if it is declared unsafe. */
+const char *sweep_curve_name(Arena *arena, const Curve *curve);
+
+typedef enum TableDetail {
+    DETAIL_BARE,
+    DETAIL_GROWTH,    /* The time's table also names the counters that still grow. */
+    DETAIL_INTERVALS, /* Each figure has its 95% interval on a line below. */
+} TableDetail;
+
+/* A row for each variant: the figure at each size, the ratio, and the cost of each one added. */
+Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDetail detail);
+
+/* A row for each counter that is not always 0: its growth under each variant. */
+Table sweep_growth_table(Arena *arena, const Sweep *sweep);

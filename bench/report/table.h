@@ -1,0 +1,29 @@
+/* table.h: a table of text, written as plain text, Markdown or HTML. */
+#pragma once
+
+#include "engine/base/list.h"
+
+#include <stdio.h>
+
+/* The first row is the heading. */
+typedef struct Table {
+    Arena *arena;
+    int first_number; /* The columns from this one up to `end_of_numbers` are set to the right. */
+    int end_of_numbers;
+    List rows;
+} Table;
+
+void table_begin_row(Table *table);
+void table_add(Table *table, const char *format, ...) PRINTF_FORMAT(2, 3);
+
+/* Three significant figures or more, and no exponent. */
+const char *table_format_number(Arena *arena, double number);
+
+/* A table that is wider than `width`, unless that is 0, continues below with its first column. */
+void table_write_plain(FILE *output, const Table *table, int width);
+void table_write_markdown(FILE *output, const Table *table);
+void table_write_html(FILE *output, const Table *table);
+
+/* Both keep users' text from being read as markup. */
+void write_as_markdown(FILE *output, const char *text);
+void write_as_html(FILE *output, const char *text);
