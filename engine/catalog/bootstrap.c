@@ -59,7 +59,7 @@ static Btree describe_tree(Arena *arena, const SharedCatalog *catalog, SystemInd
 static Oid find_regclass(Backend *backend, const char *text)
 {
     RelationName name = names_parse(backend, backend->arena, text);
-    return names_find_relation(backend, &name, &(NameLookup){.mode = LOCK_NONE});
+    return names_get_relation(backend, &name, LOCK_NONE);
 }
 
 void catalog_start(Backend *boot)

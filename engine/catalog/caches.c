@@ -207,6 +207,7 @@ static void detach(void *resource)
     Backend *backend = resource;
     relation_set_listener(backend, NULL);
     forget_everything(backend);
+    index_ancestors_detach(backend);
     sequence_detach(backend);
     shapes_detach(backend);
 }

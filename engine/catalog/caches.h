@@ -59,6 +59,7 @@ void names_forget_all(Backend *backend);
 
 void index_ancestors_forget(Backend *backend, Oid index);
 void index_ancestors_forget_all(Backend *backend);
+void index_ancestors_detach(Backend *backend);
 
 void sequence_forget_options(Backend *backend, Oid sequence);
 void sequence_forget_all_options(Backend *backend);

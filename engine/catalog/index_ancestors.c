@@ -10,12 +10,16 @@
 #include <stdlib.h>
 #include <uthash.h>
 
-/* All of an index's ancestors, or under parent_link the nearest alone. */
+/*
+ * What a connection knows about one index. An invalidation empties an entry and never frees it, so
+ * that Index structs and other entries can point at it, and a warm look-up hashes nothing.
+ */
 typedef struct CachedAncestors {
-    UT_hash_handle hh;
     Oid index;
-    int count;
-    Oid ancestors[];
+    bool is_known;
+    struct CachedAncestors *parent; /* Under parent_link. */
+    OidList list;                   /* Under cached_list. */
+    UT_hash_handle hh;
 } CachedAncestors;
 
 static CachedAncestors *find(const Backend *backend, Oid index)
@@ -25,33 +29,51 @@ static CachedAncestors *find(const Backend *backend, Oid index)
     return cached;
 }
 
-static CachedAncestors *remember(Backend *backend, Oid index, const Oid *ancestors, int count)
+static CachedAncestors *find_or_add(Backend *backend, Oid index)
 {
-    CachedAncestors *cached =
-        caches_allocate(backend, sizeof(CachedAncestors) + count * sizeof(Oid));
-    cached->index = index;
-    cached->count = count;
-    for (int i = 0; i < count; i++) {
-        cached->ancestors[i] = ancestors[i];
+    CachedAncestors *cached = find(backend, index);
+    if (cached == NULL) {
+        cached = ARENA_NEW(backend->connection_arena, CachedAncestors);
+        cached->index = index;
+        HASH_ADD(hh, backend->catalog->ancestors, index, sizeof(Oid), cached);
     }
-    HASH_ADD(hh, backend->catalog->ancestors, index, sizeof(Oid), cached);
     return cached;
+}
+
+static CachedAncestors *entry_of(Backend *backend, const Index *index)
+{
+    if (UNLIKELY(index->ancestors == NULL)) {
+        ((Index *)index)->ancestors = find_or_add(backend, index->oid);
+    }
+    return index->ancestors;
+}
+
+static void empty(CachedAncestors *cached)
+{
+    free(cached->list.items);
+    cached->list = (OidList){0};
+    cached->is_known = false;
 }
 
 void index_ancestors_forget(Backend *backend, Oid index)
 {
     CachedAncestors *cached = find(backend, index);
     if (cached != NULL) {
-        HASH_DEL(backend->catalog->ancestors, cached);
-        free(cached);
+        empty(cached);
     }
 }
 
 void index_ancestors_forget_all(Backend *backend)
 {
-    while (backend->catalog->ancestors != NULL) {
-        index_ancestors_forget(backend, backend->catalog->ancestors->index);
+    for (CachedAncestors *cached = backend->catalog->ancestors; cached != NULL;
+         cached = cached->hh.next) {
+        empty(cached);
     }
+}
+
+void index_ancestors_detach(Backend *backend)
+{
+    HASH_CLEAR(hh, backend->catalog->ancestors);
 }
 
 static Oid probe_parent(Backend *backend, Oid index)
@@ -60,63 +82,81 @@ static Oid probe_parent(Backend *backend, Oid index)
     return partition_tree_parent(backend, index);
 }
 
-static Oid cached_parent(Backend *backend, Oid index)
-{
-    const CachedAncestors *cached = find(backend, index);
-    if (cached == NULL) {
-        Oid parent = probe_parent(backend, index);
-        cached = remember(backend, index, &parent, 1);
-    }
-    return cached->ancestors[0];
-}
-
-static OidList climb(Backend *backend, Arena *arena, Oid index, Oid (*parent_of)(Backend *, Oid))
+/* A probe for each level, and a last one that finds nothing. */
+static OidList probe_ancestors(Backend *backend, Oid index)
 {
     OidList ancestors = {0};
-    for (Oid parent = parent_of(backend, index); parent != INVALID_OID;
-         parent = parent_of(backend, parent)) {
-        backend_check_interrupts(backend);
-        oid_list_append(arena, &ancestors, parent);
+    for (Oid parent = probe_parent(backend, index); parent != INVALID_OID;
+         parent = probe_parent(backend, parent)) {
+        oid_list_append(backend->arena, &ancestors, parent);
     }
     return ancestors;
 }
 
-/* PostgreSQL: a probe for each level, and a last one that finds nothing. Nothing is kept. */
-static OidList ancestors_from_catalog(Backend *backend, Arena *arena, Oid index)
+static bool lists_overlap(const OidList *ancestors, const OidList *arbiters)
 {
-    return climb(backend, arena, index, probe_parent);
-}
-
-static OidList ancestors_from_cached_list(Backend *backend, Arena *arena, Oid index)
-{
-    const CachedAncestors *cached = find(backend, index);
-    if (cached == NULL) {
-        OidList probed = ancestors_from_catalog(backend, arena, index);
-        cached = remember(backend, index, probed.items, probed.count);
+    for (int i = 0; i < ancestors->count; i++) {
+        if (oid_list_contains(arbiters, ancestors->items[i])) {
+            return true;
+        }
     }
-    return (OidList){
-        .items = arena_copy(arena, cached->ancestors, cached->count * sizeof(Oid)),
-        .count = cached->count,
-        .capacity = cached->count,
-    };
+    return false;
 }
 
-static OidList ancestors_from_parent_links(Backend *backend, Arena *arena, Oid index)
+/* PostgreSQL: nothing is kept for the next statement. */
+static bool ask_catalog(Backend *backend, const Index *index, const OidList *arbiters)
 {
-    return climb(backend, arena, index, cached_parent);
+    OidList ancestors = probe_ancestors(backend, index->oid);
+    return lists_overlap(&ancestors, arbiters);
 }
 
-OidList index_ancestors(Backend *backend, Arena *arena, Oid index)
+static bool ask_cached_list(Backend *backend, const Index *index, const OidList *arbiters)
+{
+    CachedAncestors *cached = entry_of(backend, index);
+    if (UNLIKELY(!cached->is_known)) {
+        OidList probed = probe_ancestors(backend, index->oid);
+        if (probed.count > 0) {
+            size_t size = probed.count * sizeof(Oid);
+            cached->list.items = memcpy(caches_allocate(backend, size), probed.items, size);
+            cached->list.count = probed.count;
+        }
+        cached->is_known = true;
+    }
+    return lists_overlap(&cached->list, arbiters);
+}
+
+static CachedAncestors *follow_link(Backend *backend, CachedAncestors *child)
+{
+    if (UNLIKELY(!child->is_known)) {
+        Oid parent = probe_parent(backend, child->index);
+        child->parent = parent == INVALID_OID ? NULL : find_or_add(backend, parent);
+        child->is_known = true;
+    }
+    return child->parent;
+}
+
+static bool ask_parent_links(Backend *backend, const Index *index, const OidList *arbiters)
+{
+    for (CachedAncestors *above = follow_link(backend, entry_of(backend, index)); above != NULL;
+         above = follow_link(backend, above)) {
+        if (oid_list_contains(arbiters, above->index)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+bool index_ancestors_include(Backend *backend, const Index *index, const OidList *arbiters)
 {
     switch (backend->engine->settings.index_ancestors) {
     case INDEX_ANCESTORS_CATALOG:
-        return ancestors_from_catalog(backend, arena, index);
+        return ask_catalog(backend, index, arbiters);
     case INDEX_ANCESTORS_CACHED_LIST:
-        return ancestors_from_cached_list(backend, arena, index);
+        return ask_cached_list(backend, index, arbiters);
     case INDEX_ANCESTORS_PARENT_LINK:
-        return ancestors_from_parent_links(backend, arena, index);
+        return ask_parent_links(backend, index, arbiters);
     }
-    return (OidList){0};
+    return false;
 }
 
 /*

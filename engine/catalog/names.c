@@ -176,13 +176,19 @@ Oid names_find_relation(Backend *backend, const RelationName *name, const NameLo
     return INVALID_OID;
 }
 
-const Relation *names_open_relation(Backend *backend, Arena *owner, const RelationName *name,
-                                    LockMode mode)
+Oid names_get_relation(Backend *backend, const RelationName *name, LockMode mode)
 {
     Oid oid = names_find_relation(backend, name, &(NameLookup){.mode = mode, .is_optional = true});
     if (oid == INVALID_OID) {
         raise_undefined(backend, name);
     }
+    return oid;
+}
+
+const Relation *names_open_relation(Backend *backend, Arena *owner, const RelationName *name,
+                                    LockMode mode)
+{
+    Oid oid = names_get_relation(backend, name, mode);
     const Relation *relation = relation_open(backend, owner, oid, LOCK_NONE);
     if (relation->is_temporary && relation->schema != schema_temporary(backend)) {
         error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,

@@ -28,6 +28,9 @@ typedef struct NameLookup {
  */
 Oid names_find_relation(Backend *backend, const RelationName *name, const NameLookup *lookup);
 
+/* As a query looks: where the schema is missing too, that is 42P01 for the relation. */
+Oid names_get_relation(Backend *backend, const RelationName *name, LockMode mode);
+
 /* The usual case: finds, locks and opens. Raises 42809 for an index, 0A000 for a foreign temp. */
 const Relation *names_open_relation(Backend *backend, Arena *owner, const RelationName *name,
                                     LockMode mode);

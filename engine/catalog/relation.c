@@ -196,6 +196,22 @@ const char *relation_kind_name(RelationKind kind)
     return kind == RELATION_SEQUENCE ? "sequence" : "table";
 }
 
+void relation_raise_wrong_kind(Backend *backend, const char *name, RelationKind kind)
+{
+    static const char *const PLURALS[] = {
+        [RELATION_TABLE] = "tables",       [RELATION_PARTITIONED_TABLE] = "partitioned tables",
+        [RELATION_INDEX] = "indexes",      [RELATION_PARTITIONED_INDEX] = "partitioned indexes",
+        [RELATION_SEQUENCE] = "sequences",
+    };
+    Arena *arena = backend->arena;
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
+        .message = arena_format(arena, "cannot open relation \"%s\"", name),
+        .detail = arena_format(arena, "This operation is not supported for %s.", PLURALS[kind]),
+    };
+    error_raise_report(backend, &report);
+}
+
 int relation_find_column(const Relation *relation, const char *name)
 {
     const TableShape *shape = relation->shape;

@@ -54,6 +54,7 @@ typedef struct Index {
     Btree tree;    /* A partitioned index has a key layout but no file. */
     const char *name;
     Oid constraint; /* The PRIMARY KEY or UNIQUE constraint that it backs, if any. */
+    struct CachedAncestors *ancestors; /* index_ancestors.c fills this in when first asked. */
 } Index;
 
 typedef struct CheckConstraint {
@@ -132,6 +133,9 @@ const PartitionBounds *relation_bounds(Backend *backend, Arena *owner, const Rel
 
 /* As in messages: "table", "index" or "sequence". */
 const char *relation_kind_name(RelationKind kind);
+
+/* Raises 42809: "cannot open relation". */
+_Noreturn void relation_raise_wrong_kind(Backend *backend, const char *name, RelationKind kind);
 
 /* The column's number, or -1. */
 int relation_find_column(const Relation *relation, const char *name);

@@ -243,14 +243,7 @@ static void read_partitioning(Build *build, const ClassRow *class)
 static Relation *start_relation(Build *build, const ClassRow *class)
 {
     if (relation_kind_is_index(class->kind)) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
-            .message = arena_format(build->scratch, "cannot open relation \"%s\"", class->name),
-            .detail = class->kind == RELATION_INDEX
-                          ? "This operation is not supported for indexes."
-                          : "This operation is not supported for partitioned indexes.",
-        };
-        error_raise_report(build->backend, &report);
+        relation_raise_wrong_kind(build->backend, class->name, class->kind);
     }
     Relation *relation = ARENA_NEW(build->scratch, Relation);
     *relation = (Relation){

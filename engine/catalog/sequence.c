@@ -78,12 +78,7 @@ static OpenSequence open_sequence(Backend *backend, Arena *owner, Oid oid)
 {
     const Relation *relation = relation_open(backend, owner, oid, LOCK_ROW_EXCLUSIVE);
     if (relation->kind != RELATION_SEQUENCE) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
-            .message = arena_format(owner, "cannot open relation \"%s\"", relation->name),
-            .detail = "This operation is not supported for tables.",
-        };
-        error_raise_report(backend, &report);
+        relation_raise_wrong_kind(backend, relation->name, relation->kind);
     }
     return (OpenSequence){.relation = relation, .cached = load(backend, oid)};
 }

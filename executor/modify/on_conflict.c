@@ -14,14 +14,7 @@ static bool stands_for_arbiter(const ResultRelation *result, const Index *index,
     if (result->leaf == result->writer->table) {
         return oid_list_contains(arbiters, index->oid);
     }
-    const Modification *modification = result->writer->modification;
-    OidList ancestors = index_ancestors(modification->backend, modification->row_arena, index->oid);
-    for (int i = 0; i < ancestors.count; i++) {
-        if (oid_list_contains(arbiters, ancestors.items[i])) {
-            return true;
-        }
-    }
-    return false;
+    return index_ancestors_include(result->writer->modification->backend, index, arbiters);
 }
 
 /* As in PostgreSQL's ExecInitPartitionInfo, every index of the leaf is asked about. */

@@ -1,4 +1,5 @@
 /* test_caches.c: what the catalog's caches show as DDL commits, rolls back and runs elsewhere. */
+#include "engine/catalog/catalog.h"
 #include "engine/catalog/index_ancestors.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
@@ -10,12 +11,6 @@ static const Relation *open_table(Client *client, const char *name)
     Backend *backend = client->backend;
     RelationName relation = {.name = name, .location = -1};
     return names_open_relation(backend, backend->transaction_arena, &relation, LOCK_ACCESS_SHARE);
-}
-
-static Oid find_relation(Client *client, const char *name)
-{
-    RelationName relation = {.name = name, .location = -1};
-    return names_find_relation(client->backend, &relation, &(NameLookup){.mode = LOCK_NONE});
 }
 
 static void test_like_leaves_share_their_descriptions(void **state)
@@ -238,16 +233,20 @@ static void test_ancestor_probes(void **state)
     assert_int_equal(last_count(client, COUNTER_ANCESTOR_PROBES), expected);
 }
 
-/* Asks the strategy, which also fills its cache, and compares with the catalog. */
+/* Asks the strategy about each index of the tree, which also fills its cache. */
 static void assert_ancestor_count(Client *client, int expected)
 {
     Backend *backend = client->backend;
-    Oid index = find_relation(client, "level2_pkey");
-    OidList cached = index_ancestors(backend, backend->arena, index);
-    OidList stored = partition_tree_ancestors(backend, backend->arena, index);
-    assert_int_equal(cached.count, expected);
+    const Index *leaf = &open_table(client, "level2")->indexes[0];
+    OidList stored = partition_tree_ancestors(backend, backend->arena, leaf->oid);
     assert_int_equal(stored.count, expected);
-    assert_memory_equal(cached.items, stored.items, expected * sizeof(Oid));
+
+    List indexes = catalog_list(backend, backend->arena, (CatalogKey){.index = INDEX_BY_OID});
+    list_for_each (IndexRow, row, &indexes) {
+        OidList arbiters = {.items = &row->oid, .count = 1};
+        assert_int_equal(index_ancestors_include(backend, leaf, &arbiters),
+                         oid_list_contains(&stored, row->oid));
+    }
 }
 
 static void assert_both_see(Client *writer, Client *reader, int expected)
