@@ -27,15 +27,22 @@ static ConstraintRow *lock_other_end(Backend *backend, const ConstraintRow *key,
     return rows_find(backend, CONSTRAINT_BY_OID, key->oid);
 }
 
-static void copy_below_referenced(Backend *backend, const ClassRow *table, const ConstraintRow *key,
-                                  const char *declared_name);
+/* Copies for the referenced partitions all belong to the referencing table, so they are numbered.
+ */
+typedef struct CopyNames {
+    const ClassRow *table;
+    const char *original;
+    int last_number;
+} CopyNames;
 
-static void copy_to_referenced(Backend *backend, const Inheritance *edge, const ClassRow *table,
-                               const ConstraintRow *key, const char *declared_name)
+static void copy_below_referenced(Backend *backend, const ConstraintRow *key, CopyNames *names);
+
+static void copy_to_referenced(Backend *backend, const Inheritance *edge, const ConstraintRow *key,
+                               CopyNames *names)
 {
     ConstraintRow copy = *key;
     copy.oid = catalog_new_oid(backend);
-    copy.name = naming_choose_for_copy(backend, table, declared_name);
+    copy.name = naming_choose_for_copy(backend, names->table, names->original, &names->last_number);
     copy.parent = key->oid;
     copy.is_local = false;
     copy.is_referenced_copy = true;
@@ -43,15 +50,14 @@ static void copy_to_referenced(Backend *backend, const Inheritance *edge, const 
     copy.referenced_columns = inheritance_map_columns(backend, edge, key->referenced_columns);
     copy.index = indexes_find_child(backend, key->index, edge->partition->oid)->oid;
     catalog_insert(backend, PG_CONSTRAINT, &copy);
-    copy_below_referenced(backend, table, &copy, declared_name);
+    copy_below_referenced(backend, &copy, names);
 }
 
-static void copy_below_referenced(Backend *backend, const ClassRow *table, const ConstraintRow *key,
-                                  const char *declared_name)
+static void copy_below_referenced(Backend *backend, const ConstraintRow *key, CopyNames *names)
 {
     List edges = inheritance_below(backend, rows_class(backend, key->referenced_table), KEY_LOCK);
     list_for_each (const Inheritance, edge, &edges) {
-        copy_to_referenced(backend, edge, table, key, declared_name);
+        copy_to_referenced(backend, edge, key, names);
     }
 }
 
@@ -87,7 +93,7 @@ static void establish(Backend *backend, const ClassRow *table, ConstraintRow *ke
 {
     catalog_insert(backend, PG_CONSTRAINT, key);
     if (key->parent == INVALID_OID) {
-        copy_below_referenced(backend, table, key, key->name);
+        copy_below_referenced(backend, key, &(CopyNames){.table = table, .original = key->name});
     }
     if (key->is_validated) {
         foreign_keys_validate(backend, table, key);
@@ -148,7 +154,8 @@ static void inherit_keys_to_parent(Backend *backend, const Inheritance *edge)
         }
         const ConstraintRow *key = lock_other_end(backend, listed, listed->table);
         if (key != NULL) {
-            copy_to_referenced(backend, edge, rows_class(backend, key->table), key, key->name);
+            CopyNames names = {.table = rows_class(backend, key->table), .original = key->name};
+            copy_to_referenced(backend, edge, key, &names);
         }
     }
 }
@@ -187,7 +194,8 @@ void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition
         ConstraintRow *key = lock_other_end(backend, listed, listed->referenced_table);
         if (key != NULL) {
             inheritance_link_constraint(backend, key, INVALID_OID);
-            copy_below_referenced(backend, partition, key, key->name);
+            copy_below_referenced(backend, key,
+                                  &(CopyNames){.table = partition, .original = key->name});
         }
     }
 }

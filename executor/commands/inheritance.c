@@ -54,7 +54,8 @@ ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *
 {
     ConstraintRow *copy = arena_copy(backend->arena, original, sizeof(ConstraintRow));
     copy->oid = catalog_new_oid(backend);
-    copy->name = naming_choose_for_copy(backend, edge->partition, original->name);
+    int last_number = 0;
+    copy->name = naming_choose_for_copy(backend, edge->partition, original->name, &last_number);
     copy->schema = edge->partition->schema;
     copy->table = edge->partition->oid;
     copy->columns = inheritance_map_columns(backend, edge, original->columns);

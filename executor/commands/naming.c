@@ -5,7 +5,7 @@
 
 /* Up to here every number is tried, as PostgreSQL does. Beyond it that would be quadratic. */
 enum {
-    NUMBERS_TRIED_IN_TURN = 32
+    NUMBERS_TRIED_IN_TURN = 16
 };
 
 typedef struct NameParts {
@@ -52,8 +52,8 @@ static bool is_taken(Backend *backend, Oid schema, const char *name, unsigned us
 }
 
 /* Finds a free number just after a taken one, by doubling and then halving. */
-static const char *choose_number(Backend *backend, Oid schema, const NameParts *parts,
-                                 int first_number, unsigned uses)
+static int choose_number(Backend *backend, Oid schema, const NameParts *parts, int first_number,
+                         unsigned uses)
 {
     int taken = first_number - 1;
     int untaken = first_number;
@@ -69,7 +69,7 @@ static const char *choose_number(Backend *backend, Oid schema, const NameParts *
             untaken = middle;
         }
     }
-    return join_parts(backend->arena, parts, untaken);
+    return untaken;
 }
 
 const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList columns,
@@ -81,16 +81,20 @@ const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList co
         text_buffer_format(&names, "%s%s", i == 0 ? "" : "_", column->name);
     }
     NameParts parts = {table->name, names.data, label};
-    return choose_number(backend, table->schema, &parts, 0, uses);
+    return join_parts(backend->arena, &parts,
+                      choose_number(backend, table->schema, &parts, 0, uses));
 }
 
-const char *naming_choose_for_copy(Backend *backend, const ClassRow *table, const char *original)
+const char *naming_choose_for_copy(Backend *backend, const ClassRow *table, const char *original,
+                                   int *last_number)
 {
     if (rows_find_constraint(backend, table->oid, original) == NULL) {
         return original;
     }
     NameParts parts = {original, "", ""};
-    return choose_number(backend, table->schema, &parts, 1, NAME_OF_CONSTRAINT);
+    *last_number =
+        choose_number(backend, table->schema, &parts, *last_number + 1, NAME_OF_CONSTRAINT);
+    return join_parts(backend->arena, &parts, *last_number);
 }
 
 void naming_check_constraint(Backend *backend, const ClassRow *table, const char *name)

@@ -14,8 +14,12 @@ typedef enum NameUse {
 const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList columns,
                           const char *label, unsigned uses);
 
-/* For a copy of a constraint: the original's name, numbered if the table already uses it. */
-const char *naming_choose_for_copy(Backend *backend, const ClassRow *table, const char *original);
+/*
+ * For a copy of a constraint: the original's name, numbered if the table already uses it. The
+ * search goes on from *last_number, which starts as 0.
+ */
+const char *naming_choose_for_copy(Backend *backend, const ClassRow *table, const char *original,
+                                   int *last_number);
 
 /* Raises 42710 if the table has a constraint of that name. */
 void naming_check_constraint(Backend *backend, const ClassRow *table, const char *name);
