@@ -4,7 +4,10 @@
 #   CC=clang cmake -S . -B build-fuzz -DCMAKE_BUILD_TYPE=Debug -DEXECLAB_TESTS=ON -DEXECLAB_FUZZ=ON \
 #     -DEXECLAB_SANITIZE=address,undefined,fuzzer-no-link
 #   cmake --build build-fuzz --target fuzz_sql_text
-#   mkdir found && build-fuzz/tests/fuzz/fuzz_sql_text found tests/fuzz/corpus/sql_text
+#   mkdir found && build-fuzz/tests/fuzz/fuzz_sql_text -detect_leaks=0 found tests/fuzz/corpus/sql_text
+#
+# The flag leaves the search for leaks until exit, when the engine has closed. Before that, some of
+# its memory is reachable only from mapped regions, which LeakSanitizer does not search.
 option(EXECLAB_FUZZ "Link the fuzz targets with libFuzzer" OFF)
 
 file(GLOB fuzz_sources CONFIGURE_DEPENDS *.c)
