@@ -17,6 +17,8 @@ execlab_layer(executor execlab_planner)
 add_subdirectory(frontend)
 add_subdirectory(bench)
 
+include(cmake/package.cmake)
+
 option(EXECLAB_TESTS "Build the tests" OFF)
 if(EXECLAB_TESTS)
   enable_testing()

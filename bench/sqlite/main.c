@@ -1,0 +1,108 @@
+/*
+ * main.c: the headline UPDATE at 1000 partitions, beside in-memory SQLite on one plain table. Both
+ * have the same columns and rows, prepare once, commit each update, and are timed in turn.
+ */
+#include "bench/base/program.h"
+#include "bench/base/random.h"
+#include "bench/study/built_in.h"
+#include "bench/sweep/workload.h"
+#include "engine/base/backend.h"
+
+#include <sqlite3.h>
+#include <stdio.h>
+
+enum {
+    ROWS = 1000000,
+    WARM_UP_ROUNDS = 20,
+    ROUNDS = 31,
+    UPDATES_PER_ROUND = 30000
+};
+
+static const char SQLITE_SETUP[] =
+    "CREATE TABLE pgbench_accounts (aid int PRIMARY KEY, bid int, abalance int, filler char(84));"
+    "WITH RECURSIVE series(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM series WHERE a < %d)"
+    "INSERT INTO pgbench_accounts SELECT a, (a - 1) / 100000 + 1, 0, '' FROM series";
+
+static const char SQLITE_UPDATE[] =
+    "UPDATE pgbench_accounts SET abalance = abalance + 1 WHERE aid = ?1";
+
+static sqlite3_stmt *prepare_sqlite(Arena *arena)
+{
+    sqlite3 *database;
+    sqlite3_stmt *update;
+    if (sqlite3_open(":memory:", &database) != SQLITE_OK ||
+        sqlite3_exec(database, arena_format(arena, SQLITE_SETUP, ROWS), NULL, NULL, NULL) !=
+            SQLITE_OK ||
+        sqlite3_prepare_v2(database, SQLITE_UPDATE, -1, &update, NULL) != SQLITE_OK) {
+        program_fail("SQLite: %s", sqlite3_errmsg(database));
+    }
+    return update;
+}
+
+static double time_sqlite(sqlite3_stmt *update, uint64_t seed)
+{
+    int64_t start = clock_now();
+    for (int i = 0; i < UPDATES_PER_ROUND; i++) {
+        sqlite3_bind_int(update, 1, 1 + (int)(random_fraction(&seed) * ROWS));
+        if (sqlite3_step(update) != SQLITE_DONE ||
+            sqlite3_changes(sqlite3_db_handle(update)) != 1) {
+            program_fail("SQLite did not update one row");
+        }
+        sqlite3_reset(update);
+    }
+    return (double)(clock_now() - start) / UPDATES_PER_ROUND;
+}
+
+static const Point *describe_headline(Arena *arena)
+{
+    SweepOptions *options = ARENA_NEW(arena, SweepOptions);
+    list_append(arena, &options->sizes, "1000");
+    list_append(arena, &options->variants, definition_create(arena, "best", NULL, ""));
+    list_append(arena, &options->variables,
+                definition_create(arena, "rows", arena_format(arena, "%d", ROWS), ""));
+    Sweep *sweep = ARENA_NEW(arena, Sweep);
+    sweep->options = options;
+    sweep->study = built_in_resolve(arena, "partitions/update-range", &sweep->experiment);
+    return layout_points(arena, sweep).items[0];
+}
+
+static void print_estimate(const char *name, double *samples)
+{
+    Estimate estimate = statistics_estimate(samples, ROUNDS);
+    printf("%-42s %6.3f  [%.3f, %.3f]\n", name, estimate.value, estimate.low, estimate.high);
+}
+
+int main(void)
+{
+    Arena *arena = program_start();
+    const Point *point = describe_headline(arena);
+    Stage *stage = stage_set_up(arena, point);
+    if (stage == NULL) {
+        return EXIT_INTERRUPTED;
+    }
+    Workload *workload = workload_create(stage, point, &point->connection_settings,
+                                         point->sweep->experiment->run, 1);
+    sqlite3_stmt *update = prepare_sqlite(arena);
+
+    double ours[ROUNDS];
+    double theirs[ROUNDS];
+    double ratios[ROUNDS];
+    for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+        Ration ration = {.passes = UPDATES_PER_ROUND, .seed = (uint64_t)round};
+        int kept = round < 0 ? 0 : round;
+        ours[kept] = workload_run(workload, ration).metrics[METRIC_TIME] / 1000;
+        theirs[kept] = time_sqlite(update, random_derive(ration.seed, 0)) / 1000;
+        ratios[kept] = ours[kept] / theirs[kept];
+        if (program_is_interrupted()) {
+            return EXIT_INTERRUPTED;
+        }
+    }
+    stage_check(stage);
+
+    printf("The median of %d rounds, with its 95%% interval. SQLite is %s.\n", ROUNDS,
+           sqlite3_libversion());
+    print_estimate("execlab, 1000 partitions, microseconds", ours);
+    print_estimate("SQLite, one table in memory, microseconds", theirs);
+    print_estimate("execlab / SQLite", ratios);
+    return 0;
+}
