@@ -17,6 +17,7 @@ typedef struct Duel {
 
     List points; /* Point */
     int schedule_count;
+    int clean_failure_count;
     int race_count;
     List races;  /* Window */
     List passes; /* Window, of one schedule each. Kept only if a single point was selected. */

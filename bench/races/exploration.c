@@ -21,11 +21,16 @@ typedef struct Queue {
 } Queue;
 
 /* "drop" selects "drop:items" too. */
+static bool selects(const char *wanted, const char *name)
+{
+    size_t length = strlen(wanted);
+    return strncmp(name, wanted, length) == 0 && (name[length] == '\0' || name[length] == ':');
+}
+
 static bool is_selected(const List *names, const char *name)
 {
     list_for_each (const char, wanted, names) {
-        size_t length = strlen(wanted);
-        if (strncmp(name, wanted, length) == 0 && (name[length] == '\0' || name[length] == ':')) {
+        if (selects(wanted, name)) {
             return true;
         }
     }
@@ -63,7 +68,9 @@ static bool try_schedule(Duel *duel, const Selection *selection, const Point *po
     }
     duel->schedule_count++;
     bool could_end_late = schedule->could_end_late;
-    if (!outcome_passes(duel, &schedule->outcome, serial)) {
+    Judgement judgement = outcome_judge(duel, &schedule->outcome, serial);
+    duel->clean_failure_count += judgement == OUTCOME_CLEAN_FAILURE ? 1 : 0;
+    if (judgement == OUTCOME_RACE) {
         note_race(duel, schedule, serial);
     } else if (selection->point != 0) {
         add_window(duel, &duel->passes, schedule, serial);
@@ -75,10 +82,10 @@ static bool try_schedule(Duel *duel, const Selection *selection, const Point *po
 
 static bool selects_ending(const Selection *selection, Ending ending)
 {
-    if (selection->is_quick && selection->endings.count == 0) {
-        return ending == ENDING_COMMIT;
+    if (selection->ending != NULL) {
+        return strcmp(selection->ending, ENDING_NAMES[ending]) == 0;
     }
-    return is_selected(&selection->endings, ENDING_NAMES[ending]);
+    return ending == ENDING_COMMIT || !selection->is_quick;
 }
 
 static void try_point(Duel *duel, const Selection *selection, const Point *point,
@@ -187,6 +194,21 @@ static void add_duels(Arena *arena, const Selection *selection, const Scenario *
     }
 }
 
+/* A misspelt name beside a good one would otherwise look explored. */
+static void require_used(const List *names, const List *duels)
+{
+    list_for_each (const char, wanted, names) {
+        bool is_used = false;
+        list_for_each (const Duel, duel, duels) {
+            is_used = is_used || selects(wanted, duel->statement->name) ||
+                      selects(wanted, duel->command->name);
+        }
+        if (!is_used) {
+            program_fail("\"%s\" selects no pair of a statement and a command; see --list", wanted);
+        }
+    }
+}
+
 static RaceVerdict judge(const List *duels)
 {
     RaceVerdict verdict = {.trouble = program_is_interrupted() ? "interrupted" : NULL};
@@ -214,6 +236,8 @@ Exploration exploration_run(Arena *arena, const Selection *selection)
     list_for_each (const Scenario, scenario, &selection->scenarios) {
         add_duels(arena, selection, scenario, &duels);
     }
+    require_used(&selection->statements, &duels);
+    require_used(&selection->commands, &duels);
     run_in_parallel(&(Queue){.selection = selection, .duels = &duels});
     return (Exploration){duels, judge(&duels)};
 }

@@ -7,10 +7,10 @@
 typedef struct Selection {
     List settings;   /* Definition */
     List scenarios;  /* Scenario */
-    List statements; /* Names, as are the next two. An empty list selects all. */
+    List statements; /* Names, as are the commands. An empty list selects all. */
     List commands;
-    List endings;
-    int64_t point; /* 0 for all. */
+    const char *ending; /* NULL for all. */
+    int64_t point;      /* 0 for all. */
     bool is_quick;
     bool shows_progress;
 } Selection;

@@ -144,12 +144,15 @@ static bool is_clean_failure(const RaceCommand *command, Answer answer)
             is_error(answer, command->clean_sqlstate, command->clean_message));
 }
 
-bool outcome_passes(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)
+Judgement outcome_judge(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)
 {
     if (outcome->tables.fault != NULL) {
-        return false;
+        return OUTCOME_RACE;
     }
-    return is_same(outcome, &serial->statement_first) || is_same(outcome, &serial->command_first) ||
-           (is_clean_failure(duel->command, outcome->statement) &&
-            is_same_but_for_statement(outcome, &serial->command_alone));
+    if (is_same(outcome, &serial->statement_first) || is_same(outcome, &serial->command_first)) {
+        return OUTCOME_SERIAL;
+    }
+    bool is_clean = is_clean_failure(duel->command, outcome->statement) &&
+                    is_same_but_for_statement(outcome, &serial->command_alone);
+    return is_clean ? OUTCOME_CLEAN_FAILURE : OUTCOME_RACE;
 }

@@ -26,4 +26,10 @@ Answer outcome_answer(Arena *arena, const Response *response);
 /* Runs the serial orders, with the command committed or rolled back. False on trouble. */
 bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial);
 
-bool outcome_passes(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);
+typedef enum Judgement {
+    OUTCOME_SERIAL,
+    OUTCOME_CLEAN_FAILURE, /* The statement failed in a listed way, and left no trace. */
+    OUTCOME_RACE,
+} Judgement;
+
+Judgement outcome_judge(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);

@@ -18,7 +18,7 @@ static const char USAGE[] =
     "  --scenario NAME   a built-in scenario or a file; may be repeated (all that are built in)\n"
     "  --statement a,b   only these statements\n"
     "  --command a,b     only these commands, each as NAME or NAME:TABLE\n"
-    "  --ending a,b      only these of commit, rollback and late-commit\n"
+    "  --ending ENDING   only commit, rollback or late-commit\n"
     "  --point N         only the N-th point, with its story even if it passes\n"
     "  --list            the scenarios' statements and commands\n";
 
@@ -126,7 +126,7 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
         definition_split_list(arena, optarg, &selection->commands);
         break;
     case 'e':
-        definition_split_list(arena, optarg, &selection->endings);
+        selection->ending = optarg;
         break;
     case 'f':
         list_append(arena, &selection->scenarios, scenario_read(arena, optarg));

@@ -195,9 +195,14 @@ static void print_totals(Arena *arena, const Exploration *exploration, int cause
             add_once(&unreached, execlab_injection_name(i));
         }
     }
+    int clean_failure_count = 0;
+    list_for_each (const Duel, duel, &exploration->duels) {
+        clean_failure_count += duel->clean_failure_count;
+    }
     const RaceVerdict *verdict = &exploration->verdict;
     printf("Pairs of a statement and a command: %d\n", exploration->duels.count);
     printf("Distinct schedules: %d\n", verdict->schedule_count);
+    printf("Clean failures among them: %d\n", clean_failure_count);
     printf("Points never reached: %s\n", unreached.length == 0 ? "none" : unreached.data);
     if (verdict->finding == RACES_SAFE) {
         puts("Verdict: safe in these schedules");

@@ -1,0 +1,2 @@
+# A connection keeps what it knows of an index's ancestors when the index gets a new parent.
+/index_ancestors_forget(backend, /d

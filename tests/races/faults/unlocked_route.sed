@@ -1,0 +1,2 @@
+# A partition that a row is routed to is not locked.
+/^static Route \*open_child/,/^}/ s/LOCK_ROW_EXCLUSIVE/LOCK_NONE/
