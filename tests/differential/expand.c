@@ -129,7 +129,7 @@ static const char *boolean_key(Generator *generator)
 {
     const char *key = new_key(generator);
     if (strcmp(generator->keys[generator->key]->column_type, "bool") != 0) {
-        return expand(generator, "({comparison})");
+        return expand(generator, "({same} {operator} {value})");
     }
     return arena_format(generator->arena, "%s.%s", generator->alias, key);
 }

@@ -188,6 +188,11 @@ static void select_expression(Generator *generator)
     emit_expanded(generator, "SELECT {scalar}");
 }
 
+static void query_catalog(Generator *generator)
+{
+    emit_expanded(generator, "{catalog_query}");
+}
+
 /* PostgreSQL's trigger compares stored bytes, which an added column would make unpredictable. */
 static void run_command(Generator *generator)
 {
@@ -237,9 +242,9 @@ static const struct {
     int weight;
     void (*emit)(Generator *generator);
 } steps[] = {
-    {28, execute_any},      {10, prepare},          {20, run_plain_statement}, {12, insert_row},
-    {10, run_command},      {4, replace_partition}, {2, change_settings},      {2, act_as_guest},
-    {8, select_expression}, {4, run_transaction},
+    {28, execute_any},  {10, prepare},          {20, run_plain_statement}, {12, insert_row},
+    {10, run_command},  {4, replace_partition}, {2, change_settings},      {2, act_as_guest},
+    {2, query_catalog}, {8, select_expression}, {4, run_transaction},
 };
 
 /* Takes one of the first `choices` kinds of step. */

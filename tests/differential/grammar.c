@@ -38,7 +38,14 @@ const Rule grammar[] = {
      " | x.{new_key}{not} IN (SELECT y.{same_key} FROM {other} y WHERE {on_y})"
      " | x.{new_key} {operator} (SELECT y.{same_key} FROM {other} y WHERE {on_y} ORDER BY 1 LIMIT 1)"
      " | x.{new_key} {operator} ALL (SELECT y.{same_key} FROM {other} y WHERE y.id = x.id)"
-     " | x.v < (SELECT count(*) FROM {table} y WHERE {link})"},
+     " | x.v < (SELECT count(*) FROM {table} y WHERE {link})"
+     " | (x.a, x.b){not} IN (SELECT y.a, y.b FROM {other} y WHERE {on_y})"
+     " | (x.a, x.b) {operator} ({use_a}{typed}, {use_b}{typed})"
+     " | x.{new_key} = ANY ((SELECT array_agg(y.{same_key}) FROM {other} y WHERE {on_y}) || NULL)"
+     " | EXISTS (SELECT FROM {other} y WHERE {link} AND{not} EXISTS"
+     " (SELECT FROM {root} z WHERE z.a = y.a AND z.b {operator} x.b))"
+     " | x.tableoid {operator_of_oids} '{any_table}'::regclass"},
+    {"operator_of_oids", "= | <>"},
     {"filter", "{condition} | {condition} | {condition} | {condition} | {subquery_test}"
                " | {condition} AND {subquery_test} | ({condition} OR {subquery_test})"},
 
@@ -50,7 +57,9 @@ const Rule grammar[] = {
                    " | count(*) FILTER (WHERE {condition}), min(x.id), bool_or(x.v > 4)"
                    " | string_agg(x.note, ',' ORDER BY x.note), array_agg(x.a ORDER BY x.a DESC)"},
     {"direction", " |  DESC |  NULLS FIRST |  DESC NULLS LAST"},
-    {"join", "JOIN | LEFT JOIN"},
+    {"join", "JOIN | JOIN | LEFT JOIN | LEFT JOIN | RIGHT JOIN"},
+    {"left_join", "JOIN | LEFT JOIN"},
+    {"row_lock", "UPDATE | NO KEY UPDATE | SHARE | KEY SHARE"},
     {"scan", "SELECT {outputs} FROM {table} x WHERE {condition}"},
     {"sorted",
      "SELECT x.a, x.b, x.id FROM {table} x WHERE {filter} ORDER BY 1{direction}, 2{direction}, 3"
@@ -69,7 +78,35 @@ const Rule grammar[] = {
      " | SELECT x.id, (SELECT max(y.v) FROM {other} y WHERE {link}) FROM {table} x WHERE {condition}"
      " | SELECT x.id, x.a FROM {table} x WHERE {condition}"
      " UNION ALL SELECT y.v, y.a FROM {other} y WHERE {on_y}"
-     " | SELECT {aggregates} FROM (SELECT * FROM {table} y WHERE {on_y}) x WHERE {condition}"},
+     " | SELECT {aggregates} FROM (SELECT * FROM {table} y WHERE {on_y}) x WHERE {condition}"
+     " | SELECT x.id, x.a FROM {table} x WHERE {filter} FOR {row_lock}"
+     " | SELECT x.id, y.v FROM {table} x JOIN {other} y ON {link} WHERE {condition} FOR {row_lock} OF y"
+     " | SELECT x.b FROM {table} x WHERE {condition} UNION SELECT y.b FROM {other} y WHERE {on_y}"
+     " | SELECT x.id, s.* FROM {table} x {left_join} LATERAL"
+     " (SELECT y.a, y.v FROM {other} y WHERE {link} ORDER BY 1, 2 LIMIT 2) s ON s.v {operator} x.v"
+     " | SELECT x.id, s.* FROM {table} x {join} (SELECT y.a, count(*), 7 AS seven FROM {other} y"
+     " WHERE {on_y} GROUP BY y.a) s ON s.a = x.a WHERE s.seven IS{not} NULL OR {condition}"
+     " | SELECT k, x.id FROM (VALUES ({use_a}{typed}), ({typed}), ({typed})) w (k) {join} {table} x ON x.a = k"
+     " | SELECT k, x.id FROM unnest({use_b}{array}) k {join} {table} x ON x.b {operator} k AND {condition}"
+     " | SELECT g, x.a FROM generate_series(1, {number}) g {join} {table} x ON x.id = g AND {condition}"
+     " | SELECT a, x.id, y.id FROM {table} x {join} {other} y USING (a, b) WHERE {on_y}"
+     " | SELECT x.id, y.a, z.b FROM {root} x {join} ({other} y {join} {any_table} z ON z.b = y.b AND {on_y})"
+     " ON {link} WHERE {condition} AND x.v = {number}"
+     " | SELECT x.id, y.id FROM {table} x, {other} y WHERE {link} AND ({condition} OR {on_y})"
+     " | SELECT x.* FROM (SELECT id, a, b, v, note FROM t0 UNION ALL SELECT id, a, b, v, note FROM t1) x"
+     " WHERE {condition}"
+     " | SELECT x.id FROM ONLY {any_table} x WHERE {condition}"
+     " | SELECT x.a, (SELECT count(*) FROM {other} y WHERE y.a = x.a) FROM {table} x GROUP BY x.a"},
+    {"catalog_query",
+     "SELECT relid, parentrelid, isleaf, level FROM pg_partition_tree('{root}')"
+     " | SELECT indexrelid::regclass, indrelid::regclass, indisvalid, indisunique FROM pg_index"
+     " JOIN pg_class ON oid = indrelid WHERE relname LIKE '{root}%'"
+     " | SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits"
+     " | SELECT relname::text, pg_get_expr(relpartbound, oid) FROM pg_class WHERE relname LIKE '{root}%'"
+     " | SELECT attname::text, attnum, attnotnull, format_type(atttypid, atttypmod) FROM pg_attribute"
+     " WHERE attrelid = '{any_table}'::regclass AND attnum > 0 AND NOT attisdropped"
+     " | SELECT conrelid::regclass, confrelid::regclass, contype::text FROM pg_constraint"
+     " JOIN pg_class c ON c.oid = conrelid WHERE relname LIKE '{root}%' AND contype <> 'n'"},
 
     /* Changes. */
     {"note", "'n1' | 'n22' | 'other' | NULL | repeat('long', 100)"},
@@ -79,11 +116,15 @@ const Rule grammar[] = {
     {"assignments",
      "v = x.v + 1 | v = {number}, note = {note} | v = DEFAULT | v = x.v | {new_key} = {stored}"
      " | {new_key} = {stored}, v = x.v + 1 | a = {use_a}{stored}, b = {use_b}{stored}"
-     " | {new_key} = x.{same_key}{safe_increment}"},
+     " | {new_key} = x.{same_key}{safe_increment} | (b, v) = ({use_b}{stored}, x.id)"
+     " | v = (SELECT count(*) FROM {other} y WHERE {link})"
+     " | v = (SELECT max(y.v) FROM {root} y WHERE {link}), {new_key} = {stored}"},
     {"conflict",
      "ON CONFLICT DO NOTHING | ON CONFLICT (id, a, b) DO NOTHING"
      " | ON CONFLICT (a, b, id) DO UPDATE SET v = x.v + excluded.v, note = excluded.note"
-     " | ON CONFLICT (a, b, id) DO UPDATE SET v = {number} WHERE {condition}"},
+     " | ON CONFLICT (a, b, id) DO UPDATE SET v = {number} WHERE {condition}"
+     " | ON CONFLICT (id, b, a) DO UPDATE SET {new_key} = {stored}"
+     " | ON CONFLICT ON CONSTRAINT {root}_pkey DO UPDATE SET note = excluded.a::text || x.b"},
     {"change",
      "{into} VALUES {row}{returning} | {into} VALUES {row}, {row}, {row}{returning}"
      " | INSERT INTO {table} AS x (b, a, id) VALUES ({use_b}{stored}, {use_a}{stored}, 1){returning}"
@@ -95,6 +136,10 @@ const Rule grammar[] = {
      " | UPDATE {table} x SET {assignments} WHERE {condition}{returning}"
      " | UPDATE {table} x SET {assignments} WHERE x.id = {number} AND {condition}{returning}"
      " | UPDATE {table} x SET {assignments} FROM {other} y WHERE {link} AND {on_y}{returning}"
+     " | UPDATE {table} x SET {assignments} FROM {root} y WHERE {link} AND {on_y}{returning}"
+     " | UPDATE {table} x SET {assignments} FROM unnest({use_a}{array}) k WHERE x.a = k{returning}"
+     " | UPDATE ONLY {any_table} x SET {assignments} WHERE {condition}{returning}"
+     " | DELETE FROM {table} x WHERE x.id = {number} RETURNING (SELECT count(*) FROM {other} y WHERE {link})"
      " | DELETE FROM {table} x WHERE x.v {operator} {number} AND {filter}{returning}"
      " | DELETE FROM {table} x USING {other} y WHERE {link} AND y.v = {number} AND {on_y}{returning}"},
 
@@ -106,6 +151,10 @@ const Rule grammar[] = {
      "CREATE INDEX ON {table} ({index_columns}) | CREATE INDEX ON {any_table} ({index_columns})"
      " | CREATE INDEX i{number} ON {root} ({index_columns}) | DROP INDEX IF EXISTS i{number}"
      " | CREATE INDEX i{number} ON ONLY {root} ({index_columns})"
+     " | ALTER INDEX i{number} ATTACH PARTITION i{number} | CREATE INDEX i{number} ON {any_table} (a)"
+     " | DROP INDEX {any_table}_a_idx | TRUNCATE {any_table} CASCADE"
+     " | ALTER TABLE {table} OWNER TO {guest} | ALTER TABLE {root} OWNER TO postgres"
+     " | ALTER TABLE {any_table} DROP CONSTRAINT small | ALTER TABLE {any_table} ALTER v DROP DEFAULT"
      " | TRUNCATE {any_table} | VACUUM {any_table} | ANALYZE {table}"
      " | ALTER TABLE {table} ALTER v SET DEFAULT {number}"
      " | ALTER TABLE {table} ALTER v SET NOT NULL | ALTER TABLE {root} ALTER v DROP NOT NULL"
@@ -126,7 +175,8 @@ const Rule grammar[] = {
      "ALTER TABLE t1 ADD CONSTRAINT link FOREIGN KEY (id, a, b) REFERENCES t0 (id, a, b)"
      " ON DELETE {action} ON UPDATE {action};\n"
      "INSERT INTO t1 (id, a, b) SELECT id, a, b FROM t0 y WHERE {on_y} ON CONFLICT DO NOTHING"
-     " | ALTER TABLE t1 DROP CONSTRAINT IF EXISTS link"},
+     " | ALTER TABLE t1 DROP CONSTRAINT IF EXISTS link"
+     " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id) | ALTER TABLE {any_table} ADD UNIQUE (a, b)"},
 
     /* Expressions without tables, which may fail. */
     {"scalar", "{integer} | {numeric} | {float} | {text} | {moment} | {interval} | {test}"},
