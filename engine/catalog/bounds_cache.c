@@ -9,9 +9,9 @@
 #include "engine/catalog/bounds_cache.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/catalog/oid_hash.h"
 
 #include <stdlib.h>
-#include <uthash.h>
 
 enum {
     MOST_CHILDREN_IN_DOUBT = 64 /* Beyond this the bounds are read afresh. */

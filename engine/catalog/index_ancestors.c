@@ -5,10 +5,10 @@
 #include "engine/catalog/index_ancestors.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/catalog/oid_hash.h"
 #include "engine/catalog/partition_tree.h"
 
 #include <stdlib.h>
-#include <uthash.h>
 
 /*
  * What a connection knows about one index. An invalidation empties an entry and never frees it, so

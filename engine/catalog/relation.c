@@ -3,10 +3,10 @@
 
 #include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/caches.h"
+#include "engine/catalog/oid_hash.h"
 #include "engine/catalog/relation_build.h"
 
 #include <stdlib.h>
-#include <uthash.h>
 
 /*
  * An entry is one allocation: the indexes, this struct, the array of defaults and the names. The

@@ -2,11 +2,11 @@
 #include "engine/catalog/sequence.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/catalog/oid_hash.h"
 #include "engine/storage/buffer.h"
 #include "engine/transaction/transaction.h"
 
 #include <inttypes.h>
-#include <uthash.h>
 
 typedef struct SequencePage {
     Page page;
