@@ -1,6 +1,7 @@
 /* definition_functions.c: the SQL that would make an object again. In PostgreSQL: ruleutils.c. */
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/names.h"
+#include "engine/expression/builder.h"
 #include "engine/expression/tree.h"
 #include "engine/types/quote.h"
 #include "engine/types/text.h"
@@ -37,9 +38,20 @@ static void name_column(const Expression *node, void *table, TextBuffer *output)
     print_column(table, node->column.number, output);
 }
 
+/* A cast that assigning to the column would add again by itself. */
+static bool is_implied_cast(const Expression *node)
+{
+    return node->kind == EXPRESSION_FUNCTION && function_is_cast(node->function) &&
+           node->type.modifier == NO_MODIFIER &&
+           cast_exists(node->arguments[0]->type.id, node->type.id, CAST_ASSIGNMENT);
+}
+
 static void print_stored(Backend *backend, const Relation *table, Value stored, TextBuffer *output)
 {
     const Expression *tree = expression_deserialize(backend, output->arena, stored);
+    if (is_implied_cast(tree)) {
+        tree = tree->arguments[0];
+    }
     expression_print(backend, tree, name_column, (void *)table, output);
 }
 
