@@ -5,6 +5,8 @@
 #include "engine/catalog/partition_tree.h"
 #include "tests/support/database.h"
 
+#include <pthread.h>
+
 /* These call below execlab.h, so the client must be inside BEGIN. */
 static const Relation *open_table(Client *client, const char *name)
 {
@@ -106,6 +108,37 @@ static void test_cached_bounds_follow_random_ddl(void **state)
             assert_bounds_match_catalog(reader);
         }
     }
+}
+
+static void *churn_partitions(void *client)
+{
+    uint64_t seed = 11;
+    for (int i = 0; i < 400; i++) {
+        change_random_partition(client, &seed);
+        query_outcome(client, "DELETE FROM t");
+    }
+    return NULL;
+}
+
+/* Writing to the default partition reads the bounds of a parent that the writer has not locked. */
+static void test_cached_bounds_follow_concurrent_ddl(void **state)
+{
+    Client *client = *state;
+    run_sql(client, "CREATE TABLE t (k int) PARTITION BY LIST (k);"
+                    "CREATE TABLE rest PARTITION OF t DEFAULT");
+    pthread_t thread;
+    assert_int_equal(pthread_create(&thread, NULL, churn_partitions, connect_client(client, NULL)),
+                     0);
+    int surprises = 0;
+    for (int i = 0; i < 400; i++) {
+        const char *outcome =
+            query_outcome(client, "INSERT INTO %s VALUES (%d)", i % 3 == 0 ? "t" : "rest", i % 8);
+        surprises += strcmp(outcome, "INSERT 0 1") != 0 && strcmp(outcome, "ERROR 23514") != 0;
+        surprises += strcmp(query_outcome(client, "SELECT execlab_check('rest')"), "t") != 0;
+    }
+    pthread_join(thread, NULL);
+    assert_int_equal(surprises, 0);
+    assert_bounds_match_catalog(client);
 }
 
 static void test_a_new_partition_leaves_the_parent_cached(void **state)
@@ -301,6 +334,7 @@ int main(void)
         DATABASE_TEST(test_like_leaves_share_their_descriptions, NULL),
         DATABASE_TEST(test_a_pinned_entry_outlives_its_invalidation, NULL),
         DATABASE_TEST(test_cached_bounds_follow_random_ddl, NULL),
+        DATABASE_TEST(test_cached_bounds_follow_concurrent_ddl, NULL),
         DATABASE_TEST(test_a_new_partition_leaves_the_parent_cached, NULL),
         DATABASE_TEST(test_a_default_partition_follows_its_siblings, NULL),
         DATABASE_TEST(test_a_new_relation_shadows_a_prepared_name, NULL),
