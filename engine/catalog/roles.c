@@ -57,8 +57,8 @@ Oid role_find(Backend *backend, const char *name, bool is_optional)
 
 const char *role_name(Backend *backend, Arena *arena, Oid role)
 {
-    const AuthidRow *row = find_by_oid(backend, role);
-    return row == NULL ? NULL : arena_copy_string(arena, row->name);
+    const AuthidRow *row = catalog_find(backend, arena, key_oid(AUTHID_BY_OID, role));
+    return row == NULL ? NULL : row->name;
 }
 
 /* The member itself, and the roles that it belongs to at any remove. */
