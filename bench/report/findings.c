@@ -103,7 +103,8 @@ static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *cu
     for (int size = 0; size < last; size++) {
         list_for_each (const Curve, other, &sweep->curves) {
             if (is_slower(time_at(curve, size), time_at(other, size)) &&
-                !is_slower(time_at(curve, last), time_at(other, last))) {
+                time_at(other, last) != NULL &&
+                time_at(curve, last)->value < time_at(other, last)->value) {
                 text_buffer_format(
                     text, "It loses at %.0f, where it takes %s %s. ", sweep->sizes[size],
                     describe_ratio(text->arena, time_at(curve, size), time_at(other, size)),

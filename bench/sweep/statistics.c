@@ -86,10 +86,16 @@ Growth statistics_fit_growth(const double *sizes, const double *values, int coun
         return GROWTH_CONSTANT;
     }
 
+    /* Work that sets in only past some size bends the curve without being quadratic. */
+    if (count > 2 && values[0] == 0) {
+        bool is_steep = statistics_fit_growth(sizes + 1, values + 1, last) == GROWTH_QUADRATIC;
+        return is_steep ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+    }
+
     /* Two points cannot show a bend, but one curve through zero can be steeper than any line. */
     if (count == 2) {
         bool is_steep = sizes[0] > 0 && values[0] > NEGLIGIBLE_RISE &&
-                        values[1] / values[0] > pow(sizes[1] / sizes[0], 1.5);
+                        values[1] / values[0] > pow(sizes[1] / sizes[0], 1.8);
         return is_steep ? GROWTH_QUADRATIC : GROWTH_LINEAR;
     }
     double middle = interpolate(sizes, values, last, sizes[last - 1], 1.5);

@@ -47,6 +47,8 @@ static void test_growth_is_fitted(void **state UNUSED)
     assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 3, 3, 3}, 4), GROWTH_CONSTANT);
     assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 3}, 2), GROWTH_CONSTANT);
     assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 12, 102, 1002}, 4), GROWTH_LINEAR);
+    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 5, 185}, 3), GROWTH_LINEAR);
+    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 0, 0, 938}, 4), GROWTH_LINEAR);
     assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 0, 38, 938}, 4), GROWTH_LINEAR);
     assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 54, 5049, 500499}, 4),
                      GROWTH_QUADRATIC);
