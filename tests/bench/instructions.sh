@@ -1,0 +1,11 @@
+#!/usr/bin/env bash
+# No loop that the counters miss: an execution takes as many instructions at 10,000 partitions as at 10.
+set -euo pipefail
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "$0")/common.sh"
+
+sweep partitions --sizes 10,10000 --variants best -v rows=10000 --instructions
+read -r few many < <(figures best instructions)
+((${many%.*} * 10 <= ${few%.*} * 11 && ${many%.*} * 10 >= ${few%.*} * 9)) ||
+  fail "$few instructions at 10 partitions, and $many at 10,000"
+expect '3 3' figures best locks_acquired

@@ -1,0 +1,95 @@
+#!/usr/bin/env bash
+# A user's own study: from new to a report, with mistakes and awkward names on the way.
+set -euo pipefail
+# shellcheck source=tests/bench/common.sh
+source "$(dirname "$0")/common.sh"
+
+check_new_study() {
+  "$bench" new mine >/dev/null
+  expect_failure 'already exists' "$bench" new mine
+  sweep mine --sizes 2,20 -v rows=100
+  expect '4 22' figures pg18 locks_acquired
+  expect '3 3' figures pg18-prune-first locks_acquired
+
+  cp results.csv old.csv
+  sweep mine --sizes 2,20 -v rows=100 --set execlab.plan_locking=all
+  "$bench" compare old.csv results.csv >comparison
+  grep -qE 'best +locks_acquired +20 +3 +22 +7.33x +more' comparison || fail "$(cat comparison)"
+  "$bench" compare old.csv old.csv >comparison
+  contains comparison 'no different' '0 of '
+  tr , ';' <old.csv >semicolons.csv
+  expect_failure 'semicolons.csv:1: column 1' "$bench" compare semicolons.csv old.csv
+}
+
+# mistake SED-SCRIPT FILE PART: the edited study must be refused with that message.
+mistake() {
+  rm -rf wrong
+  cp -r mine wrong
+  sed -i "$1" "wrong/$2"
+  expect_failure "$3" "$bench" wrong --quick --sizes 1 --rounds 1 -v rows=10
+}
+
+check_mistakes() {
+  mistake '1i colour = red' study.ini 'study.ini:1: "colour" comes before any section'
+  mistake '6a colour = red' study.ini 'study.ini:7: unknown key "colour"; the keys here are title,'
+  mistake '6a mode = often' study.ini 'study.ini:7: mode cannot be "often"; the choices are repeat,'
+  mistake '6a set = execlab.run_state=thin' study.ini 'Available values: dense, sparse'
+  mistake 's/^variants = pg18,/variants = pg19,/' study.ini 'there is no variant "pg19"'
+  mistake 's/^sizes = 1,/sizes = 1.5,/' study.ini '"1.5" is not a whole number'
+  mistake 's/= :rows FROM/= 0 FROM/' study.ini 'the check does not hold'
+  mistake 's/random/randum/' run.sql 'run.sql:1: expected a number'
+  mistake 's/note/nose/' run.sql 'run.sql:2: column "nose" does not exist'
+  mistake 's/HASH/HUSH/' setup.sql 'setup.sql:2'
+  expect_failure 'it has look-up' "$bench" mine/nothing
+  expect_failure 'partitions, sync-queue' "$bench" nothing
+}
+
+# Each pass runs n statements that lock n + 1 tables each, which is quadratic by construction.
+write_awkward_study() {
+  mkdir awkward
+  cat >awkward/setup.sql <<'SQL'
+CREATE TABLE t (k int) PARTITION BY LIST (k);
+SELECT format('CREATE TABLE t%s PARTITION OF t FOR VALUES IN (%s)', k, k) FROM generate_series(1, :n) k \gexec
+SQL
+  printf '%s\n' "SELECT 'SELECT FROM t' FROM generate_series(1, :n) \\gexec" >awkward/run.sql
+  printf '\xEF\xBB\xBF' >awkward/study.ini
+  sed 's/$/\r/' >>awkward/study.ini <<'INI'
+[experiment <b>bold</b>]
+title = <script>alert(1)</script>
+label = '; system("touch hacked"); `touch hacked` <i>
+setup = setup.sql
+run = run.sql
+language = psql
+sizes = 2, 8, 32
+[variant ="; system("touch hacked") <b>&]
+INI
+}
+
+check_report() {
+  write_awkward_study
+  "$bench" awkward --quick --rounds 1 --out out >table 2>errors || fail "$(cat errors)"
+  contains table 'locks_acquired (quadratic)'
+  contains out/report.html '<svg' '&lt;script&gt;' 'taking locks (quadratic)' 'No race in' Seed
+  contains out/results.csv "\"'=\"\"; system(\"\"touch hacked\"\") <b>&\",2,ns_per_op"
+  ! grep -qE '<(b|i|script)>' out/report.html out/*.svg || fail 'a name became markup'
+  [[ ! -e hacked ]] || fail 'a name was run as a command'
+  expect '' awk 'length > 72' out/report.txt
+  "$bench" compare out/results.csv out/results.csv >comparison
+  contains comparison '  ="; system("touch hacked") <b>&  '
+}
+
+check_interrupt() {
+  "$bench" mine --sizes 1 -v rows=10 --rounds 1000 --format csv >results.csv 2>errors &
+  local pid=$! status=0
+  wait_until grep -q 'round' errors
+  kill -TERM "$pid"
+  wait "$pid" || status=$?
+  ((status == 130)) || fail "an interrupted sweep exited with $status"
+  expect 3 figures best locks_acquired
+}
+
+check_new_study
+check_mistakes
+check_report
+check_interrupt
+expect '' ls temporary
