@@ -12,7 +12,7 @@
 /* Then come the status words, and then a StoredFile for each file, to the end. */
 typedef struct CheckpointHeader {
     uint64_t checksum; /* Of all the rest. */
-    LogCursor redo;
+    LogPosition redo;
     NextNumbers next;
 } CheckpointHeader;
 
@@ -33,7 +33,7 @@ static uint64_t checksum_of(const TextBuffer *contents)
     return XXH3_64bits(contents->data + skipped, contents->length - skipped);
 }
 
-TextBuffer checkpoint_file_gather(Backend *backend, LogCursor redo)
+TextBuffer checkpoint_file_gather(Backend *backend, LogPosition redo)
 {
     const Engine *engine = backend->engine;
     CheckpointHeader header = {.redo = redo, .next = log_next_numbers(engine)};
@@ -64,7 +64,7 @@ void checkpoint_file_write(Backend *backend, const TextBuffer *contents)
     system_file_install(backend, "checkpoint.new", "checkpoint");
 }
 
-LogCursor checkpoint_file_restore(Backend *boot)
+LogPosition checkpoint_file_restore(Backend *boot)
 {
     Engine *engine = boot->engine;
     TextBuffer contents = text_buffer(boot->arena);

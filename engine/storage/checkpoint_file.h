@@ -8,10 +8,10 @@
 #include "engine/storage/log.h"
 
 /* Copies it all out of shared memory, into backend->arena. */
-TextBuffer checkpoint_file_gather(Backend *backend, LogCursor redo);
+TextBuffer checkpoint_file_gather(Backend *backend, LogPosition redo);
 
 /* Replaces the file in one step, durably. */
 void checkpoint_file_write(Backend *backend, const TextBuffer *contents);
 
 /* Copies it all back, and returns the redo point. Raises if the file is damaged. */
-LogCursor checkpoint_file_restore(Backend *boot);
+LogPosition checkpoint_file_restore(Backend *boot);

@@ -76,8 +76,8 @@ static void flush_files(Checkpointer *checkpointer)
 static void checkpoint_with_log(Checkpointer *checkpointer, Log *log)
 {
     Backend *backend = checkpointer->backend;
-    LogCursor redo = log_begin_checkpoint(log);
-    checkpointer->attempted_redo = redo.position;
+    LogPosition redo = log_begin_checkpoint(log);
+    checkpointer->attempted_redo = redo;
 
     /* Before the pages are written, so that every block that it counts is among them. */
     TextBuffer contents = checkpoint_file_gather(backend, redo);
@@ -89,8 +89,8 @@ static void checkpoint_with_log(Checkpointer *checkpointer, Log *log)
         log_raise(backend, error);
     }
     checkpoint_file_write(backend, &contents);
-    checkpointer->completed_redo = redo.position;
-    log_recycle(backend, redo.position);
+    checkpointer->completed_redo = redo;
+    log_recycle(backend, redo);
 }
 
 static Outcome checkpoint(Checkpointer *checkpointer)

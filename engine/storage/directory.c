@@ -122,7 +122,7 @@ static void lay_out(Backend *boot)
 
     create_folder(boot, boot->engine->storage->directory, "base");
     create_folder(boot, boot->engine->storage->directory, "log");
-    TextBuffer checkpoint = checkpoint_file_gather(boot, (LogCursor){0});
+    TextBuffer checkpoint = checkpoint_file_gather(boot, 0);
     checkpoint_file_write(boot, &checkpoint);
 
     /* The parent may be unreadable, and was then hardly changed by us. */

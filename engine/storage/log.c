@@ -28,7 +28,6 @@ struct Log {
     pthread_mutex_t mutex;
     _Atomic LogPosition end;
     _Atomic LogPosition written;
-    uint64_t last_checksum;
     LogPosition redo;
     char *buffer; /* The bytes from `written` to `end`, and then the record being built. */
     size_t buffer_length;
@@ -68,12 +67,11 @@ Log *log_create(Backend *boot)
     return log;
 }
 
-void log_resume(Log *log, LogPosition redo, LogCursor end)
+void log_resume(Log *log, LogPosition redo, LogPosition end)
 {
-    log->end = end.position;
-    log->written = end.position;
-    log->synced = end.position;
-    log->last_checksum = end.previous_checksum;
+    log->end = end;
+    log->written = end;
+    log->synced = end;
     log->redo = redo;
 }
 
@@ -84,11 +82,10 @@ FileName log_segment_name(uint64_t segment)
     return name;
 }
 
-uint64_t log_checksum(LogCursor before, const void *record, size_t length)
+uint64_t log_checksum(LogPosition start, const void *record, size_t length)
 {
     size_t skipped = offsetof(RecordHeader, length);
-    return XXH3_64bits_withSeed((const char *)record + skipped, length - skipped,
-                                before.previous_checksum + before.position);
+    return XXH3_64bits_withSeed((const char *)record + skipped, length - skipped, start);
 }
 
 NextNumbers log_next_numbers(const Engine *engine)
@@ -123,11 +120,6 @@ bool log_predates_checkpoint(const Log *log, LogPosition position)
     return position <= log->redo;
 }
 
-static LogCursor cursor_at_end(const Log *log)
-{
-    return (LogCursor){.position = log_end(log), .previous_checksum = log->last_checksum};
-}
-
 void log_add(Log *log, const void *bytes, size_t length)
 {
     if (length == 0) {
@@ -154,19 +146,19 @@ void log_begin_record(Log *log)
 /* Fills in the header of the record being built, and returns where it ends. */
 static LogPosition seal_record(Log *log, RecordKind kind)
 {
-    LogCursor before = cursor_at_end(log);
-    size_t start = before.position - atomic_load(&log->written);
-    char *record = log->buffer + start;
+    LogPosition start = log_end(log);
+    size_t offset = start - atomic_load(&log->written);
+    char *record = log->buffer + offset;
     RecordHeader header = {
-        .length = log->buffer_length - start,
+        .length = log->buffer_length - offset,
         .kind = kind,
         .next = log_next_numbers(log->engine),
     };
     assert(header.length <= LOG_MAX_RECORD_BYTES);
     memcpy(record, &header, sizeof(header));
-    log->last_checksum = log_checksum(before, record, header.length);
-    memcpy(record, &log->last_checksum, sizeof(header.checksum));
-    return before.position + header.length;
+    header.checksum = log_checksum(start, record, header.length);
+    memcpy(record, &header, sizeof(header));
+    return start + header.length;
 }
 
 LogPosition log_end_record(Log *log, RecordKind kind)
@@ -314,7 +306,6 @@ void storage_log_commit(Backend *backend, TransactionId id, const FileList *crea
     }
     CommitRecord commit = {id, created->count, dropped->count};
     log_begin_record(log);
-    LogCursor before = cursor_at_end(log);
     log_add(log, &commit, sizeof(commit));
     log_add(log, created->items, created->count * sizeof(FileNumber));
     log_add(log, dropped->items, dropped->count * sizeof(FileNumber));
@@ -323,8 +314,7 @@ void storage_log_commit(Backend *backend, TransactionId id, const FileList *crea
     int error = write_buffer(log);
     if (error != 0) {
         /* Nothing follows the record yet, so it can be taken back, and the transaction abort. */
-        log->buffer_length -= end - before.position;
-        log->last_checksum = before.previous_checksum;
+        log->buffer_length -= end - log_end(log);
         pthread_mutex_unlock(&log->mutex);
         log_raise(backend, error);
     }
@@ -338,13 +328,13 @@ void storage_log_commit(Backend *backend, TransactionId id, const FileList *crea
     }
 }
 
-LogCursor log_begin_checkpoint(Log *log)
+LogPosition log_begin_checkpoint(Log *log)
 {
     pthread_mutex_lock(&log->mutex);
-    LogCursor cursor = cursor_at_end(log);
-    log->redo = cursor.position;
+    LogPosition redo = log_end(log);
+    log->redo = redo;
     pthread_mutex_unlock(&log->mutex);
-    return cursor;
+    return redo;
 }
 
 /* Renames an old file to be one of the next few, unless they all exist. */
@@ -372,6 +362,18 @@ void log_recycle(Backend *backend, LogPosition redo)
         FileName path = log_segment_name(segment);
         if (segment < redo / LOG_SEGMENT_BYTES && !reuse_segment(storage->log, path.text)) {
             unlinkat(storage->directory, path.text, 0);
+        }
+    }
+}
+
+void log_cut(Backend *boot, LogPosition end)
+{
+    List names = system_file_list(boot, "log");
+    list_for_each (const char, name, &names) {
+        uint64_t segment = strtoull(name, NULL, 16);
+        if (segment >= end / LOG_SEGMENT_BYTES) {
+            off_t length = segment == end / LOG_SEGMENT_BYTES ? end % LOG_SEGMENT_BYTES : 0;
+            system_file_shorten(boot, log_segment_name(segment).text, length);
         }
     }
 }

@@ -25,8 +25,9 @@ typedef struct NextNumbers {
 } NextNumbers;
 
 typedef struct RecordHeader {
-    uint64_t checksum; /* Of all the rest. */
-    uint32_t length;   /* With this header. */
+    uint64_t
+        checksum;    /* Of all the rest and of its position, so a reused file's old records fail. */
+    uint32_t length; /* With this header. */
     uint32_t kind;
     NextNumbers next;
 } RecordHeader;
@@ -52,18 +53,12 @@ typedef struct CommitRecord {
     uint32_t dropped_count;
 } CommitRecord;
 
-/* A place between two records. Checksums are chained, so the stale bytes of a reused file fail. */
-typedef struct LogCursor {
-    LogPosition position;
-    uint64_t previous_checksum;
-} LogCursor;
-
 typedef struct Log Log;
 
 Log *log_create(Backend *boot);
 
 /* After recovery: records go on from `end`, and the last checkpoint began at `redo`. */
-void log_resume(Log *log, LogPosition redo, LogCursor end);
+void log_resume(Log *log, LogPosition redo, LogPosition end);
 
 /* Writes the waiting records out if there are many. Raises if it cannot. */
 void log_make_room(Backend *backend);
@@ -86,15 +81,21 @@ void log_sync_written(Log *log);
 LogPosition log_end(const Log *log);
 
 /* Where recovery will start if this checkpoint completes. In PostgreSQL: the redo pointer. */
-LogCursor log_begin_checkpoint(Log *log);
+LogPosition log_begin_checkpoint(Log *log);
 
 /* Reuses or removes the files that lie wholly before `redo`. */
 void log_recycle(Backend *backend, LogPosition redo);
 
 /* The rest is shared with recovery. */
 
+/*
+ * Removes whatever lies past the end. A power loss can leave good records behind a torn one, and
+ * they must not come back to life once new records have filled the gap.
+ */
+void log_cut(Backend *boot, LogPosition end);
+
 FileName log_segment_name(uint64_t segment);
-uint64_t log_checksum(LogCursor before, const void *record, size_t length);
+uint64_t log_checksum(LogPosition start, const void *record, size_t length);
 NextNumbers log_next_numbers(const Engine *engine);
 void log_restore_numbers(Engine *engine, NextNumbers next);
 

@@ -15,7 +15,7 @@
 
 typedef struct LogReader {
     Backend *backend;
-    LogCursor cursor; /* After the last good record. */
+    LogPosition position; /* After the last good record. */
     TextBuffer record;
     uint64_t segment; /* The one in `contents`. */
     TextBuffer contents;
@@ -41,7 +41,7 @@ static void load_segment(LogReader *reader, uint64_t segment)
 static bool read_record_bytes(LogReader *reader, size_t length)
 {
     while (reader->record.length < length) {
-        LogPosition position = reader->cursor.position + reader->record.length;
+        LogPosition position = reader->position + reader->record.length;
         if (reader->segment != position / LOG_SEGMENT_BYTES) {
             load_segment(reader, position / LOG_SEGMENT_BYTES);
         }
@@ -67,11 +67,10 @@ static bool read_record(LogReader *reader, RecordHeader *header)
     memcpy(header, reader->record.data, sizeof(*header));
     if (header->length < sizeof(*header) || header->length > LOG_MAX_RECORD_BYTES ||
         !read_record_bytes(reader, header->length) ||
-        header->checksum != log_checksum(reader->cursor, reader->record.data, header->length)) {
+        header->checksum != log_checksum(reader->position, reader->record.data, header->length)) {
         return false;
     }
-    reader->cursor.position += header->length;
-    reader->cursor.previous_checksum = header->checksum;
+    reader->position += header->length;
     return true;
 }
 
@@ -132,11 +131,11 @@ static void redo_commit(Engine *engine, char *body)
     log_apply_commit(engine, commit.id, &created, &dropped);
 }
 
-static LogCursor replay(Backend *boot, LogCursor redo)
+static LogPosition replay(Backend *boot, LogPosition redo)
 {
     LogReader reader = {
         .backend = boot,
-        .cursor = redo,
+        .position = redo,
         .record = text_buffer(boot->arena),
         .segment = UINT64_MAX,
         .contents = text_buffer(boot->arena),
@@ -149,15 +148,14 @@ static LogCursor replay(Backend *boot, LogCursor redo)
         log_restore_numbers(boot->engine, header.next);
         switch ((RecordKind)header.kind) {
         case RECORD_PAGE_CHANGE:
-            redo_page_change(boot, body, reader.record.data + header.length,
-                             reader.cursor.position);
+            redo_page_change(boot, body, reader.record.data + header.length, reader.position);
             break;
         case RECORD_COMMIT:
             redo_commit(boot->engine, body);
             break;
         }
     }
-    return reader.cursor;
+    return reader.position;
 }
 
 static void drop_unowned_files(Backend *boot)
@@ -190,9 +188,10 @@ static void unlink_orphans(Backend *boot)
     }
 }
 
-LogCursor recovery_run(Backend *boot, LogCursor redo)
+LogPosition recovery_run(Backend *boot, LogPosition redo)
 {
-    LogCursor end = replay(boot, redo);
+    LogPosition end = replay(boot, redo);
+    log_cut(boot, end);
     status_end_all(boot->engine);
     drop_unowned_files(boot);
     unlink_orphans(boot);

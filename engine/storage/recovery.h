@@ -7,4 +7,4 @@
  * Replays the log from `redo`, aborts what did not commit, removes the files that no committed
  * transaction owns, and returns the log's end. It only repeats, so a crash meanwhile does no harm.
  */
-LogCursor recovery_run(Backend *boot, LogCursor redo);
+LogPosition recovery_run(Backend *boot, LogPosition redo);

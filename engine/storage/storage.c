@@ -36,17 +36,17 @@ static void open_temporary_database(Backend *boot)
 static void open_durable_database(Backend *boot, const char *directory)
 {
     directory_open(boot, directory);
-    LogCursor redo = checkpoint_file_restore(boot);
+    LogPosition redo = checkpoint_file_restore(boot);
     disk_start(boot);
 
     /* Made before the checkpointer, whose last checkpoint needs it, but unused during recovery. */
     Log *log = log_create(boot);
     checkpointer_start(boot);
     storage_attach(boot);
-    log_resume(log, redo.position, recovery_run(boot, redo));
+    log_resume(log, redo, recovery_run(boot, redo));
     boot->engine->storage->log = log;
     boot->storage->log = log;
-    checkpointer_allow_checkpoints(boot->engine, redo.position);
+    checkpointer_allow_checkpoints(boot->engine, redo);
 }
 
 void storage_start(Backend *boot, const char *directory)

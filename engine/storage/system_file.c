@@ -117,6 +117,21 @@ void system_file_install(Backend *backend, const char *name, const char *final_n
     sync_descriptor(backend->engine, directory, ".");
 }
 
+void system_file_shorten(Backend *backend, const char *name, off_t length)
+{
+    int descriptor = system_file_open(backend->engine, name, O_WRONLY);
+    if (descriptor < 0) {
+        system_file_raise(backend, errno, "open file", name);
+    }
+    int error = 0;
+    if (lseek(descriptor, 0, SEEK_END) > length) {
+        error = TEMP_FAILURE_RETRY(ftruncate(descriptor, length)) == 0 ? 0 : errno;
+    }
+    sync_descriptor(backend->engine, descriptor, name);
+    close(descriptor);
+    system_file_check(backend, error, "truncate file", name);
+}
+
 List system_file_list(Backend *backend, const char *folder)
 {
     struct dirent **entries;

@@ -34,6 +34,9 @@ void system_file_sync_folder(Backend *backend, const char *folder);
 void system_file_create(Backend *backend, const char *name, const void *bytes, size_t length);
 void system_file_install(Backend *backend, const char *name, const char *final_name);
 
+/* Durably. Leaves a file that is no longer than that untouched. */
+void system_file_shorten(Backend *backend, const char *name, off_t length);
+
 /* The names in a folder, without "." and "..", in backend->arena. */
 List system_file_list(Backend *backend, const char *folder);
 

@@ -1,5 +1,5 @@
 # The linker sends the engine's file calls through faulty_disk.c, so the product needs no hooks.
-set(wrapped openat pwrite posix_fallocate ftruncate fdatasync renameat unlinkat)
+set(wrapped openat pread pwrite posix_fallocate ftruncate fdatasync renameat unlinkat)
 list(TRANSFORM wrapped PREPEND "LINKER:--wrap=")
 
 # These programs get their own build of disk.c, in which a sync request can be made to go missing.

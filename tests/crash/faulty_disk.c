@@ -17,6 +17,7 @@
 #include <utlist.h>
 
 int __real_openat(int directory, const char *name, int flags, mode_t mode);
+ssize_t __real_pread(int descriptor, void *bytes, size_t length, off_t offset);
 ssize_t __real_pwrite(int descriptor, const void *bytes, size_t length, off_t offset);
 int __real_posix_fallocate(int descriptor, off_t offset, off_t length);
 int __real_ftruncate(int descriptor, off_t length);
@@ -103,7 +104,7 @@ static void forget(ino_t inode, bool is_going)
 static void read_old_bytes(Undo *undo, int directory, const char *name)
 {
     int descriptor = __real_openat(directory, name, O_RDONLY, 0);
-    UNUSED ssize_t length = pread(descriptor, undo->old_bytes, undo->length, undo->offset);
+    UNUSED ssize_t length = __real_pread(descriptor, undo->old_bytes, undo->length, undo->offset);
     close(descriptor);
 }
 
@@ -216,13 +217,14 @@ static void crash_if_due(void)
     kill(getpid(), SIGKILL);
 }
 
-static bool begin_call(void)
+/* False if nothing is watched. `weight` is what the call counts towards the scheduled fault. */
+static bool begin_call(int weight)
 {
     if (!atomic_load(&disk.is_watching)) {
         return false;
     }
     pthread_mutex_lock(&disk.mutex);
-    disk.calls_left -= disk.calls_left > 0 ? 1 : 0;
+    disk.calls_left -= disk.calls_left > 0 ? weight : 0;
     return true;
 }
 
@@ -243,22 +245,35 @@ static int write_error(void)
     return disk.calls_left == 0 && disk.fault == FAULT_WRITE_ERROR ? EIO : 0;
 }
 
+/* Opening and reading change nothing, but must not see a power loss being carried out. */
 int __wrap_openat(int directory, const char *name, int flags, mode_t mode)
 {
-    if ((flags & O_CREAT) == 0 || status_of(directory, name).st_ino != 0 || !begin_call()) {
+    if (!begin_call(0)) {
         return __real_openat(directory, name, flags, mode);
     }
+    bool is_new = (flags & O_CREAT) != 0 && status_of(directory, name).st_ino == 0;
     int descriptor = __real_openat(directory, name, flags, mode);
     int error = errno;
-    Undo *undo =
-        remember(UNDO_CREATE, parent_of(directory, name), status_of(descriptor, "").st_ino, 0);
-    snprintf(undo->name, sizeof(undo->name), "%s", name);
+    if (is_new) {
+        ino_t file = status_of(descriptor, "").st_ino;
+        Undo *undo = remember(UNDO_CREATE, parent_of(directory, name), file, 0);
+        snprintf(undo->name, sizeof(undo->name), "%s", name);
+    }
     return end_call(descriptor, error);
+}
+
+ssize_t __wrap_pread(int descriptor, void *bytes, size_t length, off_t offset)
+{
+    if (!begin_call(0)) {
+        return __real_pread(descriptor, bytes, length, offset);
+    }
+    ssize_t result = __real_pread(descriptor, bytes, length, offset);
+    return end_call(result, errno);
 }
 
 ssize_t __wrap_pwrite(int descriptor, const void *bytes, size_t length, off_t offset)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return __real_pwrite(descriptor, bytes, length, offset);
     }
     if (disk.calls_left == 0 && disk.fault != FAULT_NONE && disk.fault != FAULT_SYNC_ERROR) {
@@ -272,7 +287,7 @@ ssize_t __wrap_pwrite(int descriptor, const void *bytes, size_t length, off_t of
 
 int __wrap_posix_fallocate(int descriptor, off_t offset, off_t length)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return __real_posix_fallocate(descriptor, offset, length);
     }
     if (write_error() != 0) {
@@ -284,10 +299,12 @@ int __wrap_posix_fallocate(int descriptor, off_t offset, off_t length)
 
 int __wrap_ftruncate(int descriptor, off_t length)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return __real_ftruncate(descriptor, length);
     }
-    forget(status_of(descriptor, "").st_ino, false);
+    if (length == 0) {
+        forget(status_of(descriptor, "").st_ino, false);
+    }
     int result = __real_ftruncate(descriptor, length);
     return end_call(result, errno);
 }
@@ -295,7 +312,7 @@ int __wrap_ftruncate(int descriptor, off_t length)
 /* The real disk need not be waited for: only the simulated one can lose power. */
 int __wrap_fdatasync(int descriptor)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return 0;
     }
     crash_if_due();
@@ -308,7 +325,7 @@ int __wrap_fdatasync(int descriptor)
 
 int __wrap_renameat(int directory, const char *name, int new_directory, const char *new_name)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return __real_renameat(directory, name, new_directory, new_name);
     }
     struct stat replaced = status_of(new_directory, new_name);
@@ -324,7 +341,7 @@ int __wrap_renameat(int directory, const char *name, int new_directory, const ch
 
 int __wrap_unlinkat(int directory, const char *name, int flags)
 {
-    if (!begin_call()) {
+    if (!begin_call(1)) {
         return __real_unlinkat(directory, name, flags);
     }
     forget(status_of(directory, name).st_ino, true);

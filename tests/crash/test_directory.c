@@ -148,6 +148,33 @@ static void test_the_log_is_recycled(void **state)
     close_database(client);
 }
 
+static off_t size_of(const Scratch *scratch, const char *name)
+{
+    struct stat status;
+    assert_int_equal(stat(scratch_path(scratch, name), &status), 0);
+    return status.st_size;
+}
+
+static void test_records_behind_a_torn_one_are_removed(void **state)
+{
+    const Scratch *scratch = *state;
+    const char *log = "log/0000000000000000";
+    create_database(scratch);
+    off_t end = size_of(scratch, log);
+    pid_t child = scratch_fork();
+    if (child == 0) {
+        run_sql(open_database(scratch->path, NULL), "INSERT INTO t VALUES (3)");
+        faulty_disk_strike(FAULT_KILL);
+    }
+    scratch_expect_death(child, SIGKILL);
+    overwrite(scratch, log, end, "torn", 4);
+
+    Client *client = open_database(scratch->path, NULL);
+    assert_int_equal(size_of(scratch, log), end);
+    assert_rows(client, "SELECT a FROM t ORDER BY a", "1\n2");
+    close_database(client);
+}
+
 static void test_asynchronous_commits_are_lost_only_from_the_end(void **state)
 {
     const Scratch *scratch = *state;
@@ -234,6 +261,7 @@ int main(void)
         SCRATCH_TEST(test_a_damaged_checkpoint_is_refused),
         SCRATCH_TEST(test_a_damaged_page_is_refused),
         SCRATCH_TEST(test_the_log_is_recycled),
+        SCRATCH_TEST(test_records_behind_a_torn_one_are_removed),
         SCRATCH_TEST(test_asynchronous_commits_are_lost_only_from_the_end),
         SCRATCH_TEST(test_a_crash_reuses_no_number_and_drops_temporary_tables),
         SCRATCH_TEST(test_a_database_in_format_1_opens),
