@@ -86,8 +86,14 @@ static void set_modes(ExeclabConnection *connection, const PgQuery__VariableSetS
     }
     for (size_t i = 0; i < statement->n_args; i++) {
         const PgQuery__DefElem *mode = statement->args[i]->def_elem;
-        const char *name = arena_format(arena, "%s%s", is_default ? "default_" : "", mode->defname);
-        set_one(connection, name, node_literal_text(arena, mode->arg), scope);
+        const char *value = node_literal_text(arena, mode->arg);
+        if (!is_default) {
+            block_set_mode(connection->backend, mode->defname, value);
+        } else if (strcmp(mode->defname, "transaction_isolation") == 0) {
+            set_one(connection, "default_transaction_isolation", value, scope);
+        } else if (strcmp(value, "0") != 0) {
+            error_unsupported(connection->backend, "READ ONLY or DEFERRABLE as a default");
+        }
     }
 }
 

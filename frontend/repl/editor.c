@@ -159,7 +159,8 @@ static void configure(Editor *editor)
     el_set(line_editor, EL_SIGNAL, 1);
     el_set(line_editor, EL_PROMPT, give_prompt);
     el_set(line_editor, EL_HIST, history, editor->history);
-    el_set(line_editor, EL_ADDFN, "complete-word", "Complete a word", complete_word);
+    /* The narrow form of this call leaks its strings. */
+    el_wset(line_editor, EL_ADDFN, L"complete-word", L"Complete a word", complete_word);
     el_set(line_editor, EL_BIND, "^I", "complete-word", NULL);
     el_set(line_editor, EL_BIND, "^R", "em-inc-search-prev", NULL);
     el_set(line_editor, EL_BIND, "^W", "ed-delete-prev-word", NULL);

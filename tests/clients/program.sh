@@ -62,7 +62,8 @@ check_terminal() {
     press_after ' 42' $'BEGIN; SELECT \'unfinished\n'
     press_after "execlab'*#" $'\003'
     press_after 'execlab=*#' $'\\q\n'
-  } | TERM=dumb script -qefc "exec $(printf %q "$execlab")" screen >/dev/null
+  } | TERM=dumb script -qefc "exec $(printf %q "$execlab")" screen >/dev/null ||
+    fail "$(cat screen)"
   grep -q select history || fail 'the history was not saved'
 }
 
