@@ -43,20 +43,17 @@ static void sort_rows(List *rows)
     }
 }
 
-static bool is_about_one_row(const char *sqlstate)
+static bool is_data_error(const char *sqlstate)
 {
     return starts_with(sqlstate, "21") || starts_with(sqlstate, "22") ||
            starts_with(sqlstate, "23");
 }
 
-/* When several rows are at fault, either side may meet another one first. */
 static bool errors_agree(const char *sql, const Answer *ours, const Answer *theirs)
 {
-    bool has_many_rows = starts_with(sql, "UPDATE") || starts_with(sql, "EXECUTE") ||
-                         (starts_with(sql, "INSERT") && strstr(sql, "SELECT") != NULL);
     return strcmp(ours->sqlstate, theirs->sqlstate) == 0 ||
-           (has_many_rows && is_about_one_row(ours->sqlstate) &&
-            is_about_one_row(theirs->sqlstate));
+           (strstr(sql, ANY_FAULT_MARK) != NULL && is_data_error(ours->sqlstate) &&
+            is_data_error(theirs->sqlstate));
 }
 
 /* Leaves only the names of the tables that the plan scans. */

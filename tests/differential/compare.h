@@ -3,13 +3,16 @@
 
 #include "engine/base/list.h"
 
-/*
- * A script is a List of lines, each a statement or a comment. Two comments have a meaning: a line
- * "-- server: NAME=VALUE" starts execlab with that setting, and a statement that ends with
- * "-- ordered" must give its rows in the same order.
- */
+/* A script is a List of lines, each a statement or a comment. Three comments have a meaning. */
+
+/* As a line, before NAME=VALUE: execlab starts with that setting. */
 #define SERVER_SETTING_MARK "-- server: "
+
+/* After a statement: its rows must come in the same order. */
 #define ORDERED_MARK "-- ordered"
+
+/* After a statement: several rows or values may be at fault, and either side may meet any first. */
+#define ANY_FAULT_MARK "-- any fault"
 
 typedef struct Comparison {
     const char *database; /* In PostgreSQL. Each run empties it first. */

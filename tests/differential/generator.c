@@ -109,7 +109,7 @@ static const char *random_statement(Generator *generator, Prepared *kind)
 
 static void emit_checked(Generator *generator, const char *sql, const Prepared *kind)
 {
-    emit(generator, "%s;%s", sql, kind->is_ordered ? " " ORDERED_MARK : "");
+    emit(generator, "%s; %s", sql, kind->is_ordered ? ORDERED_MARK : ANY_FAULT_MARK);
     if (kind->is_explainable) {
         emit(generator, "EXPLAIN (COSTS OFF) %s;", sql);
     }
@@ -185,7 +185,7 @@ static void insert_row(Generator *generator)
 
 static void select_expression(Generator *generator)
 {
-    emit_expanded(generator, "SELECT {scalar}");
+    emit_checked(generator, expand(generator, "SELECT {scalar}"), &(Prepared){0});
 }
 
 static void query_catalog(Generator *generator)
@@ -193,14 +193,17 @@ static void query_catalog(Generator *generator)
     emit_expanded(generator, "{catalog_query}");
 }
 
-/* PostgreSQL's trigger compares stored bytes, which an added column would make unpredictable. */
+/*
+ * PostgreSQL's trigger compares stored bytes, which an added column would make unpredictable. Its
+ * foreign keys run SQL as a table's owner, which fails if that owner has given up its rights.
+ */
 static void run_command(Generator *generator)
 {
     if (chance(generator, 20)) {
         emit_expanded(generator,
                       generator->has_triggers ? "{trigger_command}" : "{column_command}");
-    } else if (generator->has_primary_keys && chance(generator, 15)) {
-        emit_expanded(generator, "{foreign_key_command}");
+    } else if (chance(generator, 15)) {
+        emit_expanded(generator, generator->has_primary_keys ? "{key_command}" : "{owner_command}");
     } else {
         emit_expanded(generator, "{command}");
     }
@@ -291,6 +294,9 @@ List generate_script(Arena *arena, uint64_t seed)
         emit_partition_tree(&generator, tree);
         for (int i = 0; i < FIRST_ROWS; i++) {
             insert_row(&generator);
+        }
+        if (chance(&generator, 10)) {
+            emit_expanded(&generator, "{fill_pages}");
         }
     }
     prepare(&generator);

@@ -125,6 +125,8 @@ const Rule grammar[] = {
      " | ON CONFLICT (a, b, id) DO UPDATE SET v = {number} WHERE {condition}"
      " | ON CONFLICT (id, b, a) DO UPDATE SET {new_key} = {stored}"
      " | ON CONFLICT ON CONSTRAINT {root}_pkey DO UPDATE SET note = excluded.a::text || x.b"},
+    {"fill_pages", "INSERT INTO {root} (id, a, b, v, note) SELECT id + 10 * g, a, b, v, repeat('x', 900)"
+                   " FROM {root}, generate_series(1, 8) g"},
     {"change",
      "{into} VALUES {row}{returning} | {into} VALUES {row}, {row}, {row}{returning}"
      " | INSERT INTO {table} AS x (b, a, id) VALUES ({use_b}{stored}, {use_a}{stored}, 1){returning}"
@@ -153,7 +155,6 @@ const Rule grammar[] = {
      " | CREATE INDEX i{number} ON ONLY {root} ({index_columns})"
      " | ALTER INDEX i{number} ATTACH PARTITION i{number} | CREATE INDEX i{number} ON {any_table} (a)"
      " | DROP INDEX {any_table}_a_idx | TRUNCATE {any_table} CASCADE"
-     " | ALTER TABLE {table} OWNER TO {guest} | ALTER TABLE {root} OWNER TO postgres"
      " | ALTER TABLE {any_table} DROP CONSTRAINT small | ALTER TABLE {any_table} ALTER v DROP DEFAULT"
      " | TRUNCATE {any_table} | VACUUM {any_table} | ANALYZE {table}"
      " | ALTER TABLE {table} ALTER v SET DEFAULT {number}"
@@ -170,7 +171,8 @@ const Rule grammar[] = {
      "CREATE TRIGGER lazy BEFORE UPDATE ON {table} FOR EACH ROW"
      " EXECUTE FUNCTION suppress_redundant_updates_trigger()"
      " | DROP TRIGGER IF EXISTS lazy ON {root}"},
-    {"foreign_key_command",
+    {"owner_command", "ALTER TABLE {table} OWNER TO {guest} | ALTER TABLE {root} OWNER TO postgres"},
+    {"key_command",
      "DELETE FROM t1 x WHERE NOT EXISTS (SELECT FROM t0 y WHERE y.id = x.id AND y.a = x.a AND y.b = x.b);\n"
      "ALTER TABLE t1 ADD CONSTRAINT link FOREIGN KEY (id, a, b) REFERENCES t0 (id, a, b)"
      " ON DELETE {action} ON UPDATE {action};\n"
