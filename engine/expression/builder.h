@@ -48,7 +48,7 @@ Type builder_common_type(const Builder *builder, const char *construct, const Li
 
 /*
  * A FUNCTION node for a function, aggregate or table function; count(*) has no arguments. Raises
- * 42883 or 42725. Besides the names that the parser gives, there are "nullif", "greatest", "least",
+ * 42883 or 42725. Besides the names that the parser gives, there are "greatest", "least",
  * "current_date", "localtimestamp", "now", and "[]" for an array's subscript.
  */
 const Expression *builder_call(const Builder *builder, const char *name, const List *arguments,

@@ -6,10 +6,6 @@
 #define TEN_TO_THE_19 ((WideInteger)UINT64_C(10000000000000000000))
 #define COEFFICIENT_LIMIT (TEN_TO_THE_19 * TEN_TO_THE_19)
 
-enum {
-    QUOTIENT_DIGITS = 16
-};
-
 typedef unsigned __int128 Magnitude;
 
 void decimal_raise_overflow(Backend *backend)
@@ -141,7 +137,7 @@ static int quotient_scale(Decimal dividend, Decimal divisor)
     DigitGroups above = decimal_to_groups(dividend);
     DigitGroups below = decimal_to_groups(divisor);
     int weight = above.weight - below.weight - (above.groups[0] <= below.groups[0] ? 1 : 0);
-    int scale = QUOTIENT_DIGITS - 4 * weight;
+    int scale = DECIMAL_SIGNIFICANT_DIGITS - 4 * weight;
     scale = scale > dividend.scale ? scale : dividend.scale;
     scale = scale > divisor.scale ? scale : divisor.scale;
     return scale < DECIMAL_MAX_SCALE ? scale : DECIMAL_MAX_SCALE;

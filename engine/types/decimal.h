@@ -8,7 +8,8 @@
 
 enum {
     DECIMAL_MAX_DIGITS = 38,
-    DECIMAL_MAX_SCALE = 1000
+    DECIMAL_MAX_SCALE = 1000,
+    DECIMAL_SIGNIFICANT_DIGITS = 16, /* What a quotient, root or power aims at. */
 };
 
 /* The number coefficient / 10^scale. The scale is never negative. */

@@ -11,14 +11,6 @@ static int order_of(const FunctionCall *call, Value left, Value right)
     return type_comparator(call_result_type(call), call_result_type(call))(left, right);
 }
 
-static Value null_if_equal(const FunctionCall *call)
-{
-    Value left = call->arguments[0];
-    Value right = call->arguments[1];
-    bool is_equal = !left.is_null && !right.is_null && order_of(call, left, right) == 0;
-    return is_equal ? value_null() : left;
-}
-
 static Value extreme_argument(const FunctionCall *call, int direction)
 {
     Value best = value_null();
@@ -113,11 +105,6 @@ static Value sleep_for_seconds(const FunctionCall *call)
 #define TAKES_MANY .accepts_null = true, .is_variadic = true
 
 static const Function functions[] = {
-    {"nullif",
-     TYPE_ELEMENT,
-     {TYPE_ELEMENT, TYPE_ELEMENT},
-     .call = null_if_equal,
-     .accepts_null = true},
     {"greatest", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = greatest, TAKES_MANY},
     {"least", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = least, TAKES_MANY},
     {"pg_typeof", TYPE_TEXT, {TYPE_ANY}, .call = type_of, .accepts_null = true},

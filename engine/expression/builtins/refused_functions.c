@@ -5,15 +5,14 @@
 #include "engine/expression/builtins/builtins.h"
 
 static const Function functions[] = {
-    {"^", .arguments = {TYPE_NUMERIC, TYPE_NUMERIC}},
-    {"power", .arguments = {TYPE_NUMERIC, TYPE_NUMERIC}},
-    {"pow", .arguments = {TYPE_NUMERIC, TYPE_NUMERIC}},
-    {"sqrt", .arguments = {TYPE_NUMERIC}},
     {"exp", .arguments = {TYPE_NUMERIC}},
     {"ln", .arguments = {TYPE_NUMERIC}},
     {"log", .arguments = {TYPE_NUMERIC}},
     {"log", .arguments = {TYPE_NUMERIC, TYPE_NUMERIC}},
     {"log10", .arguments = {TYPE_NUMERIC}},
+    {"@>", .arguments = {TYPE_ARRAY, TYPE_ARRAY}},
+    {"<@", .arguments = {TYPE_ARRAY, TYPE_ARRAY}},
+    {"&&", .arguments = {TYPE_ARRAY, TYPE_ARRAY}},
     {"stddev", .arguments = {TYPE_FLOAT8}},
     {"variance", .arguments = {TYPE_FLOAT8}},
     {"to_char", .arguments = {TYPE_FLOAT8, TYPE_TEXT}},

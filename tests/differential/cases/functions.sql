@@ -38,3 +38,6 @@ CREATE TABLE stored (a varchar(5) DEFAULT 'x' || 1 + 1, b date DEFAULT date '202
 INSERT INTO stored (c) VALUES (8) RETURNING *;
 INSERT INTO stored (c) VALUES (3);
 SELECT 'stored'::regclass, 'stored'::regclass::text, 'stored'::text::regclass::oid = 'stored'::regclass, 0::regclass;
+SELECT sqrt(2.0), sqrt(0.0), sqrt(0.0004), sqrt(123456789.5), sqrt(4);
+SELECT sqrt(-1.0);
+SELECT 1.5 ^ 2, power(-2.0, 3), 0.0 ^ 0;
