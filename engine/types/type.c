@@ -114,11 +114,6 @@ const char *type_name(TypeId id)
     return row->id == id ? row->name : row->array_name;
 }
 
-const char *type_short_name(TypeId id)
-{
-    return row_of(id)->short_name;
-}
-
 const char *type_format(Arena *arena, Type type)
 {
     const TypeEntry *row = row_of(type.id);
@@ -138,11 +133,6 @@ bool type_is_preferred(TypeId id)
 {
     return id == TYPE_BOOL || id == TYPE_FLOAT8 || id == TYPE_OID || id == TYPE_TEXT ||
            id == TYPE_TIMESTAMPTZ || id == TYPE_INTERVAL;
-}
-
-bool type_is_integer(TypeId id)
-{
-    return id == TYPE_INT4 || id == TYPE_INT8 || id == TYPE_INT2;
 }
 
 int type_width(TypeId id)

@@ -95,12 +95,8 @@ int32_t type_encode_modifier(Backend *backend, TypeId id, const int *numbers, in
 const char *type_name(TypeId id);
 const char *type_format(Arena *arena, Type type);
 
-/* The parser's name, which also heads a cast's column. For an array, that of its elements. */
-const char *type_short_name(TypeId id);
-
 TypeCategory type_category(TypeId id);
 bool type_is_preferred(TypeId id);
-bool type_is_integer(TypeId id);
 
 /* As the wire protocol describes a column: bytes, or -1 if they vary. In PostgreSQL: typlen. */
 int type_wire_length(TypeId id);
