@@ -41,7 +41,8 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
     backend_count(backend, COUNTER_RELATIONS_OPENED, 1);
 
     /* ATTACH runs beside us, and may have taken keys from the default before we had it locked. */
-    child->must_check_bounds = relation_bounds(backend, arena, parent->table) != parent->bounds;
+    child->must_check_bounds = position == partition_bounds_default(parent->bounds) &&
+                               relation_bounds(backend, arena, parent->table) != parent->bounds;
     run_table_add(arena, &parent->children, position, child);
     return child;
 }

@@ -59,7 +59,6 @@ static bool is_within_bounds(const ResultRelation *result, const Value *leaf_val
 ResultRelation *row_writer_prepare_insert(RowWriter *writer, const Value *values)
 {
     ResultRelation *result = routing_find_leaf(writer, values);
-    result_relation_open_indexes(result);
     NewRow row = {values, result_relation_convert(result, values)};
     constraints_check(result, &row);
     if (result->leaf == writer->table && !is_within_bounds(result, row.leaf_values)) {
@@ -68,8 +67,9 @@ ResultRelation *row_writer_prepare_insert(RowWriter *writer, const Value *values
     return result;
 }
 
-static LeafRow store_in_heap(const ResultRelation *result, const Value *values)
+static LeafRow store_in_heap(ResultRelation *result, const Value *values)
 {
+    result_relation_open_indexes(result);
     const Value *leaf_values = result_relation_convert(result, values);
     RowId row = heap_insert(backend_of(result), &result->leaf->heap, leaf_values);
     return (LeafRow){result->leaf, row, leaf_values};
