@@ -109,6 +109,12 @@ static void unpin(void *resource)
     free_if_unused(entry);
 }
 
+void relation_prefetch(const Relation *relation)
+{
+    __builtin_prefetch(relation);
+    __builtin_prefetch((const char *)relation - CACHE_LINE_SIZE);
+}
+
 void relation_pin(const Relation *relation, Arena *owner)
 {
     CacheEntry *entry = (CacheEntry *)relation;

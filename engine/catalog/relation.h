@@ -125,6 +125,9 @@ void relation_note_use(Backend *backend, const Relation *relation);
 /* Whether a temporary relation was used since the last call. If not, ON COMMIT has no work. */
 bool relation_take_temporary_use(Backend *backend);
 
+/* A hint that the entry and its indexes will be read soon. It reads nothing itself. */
+void relation_prefetch(const Relation *relation);
+
 /* Keeps an entry until `owner` is reset as well. */
 void relation_pin(const Relation *relation, Arena *owner);
 

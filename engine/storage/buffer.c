@@ -107,6 +107,21 @@ Page *buffer_try_latch(Backend *backend, FileNumber file, BlockNumber block, Lat
     return latch(backend, file, block, mode, false);
 }
 
+void buffer_prefetch_place(const Backend *backend, FileNumber file, BlockNumber block)
+{
+    __builtin_prefetch(buffer_pool_map_slot(backend->storage->pool, buffer_tag(file, block)));
+}
+
+void buffer_prefetch_page(const Backend *backend, FileNumber file, BlockNumber block)
+{
+    const BufferPool *pool = backend->storage->pool;
+    uint32_t index = atomic_load(buffer_pool_map_slot(pool, buffer_tag(file, block)));
+    if (index != 0) {
+        __builtin_prefetch(&pool->headers[index]);
+        __builtin_prefetch(buffer_pool_page(pool, &pool->headers[index]));
+    }
+}
+
 bool buffer_try_upgrade(Backend *backend, Page *page)
 {
     BufferHeader *header = buffer_pool_header(backend->storage->pool, page);

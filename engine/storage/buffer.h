@@ -27,6 +27,13 @@ Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber bloc
 /* As buffer_latch, but NULL instead of waiting, so it is safe in any order and on a held page. */
 Page *buffer_try_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
 
+/*
+ * Hints for the processor's cache that a page will be latched soon. Finding it takes two misses,
+ * one after the other, so give the first hint well before the second.
+ */
+void buffer_prefetch_place(const Backend *backend, FileNumber file, BlockNumber block);
+void buffer_prefetch_page(const Backend *backend, FileNumber file, BlockNumber block);
+
 /* Makes a shared latch exclusive if nobody else shares it. Otherwise it stays shared. */
 bool buffer_try_upgrade(Backend *backend, Page *page);
 

@@ -57,6 +57,11 @@ static BufferHeader *search_slot(const BufferPool *pool, BufferTag tag, uint32_t
     return NULL;
 }
 
+const _Atomic uint32_t *buffer_pool_map_slot(const BufferPool *pool, BufferTag tag)
+{
+    return &pool->map[slot_of(pool, tag)];
+}
+
 BufferHeader *buffer_pool_glance(const BufferPool *pool, BufferTag tag)
 {
     return search_slot(pool, tag, GLANCE_STEPS);

@@ -76,6 +76,9 @@ static inline BufferHeader *buffer_pool_header(const BufferPool *pool, const Pag
     return &pool->headers[(size_t)((const char *)page - pool->frames) / FRAME_BYTES + 1];
 }
 
+/* Where the map has the index of the first frame that may hold the page. */
+const _Atomic uint32_t *buffer_pool_map_slot(const BufferPool *pool, BufferTag tag);
+
 /* Takes no lock, so it may miss a page that is there. */
 BufferHeader *buffer_pool_glance(const BufferPool *pool, BufferTag tag);
 

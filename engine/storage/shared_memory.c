@@ -22,18 +22,23 @@ static void unmap(void *resource)
 
 void *shared_memory_reserve(Backend *boot, size_t size)
 {
+    /* A huge page must be whole and aligned, so the mapping has room for one more at each end. */
+    bool is_large = size >= HUGE_PAGE_BYTES / 4;
     Mapping *mapping = ARENA_NEW(boot->engine->arena, Mapping);
-    mapping->size = size;
-    mapping->address = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    mapping->size = size + (is_large ? 2 * HUGE_PAGE_BYTES : 0);
+    mapping->address =
+        mmap(NULL, mapping->size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapping->address == MAP_FAILED) {
         error_raise(boot, SQLSTATE_OUT_OF_MEMORY, "could not map %zu bytes of shared memory", size);
     }
     arena_on_reset(boot->engine->arena, unmap, mapping);
-    if (size > HUGE_PAGE_BYTES) {
-        /* Only a wish: where it is refused, the memory is merely slower. */
-        madvise(mapping->address, size, MADV_HUGEPAGE);
+    if (!is_large) {
+        return mapping->address;
     }
-    return mapping->address;
+
+    /* Only a wish: where it is refused, the memory is merely slower. */
+    madvise(mapping->address, mapping->size, MADV_HUGEPAGE);
+    return (char *)mapping->address + -(uintptr_t)mapping->address % HUGE_PAGE_BYTES;
 }
 
 void *shared_memory_allocate(size_t size)

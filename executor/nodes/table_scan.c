@@ -1,5 +1,6 @@
 /* table_scan.c: scans the leaves of a table that survive pruning. In PostgreSQL: nodeAppend.c. */
 #include "engine/base/injection.h"
+#include "engine/storage/buffer.h"
 #include "executor/nodes/leaf_scan.h"
 #include "planner/plan/survivors.h"
 
@@ -14,6 +15,7 @@ static void start_leaf(Execution *execution, int position)
 {
     OpenRelation *leaf = execution_open_relation(execution, position);
     if (leaf->entry->index != INVALID_OID) {
+        buffer_prefetch_page(execution->backend, leaf->entry->tree.file, 0);
         execution_open_index(execution->backend, leaf->entry->index, leaf->entry->lock_mode);
     }
     leaf->is_scan_started = true;

@@ -1,5 +1,6 @@
 #include "executor/startup/execution.h"
 
+#include "engine/storage/buffer.h"
 #include "executor/startup/permission_check.h"
 #include "planner/plan/survivors.h"
 
@@ -54,6 +55,17 @@ static Evaluation start_up_evaluation(const Execution *execution)
     };
 }
 
+/*
+ * Among thousands of leaves, what belongs to any one of them is cold. Asking for it all at once
+ * makes those cache misses overlap, with each other and with the locking that comes next.
+ */
+static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
+{
+    relation_prefetch(entry->relation);
+    buffer_prefetch_place(backend, entry->tree.file, 0);
+    buffer_prefetch_place(backend, entry->heap.file, 0);
+}
+
 void execution_prune(Execution *execution)
 {
     const List *scans = &execution->plan->pruned_scans;
@@ -61,8 +73,10 @@ void execution_prune(Execution *execution)
     execution->survivors = arena_allocate(execution->arena, scans->count * sizeof(PositionList));
     list_for_each (const PlanNode, node, scans) {
         execution_open_relation(execution, node->scan.root);
-        execution->survivors[node->scan.pruned_scan_number] =
-            run_state_prune(execution->plan, node->scan.root, &evaluation);
+        PositionList survivors = run_state_prune(execution->plan, node->scan.root, &evaluation);
+        execution->survivors[node->scan.pruned_scan_number] = survivors;
+        prefetch_leaf(execution->backend,
+                      &execution->plan->relations[survivors.items[survivors.count - 1]]);
     }
 }
 
