@@ -6,12 +6,19 @@
 #include <utlist.h>
 
 static const char *const NAMES[] = {
-    "before-lock",          "after-plan-fetch",
-    "after-validity-check", "after-pruning-before-locks",
-    "after-survivor-locks", "after-snapshot",
-    "before-first-row",     "after-rescan-pruning",
-    "after-routing",        "before-row-change",
-    "after-conflict-check", "after-truncate-lookup",
+    "before-lock",
+    "after-lock-wait",
+    "after-plan-fetch",
+    "after-validity-check",
+    "after-pruning-before-locks",
+    "after-survivor-locks",
+    "after-snapshot",
+    "before-first-row",
+    "after-rescan-pruning",
+    "after-routing",
+    "before-row-change",
+    "after-conflict-check",
+    "after-truncate-lookup",
     "before-commit",
 };
 

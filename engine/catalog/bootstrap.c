@@ -15,6 +15,11 @@ enum {
     FIRST_INDEX_OID = 9100,
 };
 
+/* TRUNCATE may update all rows of a page at once, and one that stays there needs no index entry. */
+enum {
+    CLASS_FILL_FACTOR = 45
+};
+
 static Heap describe_heap(Arena *arena, SystemTable table)
 {
     const TableDefinition *definition = system_table_definition(table);
@@ -27,7 +32,7 @@ static Heap describe_heap(Arena *arena, SystemTable table)
     }
     return (Heap){
         .file = FIRST_TABLE_FILE + table,
-        .fill_factor = DEFAULT_FILL_FACTOR,
+        .fill_factor = table == PG_CLASS ? CLASS_FILL_FACTOR : DEFAULT_FILL_FACTOR,
         .layout = layout,
     };
 }

@@ -11,7 +11,11 @@ typedef struct Route {
     bool must_check_bounds;
     ResultRelation *result; /* For a leaf. */
     const PartitionBounds *bounds;
-    RunTable children; /* Route, by place in the bounds. */
+
+    /* Most statements reach only one child, which then needs no table. */
+    struct Route *first_child;
+    int first_position;
+    RunTable other_children; /* Route, by place in the bounds. */
 } Route;
 
 static Route *create_route(RowWriter *writer, const Relation *table)
@@ -27,7 +31,8 @@ static Route *create_route(RowWriter *writer, const Relation *table)
     }
     route->to_table = relation_column_map(arena, writer->table, table);
     route->bounds = relation_bounds(backend, arena, table);
-    route->children = run_state_create_table(backend, arena, partition_bounds_count(route->bounds));
+    route->other_children =
+        run_state_create_table(backend, arena, partition_bounds_count(route->bounds));
     return route;
 }
 
@@ -43,7 +48,12 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
     /* ATTACH runs beside us, and may have taken keys from the default before we had it locked. */
     child->must_check_bounds = position == partition_bounds_default(parent->bounds) &&
                                relation_bounds(backend, arena, parent->table) != parent->bounds;
-    run_table_add(arena, &parent->children, position, child);
+    if (parent->first_child == NULL) {
+        parent->first_child = child;
+        parent->first_position = position;
+    } else {
+        run_table_add(arena, &parent->other_children, position, child);
+    }
     return child;
 }
 
@@ -59,7 +69,10 @@ static Route *step_down(RowWriter *writer, Route *route, const Value *values)
     if (position == NO_PARTITION) {
         constraints_raise_no_partition(writer, route->table, key_values);
     }
-    Route *child = run_table_get(&route->children, position);
+    Route *child = position == route->first_position ? route->first_child : NULL;
+    if (child == NULL) {
+        child = run_table_get(&route->other_children, position);
+    }
     return child != NULL ? child : open_child(writer, route, position);
 }
 
