@@ -1,5 +1,4 @@
-/* internal_types.c: void and pg_node_tree, which can only be shown. In PostgreSQL: pseudotypes.c.
- */
+/* internal_types.c: void and pg_node_tree, for output only. In PostgreSQL: pseudotypes.c. */
 #include "engine/types/hash.h"
 #include "engine/types/methods.h"
 #include "engine/types/text.h"

@@ -153,7 +153,17 @@ static Answer ask_postgres(const Run *run, const char *sql, const Answer *ours)
     if (starts_with(sql, "EXPLAIN") && ours->sqlstate == NULL) {
         return ask_for_plan(run, sql, ours);
     }
-    return postgres_answer(run->arena, run->postgres, sql);
+    Answer answer = postgres_answer(run->arena, run->postgres, sql);
+
+    /*
+     * When a default's siblings change, PostgreSQL keeps stale constraints for the default's own
+     * partitions. A grant makes it read them again.
+     */
+    if (answer.sqlstate == NULL &&
+        (strstr(sql, " PARTITION ") != NULL || starts_with(sql, "DROP TABLE"))) {
+        postgres_require(run->postgres, "GRANT TRIGGER ON ALL TABLES IN SCHEMA public TO PUBLIC");
+    }
+    return answer;
 }
 
 /* While execlab runs, verdict->line says where, in case it crashes. */

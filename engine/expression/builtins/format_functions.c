@@ -62,8 +62,7 @@ static const char *converted(const FunctionCall *call, int64_t position, char co
     return conversion == 'I' ? quote_name(call->arena, text) : text;
 }
 
-/* Reads what follows a "%": [position$][-][width] and s, I or L. `position` is the last one used.
- */
+/* Reads what follows a "%": [position$][-][width] and s, I or L. `position` was used last. */
 static void format_one(const FunctionCall *call, const char **cursor, int64_t *position,
                        TextBuffer *result)
 {

@@ -1,5 +1,4 @@
-/* test_builder.c: the shape of built and simplified trees. tests/differential covers their values.
- */
+/* test_builder.c: the shape of trees. tests/differential covers their values. */
 #include "engine/expression/builder.h"
 #include "engine/expression/tree.h"
 #include "tests/support/testing.h"
