@@ -15,7 +15,9 @@ static void check_vacuum_options(Backend *backend, const PgQuery__VacuumStmt *st
         const PgQuery__DefElem *option = statement->options[i]->def_elem;
         bool is_harmless =
             strcmp(option->defname, "analyze") == 0 || strcmp(option->defname, "freeze") == 0;
-        if (node_option_boolean(backend, option) && !is_harmless) {
+        bool is_switch = is_harmless || strcmp(option->defname, "full") == 0 ||
+                         strcmp(option->defname, "verbose") == 0;
+        if (!is_switch || (node_option_boolean(backend, option) && !is_harmless)) {
             error_unsupported(backend, "the VACUUM or ANALYZE option \"%s\"", option->defname);
         }
     }

@@ -103,6 +103,15 @@ static int read_fill_factor(Backend *backend, const PgQuery__DefElem *option)
     return (int)percentage;
 }
 
+/* There is no autovacuum to tune, and no table has OIDs. */
+static bool changes_nothing(Backend *backend, const PgQuery__DefElem *option)
+{
+    if (strcmp(option->defname, "oids") == 0) {
+        return !node_option_boolean(backend, option);
+    }
+    return strncmp(option->defname, "autovacuum_", strlen("autovacuum_")) == 0;
+}
+
 void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
                             size_t count, bool is_reset)
 {
@@ -115,8 +124,7 @@ void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node 
         const PgQuery__DefElem *option = options[i]->def_elem;
         if (strcmp(option->defname, "fillfactor") == 0) {
             relation->fill_factor = is_reset ? 0 : read_fill_factor(backend, option);
-        } else if (strncmp(option->defname, "autovacuum_", strlen("autovacuum_")) != 0) {
-            /* There is no autovacuum, so its options have nothing to change. */
+        } else if (!changes_nothing(backend, option)) {
             error_unsupported(backend, "the storage parameter \"%s\"", option->defname);
         }
     }

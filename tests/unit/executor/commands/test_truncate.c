@@ -60,6 +60,13 @@ static void test_commit_looks_up_only_after_using_a_temporary_table(void **state
     assert_int_equal(rows_read(client, "probe", "INSERT INTO pk VALUES (1)"), 1);
 }
 
+/* Half a million rows take the thread sanitizer too long, and involve only one thread. */
+#ifdef __SANITIZE_THREAD__
+#define LONGEST_CHAIN 100
+#else
+#define LONGEST_CHAIN 1000
+#endif
+
 static void test_chain(void **state)
 {
     static const struct {
@@ -70,7 +77,7 @@ static void test_chain(void **state)
     Client *client = *state;
     run_sql(client, "SET client_min_messages = warning; CREATE TABLE c1 (id int PRIMARY KEY)");
     int length = 1;
-    for (int i = 0; i < ARRAY_LENGTH(CHAINS); i++) {
+    for (int i = 0; i < ARRAY_LENGTH(CHAINS) && CHAINS[i].length <= LONGEST_CHAIN; i++) {
         for (; length < CHAINS[i].length; length++) {
             run_sql(client, "CREATE TABLE c%d (id int PRIMARY KEY REFERENCES c%d)", length + 1,
                     length);
