@@ -11,6 +11,11 @@ static const double MARGIN_FOR_COUNTS = 0.02;
 /* An event that comes once in many operations falls into one run and not into the next. */
 static const double NEGLIGIBLE_COUNT = 0.5;
 
+static bool lacks_interval(const CsvRow *row)
+{
+    return row->estimate.low == row->estimate.high;
+}
+
 static bool are_alike(const CsvRow *old, const CsvRow *new)
 {
     int metric = metric_find(new->metric);
@@ -46,6 +51,12 @@ static bool compare_row(Table *table, const CsvRow *old, const CsvRow *new)
 {
     int metric = metric_find(new->metric);
     bool has_risen = new->estimate.value > old->estimate.value;
+    if (metric >= 0 && metric_is_time(metric) && (lacks_interval(old) || lacks_interval(new))) {
+        if (metric == METRIC_TIME) {
+            add_row(table, old, new, "one round cannot tell");
+        }
+        return false;
+    }
     if (are_alike(old, new)) {
         if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) {
             add_row(table, old, new, "no different");
@@ -95,8 +106,8 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
     }
 
     table_write_plain(stdout, &table, 0);
-    printf("%d of %d figures changed. The others are no different: inside the noise.\n",
-           changed_count, shared_count);
+    printf("%d of %d figures changed. The others are inside the noise.\n", changed_count,
+           shared_count);
     if (shared_count < old_rows.count || shared_count < new_rows.count) {
         printf("%d figures are only in the old file, and %d only in the new.\n",
                old_rows.count - shared_count, new_rows.count - shared_count);

@@ -68,5 +68,8 @@ int64_t definition_parse_number(const char *text, int64_t minimum, const char *o
         program_fail("%s: \"%s\" is not a whole number of at least %" PRId64, origin, text,
                      minimum);
     }
+    if (text[0] == '0' && text[1] != '\0') {
+        program_fail("%s: \"%s\" starts with 0; write a thousand as 1000", origin, text);
+    }
     return number;
 }

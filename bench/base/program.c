@@ -4,10 +4,12 @@
 
 #include <errno.h>
 #include <ftw.h>
+#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 static const int64_t NANOSECONDS_BETWEEN_LOG_LINES = 5000000000;
@@ -15,6 +17,7 @@ static const int64_t NANOSECONDS_BETWEEN_LOG_LINES = 5000000000;
 /* Signals and exit handlers take no argument, so this is the state of the process. */
 static Arena *program_arena;
 static atomic_bool is_interrupted;
+static sem_t interrupt_has_come;
 static int64_t last_progress_time;
 
 static void clean_up(void)
@@ -25,10 +28,23 @@ static void clean_up(void)
 static void note_interrupt(int signal_number UNUSED)
 {
     atomic_store(&is_interrupted, true);
+    sem_post(&interrupt_has_come);
+}
+
+/* A sweep holds all its engines and connections at once, and each engine about 20 descriptors. */
+static void allow_many_descriptors(void)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
+        limit.rlim_cur = limit.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &limit);
+    }
 }
 
 Arena *program_start(void)
 {
+    allow_many_descriptors();
+    sem_init(&interrupt_has_come, false, 0);
     program_arena = arena_create(NULL);
     atexit(clean_up);
     signal(SIGINT, note_interrupt);
@@ -41,6 +57,13 @@ Arena *program_start(void)
 bool program_is_interrupted(void)
 {
     return atomic_load_explicit(&is_interrupted, memory_order_relaxed);
+}
+
+void program_await_interrupt(void)
+{
+    while (!program_is_interrupted()) {
+        sem_wait(&interrupt_has_come);
+    }
 }
 
 void program_clear_progress(void)

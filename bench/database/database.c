@@ -7,7 +7,6 @@
 #include "frontend/script/script.h"
 
 #include <inttypes.h>
-#include <string.h>
 #include <unistd.h>
 
 static void close_engine(void *engine)
@@ -93,12 +92,9 @@ Link *database_connect(Database *database)
 
 bool database_set(Link *link, const Definition *setting)
 {
-    /* Only set_config takes a list such as search_path in one string, but only SET a strategy. */
-    const char *value = script_quote_literal(link->arena, setting->value);
-    const char *sql = strchr(setting->name, '.') != NULL
-                          ? arena_format(link->arena, "SET %s = %s",
-                                         script_quote_identifier(link->arena, setting->name), value)
-                          : arena_format(link->arena, "SELECT set_config(%s, %s, false)",
-                                         script_quote_literal(link->arena, setting->name), value);
+    /* SET would not take a list, such as search_path, in one string. */
+    const char *sql = arena_format(link->arena, "SELECT set_config(%s, %s, false)",
+                                   script_quote_literal(link->arena, setting->name),
+                                   script_quote_literal(link->arena, setting->value));
     return link_query(link, sql, NULL, NULL);
 }

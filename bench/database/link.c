@@ -7,6 +7,11 @@ typedef struct Query {
     Result *result;
 } Query;
 
+bool link_is_failure(const ExeclabReport *report)
+{
+    return strcmp(report->severity, "ERROR") == 0 || strcmp(report->severity, "FATAL") == 0;
+}
+
 bool link_fail(Link *link, const ExeclabReport *report)
 {
     link->sqlstate = arena_copy_string(link->arena, report->sqlstate);
@@ -27,7 +32,7 @@ static void keep_result(void *context, const Result *result)
 static void keep_report(void *context, const ExeclabReport *report)
 {
     Query *query = context;
-    if (strcmp(report->severity, "ERROR") == 0 || strcmp(report->severity, "FATAL") == 0) {
+    if (link_is_failure(report)) {
         link_fail(query->link, report);
     }
 }

@@ -26,6 +26,9 @@ typedef struct LinkMethods {
 
     /* Fills in execlab's totals, by execlab_counter_name. Returns false for another server. */
     bool (*read_counters)(Link *link, uint64_t *totals);
+
+    /* Fails the running statement, if any. For another thread. */
+    void (*cancel)(Link *link);
 } LinkMethods;
 
 struct Link {
@@ -42,6 +45,9 @@ Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, 
 
 /* Runs SQL as a simple query, keeping the last statement's rows as `execute` does. */
 bool link_query(Link *link, const char *sql, Arena *arena, Result *result);
+
+/* Whether the report is an error, and not a notice. */
+bool link_is_failure(const ExeclabReport *report);
 
 /* Records a failure in the link, and returns false. */
 bool link_fail(Link *link, const ExeclabReport *report);

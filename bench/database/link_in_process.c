@@ -54,7 +54,12 @@ static bool read_counters(Link *link, uint64_t *totals)
     return true;
 }
 
-static const LinkMethods METHODS = {execute, is_in_transaction, read_counters};
+static void cancel(Link *link)
+{
+    execlab_cancel(link->client.connection);
+}
+
+static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel};
 
 static void disconnect(void *connection)
 {

@@ -11,6 +11,7 @@ static const char CONNECTION_FAILURE[] = "08006";
 typedef struct SocketLink {
     Link link;
     PGconn *connection;
+    PGcancel *canceller;
     bool is_execlab;
     const QueryListener *listener; /* During a simple query. */
 } SocketLink;
@@ -186,7 +187,18 @@ static bool read_counters(Link *base, uint64_t *totals)
     return accept_reply(link, reply, NULL, NULL);
 }
 
-static const LinkMethods METHODS = {execute, is_in_transaction, read_counters};
+static void cancel(Link *link)
+{
+    char problem[256];
+    PQcancel(((SocketLink *)link)->canceller, problem, sizeof(problem));
+}
+
+static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel};
+
+static void free_canceller(void *canceller)
+{
+    PQfreeCancel(canceller);
+}
 
 static void disconnect(void *connection)
 {
@@ -211,6 +223,8 @@ Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, 
     link->link = (Link){.methods = &METHODS, .client = {link, query}, .arena = arena};
     link->connection = connection;
     link->is_execlab = is_execlab;
+    link->canceller = PQgetCancel(connection);
+    arena_on_reset(arena, free_canceller, link->canceller);
     PQsetNoticeReceiver(connection, pass_on_report, link);
     return &link->link;
 }

@@ -1,6 +1,7 @@
 /* formula.c: evaluates pgbench's expressions. */
 #include "bench/base/random.h"
 #include "bench/pgbench/formula_tree.h"
+#include "bench/pgbench/scatter.h"
 
 #include <math.h>
 
@@ -12,6 +13,11 @@ static Number integer(int64_t value)
 static Number real(double value)
 {
     return (Number){.is_real = true, .real = value};
+}
+
+static Number boolean(bool value)
+{
+    return (Number){.is_boolean = true, .integer = value};
 }
 
 static Number fail(Calculation *calculation, const char *reason)
@@ -81,27 +87,59 @@ static Number calculate(Calculation *calculation, Operation operation, Number le
     return overflows ? fail(calculation, "a number is out of range") : integer(result);
 }
 
-/* A fraction from 0 up to 1, with the distribution that pgbench's manual defines. */
-static double draw_fraction(Calculation *calculation, Operation operation, double parameter)
+static Number calculate_bits(Calculation *calculation, Operation operation, const Number *operands)
+{
+    int64_t first = to_integer(calculation, operands[0]);
+    int64_t second = to_integer(calculation, operands[1]);
+    switch (operation) {
+    case OPERATION_BIT_AND:
+        return integer(first & second);
+    case OPERATION_BIT_OR:
+        return integer(first | second);
+    case OPERATION_BIT_XOR:
+        return integer(first ^ second);
+    case OPERATION_SHIFT_LEFT:
+        return integer((int64_t)((uint64_t)first << (second & 63)));
+    case OPERATION_SHIFT_RIGHT:
+        return integer(first >> (second & 63));
+    case OPERATION_HASH_MURMUR2:
+        return integer((int64_t)scatter_murmur2(first, second));
+    default:
+        return integer((int64_t)scatter_fnv1a(first, second));
+    }
+}
+
+static Number permute(Calculation *calculation, const Number *operands)
+{
+    int64_t size = to_integer(calculation, operands[1]);
+    if (size < 1) {
+        return fail(calculation, "the size given to permute is below 1");
+    }
+    int64_t value = to_integer(calculation, operands[0]) % size;
+    int64_t seed = to_integer(calculation, operands[2]);
+    return integer((int64_t)scatter_permute(value < 0 ? value + size : value, size, seed));
+}
+
+/* A place from 0 up to but not including `count`. */
+static double draw_place(Calculation *calculation, Operation operation, double count,
+                         double parameter)
 {
     uint64_t *state = &calculation->random_state;
     if (operation == OPERATION_RANDOM) {
-        return random_fraction(state);
+        return count * random_fraction(state);
     }
-    if (!(parameter >= 2) && (operation == OPERATION_RANDOM_GAUSSIAN || !(parameter > 0))) {
-        fail(calculation, "the parameter of a distribution is too small");
-        return 0;
+    if (operation == OPERATION_RANDOM_EXPONENTIAL && parameter > 0 && isfinite(parameter)) {
+        return count * scatter_exponential(state, parameter);
     }
-    if (operation == OPERATION_RANDOM_EXPONENTIAL) {
-        return -log1p(random_fraction(state) * expm1(-parameter)) / parameter;
+    if (operation == OPERATION_RANDOM_GAUSSIAN && parameter >= 2 && isfinite(parameter)) {
+        return count * scatter_gaussian(state, parameter);
     }
-    for (;;) {
-        double radius = sqrt(-2 * log1p(-random_fraction(state)));
-        double normal = radius * sin(2 * M_PI * random_fraction(state));
-        if (fabs(normal) < parameter) {
-            return (normal + parameter) / (2 * parameter);
-        }
+    if (operation == OPERATION_RANDOM_ZIPFIAN && parameter >= 1.001 && parameter <= 1000) {
+        return scatter_zipfian(state, count, parameter) - 1;
     }
+    fail(calculation, "the parameter must be above 0 for random_exponential, at least 2 for "
+                      "random_gaussian, and from 1.001 to 1000 for random_zipfian");
+    return 0;
 }
 
 static Number draw(Calculation *calculation, Operation operation, const Number *operands)
@@ -111,8 +149,8 @@ static Number draw(Calculation *calculation, Operation operation, const Number *
     if (__builtin_sub_overflow(to_integer(calculation, operands[1]), lowest, &span) || span < 0) {
         return fail(calculation, "the range given to random is empty or too large");
     }
-    double fraction = draw_fraction(calculation, operation, number_to_real(operands[2]));
-    uint64_t offset = (uint64_t)(fraction * ((double)span + 1));
+    double parameter = number_to_real(operands[2]);
+    uint64_t offset = (uint64_t)draw_place(calculation, operation, (double)span + 1, parameter);
     return integer(lowest + (offset < (uint64_t)span ? (int64_t)offset : span));
 }
 
@@ -122,13 +160,13 @@ static Number apply(Calculation *calculation, Operation operation, const Number 
     switch (operation) {
     case OPERATION_EQUAL:
     case OPERATION_NOT_EQUAL:
-        return integer((order == 0) == (operation == OPERATION_EQUAL));
+        return boolean((order == 0) == (operation == OPERATION_EQUAL));
     case OPERATION_LESS:
     case OPERATION_GREATER_OR_EQUAL:
-        return integer((order < 0) == (operation == OPERATION_LESS));
+        return boolean((order < 0) == (operation == OPERATION_LESS));
     case OPERATION_GREATER:
     case OPERATION_LESS_OR_EQUAL:
-        return integer((order > 0) == (operation == OPERATION_GREATER));
+        return boolean((order > 0) == (operation == OPERATION_GREATER));
     case OPERATION_LEAST:
     case OPERATION_GREATEST:
         return operands[(order < 0) == (operation == OPERATION_LEAST) ? 0 : 1];
@@ -141,12 +179,29 @@ static Number apply(Calculation *calculation, Operation operation, const Number 
         return real(number_to_real(operands[0]));
     case OPERATION_SQRT:
         return real(sqrt(number_to_real(operands[0])));
+    case OPERATION_EXP:
+        return real(exp(number_to_real(operands[0])));
+    case OPERATION_LN:
+        return real(log(number_to_real(operands[0])));
+    case OPERATION_PI:
+        return real(M_PI);
+    case OPERATION_POWER:
+        return real(pow(number_to_real(operands[0]), number_to_real(operands[1])));
+    case OPERATION_PERMUTE:
+        return permute(calculation, operands);
     case OPERATION_RANDOM:
+    case OPERATION_RANDOM_ZIPFIAN:
     case OPERATION_RANDOM_EXPONENTIAL:
     case OPERATION_RANDOM_GAUSSIAN:
         return draw(calculation, operation, operands);
-    default:
+    case OPERATION_ADD:
+    case OPERATION_SUBTRACT:
+    case OPERATION_MULTIPLY:
+    case OPERATION_DIVIDE:
+    case OPERATION_MODULO:
         return calculate(calculation, operation, operands[0], operands[1]);
+    default:
+        return calculate_bits(calculation, operation, operands);
     }
 }
 
@@ -168,9 +223,9 @@ Number formula_evaluate(const Formula *formula, Calculation *calculation)
     case OPERATION_CASE:
         return formula_evaluate(parts[holds(parts[0], calculation) ? 1 : 2], calculation);
     case OPERATION_AND:
-        return integer(holds(parts[0], calculation) && holds(parts[1], calculation));
+        return boolean(holds(parts[0], calculation) && holds(parts[1], calculation));
     case OPERATION_OR:
-        return integer(holds(parts[0], calculation) || holds(parts[1], calculation));
+        return boolean(holds(parts[0], calculation) || holds(parts[1], calculation));
     default:
         break;
     }

@@ -2,10 +2,11 @@
 #pragma once
 
 #include "engine/base/list.h"
+#include "engine/base/text_buffer.h"
 
-/* Comparisons give the integers 1 and 0. */
 typedef struct Number {
     bool is_real;
+    bool is_boolean; /* Counts as the integer 1 or 0, but is written as true or false. */
     int64_t integer;
     double real;
 } Number;
@@ -16,6 +17,7 @@ typedef struct Variable {
     Number number;
     const char *text; /* NULL until asked for, or if the variable is not set. */
     char digits[32];
+    TextBuffer fetched; /* Holds what \gset gave it. */
 } Variable;
 
 /* The Variable of that name in the list, which is added, not set, if there is none. */

@@ -9,9 +9,10 @@
 #include <strings.h>
 
 enum {
-    DEEPEST_NESTING = 200,
+    LONGEST_FORMULA = 4000, /* Bounds the recursion, here and in the evaluator. */
     PRECEDENCE_OF_NOT = 3,
-    PRECEDENCE_OF_SIGN = 7
+    PRECEDENCE_OF_BITS = 5,
+    PRECEDENCE_OF_SIGN = 8
 };
 
 /* A symbol comes before any that is the start of it. */
@@ -20,13 +21,16 @@ static const struct {
     int precedence;
     Operation operation;
 } OPERATORS[] = {
-    {"or", 1, OPERATION_OR},        {"and", 2, OPERATION_AND},
-    {"=", 4, OPERATION_EQUAL},      {"<>", 4, OPERATION_NOT_EQUAL},
-    {"!=", 4, OPERATION_NOT_EQUAL}, {"<=", 4, OPERATION_LESS_OR_EQUAL},
-    {"<", 4, OPERATION_LESS},       {">=", 4, OPERATION_GREATER_OR_EQUAL},
-    {">", 4, OPERATION_GREATER},    {"+", 5, OPERATION_ADD},
-    {"-", 5, OPERATION_SUBTRACT},   {"*", 6, OPERATION_MULTIPLY},
-    {"/", 6, OPERATION_DIVIDE},     {"%", 6, OPERATION_MODULO},
+    {"or", 1, OPERATION_OR},         {"and", 2, OPERATION_AND},
+    {"<<", 5, OPERATION_SHIFT_LEFT}, {">>", 5, OPERATION_SHIFT_RIGHT},
+    {"=", 4, OPERATION_EQUAL},       {"<>", 4, OPERATION_NOT_EQUAL},
+    {"!=", 4, OPERATION_NOT_EQUAL},  {"<=", 4, OPERATION_LESS_OR_EQUAL},
+    {"<", 4, OPERATION_LESS},        {">=", 4, OPERATION_GREATER_OR_EQUAL},
+    {">", 4, OPERATION_GREATER},     {"&", 5, OPERATION_BIT_AND},
+    {"|", 5, OPERATION_BIT_OR},      {"#", 5, OPERATION_BIT_XOR},
+    {"+", 6, OPERATION_ADD},         {"-", 6, OPERATION_SUBTRACT},
+    {"*", 7, OPERATION_MULTIPLY},    {"/", 7, OPERATION_DIVIDE},
+    {"%", 7, OPERATION_MODULO},
 };
 
 static const struct {
@@ -36,13 +40,23 @@ static const struct {
 } FUNCTIONS[] = {
     {"abs", 1, OPERATION_ABS},
     {"double", 1, OPERATION_DOUBLE},
+    {"exp", 1, OPERATION_EXP},
     {"greatest", 2, OPERATION_GREATEST},
+    {"hash", 1, OPERATION_HASH_MURMUR2},
+    {"hash_fnv1a", 1, OPERATION_HASH_FNV1A},
+    {"hash_murmur2", 1, OPERATION_HASH_MURMUR2},
     {"int", 1, OPERATION_INT},
     {"least", 2, OPERATION_LEAST},
+    {"ln", 1, OPERATION_LN},
     {"mod", 2, OPERATION_MODULO},
+    {"permute", 2, OPERATION_PERMUTE},
+    {"pi", 0, OPERATION_PI},
+    {"pow", 2, OPERATION_POWER},
+    {"power", 2, OPERATION_POWER},
     {"random", 2, OPERATION_RANDOM},
     {"random_exponential", 3, OPERATION_RANDOM_EXPONENTIAL},
     {"random_gaussian", 3, OPERATION_RANDOM_GAUSSIAN},
+    {"random_zipfian", 3, OPERATION_RANDOM_ZIPFIAN},
     {"sqrt", 1, OPERATION_SQRT},
 };
 
@@ -51,7 +65,6 @@ typedef struct Parser {
     const char *rest;
     List *variables;
     const char *origin;
-    int depth;
 } Parser;
 
 static const Formula *parse_above(Parser *parser, int precedence);
@@ -95,6 +108,13 @@ static const Formula *constant(Parser *parser, Number number)
     return formula;
 }
 
+static const Formula *variable_named(Parser *parser, const char *name)
+{
+    Formula *formula = create(parser, OPERATION_VARIABLE, NULL, NULL);
+    formula->variable = variable_find(parser->arena, parser->variables, name);
+    return formula;
+}
+
 /* What follows a WHEN. */
 static const Formula *parse_case(Parser *parser)
 {
@@ -114,9 +134,15 @@ static const Formula *parse_case(Parser *parser)
 static const Formula *parse_operands(Parser *parser, Operation operation, int count)
 {
     Formula *formula = create(parser, operation, NULL, NULL);
+    expect(parser, "(");
     for (int i = 0; i < count; i++) {
-        expect(parser, i == 0 ? "(" : ",");
+        expect(parser, i == 0 ? "" : ",");
         formula->operands[i] = parse_above(parser, 0);
+    }
+    if (operation == OPERATION_HASH_MURMUR2 || operation == OPERATION_HASH_FNV1A ||
+        operation == OPERATION_PERMUTE) {
+        formula->operands[count] =
+            accept(parser, ",") ? parse_above(parser, 0) : variable_named(parser, "default_seed");
     }
     bool takes_more = operation == OPERATION_LEAST || operation == OPERATION_GREATEST;
     while (takes_more && accept(parser, ",")) {
@@ -149,12 +175,9 @@ static const Formula *parse_leaf(Parser *parser)
 {
     if (*parser->rest == ':' && variable_name_length(parser->rest + 1) > 0) {
         parser->rest++;
-        Formula *formula = create(parser, OPERATION_VARIABLE, NULL, NULL);
-        formula->variable = variable_find(parser->arena, parser->variables,
-                                          take(parser, variable_name_length(parser->rest)));
-        return formula;
+        return variable_named(parser, take(parser, variable_name_length(parser->rest)));
     }
-    if (!isdigit((unsigned char)*parser->rest)) {
+    if (!isdigit((unsigned char)parser->rest[*parser->rest == '.'])) {
         return parse_call(parser);
     }
     char *end;
@@ -172,6 +195,13 @@ static const Formula *parse_operand(Parser *parser)
         expect(parser, ")");
         return inner;
     }
+    if (accept(parser, "+")) {
+        return parse_above(parser, PRECEDENCE_OF_SIGN);
+    }
+    if (accept(parser, "~")) {
+        const Formula *ones = constant(parser, (Number){.integer = -1});
+        return create(parser, OPERATION_BIT_XOR, ones, parse_above(parser, PRECEDENCE_OF_BITS));
+    }
     if (accept(parser, "-")) {
         return create(parser, OPERATION_SUBTRACT, zero, parse_above(parser, PRECEDENCE_OF_SIGN));
     }
@@ -182,17 +212,15 @@ static const Formula *parse_operand(Parser *parser)
         expect(parser, "when");
         return parse_case(parser);
     }
-    if (accept(parser, "true")) {
-        return constant(parser, (Number){.integer = 1});
+    bool is_true = accept(parser, "true");
+    if (is_true || accept(parser, "false")) {
+        return constant(parser, (Number){.is_boolean = true, .integer = is_true});
     }
-    return accept(parser, "false") ? zero : parse_leaf(parser);
+    return parse_leaf(parser);
 }
 
 static const Formula *parse_above(Parser *parser, int precedence)
 {
-    if (++parser->depth > DEEPEST_NESTING) {
-        program_fail("%s: the expression is nested too deeply", parser->origin);
-    }
     const Formula *formula = parse_operand(parser);
     for (int i = 0; i < ARRAY_LENGTH(OPERATORS); i++) {
         if (OPERATORS[i].precedence > precedence && accept(parser, OPERATORS[i].symbol)) {
@@ -201,13 +229,15 @@ static const Formula *parse_above(Parser *parser, int precedence)
             i = -1;
         }
     }
-    parser->depth--;
     return formula;
 }
 
 const Formula *formula_parse(Arena *arena, const char *text, List *variables, const char *origin)
 {
-    Parser parser = {arena, text, variables, origin, 0};
+    if (strlen(text) > LONGEST_FORMULA) {
+        program_fail("%s: the expression is longer than %d bytes", origin, LONGEST_FORMULA);
+    }
+    Parser parser = {arena, text, variables, origin};
     const Formula *formula = parse_above(&parser, 0);
     skip_blanks(&parser);
     if (*parser.rest != '\0') {

@@ -47,12 +47,13 @@ static bool store_row(Pgbench *script, const char *prefix, const Result *result)
     if (result->row_count != 1) {
         return fail(script, "\\gset needs exactly one row");
     }
-    Arena *arena = script->link->arena;
     for (int i = 0; i < result->column_count; i++) {
-        const char *name = arena_format(arena, "%s%s", prefix, result->columns[i].name);
+        const char *name = arena_format(script->scratch, "%s%s", prefix, result->columns[i].name);
         const char *text = result_cell(result, 0, i);
-        variable_set_text(variable_find(arena, &script->variables, name),
-                          arena_copy_string(arena, text != NULL ? text : ""));
+        Variable *variable = variable_find(script->link->arena, &script->variables, name);
+        text_buffer_clear(&variable->fetched);
+        text_buffer_append(&variable->fetched, text != NULL ? text : "");
+        variable_set_text(variable, variable->fetched.data);
     }
     return true;
 }

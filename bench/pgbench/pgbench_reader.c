@@ -2,6 +2,7 @@
 #include "bench/base/files.h"
 #include "bench/base/program.h"
 #include "bench/pgbench/pgbench.h"
+#include "bench/pgbench/sql_text.h"
 #include "engine/base/text_buffer.h"
 
 #include <string.h>
@@ -41,42 +42,6 @@ static Step *add_step(Reader *reader, StepKind kind, const char *origin)
     return step;
 }
 
-static const char *skip_past(const char *text, const char *closing)
-{
-    const char *found = strstr(text, closing);
-    return found != NULL ? found + strlen(closing) : strchr(text, '\0');
-}
-
-/* The end of the comment that starts here, or `text` if none does. */
-static const char *skip_comment(const char *text)
-{
-    if (strncmp(text, "--", 2) == 0) {
-        return skip_past(text, "\n");
-    }
-    return strncmp(text, "/*", 2) == 0 ? skip_past(text + 2, "*/") : text;
-}
-
-static void skip_blanks_and_comments(Reader *reader)
-{
-    for (const char *before = NULL; before != reader->rest;) {
-        before = reader->rest;
-        reader->rest = skip_comment(reader->rest + strspn(reader->rest, " \t\n;"));
-    }
-}
-
-static const char *find_end_of_sql(const char *text)
-{
-    while (*text != '\0' && *text != ';' && *text != '\\') {
-        if (*text == '\'' || *text == '"') {
-            text = skip_past(text + 1, (char[]){*text, '\0'});
-        } else {
-            const char *after = skip_comment(text);
-            text = after != text ? after : text + 1;
-        }
-    }
-    return text;
-}
-
 /* As in pgbench, a variable counts even inside quotes, and "::" is a cast. */
 static void split_at_variables(Reader *reader, Step *step, const char *sql)
 {
@@ -100,7 +65,7 @@ static void split_at_variables(Reader *reader, Step *step, const char *sql)
 static void read_sql(Reader *reader)
 {
     Step *step = add_step(reader, STEP_SQL, origin_here(reader));
-    const char *end = find_end_of_sql(reader->rest);
+    const char *end = sql_text_find_end(reader->rest);
     split_at_variables(reader, step,
                        arena_copy_substring(reader->arena, reader->rest, end - reader->rest));
     reader->rest = end;
@@ -147,16 +112,42 @@ static const Formula *parse(Reader *reader, const char *text, const char *origin
     return formula_parse(reader->arena, text, &reader->script->variables, origin);
 }
 
+static void expect_end(const char *arguments, const char *origin)
+{
+    arguments += strspn(arguments, " \t");
+    if (*arguments != '\0') {
+        program_fail("%s: unexpected \"%s\" at the end of the command", origin, arguments);
+    }
+}
+
 static void read_sleep(Reader *reader, const char *arguments, const char *origin)
 {
     const char *amount = take_word(reader->arena, &arguments);
-    const char *unit = take_word(reader->arena, &arguments);
-    int microseconds = strcmp(unit, "us") == 0 ? 1 : strcmp(unit, "ms") == 0 ? 1000 : 1000000;
-    if (microseconds == 1000000 && strcmp(unit, "s") != 0 && *unit != '\0') {
-        program_fail("%s: the unit of \\sleep is us, ms or s", origin);
+    size_t length = *amount == ':' ? strlen(amount) : strspn(amount, "0123456789");
+    const char *unit =
+        amount[length] != '\0' ? amount + length : take_word(reader->arena, &arguments);
+    int microseconds = strcasecmp(unit, "us") == 0 ? 1 : strcasecmp(unit, "ms") == 0 ? 1000 : 0;
+    if (strcasecmp(unit, "s") == 0 || *unit == '\0') {
+        microseconds = 1000000;
     }
-    add_step(reader, STEP_SLEEP, origin)->formula =
-        parse(reader, arena_format(reader->arena, "(%s) * %d", amount, microseconds), origin);
+    if (length == 0 || microseconds == 0) {
+        program_fail("%s: \\sleep takes a whole number or a :variable, then us, ms or s", origin);
+    }
+    expect_end(arguments, origin);
+    const char *product =
+        arena_format(reader->arena, "%.*s * %d", (int)length, amount, microseconds);
+    add_step(reader, STEP_SLEEP, origin)->formula = parse(reader, product, origin);
+}
+
+static void read_set(Reader *reader, const char *arguments, const char *origin)
+{
+    const char *name = take_word(reader->arena, &arguments);
+    if (*name == '\0' || name[variable_name_length(name)] != '\0') {
+        program_fail("%s: \"%s\" is not a name for a variable", origin, name);
+    }
+    Step *step = add_step(reader, STEP_SET, origin);
+    step->variable = variable_find(reader->arena, &reader->script->variables, name);
+    step->formula = parse(reader, arguments, origin);
 }
 
 static void read_branch(Reader *reader, const char *command, const char *condition,
@@ -183,7 +174,10 @@ static void read_branch(Reader *reader, const char *command, const char *conditi
             jump->target = reader->script->steps.count;
         }
         reader->branch = branch->outer;
-    } else if (strcasecmp(command, "else") != 0) {
+    }
+    if (is_end || strcasecmp(command, "else") == 0) {
+        expect_end(condition, origin);
+    } else {
         branch->pending_test = add_step(reader, STEP_JUMP, origin);
         branch->pending_test->formula = parse(reader, condition, origin);
     }
@@ -204,12 +198,10 @@ static void read_command(Reader *reader)
     Step *previous = steps->count > 0 ? steps->items[steps->count - 1] : NULL;
 
     if (strcasecmp(command, "set") == 0) {
-        Step *step = add_step(reader, STEP_SET, origin);
-        step->variable = variable_find(reader->arena, &reader->script->variables,
-                                       take_word(reader->arena, &arguments));
-        step->formula = parse(reader, arguments, origin);
+        read_set(reader, arguments, origin);
     } else if (strcasecmp(command, "gset") == 0 && previous != NULL && previous->kind == STEP_SQL) {
         previous->gset_prefix = take_word(reader->arena, &arguments);
+        expect_end(arguments, origin);
     } else if (strcasecmp(command, "sleep") == 0) {
         read_sleep(reader, arguments, origin);
     } else if (is_branch(command)) {
@@ -233,9 +225,8 @@ Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const Lis
     }
 
     const char *text = files_read_text(arena, path);
-    Reader reader = {arena, script, path, text, text, NULL};
-    for (skip_blanks_and_comments(&reader); *reader.rest != '\0';
-         skip_blanks_and_comments(&reader)) {
+    Reader reader = {arena, script, path, text, sql_text_find_start(text), NULL};
+    for (; *reader.rest != '\0'; reader.rest = sql_text_find_start(reader.rest)) {
         if (*reader.rest == '\\') {
             read_command(&reader);
         } else {

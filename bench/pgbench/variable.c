@@ -6,6 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
+
+static const char *const BOOLEANS[] = {"false", "true", "f", "t", "off", "on", "no", "yes"};
 
 Variable *variable_find(Arena *arena, List *variables, const char *name)
 {
@@ -15,7 +18,8 @@ Variable *variable_find(Arena *arena, List *variables, const char *name)
         }
     }
     Variable *variable = ARENA_NEW(arena, Variable);
-    variable->name = name;
+    variable->name = arena_copy_string(arena, name);
+    variable->fetched = text_buffer(arena);
     list_append(arena, variables, variable);
     return variable;
 }
@@ -36,9 +40,9 @@ void variable_set_text(Variable *variable, const char *text)
         number = (Number){.is_real = true, .real = strtod(text, &end)};
     }
     variable->is_number = end != text && *end == '\0';
-    if (strcmp(text, "t") == 0 || strcmp(text, "f") == 0) {
-        variable->is_number = true;
-        number = (Number){.integer = *text == 't'};
+    for (int i = 0; i < ARRAY_LENGTH(BOOLEANS) && !variable->is_number; i++) {
+        variable->is_number = strcasecmp(text, BOOLEANS[i]) == 0;
+        number = (Number){.is_boolean = true, .integer = i % 2};
     }
     variable->number = number;
     variable->text = text;
@@ -64,7 +68,9 @@ const char *variable_text(Variable *variable)
     if (variable->text != NULL || !variable->is_number) {
         return variable->text;
     }
-    if (variable->number.is_real) {
+    if (variable->number.is_boolean) {
+        variable->text = BOOLEANS[variable->number.integer];
+    } else if (variable->number.is_real) {
         snprintf(variable->digits, sizeof(variable->digits), "%.15g", variable->number.real);
         variable->text = variable->digits;
     } else {

@@ -132,6 +132,9 @@ static const CsvRow *read_row(Arena *arena, const List *fields, int width, const
         .estimate = {read_number(fields, 5, origin), read_number(fields, 6, origin),
                      read_number(fields, 7, origin)},
     };
+    if (row.estimate.low > row.estimate.value || row.estimate.value > row.estimate.high) {
+        program_fail("%s: the value is not between low and high", origin);
+    }
     return arena_copy(arena, &row, sizeof(row));
 }
 
@@ -147,7 +150,12 @@ List csv_read(Arena *arena, const char *path)
         List fields = read_fields(arena, &text);
         if (!is_blank) {
             const char *origin = arena_format(arena, "%s:%d", path, line);
-            list_append(arena, &rows, read_row(arena, &fields, header.count, origin));
+            const CsvRow *row = read_row(arena, &fields, header.count, origin);
+            if (csv_find(&rows, row) != NULL) {
+                program_fail("%s: %s of %s at %.0f is there twice; give each sweep its own file",
+                             origin, row->metric, row->variant, row->size);
+            }
+            list_append(arena, &rows, row);
         }
     }
     return rows;

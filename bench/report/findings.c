@@ -3,6 +3,7 @@
 #include "bench/report/table.h"
 #include "engine/base/text_buffer.h"
 
+#include <math.h>
 #include <string.h>
 
 /* Two connections differ by this much through the places of their memory alone. */
@@ -19,14 +20,18 @@ static bool is_slower(const Estimate *one, const Estimate *other)
            !statistics_are_alike(*one, *other, MARGIN_WITHIN_A_SWEEP);
 }
 
-/* A time less its control can be zero or below, and then has no ratio. */
-static const char *describe_ratio(Arena *arena, const Estimate *one, const Estimate *other)
+/* "2.50x slower than". A time less its control can be zero or below, and then has no ratio. */
+static const char *compare_times(Arena *arena, const Estimate *one, const Estimate *other)
 {
-    if (one->value <= 0 || other->value <= 0) {
-        return one->value > other->value ? "longer than" : "less time than";
+    if (!is_slower(one, other) && !is_slower(other, one)) {
+        return "no different (inside the noise) from";
     }
-    return arena_format(arena, "%sx as long as",
-                        table_format_number(arena, one->value / other->value));
+    const char *direction = one->value > other->value ? "slower" : "faster";
+    if (one->value <= 0 || other->value <= 0) {
+        return arena_format(arena, "%s than", direction);
+    }
+    double ratio = fmax(one->value / other->value, other->value / one->value);
+    return arena_format(arena, "%sx %s than", table_format_number(arena, ratio), direction);
 }
 
 static void describe_time(TextBuffer *text, const Sweep *sweep, const Curve *curve, int first,
@@ -36,10 +41,10 @@ static void describe_time(TextBuffer *text, const Sweep *sweep, const Curve *cur
     const Estimate *before = time_at(curve, first);
     const Estimate *after = time_at(curve, last);
     if (is_slower(after, before) || is_slower(before, after)) {
-        text_buffer_format(text, "At %.0f %s it takes %s at %.0f. ", sweep->sizes[last], label,
-                           describe_ratio(text->arena, after, before), sweep->sizes[first]);
+        text_buffer_format(text, "At %.0f %s it is %s at %.0f. ", sweep->sizes[last], label,
+                           compare_times(text->arena, after, before), sweep->sizes[first]);
     } else {
-        text_buffer_format(text, "From %.0f to %.0f %s, the change in time is inside the noise. ",
+        text_buffer_format(text, "From %.0f to %.0f %s, any change is inside the noise. ",
                            sweep->sizes[first], sweep->sizes[last], label);
     }
 }
@@ -77,6 +82,7 @@ static const Curve *find_rival(const Sweep *sweep, const Curve *curve, int size)
     return rival;
 }
 
+/* Against the fastest of the others, and against its base, which shows what its own idea gives. */
 static void describe_rank(TextBuffer *text, const Sweep *sweep, const Curve *curve, int size)
 {
     const Curve *rival = find_rival(sweep, curve, size);
@@ -84,17 +90,17 @@ static void describe_rank(TextBuffer *text, const Sweep *sweep, const Curve *cur
         return;
     }
     const Estimate *own = time_at(curve, size);
-    const Estimate *other = time_at(rival, size);
-    text_buffer_format(text, "At %.0f ", sweep->sizes[size]);
-    if (is_slower(own, other)) {
-        text_buffer_format(text, "it loses: it takes %s %s. ",
-                           describe_ratio(text->arena, own, other), rival->variant->name);
-    } else if (is_slower(other, own)) {
-        text_buffer_append(text, "it is the fastest. ");
-    } else {
-        text_buffer_format(text, "it is no different from %s: the difference is inside the noise. ",
-                           rival->variant->name);
+    text_buffer_format(text, "At %.0f it is ", sweep->sizes[size]);
+    list_for_each (const Curve, base, &sweep->curves) {
+        if (base->variant == curve->variant->base && base != rival && time_at(base, size) != NULL) {
+            text_buffer_format(text, "%s its base, %s, and ",
+                               compare_times(text->arena, own, time_at(base, size)),
+                               base->variant->name);
+        }
     }
+    const Estimate *other = time_at(rival, size);
+    text_buffer_format(text, "%s %s%s. ", compare_times(text->arena, own, other),
+                       rival->variant->name, is_slower(other, own) ? ", the next best" : "");
 }
 
 /* An idea's price: a variant that it beats at the last size, but that beats it at a smaller one. */
@@ -103,11 +109,10 @@ static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *cu
     for (int size = 0; size < last; size++) {
         list_for_each (const Curve, other, &sweep->curves) {
             if (is_slower(time_at(curve, size), time_at(other, size)) &&
-                time_at(other, last) != NULL &&
-                time_at(curve, last)->value < time_at(other, last)->value) {
+                is_slower(time_at(other, last), time_at(curve, last))) {
                 text_buffer_format(
-                    text, "It loses at %.0f, where it takes %s %s. ", sweep->sizes[size],
-                    describe_ratio(text->arena, time_at(curve, size), time_at(other, size)),
+                    text, "It loses at %.0f, where it is %s %s. ", sweep->sizes[size],
+                    compare_times(text->arena, time_at(curve, size), time_at(other, size)),
                     other->variant->name);
                 return;
             }
@@ -120,17 +125,23 @@ const char *findings_describe(Arena *arena, const Sweep *sweep, const Curve *cur
     TextBuffer text = text_buffer(arena);
     int first;
     int last;
-    if (curve_find_range(sweep, curve, METRIC_TIME, &first, &last)) {
-        describe_time(&text, sweep, curve, first, last);
-        if (curve_estimate(curve, last, FIRST_COUNTER_METRIC) != NULL) {
-            describe_growing_steps(&text, sweep, curve);
-        }
-    }
+    bool has_range = curve_find_range(sweep, curve, METRIC_TIME, &first, &last);
     if (last < 0) {
         return "It was not measured.";
     }
-    describe_rank(&text, sweep, curve, last);
-    describe_price(&text, sweep, curve, last);
-    return text.length == 0 ? "One size shows no growth."
+    bool has_interval = time_at(curve, last)->low < time_at(curve, last)->high;
+    if (!has_interval) {
+        text_buffer_append(&text, "One round cannot tell a difference in time from noise. ");
+    } else if (has_range) {
+        describe_time(&text, sweep, curve, first, last);
+    }
+    if (has_range && curve_estimate(curve, last, FIRST_COUNTER_METRIC) != NULL) {
+        describe_growing_steps(&text, sweep, curve);
+    }
+    if (has_interval) {
+        describe_rank(&text, sweep, curve, last);
+        describe_price(&text, sweep, curve, last);
+    }
+    return text.length == 0 ? "One size cannot show growth."
                             : arena_copy_substring(arena, text.data, text.length - 1);
 }

@@ -16,7 +16,7 @@ static const char HEAD[] =
     "body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 66em; margin: 2em auto;"
     " padding: 0 1em }\n"
     "h2 { margin-top: 2em; border-top: 1px solid #ccc; padding-top: 1em }\n"
-    "svg { max-width: 860px; width: 100%; height: auto }\n"
+    "svg { max-width: 900px; width: 100%; height: auto }\n"
     ".table { overflow-x: auto }\n"
     "table { border-collapse: collapse; font-size: 14px }\n"
     "th, td { padding: .3em .6em; border-bottom: 1px solid #ddd; text-align: left;"
@@ -95,6 +95,7 @@ static void write_sweep(Page *page, int number)
 {
     Arena *arena = page->report->arena;
     const Sweep *sweep = page->report->sweeps->items[number];
+    fprintf(page->output, "<a id=\"experiment-%d\"></a>\n", number + 1);
     write_element(page, "h2", sweep_heading(arena, sweep));
     ShownMetrics shown = sweep_shown_metrics(sweep);
     for (int i = 0; i < shown.count; i++) {
@@ -111,6 +112,20 @@ static void write_sweep(Page *page, int number)
     table_write_html(page->output, &growth);
 }
 
+static void write_contents(const Page *page)
+{
+    const Report *report = page->report;
+    fputs("<ul>\n", page->output);
+    for (int number = 0; number < report->sweeps->count; number++) {
+        fprintf(page->output, "<li><a href=\"#experiment-%d\">", number + 1);
+        write_as_html(page->output, sweep_heading(report->arena, report->sweeps->items[number]));
+        fputs("</a>\n", page->output);
+    }
+    fputs(
+        "<li><a href=\"#races\">Races with concurrent DDL, and how this was measured</a>\n</ul>\n",
+        page->output);
+}
+
 void html_write(FILE *output, const Report *report)
 {
     const Study *study = ((const Sweep *)report->sweeps->items[0])->study;
@@ -118,11 +133,14 @@ void html_write(FILE *output, const Report *report)
     fputs(HEAD, output);
     write_element(&page, "title", arena_format(report->arena, "execlab: %s", study->name));
     write_element(&page, "h1", study->title);
-    write_element(&page, "p", "Bars and brackets are 95% intervals over the rounds.");
+    write_contents(&page);
+    write_element(&page, "p",
+                  "Bars and brackets are 95% intervals over the rounds. Both axes are logarithmic, "
+                  "and curves are set slightly apart sideways.");
     for (int number = 0; number < report->sweeps->count; number++) {
         write_sweep(&page, number);
     }
-    write_element(&page, "h2", "Races with concurrent DDL");
+    fputs("<h2 id=\"races\">Races with concurrent DDL</h2>\n", output);
     write_definitions(&page, &report->verdicts);
     write_element(&page, "h2", "How this was measured");
     write_definitions(&page, &report->provenance);

@@ -11,15 +11,20 @@
 static const char *const COLOURS[] = {"#D55E00", "#E69F00", "#CC79A7", "#56B4E9",
                                       "#0072B2", "#7F7F7F", "#000000", "#009E73"};
 
-/* Within single quotes gnuplot runs no command and expands no macro. */
+/* gnuplot's filled and hollow shapes. There are not as many as colours, so the pairs differ. */
+static const int MARKS[] = {7, 5, 9, 13, 11, 6, 4};
+
+/* Curves are set apart sideways by this share of the axis in all, so that none hides another. */
+static const double SPREAD = 0.04;
+
+/* Every byte is an octal escape: gnuplot misreads a doubled quote at the start of a string. */
 static void write_string(FILE *script, const char *text)
 {
-    fputc('\'', script);
-    for (; *text != '\0'; text++) {
-        fputs(*text == '\'' ? "'" : "", script);
-        fputc((unsigned char)*text < ' ' ? ' ' : *text, script);
+    fputc('"', script);
+    for (const unsigned char *byte = (const unsigned char *)text; *byte != '\0'; byte++) {
+        fprintf(script, "\\%03o", *byte < ' ' ? ' ' : *byte);
     }
-    fputc('\'', script);
+    fputc('"', script);
 }
 
 /* A log axis has no zero, so size 0 is drawn one step to the left of the next. */
@@ -32,6 +37,13 @@ static double place_of_size(const Sweep *sweep, int size)
         return sweep->size_count == 2 ? sweep->sizes[1] / 10 : 1;
     }
     return sweep->sizes[1] * sweep->sizes[1] / sweep->sizes[2];
+}
+
+/* The factor that moves a point along the log axis by a share of its length. */
+static double shift_by(const Sweep *sweep, double share)
+{
+    double length = place_of_size(sweep, sweep->size_count - 1) / place_of_size(sweep, 0);
+    return pow(fmax(length, 2), share);
 }
 
 typedef struct Extent {
@@ -74,15 +86,17 @@ static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metri
 {
     fputs(
         "set encoding utf8\n"
-        "set terminal svg size 860,460 dynamic noenhanced font 'sans-serif,14' background 'white'\n"
-        "set logscale xy\nset border 3\nset grid linecolor '#cccccc'\n"
-        "set key outside right center Left reverse\nset xlabel ",
+        "set terminal svg size 900,480 dynamic noenhanced font 'sans-serif,14' background 'white'\n"
+        "set logscale xy\nset border 3\nset grid linetype 1 linecolor '#e4e4e4'\n"
+        "set errorbars 0.5 linewidth 1 dashtype 1\n"
+        "set key outside right center Left reverse spacing 1.3\nset xlabel ",
         script);
     write_string(script, sweep->experiment->axis_label);
     fputs("\nset ylabel ", script);
     write_string(script, sweep_metric_label(arena, metric));
     fprintf(script, "\nset yrange [%e:%e]\nset xrange [%e:%e]\n", extent.lowest, extent.highest,
-            place_of_size(sweep, 0) / 1.15, place_of_size(sweep, sweep->size_count - 1) * 1.15);
+            place_of_size(sweep, 0) / shift_by(sweep, SPREAD),
+            place_of_size(sweep, sweep->size_count - 1) * shift_by(sweep, SPREAD));
     write_value_ticks(script, extent);
     for (int size = 0; size < sweep->size_count; size++) {
         fprintf(script, "%s'%.0f' %e", size == 0 ? "set xtics nomirror (" : ", ",
@@ -95,11 +109,12 @@ static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metri
 static bool write_data(FILE *script, const Sweep *sweep, int number, int metric, Extent extent)
 {
     bool has_points = false;
+    double shift = shift_by(sweep, SPREAD * ((number + 0.5) / sweep->curves.count - 0.5));
     fprintf(script, "$curve%d << END\n", number);
     for (int size = 0; size < sweep->size_count; size++) {
         const Estimate *estimate = curve_estimate(sweep->curves.items[number], size, metric);
         if (estimate != NULL && estimate->value > 0) {
-            fprintf(script, "%e %e %e %e\n", place_of_size(sweep, size),
+            fprintf(script, "%e %e %e %e\n", place_of_size(sweep, size) * shift,
                     sweep_shown_value(metric, estimate->value),
                     fmax(sweep_shown_value(metric, estimate->low), extent.lowest),
                     sweep_shown_value(metric, estimate->high));
@@ -123,12 +138,13 @@ static void write_curves(FILE *script, Arena *arena, const Sweep *sweep, int met
             fprintf(script, "$curve%d", i);
         } else {
             fputs("keyentry", script);
-            name = arena_format(arena, "%s (0)", name);
+            name = arena_format(arena, "%s: none", name);
         }
         fprintf(script,
                 " with yerrorlines linewidth 2 linecolor '%s' dashtype %d pointtype %d "
-                "pointsize 0.7 title ",
-                COLOURS[i % ARRAY_LENGTH(COLOURS)], 1 + i / ARRAY_LENGTH(COLOURS), 4 + i % 10);
+                "pointsize 0.8 title ",
+                COLOURS[i % ARRAY_LENGTH(COLOURS)], 1 + i / ARRAY_LENGTH(COLOURS),
+                MARKS[i % ARRAY_LENGTH(MARKS)]);
         write_string(script, name);
     }
     fputc('\n', script);

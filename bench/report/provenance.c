@@ -9,6 +9,12 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef NDEBUG
+static const char BUILD[] = "release";
+#else
+static const char BUILD[] = "with assertions, so its times mean little";
+#endif
+
 static const char *read_processor_name(Arena *arena)
 {
     char name[256] = "unknown processor";
@@ -46,6 +52,15 @@ static void append_shell_word(TextBuffer *command, const char *word)
     text_buffer_append(command, quote);
 }
 
+/* The option's value points into one of the program's arguments: at its start, or after "=". */
+static const char *find_conninfo(const char *word, const SweepOptions *options)
+{
+    const char *equals = strchr(word, '=');
+    bool is_there =
+        options->postgres == word || (equals != NULL && options->postgres == equals + 1);
+    return is_there ? options->postgres : NULL;
+}
+
 /* A connection string may hold a password, and a report is made to be passed on. */
 static const char *describe_command(Arena *arena, const SweepOptions *options,
                                     const List *arguments)
@@ -53,11 +68,13 @@ static const char *describe_command(Arena *arena, const SweepOptions *options,
     TextBuffer command = text_buffer(arena);
     text_buffer_append(&command, "execlab-bench");
     list_for_each (const char, word, arguments) {
-        bool holds_conninfo = options->postgres >= word && options->postgres <= strchr(word, '\0');
-        append_shell_word(&command, holds_conninfo
-                                        ? arena_format(arena, "%.*sCONNINFO",
-                                                       (int)(options->postgres - word), word)
-                                        : word);
+        const char *conninfo = find_conninfo(word, options);
+        if (conninfo != NULL) {
+            append_shell_word(&command,
+                              arena_format(arena, "%.*sCONNINFO", (int)(conninfo - word), word));
+        } else {
+            append_shell_word(&command, word);
+        }
     }
     return command.data;
 }
@@ -73,6 +90,7 @@ List provenance_describe(Arena *arena, const SweepOptions *options, const List *
         {"Seed", arena_format(arena, "%" PRIu64, options->seed)},
         {"Version", execlab_version()},
         {"Commit", EXECLAB_COMMIT[0] != '\0' ? EXECLAB_COMMIT : "not known"},
+        {"Build", BUILD},
         {"Machine", describe_machine(arena)},
         {"Date", arena_copy_string(arena, date)},
     };

@@ -7,6 +7,7 @@
 #include "bench/report/html.h"
 #include "bench/report/provenance.h"
 #include "bench/report/text.h"
+#include "engine/base/text_buffer.h"
 
 #include <string.h>
 
@@ -17,9 +18,11 @@ static const char *explore(Arena *arena, const Sweep *sweep, const Curve *curve)
         return "Not explored: it is another server.";
     }
     List strategies = {0};
+    TextBuffer options = text_buffer(arena);
     list_for_each (const Definition, setting, &curve->settings) {
         if (strchr(setting->name, '.') != NULL) {
             list_append(arena, &strategies, setting);
+            text_buffer_format(&options, " --set %s=%s", setting->name, setting->value);
         }
     }
     program_progress("exploring races for %s", curve->variant->name);
@@ -29,8 +32,8 @@ static const char *explore(Arena *arena, const Sweep *sweep, const Curve *curve)
         return arena_format(arena, "No race in %d schedules.", verdict.schedule_count);
     case RACES_FOUND:
         return arena_format(arena,
-                            "RACE FOUND, in %d of %d schedules. execlab-bench races shows it.",
-                            verdict.race_count, verdict.schedule_count);
+                            "RACE FOUND, in %d of %d schedules. To see it: execlab-bench races%s",
+                            verdict.race_count, verdict.schedule_count, options.data);
     default:
         return arena_format(arena, "Not explored: %s.", verdict.trouble);
     }

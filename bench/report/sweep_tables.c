@@ -57,8 +57,9 @@ const char *sweep_caption(Arena *arena, const Sweep *sweep, int metric)
     if (metric != METRIC_TIME) {
         return arena_format(arena, "%s.", what);
     }
-    return arena_format(arena, "%s: the median of %d rounds, with %d client%s %s.", what,
-                        sweep->rounds, sweep->clients, sweep->clients == 1 ? "" : "s",
+    return arena_format(arena, "%s (median of %d round%s, %d client%s %s).", what, sweep->rounds,
+                        sweep->rounds == 1 ? "" : "s", sweep->clients,
+                        sweep->clients == 1 ? "" : "s",
                         sweep->options->postgres != NULL ? "over a socket" : "in process");
 }
 
@@ -106,9 +107,9 @@ static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *c
     table_add(table, "%s", table_format_number(table->arena, slope));
 }
 
-static void add_growing_counters(Table *table, const Sweep *sweep, const Curve *curve)
+const char *sweep_growing_counters(Arena *arena, const Sweep *sweep, const Curve *curve)
 {
-    TextBuffer names = text_buffer(table->arena);
+    TextBuffer names = text_buffer(arena);
     for (int metric = 0; metric < metric_count(); metric++) {
         Growth growth = curve_fit_counter(sweep, curve, metric);
         if (growth != GROWTH_CONSTANT) {
@@ -119,7 +120,7 @@ static void add_growing_counters(Table *table, const Sweep *sweep, const Curve *
     int first;
     int last;
     bool is_known = curve_find_range(sweep, curve, FIRST_COUNTER_METRIC, &first, &last);
-    table_add(table, "%s", names.length > 0 ? names.data : is_known ? "none" : "-");
+    return names.length > 0 ? names.data : is_known ? "none" : "-";
 }
 
 Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDetail detail)
@@ -145,7 +146,7 @@ Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDeta
         }
         add_ratio_and_slope(&table, sweep, curve, metric);
         if (names_growth) {
-            add_growing_counters(&table, sweep, curve);
+            table_add(&table, "%s", sweep_growing_counters(arena, sweep, curve));
         }
     }
     return table;

@@ -4,8 +4,7 @@
 #include "bench/report/table.h"
 #include "bench/sweep/sweep.h"
 
-/* The metrics that get a table and a plot: time, instructions if counted, and the study's `show`.
- */
+/* What gets a table and a plot: time, instructions if counted, and the study's `show`. */
 typedef struct ShownMetrics {
     int metrics[MOST_METRICS];
     int count;
@@ -22,11 +21,14 @@ const char *sweep_metric_label(Arena *arena, int metric);
 /* "partitions/update-range: a one-row UPDATE on range partitions" */
 const char *sweep_heading(Arena *arena, const Sweep *sweep);
 
-/* "Microseconds per operation, by partitions: the median of 21 rounds, ..." */
+/* "Microseconds per operation, by partitions (median of 21 rounds, ...)." */
 const char *sweep_caption(Arena *arena, const Sweep *sweep, int metric);
 
 /* The variant's name, marked if it is declared unsafe. */
 const char *sweep_curve_name(Arena *arena, const Curve *curve);
+
+/* "locks_acquired, run_state_bytes", or "none", or "-" if that is not known. */
+const char *sweep_growing_counters(Arena *arena, const Sweep *sweep, const Curve *curve);
 
 typedef enum TableDetail {
     DETAIL_BARE,

@@ -11,32 +11,6 @@ enum {
     LONGEST_MAIL_NAME = 32
 };
 
-static void write_line(FILE *output, const char *text, bool is_markdown)
-{
-    if (is_markdown) {
-        write_as_markdown(output, text);
-        fputs("\n\n", output);
-    } else {
-        fprintf(output, "%s\n", text);
-    }
-}
-
-void text_write_sweep(Arena *arena, FILE *output, const Sweep *sweep, bool is_markdown)
-{
-    write_line(output, sweep_heading(arena, sweep), is_markdown);
-    ShownMetrics shown = sweep_shown_metrics(sweep);
-    for (int i = 0; i < shown.count; i++) {
-        write_line(output, sweep_caption(arena, sweep, shown.metrics[i]), is_markdown);
-        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_GROWTH);
-        if (is_markdown) {
-            table_write_markdown(output, &table);
-        } else {
-            fputc('\n', output);
-            table_write_plain(output, &table, 0);
-        }
-    }
-}
-
 /* The most bytes of the text that fit, ending at a character. */
 static int cut_to_fit(const char *text, int room)
 {
@@ -66,6 +40,46 @@ static void write_definitions(FILE *output, Arena *arena, const List *definition
                       MAIL_INDENT);
     }
     fputc('\n', output);
+}
+
+static void write_paragraph(FILE *output, const char *text)
+{
+    write_as_markdown(output, text);
+    fputs("\n\n", output);
+}
+
+void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep)
+{
+    write_paragraph(output, sweep_heading(arena, sweep));
+    ShownMetrics shown = sweep_shown_metrics(sweep);
+    for (int i = 0; i < shown.count; i++) {
+        write_paragraph(output, sweep_caption(arena, sweep, shown.metrics[i]));
+        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_GROWTH);
+        table_write_markdown(output, &table);
+    }
+}
+
+/* The counters go below the tables, since a baseline's would not fit a terminal's line. */
+void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
+{
+    fprintf(output, "%s\n", sweep_heading(arena, sweep));
+    ShownMetrics shown = sweep_shown_metrics(sweep);
+    for (int i = 0; i < shown.count; i++) {
+        fprintf(output, "%s\n\n", sweep_caption(arena, sweep, shown.metrics[i]));
+        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_BARE);
+        table_write_plain(output, &table, 0);
+    }
+
+    List growing = {0};
+    list_for_each (const Curve, curve, &sweep->curves) {
+        const char *counters = sweep_growing_counters(arena, sweep, curve);
+        list_append(arena, &growing,
+                    definition_create(arena, curve->variant->name, counters, NULL));
+    }
+    if (sweep->size_count > 1) {
+        fputs("Counters that still grow:\n\n", output);
+        write_definitions(output, arena, &growing);
+    }
 }
 
 static void write_mail_sweep(FILE *output, Arena *arena, const Sweep *sweep)

@@ -5,7 +5,8 @@
 
 #include <stdio.h>
 
-void text_write_sweep(Arena *arena, FILE *output, const Sweep *sweep, bool is_markdown);
+void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep);
+void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep);
 
 /* No line is longer than 72 columns. */
 void text_write_mail(FILE *output, const Report *report);

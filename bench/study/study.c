@@ -84,6 +84,7 @@ typedef struct Reader {
     Experiment defaults;
     void *section; /* The Experiment or Variant being filled in. */
     const Key *keys;
+    uint32_t keys_given; /* In this section, a bit for each. */
 } Reader;
 
 const Experiment *study_find_experiment(const Study *study, const char *name)
@@ -147,6 +148,7 @@ static void begin_section(Reader *reader, const char *heading)
     bool is_variant = strcasecmp(kind, "variant") == 0;
 
     reader->keys = EXPERIMENT_KEYS;
+    reader->keys_given = 0;
     if (end != NULL && strcasecmp(kind, "study") == 0 && reader->section == NULL) {
         reader->section = &reader->defaults;
     } else if (*name == '\0' || !(is_experiment || is_variant)) {
@@ -254,6 +256,7 @@ static void inherit(const Reader *reader, Variant *variant, const char *name)
         program_fail("%s: no variant \"%s\" is defined above", reader->origin, name);
     }
     Variant own = *variant;
+    variant->base = base;
     variant->server = base->server == SERVER_POSTGRES ? base->server : own.server;
     variant->settings = copy_list(reader->arena, &base->settings);
     variant->variables = copy_list(reader->arena, &base->variables);
@@ -266,10 +269,23 @@ static void store_text(const Reader *reader, const char **field, const char *val
     *field = reader->is_continuation ? arena_format(reader->arena, "%s %s", *field, value) : value;
 }
 
+/* A second value would silently take the place of the first. */
+static void refuse_repetition(Reader *reader, const Key *key)
+{
+    uint32_t bit = UINT32_C(1) << (key - reader->keys);
+    bool can_continue = key->kind == KEY_TEXT || key->kind == KEY_SIZES || key->kind == KEY_NAMES;
+    if ((reader->keys_given & bit) != 0 && key->kind != KEY_DEFINITION &&
+        !(reader->is_continuation && can_continue)) {
+        program_fail("%s: %s already has a value in this section", reader->origin, key->name);
+    }
+    reader->keys_given |= bit;
+}
+
 static int store(void *context, const char *section UNUSED, const char *name, const char *text)
 {
     Reader *reader = context;
     const Key *key = find_key(reader, name);
+    refuse_repetition(reader, key);
     const char *value = arena_copy_string(reader->arena, text);
     void *field = (char *)reader->section + key->offset;
     switch (key->kind) {

@@ -28,7 +28,8 @@ typedef enum Server {
 
 typedef struct Variant {
     const char *name;
-    const char *description; /* May be NULL. */
+    const char *description;    /* May be NULL. */
+    const struct Variant *base; /* May be NULL. */
     Server server;
     List settings; /* Definition, as are the variables. */
     List variables;

@@ -74,14 +74,31 @@ static const Variant *find_variant(const Layout *layout, const Definition *named
                  named->name, names.data, strstr(layout->probe->message, "Available"));
 }
 
+/* A variant is named twice to see the noise, and its rows must then be told apart. */
+static const Variant *number_if_repeated(Arena *arena, const List *names, int place,
+                                         const Variant *variant)
+{
+    int count = 0;
+    for (int i = 0; i <= place; i++) {
+        count += strcmp(((const Definition *)names->items[i])->name, variant->name) == 0;
+    }
+    if (count == 1) {
+        return variant;
+    }
+    Variant *copy = arena_copy(arena, variant, sizeof(Variant));
+    copy->name = arena_format(arena, "%s#%d", variant->name, count);
+    return copy;
+}
+
 static List choose_variants(const Layout *layout)
 {
     const Sweep *sweep = layout->sweep;
     bool is_named = sweep->options->variants.count > 0;
     List variants = {0};
-    list_for_each (const Definition, named,
-                   is_named ? &sweep->options->variants : &sweep->experiment->variants) {
-        list_append(layout->arena, &variants, find_variant(layout, named));
+    const List *names = is_named ? &sweep->options->variants : &sweep->experiment->variants;
+    for (int i = 0; i < names->count; i++) {
+        const Variant *variant = find_variant(layout, names->items[i]);
+        list_append(layout->arena, &variants, number_if_repeated(layout->arena, names, i, variant));
     }
     if (variants.count == 0) {
         list_append_all(layout->arena, &variants, &sweep->study->variants);

@@ -14,7 +14,7 @@ static void pass_on_result(void *context, const Result *result)
 static void sift_report(void *context, const ExeclabReport *report)
 {
     PsqlRunner *runner = context;
-    if (strcmp(report->severity, "ERROR") != 0 && strcmp(report->severity, "FATAL") != 0) {
+    if (!link_is_failure(report) || program_is_interrupted()) {
         return;
     }
     runner->is_error_expected = runner->expected_sqlstate != NULL &&

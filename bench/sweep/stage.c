@@ -1,5 +1,6 @@
 /* stage.c: sets up a database for a point, and checks its rows at the end. */
 #include "bench/base/program.h"
+#include "bench/database/interruption.h"
 #include "bench/sweep/psql_runner.h"
 #include "bench/sweep/workload.h"
 
@@ -14,8 +15,9 @@ Stage *stage_set_up(Arena *owner, const Point *point)
             ? database_open_postgres(owner, postgres)
             : database_open_execlab(owner, &point->engine_settings, postgres != NULL);
     Stage *stage = ARENA_NEW(database->arena, Stage);
-    *stage =
-        (Stage){.point = point, .database = database, .setup_link = database_connect(database)};
+    *stage = (Stage){.point = point,
+                     .database = database,
+                     .setup_link = interruption_watch(database_connect(database))};
 
     const char *setup = point->sweep->experiment->setup;
     PsqlRunner *runner = psql_runner_create(stage->setup_link, &point->variables, NULL);

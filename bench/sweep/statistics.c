@@ -32,21 +32,31 @@ static int count_outside_interval(int count)
     }
 }
 
-/* Too few for their order to give 95%, so Student's t around the mean has to do. */
+/*
+ * Too few for their order to give 95%, so Student's t has to do. Noise multiplies a time, so it is
+ * applied to the logarithms, unless a sample is not positive.
+ */
 static Estimate estimate_from_few(const double *samples, int count, double median)
 {
     static const double T_BY_FREEDOM[] = {0, 12.706, 4.303, 3.182, 2.776};
+    if (samples[0] == samples[count - 1]) {
+        return (Estimate){median, median, median};
+    }
+    bool is_positive = samples[0] > 0;
+    double values[FEWEST_FOR_ORDER_INTERVAL];
     double mean = 0;
     for (int i = 0; i < count; i++) {
-        mean += samples[i] / count;
+        values[i] = is_positive ? log(samples[i]) : samples[i];
+        mean += values[i] / count;
     }
     double variance = 0;
-    for (int i = 0; i < count && count > 1; i++) {
-        variance += (samples[i] - mean) * (samples[i] - mean) / (count - 1);
+    for (int i = 0; i < count; i++) {
+        variance += (values[i] - mean) * (values[i] - mean) / (count - 1);
     }
     double margin = T_BY_FREEDOM[count - 1] * sqrt(variance / count);
-    double low = fmax(mean - margin, fmin(samples[0], 0));
-    return (Estimate){median, fmin(low, median), fmax(mean + margin, median)};
+    double low = is_positive ? exp(mean - margin) : mean - margin;
+    double high = is_positive ? exp(mean + margin) : mean + margin;
+    return (Estimate){median, samples[0] == 0 ? 0 : fmin(low, median), fmax(high, median)};
 }
 
 Estimate statistics_estimate(double *samples, int count)

@@ -9,8 +9,7 @@ typedef struct Estimate {
     double high;
 } Estimate;
 
-/* The median, since a shared machine makes outliers. Sorts the samples, of which there is one or
- * more. */
+/* The median, since a shared machine makes outliers. Sorts the samples: one or more. */
 Estimate statistics_estimate(double *samples, int count);
 
 /* Whether the intervals overlap or lie within `margin` (a share) of each other, as noise would. */

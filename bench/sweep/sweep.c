@@ -18,7 +18,7 @@ typedef struct Effort {
 
 static const Effort FULL_EFFORT = {21, 3, 40000000, 200};
 static const Effort CALLGRIND_EFFORT = {1, 1, 500000000, 10};
-static const Effort QUICK_EFFORT = {6, 2, 15000000, 20};
+static const Effort QUICK_EFFORT = {6, 3, 15000000, 20};
 
 enum {
     LEAD_IN_DIVISOR = 4, /* A point runs untimed for this share of a slice, to refill the caches. */
@@ -66,8 +66,7 @@ static void create_workloads(const Sweeper *sweeper, Trial *trial)
 
 /*
  * Runs until the table stops growing, under the default strategies since a baseline would take
- * minutes. A script that adds pages for good, as TRUNCATE does, is warm once the rate stops
- * falling.
+ * minutes. One that grows for good, as under TRUNCATE, is warm once the rate stops falling.
  */
 static void warm_up(const Sweeper *sweeper, Stage *stage)
 {
@@ -239,9 +238,11 @@ const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *exper
     if (experiment->mode == MODE_REPEAT) {
         prepare_repeated_trials(&sweeper);
     }
-    for (int round = 0; round < sweeper.sweep->rounds; round++) {
-        run_round(&sweeper, round);
+    int round = 0;
+    while (round < sweeper.sweep->rounds && !program_is_interrupted()) {
+        run_round(&sweeper, round++);
     }
+    sweeper.sweep->rounds = round;
     list_for_each (Stage, stage, &sweeper.stages) {
         stage_check(stage);
     }

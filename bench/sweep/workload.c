@@ -2,12 +2,14 @@
 
 #include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/database/interruption.h"
 #include "bench/pgbench/pgbench.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/psql_runner.h"
 #include "engine/base/backend.h"
 #include "frontend/thread.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
@@ -41,6 +43,25 @@ struct Workload {
     pthread_barrier_t start_line;
 };
 
+/* pgbench's automatic variables come first, so that the study's own override them. */
+static List list_variables(Arena *arena, const Point *point, int client_number)
+{
+    const char *seed = arena_format(arena, "%" PRIu64, point->sweep->options->seed);
+    const char *automatic[][2] = {
+        {"client_id", arena_format(arena, "%d", client_number)},
+        {"default_seed", seed},
+        {"random_seed", seed},
+        {"scale", "1"},
+    };
+    List variables = {0};
+    for (int i = 0; i < ARRAY_LENGTH(automatic); i++) {
+        list_append(arena, &variables,
+                    definition_create(arena, automatic[i][0], automatic[i][1], "pgbench"));
+    }
+    list_append_all(arena, &variables, &point->variables);
+    return variables;
+}
+
 static void create_client(Workload *workload, int number, const List *settings)
 {
     const Experiment *experiment = workload->point->sweep->experiment;
@@ -48,18 +69,14 @@ static void create_client(Workload *workload, int number, const List *settings)
     client->workload = workload;
     client->link = experiment->runs_on_setup_connection && number == 0
                        ? workload->stage->setup_link
-                       : database_connect(workload->stage->database);
+                       : interruption_watch(database_connect(workload->stage->database));
     list_for_each (const Definition, setting, settings) {
-        if (!database_set(client->link, setting)) {
+        if (!database_set(client->link, setting) && !program_is_interrupted()) {
             program_fail("%s: %s", setting->origin, client->link->message);
         }
     }
 
-    Arena *arena = client->link->arena;
-    List variables = {0};
-    list_append(arena, &variables,
-                definition_create(arena, "client_id", arena_format(arena, "%d", number), ""));
-    list_append_all(arena, &variables, &workload->point->variables);
+    List variables = list_variables(client->link->arena, workload->point, number);
     if (experiment->language == LANGUAGE_PGBENCH) {
         client->pgbench =
             pgbench_read(client->link, workload->path, experiment->protocol, &variables);
@@ -179,7 +196,13 @@ static void run_clients(Workload *workload)
 
 static void fail_if_failed(const Workload *workload, const Client *client)
 {
-    if (!client->has_failed || program_is_interrupted()) {
+    if (program_is_interrupted()) {
+        return;
+    }
+    if (!client->has_failed) {
+        if (client->link->methods->is_in_transaction(client->link)) {
+            program_fail("%s: the script ends inside a transaction", workload->path);
+        }
         return;
     }
     const char *where = client->pgbench != NULL ? client->pgbench->failed_at : NULL;
@@ -242,7 +265,8 @@ Sample workload_run(Workload *workload, Ration ration)
 
     const Experiment *experiment = workload->point->sweep->experiment;
     Link *link = workload->stage->setup_link;
-    if (experiment->finish != NULL && !link_query(link, experiment->finish, NULL, NULL)) {
+    if (experiment->finish != NULL && !link_query(link, experiment->finish, NULL, NULL) &&
+        !program_is_interrupted()) {
         program_fail("%s: %s: %s", experiment->origin, experiment->finish, link->message);
     }
     Sample sample = take_sample(workload, instructions);

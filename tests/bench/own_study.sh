@@ -15,10 +15,22 @@ check_new_study() {
   sweep mine --sizes 2,20 -v rows=100 --set execlab.plan_locking=all
   "$bench" compare old.csv results.csv >comparison
   grep -qE 'best +locks_acquired +20 +3 +22 +7.33x +more' comparison || fail "$(cat comparison)"
-  "$bench" compare old.csv old.csv >comparison
-  contains comparison 'no different' '0 of '
+  contains comparison 'one round cannot tell'
+  cat old.csv <(tail -n 1 old.csv) >doubled.csv
+  expect_failure 'is there twice' "$bench" compare doubled.csv old.csv
   tr , ';' <old.csv >semicolons.csv
   expect_failure 'semicolons.csv:1: column 1' "$bench" compare semicolons.csv old.csv
+}
+
+# Noise, unlike a change, gives intervals that overlap.
+check_noise() {
+  local header=study,experiment,variant,n,metric,value,low,high
+  printf '%s\n' "$header" s,e,v,1,ns_per_op,100,90,120 s,e,v,2,ns_per_op,100,90,120 >old.csv
+  printf '%s\n' "$header" s,e,v,1,ns_per_op,130,110,150 s,e,v,2,ns_per_op,200,190,220 >new.csv
+  "$bench" compare old.csv new.csv >comparison
+  contains comparison '1.30x  no different' '2x  slower' '1 of 2 figures'
+  sweep mine --sizes 2 -v rows=10 --variants best,best
+  expect 3 figures 'best#2' locks_acquired
 }
 
 # mistake SED-SCRIPT FILE PART: the edited study must be refused with that message.
@@ -36,6 +48,10 @@ check_mistakes() {
   mistake '6a set = execlab.run_state=thin' study.ini 'Available values: dense, sparse'
   mistake 's/^variants = pg18,/variants = pg19,/' study.ini 'there is no variant "pg19"'
   mistake 's/^sizes = 1,/sizes = 1.5,/' study.ini '"1.5" is not a whole number'
+  mistake 's/, 1000$/, 1,000/' study.ini 'write a thousand as 1000'
+  mistake '6a title = again' study.ini 'study.ini:7: title already has a value'
+  mistake '1i BEGIN;' run.sql 'the script ends inside a transaction'
+  mistake '1i \\startpipeline' run.sql 'run.sql:1: \startpipeline is not supported'
   mistake 's/= :rows FROM/= 0 FROM/' study.ini 'the check does not hold'
   mistake 's/random/randum/' run.sql 'run.sql:1: expected a number'
   mistake 's/note/nose/' run.sql 'run.sql:2: column "nose" does not exist'
@@ -56,7 +72,7 @@ SQL
   sed 's/$/\r/' >>awkward/study.ini <<'INI'
 [experiment <b>bold</b>]
 title = <script>alert(1)</script>
-label = '; system("touch hacked"); `touch hacked` <i>
+label = '; system("touch hacked"); `touch hacked` <i> \n &#60; é
 setup = setup.sql
 run = run.sql
 language = psql
@@ -71,6 +87,8 @@ check_report() {
   contains table 'locks_acquired (quadratic)'
   contains out/report.html '<svg' '&lt;script&gt;' 'taking locks (quadratic)' 'No race in' Seed
   contains out/results.csv "\"'=\"\"; system(\"\"touch hacked\"\") <b>&\",2,ns_per_op"
+  # shellcheck disable=SC2016 # The backquotes are text.
+  contains out/1-*ns_per_op.svg "'; system(" '`touch hacked` &lt;i' '\n &amp;#60; é'
   ! grep -qE '<(b|i|script)>' out/report.html out/*.svg || fail 'a name became markup'
   [[ ! -e hacked ]] || fail 'a name was run as a command'
   expect '' awk 'length > 72' out/report.txt
@@ -78,18 +96,21 @@ check_report() {
   contains comparison '  ="; system("touch hacked") <b>&  '
 }
 
+check_without_gnuplot() {
+  PATH=$scratch "$bench" mine --sizes 1 -v rows=10 --variants best --quick --out bare &>errors
+  contains bare/report.html 'gnuplot is not installed' Findings
+  expect $'report.html\nreport.txt\nresults.csv' ls bare
+}
+
 check_interrupt() {
-  "$bench" mine --sizes 1 -v rows=10 --rounds 1000 --format csv >results.csv 2>errors &
-  local pid=$! status=0
-  wait_until grep -q 'round' errors
-  kill -TERM "$pid"
-  wait "$pid" || status=$?
-  ((status == 130)) || fail "an interrupted sweep exited with $status"
-  expect 3 figures best locks_acquired
+  interrupt_stalled_sweep
+  expect 1 figures best plans_built
 }
 
 check_new_study
+check_noise
 check_mistakes
 check_report
+check_without_gnuplot
 check_interrupt
 expect '' ls temporary

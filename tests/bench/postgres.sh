@@ -11,6 +11,7 @@ expect 3 figures best locks_acquired
 expect '' figures postgres-custom locks_acquired
 
 expect_failure 'set-up failed' "$bench" partitions --sizes 3 --variants postgres -v rows=x --postgres "$conninfo"
+interrupt_stalled_sweep --variants postgres --postgres "$conninfo"
 expect '3|0' "$postgres_programs/psql" -XAt "$conninfo" \
   -c "SELECT count(*), (SELECT count(*) FROM pg_tables WHERE schemaname = 'public') FROM pg_database"
 expect '' ls temporary

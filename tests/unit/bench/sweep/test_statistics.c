@@ -25,12 +25,15 @@ static void test_six_samples_need_all_of_their_range(void **state UNUSED)
     assert_near(estimate.high, 6);
 }
 
-/* The standard deviation is 1, so the margin is 4.303 / sqrt(3). */
+/* The standard deviation is 1, or a factor of 2, so the margin is 4.303 / sqrt(3) of those. */
 static void test_three_samples_take_students_interval(void **state UNUSED)
 {
-    Estimate estimate = statistics_estimate((double[]){11, 9, 10}, 3);
-    assert_near(estimate.low, 10 - 2.484);
-    assert_near(estimate.high, 10 + 2.484);
+    Estimate estimate = statistics_estimate((double[]){1, -1, 0}, 3);
+    assert_near(estimate.low, -2.484);
+    assert_near(estimate.high, 2.484);
+    estimate = statistics_estimate((double[]){2, 0.5, 1}, 3);
+    assert_near(estimate.low, 1 / 5.596);
+    assert_near(estimate.high, 5.596);
 }
 
 static void test_intervals_that_touch_are_alike(void **state UNUSED)
