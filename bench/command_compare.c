@@ -83,6 +83,21 @@ static Table start_table(Arena *arena)
     return table;
 }
 
+static void note_unmatched(const List *rows, const List *others, const char *side)
+{
+    const CsvRow *example = NULL;
+    int count = 0;
+    list_for_each (const CsvRow, row, rows) {
+        if (csv_find(others, row) == NULL && count++ == 0) {
+            example = row;
+        }
+    }
+    if (example != NULL) {
+        program_warn("%d of the %s file's figures cannot be compared, such as \"%s\" of %s at %.0f",
+                     count, side, example->metric, example->variant, example->size);
+    }
+}
+
 int command_compare(Arena *arena, int argument_count, char **arguments)
 {
     if (argument_count != 3) {
@@ -108,9 +123,7 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
     table_write_plain(stdout, &table, 0);
     printf("%d of %d figures changed. The others are inside the noise.\n", changed_count,
            shared_count);
-    if (shared_count < old_rows.count || shared_count < new_rows.count) {
-        printf("%d figures are only in the old file, and %d only in the new.\n",
-               old_rows.count - shared_count, new_rows.count - shared_count);
-    }
+    note_unmatched(&old_rows, &new_rows, "old");
+    note_unmatched(&new_rows, &old_rows, "new");
     return 0;
 }

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char *trim(Arena *arena, const char *start, const char *end)
+const char *definition_trim(Arena *arena, const char *start, const char *end)
 {
     while (start < end && isspace((unsigned char)*start)) {
         start++;
@@ -32,8 +32,8 @@ const Definition *definition_parse(Arena *arena, const char *text, const char *o
     if (equals == NULL || equals == text) {
         program_fail("%s: \"%s\" is not of the form NAME=VALUE", origin, text);
     }
-    return definition_create(arena, trim(arena, text, equals),
-                             trim(arena, equals + 1, strchr(equals, '\0')), origin);
+    return definition_create(arena, definition_trim(arena, text, equals),
+                             definition_trim(arena, equals + 1, strchr(equals, '\0')), origin);
 }
 
 const char *definition_find(const List *definitions, const char *name)
@@ -51,7 +51,7 @@ void definition_split_list(Arena *arena, const char *text, List *items)
 {
     while (*text != '\0') {
         const char *end = strchrnul(text, ',');
-        const char *item = trim(arena, text, end);
+        const char *item = definition_trim(arena, text, end);
         if (*item != '\0') {
             list_append(arena, items, item);
         }

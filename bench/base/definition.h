@@ -18,6 +18,9 @@ const Definition *definition_create(Arena *arena, const char *name, const char *
 /* The last value that the list of Definition gives the name, or NULL. */
 const char *definition_find(const List *definitions, const char *name);
 
+/* A copy of the text from `start` up to `end`, without the blanks around it. */
+const char *definition_trim(Arena *arena, const char *start, const char *end);
+
 /* Appends each item of "a, b, c", trimmed. */
 void definition_split_list(Arena *arena, const char *text, List *items);
 

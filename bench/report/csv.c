@@ -83,8 +83,9 @@ static List read_fields(Arena *arena, const char **text)
         if (character == '"' && !(is_quoted && **text == '"')) {
             is_quoted = !is_quoted;
         } else if (character == '\n' || (character == ',' && !is_quoted)) {
-            bool is_guarded = field.data[0] == '\'' && starts_like_formula(field.data + 1);
-            list_append(arena, &fields, field.data + is_guarded);
+            const char *value = definition_trim(arena, field.data, field.data + field.length);
+            bool is_guarded = value[0] == '\'' && starts_like_formula(value + 1);
+            list_append(arena, &fields, value + is_guarded);
             field = text_buffer(arena);
         } else {
             text_buffer_append_character(&field, character);
@@ -99,7 +100,7 @@ static double read_number(const List *fields, int column, const char *origin)
     const char *text = fields->items[column];
     char *end;
     double number = strtod(text, &end);
-    if (end == text || end[strspn(end, " ")] != '\0' || !isfinite(number)) {
+    if (end == text || *end != '\0' || !isfinite(number)) {
         program_fail("%s: %s is \"%s\", which is not a number such as 1234.5", origin,
                      COLUMNS[column], text);
     }

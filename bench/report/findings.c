@@ -24,7 +24,7 @@ static bool is_slower(const Estimate *one, const Estimate *other)
 static const char *compare_times(Arena *arena, const Estimate *one, const Estimate *other)
 {
     if (!is_slower(one, other) && !is_slower(other, one)) {
-        return "no different (inside the noise) from";
+        return "no different from";
     }
     const char *direction = one->value > other->value ? "slower" : "faster";
     if (one->value <= 0 || other->value <= 0) {
@@ -99,8 +99,9 @@ static void describe_rank(TextBuffer *text, const Sweep *sweep, const Curve *cur
         }
     }
     const Estimate *other = time_at(rival, size);
+    const char *remark = is_slower(other, own) ? ", the next best" : " (inside the noise)";
     text_buffer_format(text, "%s %s%s. ", compare_times(text->arena, own, other),
-                       rival->variant->name, is_slower(other, own) ? ", the next best" : "");
+                       rival->variant->name, is_slower(own, other) ? "" : remark);
 }
 
 /* An idea's price: a variant that it beats at the last size, but that beats it at a smaller one. */

@@ -142,8 +142,8 @@ static void begin_section(Reader *reader, const char *heading)
     const char *end = strrchr(heading, ']');
     size_t kind_length = strcspn(heading, " \t]");
     const char *kind = arena_copy_substring(reader->arena, heading, kind_length);
-    const char *start = heading + kind_length + strspn(heading + kind_length, " \t");
-    const char *name = end == NULL ? "" : arena_copy_substring(reader->arena, start, end - start);
+    const char *name =
+        end == NULL ? "" : definition_trim(reader->arena, heading + kind_length, end);
     bool is_experiment = strcasecmp(kind, "experiment") == 0;
     bool is_variant = strcasecmp(kind, "variant") == 0;
 

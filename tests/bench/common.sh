@@ -27,16 +27,16 @@ contains() {
 }
 
 # interrupt_stalled_sweep OPTION...: stops a sweep whose first experiment has finished, and whose
-# second would sleep for an hour.
+# second would sleep for ten minutes.
 interrupt_stalled_sweep() {
   mkdir stalling
   printf '%s\n' '[study]' 'sizes = 1' 'protocol = simple' 'run = run.sql' '[experiment quick]' \
     '[experiment stalled]' 'setup = setup.sql' >stalling/study.ini
   echo 'SELECT 1;' >stalling/run.sql
-  printf '%s\n' '\warn stalled!' 'SELECT pg_sleep(3600);' >stalling/setup.sql
+  printf '%s\n' 'CREATE TABLE t (a int);' '\copy t to stalled' 'SELECT pg_sleep(600);' >stalling/setup.sql
   "$bench" stalling --all --quick --rounds 1 --format csv "$@" >results.csv 2>stalling/errors &
   local pid=$! status=0
-  wait_until grep -qs 'stalled!' stalling/errors
+  wait_until test -e stalled
   kill -TERM "$pid"
   wait "$pid" || status=$?
   ((status == 130)) || fail "an interrupted sweep exited with $status: $(cat stalling/errors)"

@@ -28,7 +28,7 @@ check_noise() {
   printf '%s\n' "$header" s,e,v,1,ns_per_op,100,90,120 s,e,v,2,ns_per_op,100,90,120 >old.csv
   printf '%s\n' "$header" s,e,v,1,ns_per_op,130,110,150 s,e,v,2,ns_per_op,200,190,220 >new.csv
   "$bench" compare old.csv new.csv >comparison
-  contains comparison '1.30x  no different' '2x  slower' '1 of 2 figures'
+  contains comparison '1.30x  no different' '2.00x  slower' '1 of 2 figures'
   sweep mine --sizes 2 -v rows=10 --variants best,best
   expect 3 figures 'best#2' locks_acquired
 }
@@ -51,7 +51,7 @@ check_mistakes() {
   mistake 's/, 1000$/, 1,000/' study.ini 'write a thousand as 1000'
   mistake '6a title = again' study.ini 'study.ini:7: title already has a value'
   mistake '1i BEGIN;' run.sql 'the script ends inside a transaction'
-  mistake '1i \\startpipeline' run.sql 'run.sql:1: \startpipeline is not supported'
+  mistake '1s/^/\\startpipeline\n/' run.sql 'run.sql:1: \startpipeline is not supported'
   mistake 's/= :rows FROM/= 0 FROM/' study.ini 'the check does not hold'
   mistake 's/random/randum/' run.sql 'run.sql:1: expected a number'
   mistake 's/note/nose/' run.sql 'run.sql:2: column "nose" does not exist'
