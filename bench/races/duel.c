@@ -5,15 +5,15 @@
 #include "frontend/script/script.h"
 
 /*
- * The command always waits first, so it is the statement that closes a cycle. It alone looks for
- * one, which makes it the victim every time.
+ * A waiter looks for a deadlock once. Nearly always the command waits first and the statement
+ * closes the cycle, so the statement looks at once, and the command only long after.
  */
 static const char *const FIRST_SETTINGS[] = {
     "client_min_messages=error", "plan_cache_mode=force_generic_plan",
     "deadlock_timeout=1ms",      "shared_buffers=4MB",
     "max_connections=8",
 };
-static const char COMMANDER_SETTINGS[] = "SET deadlock_timeout = '1d'";
+static const char COMMANDER_SETTINGS[] = "SET deadlock_timeout = '2s'";
 
 static const char NEW_SCHEMA[] = "DROP SCHEMA public CASCADE; CREATE SCHEMA public;"
                                  "GRANT USAGE ON SCHEMA public TO PUBLIC";

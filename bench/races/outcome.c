@@ -8,6 +8,7 @@
 typedef enum Order {
     STATEMENT_FIRST,
     COMMAND_FIRST,
+    STATEMENT_ALONE,
     COMMAND_ALONE,
 } Order;
 
@@ -92,10 +93,12 @@ static bool run_in_order(Duel *duel, Order order, bool commits, Outcome *outcome
     Actor *first = connect_cold(duel, connections);
     Actor *second = connect_cold(duel, connections);
     if (duel->trouble == NULL) {
-        if (order == STATEMENT_FIRST) {
+        if (order == STATEMENT_FIRST || order == STATEMENT_ALONE) {
             outcome->statement = run_statement(duel, first, true);
         }
-        outcome->command = run_command(duel, commits, order != STATEMENT_FIRST);
+        if (order != STATEMENT_ALONE) {
+            outcome->command = run_command(duel, commits, order != STATEMENT_FIRST);
+        }
         if (order == COMMAND_FIRST) {
             outcome->statement = run_statement(duel, first, false);
         }
@@ -108,9 +111,9 @@ static bool run_in_order(Duel *duel, Order order, bool commits, Outcome *outcome
 
 bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial)
 {
+    serial->commits = commits;
     return run_in_order(duel, STATEMENT_FIRST, commits, &serial->statement_first) &&
-           run_in_order(duel, COMMAND_FIRST, commits, &serial->command_first) &&
-           run_in_order(duel, COMMAND_ALONE, commits, &serial->command_alone);
+           run_in_order(duel, COMMAND_FIRST, commits, &serial->command_first);
 }
 
 static bool is_same_answer(Answer left, Answer right)
@@ -118,17 +121,12 @@ static bool is_same_answer(Answer left, Answer right)
     return strcmp(left.result, right.result) == 0;
 }
 
-static bool is_same_but_for_statement(const Outcome *left, const Outcome *right)
-{
-    return is_same_answer(left->command, right->command) &&
-           is_same_answer(left->repeat, right->repeat) &&
-           strcmp(left->tables.contents, right->tables.contents) == 0;
-}
-
 static bool is_same(const Outcome *left, const Outcome *right)
 {
     return is_same_answer(left->statement, right->statement) &&
-           is_same_but_for_statement(left, right);
+           is_same_answer(left->command, right->command) &&
+           is_same_answer(left->repeat, right->repeat) &&
+           strcmp(left->tables.contents, right->tables.contents) == 0;
 }
 
 static bool is_error(Answer answer, const char *sqlstate, const char *part_of_message)
@@ -144,7 +142,7 @@ static bool is_clean_failure(const RaceCommand *command, Answer answer)
             is_error(answer, command->clean_sqlstate, command->clean_message));
 }
 
-Judgement outcome_judge(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)
+Judgement outcome_judge(Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)
 {
     if (outcome->tables.fault != NULL) {
         return OUTCOME_RACE;
@@ -152,7 +150,16 @@ Judgement outcome_judge(const Duel *duel, const Outcome *outcome, const SerialOu
     if (is_same(outcome, &serial->statement_first) || is_same(outcome, &serial->command_first)) {
         return OUTCOME_SERIAL;
     }
-    bool is_clean = is_clean_failure(duel->command, outcome->statement) &&
-                    is_same_but_for_statement(outcome, &serial->command_alone);
+
+    Order order;
+    if (is_clean_failure(duel->command, outcome->statement)) {
+        order = COMMAND_ALONE;
+    } else if (is_error(outcome->command, SQLSTATE_DEADLOCK_DETECTED, "")) {
+        order = STATEMENT_ALONE;
+    } else {
+        return OUTCOME_RACE;
+    }
+    Outcome alone = *outcome; /* The one that failed keeps its answer. */
+    bool is_clean = run_in_order(duel, order, serial->commits, &alone) && is_same(outcome, &alone);
     return is_clean ? OUTCOME_CLEAN_FAILURE : OUTCOME_RACE;
 }

@@ -16,9 +16,9 @@ typedef struct Outcome {
 } Outcome;
 
 typedef struct SerialOutcomes {
+    bool commits; /* Or else the command is rolled back. */
     Outcome statement_first;
     Outcome command_first;
-    Outcome command_alone; /* For when the statement fails cleanly. */
 } SerialOutcomes;
 
 Answer outcome_answer(Arena *arena, const Response *response);
@@ -28,8 +28,9 @@ bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial);
 
 typedef enum Judgement {
     OUTCOME_SERIAL,
-    OUTCOME_CLEAN_FAILURE, /* The statement failed in a listed way, and left no trace. */
+    OUTCOME_CLEAN_FAILURE, /* One failed in a listed way, and left no trace. */
     OUTCOME_RACE,
 } Judgement;
 
-Judgement outcome_judge(const Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);
+/* After a clean failure, it runs the other one alone to compare. */
+Judgement outcome_judge(Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);

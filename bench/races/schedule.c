@@ -100,20 +100,38 @@ static void tell(const Play *play, const Actor *actor, const char *text)
                 arena_copy(play->arena, &event, sizeof(event)));
 }
 
-/* Waits until the actor can go no further, and returns whether it has finished. */
-static bool follow(const Play *play, Actor *actor)
+/* Waits until neither connection can go further, and tells what became of this one. */
+static void follow(const Play *play, Actor *actor)
 {
     Duel *duel = play->duel;
-    bool is_worker = actor == duel->worker;
-    if (actor_settle(actor, is_worker ? duel->commander : duel->worker) == ACTOR_WAITING) {
+    Actor *rival = actor == duel->worker ? duel->commander : duel->worker;
+    if (actor_settle(actor, rival) == ACTOR_IDLE) {
+        Answer answer = outcome_answer(play->arena, actor_response(actor));
+        tell(play, actor, arena_format(play->arena, "-> %s", answer.result));
+    } else {
         tell(play, actor, "[waits for a lock]");
+    }
+    actor_settle(rival, actor);
+}
+
+static bool resume_if_paused(const Play *play, Actor *actor)
+{
+    ExeclabConnection *connection = actor_connection(actor);
+    if (execlab_injection_paused_at(connection) == NULL) {
         return false;
     }
-    Outcome *outcome = &play->schedule->outcome;
-    Answer *answer = is_worker ? &outcome->statement : &outcome->command;
-    *answer = outcome_answer(play->arena, actor_response(actor));
-    tell(play, actor, arena_format(play->arena, "-> %s", answer->result));
+    tell(play, actor, "[resumes]");
+    execlab_injection_arm(connection, WAKING_POINT, 1);
+    execlab_injection_resume(connection);
+    follow(play, actor);
     return true;
+}
+
+static void take_turns(const Play *play)
+{
+    while (resume_if_paused(play, play->duel->worker) ||
+           resume_if_paused(play, play->duel->commander)) {
+    }
 }
 
 static bool pause_statement(const Play *play)
@@ -156,22 +174,23 @@ static void interleave(const Play *play)
         run_on_commander(play, "BEGIN;");
     }
     tell(play, duel->commander, duel->command->sql);
+    ExeclabConnection *commander = actor_connection(duel->commander);
+    execlab_injection_arm(commander, WAKING_POINT, 1);
     actor_start(duel->commander, duel->command->sql);
-    bool has_command_finished = follow(play, duel->commander);
-    schedule->could_end_late = has_command_finished && schedule->outcome.command.message == NULL;
+    follow(play, duel->commander);
+    schedule->could_end_late = actor_settle(duel->commander, duel->worker) == ACTOR_IDLE &&
+                               actor_response(duel->commander)->sqlstate == NULL;
 
-    tell(play, duel->worker, "[resumes]");
-    execlab_injection_resume(actor_connection(duel->worker));
-    bool has_statement_finished = follow(play, duel->worker);
-    if (!has_command_finished) {
-        follow(play, duel->commander);
-    }
+    take_turns(play);
+    execlab_injection_resume(commander); /* Disarms it. */
+    schedule->outcome.command = outcome_answer(play->arena, actor_response(duel->commander));
     if (schedule->ending != ENDING_COMMIT) {
         run_on_commander(play, schedule->ending == ENDING_ROLLBACK ? "ROLLBACK;" : "COMMIT;");
+        actor_settle(duel->worker, duel->commander);
+        take_turns(play);
     }
-    if (!has_statement_finished) {
-        follow(play, duel->worker);
-    }
+    execlab_injection_resume(actor_connection(duel->worker));
+    schedule->outcome.statement = outcome_answer(play->arena, actor_response(duel->worker));
 }
 
 const Schedule *schedule_run(Duel *duel, Arena *arena, const Point *point, Ending ending)

@@ -3,6 +3,9 @@
 
 #include "bench/races/outcome.h"
 
+/* A connection is held here when its lock is granted, so that only one ever runs at a time. */
+#define WAKING_POINT "after-lock-wait"
+
 /* One pass of the statement through an injection point. */
 typedef struct Point {
     int number; /* From 1, in the order of passing. */

@@ -184,7 +184,7 @@ static bool is_reached(const Exploration *exploration, const char *name)
             }
         }
     }
-    return false;
+    return strcmp(name, WAKING_POINT) == 0;
 }
 
 static void print_totals(Arena *arena, const Exploration *exploration, int cause_count)
