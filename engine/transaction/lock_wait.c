@@ -1,4 +1,5 @@
 /* lock_wait.c: sleeping in a lock's queue, with its timeouts. In PostgreSQL: ProcSleep. */
+#include "engine/base/injection.h"
 #include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock_state.h"
 
@@ -83,4 +84,5 @@ void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock)
     }
     wait_or_raise(backend, tag, suspects_deadlock);
     error_trap_pop(backend, &trap);
+    injection_point(backend, "after-lock-wait");
 }
