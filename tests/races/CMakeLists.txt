@@ -1,5 +1,5 @@
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh)
-foreach(part safe_presets each_strategy on_open own_scenario mistakes)
+foreach(part safe_presets each_strategy on_open own_scenario deadlock mistakes)
   add_test(NAME races/${part} COMMAND ${check} $<TARGET_FILE:execlab-bench> ${part})
 endforeach()
 

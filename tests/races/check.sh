@@ -92,6 +92,29 @@ END
   replays
 }
 
+check_deadlock() {
+  cat >crossing.races <<'END'
+\setup
+CREATE TABLE east (n int);
+CREATE TABLE west (n int);
+INSERT INTO east VALUES (1);
+
+\statement copy
+INSERT INTO west SELECT n FROM east;
+
+\command east-first
+TRUNCATE east;
+TRUNCATE west;
+
+\command west-first
+TRUNCATE west;
+TRUNCATE east;
+END
+  # The statement has locked one table and not the other at a single point.
+  races 0 --scenario crossing.races --ending commit
+  printed 'Clean failures among them: 1'
+}
+
 # refuses MESSAGE LINE...: a scenario with these lines cannot run.
 refuses() {
   printf '%s\n' "${@:2}" >bad.races
