@@ -53,12 +53,12 @@ static BufferHeader *read_in(Backend *backend, FileNumber file, BlockNumber bloc
     return header;
 }
 
-/* NULL past the file's end, or if it would have to wait and may not. */
-__attribute__((noinline)) static BufferHeader *
-latch_slowly(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode, bool may_wait)
+/* NULL past the file's end. */
+__attribute__((noinline)) static BufferHeader *latch_slowly(Backend *backend, FileNumber file,
+                                                            BlockNumber block, LatchMode mode)
 {
     BufferTag tag = buffer_tag(file, block);
-    assert(!may_wait || !holds_latch(backend, tag));
+    assert(!holds_latch(backend, tag));
     while (block < file_block_count(backend, file)) {
         BufferHeader *header = buffer_pool_find(backend->storage->pool, tag);
         if (header == NULL) {
@@ -66,8 +66,6 @@ latch_slowly(Backend *backend, FileNumber file, BlockNumber block, LatchMode mod
             if (header != NULL) {
                 return header;
             }
-        } else if (!may_wait) {
-            return buffer_pool_try_latch(header, tag, mode) ? header : NULL;
         } else if (buffer_pool_latch(header, tag, mode)) {
             return header;
         }
@@ -75,21 +73,15 @@ latch_slowly(Backend *backend, FileNumber file, BlockNumber block, LatchMode mod
     return NULL;
 }
 
-static inline Page *latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode,
-                          bool may_wait)
+Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
 {
     assert(!backend->storage->is_changing);
     BufferTag tag = buffer_tag(file, block);
     BufferHeader *header = buffer_pool_glance(backend->storage->pool, tag);
     if (UNLIKELY(header == NULL || !buffer_pool_try_latch(header, tag, mode))) {
-        header = latch_slowly(backend, file, block, mode, may_wait);
+        header = latch_slowly(backend, file, block, mode);
     }
     return header == NULL ? NULL : remember_latch(backend, header);
-}
-
-Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
-{
-    return latch(backend, file, block, mode, true);
 }
 
 Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
@@ -100,11 +92,6 @@ Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMo
                     block, disk_segment_name((Segment){.file = file}).text);
     }
     return page;
-}
-
-Page *buffer_try_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
-{
-    return latch(backend, file, block, mode, false);
 }
 
 void buffer_prefetch_place(const Backend *backend, FileNumber file, BlockNumber block)

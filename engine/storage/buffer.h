@@ -24,9 +24,6 @@ Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMo
 /* The same, but NULL past the file's end. For a cached page it costs no look at the file's size. */
 Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
 
-/* As buffer_latch, but NULL instead of waiting, so it is safe in any order and on a held page. */
-Page *buffer_try_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
-
 /*
  * Hints for the processor's cache that a page will be latched soon. Finding it takes two misses,
  * one after the other, so give the first hint well before the second.

@@ -10,8 +10,7 @@
 /* The file number above the block number. Zero for a frame that holds no page. */
 typedef uint64_t BufferTag;
 
-/* The bits of a frame's state. Only the holder of an exclusive latch changes it while that lasts.
- */
+/* The bits of a frame's state. Under an exclusive latch, only its holder changes them. */
 enum {
     BUFFER_SHARER = 1,
     BUFFER_SHARERS = 0xFFFF,

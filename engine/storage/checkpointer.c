@@ -71,8 +71,7 @@ static void flush_files(Checkpointer *checkpointer)
     system_file_sync_folder(checkpointer->backend, "base");
 }
 
-/* Afterwards the files hold every change from before the redo point, so the log before it can go.
- */
+/* Afterwards the files hold every change before the redo point, so the older log can go. */
 static void checkpoint_with_log(Checkpointer *checkpointer, Log *log)
 {
     Backend *backend = checkpointer->backend;

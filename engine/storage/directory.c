@@ -72,8 +72,7 @@ void directory_open_temporary(Backend *boot)
     create_folder(boot, boot->engine->storage->directory, "base");
 }
 
-/* The kernel holds the lock for as long as the descriptor is open, so a crash leaves none behind.
- */
+/* The lock lasts as long as the descriptor is open, so a crash leaves none behind. */
 static void lock_directory(Backend *boot)
 {
     const Storage *storage = boot->engine->storage;

@@ -99,8 +99,7 @@ NextNumbers log_next_numbers(const Engine *engine)
 
 void log_restore_numbers(Engine *engine, NextNumbers next)
 {
-    /* The checkpoint's numbers can be newer than those of the first records after its redo point.
-     */
+    /* A checkpoint's numbers can be newer than those of the records after its redo point. */
     status_advance(engine, next.transaction);
     if (next.oid > atomic_load(&engine->storage->next_oid)) {
         atomic_store(&engine->storage->next_oid, next.oid);

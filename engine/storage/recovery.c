@@ -1,5 +1,4 @@
-/* recovery.c: replaying the log, knowing nothing of heaps or B-trees. PostgreSQL: xlogrecovery.c.
- */
+/* recovery.c: replaying the log as plain bytes. In PostgreSQL: xlogrecovery.c. */
 #include "engine/storage/recovery.h"
 
 #include "engine/storage/buffer_pool.h"

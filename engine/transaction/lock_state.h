@@ -195,6 +195,8 @@ typedef struct Blocker {
 /* With the table frozen. Fills in at most one for each connection, and returns how many. */
 int deadlock_list_blockers(const Locker *waiter, Blocker *blockers);
 
-/* Reorders queues if that ends a cycle of waits. If it cannot, takes `locker` out of its queue and
- * describes the cycle. Otherwise returns NULL. */
+/*
+ * Reorders queues if that ends a cycle of waits. If it cannot, takes `locker` out of its queue and
+ * describes the cycle. Otherwise returns NULL.
+ */
 const char *deadlock_check(LockManager *manager, Locker *locker, Arena *arena);

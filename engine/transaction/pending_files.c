@@ -33,17 +33,6 @@ void pending_files_create_numbered(Backend *backend, FileNumber file)
     create(backend, file);
 }
 
-bool pending_files_is_new(const Backend *backend, FileNumber file)
-{
-    const FileList *created = &backend->transaction->pending_files.created;
-    for (int i = created->count - 1; i >= 0; i--) {
-        if (created->items[i] == file) {
-            return true;
-        }
-    }
-    return false;
-}
-
 void pending_files_drop_at_commit(Backend *backend, FileNumber file)
 {
     assert(file_exists(backend, file));

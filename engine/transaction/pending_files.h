@@ -14,9 +14,6 @@ FileNumber pending_files_create(Backend *backend);
 /* The same for a system table, under a number of its choice below FIRST_NORMAL_FILE. */
 void pending_files_create_numbered(Backend *backend, FileNumber file);
 
-/* Whether this transaction created the file. */
-bool pending_files_is_new(const Backend *backend, FileNumber file);
-
 /* The file stays usable until then, and for good if the transaction aborts. */
 void pending_files_drop_at_commit(Backend *backend, FileNumber file);
 

@@ -40,8 +40,7 @@ void transaction_attach(Backend *backend);
 /* Takes the default isolation level and the lock-table settings, and reads invalidations. */
 void transaction_begin(Backend *backend);
 
-/* Gives the transaction its id if it has none. Only one with an id is made durable by its commit.
- */
+/* Gives the transaction its id if it has none. Only then is its commit made durable. */
 TransactionId transaction_id_for_write(Backend *backend);
 
 /*

@@ -18,8 +18,7 @@ typedef struct Progress {
 
 void workload_create_tables(Client *client);
 
-/* Starts the writers, and a connection that makes checkpoints. Only the process's death ends them.
- */
+/* Starts the writers, and a connection that makes checkpoints. They never stop. */
 void workload_start(Client *first, Progress *progress);
 
 /* Fails the test if a commit is lost or partial, or an index disagrees. Updates `progress`. */

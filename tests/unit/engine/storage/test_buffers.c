@@ -117,6 +117,16 @@ static void test_missing_pages_raise(void **state)
     assert_raises(backend, SQLSTATE_UNDEFINED_FILE, read_number(backend, 4000000000U, 0));
 }
 
+static bool could_latch(const Backend *backend, FileNumber file, LatchMode mode)
+{
+    BufferHeader *header = buffer_pool_find(backend->storage->pool, buffer_tag(file, 0));
+    bool is_latched = buffer_pool_try_latch(header, buffer_tag(file, 0), mode);
+    if (is_latched) {
+        buffer_pool_unlatch(header);
+    }
+    return is_latched;
+}
+
 static void test_latches_conflict_and_end_with_an_abort(void **state)
 {
     Backend *backend = *state;
@@ -125,12 +135,12 @@ static void test_latches_conflict_and_end_with_an_abort(void **state)
 
     transaction_begin(backend);
     Page *page = buffer_latch(backend, file, 0, LATCH_SHARED);
-    assert_null(buffer_try_latch(other, file, 0, LATCH_EXCLUSIVE));
-    assert_ptr_equal(buffer_try_latch(other, file, 0, LATCH_SHARED), page);
+    assert_false(could_latch(other, file, LATCH_EXCLUSIVE));
+    assert_ptr_equal(buffer_latch(other, file, 0, LATCH_SHARED), page);
     assert_false(buffer_try_upgrade(backend, page));
     buffer_release(other, page);
     assert_true(buffer_try_upgrade(backend, page));
-    assert_null(buffer_try_latch(other, file, 0, LATCH_SHARED));
+    assert_false(could_latch(other, file, LATCH_SHARED));
 
     fixture_abort(backend);
     assert_int_equal(read_number(other, file, 0), 0);
@@ -235,8 +245,6 @@ static void test_abort_keeps_dropped_and_drops_created(void **state)
     transaction_begin(backend);
     FileNumber created = pending_files_create(backend);
     pending_files_drop_at_commit(backend, old);
-    assert_true(pending_files_is_new(backend, created));
-    assert_false(pending_files_is_new(backend, old));
     fixture_abort(backend);
     assert_false(file_exists(backend, created));
     assert_int_equal(read_number(backend, old, 1), 1);

@@ -278,8 +278,7 @@ enum {
     CONTESTED_TABLES = 3
 };
 
-/* For each table, a number that only a holder of its exclusive lock changes, and is even between.
- */
+/* For each table, a number that is odd only while a holder of its exclusive lock changes it. */
 static int guarded_numbers[CONTESTED_TABLES];
 static atomic_int violations;
 
