@@ -194,8 +194,7 @@ static void drop_check(Backend *backend, const ClassRow *table, const Constraint
 
 static void drop_key(Backend *backend, const ConstraintRow *key, bool cascades)
 {
-    /* The constraint is the table's own, but a plain unique index above may have adopted its index.
-     */
+    /* The key is the table's own, but a unique index above may have adopted its index. */
     Oid parent_index = partition_tree_parent(backend, key->index);
     if (parent_index != INVALID_OID) {
         removal_raise_required(

@@ -27,8 +27,7 @@ static ConstraintRow *lock_other_end(Backend *backend, const ConstraintRow *key,
     return rows_find(backend, CONSTRAINT_BY_OID, key->oid);
 }
 
-/* Copies for the referenced partitions all belong to the referencing table, so they are numbered.
- */
+/* Copies for referenced partitions all belong to one table, so their names are numbered. */
 typedef struct CopyNames {
     const ClassRow *table;
     const char *original;

@@ -330,8 +330,7 @@ static bool every_partition_has_child(Backend *backend, const IndexRow *index)
     const Relation *table = relation_open(backend, arena, index->table, LOCK_ACCESS_SHARE);
     const PartitionBounds *bounds = relation_bounds(backend, arena, table);
 
-    /* From the last, since indexes are mostly attached from the first: a miss then comes at once.
-     */
+    /* Indexes are mostly attached in order, so starting from the last finds a miss at once. */
     bool is_complete = true;
     for (int i = partition_bounds_count(bounds) - 1; i >= 0 && is_complete; i--) {
         const IndexRow *child =

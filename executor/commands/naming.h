@@ -9,8 +9,7 @@ typedef enum NameUse {
     NAME_OF_CONSTRAINT = 1 << 1,
 } NameUse;
 
-/* The table's name, the columns' and the label, joined by "_", cut to fit, and numbered if taken.
- */
+/* The names of the table and columns and the label, cut to fit, and numbered if taken. */
 const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList columns,
                           const char *label, unsigned uses);
 

@@ -4,6 +4,17 @@
 static const char *const FK_LOOKUPS[] = {"seqscan", "range", "bloom_range", "bloom_all", "probe"};
 static const char *const CASCADE_LOOKUPS[] = {"whole_list", "new_only"};
 
+enum {
+    COMBINATION_COUNT = ARRAY_LENGTH(FK_LOOKUPS) * ARRAY_LENGTH(CASCADE_LOOKUPS)
+};
+
+static void choose_combination(Client *client, int number)
+{
+    run_sql(client, "SET execlab.fk_lookup = %s; SET execlab.cascade_lookup = %s",
+            FK_LOOKUPS[number % ARRAY_LENGTH(FK_LOOKUPS)],
+            CASCADE_LOOKUPS[number / ARRAY_LENGTH(FK_LOOKUPS)]);
+}
+
 static uint64_t rows_read(Client *client, const char *fk_lookup, const char *sql)
 {
     run_sql(client, "SET execlab.fk_lookup = %s", fk_lookup);
@@ -100,8 +111,7 @@ enum {
     TRIALS_PER_GRAPH = 4,
 };
 
-/* Tables are bits. 0 is partitioned into 1 and 2, 2 into 3 and 4, and 5 into 6; the rest are plain.
- */
+/* Tables are bits. 0 is partitioned into 1 and 2, 2 into 3 and 4, and 5 into 6. */
 static const unsigned SUBTREES[TABLE_COUNT] = {0x1F, 0x2,  0x1C, 0x8,   0x10,
                                                0x60, 0x40, 0x80, 0x100, 0x200};
 static const unsigned LEAVES = 0x3DA;
@@ -179,14 +189,31 @@ static void test_random_graphs_under_every_strategy(void **state)
         for (int trial = 0; trial < TRIALS_PER_GRAPH; trial++) {
             int first = (int)random_below(&seed, TABLE_COUNT);
             int second = (int)random_below(&seed, TABLE_COUNT);
-            for (int i = 0; i < ARRAY_LENGTH(FK_LOOKUPS) * ARRAY_LENGTH(CASCADE_LOOKUPS); i++) {
-                run_sql(client, "SET execlab.fk_lookup = %s; SET execlab.cascade_lookup = %s",
-                        FK_LOOKUPS[i / 2], CASCADE_LOOKUPS[i % 2]);
+            for (int i = 0; i < COMBINATION_COUNT; i++) {
+                choose_combination(client, i);
                 check_truncation(client, keys, first, second);
             }
         }
         run_sql(client, "DROP TABLE t0, t5, t7, t8, t9");
         assert_rows(client, "SELECT count(*) FROM pg_constraint", "0");
+    }
+}
+
+static void test_cascade_finds_a_key_added_while_it_waits(void **state)
+{
+    Client *client = *state;
+    Client *alterer = connect_client(client, NULL);
+    for (int i = 0; i < COMBINATION_COUNT; i++) {
+        choose_combination(client, i);
+        run_sql(client, "CREATE TABLE top (id int PRIMARY KEY);"
+                        "CREATE TABLE mid (id int PRIMARY KEY REFERENCES top);"
+                        "CREATE TABLE late (id int); INSERT INTO late VALUES (NULL)");
+        run_sql(alterer, "BEGIN; ALTER TABLE late ADD FOREIGN KEY (id) REFERENCES mid");
+        start_sql(client, "TRUNCATE top CASCADE");
+        run_sql(alterer, "COMMIT");
+        assert_string_equal(finish_sql(client), "TRUNCATE TABLE");
+        assert_rows(client, "SELECT count(*) FROM late", "0");
+        run_sql(client, "DROP TABLE top, mid, late");
     }
 }
 
@@ -200,6 +227,7 @@ int main(void)
         WITH_DATABASE(test_only_tables_with_triggers_are_looked_up),
         WITH_DATABASE(test_commit_looks_up_only_after_using_a_temporary_table),
         WITH_DATABASE(test_chain),
+        WITH_DATABASE(test_cascade_finds_a_key_added_while_it_waits),
         WITH_DATABASE(test_random_graphs_under_every_strategy),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
