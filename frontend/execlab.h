@@ -1,9 +1,12 @@
 /*
- * execlab.h: the engine as a library. The REPL, the server and the bench use nothing else.
+ * execlab.h: the engine as a library. The REPL, the server and the bench run all SQL through it.
  *
  * It follows PostgreSQL's protocol: run text with execlab_query, or prepare, bind, step and sync.
  * A connection belongs to one thread at a time; connections run in parallel. A call that fails
  * returns false or NULL, aborts the transaction, and leaves its report in execlab_error.
+ *
+ * Later releases only add to it, and no struct but ExeclabReport ever grows. Counters and injection
+ * points come and go with the engine's code, so find them by name and never keep their numbers.
  */
 #ifndef EXECLAB_H
 #define EXECLAB_H
@@ -136,8 +139,7 @@ typedef struct ExeclabValue {
     ExeclabFormat format;
 } ExeclabValue;
 
-/* Copies the parameters. The portal lasts until it is replaced or closed, or its transaction ends.
- */
+/* Copies the parameters. The portal ends with its transaction, or when replaced or closed. */
 ExeclabPortal *execlab_bind(ExeclabConnection *connection, const char *portal_name,
                             ExeclabStatement *statement, const ExeclabValue *parameters,
                             int parameter_count);

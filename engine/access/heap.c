@@ -262,24 +262,6 @@ void heap_abandon(Backend *backend, const Heap *heap, RowId row)
     heap_page_release(backend, page);
 }
 
-void heap_overwrite(Backend *backend, const Heap *heap, RowId row, Value *values, RowEditor edit,
-                    void *argument)
-{
-    const RowLayout *layout = heap->layout;
-    HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_EXCLUSIVE);
-    Version *version = heap_page_require(backend, page, row);
-    row_unpack(layout, version->data, version->column_count, values, layout->column_count);
-    if (edit(values, argument)) {
-        size_t size = row_packed_size(layout, values);
-        assert(sizeof(Version) + size <= version->size);
-        page_change_begin(backend);
-        row_pack(layout, values, version->data);
-        page_change_note(backend, &page->page, version->data, size);
-        page_change_end(backend);
-    }
-    heap_page_release(backend, page);
-}
-
 void heap_vacuum(Backend *backend, const Heap *heap)
 {
     BlockNumber block_count = file_block_count(backend, heap->file);

@@ -87,21 +87,6 @@ bool heap_is_from_current_transaction(Backend *backend, const Heap *heap, RowId 
 /* Takes back this command's insert, for ON CONFLICT, so that nobody starts to wait on it. */
 void heap_abandon(Backend *backend, const Heap *heap, RowId row);
 
-/* Changes `values` and returns true, or returns false. It runs under a latch, so must not raise. */
-typedef bool (*RowEditor)(Value *values, void *argument);
-
-/*
- * Reads, edits and overwrites a version as one atomic step that no rollback undoes, as a sequence
- * needs. Every column must be of fixed width and not NULL. `values` is room for the row.
- */
-void heap_overwrite(Backend *backend, const Heap *heap, RowId row, Value *values, RowEditor edit,
-                    void *argument);
-
-/* The first row ever inserted into a file, such as a sequence's only one. */
-enum {
-    HEAP_FIRST_ROW = 0
-};
-
 typedef struct HeapScan HeapScan;
 
 /* Cheap: buffers come from `arena` when first needed. One scan can be started many times. */

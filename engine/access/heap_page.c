@@ -10,7 +10,7 @@ RowId heap_page_row_id(const HeapPage *page, BlockNumber block, const Version *v
     return row_id_make(block, heap_page_place(page, version->slot), version->generation);
 }
 
-Version *heap_page_newest(const HeapPage *page, RowId row)
+static Version *newest_version(const HeapPage *page, RowId row)
 {
     int number = row_id_place(row) >> 8;
     uint8_t incarnation = (uint8_t)row_id_place(row);
@@ -24,7 +24,7 @@ Version *heap_page_newest(const HeapPage *page, RowId row)
     return heap_page_version_at(page, slot->newest);
 }
 
-Version *heap_page_older(const HeapPage *page, const Version *version)
+static Version *older_version(const HeapPage *page, const Version *version)
 {
     if (version->older == 0) {
         return NULL;
@@ -39,9 +39,9 @@ Version *heap_page_older(const HeapPage *page, const Version *version)
 
 Version *heap_page_find(const HeapPage *page, RowId row)
 {
-    Version *version = heap_page_newest(page, row);
+    Version *version = newest_version(page, row);
     while (version != NULL && version->generation != (uint8_t)row) {
-        version = heap_page_older(page, version);
+        version = older_version(page, version);
     }
     return version;
 }
@@ -82,7 +82,7 @@ static void prefetch_version(const Version *version)
 
 Version *heap_page_find_visible(const HeapPage *page, RowId row, const Snapshot *snapshot)
 {
-    Version *version = heap_page_newest(page, row);
+    Version *version = newest_version(page, row);
     if (version == NULL) {
         return NULL;
     }
@@ -92,7 +92,7 @@ Version *heap_page_find_visible(const HeapPage *page, RowId row, const Snapshot 
     prefetch_version(heap_page_version_at(page, page->spare));
 
     while (version != NULL && !sees_insert(version, snapshot)) {
-        version = heap_page_older(page, version);
+        version = older_version(page, version);
     }
     return version != NULL && !sees_delete(version, snapshot) ? version : NULL;
 }
@@ -105,17 +105,17 @@ static bool is_deleted_for_all(Backend *backend, const Version *version)
 
 Version *heap_page_newest_alive(Backend *backend, const HeapPage *page, RowId row)
 {
-    Version *version = heap_page_newest(page, row);
+    Version *version = newest_version(page, row);
     while (version != NULL &&
            version_writer_status(backend, version->inserter) == TRANSACTION_ABORTED) {
-        version = heap_page_older(page, version);
+        version = older_version(page, version);
     }
     return version != NULL && !is_deleted_for_all(backend, version) ? version : NULL;
 }
 
 Version *heap_page_older_alive(Backend *backend, const HeapPage *page, const Version *version)
 {
-    Version *older = heap_page_older(page, version);
+    Version *older = older_version(page, version);
     return older != NULL && !is_deleted_for_all(backend, older) ? older : NULL;
 }
 
@@ -206,7 +206,7 @@ static void move_survivors(const HeapPage *page, Pruning *pruning)
         const Version *version = heap_page_version_at(page, offset);
         if (pruning->is_kept[offset / 8]) {
             Version *copy = memcpy(pruning->page.bytes + end, version, version->size);
-            if (heap_page_older(page, version) == NULL) {
+            if (older_version(page, version) == NULL) {
                 copy->older = 0;
             }
             pruning->new_offset[offset / 8] = (uint16_t)end;

@@ -130,8 +130,6 @@ static inline void heap_page_release(Backend *backend, const HeapPage *page)
 RowId heap_page_row_id(const HeapPage *page, BlockNumber block, const Version *version);
 
 /* These give NULL if there is no such version, or no longer. */
-Version *heap_page_newest(const HeapPage *page, RowId row);
-Version *heap_page_older(const HeapPage *page, const Version *version);
 Version *heap_page_find(const HeapPage *page, RowId row);
 Version *heap_page_find_visible(const HeapPage *page, RowId row, const Snapshot *snapshot);
 

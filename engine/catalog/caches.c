@@ -24,7 +24,7 @@ static void send(Backend *backend, InvalidationKind kind, Oid object, Oid detail
                           (Invalidation){.kind = kind, .object = object, .detail = detail});
 }
 
-void catalog_invalidate_relation(Backend *backend, Oid relation)
+static void invalidate_relation(Backend *backend, Oid relation)
 {
     send(backend, INVALIDATE_RELATION, relation, INVALID_OID);
 }
@@ -39,7 +39,7 @@ static void invalidate_table_of_index(Backend *backend, Oid index)
 {
     const IndexRow *row = catalog_find(backend, backend->arena, key_oid(INDEX_BY_OID, index));
     if (row != NULL) {
-        catalog_invalidate_relation(backend, row->table);
+        invalidate_relation(backend, row->table);
     }
 }
 
@@ -47,7 +47,7 @@ static void invalidate_class(Backend *backend, const ClassRow *row)
 {
     uint64_t hash = names_hash(row->name);
     send(backend, INVALIDATE_NAME, (Oid)(hash >> 32), (Oid)hash);
-    catalog_invalidate_relation(backend, row->oid);
+    invalidate_relation(backend, row->oid);
     if (relation_kind_is_index(row->kind)) {
         invalidate_table_of_index(backend, row->oid);
     }
@@ -55,9 +55,9 @@ static void invalidate_class(Backend *backend, const ClassRow *row)
 
 static void invalidate_constraint(Backend *backend, const ConstraintRow *row)
 {
-    catalog_invalidate_relation(backend, row->table);
+    invalidate_relation(backend, row->table);
     if (row->referenced_table != INVALID_OID) {
-        catalog_invalidate_relation(backend, row->referenced_table);
+        invalidate_relation(backend, row->referenced_table);
     }
 }
 
@@ -66,7 +66,7 @@ static void invalidate_grant(Backend *backend, const GrantRow *row)
     if (row->is_on_schema) {
         send(backend, INVALIDATE_SCHEMA_ACCESS, INVALID_OID, INVALID_OID);
     } else {
-        catalog_invalidate_relation(backend, row->object);
+        invalidate_relation(backend, row->object);
     }
 }
 
@@ -85,10 +85,10 @@ void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
         invalidate_class(backend, row);
         break;
     case PG_ATTRIBUTE:
-        catalog_invalidate_relation(backend, ((const AttributeRow *)row)->table);
+        invalidate_relation(backend, ((const AttributeRow *)row)->table);
         break;
     case PG_INDEX:
-        catalog_invalidate_relation(backend, ((const IndexRow *)row)->table);
+        invalidate_relation(backend, ((const IndexRow *)row)->table);
         break;
     case PG_INHERITS: {
         const InheritsRow *link = row;
@@ -97,7 +97,7 @@ void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
     }
     case PG_PARTITIONED_TABLE: {
         const PartitionedTableRow *key = row;
-        catalog_invalidate_relation(backend, key->table);
+        invalidate_relation(backend, key->table);
         send(backend, INVALIDATE_BOUNDS, key->table, INVALID_OID);
         break;
     }
@@ -105,10 +105,10 @@ void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
         invalidate_constraint(backend, row);
         break;
     case PG_TRIGGER:
-        catalog_invalidate_relation(backend, ((const TriggerRow *)row)->table);
+        invalidate_relation(backend, ((const TriggerRow *)row)->table);
         break;
     case PG_SEQUENCE:
-        catalog_invalidate_relation(backend, ((const SequenceRow *)row)->oid);
+        invalidate_relation(backend, ((const SequenceRow *)row)->oid);
         break;
     case PG_NAMESPACE:
         invalidate_schema(backend, row);

@@ -86,9 +86,6 @@ void catalog_update(Backend *backend, SystemTable table, void *row);
 void catalog_delete(Backend *backend, SystemTable table, const void *row);
 void catalog_delete_all(Backend *backend, CatalogKey key);
 
-/* Invalidates a relation's entry and plans without changing any of its rows. */
-void catalog_invalidate_relation(Backend *backend, Oid relation);
-
 /* A value of any type as flat bytes, for AttributeRow.missing, and back. NULL stays NULL. */
 Value catalog_pack_value(Arena *arena, TypeId type, Value value);
 Value catalog_unpack_value(TypeId type, Value packed);

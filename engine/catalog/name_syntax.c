@@ -1,14 +1,8 @@
 /* name_syntax.c: identifiers written inside text. In PostgreSQL: SplitIdentifierString. */
 #include "engine/catalog/names.h"
 
+#include "engine/types/scan.h"
 #include "engine/types/text.h"
-
-static const char BLANKS[] = " \t\n\r\f\v";
-
-static const char *skip_blanks(const char *text)
-{
-    return text + strspn(text, BLANKS);
-}
 
 /* Both return where the identifier ends, or NULL if there is none. */
 static const char *read_quoted(const char *text, TextBuffer *name)
@@ -28,9 +22,8 @@ static const char *read_quoted(const char *text, TextBuffer *name)
 static const char *read_bare(const char *text, char separator, TextBuffer *name)
 {
     const char *at = text;
-    for (; *at != '\0' && *at != separator && strchr(BLANKS, *at) == NULL; at++) {
-        bool is_capital = *at >= 'A' && *at <= 'Z';
-        text_buffer_append_character(name, is_capital ? (char)(*at - 'A' + 'a') : *at);
+    for (; *at != '\0' && *at != separator && !ascii_is_space(*at); at++) {
+        text_buffer_append_character(name, ascii_to_lower(*at));
     }
     return at == text ? NULL : at;
 }
@@ -45,7 +38,8 @@ static void truncate_name(TextBuffer *name)
 
 bool names_split(Arena *arena, const char *text, char separator, List *names)
 {
-    const char *at = skip_blanks(text);
+    const char *at = text;
+    scan_spaces(&at);
     if (*at == '\0') {
         return true;
     }
@@ -57,11 +51,11 @@ bool names_split(Arena *arena, const char *text, char separator, List *names)
         }
         truncate_name(&name);
         list_append(arena, names, name.data);
-        at = skip_blanks(at);
-        if (*at != separator) {
+        scan_spaces(&at);
+        if (!scan_character(&at, separator)) {
             return *at == '\0';
         }
-        at = skip_blanks(at + 1);
+        scan_spaces(&at);
     }
 }
 

@@ -1,5 +1,4 @@
-/* oid_hash.h: uthash for files whose tables are all keyed by OID, which one multiplication mixes.
- */
+/* oid_hash.h: uthash with a one-multiplication hash, for files whose keys are all OIDs. */
 #pragma once
 
 #include "engine/base/identifiers.h"

@@ -84,10 +84,6 @@ int partition_bounds_find_overlap(const PartitionBounds *bounds, const Partition
 void partition_bounds_check_new(Backend *backend, const PartitionBounds *bounds, const char *name,
                                 const PartitionBound *bound);
 
-/* Whether a bound other than the default covers these key values. */
-bool partition_bound_contains(const PartitionKey *key, const PartitionBound *bound,
-                              const Value *key_values);
-
 /* Prints "FOR VALUES ..." or "DEFAULT". */
 void partition_bound_print(Backend *backend, const PartitionKey *key, const PartitionBound *bound,
                            TextBuffer *output);

@@ -10,6 +10,27 @@ enum {
     EVERY_PRIVILEGE = PRIVILEGES_OF_TABLE | PRIVILEGES_OF_SEQUENCE | PRIVILEGES_OF_SCHEMA
 };
 
+/* In the order of their bits. */
+static const char *const PRIVILEGE_NAMES[] = {
+    "INSERT",     "SELECT",  "UPDATE", "DELETE", "TRUNCATE",
+    "REFERENCES", "TRIGGER", "USAGE",  "CREATE", "MAINTAIN",
+};
+
+unsigned privilege_from_name(const char *name)
+{
+    for (int bit = 0; bit < ARRAY_LENGTH(PRIVILEGE_NAMES); bit++) {
+        if (strcasecmp(PRIVILEGE_NAMES[bit], name) == 0) {
+            return 1U << bit;
+        }
+    }
+    return 0;
+}
+
+const char *privilege_name(Privilege privilege)
+{
+    return PRIVILEGE_NAMES[__builtin_ctz(privilege)];
+}
+
 static unsigned held_under(Backend *backend, const List *grants, Oid owner, int column)
 {
     if (role_is_superuser(backend)) {

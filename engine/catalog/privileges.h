@@ -26,6 +26,10 @@ typedef enum Privilege {
     PRIVILEGES_OF_SCHEMA = PRIVILEGE_USAGE | PRIVILEGE_CREATE,
 } Privilege;
 
+/* The privilege of this name, in any case, or 0; and the name in capitals of a single one. */
+unsigned privilege_from_name(const char *name);
+const char *privilege_name(Privilege privilege);
+
 /*
  * What a statement needs on one table. A privilege that the role lacks on the table may be met
  * by grants on all of the listed columns or, when none is listed, on any one column.

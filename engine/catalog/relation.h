@@ -149,8 +149,7 @@ int relation_find_column(const Relation *relation, const char *name);
  */
 const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to);
 
-/* Whether a row, in the partition's own layout, lies within its bound and those of its ancestors.
- */
+/* Whether a row, in the partition's own layout, lies within its bound and its ancestors'. */
 bool relation_partition_accepts(Backend *backend, const Relation *partition, const Value *row);
 
 /* Called for each invalidation, after the cache has seen it. INVALID_OID means every relation. */

@@ -1,6 +1,6 @@
 /*
  * system_tables.h: the system tables, each row as a struct. In PostgreSQL: include/catalog/pg_*.h.
- * system_tables.c gives each field its column name. Every struct starts with the row's place,
+ * system_schema.c gives each field its column name. Every struct starts with the row's place,
  * which reading or writing it fills in. Columns count from 0 here; SQL shows them from 1.
  */
 #pragma once

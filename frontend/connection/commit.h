@@ -1,5 +1,4 @@
-/* commit.h: the steps that end a transaction. In PostgreSQL: CommitTransaction, AbortTransaction.
- */
+/* commit.h: how a transaction ends. In PostgreSQL: CommitTransaction and AbortTransaction. */
 #pragma once
 
 #include "engine/base/backend.h"

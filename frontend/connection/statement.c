@@ -1,5 +1,4 @@
-/* statement.c: prepares statements, for execlab_prepare and PREPARE alike, and keeps their names.
- */
+/* statement.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
 #include "frontend/connection/statement.h"
 
 #include "frontend/connection/block.h"

@@ -53,7 +53,8 @@ static const char *unquote_path(char *token)
     return token;
 }
 
-static bool parse_request(Script *script, Arena *arena, const char *text, CopyRequest *request)
+/* Returns what is wrong with the text, or NULL. */
+static const char *parse_request(Arena *arena, const char *text, CopyRequest *request)
 {
     const char *cursor = text;
     const char *direction;
@@ -65,14 +66,14 @@ static bool parse_request(Script *script, Arena *arena, const char *text, CopyRe
 
     char *target = next_token(arena, &cursor);
     if (*direction == '\0' || *target == '\0') {
-        return script_fail(script, "\\copy: expected TABLE from FILE, or TABLE to FILE");
+        return "expected TABLE from FILE, or TABLE to FILE";
     }
     if (strcasecmp(target, "program") == 0) {
-        return script_fail(script, "\\copy: PROGRAM is not supported");
+        return "PROGRAM is not supported";
     }
     request->path = unquote_path(target);
     request->options = cursor;
-    return true;
+    return NULL;
 }
 
 static bool copy_with_file(Script *script, const CopyRequest *request, const char *sql)
@@ -94,8 +95,9 @@ static bool copy_with_file(Script *script, const CopyRequest *request, const cha
 bool copy_command_run(Script *script, Arena *scratch, const List *arguments)
 {
     CopyRequest request = {0};
-    if (!parse_request(script, scratch, arguments->items[0], &request)) {
-        return false;
+    const char *fault = parse_request(scratch, arguments->items[0], &request);
+    if (fault != NULL) {
+        return script_fail(script, "\\copy: %s", fault);
     }
     const char *sql = arena_format(scratch, "COPY %s %s%s", request.subject,
                                    request.is_input ? "FROM STDIN" : "TO STDOUT", request.options);

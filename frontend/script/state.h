@@ -65,8 +65,7 @@ bool variables_is_on(const Script *script, const char *name);
 bool variables_parse_boolean(Script *script, const char *text, bool *value);
 void variables_print(Script *script);
 
-/* Reads :name, :'name', :"name" or :{?name}. Returns its value, or NULL and stays if it has none.
- */
+/* Reads :name, :'name', :"name" or :{?name}. Without a value, it stays and gives NULL. */
 const char *variables_expand(const Script *script, Arena *arena, const char **cursor);
 
 /* scanner.c */

@@ -1,6 +1,7 @@
 /* random_partitions.c: small random partitioned tables, and brute-force answers about them. */
 #include "tests/support/random_partitions.h"
 
+#include "engine/catalog/partition_bound_table.h"
 #include "tests/support/testing.h"
 
 enum {
@@ -119,13 +120,79 @@ SampleTable sample_table(Arena *arena, uint64_t *seed)
     return table;
 }
 
+static int compare_edges_with_key(const PartitionKey *key, const RangeEdge *edges,
+                                  const Value *key_values)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        if (edges[column].kind != RANGE_EDGE_VALUE) {
+            return edges[column].kind;
+        }
+        TypeId type = key->types[column].id;
+        int order = type_comparator(type, type)(edges[column].value, key_values[column]);
+        if (order != 0) {
+            return order;
+        }
+    }
+    return 0;
+}
+
+static bool range_contains(const PartitionKey *key, const PartitionBound *bound,
+                           const Value *key_values)
+{
+    for (int column = 0; column < key->column_count; column++) {
+        if (key_values[column].is_null) {
+            return false;
+        }
+    }
+    return compare_edges_with_key(key, bound->lower, key_values) <= 0 &&
+           compare_edges_with_key(key, bound->upper, key_values) > 0;
+}
+
+static bool list_contains(const PartitionKey *key, const PartitionBound *bound, Value wanted)
+{
+    Comparator compare = type_comparator(key->types[0].id, key->types[0].id);
+    for (int i = 0; i < bound->value_count; i++) {
+        Value value = bound->values[i];
+        if (value.is_null == wanted.is_null && (value.is_null || compare(value, wanted) == 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool hash_contains(const PartitionKey *key, const PartitionBound *bound,
+                          const Value *key_values)
+{
+    uint64_t hash = 0;
+    for (int column = 0; column < key->column_count; column++) {
+        hash = partition_hash_add(hash, key->types[column].id, key_values[column]);
+    }
+    return hash % (uint64_t)bound->modulus == (uint64_t)bound->remainder;
+}
+
+/* The default bound contains nothing by itself. */
+static bool bound_contains(const PartitionKey *key, const PartitionBound *bound,
+                           const Value *key_values)
+{
+    if (bound->is_default) {
+        return false;
+    }
+    if (key->method == PARTITION_BY_RANGE) {
+        return range_contains(key, bound, key_values);
+    }
+    if (key->method == PARTITION_BY_LIST) {
+        return list_contains(key, bound, key_values[0]);
+    }
+    return hash_contains(key, bound, key_values);
+}
+
 Oid sample_table_route(const SampleTable *table, const Value *key_values)
 {
     Oid fallback = INVALID_OID;
     for (int i = 0; i < table->count; i++) {
         if (table->bounds[i].is_default) {
             fallback = table->oids[i];
-        } else if (partition_bound_contains(&table->key, &table->bounds[i], key_values)) {
+        } else if (bound_contains(&table->key, &table->bounds[i], key_values)) {
             return table->oids[i];
         }
     }
@@ -145,8 +212,7 @@ static bool bounds_overlap(const PartitionKey *key, const PartitionBound *left,
     for (int index = 0; index < sample_key_count(key); index++) {
         Value values[2];
         sample_key(key, index, values);
-        if (partition_bound_contains(key, left, values) &&
-            partition_bound_contains(key, right, values)) {
+        if (bound_contains(key, left, values) && bound_contains(key, right, values)) {
             return true;
         }
     }

@@ -299,23 +299,12 @@ static void test_steady_loads_do_not_grow(void **state)
     assert_stays_small(*state, roll_back_changes, 300);
 }
 
-static bool increment(Value *values, UNUSED void *argument)
-{
-    values[AMOUNT].integer++;
-    return true;
-}
-
-static void test_overwrite_survives_rollback(void **state)
+static void test_emptying_in_place_frees_the_keys(void **state)
 {
     Backend *backend = *state;
     Table table = table_create(backend);
     assert_true(table_insert(backend, &table, 1, 41, value_null()));
     commit_and_begin(backend);
-    Value values[COLUMN_COUNT];
-    heap_overwrite(backend, &table.heap, HEAP_FIRST_ROW, values, increment, NULL);
-    abort_and_begin(backend);
-    heap_read(backend, backend->arena, &table.heap, HEAP_FIRST_ROW, values);
-    assert_int_equal(values[AMOUNT].integer, 42);
 
     heap_empty_in_place(backend, &table.heap);
     index_empty_in_place(backend, table.trees);
@@ -333,7 +322,7 @@ int main(void)
         cmocka_unit_test(test_build_serves_older_snapshots),
         cmocka_unit_test(test_uniqueness_holds_when_a_key_spans_leaves),
         cmocka_unit_test(test_steady_loads_do_not_grow),
-        cmocka_unit_test(test_overwrite_survives_rollback),
+        cmocka_unit_test(test_emptying_in_place_frees_the_keys),
     };
     return cmocka_run_group_tests(tests, set_up_access, tear_down_storage);
 }

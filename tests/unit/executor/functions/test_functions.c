@@ -54,6 +54,19 @@ static void test_foreign_input_gives_null(void **state)
                 "NULL|NULL|NULL|NULL|NULL");
 }
 
+static void test_has_table_privilege(void **state)
+{
+    Client *client = *state;
+    run_sql(client, "CREATE TABLE t (a int); CREATE ROLE reader;"
+                    "GRANT SELECT, UPDATE (a) ON t TO reader; SET ROLE reader");
+    assert_rows(client,
+                "SELECT has_table_privilege('t', 'select'), has_table_privilege('t', 'UPDATE'),"
+                " has_table_privilege('t', 'INSERT, SELECT'), has_table_privilege(1, 'SELECT')",
+                "t|f|t|NULL");
+    assert_sql_fails(client, "SELECT has_table_privilege('t', 'USAGE')",
+                     SQLSTATE_INVALID_PARAMETER_VALUE);
+}
+
 static void test_regclass(void **state)
 {
     Client *client = *state;
@@ -201,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         DATABASE_TEST(test_definitions),
         DATABASE_TEST(test_foreign_input_gives_null),
+        DATABASE_TEST(test_has_table_privilege),
         DATABASE_TEST(test_regclass),
         DATABASE_TEST(test_sequences),
         DATABASE_TEST(test_only_identity_needs_no_right_on_its_sequence),

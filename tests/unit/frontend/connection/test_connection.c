@@ -108,6 +108,7 @@ static void test_portals_interleave_and_survive_ddl(void **state)
     assert_next_value(second, "13");
     assert_int_equal(execlab_step(second), EXECLAB_DONE);
     assert_string_equal(execlab_command_tag(second), "UPDATE 3");
+    assert_int_equal(execlab_row_count(second), 3);
 
     run_sql(client, "COMMIT");
     assert_null(execlab_find_portal(client->connection, "first"));
