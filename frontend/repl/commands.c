@@ -114,12 +114,12 @@ static bool run_demo(Script *script, Arena *scratch, const List *arguments)
     script_say(script,
                "Made \"accounts\" with %d rows in %ld partitions, forced generic plans, turned on\n"
                "\\work, and prepared deposit($1): a one-row UPDATE. Its first run after a change\n"
-               "also builds the plan, so run it twice each time:\n"
+               "also builds the plan, so read the second:\n"
                "\n"
                "  \\timing on\n"
-               "  EXECUTE deposit(7);\n"
+               "  EXECUTE deposit(7); EXECUTE deposit(7);\n"
                "  SET execlab.preset = pg13;   -- or pg14, pg16, pg18, best\n"
-               "  EXECUTE deposit(7);\n"
+               "  EXECUTE deposit(7); EXECUTE deposit(7);\n"
                "  EXPLAIN (ANALYZE, WORK) EXECUTE deposit(7);\n"
                "  \\strategies partitions\n"
                "\n",
@@ -136,5 +136,7 @@ const ScriptCommand commands_of_repl[] = {
      describe_tables},
     {"d", "[NAME]", "describe a table or an index, or list tables and sequences", 0, 1,
      describe_relation},
+    {"dt+", "[PATTERN]", NULL, 0, 1, describe_tables}, /* For fingers that know psql. */
+    {"d+", "[NAME]", NULL, 0, 1, describe_relation},
     {0},
 };

@@ -1,6 +1,7 @@
 /* editor.c: the prompt, the history file and the Tab key. In PostgreSQL: psql/input.c. */
 #include "frontend/repl/editor.h"
 
+#include "engine/types/scan.h"
 #include "frontend/repl/completion.h"
 
 #include <errno.h>
@@ -100,6 +101,21 @@ static void remember(Editor *editor, char prompt, const char *line)
     }
 }
 
+/* As in psql, these words alone at a fresh prompt are not the start of a statement. */
+static void translate_plain_word(TextBuffer *line)
+{
+    const char *cursor = line->data;
+    scan_spaces(&cursor);
+    bool is_help = scan_word(&cursor, "help");
+    if (is_help || scan_word(&cursor, "quit") || scan_word(&cursor, "exit")) {
+        scan_character(&cursor, ';');
+        if (scan_is_finished(cursor)) {
+            text_buffer_clear(line);
+            text_buffer_append(line, is_help ? "\\?" : "\\q");
+        }
+    }
+}
+
 static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
 {
     Editor *editor = input->source;
@@ -121,6 +137,9 @@ static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
     text_buffer_append_bytes(line, typed,
                              length > 0 && typed[length - 1] == '\n' ? length - 1 : length);
     remember(editor, prompt, line->data);
+    if (prompt == PROMPT_READY) {
+        translate_plain_word(line);
+    }
     return INPUT_LINE;
 }
 
