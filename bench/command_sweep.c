@@ -37,6 +37,9 @@ static List run_sweeps(Arena *arena, const Request *request, const List *words)
     List sweeps = {0};
     for (int i = 0; i < experiments.count && !program_is_interrupted(); i++) {
         const Sweep *sweep = sweep_run(arena, study, experiments.items[i], &request->sweep);
+        if (sweep->rounds == 0) {
+            break;
+        }
         callgrind_add_counts(sweep, &instructions);
         list_append(arena, &sweeps, sweep);
         if (request->format == FORMAT_TABLE) {

@@ -73,10 +73,12 @@ void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
     List growing = {0};
     list_for_each (const Curve, curve, &sweep->curves) {
         const char *counters = sweep_growing_counters(arena, sweep, curve);
-        list_append(arena, &growing,
-                    definition_create(arena, curve->variant->name, counters, NULL));
+        if (strcmp(counters, "-") != 0) {
+            list_append(arena, &growing,
+                        definition_create(arena, curve->variant->name, counters, NULL));
+        }
     }
-    if (sweep->size_count > 1) {
+    if (growing.count > 0) {
         fputs("Counters that still grow:\n\n", output);
         write_definitions(output, arena, &growing);
     }

@@ -40,7 +40,7 @@ typedef struct Sweep {
     int size_count;
     List curves;
     int clients;
-    int rounds;
+    int rounds; /* After an interrupt, those that were begun. */
 } Sweep;
 
 /* Fails the program if a script or the check fails. An interrupt keeps what was measured. */
