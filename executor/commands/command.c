@@ -51,6 +51,8 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
         return "COMMENT";
     case PG_QUERY__NODE__NODE_DROP_STMT:
         return tag_for_object(backend, "DROP", tree->drop_stmt->remove_type);
+    case PG_QUERY__NODE__NODE_DROP_OWNED_STMT:
+        return "DROP OWNED";
     case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
         return "TRUNCATE TABLE";
     case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
@@ -103,6 +105,9 @@ static void run_definition(Backend *backend, const PgQuery__Node *tree)
         break;
     case PG_QUERY__NODE__NODE_DROP_STMT:
         command_drop(backend, tree->drop_stmt);
+        break;
+    case PG_QUERY__NODE__NODE_DROP_OWNED_STMT:
+        command_drop_owned(backend, tree->drop_owned_stmt);
         break;
     case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
         command_truncate(backend, tree->truncate_stmt);

@@ -5,8 +5,6 @@
 #include "executor/commands/statements.h"
 #include "executor/commands/target.h"
 
-#include <strings.h>
-
 typedef struct Grant {
     Backend *backend;
     const PgQuery__GrantStmt *statement;
@@ -28,30 +26,18 @@ typedef struct Grantable {
 static unsigned read_privilege(Backend *backend, const char *name, unsigned possible,
                                const char *kind)
 {
-    static const struct {
-        const char *name;
-        Privilege privilege;
-    } PRIVILEGES[] = {
-        {"INSERT", PRIVILEGE_INSERT},     {"SELECT", PRIVILEGE_SELECT},
-        {"UPDATE", PRIVILEGE_UPDATE},     {"DELETE", PRIVILEGE_DELETE},
-        {"TRUNCATE", PRIVILEGE_TRUNCATE}, {"REFERENCES", PRIVILEGE_REFERENCES},
-        {"TRIGGER", PRIVILEGE_TRIGGER},   {"USAGE", PRIVILEGE_USAGE},
-        {"CREATE", PRIVILEGE_CREATE},     {"MAINTAIN", PRIVILEGE_MAINTAIN},
-    };
     if (name[0] == '\0') {
         return possible;
     }
-    for (int i = 0; i < ARRAY_LENGTH(PRIVILEGES); i++) {
-        if (strcasecmp(PRIVILEGES[i].name, name) != 0) {
-            continue;
-        }
-        if ((PRIVILEGES[i].privilege & possible) == 0) {
-            error_raise(backend, SQLSTATE_INVALID_GRANT_OPERATION,
-                        "invalid privilege type %s for %s", PRIVILEGES[i].name, kind);
-        }
-        return PRIVILEGES[i].privilege;
+    unsigned privilege = privilege_from_name(name);
+    if (privilege == 0) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "unrecognized privilege type \"%s\"", name);
     }
-    error_raise(backend, SQLSTATE_SYNTAX_ERROR, "unrecognized privilege type \"%s\"", name);
+    if ((privilege & possible) == 0) {
+        error_raise(backend, SQLSTATE_INVALID_GRANT_OPERATION, "invalid privilege type %s for %s",
+                    privilege_name(privilege), kind);
+    }
+    return privilege;
 }
 
 static void apply(const Grant *grant, const Grantable *object, int column, unsigned privileges)

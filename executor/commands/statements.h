@@ -14,6 +14,7 @@ void command_create_schema(Backend *backend, const PgQuery__CreateSchemaStmt *st
 void command_alter_schema_owner(Backend *backend, const PgQuery__AlterOwnerStmt *statement);
 void command_comment(Backend *backend, const PgQuery__CommentStmt *statement);
 void command_drop(Backend *backend, const PgQuery__DropStmt *statement);
+void command_drop_owned(Backend *backend, const PgQuery__DropOwnedStmt *statement);
 void command_truncate(Backend *backend, const PgQuery__TruncateStmt *statement);
 void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement);
 void command_lock(Backend *backend, const PgQuery__LockStmt *statement);

@@ -1,4 +1,4 @@
-/* users.c: CREATE, ALTER and DROP ROLE, and membership. For superusers. In PostgreSQL: user.c. */
+/* users.c: CREATE, ALTER and DROP ROLE, membership, and DROP OWNED. In PostgreSQL: user.c. */
 #include "engine/catalog/roles.h"
 #include "executor/commands/removal.h"
 #include "executor/commands/report.h"
@@ -153,21 +153,33 @@ static const char *describe_object(Backend *backend, Oid object)
     return arena_format(backend->arena, "schema %s", schema == NULL ? "that has gone" : schema);
 }
 
-/* Describes one thing that needs the role, or is NULL. No index finds what a role owns. */
+/* The role's tables and sequences, and then its schemas. No index finds them. */
+static OidList list_owned(Backend *backend, Oid role)
+{
+    OidList owned = {0};
+    CatalogScan *relations = catalog_scan_table(backend, backend->arena, PG_CLASS);
+    for (const ClassRow *row; (row = catalog_scan_next(relations)) != NULL;) {
+        if (row->owner == role && !class_is_index(row)) {
+            oid_list_append(backend->arena, &owned, row->oid);
+        }
+    }
+    oid_list_sort(&owned);
+    CatalogScan *schemas = catalog_scan_table(backend, backend->arena, PG_NAMESPACE);
+    for (const NamespaceRow *row; (row = catalog_scan_next(schemas)) != NULL;) {
+        if (row->owner == role) {
+            oid_list_append(backend->arena, &owned, row->oid);
+        }
+    }
+    return owned;
+}
+
+/* Describes one thing that needs the role, or is NULL. */
 static const char *find_need_for_role(Backend *backend, Oid role)
 {
     Arena *arena = backend->arena;
-    CatalogScan *relations = catalog_scan_table(backend, arena, PG_CLASS);
-    for (const ClassRow *row; (row = catalog_scan_next(relations)) != NULL;) {
-        if (row->owner == role && !class_is_index(row)) {
-            return arena_format(arena, "owner of %s", describe_object(backend, row->oid));
-        }
-    }
-    CatalogScan *schemas = catalog_scan_table(backend, arena, PG_NAMESPACE);
-    for (const NamespaceRow *row; (row = catalog_scan_next(schemas)) != NULL;) {
-        if (row->owner == role) {
-            return arena_format(arena, "owner of schema %s", row->name);
-        }
+    OidList owned = list_owned(backend, role);
+    if (owned.count > 0) {
+        return arena_format(arena, "owner of %s", describe_object(backend, owned.items[0]));
     }
     const GrantRow *grant = rows_find(backend, GRANT_BY_GRANTEE, role);
     if (grant != NULL) {
@@ -214,4 +226,51 @@ void command_drop_role(Backend *backend, const PgQuery__DropRoleStmt *statement)
             drop_role(backend, role, named->rolename);
         }
     }
+}
+
+/* It may have gone, or changed hands, before the lock is granted. */
+static void drop_if_owned(Removal *removal, Oid object, Oid role)
+{
+    Backend *backend = removal->backend;
+    if (rows_find(backend, CLASS_BY_OID, object) != NULL) {
+        lock_relation(backend, object, LOCK_ACCESS_EXCLUSIVE);
+        const ClassRow *relation = rows_find(backend, CLASS_BY_OID, object);
+        if (relation != NULL && relation->owner == role) {
+            target_check(backend, relation, &(Target){0});
+            removal_drop_relation(removal, object);
+        }
+        return;
+    }
+    lock_object(backend, object, LOCK_ACCESS_EXCLUSIVE);
+    const NamespaceRow *schema = rows_find(backend, NAMESPACE_BY_OID, object);
+    if (schema != NULL && schema->owner == role) {
+        removal_drop_schema(removal, schema);
+    }
+}
+
+void command_drop_owned(Backend *backend, const PgQuery__DropOwnedStmt *statement)
+{
+    Removal removal = {
+        .backend = backend,
+        .cascades = statement->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE,
+    };
+    for (size_t i = 0; i < statement->n_roles; i++) {
+        Oid role = target_role(backend, statement->roles[i]->role_spec);
+        if (!role_has_rights_of(backend, role)) {
+            error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                        "permission denied to drop objects");
+        }
+        if (role == BOOTSTRAP_SUPERUSER) {
+            error_raise(backend, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST,
+                        "cannot drop objects owned by role %s because they are required by the "
+                        "database system",
+                        role_name(backend, backend->arena, role));
+        }
+        OidList owned = list_owned(backend, role);
+        for (int j = 0; j < owned.count; j++) {
+            drop_if_owned(&removal, owned.items[j], role);
+        }
+        catalog_delete_all(backend, key_oid(GRANT_BY_GRANTEE, role));
+    }
+    removal_finish(&removal, NULL);
 }

@@ -52,6 +52,7 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(create_role_stmt), "stmt_type role options"},
     {MESSAGE(alter_role_stmt), "role options action"},
     {MESSAGE(drop_role_stmt), "roles missing_ok"},
+    {MESSAGE(drop_owned_stmt), "roles behavior"},
     {MESSAGE(grant_role_stmt), "granted_roles grantee_roles is_grant behavior"},
     {MESSAGE(grant_stmt), "is_grant objects privileges grantees behavior ACL_TARGET_OBJECT "
                           "ACL_TARGET_ALL_IN_SCHEMA OBJECT_TABLE OBJECT_SEQUENCE OBJECT_SCHEMA"},

@@ -179,3 +179,23 @@ RESET ROLE;
 DROP SCHEMA home CASCADE;
 DROP ROLE ddl_owner, ddl_member, ddl_other;
 DROP ROLE IF EXISTS ddl_owner;
+
+-- DROP OWNED clears the way for DROP ROLE.
+CREATE ROLE ddl_leaver;
+CREATE SCHEMA desk AUTHORIZATION ddl_leaver;
+CREATE TABLE desk.theirs (id serial PRIMARY KEY);
+ALTER TABLE desk.theirs OWNER TO ddl_leaver;
+CREATE TABLE ours (id int REFERENCES desk.theirs);
+GRANT SELECT, UPDATE (id) ON ours TO ddl_leaver;
+SET ROLE ddl_leaver;
+SELECT * FROM ours;
+DROP OWNED BY postgres;
+RESET ROLE;
+DROP OWNED BY postgres;
+DROP OWNED BY ddl_leaver;
+DROP OWNED BY ddl_leaver CASCADE;
+SET ROLE ddl_leaver;
+SELECT * FROM ours;
+RESET ROLE;
+DROP ROLE ddl_leaver;
+DROP TABLE ours;
