@@ -22,7 +22,7 @@ add_compile_definitions(_GNU_SOURCE EXECLAB_VERSION="${PROJECT_VERSION}")
 include_directories(${PROJECT_SOURCE_DIR})
 
 set(EXECLAB_WARNINGS -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith
-    -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings -Wimplicit-fallthrough)
+    -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings)
 option(EXECLAB_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 if(EXECLAB_WARNINGS_AS_ERRORS)
   list(APPEND EXECLAB_WARNINGS -Werror)

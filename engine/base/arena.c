@@ -8,8 +8,7 @@
 #include <string.h>
 #include <utlist.h>
 
-/* Under the address sanitizer, memory that was never handed out, or was reset, is a fault to touch.
- */
+/* Under the address sanitizer, touching memory that is not handed out is a fault. */
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/asan_interface.h>
 #else

@@ -13,17 +13,12 @@ static void make_room(Arena *arena, Bitset *set, int word_count)
         return;
     }
     int doubled = set->word_count * 2;
-    Bitset grown = bitset_with_room(arena, (word_count > doubled ? word_count : doubled) * 64);
+    Bitset grown = {.word_count = word_count > doubled ? word_count : doubled};
+    grown.words = ARENA_NEW_ARRAY(arena, uint64_t, grown.word_count);
     if (set->word_count > 0) {
         memcpy(grown.words, set->words, set->word_count * sizeof(uint64_t));
     }
     *set = grown;
-}
-
-Bitset bitset_with_room(Arena *arena, int limit)
-{
-    int word_count = (limit + 63) / 64;
-    return (Bitset){ARENA_NEW_ARRAY(arena, uint64_t, word_count), word_count};
 }
 
 void bitset_add(Arena *arena, Bitset *set, int member)
@@ -38,13 +33,6 @@ void bitset_add_all(Arena *arena, Bitset *set, const Bitset *others)
     make_room(arena, set, others->word_count);
     for (int i = 0; i < others->word_count; i++) {
         set->words[i] |= others->words[i];
-    }
-}
-
-void bitset_remove(Bitset *set, int member)
-{
-    if (bitset_contains(set, member)) {
-        set->words[member / 64] ^= UINT64_C(1) << (member % 64);
     }
 }
 

@@ -8,12 +8,8 @@ typedef struct Bitset {
     int word_count;
 } Bitset;
 
-/* An empty set with room for the numbers below `limit`. Any set grows as needed. */
-Bitset bitset_with_room(Arena *arena, int limit);
-
 void bitset_add(Arena *arena, Bitset *set, int member);
 void bitset_add_all(Arena *arena, Bitset *set, const Bitset *others);
-void bitset_remove(Bitset *set, int member);
 void bitset_remove_all(Bitset *set, const Bitset *others);
 bool bitset_is_empty(const Bitset *set);
 bool bitset_overlaps(const Bitset *left, const Bitset *right);

@@ -43,6 +43,10 @@ static int parse_choice(Backend *backend, const Setting *setting, const char *te
             return i;
         }
     }
+    if (setting->is_ignored) {
+        error_notice(backend, "%s has no effect here", setting->name);
+        return 0;
+    }
     if (setting->kind == SETTING_FIXED) {
         error_unsupported(backend, "setting %s to \"%s\" rather than \"%s\"", setting->name, text,
                           setting->choices[0].name);

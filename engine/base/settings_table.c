@@ -189,9 +189,10 @@ static const SettingChoice UTF8[] = {
 static const SettingChoice ON[] = {{.name = "on"}, {.name = "true"}};
 static const SettingChoice OFF[] = {{.name = "off"}, {.name = "false"}};
 static const SettingChoice ZERO[] = {{.name = "0"}};
+static const SettingChoice UNLIMITED[] = {{.name = "unlimited"}};
 static const SettingChoice EMPTY[] = {{.name = ""}};
 static const SettingChoice HEAP[] = {{.name = "heap"}};
-static const SettingChoice ISO_DATES[] = {{.name = "ISO, MDY"}, {.name = "ISO"}};
+static const SettingChoice ISO_DATES[] = {{.name = "ISO, MDY"}, {.name = "ISO"}, {.name = "ISO, YMD"}};
 static const SettingChoice INTERVAL_STYLE[] = {{.name = "postgres"}};
 static const SettingChoice UTC[] = {{.name = "UTC"}, {.name = "Etc/UTC"}, {.name = "GMT"}};
 static const SettingChoice SHORTEST_FLOATS[] = {{.name = "1"}, {.name = "2"}, {.name = "3"}};
@@ -208,6 +209,7 @@ static const SettingChoice VERSION_NUMBER[] = {{.name = "150000"}};
 #define NUMBER_STRATEGY(of_study, field, initially) \
     .name = "execlab." #field, .study = (of_study), FIELD(field, SETTING_INTEGER, initially)
 #define FIXED(text, table) .name = (text), .kind = SETTING_FIXED, CHOICES(table)
+#define IGNORED(text, table) FIXED(text, table), .is_ignored = true
 
 static const Setting SETTINGS[] = {
     {.name = "execlab.preset", .kind = SETTING_PRESET, .study = "all", .default_value = "best",
@@ -260,13 +262,30 @@ static const Setting SETTINGS[] = {
     {FIXED("idle_in_transaction_session_timeout", ZERO)},
     {FIXED("integer_datetimes", ON)},
     {FIXED("IntervalStyle", INTERVAL_STYLE)},
-    {FIXED("jit", OFF)},
     {FIXED("server_encoding", UTF8)},
     {FIXED("server_version", VERSION)},
     {FIXED("server_version_num", VERSION_NUMBER)},
     {FIXED("standard_conforming_strings", ON)},
     {FIXED("TimeZone", UTC)},
     {FIXED("transaction_timeout", ZERO)},
+
+    {IGNORED("constraint_exclusion", OFF)},
+    {IGNORED("enable_bitmapscan", OFF)},
+    {IGNORED("enable_hashagg", ON)},
+    {IGNORED("enable_hashjoin", ON)},
+    {IGNORED("enable_indexonlyscan", OFF)},
+    {IGNORED("enable_indexscan", ON)},
+    {IGNORED("enable_material", ON)},
+    {IGNORED("enable_memoize", OFF)},
+    {IGNORED("enable_mergejoin", OFF)},
+    {IGNORED("enable_nestloop", ON)},
+    {IGNORED("enable_partitionwise_aggregate", OFF)},
+    {IGNORED("enable_partitionwise_join", OFF)},
+    {IGNORED("enable_seqscan", ON)},
+    {IGNORED("enable_sort", ON)},
+    {IGNORED("jit", OFF)},
+    {IGNORED("max_parallel_workers_per_gather", ZERO)},
+    {IGNORED("work_mem", UNLIMITED)},
 };
 // clang-format on
 
