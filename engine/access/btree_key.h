@@ -11,8 +11,8 @@
 #include "engine/access/index.h"
 
 enum {
-    KEY_MAX_SIZE = 2000
-}; /* So that four items fit a node. */
+    KEY_MAX_SIZE = 2000 /* So that four items fit a node. */
+};
 
 typedef struct Item {
     int64_t prefix;

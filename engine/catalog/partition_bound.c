@@ -2,8 +2,7 @@
 #include "engine/catalog/partition_bound_table.h"
 
 #include "engine/types/quote.h"
-
-#include <ctype.h>
+#include "engine/types/scan.h"
 
 static const uint64_t HASH_SEED = 0x7a5b22367996dcfd;
 static const uint64_t HASH_COMBINER = 0x49a0f4dd15e5a8e3;
@@ -134,7 +133,7 @@ uint64_t partition_hash_add(uint64_t hash, TypeId type, Value value)
 /* Whether the text, written without quotes, would be read as a number of this very type. */
 static bool is_bare_number(TypeId type, const char *text)
 {
-    if (!isdigit((unsigned char)text[0])) {
+    if (!ascii_is_digit(text[0])) {
         return false;
     }
     return type == TYPE_INT4 || (type == TYPE_NUMERIC && strchr(text, '.') != NULL);

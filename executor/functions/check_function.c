@@ -1,8 +1,7 @@
 /*
  * check_function.c: execlab_check(table), which reads every row of a table or a partition tree and
  * tests the indexes, constraints and bounds against it. It gives true, or raises XX001 for the
- * first fault. It shares no code with the executor's own enforcement. In PostgreSQL: amcheck, in
- * part.
+ * first fault. It shares no code with the executor's own enforcement. In PostgreSQL: amcheck.
  */
 #include "engine/access/maintenance.h"
 #include "engine/catalog/catalog.h"

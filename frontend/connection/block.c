@@ -3,6 +3,7 @@
 
 #include "engine/base/setting_text.h"
 #include "engine/transaction/transaction.h"
+#include "executor/commands/report.h"
 #include "frontend/connection/commit.h"
 #include "planner/parse/nodes.h"
 
@@ -42,9 +43,8 @@ void block_warn_if_outside(ExeclabConnection *connection, const char *command)
 {
     Backend *backend = connection->backend;
     if (!block_is_open(connection)) {
-        connection_warn(
-            backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
-            arena_format(backend->arena, "%s can only be used in transaction blocks", command));
+        report_warning(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                       "%s can only be used in transaction blocks", command);
     }
 }
 
@@ -150,8 +150,8 @@ static void begin_block(ExeclabConnection *connection, const PgQuery__Transactio
 {
     Backend *backend = connection->backend;
     if (connection->block == BLOCK_OPEN) {
-        connection_warn(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
-                        "there is already a transaction in progress");
+        report_warning(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                       "there is already a transaction in progress");
     }
     for (size_t i = 0; i < statement->n_options; i++) {
         const PgQuery__DefElem *mode = statement->options[i]->def_elem;
@@ -169,8 +169,8 @@ static const char *end_block(ExeclabConnection *connection, bool wants_commit, b
                     wants_commit ? "COMMIT" : "ROLLBACK");
     }
     if (connection->block == BLOCK_NONE) {
-        connection_warn(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
-                        "there is no transaction in progress");
+        report_warning(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                       "there is no transaction in progress");
     }
 
     IsolationLevel isolation = backend->transaction->isolation;

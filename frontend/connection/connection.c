@@ -58,12 +58,6 @@ Arena *connection_create_arena(ExeclabConnection *connection)
     return arena;
 }
 
-void connection_warn(Backend *backend, const char *sqlstate, const char *message)
-{
-    error_notify(backend, SEVERITY_WARNING,
-                 &(ErrorReport){.sqlstate = sqlstate, .message = message});
-}
-
 const ExeclabReport *execlab_error(const ExeclabConnection *connection)
 {
     return &connection->error;

@@ -70,5 +70,3 @@ void connection_end_statement(ExeclabConnection *connection);
 
 /* An arena that lasts as long as the connection, and raises if memory runs out. */
 Arena *connection_create_arena(ExeclabConnection *connection);
-
-void connection_warn(Backend *backend, const char *sqlstate, const char *message);

@@ -2,20 +2,19 @@
 #include "frontend/repl/completion.h"
 
 #include "engine/base/settings_table.h"
+#include "engine/types/scan.h"
 
-#include <ctype.h>
 #include <glob.h>
 #include <string.h>
 
 static const char keywords[] =
     "ALTER ANALYZE ATTACH BEGIN CASCADE CHECKPOINT COLUMN COMMIT CONFLICT CONSTRAINT COPY CREATE "
     "DEALLOCATE DEFAULT DELETE DETACH DISTINCT DROP EXECUTE EXPLAIN FOREIGN FROM GRANT GROUP "
-    "HAVING "
-    "INDEX INSERT INTO JOIN LIMIT LOCK MODULUS ORDER PARTITION PREPARE PRIMARY RANGE REFERENCES "
-    "REMAINDER RESET RETURNING REVOKE ROLLBACK SELECT SET SHOW TABLE TRUNCATE UNIQUE UPDATE VACUUM "
-    "VALUES WHERE WITH WORK";
+    "HAVING INDEX INSERT INTO JOIN LIMIT LOCK MODULUS ORDER PARTITION PREPARE PRIMARY RANGE "
+    "REFERENCES REMAINDER RESET RETURNING REVOKE ROLLBACK SELECT SET SHOW TABLE TRUNCATE UNIQUE "
+    "UPDATE VACUUM VALUES WHERE WITH WORK";
 
-static const char views[] = "execlab_strategies execlab_work pg_locks";
+static const char views[] = "execlab_strategies execlab_work pg_locks pg_settings";
 
 typedef struct Search {
     Arena *arena;
@@ -48,11 +47,11 @@ static List split_words(Arena *arena, const char *text)
 /* Keywords follow the letter case that the person began with. */
 static void offer_each(Search *search, const char *text)
 {
+    bool is_lower_case = ascii_to_upper(*search->prefix) != *search->prefix;
     List words = split_words(search->arena, text);
     list_for_each (char, word, &words) {
-        for (char *letter = word; *letter != '\0' && islower((unsigned char)*search->prefix);
-             letter++) {
-            *letter = (char)tolower((unsigned char)*letter);
+        for (char *letter = word; is_lower_case && *letter != '\0'; letter++) {
+            *letter = ascii_to_lower(*letter);
         }
         offer(search, word);
     }
@@ -156,7 +155,7 @@ Completion completion_find(Arena *arena, ExeclabEngine *engine, const Script *sc
     } else if (is_one_of(arena, before, " \\i \\ir ")) {
         offer_files(&search);
     } else if (!offer_settings(&search, &words) && search.prefix[0] != '\0') {
-        if (!is_one_of(arena, before, " from into update table join truncate \\d \\dt ")) {
+        if (!is_one_of(arena, before, " from into update table join truncate \\d \\d+ \\dt ")) {
             offer_each(&search, keywords);
         }
         if (words.count > 1) {

@@ -1,7 +1,8 @@
 /* describe.c: \dt and \d, from the system tables. In PostgreSQL: psql/describe.c. */
 #include "frontend/repl/commands.h"
 
-#include <ctype.h>
+#include "engine/types/scan.h"
+
 #include <string.h>
 
 /* Folds to lower case outside double quotes, and makes * and ? into LIKE's wildcards. */
@@ -16,8 +17,7 @@ static const char *like_pattern(Arena *arena, const char *pattern)
             text_buffer_append_character(&like, *pattern == '*' ? '%' : '_');
         } else {
             text_buffer_append(&like, strchr("%_\\", *pattern) != NULL ? "\\" : "");
-            text_buffer_append_character(&like,
-                                         is_quoted ? *pattern : tolower((unsigned char)*pattern));
+            text_buffer_append_character(&like, is_quoted ? *pattern : ascii_to_lower(*pattern));
         }
     }
     return script_quote_literal(arena, like.data);
@@ -167,7 +167,7 @@ bool describe_relation(Script *script, Arena *scratch, const List *arguments)
     for (int row = 0; row < found.row_count && succeeded && !script_has_stopped(script); row++) {
         char *title = arena_format(scratch, "%s \"%s.%s\"", result_cell(&found, row, 1),
                                    result_cell(&found, row, 2), result_cell(&found, row, 3));
-        title[0] = (char)toupper(title[0]);
+        title[0] = ascii_to_upper(title[0]);
         succeeded = describe_one(script, scratch, result_cell(&found, row, 0), title);
     }
     return succeeded;

@@ -1,10 +1,7 @@
 /* backslash.c: reads a backslash command's name and arguments. In PostgreSQL: psqlscanslash.l. */
 #include "frontend/script/state.h"
 
-#include <ctype.h>
 #include <string.h>
-
-static const char blanks[] = " \t\r\n";
 
 List script_commands(const Script *script, Arena *arena)
 {
@@ -79,10 +76,9 @@ static const char *read_quoted(const char *text, TextBuffer *argument)
 /* Returns what follows the arguments, or NULL after reporting a fault. */
 static const char *read_arguments(Script *script, Arena *arena, const char *text, List *arguments)
 {
-    for (text += strspn(text, blanks); *text != '\0' && *text != '\\';
-         text += strspn(text, blanks)) {
+    for (scan_spaces(&text); *text != '\0' && *text != '\\'; scan_spaces(&text)) {
         TextBuffer argument = text_buffer(arena);
-        while (*text != '\0' && *text != '\\' && !isspace((unsigned char)*text)) {
+        while (*text != '\0' && *text != '\\' && !ascii_is_space(*text)) {
             const char *value = *text == ':' ? variables_expand(script, arena, &text) : NULL;
             if (value != NULL) {
                 text_buffer_append(&argument, value);
@@ -135,7 +131,8 @@ const char *backslash_run(Script *script, Arena *scratch, const char *text)
 
     List arguments = {0};
     if (command->most_arguments == REST_OF_LINE) {
-        list_append(scratch, &arguments, rest + strspn(rest, blanks));
+        scan_spaces(&rest);
+        list_append(scratch, &arguments, rest);
         command->run(script, scratch, &arguments);
         return "";
     }

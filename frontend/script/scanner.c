@@ -1,7 +1,6 @@
 /* scanner.c: finds where statements end and backslash commands start. In PostgreSQL: psqlscan.l. */
 #include "frontend/script/state.h"
 
-#include <ctype.h>
 #include <string.h>
 
 /* A variable whose value is being scanned. One that names itself is not expanded again. */
@@ -19,12 +18,6 @@ static const char *keep(Source *source, const char *text, size_t length)
         text_buffer_append_bytes(&source->statement, text, length);
     }
     return text + length;
-}
-
-static bool is_word_character(char character)
-{
-    unsigned char byte = character;
-    return byte >= 0x80 || byte == '_' || isalnum(byte);
 }
 
 static const char *scan_quoted(Source *source, const char *text)
@@ -77,7 +70,7 @@ static const char *scan_dollar(Source *source, const char *text)
     while (is_word_character(text[length])) {
         length++;
     }
-    if (text[length] != '$' || isdigit((unsigned char)text[1])) {
+    if (text[length] != '$' || ascii_is_digit(text[1])) {
         return keep(source, text, 1);
     }
     source->quoting = QUOTING_DOLLAR;
@@ -87,7 +80,7 @@ static const char *scan_dollar(Source *source, const char *text)
 }
 
 /* A word is taken whole, since it may hold a dollar sign or end in the E of E'...'. */
-static const char *scan_word(Source *source, const char *text)
+static const char *scan_identifier(Source *source, const char *text)
 {
     if ((text[0] == 'E' || text[0] == 'e') && text[1] == '\'') {
         return open_quote(source, text, true);
@@ -137,7 +130,7 @@ static const char *scan_punctuation(Source *source, const char *text)
 {
     bool is_line_comment = strncmp(text, "--", 2) == 0;
     size_t length = is_line_comment ? strcspn(text, "\r\n") : 1;
-    if (source->statement.length == 0 && (is_line_comment || isspace((unsigned char)*text))) {
+    if (source->statement.length == 0 && (is_line_comment || ascii_is_space(*text))) {
         return text + length;
     }
     if (strncmp(text, "/*", 2) == 0) {
@@ -171,7 +164,8 @@ static const char *scan_unquoted(Script *script, Arena *scratch, const char *tex
         }
         return backslash_run(script, scratch, text + 1);
     default:
-        return is_word_character(*text) ? scan_word(source, text) : scan_punctuation(source, text);
+        return is_word_character(*text) ? scan_identifier(source, text)
+                                        : scan_punctuation(source, text);
     }
 }
 

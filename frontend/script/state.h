@@ -1,6 +1,7 @@
 /* state.h: what the files of this folder share about a running script. */
 #pragma once
 
+#include "engine/types/scan.h"
 #include "frontend/script/script.h"
 
 #include <stdatomic.h>
@@ -57,6 +58,14 @@ struct Script {
 static inline bool source_is_skipping(const Source *source)
 {
     return source->conditional != NULL && source->conditional->branch != BRANCH_TAKEN;
+}
+
+/* Whether it can be part of a variable's name or of a word of SQL. */
+static inline bool is_word_character(char character)
+{
+    bool is_beyond_ascii = (unsigned char)character >= 0x80;
+    return is_beyond_ascii || character == '_' || ascii_is_letter(character) ||
+           ascii_is_digit(character);
 }
 
 /* variables.c */

@@ -1,7 +1,6 @@
 /* variables.c: a script's variables, and their substitution. In PostgreSQL: psql/variables.c. */
 #include "frontend/script/state.h"
 
-#include <ctype.h>
 #include <string.h>
 
 typedef struct Variable {
@@ -12,11 +11,11 @@ typedef struct Variable {
 
 static size_t name_length(const char *text)
 {
-    const unsigned char *end = (const unsigned char *)text;
-    while (*end >= 0x80 || *end == '_' || isalnum(*end)) {
-        end++;
+    size_t length = 0;
+    while (is_word_character(text[length])) {
+        length++;
     }
-    return (const char *)end - text;
+    return length;
 }
 
 static Variable *find_variable(const Script *script, const char *name)

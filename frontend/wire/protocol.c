@@ -6,17 +6,18 @@
 #include "frontend/wire/results.h"
 
 /* The library reuses its portals, so there are only as many of these as were ever open at once. */
-typedef struct PortalFormats {
+typedef struct PortalRecord {
     const ExeclabPortal *portal;
     Arena *arena;
     Formats formats;
-} PortalFormats;
+    bool is_spent; /* It returns no rows, and has been run. */
+} PortalRecord;
 
 typedef struct Protocol {
     Channel *channel;
     ExeclabConnection *connection;
     Arena *scratch; /* Reset after each message. */
-    List portal_formats;
+    List portal_records;
     bool skips_to_sync;
 } Protocol;
 
@@ -37,6 +38,15 @@ static void send_error(Protocol *protocol)
 static void fail_extended(Protocol *protocol)
 {
     send_error(protocol);
+    protocol->skips_to_sync = true;
+}
+
+/* The same for a fault that the library cannot see. */
+static void refuse_extended(Protocol *protocol, const char *sqlstate, const char *message)
+{
+    ExeclabReport report = {.severity = "ERROR", .sqlstate = sqlstate, .message = message};
+    execlab_abort(protocol->connection);
+    channel_send_report(protocol->channel, 'E', &report);
     protocol->skips_to_sync = true;
 }
 
@@ -95,17 +105,17 @@ static Formats read_formats(Arena *arena, Message *message)
     return formats;
 }
 
-static PortalFormats *find_formats(Protocol *protocol, const ExeclabPortal *portal)
+static PortalRecord *find_record(Protocol *protocol, const ExeclabPortal *portal)
 {
-    list_for_each (PortalFormats, entry, &protocol->portal_formats) {
+    list_for_each (PortalRecord, entry, &protocol->portal_records) {
         if (entry->portal == portal) {
             return entry;
         }
     }
     Arena *arena = protocol->channel->arena;
-    PortalFormats *entry = ARENA_NEW(arena, PortalFormats);
-    *entry = (PortalFormats){.portal = portal, .arena = arena_create_child(arena)};
-    list_append(arena, &protocol->portal_formats, entry);
+    PortalRecord *entry = ARENA_NEW(arena, PortalRecord);
+    *entry = (PortalRecord){.portal = portal, .arena = arena_create_child(arena)};
+    list_append(arena, &protocol->portal_records, entry);
     return entry;
 }
 
@@ -114,23 +124,18 @@ static bool keep_result_formats(Protocol *protocol, const ExeclabPortal *portal,
     const ExeclabColumn *columns = NULL;
     int column_count = execlab_describe_portal(portal, &columns);
     if (formats.count > 1 && column_count >= 0 && formats.count != column_count) {
-        ExeclabReport report = {
-            .severity = "ERROR",
-            .sqlstate = SQLSTATE_PROTOCOL_VIOLATION,
-            .message = arena_format(protocol->scratch,
-                                    "bind message has %d result formats but query has %d columns",
-                                    formats.count, column_count),
-        };
-        execlab_abort(protocol->connection);
-        channel_send_report(protocol->channel, 'E', &report);
-        protocol->skips_to_sync = true;
+        refuse_extended(protocol, SQLSTATE_PROTOCOL_VIOLATION,
+                        arena_format(protocol->scratch,
+                                     "bind message has %d result formats but query has %d columns",
+                                     formats.count, column_count));
         return false;
     }
 
-    PortalFormats *entry = find_formats(protocol, portal);
+    PortalRecord *entry = find_record(protocol, portal);
     arena_reset(entry->arena);
     formats.each = arena_copy(entry->arena, formats.each, formats.count * sizeof(ExeclabFormat));
     entry->formats = formats;
+    entry->is_spent = false;
     return true;
 }
 
@@ -203,7 +208,7 @@ static void describe_portal(Protocol *protocol, const char *name)
     }
     const ExeclabColumn *columns = NULL;
     int count = execlab_describe_portal(portal, &columns);
-    results_describe(protocol->channel, columns, count, find_formats(protocol, portal)->formats);
+    results_describe(protocol->channel, columns, count, find_record(protocol, portal)->formats);
 }
 
 /* Both name a statement or a portal in the same way. */
@@ -231,8 +236,20 @@ static void handle_execute(Protocol *protocol, Message *message)
         return;
     }
     ExeclabPortal *portal = execlab_find_portal(protocol->connection, name);
-    if (portal == NULL || !results_send(protocol->channel, protocol->connection, portal,
-                                        find_formats(protocol, portal)->formats, limit)) {
+    if (portal == NULL) {
+        fail_extended(protocol);
+        return;
+    }
+
+    PortalRecord *entry = find_record(protocol, portal);
+    if (entry->is_spent && *execlab_command_tag(portal) != '\0') {
+        refuse_extended(protocol, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                        arena_format(protocol->scratch, "portal \"%s\" cannot be run", name));
+        return;
+    }
+    const ExeclabColumn *columns = NULL;
+    entry->is_spent = execlab_describe_portal(portal, &columns) < 0;
+    if (!results_send(protocol->channel, protocol->connection, portal, entry->formats, limit)) {
         fail_extended(protocol);
     }
 }

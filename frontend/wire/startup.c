@@ -2,8 +2,8 @@
 #include "frontend/wire/startup.h"
 
 #include "engine/base/sqlstate.h"
+#include "engine/types/scan.h"
 
-#include <ctype.h>
 #include <string.h>
 
 enum {
@@ -18,8 +18,9 @@ enum {
 static char *next_word(Arena *arena, const char **cursor)
 {
     TextBuffer word = text_buffer(arena);
-    const char *text = *cursor + strspn(*cursor, " \t\r\n");
-    for (; *text != '\0' && !isspace((unsigned char)*text); text++) {
+    scan_spaces(cursor);
+    const char *text = *cursor;
+    for (; *text != '\0' && !ascii_is_space(*text); text++) {
         text += text[0] == '\\' && text[1] != '\0' ? 1 : 0;
         text_buffer_append_character(&word, *text);
     }

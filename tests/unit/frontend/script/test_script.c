@@ -73,6 +73,7 @@ static void test_semicolons_end_statements_only_outside_quotes(UNUSED void **sta
 
 static void test_variables_are_substituted(UNUSED void **state)
 {
+    expect_echo("\\set a\f1\v\n:a;", "<1;>\n");
     expect_echo("\\set v 'it''s \"x\"'\na :'v' :\"v\" ':v' :w b::v :{?v} :{?w};",
                 "<a 'it''s \"x\"' \"it's \"\"x\"\"\" ':v' :w b::v TRUE FALSE;>\n");
     expect_echo("\\set a 1 2\\set b :a:a\\unset a\\echo :a :b 'x\\ty' \\\\ c;",

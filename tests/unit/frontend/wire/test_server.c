@@ -177,6 +177,17 @@ static void test_an_error_undoes_the_pipeline_and_skips_to_sync(void **state)
     assert_replies(channel, "T D113 CSELECT 1 H d d d c CCOPY 3 Z");
 }
 
+static void test_a_finished_command_is_not_reported_twice(void **state)
+{
+    Channel *channel = log_in(state);
+    PUT(channel, 'P', "\0DELETE FROM t\0\0\0");
+    PUT(channel, 'B', "\0\0\0\0\0\0\0\0");
+    PUT(channel, 'E', "\0\0\0\0\0");
+    PUT(channel, 'E', "\0\0\0\0\0");
+    PUT(channel, 'S', "");
+    assert_replies(channel, "1 2 CDELETE 3 E55000 Z");
+}
+
 static void test_a_failed_copy_ignores_the_rest_of_its_data(void **state)
 {
     Channel *channel = log_in(state);
@@ -276,6 +287,7 @@ int main(void)
         cmocka_unit_test(test_row_limits_suspend_a_portal),
         cmocka_unit_test(test_binary_parameters_and_results),
         cmocka_unit_test(test_an_error_undoes_the_pipeline_and_skips_to_sync),
+        cmocka_unit_test(test_a_finished_command_is_not_reported_twice),
         cmocka_unit_test(test_a_failed_copy_ignores_the_rest_of_its_data),
         cmocka_unit_test(test_bad_messages_end_that_connection_alone),
         cmocka_unit_test(test_a_client_that_vanishes_loses_its_locks_and_rows),
