@@ -3,9 +3,10 @@
 
 #include "engine/types/datetime.h"
 
+/* For comparing intervals, and for fractions of a month. */
 enum {
     DAYS_PER_MONTH = 30
-}; /* For comparing intervals, and for fractions of a month. */
+};
 
 /* The three stay apart, since months and days have no fixed length. */
 typedef struct Interval {

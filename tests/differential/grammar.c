@@ -31,12 +31,14 @@ const Rule grammar[] = {
      " | {condition} AND {condition} | ({condition} OR {condition}) | NOT ({condition})"
      " | {boolean} | {boolean} IS{not} {truth}"},
     {"truth", "TRUE | FALSE | UNKNOWN"},
-    {"link", "y.{new_key} = x.{same_key} | y.a = x.a AND y.b = x.b | y.{new_key} {operator} x.{same_key}"
+    {"link",
+     "y.{new_key} = x.{same_key} | y.a = x.a AND y.b = x.b | y.{new_key} {operator} x.{same_key}"
              " | y.id = x.id | y.{new_key} = x.{same_key}{increment} | y.id = x.v AND y.a = x.a"},
     {"subquery_test",
      "{not} EXISTS (SELECT FROM {other} y WHERE {link} AND {on_y})"
      " | x.{new_key}{not} IN (SELECT y.{same_key} FROM {other} y WHERE {on_y})"
-     " | x.{new_key} {operator} (SELECT y.{same_key} FROM {other} y WHERE {on_y} ORDER BY 1 LIMIT 1)"
+     " | x.{new_key} {operator} (SELECT y.{same_key} FROM {other} y WHERE {on_y}"
+     " ORDER BY 1 LIMIT 1)"
      " | x.{new_key} {operator} ALL (SELECT y.{same_key} FROM {other} y WHERE y.id = x.id)"
      " | x.v < (SELECT count(*) FROM {table} y WHERE {link})"
      " | (x.a, x.b){not} IN (SELECT y.a, y.b FROM {other} y WHERE {on_y})"
@@ -63,8 +65,10 @@ const Rule grammar[] = {
     {"scan", "SELECT {outputs} FROM {table} x WHERE {condition}"},
     {"sorted",
      "SELECT x.a, x.b, x.id FROM {table} x WHERE {filter} ORDER BY 1{direction}, 2{direction}, 3"
-     " | SELECT x.id, x.b FROM {table} x ORDER BY x.b{direction}, x.id LIMIT {number} OFFSET {number}"
-     " | SELECT DISTINCT ON (x.a) x.a, x.v FROM {table} x WHERE {filter} ORDER BY x.a, x.v{direction}"},
+     " | SELECT x.id, x.b FROM {table} x"
+     " ORDER BY x.b{direction}, x.id LIMIT {number} OFFSET {number}"
+     " | SELECT DISTINCT ON (x.a) x.a, x.v FROM {table} x WHERE {filter}"
+     " ORDER BY x.a, x.v{direction}"},
     {"query",
      "SELECT {outputs} FROM {table} x WHERE {filter}"
      " | SELECT {aggregates} FROM {table} x WHERE {filter}"
@@ -75,25 +79,32 @@ const Rule grammar[] = {
      " | SELECT count(*), count(y.id) FROM {table} x {join} {root} y ON {link} WHERE {on_y}"
      " | SELECT x.id, y.id, z.id FROM {root} x {join} {other} y ON {link}"
      " {join} {root} z ON z.a = y.a AND z.id = x.id WHERE {condition}"
-     " | SELECT x.id, (SELECT max(y.v) FROM {other} y WHERE {link}) FROM {table} x WHERE {condition}"
+     " | SELECT x.id, (SELECT max(y.v) FROM {other} y WHERE {link}) FROM {table} x"
+     " WHERE {condition}"
      " | SELECT x.id, x.a FROM {table} x WHERE {condition}"
      " UNION ALL SELECT y.v, y.a FROM {other} y WHERE {on_y}"
      " | SELECT {aggregates} FROM (SELECT * FROM {table} y WHERE {on_y}) x WHERE {condition}"
      " | SELECT x.id, x.a FROM {table} x WHERE {filter} FOR {row_lock}"
-     " | SELECT x.id, y.v FROM {table} x JOIN {other} y ON {link} WHERE {condition} FOR {row_lock} OF y"
+     " | SELECT x.id, y.v FROM {table} x JOIN {other} y ON {link}"
+     " WHERE {condition} FOR {row_lock} OF y"
      " | SELECT x.b FROM {table} x WHERE {condition} UNION SELECT y.b FROM {other} y WHERE {on_y}"
      " | SELECT x.id, s.* FROM {table} x {left_join} LATERAL"
      " (SELECT y.a, y.v FROM {other} y WHERE {link} ORDER BY 1, 2 LIMIT 2) s ON s.v {operator} x.v"
      " | SELECT x.id, s.* FROM {table} x {join} (SELECT y.a, count(*), 7 AS seven FROM {other} y"
      " WHERE {on_y} GROUP BY y.a) s ON s.a = x.a WHERE s.seven IS{not} NULL OR {condition}"
-     " | SELECT k, x.id FROM (VALUES ({use_a}{typed}), ({typed}), ({typed})) w (k) {join} {table} x ON x.a = k"
-     " | SELECT k, x.id FROM unnest({use_b}{array}) k {join} {table} x ON x.b {operator} k AND {condition}"
-     " | SELECT g, x.a FROM generate_series(1, {number}) g {join} {table} x ON x.id = g AND {condition}"
+     " | SELECT k, x.id"
+     " FROM (VALUES ({use_a}{typed}), ({typed}), ({typed})) w (k) {join} {table} x ON x.a = k"
+     " | SELECT k, x.id FROM unnest({use_b}{array}) k {join} {table} x ON x.b {operator} k"
+     " AND {condition}"
+     " | SELECT g, x.a FROM generate_series(1, {number}) g {join} {table} x ON x.id = g"
+     " AND {condition}"
      " | SELECT a, x.id, y.id FROM {table} x {join} {other} y USING (a, b) WHERE {on_y}"
-     " | SELECT x.id, y.a, z.b FROM {root} x {join} ({other} y {join} {any_table} z ON z.b = y.b AND {on_y})"
+     " | SELECT x.id, y.a, z.b FROM {root} x {join} ({other} y {join} {any_table} z"
+     " ON z.b = y.b AND {on_y})"
      " ON {link} WHERE {condition} AND x.v = {number}"
      " | SELECT x.id, y.id FROM {table} x, {other} y WHERE {link} AND ({condition} OR {on_y})"
-     " | SELECT x.* FROM (SELECT id, a, b, v, note FROM t0 UNION ALL SELECT id, a, b, v, note FROM t1) x"
+     " | SELECT x.* FROM (SELECT id, a, b, v, note FROM t0 UNION ALL SELECT id, a, b, v, note"
+     " FROM t1) x"
      " WHERE {condition}"
      " | SELECT x.id FROM ONLY {any_table} x WHERE {condition}"
      " | SELECT x.a, (SELECT count(*) FROM {other} y WHERE y.a = x.a) FROM {table} x GROUP BY x.a"},
@@ -102,8 +113,10 @@ const Rule grammar[] = {
      " | SELECT indexrelid::regclass, indrelid::regclass, indisvalid, indisunique FROM pg_index"
      " JOIN pg_class ON oid = indrelid WHERE relname LIKE '{root}%'"
      " | SELECT inhrelid::regclass, inhparent::regclass FROM pg_inherits"
-     " | SELECT relname::text, pg_get_expr(relpartbound, oid) FROM pg_class WHERE relname LIKE '{root}%'"
-     " | SELECT attname::text, attnum, attnotnull, format_type(atttypid, atttypmod) FROM pg_attribute"
+     " | SELECT relname::text, pg_get_expr(relpartbound, oid) FROM pg_class"
+     " WHERE relname LIKE '{root}%'"
+     " | SELECT attname::text, attnum, attnotnull, format_type(atttypid, atttypmod)"
+     " FROM pg_attribute"
      " WHERE attrelid = '{any_table}'::regclass AND attnum > 0 AND NOT attisdropped"
      " | SELECT conrelid::regclass, confrelid::regclass, contype::text FROM pg_constraint"
      " JOIN pg_class c ON c.oid = conrelid WHERE relname LIKE '{root}%' AND contype <> 'n'"},
@@ -125,11 +138,13 @@ const Rule grammar[] = {
      " | ON CONFLICT (a, b, id) DO UPDATE SET v = {number} WHERE {condition}"
      " | ON CONFLICT (id, b, a) DO UPDATE SET {new_key} = {stored}"
      " | ON CONFLICT ON CONSTRAINT {root}_pkey DO UPDATE SET note = excluded.a::text || x.b"},
-    {"fill_pages", "INSERT INTO {root} (id, a, b, v, note) SELECT id + 10 * g, a, b, v, repeat('x', 900)"
+    {"fill_pages",
+     "INSERT INTO {root} (id, a, b, v, note) SELECT id + 10 * g, a, b, v, repeat('x', 900)"
                    " FROM {root}, generate_series(1, 8) g"},
     {"change",
      "{into} VALUES {row}{returning} | {into} VALUES {row}, {row}, {row}{returning}"
-     " | INSERT INTO {table} AS x (b, a, id) VALUES ({use_b}{stored}, {use_a}{stored}, 1){returning}"
+     " | INSERT INTO {table} AS x (b, a, id)"
+     " VALUES ({use_b}{stored}, {use_a}{stored}, 1){returning}"
      " | {into} VALUES {row} {conflict}{returning}"
      " | {into} SELECT id, a, b, v, note FROM {root} y WHERE {on_y} AND y.id = {number}"
      " ORDER BY 1, 2, 3, 4, 5 LIMIT 5 {conflict}{returning}"
@@ -141,21 +156,26 @@ const Rule grammar[] = {
      " | UPDATE {table} x SET {assignments} FROM {root} y WHERE {link} AND {on_y}{returning}"
      " | UPDATE {table} x SET {assignments} FROM unnest({use_a}{array}) k WHERE x.a = k{returning}"
      " | UPDATE ONLY {any_table} x SET {assignments} WHERE {condition}{returning}"
-     " | DELETE FROM {table} x WHERE x.id = {number} RETURNING (SELECT count(*) FROM {other} y WHERE {link})"
+     " | DELETE FROM {table} x WHERE x.id = {number} RETURNING (SELECT count(*)"
+     " FROM {other} y WHERE {link})"
      " | DELETE FROM {table} x WHERE x.v {operator} {number} AND {filter}{returning}"
-     " | DELETE FROM {table} x USING {other} y WHERE {link} AND y.v = {number} AND {on_y}{returning}"},
+     " | DELETE FROM {table} x USING {other} y WHERE {link} AND y.v = {number}"
+     " AND {on_y}{returning}"},
 
     /* Commands. Each line is one statement. */
     {"action", "CASCADE | NO ACTION | CASCADE | SET NULL"},
-    {"privilege", "SELECT | SELECT | ALL | UPDATE | INSERT | DELETE | SELECT (id, a, v) | UPDATE (v)"},
+    {"privilege",
+     "SELECT | SELECT | ALL | UPDATE | INSERT | DELETE | SELECT (id, a, v) | UPDATE (v)"},
     {"index_columns", "a | b | a, b | b, a, id | id | v, a | a DESC"},
     {"command",
      "CREATE INDEX ON {table} ({index_columns}) | CREATE INDEX ON {any_table} ({index_columns})"
      " | CREATE INDEX i{number} ON {root} ({index_columns}) | DROP INDEX IF EXISTS i{number}"
      " | CREATE INDEX i{number} ON ONLY {root} ({index_columns})"
-     " | ALTER INDEX i{number} ATTACH PARTITION i{number} | CREATE INDEX i{number} ON {any_table} (a)"
+     " | ALTER INDEX i{number} ATTACH PARTITION i{number}"
+     " | CREATE INDEX i{number} ON {any_table} (a)"
      " | DROP INDEX {any_table}_a_idx | TRUNCATE {any_table} CASCADE"
-     " | ALTER TABLE {any_table} DROP CONSTRAINT small | ALTER TABLE {any_table} ALTER v DROP DEFAULT"
+     " | ALTER TABLE {any_table} DROP CONSTRAINT small"
+     " | ALTER TABLE {any_table} ALTER v DROP DEFAULT"
      " | TRUNCATE {any_table} | VACUUM {any_table} | ANALYZE {table}"
      " | ALTER TABLE {table} ALTER v SET DEFAULT {number}"
      " | ALTER TABLE {table} ALTER v SET NOT NULL | ALTER TABLE {root} ALTER v DROP NOT NULL"
@@ -171,14 +191,17 @@ const Rule grammar[] = {
      "CREATE TRIGGER lazy BEFORE UPDATE ON {table} FOR EACH ROW"
      " EXECUTE FUNCTION suppress_redundant_updates_trigger()"
      " | DROP TRIGGER IF EXISTS lazy ON {root}"},
-    {"owner_command", "ALTER TABLE {table} OWNER TO {guest} | ALTER TABLE {root} OWNER TO postgres"},
+    {"owner_command",
+     "ALTER TABLE {table} OWNER TO {guest} | ALTER TABLE {root} OWNER TO postgres"},
     {"key_command",
-     "DELETE FROM t1 x WHERE NOT EXISTS (SELECT FROM t0 y WHERE y.id = x.id AND y.a = x.a AND y.b = x.b);\n"
+     "DELETE FROM t1 x WHERE NOT EXISTS (SELECT FROM t0 y WHERE y.id = x.id AND y.a = x.a"
+     " AND y.b = x.b);\n"
      "ALTER TABLE t1 ADD CONSTRAINT link FOREIGN KEY (id, a, b) REFERENCES t0 (id, a, b)"
      " ON DELETE {action} ON UPDATE {action};\n"
      "INSERT INTO t1 (id, a, b) SELECT id, a, b FROM t0 y WHERE {on_y} ON CONFLICT DO NOTHING"
      " | ALTER TABLE t1 DROP CONSTRAINT IF EXISTS link"
-     " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id) | ALTER TABLE {any_table} ADD UNIQUE (a, b)"},
+     " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id)"
+     " | ALTER TABLE {any_table} ADD UNIQUE (a, b)"},
 
     /* Expressions without tables, which may fail. */
     {"scalar", "{integer} | {numeric} | {float} | {text} | {moment} | {interval} | {test}"},
@@ -190,7 +213,8 @@ const Rule grammar[] = {
      " | ({numeric})::int | ({float})::bigint | length({text}) | strpos({text}, {text})"
      " | (({moment})::date - date '2000-03-01') | greatest({integer}, {integer})"},
     {"numeric",
-     "{number}.{number}5 | 0.00{number}1 | (-{number}{number}{number}{number}{number}.5) | 1e{number}"
+     "{number}.{number}5 | 0.00{number}1 | (-{number}{number}{number}{number}{number}.5)"
+     " | 1e{number}"
      " | ({numeric} {arithmetic} {numeric}) | ({integer} {arithmetic} {numeric})"
      " | ({numeric} % {numeric}) | round({numeric}, {small} % 5) | trunc({numeric}, {small} % 5)"
      " | ceil({numeric}) | floor({numeric}) | ({numeric})::numeric(6, 2) | ({float})::numeric"
@@ -208,22 +232,27 @@ const Rule grammar[] = {
      " | replace({text}, {text}, {text}) | split_part({text}, {text}, {small} % 3) | md5({text})"
      " | format('%s %L %5I', {scalar}, {scalar}, {text}) | concat_ws('-', {scalar}, {scalar})"
      " | ARRAY[{text}, {text}]::text | to_char({moment}, 'YYYY-MM-DD HH24:MI:SS.MS IW')"},
-    {"unit", "year | month | day | hour | minute | second | milliseconds | epoch | decade | century"},
+    {"unit",
+     "year | month | day | hour | minute | second | milliseconds | epoch | decade | century"},
     {"field", "dow | isodow | doy | week | quarter | isoyear | millennium"},
     {"moment",
      "date '20{number}{number}-01-31' | timestamp '19{number}{number}-12-3{number} 23:59:59.{number}'"
+     ""
      " | timestamptz '2024-02-29 0{number}:30-0{number}:45' | date '00{number}1-03-01 BC'"
      " | ({moment} + {interval}) | ({moment} - {interval}) | (({moment})::date + {small})"
      " | date_trunc('{unit}', {moment}) | date_trunc('week', {moment}) | ({moment})::timestamp(0)"},
     {"interval",
-     "interval '{number} days' | interval '{number}.{number} months -{number}:30' | interval 'P1Y{number}DT2.5S'"
+     "interval '{number} days' | interval '{number}.{number} months -{number}:30'"
+     " | interval 'P1Y{number}DT2.5S'"
      " | interval '{number} years {number}{number}{number} minutes ago' | ({interval} + {interval})"
      " | ({interval} * {number}.{number}) | ({interval} / {small}) | (- {interval})"
      " | (({moment})::timestamp - {moment}) | age({moment}, {moment})"},
     {"test",
-     "({integer} {operator} {numeric}) | ({numeric} {operator} {float}) | ({text} {operator} {text})"
+     "({integer} {operator} {numeric}) | ({numeric} {operator} {float})"
+     " | ({text} {operator} {text})"
      " | ({moment} {operator} {moment}) | ({interval} {operator} {interval})"
-     " | ({text} LIKE '%' || {text} || '%') | ({text} ILIKE '_B%') | ({integer} IN ({small}, {numeric}))"
+     " | ({text} LIKE '%' || {text} || '%') | ({text} ILIKE '_B%')"
+     " | ({integer} IN ({small}, {numeric}))"
      " | ({test} IS{not} {truth}) | (NOT {test})"},
 };
 // clang-format on
