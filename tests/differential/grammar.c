@@ -236,7 +236,8 @@ const Rule grammar[] = {
      "year | month | day | hour | minute | second | milliseconds | epoch | decade | century"},
     {"field", "dow | isodow | doy | week | quarter | isoyear | millennium"},
     {"moment",
-     "date '20{number}{number}-01-31' | timestamp '19{number}{number}-12-3{number} 23:59:59.{number}'"
+     "date '20{number}{number}-01-31'"
+     " | timestamp '19{number}{number}-12-3{number} 23:59:59.{number}'"
      ""
      " | timestamptz '2024-02-29 0{number}:30-0{number}:45' | date '00{number}1-03-01 BC'"
      " | ({moment} + {interval}) | ({moment} - {interval}) | (({moment})::date + {small})"
