@@ -109,6 +109,21 @@ static void update_locked_row(Modify *modify, ResultRelation *result, RowId row)
     }
 }
 
+/* The new values are not known yet, so to assign to a unique key counts as changing it. */
+static RowLockMode choose_lock_mode(const ResultRelation *result, const OnConflict *clause)
+{
+    const Bitset *keys = &result->leaf->shape->unique_key_columns;
+    for (int key = bitset_next(keys, -1); key >= 0; key = bitset_next(keys, key)) {
+        int column = result->to_leaf == NULL ? key : result->to_leaf[key];
+        list_for_each (const Assignment, assignment, &clause->assignments) {
+            if (assignment->column == column) {
+                return ROW_LOCK_UPDATE;
+            }
+        }
+    }
+    return ROW_LOCK_NO_KEY_UPDATE;
+}
+
 /* Returns false if the row changed before it could be locked, so that all must start again. */
 static bool resolve_conflict(Modify *modify, ResultRelation *result, RowId row)
 {
@@ -123,7 +138,8 @@ static bool resolve_conflict(Modify *modify, ResultRelation *result, RowId row)
     if (heap_is_from_current_command(backend, heap, row)) {
         raise_second_change(backend);
     }
-    RowOutcome outcome = heap_lock(backend, heap, row, ROW_LOCK_NO_KEY_UPDATE, ROW_WAIT);
+    RowLockMode mode = choose_lock_mode(result, modify->plan->on_conflict);
+    RowOutcome outcome = heap_lock(backend, heap, row, mode, ROW_WAIT);
     row_conflict_check_isolation(backend, outcome);
     if (outcome != ROW_DONE) {
         return false;

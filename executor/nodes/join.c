@@ -1,5 +1,4 @@
-/* join.c: nested loops and hash joins, inner and left. In PostgreSQL: nodeNestloop, nodeHashjoin.
- */
+/* join.c: inner and left joins, by loop or hash. In PostgreSQL: nodeNestloop, nodeHashjoin. */
 #include "executor/nodes/node.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
@@ -24,9 +23,7 @@ static void start_join(Node *node)
     join->keys = ARENA_NEW_ARRAY(execution->arena, Value, node->plan->join.inner_keys.count);
     if (node->plan->join.kind == JOIN_LEFT) {
         const Bitset *slots = &node->plan->inner->slots;
-        for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
-            execution->slots[slot] = node_create_row(execution, slot);
-        }
+        node_fill_with_nulls(execution, slots);
         join->null_row = saved_row_create(execution, execution->arena, slots);
     }
 }

@@ -6,15 +6,16 @@
 
 typedef struct LockRows {
     Node node;
-    const Value **scanned; /* For each locked table, the row that its scan gave. */
+    const Value **scanned; /* By slot: the rows that the input gave. */
     bool has_newer_version;
 } LockRows;
 
 static void start_lock_rows(Node *node)
 {
     const List *sources = &node->plan->lock_rows.sources;
+    int slot_count = node->execution->plan->statement->sources.count;
     ((LockRows *)node)->scanned =
-        ARENA_NEW_ARRAY(node->execution->arena, const Value *, sources->count);
+        ARENA_NEW_ARRAY(node->execution->arena, const Value *, slot_count);
     list_for_each (const Source, source, sources) {
         if (!source->table->is_temporary) {
             transaction_require_writable(node->execution->backend, "SELECT FOR UPDATE");
@@ -64,14 +65,28 @@ static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
     return true;
 }
 
+static void copy_slots(const Value **to, const Value *const *from, const Bitset *slots)
+{
+    for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
+        to[slot] = from[slot];
+    }
+}
+
+/* As in PostgreSQL, a newer version may lose the row that it was joined to, but finds no other. */
+static void recheck_left_joins(Node *node)
+{
+    list_for_each (const LeftJoinRecheck, join, &node->plan->lock_rows.left_joins) {
+        if (!expression_all_true(&join->conditions, &node->evaluation)) {
+            node_fill_with_nulls(node->execution, &join->right_slots);
+        }
+    }
+}
+
 static bool lock_and_recheck(LockRows *lock_rows)
 {
     Node *node = &lock_rows->node;
     const LockRowsPlan *plan = &node->plan->lock_rows;
-    for (int i = 0; i < plan->sources.count; i++) {
-        const Source *source = plan->sources.items[i];
-        lock_rows->scanned[i] = node->execution->slots[source->slot];
-    }
+    copy_slots(lock_rows->scanned, node->execution->slots, &node->plan->input->slots);
     list_for_each (const Source, source, &plan->sources) {
         if (!lock_scanned_row(lock_rows, source)) {
             return false;
@@ -80,6 +95,7 @@ static bool lock_and_recheck(LockRows *lock_rows)
     if (!lock_rows->has_newer_version) {
         return true;
     }
+    recheck_left_joins(node);
     if (!node_accepts(node, &plan->recheck)) {
         return false;
     }
@@ -92,10 +108,9 @@ static bool lock_and_recheck(LockRows *lock_rows)
 /* A join below may have more rows to pair with the version that it scanned. */
 static void put_back_scanned_rows(LockRows *lock_rows)
 {
-    const List *sources = &lock_rows->node.plan->lock_rows.sources;
-    for (int i = 0; lock_rows->has_newer_version && i < sources->count; i++) {
-        const Source *source = sources->items[i];
-        lock_rows->node.execution->slots[source->slot] = lock_rows->scanned[i];
+    const Node *node = &lock_rows->node;
+    if (lock_rows->has_newer_version) {
+        copy_slots(node->execution->slots, lock_rows->scanned, &node->plan->input->slots);
     }
     lock_rows->has_newer_version = false;
 }

@@ -110,3 +110,10 @@ Value *node_create_row(Execution *execution, int slot)
     }
     return values + SYSTEM_COLUMN_COUNT;
 }
+
+void node_fill_with_nulls(Execution *execution, const Bitset *slots)
+{
+    for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
+        execution->slots[slot] = node_create_row(execution, slot);
+    }
+}

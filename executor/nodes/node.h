@@ -55,6 +55,7 @@ bool node_accepts(Node *node, const List *conditions);
 
 /* Room for a row of the slot, all NULL, with the system columns before it. */
 Value *node_create_row(Execution *execution, int slot);
+void node_fill_with_nulls(Execution *execution, const Bitset *slots);
 
 extern const NodeMethods ONE_ROW_METHODS;
 extern const NodeMethods TABLE_SCAN_METHODS;

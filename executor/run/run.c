@@ -43,7 +43,7 @@ static bool lock_and_prune(Execution *execution, PhaseClock *clock)
     return is_valid;
 }
 
-/* The snapshot comes after the locks, so that it sees the work of whoever was waited for. */
+/* A new snapshot comes after the locks, so that it sees the work of whoever was waited for. */
 static void start_nodes(Execution *execution, PhaseClock *clock)
 {
     Backend *backend = execution->backend;

@@ -150,6 +150,11 @@ static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall 
     Scope before = *scope;
     List arguments = analyze_expressions(scope, call->args, call->n_args);
     const char *name = function_name(scope, call);
+    if (strcmp(name, "nextval_identity") == 0) {
+        /* It checks no rights, so only the default that an identity column is given may call it. */
+        scope_raise(scope, call->location, SQLSTATE_UNDEFINED_FUNCTION,
+                    "function %s does not exist", name);
+    }
     const Expression *result =
         builder_call(&scope->analyzer->builder, name, &arguments, call->location);
     if (result->kind == EXPRESSION_FUNCTION && result->function->aggregate != NULL) {

@@ -120,14 +120,3 @@ const Relation *analyze_open_relation(Backend *backend, Arena *owner, const PgQu
     RelationName wanted = catalog_name(name);
     return names_open_relation(backend, owner, &wanted, mode);
 }
-
-const Relation *analyze_try_open_relation(Backend *backend, Arena *owner,
-                                          const PgQuery__RangeVar *name, LockMode mode)
-{
-    RelationName wanted = catalog_name(name);
-    NameLookup lookup = {.mode = mode, .is_optional = true};
-    if (names_find_relation(backend, &wanted, &lookup) == INVALID_OID) {
-        return NULL;
-    }
-    return names_open_relation(backend, owner, &wanted, mode);
-}

@@ -19,5 +19,3 @@ QualifiedName analyze_relation_name(Backend *backend, const PgQuery__RangeVar *n
  */
 const Relation *analyze_open_relation(Backend *backend, Arena *owner, const PgQuery__RangeVar *name,
                                       LockMode mode);
-const Relation *analyze_try_open_relation(Backend *backend, Arena *owner,
-                                          const PgQuery__RangeVar *name, LockMode mode);

@@ -33,15 +33,8 @@ bool analyze_locks_rows_of(const Scope *scope, const char *name)
 }
 
 /* What keeps the query's rows from standing for rows of tables, or NULL. */
-static const char *obstacle(const Scope *scope)
+static const char *obstacle_in_query(const Query *query)
 {
-    const Query *query = scope->query;
-    if (scope->select->op == PG_QUERY__SET_OPERATION__SETOP_UNION) {
-        return "UNION/INTERSECT/EXCEPT";
-    }
-    if (scope->select->n_values_lists > 0) {
-        return "VALUES";
-    }
     if (query->distinct.count > 0) {
         return "DISTINCT clause";
     }
@@ -51,10 +44,29 @@ static const char *obstacle(const Scope *scope)
     if (query->having != NULL) {
         return "HAVING clause";
     }
-    if (query->is_grouped) {
-        return "aggregate functions";
+    return query->is_grouped ? "aggregate functions" : NULL;
+}
+
+static const char *obstacle(const Scope *scope)
+{
+    if (scope->select->op == PG_QUERY__SET_OPERATION__SETOP_UNION) {
+        return "UNION/INTERSECT/EXCEPT";
     }
-    return scope->set_function != NULL ? "set-returning functions in the target list" : NULL;
+    if (scope->select->n_values_lists > 0) {
+        return "VALUES";
+    }
+    if (scope->set_function != NULL) {
+        return "set-returning functions in the target list";
+    }
+    return obstacle_in_query(scope->query);
+}
+
+static void refuse_obstacle(Scope *scope, const char *keywords, const char *found)
+{
+    if (found != NULL) {
+        scope_raise(scope, -1, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not allowed with %s",
+                    keywords, found);
+    }
 }
 
 static void check_locked_name(Scope *scope, const PgQuery__RangeVar *name, const char *keywords)
@@ -100,6 +112,7 @@ static void mark_table(Source *table, const PgQuery__LockingClause *clause)
         table->row_lock = mode;
     }
     table->has_row_lock = true;
+    table->lock_mode = LOCK_ROW_SHARE;
     table->required.privileges |= PRIVILEGE_UPDATE;
 
     if (clause->wait_policy == PG_QUERY__LOCK_WAIT_POLICY__LockWaitError) {
@@ -128,15 +141,22 @@ static void mark_items(Scope *scope, const PgQuery__LockingClause *clause, const
         scope_raise(scope, -1, SQLSTATE_FEATURE_NOT_SUPPORTED,
                     "%s cannot be applied to the nullable side of an outer join", keywords);
     }
-    if (item->source->kind != SOURCE_TABLE) {
-        scope_raise_with_hint(scope, -1, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                              "Move the clause into the subquery, or name the tables with OF.",
-                              "%s on a subquery is not supported", keywords);
+    if (item->source->kind == SOURCE_UNION_ALL) {
+        refuse_obstacle(scope, keywords, "UNION/INTERSECT/EXCEPT");
+    }
+    if (item->source->kind == SOURCE_SUBQUERY) {
+        /* The clause moves into the subquery, and there covers every table. */
+        PgQuery__LockingClause whole = *clause;
+        whole.n_locked_rels = 0;
+        refuse_obstacle(scope, keywords, obstacle_in_query(item->source->query));
+        mark_items(scope, &whole, item->source->query->from, false);
+        return;
     }
     if (item->source->table->is_system_table) {
         scope_raise(scope, -1, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for table %s",
                     item->source->table->name);
     }
+    lock_relation(scope->analyzer->backend, item->source->table->oid, LOCK_ROW_SHARE);
     mark_table(analyzer_source(scope->analyzer, item->source->slot), clause);
 }
 
@@ -145,10 +165,7 @@ void analyze_row_locks(Scope *scope)
     for (size_t i = 0; i < scope->select->n_locking_clause; i++) {
         const PgQuery__LockingClause *clause = scope->select->locking_clause[i]->locking_clause;
         const char *keywords = strengths[clause->strength].keywords;
-        if (obstacle(scope) != NULL) {
-            scope_raise(scope, -1, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not allowed with %s",
-                        keywords, obstacle(scope));
-        }
+        refuse_obstacle(scope, keywords, obstacle(scope));
         for (size_t name = 0; name < clause->n_locked_rels; name++) {
             check_locked_name(scope, clause->locked_rels[name]->range_var, keywords);
         }

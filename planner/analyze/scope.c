@@ -182,8 +182,8 @@ static void check_readable(const Scope *scope, const ScopeItem *item, int locati
     }
 }
 
-const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
-                                     int location)
+static const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item,
+                                            const char *name, int location)
 {
     const ScopeColumn *found = NULL;
     list_for_each (const ScopeColumn, column, &item->columns) {

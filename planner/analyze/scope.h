@@ -82,9 +82,7 @@ Scope *scope_create(Analyzer *analyzer, Scope *outer);
 void scope_add_item(Scope *scope, ScopeItem *item);
 ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias);
 
-/* The column of that name in this item, or among this level's items; else NULL. */
-const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
-                                     int location);
+/* The column of that name among this level's items, or NULL. */
 const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int location);
 
 /* Reads a column of this level, and notes the privilege that it needs. */

@@ -1,6 +1,7 @@
 /* cached_statement.c: keeps a statement's analysis current, and hears of invalidations. */
 #include "planner/cache/cached_statement.h"
 
+#include "engine/transaction/transaction.h"
 #include "planner/parse/nodes.h"
 
 #include <utlist.h>
@@ -96,6 +97,15 @@ static void forget(void *resource)
     DL_DELETE(cached->backend->plan_cache->statements, cached);
 }
 
+void cached_statement_fix_snapshot(Backend *backend, Arena *owner)
+{
+    const Transaction *transaction = backend->transaction;
+    if (UNLIKELY(transaction->isolation == ISOLATION_REPEATABLE_READ) &&
+        !transaction->has_snapshot) {
+        snapshot_for_statement(backend, owner);
+    }
+}
+
 CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedStatement *parsed,
                                    const PgQuery__Node *tree, const DeclaredParameters *parameters)
 {
@@ -111,6 +121,7 @@ CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedS
     DL_APPEND(backend->plan_cache->statements, cached);
     arena_on_reset(arena, forget, cached);
 
+    cached_statement_fix_snapshot(backend, backend->arena);
     const Statement *statement = analyze(cached, tree, parameters);
     cached->description = describe(arena, statement);
     cached->statement = has_stale_table(statement) ? NULL : statement;

@@ -32,3 +32,6 @@ struct CachedStatement {
 
 /* Locks the tables that the statement names, and analyzes it again if they have changed. */
 void cached_statement_revalidate(CachedStatement *cached);
+
+/* As in PostgreSQL, REPEATABLE READ takes its snapshot before it waits for any table's lock. */
+void cached_statement_fix_snapshot(Backend *backend, Arena *owner);

@@ -65,6 +65,7 @@ static const Plan *build_custom_plan(CachedStatement *cached, Arena *owner, cons
 const Plan *plan_cache_fetch(Backend *backend, Arena *owner, CachedStatement *cached,
                              const Value *parameters)
 {
+    cached_statement_fix_snapshot(backend, owner);
     schema_search_path(backend); /* Invalidates everything if the path has changed. */
     if (prefers_custom_plan(backend, cached)) {
         return build_custom_plan(cached, owner, parameters);

@@ -5,6 +5,7 @@
 #include "planner/parse/depth.h"
 #include "planner/parse/library_thread.h"
 #include "planner/parse/long_names.h"
+#include "planner/parse/missing_aliases.h"
 
 #include <pg_query.h>
 #include <string.h>
@@ -30,9 +31,6 @@ static const struct {
     {"MATCH PARTIAL", SQLSTATE_FEATURE_NOT_SUPPORTED},
     {"CREATE ASSERTION", SQLSTATE_FEATURE_NOT_SUPPORTED},
     {"UNIQUE predicate", SQLSTATE_FEATURE_NOT_SUPPORTED},
-    /* PostgreSQL 16 made these aliases optional, but the library has the grammar of 15. */
-    {"subquery in FROM must have an alias", SQLSTATE_FEATURE_NOT_SUPPORTED},
-    {"VALUES in FROM must have an alias", SQLSTATE_FEATURE_NOT_SUPPORTED},
 };
 
 static const char *sqlstate_of(const char *message)
@@ -46,14 +44,17 @@ static const char *sqlstate_of(const char *message)
     return SQLSTATE_SYNTAX_ERROR;
 }
 
-_Noreturn static void raise_library_error(Backend *backend, const char *sql,
-                                          const PgQueryError *error)
+/* The library counts characters, from 1. */
+static int location_of(const char *sql, const PgQueryError *error)
 {
-    /* The library counts characters, from 1. */
-    int location = -1;
-    if (error->cursorpos > 0) {
-        location = (int)text_prefix_length(value_from_string(sql), error->cursorpos - 1);
+    if (error->cursorpos <= 0) {
+        return -1;
     }
+    return (int)text_prefix_length(value_from_string(sql), error->cursorpos - 1);
+}
+
+_Noreturn static void raise_library_error(Backend *backend, const PgQueryError *error, int location)
+{
     error_raise_at(backend, location, sqlstate_of(error->message), "%s", error->message);
 }
 
@@ -122,6 +123,17 @@ static void check_depth(Backend *backend, Arena *scratch, const PgQuery__ScanRes
     error_raise_report(backend, &report);
 }
 
+static const PgQuery__ScanResult *scan(Backend *backend, Arena *scratch, const char *sql)
+{
+    PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
+    arena_on_reset(scratch, free_scan_result, result);
+    *result = pg_query_scan(sql);
+    if (result->error != NULL) {
+        raise_library_error(backend, result->error, location_of(sql, result->error));
+    }
+    return unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
+}
+
 /* Scans the text on its own, but only if the tokens could show something. */
 static void check_tokens(Backend *backend, Arena *arena, const char *sql, size_t length)
 {
@@ -132,30 +144,37 @@ static void check_tokens(Backend *backend, Arena *arena, const char *sql, size_t
     }
 
     Arena *scratch = arena_create_child(arena);
-    PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
-    arena_on_reset(scratch, free_scan_result, result);
-    *result = pg_query_scan(sql);
-    if (result->error != NULL) {
-        raise_library_error(backend, sql, result->error);
-    }
-    const PgQuery__ScanResult *tokens =
-        unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
+    const PgQuery__ScanResult *tokens = scan(backend, scratch, sql);
     check_depth(backend, scratch, tokens, allowed);
     long_names_announce(backend, scratch, sql, tokens);
     arena_destroy(scratch);
 }
 
-static const PgQuery__ParseResult *run_parser(Backend *backend, Arena *arena, const char *sql)
+static bool lacks_alias(const PgQueryError *error)
+{
+    return strcmp(error->message, "subquery in FROM must have an alias") == 0 ||
+           strcmp(error->message, "VALUES in FROM must have an alias") == 0;
+}
+
+/* Returns NULL if the text lacked an alias, which it now has. */
+static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, AliasedText *text)
 {
     Arena *scratch = arena_create_child(arena);
     PgQueryProtobufParseResult *result = ARENA_NEW(scratch, PgQueryProtobufParseResult);
     arena_on_reset(scratch, free_parse_result, result);
-    *result = pg_query_parse_protobuf(sql);
-    if (result->error != NULL) {
-        raise_library_error(backend, sql, result->error);
+    *result = pg_query_parse_protobuf(text->sql);
+
+    const PgQuery__ParseResult *trees = NULL;
+    if (result->error == NULL) {
+        trees = unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
+    } else if (lacks_alias(result->error)) {
+        missing_aliases_insert(backend, arena, text, scan(backend, scratch, text->sql),
+                               location_of(text->sql, result->error));
+    } else {
+        int location = location_of(text->sql, result->error);
+        raise_library_error(backend, result->error,
+                            missing_aliases_original_location(text, location));
     }
-    const PgQuery__ParseResult *trees =
-        unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
     arena_destroy(scratch);
     return trees;
 }
@@ -172,16 +191,24 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
     library_thread_prepare();
     check_tokens(backend, arena, sql, length);
 
-    const PgQuery__ParseResult *trees = run_parser(backend, arena, sql);
+    AliasedText text = {.sql = sql};
+    const PgQuery__ParseResult *trees;
+    while ((trees = try_parser(backend, arena, &text)) == NULL) {
+        backend_check_interrupts(backend);
+    }
+
     List statements = {0};
     for (size_t i = 0; i < trees->n_stmts; i++) {
         const PgQuery__RawStmt *raw = trees->stmts[i];
         ParsedStatement *statement = ARENA_NEW(arena, ParsedStatement);
         statement->tree = raw->stmt;
         statement->sql = sql;
-        statement->offset = raw->stmt_location;
+        missing_aliases_restore_locations(backend, &text, &raw->stmt->base);
+        statement->offset = missing_aliases_original_location(&text, raw->stmt_location);
+
         /* A last statement without a semicolon has no length. */
-        statement->length = raw->stmt_len > 0 ? raw->stmt_len : (int)length - raw->stmt_location;
+        int end = missing_aliases_original_location(&text, raw->stmt_location + raw->stmt_len);
+        statement->length = (raw->stmt_len > 0 ? end : (int)length) - statement->offset;
         list_append(arena, &statements, statement);
     }
     return statements;

@@ -15,13 +15,13 @@ typedef struct JoinParts {
     List after; /* A left join applies these after it has added its rows of NULLs. */
 } JoinParts;
 
-static void add_slots(Planner *planner, const FromItem *item, Bitset *slots)
+void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots)
 {
     if (item->source != NULL) {
         bitset_add(planner->arena, slots, item->source->slot);
     } else {
-        add_slots(planner, item->left, slots);
-        add_slots(planner, item->right, slots);
+        planner_add_slots(planner, item->left, slots);
+        planner_add_slots(planner, item->right, slots);
     }
 }
 
@@ -170,11 +170,21 @@ static void plan_inner_side(Planner *planner, const FromItem *item, JoinParts *p
     planner_note_reads(planner, node, &join->conditions);
 }
 
+/* A constant that is left among conditions is not true, so then the right side is not needed. */
+static void pass_on_constants(Planner *planner, JoinParts *parts)
+{
+    list_for_each (const Expression, condition, &parts->on_left) {
+        if (condition->kind == EXPRESSION_CONSTANT) {
+            list_append(planner->arena, &parts->on_right, condition);
+        }
+    }
+}
+
 static PlanNode *plan_join(Planner *planner, const FromItem *item, const List *where)
 {
     JoinParts parts = {0};
-    add_slots(planner, item->left, &parts.left_slots);
-    add_slots(planner, item->right, &parts.right_slots);
+    planner_add_slots(planner, item->left, &parts.left_slots);
+    planner_add_slots(planner, item->right, &parts.right_slots);
     List on = {0};
     planner_add_conditions(planner, item->condition, &on);
 
@@ -184,6 +194,7 @@ static PlanNode *plan_join(Planner *planner, const FromItem *item, const List *w
     } else {
         split_left_join(planner, &parts, &on, where);
     }
+    pass_on_constants(planner, &parts);
 
     const PlanNode *outer = planner_plan_from(planner, item->left, &parts.on_left);
     PlanNode *node = planner_new_node(planner, NODE_JOIN, outer);

@@ -57,8 +57,7 @@ typedef struct PartitionLevel {
     const PruneSteps *rescan_steps;
     int end; /* The position after its last descendant. */
 
-    /* Each partition's position, or -1 if planning pruned it. NULL if they simply follow in order.
-     */
+    /* Each partition's position, or -1 if planning pruned it. NULL if they follow in order. */
     const int *child_positions;
 } PartitionLevel;
 
@@ -117,10 +116,16 @@ typedef struct AggregatePlan {
     List aggregates; /* AggregateCall */
 } AggregatePlan;
 
+typedef struct LeftJoinRecheck {
+    List conditions; /* Expression: if a newer version fails one, the right side becomes NULLs. */
+    Bitset right_slots;
+} LeftJoinRecheck;
+
 typedef struct LockRowsPlan {
-    List sources; /* Source: the tables whose rows are locked. */
-    List recheck; /* Expression: what a newer version must satisfy. */
-    List outputs; /* Expression: the select list, to compute again from a newer version. */
+    List sources;    /* Source: the tables whose rows are locked. */
+    List left_joins; /* LeftJoinRecheck, from the bottom up. */
+    List recheck;    /* Expression: what a newer version must satisfy. */
+    List outputs;    /* Expression: the select list, to compute again from a newer version. */
 } LockRowsPlan;
 
 /* A node yields a row by pointing its slots at values. */

@@ -21,8 +21,7 @@ typedef struct Planner {
 
 /* expressions.c */
 
-/* Simplifies an expression, plans its subqueries and notes the columns it reads. NULL gives NULL.
- */
+/* Simplifies an expression, plans its subqueries and notes the columns it reads. Takes NULL. */
 const Expression *planner_prepare(Planner *planner, const Expression *expression);
 List planner_prepare_list(Planner *planner, const List *expressions);
 
@@ -54,10 +53,18 @@ List planner_row_conditions(Planner *planner, const Query *query);
 
 /* join_plan.c: `from` may be NULL. */
 PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions);
+void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots);
 
 /* equalities.c: from `a = b` among `links` and `b = value` among `known`, makes `a = value`. */
 List planner_derive_equalities(Planner *planner, const List *known, const List *links,
                                const Bitset *slots);
+
+/* pushdown.c */
+
+/* Those of the conditions on `slot`, the query's output, that its FROM items can apply too. */
+List planner_push_into_query(Planner *planner, const Query *query, int slot,
+                             const List *conditions);
+void planner_push_having(Planner *planner, const Query *query, const List *having, List *where);
 
 /* source_plan.c */
 PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions);

@@ -29,7 +29,8 @@ static const AggregateCall *prepare_aggregate(Planner *planner, PlanNode *node,
     return prepared;
 }
 
-static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNode *input)
+static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNode *input,
+                              const List *having)
 {
     PlanNode *node = planner_new_node(planner, NODE_AGGREGATE, input);
     node->aggregate.group_by = planner_prepare_list(planner, &query->group_by);
@@ -39,10 +40,7 @@ static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNo
                     prepare_aggregate(planner, node, aggregate));
     }
     planner_fill_slot(planner, node, query->aggregate_slot, true);
-
-    List having = {0};
-    planner_add_conditions(planner, query->having, &having);
-    planner_add_filter(planner, node, &having);
+    planner_add_filter(planner, node, having);
     return node;
 }
 
@@ -79,6 +77,23 @@ static void find_locked_tables(Planner *planner, const FromItem *item, List *sou
     }
 }
 
+/* The tables under a left join's right side are never locked, so the joins there stand. */
+static void find_left_joins(Planner *planner, const FromItem *item, List *joins)
+{
+    if (item->source != NULL) {
+        return;
+    }
+    find_left_joins(planner, item->left, joins);
+    if (item->join == JOIN_INNER) {
+        find_left_joins(planner, item->right, joins);
+        return;
+    }
+    LeftJoinRecheck *join = ARENA_NEW(planner->arena, LeftJoinRecheck);
+    planner_add_conditions(planner, item->condition, &join->conditions);
+    planner_add_slots(planner, item->right, &join->right_slots);
+    list_append(planner->arena, joins, join);
+}
+
 static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode *input)
 {
     PlanNode *node = planner_new_node(planner, NODE_LIMIT, input);
@@ -95,9 +110,12 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     list_append_all(planner->arena, &where, conditions);
+    List having = {0};
+    planner_add_conditions(planner, query->having, &having);
+    planner_push_having(planner, query, &having, &where);
     PlanNode *node = planner_plan_from(planner, query->from, &where);
     if (query->is_grouped) {
-        node = add_grouping(planner, query, node);
+        node = add_grouping(planner, query, node, &having);
     }
 
     /* Rows are locked after they are sorted, so the sort must carry the tables' rows along. */
@@ -119,7 +137,12 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
     }
     if (locked.count > 0) {
         node = planner_new_node(planner, NODE_LOCK_ROWS, node);
-        node->lock_rows = (LockRowsPlan){locked, planner_row_conditions(planner, query), outputs};
+        node->lock_rows = (LockRowsPlan){
+            .sources = locked,
+            .recheck = planner_row_conditions(planner, query),
+            .outputs = outputs,
+        };
+        find_left_joins(planner, query->from, &node->lock_rows.left_joins);
     }
     if (query->limit != NULL || query->offset != NULL) {
         node = add_limit(planner, query, node);

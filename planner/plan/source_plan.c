@@ -1,55 +1,10 @@
-/* source_plan.c: plans one FROM item, and hands conditions down into a subquery where it can. */
-#include "engine/expression/tree.h"
+/* source_plan.c: plans one FROM item. */
 #include "planner/plan/planner.h"
-
-typedef struct Pushdown {
-    int slot;
-    const Query *query;
-    bool is_possible;
-} Pushdown;
-
-/* A subquery must stay where it is: its plan reads the slots that were there. */
-static const Expression *replace_output(const Expression *node, void *context)
-{
-    Pushdown *pushdown = context;
-    if (node->kind != EXPRESSION_COLUMN || node->column.slot != pushdown->slot) {
-        return NULL;
-    }
-    const Expression *output = pushdown->query->outputs.items[node->column.number];
-    if (expression_contains(output, EXPRESSION_SUBQUERY)) {
-        pushdown->is_possible = false;
-    }
-    return output;
-}
-
-static bool yields_a_row_for_each(const Query *query)
-{
-    return !query->is_grouped && query->distinct.count == 0 && query->limit == NULL &&
-           query->offset == NULL;
-}
-
-/* The conditions on `slot` that the query can apply early, so that they prune its tables. */
-static List push_down(Planner *planner, const Query *query, int slot, const List *conditions)
-{
-    List pushed = {0};
-    if (!yields_a_row_for_each(query)) {
-        return pushed;
-    }
-    list_for_each (const Expression, condition, conditions) {
-        Pushdown pushdown = {slot, query, !expression_contains(condition, EXPRESSION_SUBQUERY)};
-        const Expression *inside =
-            expression_replace(planner->arena, condition, replace_output, &pushdown);
-        if (pushdown.is_possible && expression_volatility(inside) != VOLATILITY_VOLATILE) {
-            planner_add_conditions(planner, inside, &pushed);
-        }
-    }
-    return pushed;
-}
 
 static PlanNode *plan_subquery(Planner *planner, const Query *query, int slot,
                                const List *conditions)
 {
-    List pushed = push_down(planner, query, slot, conditions);
+    List pushed = planner_push_into_query(planner, query, slot, conditions);
     return planner_plan_query(planner, query, &pushed);
 }
 

@@ -234,6 +234,16 @@ static Bitset find_unusable_subqueries(Planner *planner, int slot)
     return unusable;
 }
 
+/* With `a = b AND a = 1`, the table can be pruned on `b` too. */
+static const List *add_equalities(Planner *planner, const PlanNode *scan, const List *conditions)
+{
+    List derived = planner_derive_equalities(planner, conditions, conditions, &scan->slots);
+    List *all = ARENA_NEW(planner->arena, List);
+    list_append_all(planner->arena, all, conditions);
+    list_append_all(planner->arena, all, &derived);
+    return all;
+}
+
 PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions)
 {
     PlanNode *node = planner_new_node(planner, NODE_TABLE_SCAN, NULL);
@@ -242,7 +252,7 @@ PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const 
     Expansion expansion = {
         .planner = planner,
         .source = source,
-        .conditions = conditions,
+        .conditions = add_equalities(planner, node, conditions),
         .unusable_subqueries = find_unusable_subqueries(planner, source->slot),
         .may_prune_at_run_time = planner_may_prune_at_run_time(planner, source),
         .scan = &node->scan,

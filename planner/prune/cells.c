@@ -47,8 +47,7 @@ static int find_outer_cell(const PartitionBounds *bounds, const KeyInterval *box
     bool is_included = find_corner(bounds, box, is_upper, values, comparators, &corner);
 
     if (bounds->key.method == PARTITION_BY_RANGE) {
-        /* An entry at the corner starts a cell, which an upper corner reaches only as a real key.
-         */
+        /* An entry at the corner starts a cell, which an upper corner reaches only as a key. */
         bool is_key = is_included && corner.value_count == bounds->key.column_count;
         return partition_bounds_count_below(bounds, &corner, !is_upper || is_key);
     }

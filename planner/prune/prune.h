@@ -44,9 +44,6 @@ typedef struct PartitionSet {
 PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bounds,
                               Evaluation *evaluation);
 
-/* Whether the steps pin every key column to one value, so that at most one partition survives. */
-bool prune_steps_select_one(const PruneSteps *steps);
-
 /*
  * What a partition's place in its parent says about the first key column of its rows, as conditions
  * on `column`. A partition that is partitioned in turn, on that column too and with a default,

@@ -324,17 +324,6 @@ static bool is_equality(const Step *step)
     return step->kind == STEP_COMPARE && step->comparison == COMPARE_EQUAL;
 }
 
-static bool pins_every_column(const PartitionKey *key, const Step *conjunction)
-{
-    uint32_t pinned = 0;
-    list_for_each (const Step, step, &conjunction->children) {
-        if (is_equality(step) || step->kind == STEP_IS_NULL) {
-            pinned |= 1U << step->column;
-        }
-    }
-    return pinned == all_key_columns(key);
-}
-
 /* Whether the step is `key = value`, with a value that routing can take for the key's own. */
 static bool is_routable(const PartitionKey *key, const Step *step)
 {
@@ -364,11 +353,5 @@ const PruneSteps *prune_steps_build(Arena *arena, const PruneRequest *request)
     PruneSteps *steps = ARENA_NEW(arena, PruneSteps);
     steps->only_key = is_routable(request->key, root) ? root->value : NULL;
     steps->root = root;
-    steps->selects_one = pins_every_column(request->key, conjunction);
     return steps;
-}
-
-bool prune_steps_select_one(const PruneSteps *steps)
-{
-    return steps->selects_one;
 }

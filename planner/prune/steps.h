@@ -32,5 +32,4 @@ struct PruneSteps {
     const Expression *only_key;
 
     const Step *root;
-    bool selects_one;
 };

@@ -46,8 +46,7 @@ static const char *const CONDITIONS[] = {
     "a < $1 AND a > $1",
 };
 
-/* The two halves go around a condition. Index entries, and so unordered rows, may differ in order.
- */
+/* The two halves go around a condition. Index entries, and so unordered rows, may differ. */
 static const char *const STATEMENTS[][2] = {
     {"SELECT tableoid::regclass, * FROM t WHERE ", " ORDER BY a, b, v"},
     {"SELECT k, count(a) FROM other LEFT JOIN t ON a = k AND ", " GROUP BY k ORDER BY k"},

@@ -111,8 +111,7 @@ static void test_only_identity_needs_no_right_on_its_sequence(void **state)
     run_sql(client, "INSERT INTO a DEFAULT VALUES");
     assert_sql_fails(client, "INSERT INTO b DEFAULT VALUES", SQLSTATE_INSUFFICIENT_PRIVILEGE);
     assert_sql_fails(client, "SELECT nextval('a_id_seq')", SQLSTATE_INSUFFICIENT_PRIVILEGE);
-    assert_sql_fails(client, "SELECT nextval_identity('b_id_seq')",
-                     SQLSTATE_INSUFFICIENT_PRIVILEGE);
+    assert_sql_fails(client, "SELECT nextval_identity('a_id_seq')", SQLSTATE_UNDEFINED_FUNCTION);
 }
 
 static void test_views(void **state)

@@ -7,8 +7,7 @@
 #include <pthread.h>
 #include <string.h>
 
-/* `start`, then `before` and `after` each `count` times around `middle`. '#' is the turn's number.
- */
+/* `start`, then `before` and `after` each `count` times around `middle`. '#' is the turn. */
 typedef struct Repetition {
     const char *start;
     const char *before;
@@ -196,8 +195,7 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT random() FROM t GROUP BY 1",
         "SELECT generate_series(1, 2), generate_series(1, 3)",
         "SELECT generate_series(1, 2), count(*) FROM t",
-        "SELECT * FROM (SELECT * FROM t) s FOR UPDATE",
-        "SELECT * FROM (SELECT 1)",
+        "SELECT * FROM (SELECT DISTINCT * FROM t) s FOR UPDATE",
         "SELECT b LIKE ANY (ARRAY['x']) FROM t",
         "SELECT b COLLATE \"en_US\" FROM t",
         "SELECT '{}'::jsonb",

@@ -116,9 +116,6 @@ static PartitionSet prune_at(const Scan *scan, const Expression *condition, Prun
         assert_true(set.runs[i].first < set.runs[i].end);
         assert_true(i == 0 || set.runs[i - 1].end < set.runs[i].first);
     }
-    if (prune_steps_select_one(steps) && set.run_count > 0) {
-        assert_int_equal(set.runs[set.run_count - 1].end, set.runs[0].first + 1);
-    }
     return set;
 }
 
@@ -271,7 +268,6 @@ static void test_a_whole_key_leaves_only_its_partition(void **state)
                                     ? unary(&scan, EXPRESSION_IS_NULL, column)
                                     : expression_compare(scan.arena, COMPARE_EQUAL, column, value);
         }
-        assert_true(prune_steps_select_one(steps_for(&scan, all, PRUNE_AT_PLANNING)));
         assert_int_equal(survivors(&scan, all), needed_partitions(&scan, all));
     }
 }

@@ -1,0 +1,74 @@
+/*
+ * pushdown.c: hands conditions down to a query's tables, so that they prune. In PostgreSQL:
+ * subquery_push_qual, and the move from HAVING to WHERE in subquery_planner.
+ */
+#include "engine/expression/tree.h"
+#include "planner/plan/planner.h"
+
+typedef struct Pushdown {
+    int slot;
+    const Query *query;
+    bool is_possible;
+} Pushdown;
+
+/* A subquery must stay where it is: its plan reads the slots that were there. */
+static bool can_apply_early(Planner *planner, const Query *query, const Expression *condition)
+{
+    if (expression_contains(condition, EXPRESSION_SUBQUERY) ||
+        expression_volatility(condition) == VOLATILITY_VOLATILE) {
+        return false;
+    }
+    if (!query->is_grouped) {
+        return true;
+    }
+
+    /* What reads no aggregate keeps or drops whole groups. Without GROUP BY, none is dropped. */
+    Bitset reads = planner_slots_read(planner, condition);
+    return query->group_by.count > 0 && !bitset_contains(&reads, query->aggregate_slot);
+}
+
+static bool is_alike_in_duplicates(const Query *query, int output)
+{
+    list_for_each (const Expression, key, &query->distinct) {
+        if (key->column.number == output) {
+            return true;
+        }
+    }
+    return query->distinct.count == 0;
+}
+
+static const Expression *replace_output(const Expression *node, void *context)
+{
+    Pushdown *pushdown = context;
+    if (node->kind != EXPRESSION_COLUMN || node->column.slot != pushdown->slot) {
+        return NULL;
+    }
+    pushdown->is_possible &= is_alike_in_duplicates(pushdown->query, node->column.number);
+    return pushdown->query->outputs.items[node->column.number];
+}
+
+List planner_push_into_query(Planner *planner, const Query *query, int slot, const List *conditions)
+{
+    List pushed = {0};
+    if (query->limit != NULL || query->offset != NULL) {
+        return pushed;
+    }
+    list_for_each (const Expression, condition, conditions) {
+        Pushdown pushdown = {.slot = slot, .query = query, .is_possible = true};
+        const Expression *inside =
+            expression_replace(planner->arena, condition, replace_output, &pushdown);
+        if (pushdown.is_possible && can_apply_early(planner, query, inside)) {
+            planner_add_conditions(planner, inside, &pushed);
+        }
+    }
+    return pushed;
+}
+
+void planner_push_having(Planner *planner, const Query *query, const List *having, List *where)
+{
+    list_for_each (const Expression, condition, having) {
+        if (can_apply_early(planner, query, condition)) {
+            list_append(planner->arena, where, condition);
+        }
+    }
+}
