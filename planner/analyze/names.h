@@ -14,8 +14,8 @@ void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_
 QualifiedName analyze_relation_name(Backend *backend, const PgQuery__RangeVar *name);
 
 /*
- * Finds a table or sequence on the search path, locks it, and pins it to `owner`. If there is none
- * the first raises 42P01, and the second returns NULL. Both raise 42809 for an index.
+ * Finds a table or sequence on the search path, locks it, and pins it to `owner`. Raises 42P01 if
+ * there is none, and 42809 for an index.
  */
 const Relation *analyze_open_relation(Backend *backend, Arena *owner, const PgQuery__RangeVar *name,
                                       LockMode mode);
