@@ -10,8 +10,8 @@
 #include "engine/storage/page.h"
 
 enum {
-    BUFFER_MAX_LATCHES = 32
-}; /* Held by one connection at a time. */
+    BUFFER_MAX_LATCHES = 32 /* Held by one connection at a time. */
+};
 
 typedef enum LatchMode {
     LATCH_SHARED,

@@ -161,6 +161,34 @@ static void test_disconnecting_drops_temporary_tables(void **state)
     assert_rows(client, "SELECT count(*) FROM pg_class WHERE relname = 'mine'", "0");
 }
 
+/* The calls that cannot fail have no trap, so nothing below them may look at the interrupt. */
+static void test_clean_up_ignores_a_pending_terminate(void **state)
+{
+    Client *client = *state;
+    for (int is_aborted_first = 0; is_aborted_first <= 1; is_aborted_first++) {
+        Client *leaver = connect_client(client, NULL);
+        ExeclabConnection *connection = leaver->connection;
+        run_sql(leaver, "CREATE TEMP TABLE mine (a serial PRIMARY KEY) ON COMMIT DELETE ROWS");
+        run_sql(leaver,
+                "BEGIN; CREATE TABLE fresh (a int PRIMARY KEY); INSERT INTO fresh VALUES (1)");
+        ExeclabStatement *statement =
+            execlab_prepare(connection, "s", "SELECT * FROM fresh", NULL, 0);
+        assert_int_equal(execlab_step(execlab_bind(connection, "p", statement, NULL, 0)),
+                         EXECLAB_ROW);
+
+        execlab_terminate(connection);
+        assert_non_null(execlab_setting(connection, "search_path"));
+        if (is_aborted_first) {
+            execlab_close_statement(connection, "s");
+            execlab_close_portal(connection, "p");
+            execlab_abort(connection);
+        }
+        disconnect_client(leaver);
+        assert_rows(client, "SELECT to_regclass('fresh')", "NULL");
+        assert_rows(client, "SELECT count(*) FROM pg_class WHERE relname = 'mine'", "0");
+    }
+}
+
 static void assert_refused(ExeclabEngine *engine, const char *user, const char *setting,
                            const char *sqlstate)
 {
@@ -196,6 +224,7 @@ int main(void)
         WITH_TABLE(test_work_is_committed_at_sync_and_counted_with_it),
         WITH_TABLE(test_cancel_timeout_and_terminate),
         WITH_TABLE(test_disconnecting_drops_temporary_tables),
+        WITH_TABLE(test_clean_up_ignores_a_pending_terminate),
         cmocka_unit_test(test_refused_connections_keep_no_place),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
