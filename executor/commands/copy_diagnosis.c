@@ -1,9 +1,9 @@
 /* copy_diagnosis.c: context and hints for errors in input. In PostgreSQL: CopyFromErrorCallback. */
 #include "executor/commands/copy_diagnosis.h"
 
+#include "engine/types/scan.h"
 #include "engine/types/text.h"
 
-#include <ctype.h>
 #include <strings.h>
 
 enum {
@@ -126,7 +126,7 @@ static const char *value_hint(const CopyJob *job, const CopyRecord *record, int 
     if (!job->format.is_csv && text.bytes[0] == '"') {
         return "The value is in quotes. Use FORMAT csv.";
     }
-    bool looks_like_words = !has_digit || isalpha((unsigned char)text.bytes[0]);
+    bool looks_like_words = !has_digit || ascii_is_letter(text.bytes[0]);
     if (looks_like_words && (field == 0 || record->line_number <= MAX_TITLE_ROWS)) {
         return "If this line is a title row, a comment or a total, remove it.";
     }

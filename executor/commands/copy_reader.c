@@ -2,8 +2,7 @@
 #include "executor/commands/copy_reader.h"
 
 #include "engine/base/text_buffer.h"
-
-#include <ctype.h>
+#include "engine/types/scan.h"
 
 enum {
     END_OF_INPUT = -1
@@ -225,9 +224,8 @@ typedef struct FieldCursor {
 
 static int digit_value(const FieldCursor *cursor, int base)
 {
-    int byte = cursor->input < cursor->end ? tolower((unsigned char)*cursor->input) : 0;
-    int digit = isdigit(byte) ? byte - '0' : byte - 'a' + 10;
-    return isxdigit(byte) && digit < base ? digit : -1;
+    int digit = cursor->input < cursor->end ? ascii_digit_value(*cursor->input) : -1;
+    return digit < base ? digit : -1;
 }
 
 static char read_number(FieldCursor *cursor, int base, int max_digits)

@@ -140,6 +140,18 @@ static const Expression *analyze_aggregate(Scope *scope, const Scope *before,
     return column;
 }
 
+const Expression *analyze_add_aggregate(Scope *scope, const char *name, const Expression *argument)
+{
+    Analyzer *analyzer = scope->analyzer;
+    List arguments = {0};
+    list_append(analyzer->scratch, &arguments, argument);
+    AggregateCall *aggregate = ARENA_NEW(analyzer->arena, AggregateCall);
+    aggregate->call = builder_call(&analyzer->builder, name, &arguments, -1);
+    analyze_mark_grouped(scope);
+    return expression_column(analyzer->arena, aggregate->call->type, scope->query->aggregate_slot,
+                             place_aggregate(scope, aggregate));
+}
+
 static bool returns_set(const Expression *call)
 {
     return call->kind == EXPRESSION_FUNCTION && call->function->table != NULL;

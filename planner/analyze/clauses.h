@@ -51,6 +51,9 @@ Source *analyze_as_source(Scope *inner, const char *alias);
 /* Reads a set-returning call of the select list, which becomes the last FROM item. */
 const Expression *analyze_set_function_output(Scope *scope, const Expression *call);
 
+/* calls.c: an aggregate that the text does not name, for a construct that is built on one. */
+const Expression *analyze_add_aggregate(Scope *scope, const char *name, const Expression *argument);
+
 /* unions.c. Both fill an empty query. */
 
 void analyze_values(Scope *scope, const PgQuery__SelectStmt *select);

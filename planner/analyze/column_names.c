@@ -25,6 +25,9 @@ static const char *subquery_name(const Scope *scope, const PgQuery__SubLink *lin
     if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
         return "exists";
     }
+    if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK) {
+        return "array";
+    }
     if (link->sub_link_type != PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK) {
         return NULL;
     }

@@ -310,6 +310,40 @@ static const Expression *analyze_row_test(Scope *scope, const PgQuery__SubLink *
     return compare_rows(scope, comparison, &left, &right, link->location);
 }
 
+static void check_one_column(Scope *scope, const PgQuery__SubLink *link, const Query *query)
+{
+    if (query->visible_output_count != 1) {
+        scope_raise(scope, link->location, SQLSTATE_SYNTAX_ERROR,
+                    "subquery must return only one column");
+    }
+}
+
+/* ARRAY(query) becomes (SELECT coalesce(array_agg(x), '{}') FROM (query) AS s (x)). */
+static Scope *analyze_array_query(Scope *scope, const PgQuery__SubLink *link)
+{
+    Analyzer *analyzer = scope->analyzer;
+    Scope *wrapper = analyze_empty_query(analyzer, scope);
+    Scope *inner = analyze_query(analyzer, wrapper, link->subselect->select_stmt);
+    check_one_column(scope, link, inner->query);
+    const Source *rows = analyze_as_source(inner, "*ARRAY*");
+    analyze_join_source(wrapper, rows);
+
+    const Expression *element = analyzer_column(analyzer, rows, 0);
+    const Expression *all = analyze_add_aggregate(wrapper, "array_agg", element);
+    Expression *array = expression_new(analyzer->arena, EXPRESSION_COALESCE, all->type, 2);
+    array->arguments[0] = all;
+    array->arguments[1] = builder_array(&analyzer->builder, &(List){0}, element->type.id, -1);
+    analyze_add_output(wrapper, array, "array");
+    analyze_finish_grouping(wrapper);
+    analyze_close_query(wrapper);
+    return wrapper;
+}
+
+static bool is_array(const PgQuery__SubLink *link)
+{
+    return link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK;
+}
+
 static Expression *make_subquery(Scope *scope, const PgQuery__SubLink *link, const Query *query)
 {
     Arena *arena = scope->analyzer->arena;
@@ -317,11 +351,8 @@ static Expression *make_subquery(Scope *scope, const PgQuery__SubLink *link, con
     if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
         result = expression_new(arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), 0);
         result->subquery.kind = SUBQUERY_EXISTS;
-    } else if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK) {
-        if (query->visible_output_count != 1) {
-            scope_raise(scope, link->location, SQLSTATE_SYNTAX_ERROR,
-                        "subquery must return only one column");
-        }
+    } else if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK || is_array(link)) {
+        check_one_column(scope, link, query);
         const Expression *output = query->outputs.items[0];
         result = expression_new(arena, EXPRESSION_SUBQUERY, output->type, 0);
         result->subquery.kind = SUBQUERY_SCALAR;
@@ -354,7 +385,8 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
                     "cannot use subquery in %s", scope->clause.refuses_subqueries);
     }
     Analyzer *analyzer = scope->analyzer;
-    Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
+    Scope *inner = is_array(link) ? analyze_array_query(scope, link)
+                                  : analyze_query(analyzer, scope, link->subselect->select_stmt);
 
     Expression *result = make_subquery(scope, link, inner->query);
     if (result->subquery.kind == SUBQUERY_EXISTS) {

@@ -49,7 +49,7 @@ static const char *obstacle_in_query(const Query *query)
 
 static const char *obstacle(const Scope *scope)
 {
-    if (scope->select->op == PG_QUERY__SET_OPERATION__SETOP_UNION) {
+    if (scope->select->op != PG_QUERY__SET_OPERATION__SETOP_NONE) {
         return "UNION/INTERSECT/EXCEPT";
     }
     if (scope->select->n_values_lists > 0) {

@@ -95,7 +95,7 @@ Scope *analyze_open_query(Analyzer *analyzer, Scope *outer, const PgQuery__Selec
 {
     Scope *scope = analyze_empty_query(analyzer, outer);
     scope->select = select;
-    if (select->op == PG_QUERY__SET_OPERATION__SETOP_UNION) {
+    if (select->op != PG_QUERY__SET_OPERATION__SETOP_NONE) {
         analyze_union(scope, select);
     } else if (select->n_values_lists > 0) {
         analyze_values(scope, select);

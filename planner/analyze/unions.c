@@ -1,5 +1,5 @@
 /*
- * unions.c: VALUES and UNION, whose rows come from several places and must agree in type.
+ * unions.c: VALUES and set operations, whose rows come from several places yet agree in type.
  * In PostgreSQL: transformValuesClause and transformSetOperationStmt.
  */
 #include "planner/analyze/clauses.h"
@@ -79,10 +79,15 @@ static Scope *analyze_branch(Scope *scope, const PgQuery__SelectStmt *select)
     return wrapper;
 }
 
+static bool is_union(const PgQuery__SelectStmt *select)
+{
+    return select->op == PG_QUERY__SET_OPERATION__SETOP_UNION;
+}
+
 /* Whether the branches of `inner` can stand in its place among those of `outer`. */
 static bool can_flatten(const PgQuery__SelectStmt *outer, const PgQuery__SelectStmt *inner)
 {
-    return inner->op == PG_QUERY__SET_OPERATION__SETOP_UNION && (inner->all || !outer->all) &&
+    return is_union(outer) && is_union(inner) && (inner->all || !outer->all) &&
            inner->n_sort_clause == 0 && inner->n_locking_clause == 0 &&
            inner->limit_count == NULL && inner->limit_offset == NULL;
 }
@@ -137,13 +142,51 @@ static Source *unite_branches(Scope *scope, const List *branches)
     return source;
 }
 
+static void add_side_column(Scope *branch, bool is_left)
+{
+    Value side = value_from_boolean(is_left);
+    analyze_add_output(branch,
+                       expression_constant(branch->analyzer->arena, type_plain(TYPE_BOOL), side),
+                       "?is_left?");
+}
+
+/* INTERSECT and EXCEPT group the rows of both sides, and ask which sides a group came from. */
+static void compare_sides(Scope *scope, const List *branches)
+{
+    Arena *arena = scope->analyzer->arena;
+    Query *query = scope->query;
+    if (scope->select->all) {
+        scope_unsupported(scope, -1, "INTERSECT ALL or EXCEPT ALL");
+    }
+    add_side_column(branches->items[0], true);
+    add_side_column(branches->items[1], false);
+    analyze_select_all(scope, unite_branches(scope, branches));
+
+    const Expression *is_left = query->outputs.items[--query->outputs.count];
+    query->visible_output_count--;
+    scope->output_names.count--;
+    list_for_each (const Expression, output, &query->outputs) {
+        analyze_check_comparable(scope, output, "equality");
+        list_append(arena, &query->group_by, output);
+    }
+    query->having = analyze_add_aggregate(scope, "bool_and", is_left);
+    if (scope->select->op == PG_QUERY__SET_OPERATION__SETOP_INTERSECT) {
+        query->having = expression_compare(arena, COMPARE_NOT_EQUAL, query->having,
+                                           analyze_add_aggregate(scope, "bool_or", is_left));
+    }
+}
+
 void analyze_union(Scope *scope, const PgQuery__SelectStmt *select)
 {
     List branches = {0};
     collect_branches(scope, select, &branches);
-    analyze_select_all(scope, unite_branches(scope, &branches));
-    if (!select->all) {
-        analyze_distinct_on_all(scope);
+    if (is_union(select)) {
+        analyze_select_all(scope, unite_branches(scope, &branches));
+        if (!select->all) {
+            analyze_distinct_on_all(scope);
+        }
+    } else {
+        compare_sides(scope, &branches);
     }
 
     scope->clause = (Clause){.name = "ORDER BY of a UNION"};

@@ -2,8 +2,8 @@
 #include "planner/parse/supported.h"
 
 #include "engine/base/text_buffer.h"
+#include "engine/types/scan.h"
 
-#include <ctype.h>
 #include <string.h>
 
 static const SupportedSyntax *const syntaxes[] = {&supported_queries, &supported_commands};
@@ -32,19 +32,25 @@ static bool lists_word(const char *words, const char *word)
     return false;
 }
 
+static bool is_capital(char character)
+{
+    return ascii_to_lower(character) != character;
+}
+
 /* CreateFunctionStmt gives CREATE FUNCTION, AT_SetStorage SET STORAGE, and if_exists IF EXISTS. */
 static const char *spell_out(Arena *arena, const char *name)
 {
     const char *underscore = strchr(name, '_');
-    bool has_prefix = isupper((unsigned char)name[0]) && underscore != NULL;
+    bool has_prefix = is_capital(name[0]) && underscore != NULL;
     const char *start = has_prefix ? underscore + 1 : name;
 
     TextBuffer words = text_buffer(arena);
     for (const char *next = start; *next != '\0' && strcmp(next, "Stmt") != 0; next++) {
-        if (next > start && isupper((unsigned char)next[0]) && islower((unsigned char)next[-1])) {
+        if (next > start && is_capital(next[0]) && ascii_is_letter(next[-1]) &&
+            !is_capital(next[-1])) {
             text_buffer_append_character(&words, ' ');
         }
-        text_buffer_append_character(&words, *next == '_' ? ' ' : toupper((unsigned char)*next));
+        text_buffer_append_character(&words, *next == '_' ? ' ' : ascii_to_upper(*next));
     }
     return words.data;
 }

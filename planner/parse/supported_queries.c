@@ -37,12 +37,13 @@ static const SupportedMessage messages[] = {
     {&pg_query__a__indices__descriptor, "uidx"},
     {&pg_query__row_expr__descriptor, "args row_format"},
     {&pg_query__sub_link__descriptor,
-     "testexpr oper_name subselect EXISTS_SUBLINK ALL_SUBLINK ANY_SUBLINK EXPR_SUBLINK"},
+     "testexpr oper_name subselect EXISTS_SUBLINK ALL_SUBLINK ANY_SUBLINK EXPR_SUBLINK "
+     "ARRAY_SUBLINK"},
 
     {&pg_query__select_stmt__descriptor,
      "distinct_clause target_list from_clause where_clause group_clause having_clause values_lists "
      "sort_clause limit_offset limit_count LIMIT_OPTION_DEFAULT LIMIT_OPTION_COUNT locking_clause "
-     "SETOP_NONE SETOP_UNION all larg rarg"},
+     "SETOP_NONE SETOP_UNION SETOP_INTERSECT SETOP_EXCEPT all larg rarg"},
     {&pg_query__res_target__descriptor, "name val"},
     {&pg_query__sort_by__descriptor, "node SORTBY_DEFAULT SORTBY_ASC SORTBY_DESC sortby_nulls"},
     {&pg_query__locking_clause__descriptor, "locked_rels strength wait_policy"},
@@ -68,7 +69,6 @@ static const SupportedMessage messages[] = {
 
 static const FeatureName refused[] = {
     {"AEXPR_SIMILAR", "SIMILAR TO"},
-    {"ARRAY_SUBLINK", "ARRAY(subquery)"},
     {"A_Const.bsval", "a bit string"},
     {"A_Indices.is_slice", "an array slice"},
     {"CurrentOfExpr", "WHERE CURRENT OF"},
@@ -93,8 +93,6 @@ static const FeatureName refused[] = {
     {"RangeTableSample", "TABLESAMPLE"},
     {"RangeVar.catalogname", "a name that includes a database"},
     {"ResTarget.indirection", "assignment to a part of a column"},
-    {"SETOP_EXCEPT", "EXCEPT"},
-    {"SETOP_INTERSECT", "INTERSECT"},
     {"SORTBY_USING", "ORDER BY with USING"},
     {"SVFOP_CURRENT_TIME", "CURRENT_TIME"},
     {"SVFOP_CURRENT_TIME_N", "CURRENT_TIME"},

@@ -59,6 +59,9 @@ void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots);
 List planner_derive_equalities(Planner *planner, const List *known, const List *links,
                                const Bitset *slots);
 
+/* contradictions.c */
+bool planner_finds_contradiction(Planner *planner, const Source *source, const List *conditions);
+
 /* pushdown.c */
 
 /* Those of the conditions on `slot`, the query's output, that its FROM items can apply too. */

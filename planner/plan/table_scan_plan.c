@@ -132,6 +132,10 @@ static PartitionSet prune_on_constants(Expansion *expansion, PruneRequest reques
                                        const PartitionBounds *bounds)
 {
     Planner *planner = expansion->planner;
+    if (planner->backend->settings.enable_partition_pruning &&
+        planner_finds_contradiction(planner, expansion->source, request.conditions)) {
+        return (PartitionSet){0};
+    }
     const PruneSteps *steps = build_steps(expansion, request, PRUNE_AT_PLANNING);
     if (steps != NULL) {
         Evaluation evaluation = {.backend = planner->backend, .arena = planner->arena};

@@ -258,7 +258,7 @@ static void test_refusals_name_the_feature(void **state)
         {"WITH w AS (SELECT 1) SELECT 1", "WITH"},
         {"DELETE FROM t WHERE a IN (WITH w AS (SELECT 1) SELECT 1)", "WITH"},
         {"SELECT rank() OVER ()", "a window function"},
-        {"SELECT 1 INTERSECT SELECT 1", "INTERSECT"},
+        {"SELECT 1 ORDER BY 1 FETCH FIRST ROW WITH TIES", "WITH TIES"},
         {"SELECT 1 FROM a FULL JOIN b ON true", "FULL JOIN"},
         {"SELECT 1 GROUP BY ROLLUP (a)", "GROUPING SETS, ROLLUP or CUBE"},
         {"SELECT 1 ORDER BY 1 FETCH FIRST 1 ROW WITH TIES", "WITH TIES"},

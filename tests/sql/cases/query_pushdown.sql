@@ -13,7 +13,7 @@ INSERT INTO r SELECT nullif(g % 3, 2), g * 4, 'v' || g FROM generate_series(0, 6
 -- The partitions that a query locks are those that planning kept.
 \set locked 'SELECT string_agg(DISTINCT relation::regclass::text, '','' ORDER BY relation::regclass::text) FROM pg_locks WHERE pid = pg_backend_pid() AND relation::regclass::text LIKE ''r%''; COMMIT;'
 BEGIN; SELECT count(*) FROM r WHERE b IN (0, 1) AND b IN (18, 10); :locked
-BEGIN; SELECT count(*) FROM r WHERE b IN (0, 1) AND b IN (8, 10); :locked
+SELECT count(*) FROM r WHERE b IN (0, 1) AND b IN (8, 10);
 BEGIN; SELECT * FROM (SELECT b, count(*) FROM r GROUP BY b) s WHERE b = 4; :locked
 BEGIN; SELECT b, count(*) FROM r GROUP BY b HAVING b = 4; :locked
 BEGIN; SELECT * FROM (SELECT DISTINCT b FROM r) s WHERE b = 4; :locked
@@ -26,6 +26,29 @@ BEGIN; SELECT count(*) FROM r WHERE (a, b) IN ((1, 16), (1, 4)); :locked
 BEGIN; SELECT count(*) FROM r x LEFT JOIN r y USING (b) WHERE b = 4; :locked
 BEGIN; SELECT count(*) FROM r WHERE NOT (b < 0 OR b >= 10); :locked
 BEGIN; SELECT count(*) FROM r WHERE b = CASE WHEN true THEN 4 END; :locked
+BEGIN; SELECT count(*) FROM r WHERE c IN ('v1', 'v2') AND c IN ('v2', NULL) AND b = 8; :locked
+SELECT * FROM (SELECT b FROM r EXCEPT SELECT b + 0 FROM r1 WHERE a = 0) s WHERE b = 4;
+
+-- Conditions that contradict each other, and some that only seem to.
+SELECT count(*) FROM r WHERE a IN (0) AND a IN (8, 10);
+SELECT count(*) FROM r WHERE a IN (0, 1, NULL) AND a <> 0 AND a < 1.5 AND c > 'v1';
+SELECT count(*) FROM r WHERE a = ALL ('{}') AND a = 1;
+SELECT count(*) FROM r WHERE a = 1 AND b = 4 AND a = 1::bigint;
+
+-- INTERSECT, EXCEPT and ARRAY(subquery).
+SELECT a FROM r INTERSECT SELECT a FROM r2 ORDER BY a;
+SELECT a, 'x' AS x FROM r EXCEPT SELECT 1.0, 'x' ORDER BY 1 DESC LIMIT 2;
+SELECT b FROM r1 UNION SELECT 99 EXCEPT SELECT 4 UNION ALL SELECT 0 INTERSECT SELECT 0 ORDER BY 1;
+SELECT count(*) FROM r EXCEPT (SELECT DISTINCT b FROM r ORDER BY 1 LIMIT 2);
+SELECT 1, 2 EXCEPT SELECT 1;
+SELECT 1 AS a EXCEPT SELECT 2 ORDER BY a + 1;
+SELECT 1 INTERSECT SELECT 1 FOR UPDATE;
+SELECT b FROM r x WHERE EXISTS (SELECT x.a INTERSECT SELECT a FROM r1 WHERE b > 0) ORDER BY 1;
+SELECT g, ARRAY(SELECT c FROM r WHERE a = g ORDER BY b DESC) FROM generate_series(0, 2) g;
+SELECT c FROM r WHERE b = ANY (ARRAY(SELECT b + 8 FROM r1)) ORDER BY 1;
+SELECT ARRAY(SELECT a FROM r1 ORDER BY b), ARRAY(SELECT 'x');
+SELECT a, ARRAY(SELECT r.b) FROM r GROUP BY a;
+SELECT ARRAY(SELECT 1, 2);
 
 -- Conditions that must not go below a grouping or a DISTINCT ON.
 SELECT * FROM (SELECT DISTINCT ON (a) a, b FROM r ORDER BY a, b) s WHERE b > 4 ORDER BY a;
