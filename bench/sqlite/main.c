@@ -18,12 +18,12 @@ enum {
     UPDATES_PER_ROUND = 30000
 };
 
-static const char SQLITE_SETUP[] =
+static const char SETUP_SQL[] =
     "CREATE TABLE pgbench_accounts (aid int PRIMARY KEY, bid int, abalance int, filler char(84));"
     "WITH RECURSIVE series(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM series WHERE a < %d)"
     "INSERT INTO pgbench_accounts SELECT a, (a - 1) / 100000 + 1, 0, '' FROM series";
 
-static const char SQLITE_UPDATE[] =
+static const char UPDATE_SQL[] =
     "UPDATE pgbench_accounts SET abalance = abalance + 1 WHERE aid = ?1";
 
 static sqlite3_stmt *prepare_sqlite(Arena *arena)
@@ -31,9 +31,9 @@ static sqlite3_stmt *prepare_sqlite(Arena *arena)
     sqlite3 *database;
     sqlite3_stmt *update;
     if (sqlite3_open(":memory:", &database) != SQLITE_OK ||
-        sqlite3_exec(database, arena_format(arena, SQLITE_SETUP, ROWS), NULL, NULL, NULL) !=
+        sqlite3_exec(database, arena_format(arena, SETUP_SQL, ROWS), NULL, NULL, NULL) !=
             SQLITE_OK ||
-        sqlite3_prepare_v2(database, SQLITE_UPDATE, -1, &update, NULL) != SQLITE_OK) {
+        sqlite3_prepare_v2(database, UPDATE_SQL, -1, &update, NULL) != SQLITE_OK) {
         program_fail("SQLite: %s", sqlite3_errmsg(database));
     }
     return update;

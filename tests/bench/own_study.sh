@@ -103,7 +103,7 @@ check_without_gnuplot() {
 }
 
 check_interrupt() {
-  interrupt_stalled_sweep
+  interrupt_stalled_sweep --variants best
   expect 1 figures best plans_built
 }
 
