@@ -137,7 +137,7 @@ void html_write(FILE *output, const Report *report)
     write_contents(&page);
     write_element(&page, "p",
                   "Bars and brackets are 95% intervals over the rounds. Both axes are logarithmic, "
-                  "and curves are set slightly apart sideways.");
+                  "so a figure of 0 or less is not drawn. Curves are set slightly apart sideways.");
     for (int number = 0; number < report->sweeps->count; number++) {
         write_sweep(&page, number);
     }

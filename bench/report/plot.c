@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 /* Okabe and Ito's palette, which colour-blind readers can tell apart, less its yellow. */
-static const char *const COLOURS[] = {"#D55E00", "#E69F00", "#CC79A7", "#56B4E9",
-                                      "#0072B2", "#7F7F7F", "#000000", "#009E73"};
+static const char *const COLOURS[] = {"#D55E00", "#0072B2", "#E69F00", "#56B4E9",
+                                      "#CC79A7", "#7F7F7F", "#000000", "#009E73"};
 
 /* gnuplot's filled and hollow shapes. There are not as many as colours, so the pairs differ. */
 static const int MARKS[] = {7, 5, 9, 13, 11, 6, 4};

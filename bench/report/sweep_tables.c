@@ -98,7 +98,7 @@ static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *c
     }
     double before = curve_estimate(curve, first, metric)->value;
     double after = curve_estimate(curve, last, metric)->value;
-    if (before > 0) {
+    if (before > 0 && after >= 0) {
         table_add(table, "%sx", table_format_number(table->arena, after / before));
     } else {
         table_add(table, "-");

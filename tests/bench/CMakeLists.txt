@@ -5,6 +5,11 @@ endforeach()
 add_test(NAME bench/postgres COMMAND ${PROJECT_SOURCE_DIR}/tests/differential/with_postgres.sh
                                      ${CMAKE_CURRENT_SOURCE_DIR}/postgres.sh ${bench})
 
+# One thread writes a report, and its race verdicts take a minute under the thread sanitizer.
+if(NOT EXECLAB_SANITIZE MATCHES thread)
+  add_test(NAME bench/report COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/report.sh ${bench})
+endif()
+
 # Valgrind cannot run a sanitized program, and the other two gain nothing from being one.
 if(EXECLAB_SANITIZE)
   return()

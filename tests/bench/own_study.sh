@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# A user's own study: from new to a report, with mistakes and awkward names on the way.
+# A user's own study: from new to compare, with mistakes and an interrupt on the way.
 set -euo pipefail
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
@@ -60,48 +60,6 @@ check_mistakes() {
   expect_failure 'partitions, sync-queue' "$bench" nothing
 }
 
-# Each pass runs n statements that lock n + 1 tables each, which is quadratic by construction.
-write_awkward_study() {
-  mkdir awkward
-  cat >awkward/setup.sql <<'SQL'
-CREATE TABLE t (k int) PARTITION BY LIST (k);
-SELECT format('CREATE TABLE t%s PARTITION OF t FOR VALUES IN (%s)', k, k) FROM generate_series(1, :n) k \gexec
-SQL
-  printf '%s\n' "SELECT 'SELECT FROM t' FROM generate_series(1, :n) \\gexec" >awkward/run.sql
-  printf '\xEF\xBB\xBF' >awkward/study.ini
-  sed 's/$/\r/' >>awkward/study.ini <<'INI'
-[experiment <b>bold</b>]
-title = <script>alert(1)</script>
-label = '; system("touch hacked"); `touch hacked` <i> \n &#60; é
-setup = setup.sql
-run = run.sql
-language = psql
-sizes = 2, 8, 32
-[variant ="; system("touch hacked") <b>&]
-INI
-}
-
-check_report() {
-  write_awkward_study
-  "$bench" awkward --quick --rounds 1 --out out >table 2>errors || fail "$(cat errors)"
-  contains table 'relations_opened (quadratic)'
-  contains out/report.html '<svg' '&lt;script&gt;' 'taking locks (quadratic)' 'No race in' Seed
-  contains out/results.csv "\"'=\"\"; system(\"\"touch hacked\"\") <b>&\",2,ns_per_op"
-  # shellcheck disable=SC2016 # The backquotes are text.
-  contains out/1-*ns_per_op.svg "'; system(" '`touch hacked` &lt;i' '\n &amp;#60; é'
-  ! grep -qE '<(b|i|script)>' out/report.html out/*.svg || fail 'a name became markup'
-  [[ ! -e hacked ]] || fail 'a name was run as a command'
-  expect '' awk 'length > 72' out/report.txt
-  "$bench" compare out/results.csv out/results.csv >comparison
-  contains comparison '  ="; system("touch hacked") <b>&  '
-}
-
-check_without_gnuplot() {
-  PATH=$scratch "$bench" mine --sizes 1 -v rows=10 --variants best --quick --out bare &>errors
-  contains bare/report.html 'gnuplot is not installed' Findings
-  expect $'report.html\nreport.txt\nresults.csv' ls bare
-}
-
 check_interrupt() {
   interrupt_stalled_sweep --variants best
   expect 1 figures best plans_built
@@ -110,7 +68,5 @@ check_interrupt() {
 check_new_study
 check_noise
 check_mistakes
-check_report
-check_without_gnuplot
 check_interrupt
 expect '' ls temporary
