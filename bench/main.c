@@ -10,8 +10,7 @@
 static const char USAGE[] =
     "Usage: execlab-bench STUDY[/EXPERIMENT] [OPTION...]   sweep a built-in study, or a folder\n"
     "       execlab-bench list                             studies, variants and strategies\n"
-    "       execlab-bench new NAME                         write a study of your own to start "
-    "from\n"
+    "       execlab-bench new NAME                         write a study to start from\n"
     "       execlab-bench compare OLD.csv NEW.csv          show what changed between two sweeps\n"
     "       execlab-bench races [OPTION...]                explore races with DDL; see its --help\n"
     "\n"

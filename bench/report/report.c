@@ -12,7 +12,7 @@
 #include <string.h>
 
 /* Only the explorer gives a verdict. A strategy's unsafe mark is a claim, and plays no part. */
-static const char *explore(Arena *arena, const Sweep *sweep, const Curve *curve)
+static const char *explore(Arena *arena, const Curve *curve)
 {
     if (curve->variant->server != SERVER_EXECLAB) {
         return "Not explored: it is another server.";
@@ -26,14 +26,17 @@ static const char *explore(Arena *arena, const Sweep *sweep, const Curve *curve)
         }
     }
     program_progress("exploring races for %s", curve->variant->name);
-    RaceVerdict verdict = races_verdict(arena, &strategies, sweep->options->is_quick);
+
+    /* The quick set, since the full one takes twenty times as long for each variant. */
+    RaceVerdict verdict = races_verdict(arena, &strategies, true);
     switch (verdict.finding) {
     case RACES_SAFE:
-        return arena_format(arena, "No race in %d schedules.", verdict.schedule_count);
+        return arena_format(arena, "No race in the %d schedules of races --quick.",
+                            verdict.schedule_count);
     case RACES_FOUND:
-        return arena_format(arena,
-                            "RACE FOUND, in %d of %d schedules. To see it: execlab-bench races%s",
-                            verdict.race_count, verdict.schedule_count, options.data);
+        return arena_format(
+            arena, "RACE FOUND, in %d of %d schedules. To see it: execlab-bench races --quick%s",
+            verdict.race_count, verdict.schedule_count, options.data);
     default:
         return arena_format(arena, "Not explored: %s.", verdict.trouble);
     }
@@ -47,7 +50,7 @@ static List gather_verdicts(Arena *arena, const List *sweeps)
             const char *name = curve->variant->name;
             if (definition_find(&verdicts, name) == NULL) {
                 list_append(arena, &verdicts,
-                            definition_create(arena, name, explore(arena, sweep, curve), NULL));
+                            definition_create(arena, name, explore(arena, curve), NULL));
             }
         }
     }
