@@ -135,8 +135,12 @@ static CachedAncestors *follow_link(Backend *backend, CachedAncestors *child)
     return child->parent;
 }
 
+/* A walk costs more than a list, so it is spared where it cannot end at an arbiter. */
 static bool ask_parent_links(Backend *backend, const Index *index, const OidList *arbiters)
 {
+    if (!index->tree.key->is_unique) {
+        return false;
+    }
     for (CachedAncestors *above = follow_link(backend, entry_of(backend, index)); above != NULL;
          above = follow_link(backend, above)) {
         if (oid_list_contains(arbiters, above->index)) {

@@ -44,6 +44,7 @@ typedef enum SubqueryKind {
     SUBQUERY_EXISTS,
     SUBQUERY_ANY,
     SUBQUERY_ALL,
+    SUBQUERY_MEMBERS, /* For pruning: the array of what an IN compares with, its one argument. */
 } SubqueryKind;
 
 /* Columns count from 0. A table's row has these before its first one. */

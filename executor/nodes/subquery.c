@@ -1,6 +1,6 @@
 #include "executor/nodes/subquery.h"
 
-#include "engine/expression/tree.h"
+#include "engine/types/array.h"
 #include "executor/nodes/saved_row.h"
 
 void subquery_start_all(Execution *execution)
@@ -93,61 +93,71 @@ static Value test_hashed_rows(Subquery *subquery, const Expression *expression,
     return sought.is_null || subquery->has_null ? value_null() : result;
 }
 
-static bool reads_slot(const Expression *node, void *slot)
-{
-    return node->kind == EXPRESSION_COLUMN && node->column.slot == *(const int *)slot;
-}
-
-/* "= ANY" and "<> ALL" both ask whether the left value is among the rows. */
-static bool is_membership_test(const Expression *expression, int slot)
-{
-    const Expression *test = expression->arguments[0];
-    Comparison wanted =
-        expression->subquery.kind == SUBQUERY_ANY ? COMPARE_EQUAL : COMPARE_NOT_EQUAL;
-    return test->kind == EXPRESSION_COMPARE && test->compare.comparison == wanted &&
-           !expression_visit(test->arguments[0], reads_slot, &slot) &&
-           type_hashes_alike(test->arguments[0]->type.id, test->arguments[1]->type.id);
-}
-
-static void hash_rows(Subquery *subquery, const Expression *test)
+static void collect_members(Subquery *subquery, const Expression *member)
 {
     Node *node = subquery->node;
-    List sought = {(void **)&test->arguments[0], 1, 1};
-    List stored = {(void **)&test->arguments[1], 1, 1};
-    subquery->hashed = row_table_create(node->execution->arena, &stored, &sought);
+    Arena *arena = node->execution->arena;
+    Value *values = NULL;
+    int count = 0;
+    int capacity = 0;
+    node_rewind(node);
     while (node_next(node)) {
-        Value value = node_evaluate(node, test->arguments[1]);
+        Value value = node_evaluate(node, member);
         subquery->has_null |= value.is_null;
         if (!value.is_null) {
-            row_table_enter(subquery->hashed, &value);
+            values = arena_grow_array(arena, values, count, &capacity, sizeof(Value));
+            values[count++] = value_copy(arena, value);
         }
+    }
+    subquery->members = values;
+    subquery->member_count = count;
+    subquery->has_run = true;
+}
+
+static Value evaluate_members(Subquery *subquery, const Expression *member, Arena *arena)
+{
+    if (!subquery->has_run) {
+        collect_members(subquery, member);
+    }
+    return array_build(arena, member->type.id, subquery->members, subquery->member_count);
+}
+
+static void hash_members(Subquery *subquery, const Expression *test)
+{
+    if (!subquery->has_run) {
+        collect_members(subquery, test->arguments[1]);
+    }
+    List sought = {(void **)&test->arguments[0], 1, 1};
+    List stored = {(void **)&test->arguments[1], 1, 1};
+    subquery->hashed = row_table_create(subquery->node->execution->arena, &stored, &sought);
+    for (int i = 0; i < subquery->member_count; i++) {
+        row_table_enter(subquery->hashed, &subquery->members[i]);
     }
 }
 
-static void keep_rows(Subquery *subquery, const Expression *expression)
+static void keep_rows(Subquery *subquery)
 {
     Node *node = subquery->node;
     Arena *arena = node->execution->arena;
     node_rewind(node);
-    if (is_membership_test(expression, node->plan->slot)) {
-        hash_rows(subquery, expression->arguments[0]);
-        return;
-    }
     while (node_next(node)) {
         list_append(arena, &subquery->rows,
                     saved_row_create(node->execution, arena, &node->plan->slots));
     }
+    subquery->has_run = true;
 }
 
 static Value evaluate_quantified(Subquery *subquery, const Expression *expression,
                                  Evaluation *evaluation)
 {
-    if (!bitset_is_empty(&subquery->node->plan->reads)) {
+    const PlanNode *plan = subquery->node->plan;
+    if (!bitset_is_empty(&plan->reads)) {
         return test_fresh_rows(subquery->node, expression, evaluation);
     }
-    if (!subquery->has_run) {
-        keep_rows(subquery, expression);
-        subquery->has_run = true;
+    if (subquery->hashed == NULL && plan_is_membership_test(expression, plan)) {
+        hash_members(subquery, expression->arguments[0]);
+    } else if (!subquery->has_run) {
+        keep_rows(subquery);
     }
     return subquery->hashed != NULL ? test_hashed_rows(subquery, expression, evaluation)
                                     : test_kept_rows(subquery, expression, evaluation);
@@ -161,6 +171,9 @@ Value subquery_evaluate(const Expression *expression, Evaluation *evaluation)
     backend_check_stack(execution->backend);
     if (kind == SUBQUERY_ANY || kind == SUBQUERY_ALL) {
         return evaluate_quantified(subquery, expression, evaluation);
+    }
+    if (kind == SUBQUERY_MEMBERS) {
+        return evaluate_members(subquery, expression->arguments[0], evaluation->arena);
     }
 
     Node *node = subquery->node;

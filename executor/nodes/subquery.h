@@ -8,9 +8,11 @@
 typedef struct Subquery {
     Node *node;
     bool has_run;
-    Value result;     /* Of a scalar or EXISTS subquery. */
-    List rows;        /* SavedRow: those of an ANY or ALL subquery that is not hashed. */
-    RowTable *hashed; /* The values of an IN subquery, other than NULL. */
+    Value result;         /* Of a scalar or EXISTS subquery. */
+    List rows;            /* SavedRow: those of an ANY or ALL subquery that is not hashed. */
+    const Value *members; /* The values of an IN subquery other than NULL, and the same hashed. */
+    int member_count;
+    RowTable *hashed;
     bool has_null;
 } Subquery;
 

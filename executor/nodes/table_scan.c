@@ -31,10 +31,11 @@ static void start_table_scan(Node *node)
     scan->survivors = execution_survivors(execution, node->plan);
     for (int i = 0; i < scan->survivors.count; i++) {
         int position = scan->survivors.items[i];
-        if (execution->plan->relations[position].is_partitioned) {
-            execution_open_relation(execution, position);
-        } else {
+        const PlanRelation *entry = &execution->plan->relations[position];
+        if (!entry->is_partitioned) {
             start_leaf(execution, position);
+        } else if (entry->is_prunable) {
+            execution_open_relation(execution, position); /* It may not be locked yet. */
         }
     }
 }

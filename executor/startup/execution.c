@@ -61,9 +61,9 @@ static Evaluation start_up_evaluation(const Execution *execution)
  */
 static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
 {
-    relation_prefetch(entry->relation);
     buffer_prefetch_place(backend, entry->tree.file, 0);
     buffer_prefetch_place(backend, entry->heap.file, 0);
+    relation_prefetch(entry->relation);
 }
 
 void execution_prune(Execution *execution)

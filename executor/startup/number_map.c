@@ -8,7 +8,10 @@ enum {
 static NumberMapEntry *find_entry(const NumberMap *map, uint32_t key)
 {
     uint32_t mask = map->capacity - 1;
-    uint32_t place = (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32) & mask;
+    uint32_t hash = (uint32_t)((key * UINT64_C(0x9E3779B97F4A7C15)) >> 32);
+
+    /* The smallest map fills from the front, so that its branches do not depend on the keys. */
+    uint32_t place = map->capacity == FIRST_CAPACITY ? 0 : hash & mask;
     while (map->entries[place].value != NULL && map->entries[place].key != key) {
         place = (place + 1) & mask;
     }

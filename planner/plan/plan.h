@@ -196,6 +196,9 @@ static inline int plan_subtree_end(const Plan *plan, int position)
     return entry->is_partitioned ? entry->level->end : position + 1;
 }
 
+/* Whether an ANY or ALL asks only whether a value is among the rows, so that hashing serves. */
+bool plan_is_membership_test(const Expression *expression, const PlanNode *subquery);
+
 /*
  * Plans a statement whose tables are locked: a custom plan for `parameters`, or a generic one if
  * that is NULL. Locks the partitions and indexes that it looks at, and pins them to `arena`. The

@@ -69,6 +69,9 @@ List planner_push_into_query(Planner *planner, const Query *query, int slot,
                              const List *conditions);
 void planner_push_having(Planner *planner, const Query *query, const List *having, List *where);
 
+/* membership.c: the conditions, and `column = ANY (values)` for each `column IN (subquery)`. */
+const List *planner_add_memberships(Planner *planner, const List *conditions);
+
 /* source_plan.c */
 PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions);
 

@@ -8,6 +8,7 @@ typedef struct Expansion {
     Planner *planner;
     const Source *source;
     const List *conditions;
+    const List *pruning_conditions; /* The same, and more that only pruning gains from. */
     Bitset unusable_subqueries;
     bool may_prune_at_run_time;
     TableScanPlan *scan;
@@ -93,7 +94,7 @@ static PruneRequest describe_pruning(Expansion *expansion, const Relation *paren
         .key = key,
         .slot = expansion->source->slot,
         .key_columns = key_columns,
-        .conditions = expansion->conditions,
+        .conditions = expansion->pruning_conditions,
         .unusable_subqueries = &expansion->unusable_subqueries,
     };
 }
@@ -103,11 +104,11 @@ static const List *add_implied_conditions(Expansion *expansion, const Ancestry *
 {
     if (partition_bounds_default(level->bounds) == NO_PARTITION ||
         expansion->conditions->count == 0) {
-        return expansion->conditions;
+        return expansion->pruning_conditions;
     }
     Arena *arena = expansion->planner->arena;
     List *conditions = ARENA_NEW(arena, List);
-    list_append_all(arena, conditions, expansion->conditions);
+    list_append_all(arena, conditions, expansion->pruning_conditions);
     for (const Ancestry *above = level->parent; above != NULL; above = above->parent) {
         const Expression *column = above->first_key_column;
         if (column->column.number == level->first_key_column->column.number) {
@@ -261,6 +262,11 @@ PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const 
         .may_prune_at_run_time = planner_may_prune_at_run_time(planner, source),
         .scan = &node->scan,
     };
+
+    /* For a scan that runs once for each outer row, going through the values again is too dear. */
+    expansion.pruning_conditions = bitset_is_empty(&node->reads)
+                                       ? planner_add_memberships(planner, expansion.conditions)
+                                       : expansion.conditions;
     node->scan.root = expand(&expansion, source->table, NULL);
 
     if (node->scan.prunes_at_start) {

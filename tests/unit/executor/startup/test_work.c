@@ -1,6 +1,8 @@
 /* test_work.c: the work that each preset and strategy does for one row among many partitions. */
 #include "tests/support/database.h"
 
+#include <string.h>
+
 enum {
     LEAVES = 100
 };
@@ -200,6 +202,17 @@ static void test_a_join_prunes_on_each_rescan(void **state)
                 "              Filter: ((id < 20) AND (balance > '-9'::integer))");
 }
 
+static void test_in_a_subquery_prunes(void **state)
+{
+    const char *query =
+        "SELECT id FROM accounts WHERE id < 30 AND id IN (VALUES (11), (NULL), (12))";
+    assert_rows(*state, query, "11\n12");
+    const char *plan = query_text(*state, "EXPLAIN (ANALYZE) %s", query);
+    assert_non_null(strstr(plan, "accounts_0 accounts_1 (never executed)"));
+    assert_non_null(strstr(plan, "accounts_1 accounts_2 (actual rows=2 loops=1)"));
+    assert_non_null(strstr(plan, "accounts_2 accounts_3 (never executed)"));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +228,7 @@ int main(void)
         cmocka_unit_test(test_a_stale_survivor_makes_the_statement_plan_again),
         cmocka_unit_test(test_explain_shows_what_was_pruned),
         cmocka_unit_test(test_a_join_prunes_on_each_rescan),
+        cmocka_unit_test(test_in_a_subquery_prunes),
     };
     return cmocka_run_group_tests(tests, set_up_accounts, tear_down_database);
 }
