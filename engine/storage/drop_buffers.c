@@ -114,6 +114,8 @@ static void drop_by_threshold(Backend *backend, Batch batch)
 {
     if (batch.count > backend->settings.drop_threshold) {
         drop_by_bsearch(backend, batch);
+    } else if (batch.count == 1) {
+        scan_pool(backend, batch, is_only_file); /* A loop of one would double the pass's time. */
     } else {
         scan_pool(backend, batch, search_linearly);
     }
