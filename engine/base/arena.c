@@ -186,7 +186,7 @@ static void retire(Arena *arena, Block *block)
     arena->retired = block;
 }
 
-__attribute__((noinline)) static void *allocate_in_new_block(Arena *arena, size_t size)
+OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
 {
     if (size > LARGEST_BLOCK_SIZE / 4) {
         retire(arena, create_block(arena, size));

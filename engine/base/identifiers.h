@@ -25,4 +25,5 @@ enum {
 #define PRINTF_FORMAT(format_position, first_argument)                                             \
     __attribute__((format(printf, format_position, first_argument)))
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define OUT_OF_LINE __attribute__((noinline)) /* Keeps a rare path out of a hot function. */
 #define UNUSED __attribute__((unused))

@@ -127,7 +127,7 @@ static bool settle_doubts(Backend *backend, CatalogScan *scan, Arena *scratch,
     return true;
 }
 
-static void refresh(Backend *backend, const Relation *parent, CachedBounds *cached)
+OUT_OF_LINE static void refresh(Backend *backend, const Relation *parent, CachedBounds *cached)
 {
     Arena *scratch = arena_create_child(backend->arena);
     CatalogScan *scan = catalog_scan_create(backend, scratch);
@@ -142,14 +142,20 @@ static void refresh(Backend *backend, const Relation *parent, CachedBounds *cach
     arena_destroy(scratch);
 }
 
+OUT_OF_LINE static CachedBounds *add(Backend *backend, Oid parent)
+{
+    CachedBounds *cached = caches_allocate(backend, sizeof(CachedBounds));
+    cached->parent = parent;
+    HASH_ADD(hh, backend->catalog->bounds, parent, sizeof(Oid), cached);
+    return cached;
+}
+
 PartitionBounds *bounds_cache_get(Backend *backend, const Relation *parent)
 {
     assert(parent->partition_key != NULL);
     CachedBounds *cached = find(backend, parent->oid);
     if (cached == NULL) {
-        cached = caches_allocate(backend, sizeof(CachedBounds));
-        cached->parent = parent->oid;
-        HASH_ADD(hh, backend->catalog->bounds, parent, sizeof(Oid), cached);
+        cached = add(backend, parent->oid);
     }
     if (cached->bounds == NULL || cached->doubt_count > 0) {
         refresh(backend, parent, cached);

@@ -185,7 +185,7 @@ static inline int find_flat_key(const PartitionBounds *bounds, int64_t key)
 }
 
 /* The same for any RANGE or LIST key, which may hold NULL. */
-static int find_key(const PartitionBounds *bounds, const Value *key_values)
+OUT_OF_LINE static int find_key(const PartitionBounds *bounds, const Value *key_values)
 {
     for (int column = 0; column < bounds->key.column_count; column++) {
         if (key_values[column].is_null) {
@@ -208,14 +208,19 @@ static int find_key(const PartitionBounds *bounds, const Value *key_values)
     return entry->owner;
 }
 
+OUT_OF_LINE static int route_by_hash(const PartitionBounds *bounds, const Value *key_values)
+{
+    uint64_t hash = 0;
+    for (int column = 0; column < bounds->key.column_count; column++) {
+        hash = partition_hash_add(hash, bounds->key.types[column].id, key_values[column]);
+    }
+    return partition_bounds_route_hash(bounds, hash);
+}
+
 int partition_bounds_route(const PartitionBounds *bounds, const Value *key_values)
 {
     if (bounds->key.method == PARTITION_BY_HASH) {
-        uint64_t hash = 0;
-        for (int column = 0; column < bounds->key.column_count; column++) {
-            hash = partition_hash_add(hash, bounds->key.types[column].id, key_values[column]);
-        }
-        return partition_bounds_route_hash(bounds, hash);
+        return route_by_hash(bounds, key_values);
     }
     if (bounds->is_flat && !key_values[0].is_null) {
         return or_default(bounds, find_flat_key(bounds, key_values[0].integer));

@@ -57,7 +57,7 @@ static CacheEntry *pack_entry(Backend *backend, const Relation *built)
     return entry;
 }
 
-static CacheEntry *load_entry(Backend *backend, Oid oid)
+OUT_OF_LINE static CacheEntry *load_entry(Backend *backend, Oid oid)
 {
     Arena *scratch = arena_create_child(backend->arena);
     Arena *details = NULL;
@@ -259,9 +259,9 @@ static bool columns_agree(const TableShape *left, const TableShape *right)
     return true;
 }
 
-const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to)
+OUT_OF_LINE static const int *map_by_name(Arena *arena, const Relation *from, const Relation *to)
 {
-    if (from->shape == to->shape || columns_agree(from->shape, to->shape)) {
+    if (columns_agree(from->shape, to->shape)) {
         return NULL;
     }
     int *map = ARENA_NEW_ARRAY(arena, int, to->shape->column_count);
@@ -269,6 +269,11 @@ const int *relation_column_map(Arena *arena, const Relation *from, const Relatio
         map[i] = to->shape->columns[i].is_dropped ? -1 : find_namesake(from, to, i);
     }
     return map;
+}
+
+const int *relation_column_map(Arena *arena, const Relation *from, const Relation *to)
+{
+    return from->shape == to->shape ? NULL : map_by_name(arena, from, to);
 }
 
 /* The OID of the partition to which `ancestor` sends a row of `partition`, or INVALID_OID. */

@@ -54,8 +54,8 @@ static BufferHeader *read_in(Backend *backend, FileNumber file, BlockNumber bloc
 }
 
 /* NULL past the file's end. */
-__attribute__((noinline)) static BufferHeader *latch_slowly(Backend *backend, FileNumber file,
-                                                            BlockNumber block, LatchMode mode)
+OUT_OF_LINE static BufferHeader *latch_slowly(Backend *backend, FileNumber file, BlockNumber block,
+                                              LatchMode mode)
 {
     BufferTag tag = buffer_tag(file, block);
     assert(!holds_latch(backend, tag));

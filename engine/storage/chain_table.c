@@ -38,7 +38,7 @@ static void link_entry(ChainTable *table, ChainEntry *entry)
     *slot = entry;
 }
 
-__attribute__((noinline)) static void add_spare_entry(ChainTable *table)
+OUT_OF_LINE static void add_spare_entry(ChainTable *table)
 {
     if (table->entry_count == table->slot_count) {
         ChainTable old = *table;

@@ -68,8 +68,7 @@ static void mark_pieces(ChangedPage *changed, size_t offset, size_t length)
     }
 }
 
-__attribute__((noinline)) static void note_for_log(BackendStorage *own, Page *page, size_t offset,
-                                                   size_t length)
+OUT_OF_LINE static void note_for_log(BackendStorage *own, Page *page, size_t offset, size_t length)
 {
     ChangedPage *changed = find_changed_page(own, page);
     mark_pieces(changed != NULL ? changed : add_changed_page(own, page), offset, length);
@@ -162,7 +161,7 @@ static void log_page(const BackendStorage *own, ChangedPage *changed)
     }
 }
 
-__attribute__((noinline)) static void log_change(BackendStorage *own)
+OUT_OF_LINE static void log_change(BackendStorage *own)
 {
     log_begin_record(own->log);
     for (int i = 0; i < own->changed_page_count; i++) {

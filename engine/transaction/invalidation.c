@@ -146,7 +146,7 @@ void invalidation_undo(Backend *backend)
 }
 
 /* Copies the messages out, so that no handler runs under the mutex. */
-__attribute__((noinline)) static void read_batch(Backend *backend)
+OUT_OF_LINE static void read_batch(Backend *backend)
 {
     BackendInvalidations *own = backend->invalidations;
     InvalidationQueue *queue = own->queue;

@@ -107,8 +107,7 @@ void lock_forget(BackendLocks *own, LocalLock *local)
 }
 
 /* If this raises, the abort that follows clears the private entry. */
-__attribute__((noinline)) static bool acquire_shared(Backend *backend, LocalLock *local,
-                                                     bool may_wait)
+OUT_OF_LINE static bool acquire_shared(Backend *backend, LocalLock *local, bool may_wait)
 {
     BackendLocks *own = backend->locks;
     if (is_strong(local->tag, local->mode) && !local->counts_as_strong) {
