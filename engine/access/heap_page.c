@@ -1,10 +1,6 @@
 /* heap_page.c: finds and reclaims versions within one page. In PostgreSQL: pruneheap.c. */
 #include "engine/access/heap_page.h"
 
-enum {
-    CACHE_LINE = 64
-};
-
 RowId heap_page_row_id(const HeapPage *page, BlockNumber block, const Version *version)
 {
     return row_id_make(block, heap_page_place(page, version->slot), version->generation);
@@ -76,7 +72,7 @@ bool version_is_visible(const Version *version, const Snapshot *snapshot)
 static void prefetch_version(const Version *version)
 {
     for (int line = 0; line < 4; line++) {
-        __builtin_prefetch((const char *)version + line * CACHE_LINE);
+        __builtin_prefetch((const char *)version + line * CACHE_LINE_SIZE);
     }
 }
 

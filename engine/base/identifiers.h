@@ -1,4 +1,4 @@
-/* identifiers.h: the numbers by which every layer names things. */
+/* identifiers.h: the numbers by which every layer names things, and a few compiler aids. */
 #pragma once
 
 #include <assert.h>
@@ -17,8 +17,13 @@ typedef uint32_t CommandId;
 
 enum {
     INVALID_OID = 0,
+    FIRST_USER_OID = 16384, /* Lower ones are built in. In PostgreSQL: FirstNormalObjectId. */
     INVALID_TRANSACTION = 0,
     NAME_SIZE = 64, /* An identifier's bytes with the terminator, as PostgreSQL's NAMEDATALEN. */
+};
+
+enum {
+    CACHE_LINE_SIZE = 64
 };
 
 #define ARRAY_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))

@@ -41,10 +41,6 @@ void caches_notify(Backend *backend, Oid relation);
 /* Zeroed memory for an entry, aligned to a cache line, which free() takes back. */
 void *caches_allocate(Backend *backend, size_t size);
 
-enum {
-    CACHE_LINE_SIZE = 64
-};
-
 /* The rest is what each cache does on an invalidation. None of it raises or reads the catalog. */
 void relation_forget(Backend *backend, Oid oid);
 void relation_forget_all(Backend *backend);

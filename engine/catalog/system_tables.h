@@ -64,7 +64,6 @@ enum {
     BOOTSTRAP_SUPERUSER = 10,
     CATALOG_SCHEMA = 11,
     PUBLIC_SCHEMA = 2200,
-    FIRST_USER_OID = FIRST_NORMAL_OID,
 };
 
 /* In place of a column's number: the relation as a whole. */

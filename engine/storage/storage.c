@@ -14,7 +14,7 @@
 static void start_shared_memory(Backend *boot)
 {
     Storage *storage = ARENA_NEW(boot->engine->arena, Storage);
-    storage->next_oid = FIRST_NORMAL_OID;
+    storage->next_oid = FIRST_USER_OID;
     storage->next_file = FIRST_NORMAL_FILE;
     boot->engine->storage = storage;
 

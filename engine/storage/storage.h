@@ -14,11 +14,7 @@ void storage_attach(Backend *backend);
 /* CHECKPOINT: returns when one that began after this call has ended. Raises if that failed. */
 void storage_checkpoint(Backend *backend);
 
-enum {
-    FIRST_NORMAL_OID = 16384
-};
-
-/* Counts up from FIRST_NORMAL_OID. An OID that reached a page is never given out again. */
+/* Counts up from FIRST_USER_OID. An OID that reached a page is never given out again. */
 Oid storage_next_oid(Backend *backend);
 
 /* For transaction.c: makes a commit, with the files that it keeps and drops, survive a crash. */

@@ -85,8 +85,8 @@ typedef struct FastPathGroup {
 
 /* The side of a connection that others can see. In PostgreSQL: PGPROC. */
 typedef struct Locker {
-    alignas(64) Spinlock fast_path_lock; /* For the next five. */
-    bool transaction_is_shared;          /* Its lock on its own id is in the shared table. */
+    alignas(CACHE_LINE_SIZE) Spinlock fast_path_lock; /* For the next five. */
+    bool transaction_is_shared; /* Its lock on its own id is in the shared table. */
     int process_id;
     int group_count; /* A power of two, or zero. */
     FastPathGroup *groups;
@@ -105,7 +105,7 @@ typedef struct Locker {
 } Locker;
 
 typedef struct LockPartition {
-    alignas(64) pthread_mutex_t mutex;
+    alignas(CACHE_LINE_SIZE) pthread_mutex_t mutex;
     ChainTable locks;
     ChainTable holders;
 } LockPartition;

@@ -1,10 +1,6 @@
 /* planner.c: plans a whole statement and completes its range table. */
 #include "planner/plan/planner.h"
 
-enum {
-    CACHE_LINE_SIZE = 64
-};
-
 static_assert(sizeof(PlanRelation) == CACHE_LINE_SIZE, "a leaf should cost one cache miss");
 
 /* Only a table's width is worth trimming, as its columns are decoded one by one. */
