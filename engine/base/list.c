@@ -1,6 +1,7 @@
 #include "engine/base/list.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 void list_append(Arena *arena, List *list, const void *item)
 {
@@ -14,6 +15,16 @@ void list_append_all(Arena *arena, List *list, const List *others)
     for (int i = 0; i < others->count; i++) {
         list_append(arena, list, others->items[i]);
     }
+}
+
+bool name_is_among(const char *name, const char *const *names, int count)
+{
+    for (int i = 0; i < count; i++) {
+        if (strcmp(name, names[i]) == 0) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void oid_list_append(Arena *arena, OidList *list, Oid oid)

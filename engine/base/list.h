@@ -21,6 +21,9 @@ void list_append_all(Arena *arena, List *list, const List *others);
          item##_position = (void *)((intptr_t)item##_position + 1))
 // NOLINTEND(bugprone-macro-parentheses)
 
+/* Whether a C array of `count` strings holds `name`. */
+bool name_is_among(const char *name, const char *const *names, int count);
+
 typedef struct OidList {
     Oid *items;
     int count;

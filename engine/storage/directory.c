@@ -86,16 +86,6 @@ static void lock_directory(Backend *boot)
     system_file_raise(boot, errno, "lock directory", storage->path);
 }
 
-static bool is_among(const char *name, const char *const *names, int count)
-{
-    for (int i = 0; i < count; i++) {
-        if (strcmp(name, names[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Empty, or holding only what lay_out had made when it was cut short. */
 static bool is_unused(Backend *boot)
 {
@@ -104,7 +94,7 @@ static bool is_unused(Backend *boot)
     bool is_begun = faccessat(boot->engine->storage->directory, "format.new", F_OK, 0) == 0;
     List names = system_file_list(boot, ".");
     list_for_each (const char, name, &names) {
-        bool is_own = is_begun && is_among(name, own_names, ARRAY_LENGTH(own_names));
+        bool is_own = is_begun && name_is_among(name, own_names, ARRAY_LENGTH(own_names));
         if (!is_own && strcmp(name, "lost+found") != 0) {
             return false;
         }

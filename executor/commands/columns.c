@@ -113,11 +113,9 @@ ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *tabl
 void columns_check_name(Backend *backend, const char *name)
 {
     static const char *const RESERVED[] = {"tableoid", "ctid", "xmin", "xmax", "cmin", "cmax"};
-    for (int i = 0; i < ARRAY_LENGTH(RESERVED); i++) {
-        if (strcmp(RESERVED[i], name) == 0) {
-            error_raise(backend, SQLSTATE_DUPLICATE_COLUMN,
-                        "column name \"%s\" conflicts with a system column name", name);
-        }
+    if (name_is_among(name, RESERVED, ARRAY_LENGTH(RESERVED))) {
+        error_raise(backend, SQLSTATE_DUPLICATE_COLUMN,
+                    "column name \"%s\" conflicts with a system column name", name);
     }
 }
 

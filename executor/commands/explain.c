@@ -25,19 +25,11 @@ typedef struct ExplainOptions {
     bool timing;
 } ExplainOptions;
 
-static bool is_one_of(const char *name, const char *const *names)
-{
-    while (*names != NULL && strcmp(*names, name) != 0) {
-        names++;
-    }
-    return *names != NULL;
-}
-
 /* COSTS and TIMING are accepted for the sake of scripts: a node shows neither. */
 static void read_option(Backend *backend, const PgQuery__DefElem *option, ExplainOptions *options)
 {
-    static const char *const ONLY_OFF[] = {"verbose", "buffers",      "wal",       "settings",
-                                           "memory",  "generic_plan", "serialize", NULL};
+    static const char *const ONLY_OFF[] = {"verbose", "buffers",      "wal",      "settings",
+                                           "memory",  "generic_plan", "serialize"};
     const char *name = option->defname;
     if (strcmp(name, "analyze") == 0) {
         options->analyze = node_option_boolean(backend, option);
@@ -54,7 +46,7 @@ static void read_option(Backend *backend, const PgQuery__DefElem *option, Explai
         if (strcasecmp(node_option_string(backend, option), "text") != 0) {
             error_unsupported(backend, "EXPLAIN in a format other than text");
         }
-    } else if (!is_one_of(name, ONLY_OFF)) {
+    } else if (!name_is_among(name, ONLY_OFF, ARRAY_LENGTH(ONLY_OFF))) {
         error_raise_at(backend, option->location, SQLSTATE_SYNTAX_ERROR,
                        "unrecognized EXPLAIN option \"%s\"", name);
     } else if (node_option_boolean(backend, option)) {

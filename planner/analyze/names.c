@@ -7,16 +7,6 @@ enum {
     MAX_TYPE_MODIFIERS = 2,
 };
 
-static bool is_among(const char *name, const char *const *names, int count)
-{
-    for (int i = 0; i < count; i++) {
-        if (strcmp(name, names[i]) == 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool is_built_in(QualifiedName name)
 {
     return name.schema == NULL || strcmp(name.schema, "pg_catalog") == 0;
@@ -42,7 +32,7 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
     if (id != TYPE_INVALID) {
         return id;
     }
-    if (is_among(name.name, unsupported, ARRAY_LENGTH(unsupported))) {
+    if (name_is_among(name.name, unsupported, ARRAY_LENGTH(unsupported))) {
         error_raise_at(backend, type->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "type %s is not supported", name.name);
     }
@@ -92,7 +82,7 @@ void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_
 {
     static const char *const names_of_c[] = {"C", "POSIX", "default"};
     QualifiedName name = node_qualified_name(backend, parts, count);
-    if (!is_built_in(name) || !is_among(name.name, names_of_c, ARRAY_LENGTH(names_of_c))) {
+    if (!is_built_in(name) || !name_is_among(name.name, names_of_c, ARRAY_LENGTH(names_of_c))) {
         error_unsupported(backend, "a collation other than C");
     }
 }

@@ -144,10 +144,8 @@ static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *ite
     if (item->source == NULL || item->source->kind != SOURCE_TABLE) {
         return NULL;
     }
-    for (int i = 0; i < ARRAY_LENGTH(unsupported); i++) {
-        if (strcmp(name, unsupported[i]) == 0) {
-            scope_unsupported(scope, location, "a system column other than tableoid");
-        }
+    if (name_is_among(name, unsupported, ARRAY_LENGTH(unsupported))) {
+        scope_unsupported(scope, location, "a system column other than tableoid");
     }
     if (strcmp(name, "tableoid") != 0) {
         return NULL;
