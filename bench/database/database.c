@@ -4,7 +4,7 @@
 #include "bench/base/random.h"
 #include "bench/database/socket_server.h"
 #include "engine/base/backend.h"
-#include "frontend/script/script.h"
+#include "engine/types/quote.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -94,7 +94,7 @@ bool database_set(Link *link, const Definition *setting)
 {
     /* SET would not take a list, such as search_path, in one string. */
     const char *sql = arena_format(link->arena, "SELECT set_config(%s, %s, false)",
-                                   script_quote_literal(link->arena, setting->name),
-                                   script_quote_literal(link->arena, setting->value));
+                                   quote_string(link->arena, setting->name, '\''),
+                                   quote_string(link->arena, setting->value, '\''));
     return link_query(link, sql, NULL, NULL);
 }

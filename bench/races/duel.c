@@ -2,7 +2,7 @@
 
 #include "bench/base/definition.h"
 #include "engine/base/text_buffer.h"
-#include "frontend/script/script.h"
+#include "engine/types/quote.h"
 
 /*
  * A waiter looks for a deadlock once. Nearly always the command waits first and the statement
@@ -73,8 +73,8 @@ static bool create_user(Duel *duel, Arena *arena)
     if (duel->scenario->user == NULL) {
         return true;
     }
-    const char *sql = arena_format(arena, "CREATE ROLE %s LOGIN",
-                                   script_quote_identifier(arena, duel->scenario->user));
+    const char *sql =
+        arena_format(arena, "CREATE ROLE %s LOGIN", quote_name(arena, duel->scenario->user));
     return duel_expect(duel, "creating the user", actor_run(duel->keeper, sql));
 }
 
@@ -147,7 +147,7 @@ Inspection duel_inspect(Duel *duel, Arena *arena)
     text_buffer_append(&checks, "SELECT true");
     list_for_each (const char, table, &tables) {
         describe_table(duel->keeper, table, &contents);
-        text_buffer_format(&checks, ", execlab_check(%s)", script_quote_literal(arena, table));
+        text_buffer_format(&checks, ", execlab_check(%s)", quote_string(arena, table, '\''));
     }
     const char *fault = actor_run(duel->keeper, checks.data)->message;
     return (Inspection){contents.data, fault == NULL ? NULL : arena_copy_string(arena, fault)};

@@ -45,14 +45,16 @@ static void append_quoted(Value text, char quote, TextBuffer *output)
     text_buffer_append_character(output, quote);
 }
 
+char *quote_string(Arena *arena, const char *string, char quote)
+{
+    TextBuffer quoted = text_buffer(arena);
+    append_quoted(value_from_string(string), quote, &quoted);
+    return quoted.data;
+}
+
 const char *quote_name(Arena *arena, const char *name)
 {
-    if (!needs_quotes(name)) {
-        return name;
-    }
-    TextBuffer quoted = text_buffer(arena);
-    append_quoted(value_from_string(name), '"', &quoted);
-    return quoted.data;
+    return needs_quotes(name) ? quote_string(arena, name, '"') : name;
 }
 
 void quote_text(Value text, TextBuffer *output)

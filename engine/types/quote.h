@@ -4,6 +4,9 @@
 #include "engine/base/text_buffer.h"
 #include "engine/types/value.h"
 
+/* Puts `string` between two of `quote`, and doubles each one inside it. */
+char *quote_string(Arena *arena, const char *string, char quote);
+
 /* Gives `name` itself unless it needs double quotes. */
 const char *quote_name(Arena *arena, const char *name);
 

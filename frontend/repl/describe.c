@@ -1,6 +1,7 @@
 /* describe.c: \dt and \d, from the system tables. In PostgreSQL: psql/describe.c. */
 #include "frontend/repl/commands.h"
 
+#include "engine/types/quote.h"
 #include "engine/types/scan.h"
 
 #include <string.h>
@@ -20,7 +21,7 @@ static const char *like_pattern(Arena *arena, const char *pattern)
             text_buffer_append_character(&like, is_quoted ? *pattern : ascii_to_lower(*pattern));
         }
     }
-    return script_quote_literal(arena, like.data);
+    return quote_string(arena, like.data, '\'');
 }
 
 #define KIND_NAME                                                                                  \

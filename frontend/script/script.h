@@ -67,7 +67,3 @@ bool script_has_stopped(const Script *script);
 
 /* From any thread: stops before the next statement. A person's input then goes on. */
 void script_interrupt(Script *script);
-
-/* `text` as a string literal, or as an identifier. */
-char *script_quote_literal(Arena *arena, const char *text);
-char *script_quote_identifier(Arena *arena, const char *text);

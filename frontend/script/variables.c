@@ -1,6 +1,8 @@
 /* variables.c: a script's variables, and their substitution. In PostgreSQL: psql/variables.c. */
 #include "frontend/script/state.h"
 
+#include "engine/types/quote.h"
+
 #include <string.h>
 
 typedef struct Variable {
@@ -95,30 +97,6 @@ void variables_print(Script *script)
     }
 }
 
-static char *quote_with(Arena *arena, const char *text, char quote)
-{
-    TextBuffer quoted = text_buffer(arena);
-    text_buffer_append_character(&quoted, quote);
-    for (; *text != '\0'; text++) {
-        if (*text == quote) {
-            text_buffer_append_character(&quoted, quote);
-        }
-        text_buffer_append_character(&quoted, *text);
-    }
-    text_buffer_append_character(&quoted, quote);
-    return quoted.data;
-}
-
-char *script_quote_literal(Arena *arena, const char *text)
-{
-    return quote_with(arena, text, '\'');
-}
-
-char *script_quote_identifier(Arena *arena, const char *text)
-{
-    return quote_with(arena, text, '"');
-}
-
 const char *variables_expand(const Script *script, Arena *arena, const char **cursor)
 {
     const char *name = *cursor + 1;
@@ -140,7 +118,8 @@ const char *variables_expand(const Script *script, Arena *arena, const char **cu
     } else if (value == NULL) {
         return NULL;
     } else {
-        value = closer != '\0' ? quote_with(arena, value, closer) : arena_copy_string(arena, value);
+        value =
+            closer != '\0' ? quote_string(arena, value, closer) : arena_copy_string(arena, value);
     }
     *cursor = name + length + (closer != '\0' ? 1 : 0);
     return value;
