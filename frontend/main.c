@@ -55,9 +55,9 @@ static ExeclabEngine *open_engine(const Options *options)
 
 static void print_shell_word(const char *word)
 {
-    static const char plain[] =
+    static const char PLAIN[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    const char *quote = word[strspn(word, plain)] != '\0' ? "'" : "";
+    const char *quote = word[strspn(word, PLAIN)] != '\0' ? "'" : "";
     fputs(quote, stdout);
     for (; *word != '\0'; word++) {
         if (*word == '\'') {

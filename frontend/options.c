@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const char help[] =
+static const char HELP[] =
     "execlab is a testbed for executor ideas over a small PostgreSQL-like engine.\n"
     "\n"
     "Usage:\n"
@@ -42,7 +42,7 @@ enum {
     OPTION_PORT,
 };
 
-static const struct option long_options[] = {
+static const struct option LONG_OPTIONS[] = {
     {"command", required_argument, NULL, 'c'},
     {"file", required_argument, NULL, 'f'},
     {"variable", required_argument, NULL, 'v'},
@@ -119,7 +119,7 @@ static bool take_repl_option(Arena *arena, int code, ReplOptions *repl)
 
 static const char *long_name(int code)
 {
-    const struct option *option = long_options;
+    const struct option *option = LONG_OPTIONS;
     while (option->name != NULL && option->val != code) {
         option++;
     }
@@ -168,10 +168,10 @@ bool options_parse(Arena *arena, int argument_count, char **arguments, Options *
     optind = options->is_server ? 2 : 1;
 
     int code;
-    while ((code = getopt_long(argument_count, arguments, ":c:f:v:U:AtqhV", long_options, NULL)) >
+    while ((code = getopt_long(argument_count, arguments, ":c:f:v:U:AtqhV", LONG_OPTIONS, NULL)) >
            0) {
         if (code == 'h' || code == 'V') {
-            fputs(code == 'h' ? help : "execlab " EXECLAB_VERSION "\n", stdout);
+            fputs(code == 'h' ? HELP : "execlab " EXECLAB_VERSION "\n", stdout);
             *status = EXIT_SUCCESS;
             return false;
         }

@@ -41,13 +41,13 @@ static RowOutcome judge(Backend *backend, const Claim *claim, TransactionId *riv
 /* Lock modes that conflict with each other just as the row modes do. */
 static LockMode queue_mode(RowLockMode mode)
 {
-    static const LockMode modes[] = {
+    static const LockMode MODES[] = {
         [ROW_LOCK_KEY_SHARE] = LOCK_ACCESS_SHARE,
         [ROW_LOCK_SHARE] = LOCK_ROW_SHARE,
         [ROW_LOCK_NO_KEY_UPDATE] = LOCK_EXCLUSIVE,
         [ROW_LOCK_UPDATE] = LOCK_ACCESS_EXCLUSIVE,
     };
-    return modes[mode];
+    return MODES[mode];
 }
 
 RowOutcome heap_claim(Backend *backend, Claim *claim)

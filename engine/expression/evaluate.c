@@ -216,7 +216,7 @@ static Value evaluate_subquery(const Expression *node, Evaluation *evaluation)
     return evaluation->evaluate_subquery(node, evaluation);
 }
 
-static const Evaluator evaluators[] = {
+static const Evaluator EVALUATORS[] = {
     [EXPRESSION_CONSTANT] = evaluate_constant,
     [EXPRESSION_PARAMETER] = evaluate_parameter,
     [EXPRESSION_COLUMN] = evaluate_column,
@@ -240,7 +240,7 @@ static const Evaluator evaluators[] = {
 
 Value expression_evaluate(const Expression *expression, Evaluation *evaluation)
 {
-    return evaluators[expression->kind](expression, evaluation);
+    return EVALUATORS[expression->kind](expression, evaluation);
 }
 
 bool expression_all_true(const List *conditions, Evaluation *evaluation)

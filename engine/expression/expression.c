@@ -1,7 +1,7 @@
 /* expression.c: makes expression nodes. In PostgreSQL: makefuncs.c. */
 #include "engine/expression/expression.h"
 
-static const char *const comparison_symbols[] = {
+static const char *const COMPARISON_SYMBOLS[] = {
     [COMPARE_LESS] = "<",    [COMPARE_LESS_OR_EQUAL] = "<=",
     [COMPARE_EQUAL] = "=",   [COMPARE_GREATER_OR_EQUAL] = ">=",
     [COMPARE_GREATER] = ">", [COMPARE_NOT_EQUAL] = "<>",
@@ -84,33 +84,33 @@ Expression *expression_compare(Arena *arena, Comparison comparison, const Expres
 
 Comparison comparison_mirror(Comparison comparison)
 {
-    static const Comparison mirrors[] = {
+    static const Comparison MIRRORS[] = {
         [COMPARE_LESS] = COMPARE_GREATER, [COMPARE_LESS_OR_EQUAL] = COMPARE_GREATER_OR_EQUAL,
         [COMPARE_EQUAL] = COMPARE_EQUAL,  [COMPARE_GREATER_OR_EQUAL] = COMPARE_LESS_OR_EQUAL,
         [COMPARE_GREATER] = COMPARE_LESS, [COMPARE_NOT_EQUAL] = COMPARE_NOT_EQUAL,
     };
-    return mirrors[comparison];
+    return MIRRORS[comparison];
 }
 
 Comparison comparison_negate(Comparison comparison)
 {
-    static const Comparison opposites[] = {
+    static const Comparison OPPOSITES[] = {
         [COMPARE_LESS] = COMPARE_GREATER_OR_EQUAL, [COMPARE_LESS_OR_EQUAL] = COMPARE_GREATER,
         [COMPARE_EQUAL] = COMPARE_NOT_EQUAL,       [COMPARE_GREATER_OR_EQUAL] = COMPARE_LESS,
         [COMPARE_GREATER] = COMPARE_LESS_OR_EQUAL, [COMPARE_NOT_EQUAL] = COMPARE_EQUAL,
     };
-    return opposites[comparison];
+    return OPPOSITES[comparison];
 }
 
 const char *comparison_symbol(Comparison comparison)
 {
-    return comparison_symbols[comparison];
+    return COMPARISON_SYMBOLS[comparison];
 }
 
 bool comparison_from_symbol(const char *symbol, Comparison *comparison)
 {
-    for (int i = 0; i < ARRAY_LENGTH(comparison_symbols); i++) {
-        if (strcmp(comparison_symbols[i], symbol) == 0) {
+    for (int i = 0; i < ARRAY_LENGTH(COMPARISON_SYMBOLS); i++) {
+        if (strcmp(COMPARISON_SYMBOLS[i], symbol) == 0) {
             *comparison = i;
             return true;
         }

@@ -21,7 +21,7 @@ static void free_table(void *resource)
 
 void function_registry_create(Engine *engine)
 {
-    static const FunctionSet *const sets[] = {
+    static const FunctionSet *const SETS[] = {
         &aggregate_functions, &array_functions,  &cast_functions,    &datetime_field_functions,
         &datetime_functions,  &float_functions,  &format_functions,  &general_functions,
         &integer_functions,   &md5_functions,    &numeric_functions, &pattern_functions,
@@ -29,8 +29,8 @@ void function_registry_create(Engine *engine)
     };
     engine->functions = ARENA_NEW(engine->arena, struct FunctionRegistry);
     arena_on_reset(engine->arena, free_table, engine->functions);
-    for (int i = 0; i < ARRAY_LENGTH(sets); i++) {
-        function_register(engine, sets[i]->functions, sets[i]->count);
+    for (int i = 0; i < ARRAY_LENGTH(SETS); i++) {
+        function_register(engine, SETS[i]->functions, SETS[i]->count);
     }
 }
 

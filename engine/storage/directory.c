@@ -89,12 +89,12 @@ static void lock_directory(Backend *boot)
 /* Empty, or holding only what lay_out had made when it was cut short. */
 static bool is_unused(Backend *boot)
 {
-    static const char *const own_names[] = {"format.new", "base", "log", "checkpoint.new",
+    static const char *const OWN_NAMES[] = {"format.new", "base", "log", "checkpoint.new",
                                             "checkpoint"};
     bool is_begun = faccessat(boot->engine->storage->directory, "format.new", F_OK, 0) == 0;
     List names = system_file_list(boot, ".");
     list_for_each (const char, name, &names) {
-        bool is_own = is_begun && name_is_among(name, own_names, ARRAY_LENGTH(own_names));
+        bool is_own = is_begun && name_is_among(name, OWN_NAMES, ARRAY_LENGTH(OWN_NAMES));
         if (!is_own && strcmp(name, "lost+found") != 0) {
             return false;
         }

@@ -9,7 +9,7 @@ typedef struct Listing {
 
 const char *lock_mode_name(LockMode mode)
 {
-    static const char *const names[LOCK_MODE_COUNT] = {
+    static const char *const NAMES[LOCK_MODE_COUNT] = {
         [LOCK_NONE] = "NoLock",
         [LOCK_ACCESS_SHARE] = "AccessShareLock",
         [LOCK_ROW_SHARE] = "RowShareLock",
@@ -20,7 +20,7 @@ const char *lock_mode_name(LockMode mode)
         [LOCK_EXCLUSIVE] = "ExclusiveLock",
         [LOCK_ACCESS_EXCLUSIVE] = "AccessExclusiveLock",
     };
-    return names[mode];
+    return NAMES[mode];
 }
 
 static void destroy_arena(void *arena)

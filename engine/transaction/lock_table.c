@@ -8,7 +8,7 @@
 
 LockMask lock_conflicts(LockMode mode)
 {
-    static const LockMask conflicts[LOCK_MODE_COUNT] = {
+    static const LockMask CONFLICTS[LOCK_MODE_COUNT] = {
         [LOCK_ACCESS_SHARE] = AT_LEAST(LOCK_ACCESS_EXCLUSIVE),
         [LOCK_ROW_SHARE] = AT_LEAST(LOCK_EXCLUSIVE),
         [LOCK_ROW_EXCLUSIVE] = AT_LEAST(LOCK_SHARE),
@@ -18,7 +18,7 @@ LockMask lock_conflicts(LockMode mode)
         [LOCK_EXCLUSIVE] = AT_LEAST(LOCK_ROW_SHARE),
         [LOCK_ACCESS_EXCLUSIVE] = AT_LEAST(LOCK_ACCESS_SHARE),
     };
-    return conflicts[mode];
+    return CONFLICTS[mode];
 }
 
 static int partition_number(LockTag tag)

@@ -9,7 +9,7 @@ static const struct {
     const char *word;
     size_t shortest_prefix;
     bool truth;
-} spellings[] = {
+} SPELLINGS[] = {
     {"true", 1, true}, {"false", 1, false}, {"yes", 1, true}, {"no", 1, false},
     {"on", 2, true},   {"off", 2, false},   {"1", 1, true},   {"0", 1, false},
 };
@@ -22,10 +22,10 @@ static Value read_boolean(const Input *input)
     while (length > 0 && ascii_is_space(start[length - 1])) {
         length--;
     }
-    for (int i = 0; i < ARRAY_LENGTH(spellings); i++) {
-        if (length >= spellings[i].shortest_prefix &&
-            strncasecmp(start, spellings[i].word, length) == 0) {
-            return value_from_boolean(spellings[i].truth);
+    for (int i = 0; i < ARRAY_LENGTH(SPELLINGS); i++) {
+        if (length >= SPELLINGS[i].shortest_prefix &&
+            strncasecmp(start, SPELLINGS[i].word, length) == 0) {
+            return value_from_boolean(SPELLINGS[i].truth);
         }
     }
     input_raise_syntax_error(input);

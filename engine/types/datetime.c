@@ -24,17 +24,17 @@ static bool is_leap_year(int64_t year)
 
 int calendar_month_length(int64_t year, int64_t month)
 {
-    static const int lengths[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    return month == 2 && is_leap_year(year) ? 29 : lengths[month - 1];
+    static const int LENGTHS[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
+    return month == 2 && is_leap_year(year) ? 29 : LENGTHS[month - 1];
 }
 
 const char *calendar_month_name(int64_t month)
 {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         "january", "february", "march",     "april",   "may",      "june",
         "july",    "august",   "september", "october", "november", "december",
     };
-    return names[month - 1];
+    return NAMES[month - 1];
 }
 
 bool calendar_is_valid(CalendarDay day)

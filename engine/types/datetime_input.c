@@ -177,9 +177,9 @@ static int64_t scan_zone(const Input *input, const char **cursor)
 
 static bool scan_named_moment(Backend *backend, const char **cursor, int64_t *timestamp)
 {
-    static const char *const days[] = {"yesterday", "today", "tomorrow"};
-    for (int i = 0; i < ARRAY_LENGTH(days); i++) {
-        if (scan_word(cursor, days[i])) {
+    static const char *const DAYS[] = {"yesterday", "today", "tomorrow"};
+    for (int i = 0; i < ARRAY_LENGTH(DAYS); i++) {
+        if (scan_word(cursor, DAYS[i])) {
             int64_t today = timestamp_date(timestamp_of_transaction(backend));
             *timestamp = (today + i - 1) * MICROSECONDS_PER_DAY;
             return true;

@@ -227,7 +227,7 @@ static int weight_of(int power)
 
 DigitGroups decimal_to_groups(Decimal number)
 {
-    static const int place_values[] = {1, 10, 100, 1000};
+    static const int PLACE_VALUES[] = {1, 10, 100, 1000};
     DigitGroups result = {0};
     if (number.coefficient == 0) {
         return result;
@@ -237,7 +237,7 @@ DigitGroups decimal_to_groups(Decimal number)
     for (WideInteger rest = magnitude_of(number.coefficient); rest != 0; rest /= 10, power++) {
         int digit = (int)(rest % 10);
         int position = result.weight - weight_of(power);
-        result.groups[position] += digit * place_values[power - 4 * weight_of(power)];
+        result.groups[position] += digit * PLACE_VALUES[power - 4 * weight_of(power)];
         if (digit != 0 && result.count == 0) {
             result.count = position + 1;
         }

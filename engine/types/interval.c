@@ -10,7 +10,7 @@
 static const struct {
     const char *spellings;
     Interval length;
-} units[UNIT_NONE] = {
+} UNITS[UNIT_NONE] = {
     [UNIT_MICROSECOND] = {"microsecond microseconds us usec usecs", {.microseconds = 1}},
     [UNIT_MILLISECOND] = {"millisecond milliseconds ms msec msecs", {.microseconds = 1000}},
     [UNIT_SECOND] = {"second seconds s sec secs", {.microseconds = MICROSECONDS_PER_SECOND}},
@@ -34,7 +34,7 @@ static const struct {
 TimeUnit time_unit_by_name(Value name)
 {
     for (TimeUnit unit = 0; unit < UNIT_NONE; unit++) {
-        const char *spelling = units[unit].spellings;
+        const char *spelling = UNITS[unit].spellings;
         while (*spelling != '\0') {
             size_t length = strcspn(spelling, " ");
             if (length == name.length && strncasecmp(spelling, name.bytes, length) == 0) {
@@ -48,7 +48,7 @@ TimeUnit time_unit_by_name(Value name)
 
 Interval time_unit_length(TimeUnit unit)
 {
-    return units[unit].length;
+    return UNITS[unit].length;
 }
 
 Interval interval_from_value(Value value)
@@ -145,7 +145,7 @@ WideInteger interval_span(Interval interval)
 
 static void write_interval(const Output *output, Value value)
 {
-    static const char *const names[] = {"year", "mon", "day"};
+    static const char *const NAMES[] = {"year", "mon", "day"};
     Interval interval = interval_from_value(value);
     const int amounts[] = {interval.months / 12, interval.months % 12, interval.days};
     const char *separator = "";
@@ -153,7 +153,7 @@ static void write_interval(const Output *output, Value value)
     for (int i = 0; i < ARRAY_LENGTH(amounts); i++) {
         if (amounts[i] != 0) {
             text_buffer_format(output->buffer, "%s%s%d %s%s", separator, amounts[i] > 0 ? plus : "",
-                               amounts[i], names[i], amounts[i] == 1 ? "" : "s");
+                               amounts[i], NAMES[i], amounts[i] == 1 ? "" : "s");
             separator = " ";
             plus = amounts[i] < 0 ? "+" : "";
         }

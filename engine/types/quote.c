@@ -6,7 +6,7 @@
 #include <stdio.h>
 
 /* The keywords that cannot stand everywhere as a name, each between blanks. */
-static const char keywords[] =
+static const char KEYWORDS[] =
     " all analyse analyze and any array as asc asymmetric authorization between bigint binary bit "
     "boolean both case cast char character check coalesce collate collation column concurrently "
     "constraint create cross current_catalog current_date current_role current_schema "
@@ -30,7 +30,7 @@ static bool needs_quotes(const char *name)
         return true;
     }
     char word[NAME_SIZE];
-    return snprintf(word, sizeof word, " %s ", name) < NAME_SIZE && strstr(keywords, word) != NULL;
+    return snprintf(word, sizeof word, " %s ", name) < NAME_SIZE && strstr(KEYWORDS, word) != NULL;
 }
 
 static void append_quoted(Value text, char quote, TextBuffer *output)

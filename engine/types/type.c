@@ -27,7 +27,7 @@ typedef struct TypeEntry {
 #define NAMES(short_name, name) short_name, name, name "[]"
 
 /* Searched from the top, so the common types come first. */
-static const TypeEntry types[] = {
+static const TypeEntry TYPES[] = {
     {TYPE_INT4, TYPE_INT4_ARRAY, NAMES("int4", "integer"), CATEGORY_NUMBER, 4, 4, &integer_methods},
     {TYPE_INT8, 1016, NAMES("int8", "bigint"), CATEGORY_NUMBER, 8, 8, &integer_methods},
     {TYPE_TEXT, TYPE_TEXT_ARRAY, NAMES("text", "text"), CATEGORY_STRING, FLAT, VARYING,
@@ -70,9 +70,9 @@ static const TypeEntry any_array = {
 /* The row of a type or of its elements, or NULL. */
 static const TypeEntry *find_row(TypeId id)
 {
-    for (int i = 0; i < ARRAY_LENGTH(types) && id != TYPE_INVALID; i++) {
-        if (types[i].id == id || types[i].array == id) {
-            return &types[i];
+    for (int i = 0; i < ARRAY_LENGTH(TYPES) && id != TYPE_INVALID; i++) {
+        if (TYPES[i].id == id || TYPES[i].array == id) {
+            return &TYPES[i];
         }
     }
     return NULL;
@@ -95,9 +95,9 @@ static const TypeEntry *entry_of(TypeId id)
 
 TypeId type_by_name(const char *name)
 {
-    for (int i = 0; i < ARRAY_LENGTH(types); i++) {
-        if (strcmp(types[i].short_name, name) == 0) {
-            return types[i].id;
+    for (int i = 0; i < ARRAY_LENGTH(TYPES); i++) {
+        if (strcmp(TYPES[i].short_name, name) == 0) {
+            return TYPES[i].id;
         }
     }
     return TYPE_INVALID;

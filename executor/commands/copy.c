@@ -23,7 +23,7 @@ typedef struct Options {
 
 static Options collect_options(Backend *backend, const PgQuery__CopyStmt *statement)
 {
-    static const char *const names[OPTION_COUNT] = {
+    static const char *const NAMES[OPTION_COUNT] = {
         [OPTION_FORMAT] = "format", [OPTION_HEADER] = "header", [OPTION_DELIMITER] = "delimiter",
         [OPTION_NULL] = "null",     [OPTION_QUOTE] = "quote",   [OPTION_ESCAPE] = "escape",
         [OPTION_FREEZE] = "freeze",
@@ -32,7 +32,7 @@ static Options collect_options(Backend *backend, const PgQuery__CopyStmt *statem
     for (size_t i = 0; i < statement->n_options; i++) {
         const PgQuery__DefElem *given = statement->options[i]->def_elem;
         int option = 0;
-        while (option < OPTION_COUNT && strcmp(names[option], given->defname) != 0) {
+        while (option < OPTION_COUNT && strcmp(NAMES[option], given->defname) != 0) {
             option++;
         }
         if (option == OPTION_COUNT) {

@@ -73,16 +73,16 @@ static const char *separator_hint(const CopyJob *job, Value line)
     static const struct {
         char separator;
         const char *hint;
-    } usual[] = {
+    } USUAL[] = {
         {'\t', "The fields seem to be separated by tabs. Use DELIMITER E'\\t'."},
         {';', "The fields seem to be separated by semicolons. Use DELIMITER ';'."},
         {'|', "The fields seem to be separated by vertical bars. Use DELIMITER '|'."},
         {',', "The fields seem to be separated by commas. Use FORMAT csv and DELIMITER ','."},
     };
-    for (int i = 0; i < ARRAY_LENGTH(usual) && job->column_count > 1; i++) {
-        if (usual[i].separator != job->format.delimiter &&
-            count_outside_quotes(line, usual[i].separator) == job->column_count - 1) {
-            return usual[i].hint;
+    for (int i = 0; i < ARRAY_LENGTH(USUAL) && job->column_count > 1; i++) {
+        if (USUAL[i].separator != job->format.delimiter &&
+            count_outside_quotes(line, USUAL[i].separator) == job->column_count - 1) {
+            return USUAL[i].hint;
         }
     }
     return NULL;
@@ -107,11 +107,11 @@ static const char *field_count_hint(const CopyJob *job, const CopyRecord *record
 
 static const char *value_hint(const CopyJob *job, const CopyRecord *record, int field)
 {
-    static const char *const null_spellings[] = {"",    "null", "\\N",  "na",
+    static const char *const NULL_SPELLINGS[] = {"",    "null", "\\N",  "na",
                                                  "n/a", "#n/a", "none", "-"};
     Value text = record->fields[field];
-    for (int i = 0; i < ARRAY_LENGTH(null_spellings); i++) {
-        if (spells(text, null_spellings[i])) {
+    for (int i = 0; i < ARRAY_LENGTH(NULL_SPELLINGS); i++) {
+        if (spells(text, NULL_SPELLINGS[i])) {
             return arena_format(job->backend->arena,
                                 "If this stands for a missing value, use NULL '%.*s', unquoted in "
                                 "the data.",

@@ -30,22 +30,22 @@ static void sort_option(Backend *backend, const PgQuery__DefElem *option, Sequen
     const struct {
         const char *name;
         const PgQuery__DefElem **place;
-    } places[] = {
+    } PLACES[] = {
         {"as", &options->type},           {"increment", &options->increment},
         {"minvalue", &options->minimum},  {"maxvalue", &options->maximum},
         {"start", &options->start},       {"restart", &options->restart},
         {"cache", &options->cache},       {"cycle", &options->cycle},
         {"owned_by", &options->owned_by}, {"sequence_name", &options->name},
     };
-    for (int i = 0; i < ARRAY_LENGTH(places); i++) {
-        if (strcmp(places[i].name, option->defname) != 0) {
+    for (int i = 0; i < ARRAY_LENGTH(PLACES); i++) {
+        if (strcmp(PLACES[i].name, option->defname) != 0) {
             continue;
         }
-        if (*places[i].place != NULL) {
+        if (*PLACES[i].place != NULL) {
             error_raise_at(backend, option->location, SQLSTATE_SYNTAX_ERROR,
                            "conflicting or redundant options");
         }
-        *places[i].place = option;
+        *PLACES[i].place = option;
         return;
     }
     error_unsupported(backend, "the sequence option \"%s\"", option->defname);

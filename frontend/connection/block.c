@@ -89,8 +89,8 @@ bool execlab_sync(ExeclabConnection *connection)
 
 char execlab_transaction_status(const ExeclabConnection *connection)
 {
-    static const char letters[] = {[BLOCK_NONE] = 'I', [BLOCK_OPEN] = 'T', [BLOCK_FAILED] = 'E'};
-    return letters[connection->block];
+    static const char LETTERS[] = {[BLOCK_NONE] = 'I', [BLOCK_OPEN] = 'T', [BLOCK_FAILED] = 'E'};
+    return LETTERS[connection->block];
 }
 
 static void set_isolation(Backend *backend, const char *value)

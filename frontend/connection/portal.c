@@ -91,13 +91,13 @@ void portal_close_all(ExeclabConnection *connection)
 
 void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached, const Value *parameters)
 {
-    static const char *const verbs[] = {
+    static const char *const VERBS[] = {
         [STATEMENT_SELECT] = "SELECT",
         [STATEMENT_INSERT] = "INSERT 0",
         [STATEMENT_UPDATE] = "UPDATE",
         [STATEMENT_DELETE] = "DELETE",
     };
-    portal->counted_verb = verbs[plan_cache_describe(cached)->kind];
+    portal->counted_verb = VERBS[plan_cache_describe(cached)->kind];
     portal->execution = run_start(portal->connection->backend, portal->arena, cached, parameters);
     portal->state = PORTAL_RUNNING;
 }

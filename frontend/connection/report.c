@@ -10,13 +10,13 @@ typedef struct OwnedReport {
 
 ExeclabReport report_convert(Severity severity, const ErrorReport *report, const char *sql)
 {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         [SEVERITY_DEBUG] = "DEBUG",     [SEVERITY_LOG] = "LOG",     [SEVERITY_NOTICE] = "NOTICE",
         [SEVERITY_WARNING] = "WARNING", [SEVERITY_ERROR] = "ERROR",
     };
     bool is_fatal = strcmp(report->sqlstate, SQLSTATE_ADMIN_SHUTDOWN) == 0;
     ExeclabReport converted = {
-        .severity = is_fatal ? "FATAL" : names[severity],
+        .severity = is_fatal ? "FATAL" : NAMES[severity],
         .sqlstate = report->sqlstate,
         .message = report->message,
         .detail = report->detail,

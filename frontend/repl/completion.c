@@ -7,14 +7,14 @@
 #include <glob.h>
 #include <string.h>
 
-static const char keywords[] =
+static const char KEYWORDS[] =
     "ALTER ANALYZE ATTACH BEGIN CASCADE CHECKPOINT COLUMN COMMIT CONFLICT CONSTRAINT COPY CREATE "
     "DEALLOCATE DEFAULT DELETE DETACH DISTINCT DROP EXECUTE EXPLAIN FOREIGN FROM GRANT GROUP "
     "HAVING INDEX INSERT INTO JOIN LIMIT LOCK MODULUS ORDER PARTITION PREPARE PRIMARY RANGE "
     "REFERENCES REMAINDER RESET RETURNING REVOKE ROLLBACK SELECT SET SHOW TABLE TRUNCATE UNIQUE "
     "UPDATE VACUUM VALUES WHERE WITH WORK";
 
-static const char views[] = "execlab_strategies execlab_work pg_locks pg_settings";
+static const char VIEWS[] = "execlab_strategies execlab_work pg_locks pg_settings";
 
 typedef struct Search {
     Arena *arena;
@@ -31,11 +31,11 @@ static void offer(Search *search, const char *word)
 
 static List split_words(Arena *arena, const char *text)
 {
-    static const char separators[] = " \t\n=,;()'";
+    static const char SEPARATORS[] = " \t\n=,;()'";
     List words = {0};
     while (true) {
-        text += strspn(text, separators);
-        size_t length = strcspn(text, separators);
+        text += strspn(text, SEPARATORS);
+        size_t length = strcspn(text, SEPARATORS);
         list_append(arena, &words, arena_copy_substring(arena, text, length));
         text += length;
         if (*text == '\0') {
@@ -156,10 +156,10 @@ Completion completion_find(Arena *arena, ExeclabEngine *engine, const Script *sc
         offer_files(&search);
     } else if (!offer_settings(&search, &words) && search.prefix[0] != '\0') {
         if (!is_one_of(arena, before, " from into update table join truncate \\d \\d+ \\dt ")) {
-            offer_each(&search, keywords);
+            offer_each(&search, KEYWORDS);
         }
         if (words.count > 1) {
-            offer_each(&search, views);
+            offer_each(&search, VIEWS);
             offer_names(&search, engine);
         }
     }

@@ -84,7 +84,7 @@ static const Section columns = {
     "ORDER BY attnum",
 };
 
-static const Section footers[] = {
+static const Section FOOTERS[] = {
     {NULL, "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indexrelid = ", ""},
     {NULL,
      "SELECT format('Partition of: %s %s', inhparent::regclass, pg_get_expr(relpartbound, oid))"
@@ -122,9 +122,9 @@ static bool describe_one(Script *script, Arena *arena, const char *oid, const ch
 {
     TextBuffer footer = text_buffer(arena);
     Result result;
-    for (int i = 0; i < ARRAY_LENGTH(footers); i++) {
-        const char *heading = footers[i].heading;
-        if (!fetch_section(script, arena, &footers[i], oid, &result)) {
+    for (int i = 0; i < ARRAY_LENGTH(FOOTERS); i++) {
+        const char *heading = FOOTERS[i].heading;
+        if (!fetch_section(script, arena, &FOOTERS[i], oid, &result)) {
             return false;
         }
         if (heading != NULL && result.row_count > 0) {

@@ -47,9 +47,9 @@ static const ScriptCommand *find_command(const Script *script, const char *name)
 
 static char unescape(char letter)
 {
-    static const char letters[] = "ntrbf";
-    const char *found = strchr(letters, letter);
-    return found != NULL ? "\n\t\r\b\f"[found - letters] : letter;
+    static const char LETTERS[] = "ntrbf";
+    const char *found = strchr(LETTERS, letter);
+    return found != NULL ? "\n\t\r\b\f"[found - LETTERS] : letter;
 }
 
 /* Single quotes go and their escapes count; double quotes stay. NULL if the quote is not closed. */

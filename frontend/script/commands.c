@@ -118,13 +118,13 @@ static bool run_timing(Script *script, UNUSED Arena *scratch, const List *argume
 
 static bool set_format(Script *script, const char *name)
 {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         [PRINT_ALIGNED] = "aligned",
         [PRINT_UNALIGNED] = "unaligned",
         [PRINT_CSV] = "csv",
     };
-    for (int format = 0; format < ARRAY_LENGTH(names); format++) {
-        if (strcasecmp(name, names[format]) == 0) {
+    for (int format = 0; format < ARRAY_LENGTH(NAMES); format++) {
+        if (strcasecmp(name, NAMES[format]) == 0) {
             script->options.style.format = format;
             return true;
         }

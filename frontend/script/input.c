@@ -65,10 +65,10 @@ static InputStatus read_next_line(FileSource *source, TextBuffer *line)
         return INPUT_END;
     }
 
-    static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    if (!source->is_past_start && starts_with(line, byte_order_mark)) {
-        line->length -= strlen(byte_order_mark);
-        memmove(line->data, line->data + strlen(byte_order_mark), line->length + 1);
+    static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
+    if (!source->is_past_start && starts_with(line, BYTE_ORDER_MARK)) {
+        line->length -= strlen(BYTE_ORDER_MARK);
+        memmove(line->data, line->data + strlen(BYTE_ORDER_MARK), line->length + 1);
     }
     source->is_past_start = true;
     return check_encoding(line);

@@ -45,15 +45,15 @@ static void take_result(void *context, const Result *result)
 
 static Verbosity chosen_verbosity(const Script *script)
 {
-    static const char *const names[] = {
+    static const char *const NAMES[] = {
         [VERBOSITY_DEFAULT] = "default",
         [VERBOSITY_VERBOSE] = "verbose",
         [VERBOSITY_TERSE] = "terse",
         [VERBOSITY_SQLSTATE] = "sqlstate",
     };
     const char *chosen = script_variable(script, "VERBOSITY");
-    for (int verbosity = 0; chosen != NULL && verbosity < ARRAY_LENGTH(names); verbosity++) {
-        if (strcasecmp(chosen, names[verbosity]) == 0) {
+    for (int verbosity = 0; chosen != NULL && verbosity < ARRAY_LENGTH(NAMES); verbosity++) {
+        if (strcasecmp(chosen, NAMES[verbosity]) == 0) {
             return verbosity;
         }
     }

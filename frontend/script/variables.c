@@ -38,11 +38,11 @@ const char *script_variable(const Script *script, const char *name)
 
 bool variables_parse_boolean(Script *script, const char *text, bool *value)
 {
-    static const char *const words[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
+    static const char *const WORDS[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
     size_t length = strlen(text);
     bool is_ambiguous = length == 0 || strcasecmp(text, "o") == 0;
-    for (int word = 0; word < ARRAY_LENGTH(words) && !is_ambiguous; word++) {
-        if (strncasecmp(text, words[word], length) == 0) {
+    for (int word = 0; word < ARRAY_LENGTH(WORDS) && !is_ambiguous; word++) {
+        if (strncasecmp(text, WORDS[word], length) == 0) {
             *value = word % 2 == 1;
             return true;
         }

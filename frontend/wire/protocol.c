@@ -283,7 +283,7 @@ static void handle_late_copy(UNUSED Protocol *protocol, UNUSED Message *message)
 
 typedef void (*Handler)(Protocol *protocol, Message *message);
 
-static const Handler handlers[UINT8_MAX + 1] = {
+static const Handler HANDLERS[UINT8_MAX + 1] = {
     ['Q'] = handle_query,
     ['P'] = handle_parse,
     ['B'] = handle_bind,
@@ -311,11 +311,11 @@ void protocol_serve(Channel *channel, ExeclabConnection *connection)
     Message message;
     while (channel_read(channel, &message)) {
         unsigned char type = message.type;
-        if (handlers[type] == NULL) {
+        if (HANDLERS[type] == NULL) {
             channel_fail(channel, SQLSTATE_PROTOCOL_VIOLATION, "invalid frontend message type %d",
                          type);
         } else if (!protocol.skips_to_sync || type == 'S' || type == 'X') {
-            handlers[type](&protocol, &message);
+            HANDLERS[type](&protocol, &message);
             arena_reset(protocol.scratch);
         }
     }

@@ -114,7 +114,7 @@ bool startup_read(Channel *channel, StartupRequest *request)
 
 static void greet(Channel *channel, ExeclabConnection *connection, uint32_t secret)
 {
-    static const char *const reported[] = {
+    static const char *const REPORTED[] = {
         "application_name",  "client_encoding", "DateStyle",
         "integer_datetimes", "IntervalStyle",   "is_superuser",
         "server_encoding",   "server_version",  "standard_conforming_strings",
@@ -124,10 +124,10 @@ static void greet(Channel *channel, ExeclabConnection *connection, uint32_t secr
     channel_put_number(channel, 0, 4); /* No password is needed. */
     channel_end(channel);
 
-    for (int i = 0; i < ARRAY_LENGTH(reported); i++) {
+    for (int i = 0; i < ARRAY_LENGTH(REPORTED); i++) {
         channel_begin(channel, 'S');
-        channel_put_string(channel, reported[i]);
-        channel_put_string(channel, execlab_setting(connection, reported[i]));
+        channel_put_string(channel, REPORTED[i]);
+        channel_put_string(channel, execlab_setting(connection, REPORTED[i]));
         channel_end(channel);
     }
 

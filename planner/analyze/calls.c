@@ -202,7 +202,7 @@ const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node)
 
 const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFunction *keyword)
 {
-    static const char *const functions[] = {
+    static const char *const FUNCTIONS[] = {
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_DATE] = "current_date",
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP] = "now",
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP_N] = "now",
@@ -217,7 +217,7 @@ const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFun
     };
     const Builder *builder = &scope->analyzer->builder;
     const Expression *call =
-        builder_call(builder, functions[keyword->op], &(List){0}, keyword->location);
+        builder_call(builder, FUNCTIONS[keyword->op], &(List){0}, keyword->location);
     if (keyword->typmod < 0) {
         return call;
     }

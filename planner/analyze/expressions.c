@@ -236,7 +236,7 @@ static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__Boole
         const char *keywords;
         ExpressionKind kind;
         bool is_negated;
-    } forms[] = {
+    } FORMS[] = {
         [PG_QUERY__BOOL_TEST_TYPE__IS_TRUE] = {"IS TRUE", EXPRESSION_IS_TRUE, false},
         [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_TRUE] = {"IS NOT TRUE", EXPRESSION_IS_TRUE, true},
         [PG_QUERY__BOOL_TEST_TYPE__IS_FALSE] = {"IS FALSE", EXPRESSION_IS_FALSE, false},
@@ -245,9 +245,9 @@ static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__Boole
         [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_UNKNOWN] = {"IS NOT UNKNOWN", EXPRESSION_IS_NULL, true},
     };
     const Expression *argument =
-        analyze_boolean(scope, forms[test->booltesttype].keywords, test->arg);
-    const Expression *result = make_test(scope, forms[test->booltesttype].kind, argument);
-    return forms[test->booltesttype].is_negated ? analyze_negation(scope, result) : result;
+        analyze_boolean(scope, FORMS[test->booltesttype].keywords, test->arg);
+    const Expression *result = make_test(scope, FORMS[test->booltesttype].kind, argument);
+    return FORMS[test->booltesttype].is_negated ? analyze_negation(scope, result) : result;
 }
 
 /* An expression that may never be evaluated, so that no set-returning function can stand in it. */

@@ -15,7 +15,7 @@ static bool is_built_in(QualifiedName name)
 static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
 {
     /* PostgreSQL's own, which deserve a better answer than "does not exist". */
-    static const char *const unsupported[] = {
+    static const char *const UNSUPPORTED[] = {
         "bit",      "box",       "bytea",     "char",   "cidr",    "daterange",    "float4",
         "inet",     "int4range", "int8range", "json",   "jsonb",   "macaddr",      "money",
         "name",     "numrange",  "point",     "record", "regproc", "regnamespace", "regrole",
@@ -32,7 +32,7 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
     if (id != TYPE_INVALID) {
         return id;
     }
-    if (name_is_among(name.name, unsupported, ARRAY_LENGTH(unsupported))) {
+    if (name_is_among(name.name, UNSUPPORTED, ARRAY_LENGTH(UNSUPPORTED))) {
         error_raise_at(backend, type->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                        "type %s is not supported", name.name);
     }
@@ -80,9 +80,9 @@ Type analyze_type_name(Backend *backend, const PgQuery__TypeName *name)
 
 void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_t count)
 {
-    static const char *const names_of_c[] = {"C", "POSIX", "default"};
+    static const char *const NAMES_OF_C[] = {"C", "POSIX", "default"};
     QualifiedName name = node_qualified_name(backend, parts, count);
-    if (!is_built_in(name) || !name_is_among(name.name, names_of_c, ARRAY_LENGTH(names_of_c))) {
+    if (!is_built_in(name) || !name_is_among(name.name, NAMES_OF_C, ARRAY_LENGTH(NAMES_OF_C))) {
         error_unsupported(backend, "a collation other than C");
     }
 }

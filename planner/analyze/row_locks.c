@@ -4,7 +4,7 @@
 static const struct {
     const char *keywords;
     RowLockMode mode;
-} strengths[] = {
+} STRENGTHS[] = {
     [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORKEYSHARE] = {"FOR KEY SHARE", ROW_LOCK_KEY_SHARE},
     [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORSHARE] = {"FOR SHARE", ROW_LOCK_SHARE},
     [PG_QUERY__LOCK_CLAUSE_STRENGTH__LCS_FORNOKEYUPDATE] = {"FOR NO KEY UPDATE",
@@ -107,7 +107,7 @@ static bool may_read_table(const FromItem *item)
 /* Of several clauses on one table, the strongest mode counts, and the least patient policy. */
 static void mark_table(Source *table, const PgQuery__LockingClause *clause)
 {
-    RowLockMode mode = strengths[clause->strength].mode;
+    RowLockMode mode = STRENGTHS[clause->strength].mode;
     if (!table->has_row_lock || mode > table->row_lock) {
         table->row_lock = mode;
     }
@@ -136,7 +136,7 @@ static void mark_items(Scope *scope, const PgQuery__LockingClause *clause, const
     if (!covers(clause, item->source->alias) || !may_read_table(item)) {
         return;
     }
-    const char *keywords = strengths[clause->strength].keywords;
+    const char *keywords = STRENGTHS[clause->strength].keywords;
     if (is_nullable) {
         scope_raise(scope, -1, SQLSTATE_FEATURE_NOT_SUPPORTED,
                     "%s cannot be applied to the nullable side of an outer join", keywords);
@@ -164,7 +164,7 @@ void analyze_row_locks(Scope *scope)
 {
     for (size_t i = 0; i < scope->select->n_locking_clause; i++) {
         const PgQuery__LockingClause *clause = scope->select->locking_clause[i]->locking_clause;
-        const char *keywords = strengths[clause->strength].keywords;
+        const char *keywords = STRENGTHS[clause->strength].keywords;
         refuse_obstacle(scope, keywords, obstacle(scope));
         for (size_t name = 0; name < clause->n_locked_rels; name++) {
             check_locked_name(scope, clause->locked_rels[name]->range_var, keywords);

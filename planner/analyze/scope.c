@@ -140,11 +140,11 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
 static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *item, const char *name,
                                         int location)
 {
-    static const char *const unsupported[] = {"ctid", "xmin", "xmax", "cmin", "cmax"};
+    static const char *const UNSUPPORTED[] = {"ctid", "xmin", "xmax", "cmin", "cmax"};
     if (item->source == NULL || item->source->kind != SOURCE_TABLE) {
         return NULL;
     }
-    if (name_is_among(name, unsupported, ARRAY_LENGTH(unsupported))) {
+    if (name_is_among(name, UNSUPPORTED, ARRAY_LENGTH(UNSUPPORTED))) {
         scope_unsupported(scope, location, "a system column other than tableoid");
     }
     if (strcmp(name, "tableoid") != 0) {

@@ -146,16 +146,16 @@ int64_t node_option_integer(Backend *backend, const PgQuery__DefElem *option)
 
 bool node_option_boolean(Backend *backend, const PgQuery__DefElem *option)
 {
-    static const char *const spellings[][2] = {{"false", "true"}, {"off", "on"}, {"0", "1"}};
+    static const char *const SPELLINGS[][2] = {{"false", "true"}, {"off", "on"}, {"0", "1"}};
     if (option->arg == NULL) {
         return true;
     }
     const char *text = option_text(backend, option);
-    for (int i = 0; text != NULL && i < ARRAY_LENGTH(spellings); i++) {
-        if (strcasecmp(text, spellings[i][false]) == 0) {
+    for (int i = 0; text != NULL && i < ARRAY_LENGTH(SPELLINGS); i++) {
+        if (strcasecmp(text, SPELLINGS[i][false]) == 0) {
             return false;
         }
-        if (strcasecmp(text, spellings[i][true]) == 0) {
+        if (strcasecmp(text, SPELLINGS[i][true]) == 0) {
             return true;
         }
     }

@@ -20,7 +20,7 @@ enum {
 static const struct {
     const char *message_start;
     const char *sqlstate;
-} library_errors[] = {
+} LIBRARY_ERRORS[] = {
     {"invalid byte sequence", SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE},
     {"invalid Unicode escape ", SQLSTATE_SYNTAX_ERROR},
     {"invalid Unicode escape", SQLSTATE_INVALID_ESCAPE_SEQUENCE},
@@ -35,10 +35,10 @@ static const struct {
 
 static const char *sqlstate_of(const char *message)
 {
-    for (int i = 0; i < ARRAY_LENGTH(library_errors); i++) {
-        const char *start = library_errors[i].message_start;
+    for (int i = 0; i < ARRAY_LENGTH(LIBRARY_ERRORS); i++) {
+        const char *start = LIBRARY_ERRORS[i].message_start;
         if (strncmp(message, start, strlen(start)) == 0) {
-            return library_errors[i].sqlstate;
+            return LIBRARY_ERRORS[i].sqlstate;
         }
     }
     return SQLSTATE_SYNTAX_ERROR;

@@ -6,12 +6,12 @@
 
 #include <string.h>
 
-static const SupportedSyntax *const syntaxes[] = {&supported_queries, &supported_commands};
+static const SupportedSyntax *const SYNTAXES[] = {&supported_queries, &supported_commands};
 
 static const char *honoured_parts(const ProtobufCMessageDescriptor *message)
 {
-    for (int i = 0; i < ARRAY_LENGTH(syntaxes); i++) {
-        for (const SupportedMessage *entry = syntaxes[i]->messages; entry->message; entry++) {
+    for (int i = 0; i < ARRAY_LENGTH(SYNTAXES); i++) {
+        for (const SupportedMessage *entry = SYNTAXES[i]->messages; entry->message; entry++) {
             if (entry->message == message) {
                 return entry->honoured;
             }
@@ -57,8 +57,8 @@ static const char *spell_out(Arena *arena, const char *name)
 
 static const char *given_name(const char *part)
 {
-    for (int i = 0; i < ARRAY_LENGTH(syntaxes); i++) {
-        for (const FeatureName *entry = syntaxes[i]->refused; entry->part != NULL; entry++) {
+    for (int i = 0; i < ARRAY_LENGTH(SYNTAXES); i++) {
+        for (const FeatureName *entry = SYNTAXES[i]->refused; entry->part != NULL; entry++) {
             if (strcmp(entry->part, part) == 0) {
                 return entry->name;
             }

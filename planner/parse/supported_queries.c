@@ -1,7 +1,7 @@
 /* supported_queries.c: the parts of queries and expressions that planner/analyze honours. */
 #include "planner/parse/supported.h"
 
-static const SupportedMessage messages[] = {
+static const SupportedMessage MESSAGES[] = {
     {&pg_query__list__descriptor, "items"},
     {&pg_query__string__descriptor, "sval"},
     {&pg_query__integer__descriptor, "ival"},
@@ -67,7 +67,7 @@ static const SupportedMessage messages[] = {
     {0},
 };
 
-static const FeatureName refused[] = {
+static const FeatureName REFUSED[] = {
     {"AEXPR_SIMILAR", "SIMILAR TO"},
     {"A_Const.bsval", "a bit string"},
     {"A_Indices.is_slice", "an array slice"},
@@ -110,4 +110,4 @@ static const FeatureName refused[] = {
     {0},
 };
 
-const SupportedSyntax supported_queries = {messages, refused};
+const SupportedSyntax supported_queries = {MESSAGES, REFUSED};

@@ -179,7 +179,7 @@ static const AggregateMethods maximum = {keep_largest, finish_value};
 static const AggregateMethods string = {add_string, finish_value};
 static const AggregateMethods array = {add_element, finish_array};
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"count", TYPE_INT8, .aggregate = &count},
     {"count", TYPE_INT8, {TYPE_ANY}, .aggregate = &count},
     {"sum", TYPE_INT8, {TYPE_INT2}, .aggregate = &small_sum},
@@ -207,4 +207,4 @@ static const Function functions[] = {
     {"array_agg", TYPE_ARRAY, {TYPE_ELEMENT}, .aggregate = &array, .accepts_null = true},
 };
 
-const FunctionSet aggregate_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet aggregate_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

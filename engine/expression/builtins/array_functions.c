@@ -72,7 +72,7 @@ static const TableFunctionMethods unnest = {.start = start_unnesting, .next = ne
 
 #define CONCATENATES .call = concatenate, .accepts_null = true
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"[]", TYPE_ELEMENT, {TYPE_ARRAY, TYPE_INT8}, .call = subscript},
     {"cardinality", TYPE_INT4, {TYPE_ARRAY}, .call = cardinality},
     {"array_length", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
@@ -85,4 +85,4 @@ static const Function functions[] = {
     {"unnest", TYPE_ELEMENT, {TYPE_ARRAY}, .table = &unnest},
 };
 
-const FunctionSet array_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet array_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

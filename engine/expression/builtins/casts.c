@@ -148,7 +148,7 @@ typedef enum Conversion {
 } Conversion;
 
 /* The names appear only in stored expressions. */
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     [UNCHANGED] = {":same", .call = call_first_argument},
     [THROUGH_TEXT] = {":text", .call = convert_through_text},
     [THROUGH_STABLE_TEXT] = {":stable text", .call = convert_through_text,
@@ -167,7 +167,7 @@ static const Function functions[] = {
     [FORCE_MODIFIER] = {":force", .call = force_modifier},
 };
 
-const FunctionSet cast_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet cast_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};
 
 enum {
     TYPES_PER_RULE = 4
@@ -179,7 +179,7 @@ static const struct {
     TypeId to[TYPES_PER_RULE];
     CastContext context;
     Conversion conversion;
-} rules[] = {
+} RULES[] = {
     {{TYPE_INT2, TYPE_INT4}, {TYPE_INT4, TYPE_INT8}, CAST_IMPLICIT, UNCHANGED},
     {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {TYPE_NUMERIC}, CAST_IMPLICIT, TO_NUMERIC},
     {{TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC}, {TYPE_FLOAT8}, CAST_IMPLICIT, TO_FLOAT},
@@ -223,7 +223,7 @@ static bool has_changing_text(TypeId type)
 static Cast find_cast_through_text(TypeId from, TypeId to)
 {
     bool is_stable = has_changing_text(from) || has_changing_text(to);
-    const Function *function = &functions[is_stable ? THROUGH_STABLE_TEXT : THROUGH_TEXT];
+    const Function *function = &FUNCTIONS[is_stable ? THROUGH_STABLE_TEXT : THROUGH_TEXT];
     if (from == TYPE_UNKNOWN) {
         return (Cast){function, CAST_IMPLICIT};
     }
@@ -235,9 +235,9 @@ static Cast find_cast_through_text(TypeId from, TypeId to)
 
 Cast cast_find(TypeId from, TypeId to)
 {
-    for (int i = 0; i < ARRAY_LENGTH(rules); i++) {
-        if (is_listed(rules[i].from, from) && is_listed(rules[i].to, to)) {
-            return (Cast){&functions[rules[i].conversion], rules[i].context};
+    for (int i = 0; i < ARRAY_LENGTH(RULES); i++) {
+        if (is_listed(RULES[i].from, from) && is_listed(RULES[i].to, to)) {
+            return (Cast){&FUNCTIONS[RULES[i].conversion], RULES[i].context};
         }
     }
     if (type_category(from) != CATEGORY_ARRAY || type_category(to) != CATEGORY_ARRAY) {
@@ -246,7 +246,7 @@ Cast cast_find(TypeId from, TypeId to)
     Cast cast = cast_find(type_element_of(from), type_element_of(to));
     if (cast.function != NULL) {
         bool is_stable = cast.function->volatility == VOLATILITY_STABLE;
-        cast.function = &functions[is_stable ? STABLE_ELEMENTS : ELEMENTS];
+        cast.function = &FUNCTIONS[is_stable ? STABLE_ELEMENTS : ELEMENTS];
     }
     return cast;
 }
@@ -262,10 +262,10 @@ bool cast_exists(TypeId from, TypeId to, CastContext context)
 
 const Function *cast_to_modifier(CastContext context)
 {
-    return &functions[context == CAST_EXPLICIT ? FORCE_MODIFIER : FIT_MODIFIER];
+    return &FUNCTIONS[context == CAST_EXPLICIT ? FORCE_MODIFIER : FIT_MODIFIER];
 }
 
 bool cast_changes_nothing(TypeId from, TypeId to)
 {
-    return from == to || cast_find(from, to).function == &functions[UNCHANGED];
+    return from == to || cast_find(from, to).function == &FUNCTIONS[UNCHANGED];
 }

@@ -195,7 +195,7 @@ static const struct {
     TimeUnit unit;
     int digits;
     int modulus; /* 0 to keep all digits. */
-} number_patterns[] = {
+} NUMBER_PATTERNS[] = {
     {"YYYY", UNIT_YEAR, 4, 0},
     {"YYY", UNIT_YEAR, 3, 1000},
     {"YY", UNIT_YEAR, 2, 100},
@@ -216,20 +216,20 @@ static const struct {
 static size_t print_pattern(const FunctionCall *call, const char *cursor, TextBuffer *output)
 {
     int64_t timestamp = call->arguments[0].integer;
-    for (int i = 0; i < ARRAY_LENGTH(number_patterns); i++) {
-        size_t length = strlen(number_patterns[i].pattern);
-        if (strncasecmp(cursor, number_patterns[i].pattern, length) != 0 ||
+    for (int i = 0; i < ARRAY_LENGTH(NUMBER_PATTERNS); i++) {
+        size_t length = strlen(NUMBER_PATTERNS[i].pattern);
+        if (strncasecmp(cursor, NUMBER_PATTERNS[i].pattern, length) != 0 ||
             strncasecmp(cursor, "SSSS", strlen("SSSS")) == 0) {
             continue;
         }
-        TimeUnit unit = number_patterns[i].unit;
+        TimeUnit unit = NUMBER_PATTERNS[i].unit;
         Decimal field = unit < UNIT_DAY
                             ? time_field(timestamp_time_of_day(timestamp), unit)
                             : decimal_from_integer(date_field(timestamp_date(timestamp), unit));
         int64_t number =
             imaxabs((int64_t)decimal_round(call->backend, field, 0, ROUND_TOWARD_ZERO).coefficient);
-        int modulus = number_patterns[i].modulus;
-        text_buffer_format(output, "%0*" PRId64, number_patterns[i].digits,
+        int modulus = NUMBER_PATTERNS[i].modulus;
+        text_buffer_format(output, "%0*" PRId64, NUMBER_PATTERNS[i].digits,
                            modulus == 0 ? number : number % modulus);
         return length;
     }
@@ -261,7 +261,7 @@ static Value to_char(const FunctionCall *call)
     return text_from_buffer(&output);
 }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"extract", TYPE_NUMERIC, {TYPE_TEXT, TYPE_DATE}, .call = extract},
     {"extract", TYPE_NUMERIC, {TYPE_TEXT, TYPE_TIMESTAMPTZ}, .call = extract},
     {"extract", TYPE_NUMERIC, {TYPE_TEXT, TYPE_INTERVAL}, .call = extract},
@@ -272,4 +272,4 @@ static const Function functions[] = {
     {"to_char", TYPE_TEXT, {TYPE_TIMESTAMPTZ, TYPE_TEXT}, .call = to_char},
 };
 
-const FunctionSet datetime_field_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet datetime_field_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

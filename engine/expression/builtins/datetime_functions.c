@@ -203,7 +203,7 @@ static Value at_time_zone(const FunctionCall *call)
 
 #define STABLE .volatility = VOLATILITY_STABLE
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"now", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_timestamp, STABLE},
@@ -239,4 +239,4 @@ static const Function functions[] = {
     {"timezone", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMP}, .call = at_time_zone},
 };
 
-const FunctionSet datetime_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet datetime_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

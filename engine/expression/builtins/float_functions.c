@@ -146,7 +146,7 @@ static Value pi(const FunctionCall *call UNUSED)
     return value_from_real(M_PI);
 }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"+", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = add},
     {"-", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = subtract},
     {"*", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = multiply},
@@ -171,4 +171,4 @@ static const Function functions[] = {
     {"pi", TYPE_FLOAT8, .call = pi},
 };
 
-const FunctionSet float_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet float_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

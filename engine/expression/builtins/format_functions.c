@@ -170,7 +170,7 @@ static Value array_to_string(const FunctionCall *call)
 #define PRINTS .volatility = VOLATILITY_STABLE
 #define PRINTS_MANY PRINTS, .accepts_null = true, .is_variadic = true
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"quote_ident", TYPE_TEXT, {TYPE_TEXT}, .call = quote_as_name},
     {"quote_literal", TYPE_TEXT, {TYPE_ANY}, .call = quote_as_literal, PRINTS},
     {"quote_nullable",
@@ -186,4 +186,4 @@ static const Function functions[] = {
     {"array_to_string", TYPE_TEXT, {TYPE_ARRAY, TYPE_TEXT}, .call = array_to_string, PRINTS},
 };
 
-const FunctionSet format_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet format_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

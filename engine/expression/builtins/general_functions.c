@@ -104,7 +104,7 @@ static Value sleep_for_seconds(const FunctionCall *call)
 #define VOLATILE .volatility = VOLATILITY_VOLATILE
 #define TAKES_MANY .accepts_null = true, .is_variadic = true
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"greatest", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = greatest, TAKES_MANY},
     {"least", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = least, TAKES_MANY},
     {"pg_typeof", TYPE_TEXT, {TYPE_ANY}, .call = type_of, .accepts_null = true},
@@ -116,4 +116,4 @@ static const Function functions[] = {
     {"pg_sleep", TYPE_VOID, {TYPE_FLOAT8}, .call = sleep_for_seconds, VOLATILE},
 };
 
-const FunctionSet general_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet general_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

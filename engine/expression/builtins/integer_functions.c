@@ -116,10 +116,10 @@ static Value shift_right(const FunctionCall *call)
     {">>", type, {type, TYPE_INT4}, .call = shift_right}
 // clang-format on
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     FUNCTIONS_OF(TYPE_INT4),
     FUNCTIONS_OF(TYPE_INT8),
     FUNCTIONS_OF(TYPE_INT2),
 };
 
-const FunctionSet integer_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet integer_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

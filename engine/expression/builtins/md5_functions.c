@@ -28,7 +28,7 @@ static uint32_t step_input(int step, uint32_t b, uint32_t c, uint32_t d, const u
 
 static void add_block(uint32_t state[4], const uint32_t *words)
 {
-    static const int rotations[4][4] = {
+    static const int ROTATIONS[4][4] = {
         {7, 12, 17, 22}, {5, 9, 14, 20}, {4, 11, 16, 23}, {6, 10, 15, 21}};
     uint32_t a = state[0];
     uint32_t b = state[1];
@@ -37,7 +37,7 @@ static void add_block(uint32_t state[4], const uint32_t *words)
     for (int step = 0; step < STEP_COUNT; step++) {
         uint32_t constant = (uint32_t)(fabs(sin(step + 1)) * 0x1p32);
         uint32_t sum = a + constant + step_input(step, b, c, d, words);
-        int bits = rotations[step / 16][step % 4];
+        int bits = ROTATIONS[step / 16][step % 4];
         a = d;
         d = c;
         c = b;
@@ -70,8 +70,8 @@ static Value md5(const FunctionCall *call)
     return text_from_buffer(&digest);
 }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"md5", TYPE_TEXT, {TYPE_TEXT}, .call = md5},
 };
 
-const FunctionSet md5_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet md5_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

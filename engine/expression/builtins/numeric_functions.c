@@ -128,7 +128,7 @@ static Value power(const FunctionCall *call)
     return result(call, decimal_round(backend, product, scale, ROUND_TO_NEAREST));
 }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"+", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = add},
     {"-", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = subtract},
     {"*", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = multiply},
@@ -152,4 +152,4 @@ static const Function functions[] = {
     {"ceiling", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = round_up},
 };
 
-const FunctionSet numeric_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet numeric_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -106,7 +106,7 @@ static Value like_escape(const FunctionCall *call)
 }
 
 /* A char(n) value is matched with its padding. */
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"~~", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = like},
     {"~~", TYPE_BOOL, {TYPE_BPCHAR, TYPE_TEXT}, .call = like},
     {"!~~", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = not_like},
@@ -118,4 +118,4 @@ static const Function functions[] = {
     {"like_escape", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = like_escape},
 };
 
-const FunctionSet pattern_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet pattern_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

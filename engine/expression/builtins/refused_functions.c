@@ -4,7 +4,7 @@
  */
 #include "engine/expression/builtins/builtins.h"
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"exp", .arguments = {TYPE_NUMERIC}},
     {"ln", .arguments = {TYPE_NUMERIC}},
     {"log", .arguments = {TYPE_NUMERIC}},
@@ -34,4 +34,4 @@ static const Function functions[] = {
     {"regexp_replace", .arguments = {TYPE_TEXT, TYPE_ANY}, .is_variadic = true},
 };
 
-const FunctionSet refused_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet refused_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -100,7 +100,7 @@ static const TableFunctionMethods timestamps = {.start = start_timestamps, .next
         "generate_series", type, {type, type, step_type}, .table = &(methods)                      \
     }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     SERIES_OF(TYPE_INT4, TYPE_INVALID, integers),
     SERIES_OF(TYPE_INT4, TYPE_INT4, integers),
     SERIES_OF(TYPE_INT8, TYPE_INVALID, integers),
@@ -111,4 +111,4 @@ static const Function functions[] = {
     SERIES_OF(TYPE_TIMESTAMPTZ, TYPE_INTERVAL, timestamps),
 };
 
-const FunctionSet series_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet series_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -317,7 +317,7 @@ static Value from_code_point(const FunctionCall *call)
     return text_from_buffer(&result);
 }
 
-static const Function functions[] = {
+static const Function FUNCTIONS[] = {
     {"||", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = concatenate},
     {"||",
      TYPE_TEXT,
@@ -370,4 +370,4 @@ static const Function functions[] = {
     {"chr", TYPE_TEXT, {TYPE_INT4}, .call = from_code_point},
 };
 
-const FunctionSet text_functions = {functions, ARRAY_LENGTH(functions)};
+const FunctionSet text_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};
