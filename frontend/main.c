@@ -1,5 +1,6 @@
 /* main.c: the `execlab` program: opens the engine, then runs the REPL or the server. */
 #include "frontend/options.h"
+#include "frontend/shell_word.h"
 #include "frontend/wire/server.h"
 
 #include <errno.h>
@@ -53,21 +54,6 @@ static ExeclabEngine *open_engine(const Options *options)
     return engine;
 }
 
-static void print_shell_word(const char *word)
-{
-    static const char PLAIN[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789/._-";
-    const char *quote = word[strspn(word, PLAIN)] != '\0' ? "'" : "";
-    fputs(quote, stdout);
-    for (; *word != '\0'; word++) {
-        if (*word == '\'') {
-            fputs("'\\'", stdout);
-        }
-        putchar(*word);
-    }
-    fputs(quote, stdout);
-}
-
 static int run_server(Arena *arena, const Options *options, int signals)
 {
     Listener *listener = NULL;
@@ -81,9 +67,9 @@ static int run_server(Arena *arena, const Options *options, int signals)
         return EXIT_FAILURE;
     }
 
-    printf("execlab %s is ready; Ctrl-C stops it. Connect with:\n  psql -h ", execlab_version());
-    print_shell_word(listener->directory);
-    printf(" -p %d -U postgres\n", listener->port);
+    printf("execlab %s is ready; Ctrl-C stops it. Connect with:\n", execlab_version());
+    printf("  psql -h %s -p %d -U postgres\n", shell_word(arena, listener->directory),
+           listener->port);
     fflush(stdout);
 
     server_run(engine, listener, signals);

@@ -22,26 +22,36 @@ static Database *create(Arena *owner)
     return database;
 }
 
+ExeclabEngine *database_start_engine(Arena *owner, const List *settings, const char **problem)
+{
+    List assignments = {0};
+    list_for_each (const Definition, setting, settings) {
+        list_append(owner, &assignments,
+                    arena_format(owner, "%s=%s", setting->name, setting->value));
+    }
+    list_append(owner, &assignments, NULL);
+
+    ExeclabReport *error;
+    ExeclabEngine *engine = execlab_open(NULL, (const char *const *)assignments.items, &error);
+    if (engine == NULL) {
+        *problem = link_describe_failure(owner, error);
+        execlab_free_report(error);
+        return NULL;
+    }
+    arena_on_reset(owner, close_engine, engine);
+    return engine;
+}
+
 Database *database_open_execlab(Arena *owner, const List *settings, bool is_served)
 {
     Database *database = create(owner);
     Arena *arena = database->arena;
-    List assignments = {0};
-    list_for_each (const Definition, setting, settings) {
-        list_append(arena, &assignments,
-                    arena_format(arena, "%s=%s", setting->name, setting->value));
-    }
-    list_append(arena, &assignments, NULL);
-
-    ExeclabReport *error;
-    database->engine = execlab_open(NULL, (const char *const *)assignments.items, &error);
+    const char *problem = NULL;
+    database->engine = database_start_engine(arena, settings, &problem);
     if (database->engine == NULL) {
         const Definition *last = settings->count > 0 ? settings->items[settings->count - 1] : NULL;
-        program_fail("%s: %s%s%s", last != NULL ? last->origin : "cannot start an engine",
-                     error->message, error->hint != NULL ? ". " : "",
-                     error->hint != NULL ? error->hint : "");
+        program_fail("%s: %s", last != NULL ? last->origin : "cannot start an engine", problem);
     }
-    arena_on_reset(arena, close_engine, database->engine);
     if (is_served) {
         database->conninfo = socket_server_start(arena, database->engine);
     }

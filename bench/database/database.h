@@ -11,7 +11,11 @@ typedef struct Database {
     const char *name;
 } Database;
 
-/* A temporary engine with these settings (Definition), behind a socket if `is_served`. */
+/* A temporary engine with these settings (Definition), until `owner` is reset. NULL on a problem.
+ */
+ExeclabEngine *database_start_engine(Arena *owner, const List *settings, const char **problem);
+
+/* The same, behind a socket if `is_served`. A problem fails the program. */
 Database *database_open_execlab(Arena *owner, const List *settings, bool is_served);
 
 /* A scratch database on that server. Nothing else there is touched. */

@@ -12,12 +12,18 @@ bool link_is_failure(const ExeclabReport *report)
     return strcmp(report->severity, "ERROR") == 0 || strcmp(report->severity, "FATAL") == 0;
 }
 
+const char *link_describe_failure(Arena *arena, const ExeclabReport *report)
+{
+    if (report->hint == NULL) {
+        return arena_copy_string(arena, report->message);
+    }
+    return arena_format(arena, "%s. %s", report->message, report->hint);
+}
+
 bool link_fail(Link *link, const ExeclabReport *report)
 {
     link->sqlstate = arena_copy_string(link->arena, report->sqlstate);
-    link->message = report->hint == NULL
-                        ? arena_copy_string(link->arena, report->message)
-                        : arena_format(link->arena, "%s. %s", report->message, report->hint);
+    link->message = link_describe_failure(link->arena, report);
     return false;
 }
 

@@ -43,6 +43,9 @@ struct Link {
 Link *link_open_in_process(Arena *owner, ExeclabEngine *engine);
 Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, bool is_execlab);
 
+/* The message and the hint, on one line. */
+const char *link_describe_failure(Arena *arena, const ExeclabReport *report);
+
 /* Runs SQL as a simple query, keeping the last statement's rows as `execute` does. */
 bool link_query(Link *link, const char *sql, Arena *arena, Result *result);
 

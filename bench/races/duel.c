@@ -1,6 +1,6 @@
 #include "bench/races/duel.h"
 
-#include "bench/base/definition.h"
+#include "bench/database/database.h"
 #include "engine/base/text_buffer.h"
 #include "engine/types/quote.h"
 
@@ -38,34 +38,20 @@ bool duel_expect(Duel *duel, const char *what, const Response *response)
     return response->sqlstate == NULL || duel_fail(duel, what, response->message);
 }
 
-static void close_engine(void *engine)
-{
-    execlab_close(engine);
-}
-
 static bool open_engine(Duel *duel, Arena *owner, const List *settings)
 {
-    List assignments = {0};
+    List all_settings = {0};
     for (int i = 0; i < ARRAY_LENGTH(FIRST_SETTINGS); i++) {
-        list_append(owner, &assignments, FIRST_SETTINGS[i]);
+        list_append(owner, &all_settings, definition_parse(owner, FIRST_SETTINGS[i], "races"));
     }
-    list_for_each (const Definition, setting, settings) {
-        list_append(owner, &assignments,
-                    arena_format(owner, "%s=%s", setting->name, setting->value));
-    }
-    list_append(owner, &assignments, NULL);
+    list_append_all(owner, &all_settings, settings);
 
-    ExeclabReport *error;
-    duel->engine = execlab_open(NULL, (const char *const *)assignments.items, &error);
+    const char *problem = NULL;
+    duel->engine = database_start_engine(owner, &all_settings, &problem);
     if (duel->engine == NULL) {
-        duel->trouble =
-            arena_format(duel->arena, "%s%s%s", error->message, error->hint != NULL ? ". " : "",
-                         error->hint != NULL ? error->hint : "");
-        execlab_free_report(error);
-        return false;
+        duel->trouble = arena_copy_string(duel->arena, problem);
     }
-    arena_on_reset(owner, close_engine, duel->engine);
-    return true;
+    return duel->engine != NULL;
 }
 
 static bool create_user(Duel *duel, Arena *arena)

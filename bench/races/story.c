@@ -2,6 +2,7 @@
 
 #include "bench/base/definition.h"
 #include "engine/base/text_buffer.h"
+#include "frontend/shell_word.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -84,35 +85,21 @@ static void print_outcome(Arena *arena, const char *title, const Outcome *outcom
     print_field("    next time", describe_answer(arena, outcome->repeat));
 }
 
-static void print_option(const char *option, const char *value)
+static void print_option(Arena *arena, const char *option, const char *value)
 {
-    static const char PLAIN[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
-                                "0123456789_-.:=/";
-    if (value[strspn(value, PLAIN)] == '\0') {
-        printf(" %s %s", option, value);
-        return;
-    }
-    printf(" %s '", option);
-    for (; *value != '\0'; value++) {
-        if (*value == '\'') {
-            fputs("'\\''", stdout);
-        } else {
-            putchar(*value);
-        }
-    }
-    putchar('\'');
+    printf(" %s %s", option, shell_word(arena, value));
 }
 
 static void print_replay(Arena *arena, const Selection *selection, const Window *window)
 {
     fputs("\n  Replay:\n    execlab-bench races", stdout);
     list_for_each (const Definition, setting, &selection->settings) {
-        print_option("--set", arena_format(arena, "%s=%s", setting->name, setting->value));
+        print_option(arena, "--set", arena_format(arena, "%s=%s", setting->name, setting->value));
     }
-    print_option("--scenario", window->duel->scenario->name);
-    print_option("--statement", window->duel->statement->name);
-    print_option("--command", window->duel->command->name);
-    print_option("--ending", ENDING_NAMES[window->last->ending]);
+    print_option(arena, "--scenario", window->duel->scenario->name);
+    print_option(arena, "--statement", window->duel->statement->name);
+    print_option(arena, "--command", window->duel->command->name);
+    print_option(arena, "--ending", ENDING_NAMES[window->last->ending]);
     printf(" --point %d\n\n", window->last->point->number);
 }
 

@@ -1,6 +1,7 @@
 #include "bench/report/provenance.h"
 
 #include "engine/base/text_buffer.h"
+#include "frontend/shell_word.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -40,18 +41,6 @@ static const char *describe_machine(Arena *arena)
                         system.release);
 }
 
-static void append_shell_word(TextBuffer *command, const char *word)
-{
-    static const char PLAIN[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-.,/=:";
-    const char *quote = *word != '\0' && word[strspn(word, PLAIN)] == '\0' ? "" : "'";
-    text_buffer_format(command, " %s", quote);
-    for (; *word != '\0'; word++) {
-        text_buffer_format(command, "%s%c", *word == '\'' ? "'\\'" : "", *word);
-    }
-    text_buffer_append(command, quote);
-}
-
 /* The option's value points into one of the program's arguments: at its start, or after "=". */
 static const char *find_conninfo(const char *word, const SweepOptions *options)
 {
@@ -70,11 +59,9 @@ static const char *describe_command(Arena *arena, const SweepOptions *options,
     list_for_each (const char, word, arguments) {
         const char *conninfo = find_conninfo(word, options);
         if (conninfo != NULL) {
-            append_shell_word(&command,
-                              arena_format(arena, "%.*sCONNINFO", (int)(conninfo - word), word));
-        } else {
-            append_shell_word(&command, word);
+            word = arena_format(arena, "%.*sCONNINFO", (int)(conninfo - word), word);
         }
+        text_buffer_format(&command, " %s", shell_word(arena, word));
     }
     return command.data;
 }

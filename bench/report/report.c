@@ -8,6 +8,7 @@
 #include "bench/report/provenance.h"
 #include "bench/report/text.h"
 #include "engine/base/text_buffer.h"
+#include "frontend/shell_word.h"
 
 #include <string.h>
 
@@ -22,7 +23,8 @@ static const char *explore(Arena *arena, const Curve *curve)
     list_for_each (const Definition, setting, &curve->settings) {
         if (strchr(setting->name, '.') != NULL) {
             list_append(arena, &strategies, setting);
-            text_buffer_format(&options, " --set %s=%s", setting->name, setting->value);
+            const char *assignment = arena_format(arena, "%s=%s", setting->name, setting->value);
+            text_buffer_format(&options, " --set %s", shell_word(arena, assignment));
         }
     }
     program_progress("exploring races for %s", curve->variant->name);
