@@ -118,9 +118,9 @@ static bool run_demo(Script *script, Arena *scratch, const List *arguments)
                "\n"
                "  \\timing on\n"
                "  EXECUTE deposit(7); EXECUTE deposit(7);\n"
+               "  EXPLAIN (ANALYZE, WORK) EXECUTE deposit(7);\n"
                "  SET execlab.preset = pg13;   -- or pg14, pg16, pg18, best\n"
                "  EXECUTE deposit(7); EXECUTE deposit(7);\n"
-               "  EXPLAIN (ANALYZE, WORK) EXECUTE deposit(7);\n"
                "  \\strategies partitions\n"
                "\n",
                DEMO_ROWS, partitions);
@@ -134,6 +134,7 @@ const ScriptCommand commands_of_repl[] = {
     {"work", "[on|off]", "show the counters after each statement", 0, 1, run_work},
     {"dt", "[PATTERN]", "list tables; * and ? match any text and any character", 0, 1,
      describe_tables},
+    {"di", "[PATTERN]", "list indexes", 0, 1, describe_indexes},
     {"d", "[NAME]", "describe a table or an index, or list tables and sequences", 0, 1,
      describe_relation},
     {"dt+", "[PATTERN]", NULL, 0, 1, describe_tables}, /* For fingers that know psql. */

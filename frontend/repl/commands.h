@@ -15,6 +15,7 @@ extern const ScriptCommand commands_of_repl[];
 /* After \work: prints the last statement's counters. */
 void commands_show_work(Script *script);
 
-/* \dt and \d, in describe.c. */
+/* \dt, \di and \d, in describe.c. */
+bool describe_indexes(Script *script, Arena *scratch, const List *arguments);
 bool describe_tables(Script *script, Arena *scratch, const List *arguments);
 bool describe_relation(Script *script, Arena *scratch, const List *arguments);

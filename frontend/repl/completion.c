@@ -90,11 +90,13 @@ static void offer_names(Search *search, ExeclabEngine *engine)
 {
     ExeclabConnection *connection = execlab_connect(engine, NULL, NULL, NULL);
     if (connection != NULL) {
-        execlab_query(connection,
-                      "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') ORDER BY 1; "
-                      "SELECT DISTINCT attname FROM pg_attribute WHERE attrelid >= 16384 "
-                      "AND NOT attisdropped ORDER BY 1",
-                      offer_rows, search);
+        const char *sql =
+            arena_format(search->arena,
+                         "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') ORDER BY 1; "
+                         "SELECT DISTINCT attname FROM pg_attribute WHERE attrelid >= %d "
+                         "AND NOT attisdropped ORDER BY 1",
+                         FIRST_USER_OID);
+        execlab_query(connection, sql, offer_rows, search);
         execlab_disconnect(connection);
     }
 }

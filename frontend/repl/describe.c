@@ -1,4 +1,4 @@
-/* describe.c: \dt and \d, from the system tables. In PostgreSQL: psql/describe.c. */
+/* describe.c: \dt, \di and \d, from the system tables. In PostgreSQL: psql/describe.c. */
 #include "frontend/repl/commands.h"
 
 #include "engine/types/quote.h"
@@ -68,6 +68,11 @@ bool describe_tables(Script *script, Arena *scratch, const List *arguments)
     return list_relations(script, scratch, arguments, "'r', 'p'");
 }
 
+bool describe_indexes(Script *script, Arena *scratch, const List *arguments)
+{
+    return list_relations(script, scratch, arguments, "'i', 'I'");
+}
+
 /* In these queries, the relation's OID follows the text of `select`. */
 typedef struct Section {
     const char *heading; /* NULL for lines that speak for themselves. */
@@ -75,7 +80,7 @@ typedef struct Section {
     const char *order;
 } Section;
 
-static const Section columns = {
+static const Section COLUMNS = {
     NULL,
     "SELECT attname AS \"Column\", format_type(atttypid, atttypmod) AS \"Type\","
     " CASE WHEN attnotnull THEN 'not null' END AS \"Nullable\","
@@ -135,7 +140,7 @@ static bool describe_one(Script *script, Arena *arena, const char *oid, const ch
         }
     }
 
-    if (!fetch_section(script, arena, &columns, oid, &result)) {
+    if (!fetch_section(script, arena, &COLUMNS, oid, &result)) {
         return false;
     }
     if (result.row_count == 0) {
@@ -160,7 +165,7 @@ bool describe_relation(Script *script, Arena *scratch, const List *arguments)
         return false;
     }
     if (found.row_count == 0) {
-        return script_fail(script, "did not find any relation named \"%s\"",
+        return script_fail(script, "did not find any table, index or sequence named \"%s\"",
                            (const char *)arguments->items[0]);
     }
 

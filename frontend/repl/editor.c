@@ -8,6 +8,8 @@
 #include <histedit.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
 
 enum {
     HISTORY_LENGTH = 1000,
@@ -66,8 +68,19 @@ static void list_completions(const List *words)
     putchar('\n');
 }
 
+/* Nobody types the next key so soon. */
+static bool is_pasting(void)
+{
+    int waiting_bytes = 0;
+    return ioctl(STDIN_FILENO, FIONREAD, &waiting_bytes) == 0 && waiting_bytes > 0;
+}
+
 static unsigned char complete_word(EditLine *line_editor, UNUSED int key)
 {
+    if (is_pasting()) {
+        el_insertstr(line_editor, "\t");
+        return CC_REFRESH;
+    }
     Editor *editor = editor_of(line_editor);
     Arena *arena = arena_create_child(editor->arena);
     const LineInfo *line = el_line(line_editor);

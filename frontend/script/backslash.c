@@ -1,6 +1,7 @@
 /* backslash.c: reads a backslash command's name and arguments. In PostgreSQL: psqlscanslash.l. */
 #include "frontend/script/state.h"
 
+#include <limits.h>
 #include <string.h>
 
 List script_commands(const Script *script, Arena *arena)
@@ -73,12 +74,20 @@ static const char *read_quoted(const char *text, TextBuffer *argument)
     return NULL;
 }
 
-/* Returns what follows the arguments, or NULL after reporting a fault. */
-static const char *read_arguments(Script *script, Arena *arena, const char *text, List *arguments)
+/* Habit ends a line with a semicolon. Only the commands that take any text keep it, as in psql. */
+static bool ends_arguments(const ScriptCommand *command, const char *text)
 {
-    for (scan_spaces(&text); *text != '\0' && *text != '\\'; scan_spaces(&text)) {
+    const char *ignored = command->most_arguments == INT_MAX ? "" : "; \t";
+    return *text == '\\' || text[strspn(text, ignored)] == '\0';
+}
+
+/* Returns what follows the arguments, or NULL after reporting a fault. */
+static const char *read_arguments(Script *script, Arena *arena, const ScriptCommand *command,
+                                  const char *text, List *arguments)
+{
+    for (scan_spaces(&text); !ends_arguments(command, text); scan_spaces(&text)) {
         TextBuffer argument = text_buffer(arena);
-        while (*text != '\0' && *text != '\\' && !ascii_is_space(*text)) {
+        while (!ends_arguments(command, text) && !ascii_is_space(*text)) {
             const char *value = *text == ':' ? variables_expand(script, arena, &text) : NULL;
             if (value != NULL) {
                 text_buffer_append(&argument, value);
@@ -94,7 +103,10 @@ static const char *read_arguments(Script *script, Arena *arena, const char *text
         }
         list_append(arena, arguments, argument.data);
     }
-    return strncmp(text, "\\\\", 2) == 0 ? text + 2 : text;
+    if (*text != '\\') {
+        return "";
+    }
+    return text[1] == '\\' ? text + 2 : text;
 }
 
 /* A comment or a semicolon may follow the last argument. */
@@ -136,7 +148,7 @@ const char *backslash_run(Script *script, Arena *scratch, const char *text)
         command->run(script, scratch, &arguments);
         return "";
     }
-    rest = read_arguments(script, scratch, rest + strspn(rest, ";"), &arguments);
+    rest = read_arguments(script, scratch, command, rest + strspn(rest, ";"), &arguments);
     if (rest == NULL || !check_arguments(script, command, &arguments)) {
         return "";
     }

@@ -34,9 +34,10 @@ check_scripts() {
 
 check_commands() {
   "$execlab" -c '\demo 10' -c 'EXECUTE deposit(7)' -c '\dt acc*_1?' -c '\d accounts_2' \
-    -c '\d accounts' -c '\demo 0' -c '\strategies' -c '\?' >commands
+    -c '\d accounts;' -c '\di' -c '\demo 0' -c '\strategies' -c '\?' >commands
   for part in 'UPDATE 1' locks_acquired 'accounts_10 | table' 'FOR VALUES FROM (10001) TO (20001)' \
-    'Partition key: RANGE (aid)' 'PRIMARY KEY (aid)' '* after_pruning' '\gexec'; do
+    'Partition key: RANGE (aid)' 'PRIMARY KEY (aid)' '| partitioned index' \
+    '* after_pruning' '\gexec'; do
     grep -qF -- "$part" commands || fail "no '$part' in: $(cat commands)"
   done
 }
@@ -57,8 +58,9 @@ press_after() {
 
 check_terminal() {
   {
-    press_after 'execlab=#' $'sel\t6 *\n'
-    press_after 'execlab-#' $'7;\n'
+    press_after 'execlab=#' $'sel\t'
+    press_after 'select' $'6 *\n'
+    press_after 'execlab-#' $'7 AS\tanswer;\n' # A pasted tab completes nothing.
     press_after ' 42' $'BEGIN; SELECT \'unfinished\n'
     press_after "execlab'*#" $'\003'
     press_after 'execlab=*#' $'\\q\n'

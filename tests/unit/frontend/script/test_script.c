@@ -146,6 +146,7 @@ static void test_results_become_variables_and_statements(void **state)
 {
     expect_bare(*state, "\\set x_b 1\nSELECT 7 AS a, NULL AS b \\gset x_\n\\echo :x_a :x_b",
                 "7 :x_b\n");
+    expect_bare(*state, "SELECT 7 AS a \\gset y_;\n\\echo :y_a;", "7;\n");
     expect_bare(*state, "SELECT 1 WHERE false \\gset", "f:1: error: no rows returned for \\gset\n");
     expect_bare(*state, "SELECT 'SELECT ' || n, NULL FROM generate_series(1, 2) n \\gexec",
                 "1\n2\n");
