@@ -16,6 +16,8 @@ enum {
     LIBRARY_STACK_RESERVE = 64 * 1024,
 };
 
+static const char NO_BREAK_SPACE[] = "\xC2\xA0";
+
 /* The library reports no SQLSTATE, so it follows from the message. The first match counts. */
 static const struct {
     const char *message_start;
@@ -53,9 +55,28 @@ static int location_of(const char *sql, const PgQueryError *error)
     return (int)text_prefix_length(value_from_string(sql), error->cursorpos - 1);
 }
 
-_Noreturn static void raise_library_error(Backend *backend, const PgQueryError *error, int location)
+static const char *hint_for(const char *sql, const char *message)
 {
-    error_raise_at(backend, location, sqlstate_of(error->message), "%s", error->message);
+    if (strstr(message, NO_BREAK_SPACE) != NULL) {
+        return "That text holds a no-break space (U+00A0), as web pages and mail often do.";
+    }
+    bool is_at_all = strcasecmp(message, "syntax error at or near \"all\"") == 0;
+    if (is_at_all && strcasestr(sql, "execlab.") != NULL) {
+        return "ALL is a reserved word. As a setting's value, write 'all'.";
+    }
+    return NULL;
+}
+
+_Noreturn static void raise_library_error(Backend *backend, const char *sql,
+                                          const PgQueryError *error, int location)
+{
+    ErrorReport report = {
+        .sqlstate = sqlstate_of(error->message),
+        .message = error->message,
+        .hint = hint_for(sql, error->message),
+        .position = location + 1,
+    };
+    error_raise_report(backend, &report);
 }
 
 typedef struct Unpacker {
@@ -129,7 +150,7 @@ static const PgQuery__ScanResult *scan(Backend *backend, Arena *scratch, const c
     arena_on_reset(scratch, free_scan_result, result);
     *result = pg_query_scan(sql);
     if (result->error != NULL) {
-        raise_library_error(backend, result->error, location_of(sql, result->error));
+        raise_library_error(backend, sql, result->error, location_of(sql, result->error));
     }
     return unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
 }
@@ -172,7 +193,7 @@ static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, Al
                                location_of(text->sql, result->error));
     } else {
         int location = location_of(text->sql, result->error);
-        raise_library_error(backend, result->error,
+        raise_library_error(backend, text->sql, result->error,
                             missing_aliases_original_location(text, location));
     }
     arena_destroy(scratch);

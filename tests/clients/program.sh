@@ -19,6 +19,8 @@ check_options() {
 }
 
 check_scripts() {
+  expect_failure "write 'all'" "$execlab" -c 'SET execlab.plan_locking = all'
+  expect_failure 'no-break space' "$execlab" -c $'SELECT\xc2\xa01'
   expect_failure $'by zero\n2' "$execlab" -At <<<'SELECT 1 / 0; SELECT 2;'
   [[ $("$execlab" -At -v ON_ERROR_STOP=1 -c 'SELECT 1 / 0' -c 'SELECT 2' 2>/dev/null) == '' ]] ||
     fail 'ON_ERROR_STOP did not stop'
