@@ -1,8 +1,11 @@
 #include "bench/races/duel.h"
 
 #include "bench/database/database.h"
+#include "engine/base/settings_table.h"
 #include "engine/base/text_buffer.h"
 #include "engine/types/quote.h"
+
+#include <string.h>
 
 /*
  * A waiter looks for a deadlock once. Nearly always the command waits first and the statement
@@ -81,10 +84,25 @@ bool duel_open(Duel *duel, Arena *owner, const List *settings)
            duel_expect(duel, "starting", actor_prepare(duel->keeper, &LIST_TABLES));
 }
 
+/* A SET in the set-up reaches one connection, so the verdict would be on other strategies. */
+static bool check_strategies_unchanged(Duel *duel)
+{
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const char *name = setting_at(i)->name;
+        if (setting_at(i)->study != NULL &&
+            strcmp(execlab_setting(actor_connection(duel->keeper), name),
+                   execlab_setting(actor_connection(duel->commander), name)) != 0) {
+            return duel_fail(duel, "the set-up", "it sets a strategy; use --set for that");
+        }
+    }
+    return true;
+}
+
 bool duel_reset(Duel *duel)
 {
     if (!duel_expect(duel, "dropping the tables", actor_run(duel->keeper, NEW_SCHEMA)) ||
-        !duel_expect(duel, "the set-up", actor_run(duel->keeper, duel->scenario->setup))) {
+        !duel_expect(duel, "the set-up", actor_run(duel->keeper, duel->scenario->setup)) ||
+        !check_strategies_unchanged(duel)) {
         return false;
     }
     return execlab_transaction_status(actor_connection(duel->keeper)) == 'I' ||

@@ -46,7 +46,9 @@ static void add_window(Duel *duel, List *windows, const Schedule *last,
 
 static void note_race(Duel *duel, const Schedule *schedule, const SerialOutcomes *serial)
 {
-    duel->race_count++;
+    if (duel->race_count++ == 0) {
+        outcome_check_repeatable(duel, serial);
+    }
     list_for_each (Window, window, &duel->races) {
         if (window->last->ending == schedule->ending &&
             window->last->point->number == schedule->point->number - 1) {
@@ -238,6 +240,9 @@ Exploration exploration_run(Arena *arena, const Selection *selection)
     }
     require_used(&selection->statements, &duels);
     require_used(&selection->commands, &duels);
+    if (duels.count == 0) {
+        program_fail("--quick leaves nothing, since no command is marked \\quick");
+    }
     run_in_parallel(&(Queue){.selection = selection, .duels = &duels});
     return (Exploration){duels, judge(&duels)};
 }

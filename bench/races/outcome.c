@@ -34,6 +34,10 @@ static void check_first_response(Duel *duel, const char *what, const Response *r
         strncmp(sqlstate, "08", 2) == 0 || strncmp(sqlstate, "22P", 3) == 0) {
         duel_fail(duel, what, response->message);
     }
+    if (strcmp(sqlstate, SQLSTATE_ACTIVE_SQL_TRANSACTION) == 0) {
+        duel_fail(duel, what,
+                  arena_format(duel->arena, "%s, so use --ending commit", response->message));
+    }
 }
 
 static void check_is_idle(Duel *duel, const char *what, Actor *actor)
@@ -140,6 +144,17 @@ static bool is_clean_failure(const RaceCommand *command, Answer answer)
     return is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") ||
            (command->clean_sqlstate != NULL &&
             is_error(answer, command->clean_sqlstate, command->clean_message));
+}
+
+void outcome_check_repeatable(Duel *duel, const SerialOutcomes *serial)
+{
+    SerialOutcomes again;
+    if (outcome_run_serially(duel, serial->commits, &again) &&
+        !(is_same(&again.statement_first, &serial->statement_first) &&
+          is_same(&again.command_first, &serial->command_first))) {
+        duel_fail(duel, "a serial order",
+                  "its outcome differs from run to run; use no random(), now() or OIDs");
+    }
 }
 
 Judgement outcome_judge(Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)

@@ -26,6 +26,10 @@ Answer outcome_answer(Arena *arena, const Response *response);
 /* Runs the serial orders, with the command committed or rolled back. False on trouble. */
 bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial);
 
+/* Notes trouble if they come out otherwise now, since every schedule would then look like a race.
+ */
+void outcome_check_repeatable(Duel *duel, const SerialOutcomes *serial);
+
 typedef enum Judgement {
     OUTCOME_SERIAL,
     OUTCOME_CLEAN_FAILURE, /* One failed in a listed way, and left no trace. */

@@ -116,6 +116,15 @@ static int print_usage(Arena *arena UNUSED, const Selection *selection UNUSED)
     return 0;
 }
 
+static const char *parse_ending(const char *name)
+{
+    if (!name_is_among(name, ENDING_NAMES, ENDING_COUNT)) {
+        program_fail("--ending cannot be \"%s\"; the choices are commit, rollback, late-commit",
+                     name);
+    }
+    return name;
+}
+
 static void apply_option(Arena *arena, Selection *selection, Action *action, int option)
 {
     switch (option) {
@@ -126,7 +135,7 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
         definition_split_list(arena, optarg, &selection->commands);
         break;
     case 'e':
-        selection->ending = optarg;
+        selection->ending = parse_ending(optarg);
         break;
     case 'f':
         list_append(arena, &selection->scenarios, scenario_read(arena, optarg));
@@ -163,7 +172,7 @@ int races_command(Arena *arena, int argument_count, char **arguments)
         apply_option(arena, &selection, &action, option);
     }
     if (optind < argument_count) {
-        program_fail("races takes no argument such as \"%s\"; see its --help", arguments[optind]);
+        program_fail("unexpected argument \"%s\"; a scenario needs --scenario", arguments[optind]);
     }
     if (selection.scenarios.count == 0) {
         selection.scenarios = scenario_read_built_in(arena);

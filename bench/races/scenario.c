@@ -22,6 +22,8 @@ typedef struct Reader {
     Arena *arena;
     Input input;
     Scenario *scenario;
+    List statement_names;
+    List command_names;
 
     /* The section being read: where its SQL belongs, and what else has been said of it. */
     const char **destination;
@@ -53,6 +55,9 @@ static void add_command(Reader *reader)
     RaceCommand *pattern = reader->command;
     if (reader->tables.count == 0) {
         list_append(arena, &reader->scenario->commands, pattern);
+    }
+    if ((reader->tables.count > 0) != (strstr(pattern->sql, TABLE_MARK) != NULL)) {
+        fail(reader, "the command that ends here needs both \\on and {table}, or neither");
     }
     list_for_each (const char, table, &reader->tables) {
         RaceCommand *command = arena_copy(arena, pattern, sizeof(RaceCommand));
@@ -90,10 +95,23 @@ static void begin_section(Reader *reader, const char **destination)
     reader->tables = (List){0};
 }
 
+/* The replay command selects by name, and must find exactly one. */
+static const char *take_name(Reader *reader, List *taken, const char *name)
+{
+    if (strpbrk(name, ",:") != NULL) {
+        fail(reader, "a name cannot hold a comma or a colon");
+    }
+    if (name_is_among(name, (const char *const *)taken->items, taken->count)) {
+        fail(reader, "this name is given twice");
+    }
+    list_append(reader->arena, taken, name);
+    return name;
+}
+
 static void begin_statement(Reader *reader, const char *name)
 {
     RaceStatement *statement = ARENA_NEW(reader->arena, RaceStatement);
-    statement->name = name;
+    statement->name = take_name(reader, &reader->statement_names, name);
     begin_section(reader, &statement->sql);
     reader->statement = statement;
     list_append(reader->arena, &reader->scenario->statements, statement);
@@ -102,7 +120,7 @@ static void begin_statement(Reader *reader, const char *name)
 static void begin_command(Reader *reader, const char *name)
 {
     RaceCommand *command = ARENA_NEW(reader->arena, RaceCommand);
-    command->name = name;
+    command->name = take_name(reader, &reader->command_names, name);
     begin_section(reader, &command->sql);
     reader->command = command;
 }

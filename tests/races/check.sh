@@ -129,6 +129,8 @@ check_mistakes() {
   printed '"nonsense"'
   races 2 --statement select --command attach --point 1000
   printed 'no schedule fits'
+  races 2 --ending abort
+  printed 'the choices are commit'
   races 2 --scenario nonsense
   printed 'No such file'
 
@@ -140,6 +142,11 @@ check_mistakes() {
   refuses 'a scenario needs' "${setup[@]}" "${statement[@]}"
   refuses 'the command: syntax error' "${setup[@]}" "${statement[@]}" '\command c' 'DRUP TABLE t;'
   refuses 'leaves a transaction open' "${setup[@]}" "${statement[@]}" '\command c' 'BEGIN; LOCK t;'
+  refuses 'use --ending commit' "${setup[@]}" "${statement[@]}" '\command c' 'VACUUM t;'
+  refuses 'both \on and {table}' "${setup[@]}" "${statement[@]}" '\command c' '\on t' 'DROP TABLE t;'
+  refuses 'bad.races:5: this name is given twice' "${setup[@]}" "${statement[@]}" "${statement[@]}"
+  refuses 'differs from run to run' "${setup[@]}" '\statement s' 'SELECT random();' '\command c' 'DROP TABLE t;'
+  refuses 'use --set' "${setup[@]}" 'SET execlab.plan_locking = on_open;' "${statement[@]}" '\command c' 'DROP TABLE t;'
   refuses 'the statement: ' "${setup[@]}" '\statement s' "SELECT \$1;" '\command c' 'DROP TABLE t;'
 }
 
