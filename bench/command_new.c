@@ -3,7 +3,9 @@
 #include "bench/base/program.h"
 #include "bench/commands.h"
 #include "bench/study/built_in.h"
+#include "frontend/shell_word.h"
 
+#include <string.h>
 #include <unistd.h>
 
 static const char *const FILES[] = {"study.ini", "setup.sql", "run.sql"};
@@ -29,7 +31,10 @@ int command_new(Arena *arena, int argument_count, char **arguments)
         fputs(text, file);
         files_finish(file, path);
     }
+
+    /* As a path, it cannot be taken for a command such as "list". */
+    const char *study = strchr(folder, '/') != NULL ? folder : arena_format(arena, "./%s", folder);
     printf("Wrote study.ini, setup.sql and run.sql in %s. To run them: execlab-bench %s --quick\n",
-           folder, folder);
+           folder, shell_word(arena, study));
     return 0;
 }

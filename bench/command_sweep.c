@@ -9,6 +9,7 @@
 #include "bench/request.h"
 #include "bench/study/built_in.h"
 #include "bench/sweep/instructions.h"
+#include "bench/sweep/unused.h"
 
 static List choose_experiments(Arena *arena, const Request *request, const Study *study,
                                const Experiment *named)
@@ -24,32 +25,64 @@ static List choose_experiments(Arena *arena, const Request *request, const Study
     return experiments;
 }
 
-static List run_sweeps(Arena *arena, const Request *request, const List *words)
+/* All are planned first, so that a mistake in the last does not wait for the others to run. */
+static List plan_sweeps(Arena *arena, const Request *request)
 {
     const Experiment *named;
     const Study *study = built_in_resolve(arena, request->study, &named);
     List experiments = choose_experiments(arena, request, study, named);
+    List sweeps = {0};
+    list_for_each (const Experiment, experiment, &experiments) {
+        const Sweep *sweep = sweep_plan(arena, study, experiment, &request->sweep);
+        if (!instructions_are_under_callgrind()) {
+            unused_warn(arena, sweep);
+        }
+        list_append(arena, &sweeps, sweep);
+    }
+    return sweeps;
+}
+
+static void print_sweep(Arena *arena, Format format, const Sweep *sweep)
+{
+    switch (format) {
+    case FORMAT_TABLE:
+        text_write_plain(arena, stdout, sweep);
+        break;
+    case FORMAT_CSV:
+        csv_write_sweep(stdout, sweep);
+        break;
+    case FORMAT_MARKDOWN:
+        text_write_markdown(arena, stdout, sweep);
+        break;
+    }
+    fflush(stdout);
+}
+
+/* Each sweep's figures go out when it ends, since a later one may fail the program. */
+static List run_sweeps(Arena *arena, const Request *request, const List *planned, const List *words)
+{
     List instructions = {0};
     if (request->wants_instructions && !request->sweep.counts_instructions) {
         instructions = callgrind_repeat_command(arena, words);
     }
+    if (request->format == FORMAT_CSV) {
+        csv_write_header(stdout);
+    }
 
-    List sweeps = {0};
-    for (int i = 0; i < experiments.count && !program_is_interrupted(); i++) {
-        const Sweep *sweep = sweep_run(arena, study, experiments.items[i], &request->sweep);
+    List finished = {0};
+    list_for_each (Sweep, sweep, planned) {
+        sweep_run(arena, sweep);
         if (sweep->rounds == 0) {
             break;
         }
         callgrind_add_counts(sweep, &instructions);
-        list_append(arena, &sweeps, sweep);
-        if (request->format == FORMAT_TABLE) {
-            text_write_plain(arena, stdout, sweep);
-        } else if (request->format == FORMAT_MARKDOWN) {
-            text_write_markdown(arena, stdout, sweep);
+        list_append(arena, &finished, sweep);
+        print_sweep(arena, request->format, sweep);
+        if (request->out != NULL) {
+            report_write_results(arena, request->out, &finished);
         }
-        fflush(stdout);
     }
-    return sweeps;
+    return finished;
 }
 
 int command_sweep(Arena *arena, int argument_count, char **arguments)
@@ -59,21 +92,18 @@ int command_sweep(Arena *arena, int argument_count, char **arguments)
         list_append(arena, &words, arguments[i]);
     }
     Request request = request_parse(arena, argument_count, arguments);
-    bool writes_report = request.out != NULL && !instructions_are_under_callgrind();
-    if (writes_report) {
+    List planned = plan_sweeps(arena, &request);
+    if (request.out != NULL) {
         files_create_folder(arena, request.out);
     }
 
-    List sweeps = run_sweeps(arena, &request, &words);
-    if (request.format == FORMAT_CSV) {
-        csv_write(stdout, &sweeps);
-    }
-    if (writes_report && sweeps.count > 0) {
+    List sweeps = run_sweeps(arena, &request, &planned, &words);
+    if (request.out != NULL && sweeps.count > 0) {
         report_write(arena, request.out, &sweeps, &words);
     }
-    if (program_is_interrupted()) {
-        program_warn("interrupted; these are the rounds that had finished");
-        return EXIT_INTERRUPTED;
+    if (program_is_interrupted() && !instructions_are_under_callgrind()) {
+        program_warn("interrupted%s", sweeps.count > 0 ? "; these are the rounds that had finished"
+                                                       : " before the first round");
     }
-    return 0;
+    return program_is_interrupted() ? EXIT_INTERRUPTED : 0;
 }

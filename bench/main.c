@@ -40,6 +40,16 @@ static const struct {
     {"races", races_command},
 };
 
+static int run_command(Arena *arena, int argument_count, char **arguments)
+{
+    for (int i = 0; i < ARRAY_LENGTH(COMMANDS); i++) {
+        if (strcmp(arguments[1], COMMANDS[i].name) == 0) {
+            return COMMANDS[i].run(arena, argument_count - 1, arguments + 1);
+        }
+    }
+    return command_sweep(arena, argument_count, arguments);
+}
+
 int main(int argument_count, char **arguments)
 {
     if (argument_count < 2) {
@@ -57,11 +67,9 @@ int main(int argument_count, char **arguments)
         }
     }
 
-    Arena *arena = program_start();
-    for (int i = 0; i < ARRAY_LENGTH(COMMANDS); i++) {
-        if (strcmp(arguments[1], COMMANDS[i].name) == 0) {
-            return COMMANDS[i].run(arena, argument_count - 1, arguments + 1);
-        }
+    int status = run_command(program_start(), argument_count, arguments);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        program_fail("cannot write to standard output");
     }
-    return command_sweep(arena, argument_count, arguments);
+    return status;
 }

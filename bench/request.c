@@ -126,6 +126,9 @@ Request request_parse(Arena *arena, int argument_count, char **arguments)
     if (request.wants_instructions && request.sweep.postgres != NULL) {
         program_fail("--instructions counts in this process, so it cannot go with --postgres");
     }
+    if (instructions_are_under_callgrind()) {
+        request.out = NULL; /* The run that started this one writes the report. */
+    }
     request.study = arguments[optind];
     request.sweep.counts_instructions =
         request.wants_instructions &&

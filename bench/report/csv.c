@@ -58,16 +58,18 @@ static void write_point(FILE *output, const Sweep *sweep, const Curve *curve, in
     }
 }
 
-void csv_write(FILE *output, const List *sweeps)
+void csv_write_header(FILE *output)
 {
     for (int i = 0; i < ARRAY_LENGTH(COLUMNS); i++) {
         fprintf(output, "%s%c", COLUMNS[i], i + 1 < ARRAY_LENGTH(COLUMNS) ? ',' : '\n');
     }
-    list_for_each (const Sweep, sweep, sweeps) {
-        list_for_each (const Curve, curve, &sweep->curves) {
-            for (int size = 0; size < sweep->size_count; size++) {
-                write_point(output, sweep, curve, size);
-            }
+}
+
+void csv_write_sweep(FILE *output, const Sweep *sweep)
+{
+    list_for_each (const Curve, curve, &sweep->curves) {
+        for (int size = 0; size < sweep->size_count; size++) {
+            write_point(output, sweep, curve, size);
         }
     }
 }

@@ -16,8 +16,10 @@ typedef struct CsvRow {
 
 CsvRow csv_describe(const Sweep *sweep, const Curve *curve, int size, int metric);
 
-/* `sweeps` is a list of Sweep. One row for each metric, under one header. */
-void csv_write(FILE *output, const List *sweeps);
+void csv_write_header(FILE *output);
+
+/* One row for each metric of each point. */
+void csv_write_sweep(FILE *output, const Sweep *sweep);
 
 /* Each CsvRow of the file. Fails the program, naming the line, if it is not such a file. */
 List csv_read(Arena *arena, const char *path);

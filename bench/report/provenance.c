@@ -1,5 +1,6 @@
 #include "bench/report/provenance.h"
 
+#include "bench/database/link.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/shell_word.h"
 
@@ -66,6 +67,14 @@ static const char *describe_command(Arena *arena, const SweepOptions *options,
     return command.data;
 }
 
+static const char *ask_server_version(Arena *arena, const char *conninfo)
+{
+    Link *link = link_open_libpq(arena, conninfo, NULL, false);
+    Result result;
+    bool is_known = link_query(link, "SHOW server_version", arena, &result);
+    return is_known ? result_cell(&result, 0, 0) : "not known";
+}
+
 List provenance_describe(Arena *arena, const SweepOptions *options, const List *arguments)
 {
     char date[sizeof("YYYY-MM-DD")];
@@ -84,6 +93,10 @@ List provenance_describe(Arena *arena, const SweepOptions *options, const List *
     List list = {0};
     for (int i = 0; i < ARRAY_LENGTH(facts); i++) {
         list_append(arena, &list, definition_create(arena, facts[i][0], facts[i][1], NULL));
+    }
+    if (options->postgres != NULL) {
+        const char *version = ask_server_version(arena, options->postgres);
+        list_append(arena, &list, definition_create(arena, "PostgreSQL", version, NULL));
     }
     return list;
 }

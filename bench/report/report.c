@@ -60,9 +60,15 @@ static List gather_verdicts(Arena *arena, const List *sweeps)
     return verdicts;
 }
 
-static void write_csv(FILE *output, const Report *report)
+void report_write_results(Arena *arena, const char *folder, const List *sweeps)
 {
-    csv_write(output, report->sweeps);
+    const char *path = arena_format(arena, "%s/results.csv", folder);
+    FILE *file = files_begin(path);
+    csv_write_header(file);
+    list_for_each (const Sweep, sweep, sweeps) {
+        csv_write_sweep(file, sweep);
+    }
+    files_finish(file, path);
 }
 
 static void write_file(const Report *report, const char *name,
@@ -83,7 +89,6 @@ void report_write(Arena *arena, const char *folder, const List *sweeps, const Li
         .sweeps = sweeps,
         .provenance = provenance_describe(arena, first->options, arguments),
     };
-    write_file(&report, "results.csv", write_csv);
     report.verdicts = gather_verdicts(arena, sweeps);
     write_file(&report, "report.txt", text_write_mail);
     write_file(&report, "report.html", html_write);

@@ -11,5 +11,9 @@ typedef struct Report {
     List verdicts;
 } Report;
 
-/* `sweeps` are of one study, and `arguments` are the program's. Runs the race explorer. */
+/* results.csv alone, which is quick enough to write after each sweep. */
+void report_write_results(Arena *arena, const char *folder, const List *sweeps);
+
+/* The rest. `sweeps` are of one study, and `arguments` are the program's. Runs the race explorer.
+ */
 void report_write(Arena *arena, const char *folder, const List *sweeps, const List *arguments);

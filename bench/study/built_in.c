@@ -86,7 +86,7 @@ const Study *built_in_resolve(Arena *arena, const char *argument, const Experime
     }
 
     *experiment = study_find_experiment(study, slash + 1);
-    if (*experiment == NULL) {
+    if (*experiment == NULL && strcmp(slash + 1, "study.ini") != 0) {
         TextBuffer names = text_buffer(arena);
         list_for_each (const Experiment, known, &study->experiments) {
             text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", known->name);

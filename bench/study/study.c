@@ -2,6 +2,7 @@
 #include "bench/study/study.h"
 
 #include "bench/base/program.h"
+#include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/script/input.h"
 
@@ -107,6 +108,12 @@ const Variant *study_find_variant(const Study *study, const char *name)
     return NULL;
 }
 
+const char *study_origin(const Experiment *experiment, const char *key)
+{
+    const char *origin = definition_find(&experiment->keys, key);
+    return origin != NULL ? origin : experiment->origin;
+}
+
 static List copy_list(Arena *arena, const List *list)
 {
     List copy = {0};
@@ -120,6 +127,7 @@ static void begin_experiment(Reader *reader, const char *name)
     experiment->name = name;
     experiment->title = name;
     experiment->origin = reader->origin;
+    experiment->keys = copy_list(reader->arena, &experiment->keys);
     experiment->settings = copy_list(reader->arena, &experiment->settings);
     experiment->variables = copy_list(reader->arena, &experiment->variables);
     experiment->quick_variables = copy_list(reader->arena, &experiment->quick_variables);
@@ -272,6 +280,9 @@ static void store_text(const Reader *reader, const char **field, const char *val
 /* A second value would silently take the place of the first. */
 static void refuse_repetition(Reader *reader, const Key *key)
 {
+    if (key->kind == KEY_AXIS_SETTING) {
+        key = find_key(reader, "axis");
+    }
     uint32_t bit = UINT32_C(1) << (key - reader->keys);
     bool can_continue = key->kind == KEY_TEXT || key->kind == KEY_SIZES || key->kind == KEY_NAMES;
     if ((reader->keys_given & bit) != 0 && key->kind != KEY_DEFINITION &&
@@ -279,6 +290,17 @@ static void refuse_repetition(Reader *reader, const Key *key)
         program_fail("%s: %s already has a value in this section", reader->origin, key->name);
     }
     reader->keys_given |= bit;
+}
+
+static void note_key(const Reader *reader, Experiment *experiment, const Key *key)
+{
+    const char *name = key->name;
+    if (key->offset == offsetof(Experiment, axis)) {
+        experiment->axis_is_setting = key->kind == KEY_AXIS_SETTING;
+        name = "axis";
+    }
+    list_append(reader->arena, &experiment->keys,
+                definition_create(reader->arena, name, reader->origin, NULL));
 }
 
 static int store(void *context, const char *section UNUSED, const char *name, const char *text)
@@ -316,8 +338,8 @@ static int store(void *context, const char *section UNUSED, const char *name, co
         inherit(reader, reader->section, value);
         break;
     }
-    if (reader->keys == EXPERIMENT_KEYS && key->offset == offsetof(Experiment, axis)) {
-        ((Experiment *)reader->section)->axis_is_setting = key->kind == KEY_AXIS_SETTING;
+    if (reader->keys == EXPERIMENT_KEYS && !reader->is_continuation) {
+        note_key(reader, reader->section, key);
     }
     return 1;
 }
@@ -340,6 +362,11 @@ static void check_complete(const Study *study, const char *path)
         if (experiment->run == NULL || experiment->sizes.count == 0) {
             program_fail("%s: experiment \"%s\" needs the key \"%s\"", experiment->origin,
                          experiment->name, experiment->run == NULL ? "run" : "sizes");
+        }
+        const char *sqlstate = experiment->expected_sqlstate;
+        if (sqlstate != NULL && strlen(sqlstate) != strlen(SQLSTATE_UNIQUE_VIOLATION)) {
+            program_fail("%s: expect_error needs a SQLSTATE, such as %s",
+                         study_origin(experiment, "expect_error"), SQLSTATE_UNIQUE_VIOLATION);
         }
         if (experiment->axis_label == NULL) {
             experiment->axis_label = experiment->axis;

@@ -40,6 +40,7 @@ typedef struct Experiment {
     const char *name;
     const char *title;
     const char *origin; /* Where its section begins. */
+    List keys;          /* Definition: each key that was given, with its line as the value. */
 
     const char *setup; /* Paths. Only `run` is required. */
     const char *run;
@@ -82,6 +83,9 @@ const Study *study_read(Arena *arena, const char *folder);
 /* NULL if there is none of that name. */
 const Experiment *study_find_experiment(const Study *study, const char *name);
 const Variant *study_find_variant(const Study *study, const char *name);
+
+/* "path:line" of the key, or of the section if the key has its default. */
+const char *study_origin(const Experiment *experiment, const char *key);
 
 /* Fails the program unless the text is a number of clients that a sweep can have. */
 int study_parse_clients(const char *text, const char *origin);

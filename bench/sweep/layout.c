@@ -166,9 +166,10 @@ static const Point *create_point(const Layout *layout, Curve *curve, int size)
     const Experiment *experiment = sweep->experiment;
     Point *point = ARENA_NEW(arena, Point);
     *point = (Point){.sweep = sweep, .curve = curve, .size = size};
-    const Definition *axis = definition_create(
-        arena, experiment->axis,
-        arena_format(arena, "%.0f%s", sweep->sizes[size], experiment->unit), experiment->origin);
+    const Definition *axis =
+        definition_create(arena, experiment->axis,
+                          arena_format(arena, "%.0f%s", sweep->sizes[size], experiment->unit),
+                          study_origin(experiment, "axis"));
 
     list_append_all(arena, &point->variables, &experiment->variables);
     if (sweep->options->is_quick) {

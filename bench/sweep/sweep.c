@@ -205,44 +205,49 @@ static void summarize(Arena *arena, const Trial *trial)
     }
 }
 
-static Sweep *create_sweep(Arena *arena, const Study *study, const Experiment *experiment,
-                           const SweepOptions *options, const Effort *effort)
+static const Effort *choose_effort(const SweepOptions *options)
 {
+    if (instructions_are_under_callgrind()) {
+        return &CALLGRIND_EFFORT;
+    }
+    return options->is_quick ? &QUICK_EFFORT : &FULL_EFFORT;
+}
+
+Sweep *sweep_plan(Arena *arena, const Study *study, const Experiment *experiment,
+                  const SweepOptions *options)
+{
+    const Effort *effort = choose_effort(options);
     int rounds = experiment->mode == MODE_REPEAT ? effort->repeated_rounds : effort->fresh_rounds;
-    Sweep sweep = {
+    Sweep *sweep = ARENA_NEW(arena, Sweep);
+    *sweep = (Sweep){
         .study = study,
         .experiment = experiment,
         .options = options,
         .clients = options->clients > 0 ? options->clients : experiment->clients,
         .rounds = options->rounds > 0 ? options->rounds : rounds,
     };
-    return arena_copy(arena, &sweep, sizeof(sweep));
+    sweep->points = layout_points(arena, sweep);
+    return sweep;
 }
 
-const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *experiment,
-                       const SweepOptions *options)
+void sweep_run(Arena *arena, Sweep *sweep)
 {
-    Sweeper sweeper = {.effort = options->is_quick ? &QUICK_EFFORT : &FULL_EFFORT};
-    if (instructions_are_under_callgrind()) {
-        sweeper.effort = &CALLGRIND_EFFORT;
-    }
-    sweeper.sweep = create_sweep(arena, study, experiment, options, sweeper.effort);
-    List points = layout_points(arena, sweeper.sweep);
+    Sweeper sweeper = {.sweep = sweep, .effort = choose_effort(sweep->options)};
     sweeper.arena = arena_create_child(arena);
-    sweeper.trials = ARENA_NEW_ARRAY(sweeper.arena, Trial, points.count);
-    list_for_each (const Point, point, &points) {
-        Sample *samples = ARENA_NEW_ARRAY(sweeper.arena, Sample, sweeper.sweep->rounds);
+    sweeper.trials = ARENA_NEW_ARRAY(sweeper.arena, Trial, sweep->points.count);
+    list_for_each (const Point, point, &sweep->points) {
+        Sample *samples = ARENA_NEW_ARRAY(sweeper.arena, Sample, sweep->rounds);
         sweeper.trials[sweeper.trial_count++] = (Trial){.point = point, .samples = samples};
     }
 
-    if (experiment->mode == MODE_REPEAT) {
+    if (sweep->experiment->mode == MODE_REPEAT) {
         prepare_repeated_trials(&sweeper);
     }
     int round = 0;
-    while (round < sweeper.sweep->rounds && !program_is_interrupted()) {
+    while (round < sweep->rounds && !program_is_interrupted()) {
         run_round(&sweeper, round++);
     }
-    sweeper.sweep->rounds = round;
+    sweep->rounds = round;
     list_for_each (Stage, stage, &sweeper.stages) {
         stage_check(stage);
     }
@@ -253,5 +258,4 @@ const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *exper
     }
     arena_destroy(sweeper.arena);
     program_clear_progress();
-    return sweeper.sweep;
 }

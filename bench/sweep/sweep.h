@@ -39,13 +39,17 @@ typedef struct Sweep {
     double *sizes; /* Ascending. */
     int size_count;
     List curves;
+    List points; /* Point */
     int clients;
     int rounds; /* After an interrupt, those that were begun. */
 } Sweep;
 
+/* A sweep with nothing measured yet. Fails the program on an unknown variant or setting. */
+Sweep *sweep_plan(Arena *arena, const Study *study, const Experiment *experiment,
+                  const SweepOptions *options);
+
 /* Fails the program if a script or the check fails. An interrupt keeps what was measured. */
-const Sweep *sweep_run(Arena *arena, const Study *study, const Experiment *experiment,
-                       const SweepOptions *options);
+void sweep_run(Arena *arena, Sweep *sweep);
 
 /* A curve's figure, or NULL if that was not measured. */
 const Estimate *curve_estimate(const Curve *curve, int size, int metric);

@@ -85,18 +85,24 @@ static void create_client(Workload *workload, int number, const List *settings)
     }
 }
 
+static int64_t count_operations_per_pass(const Point *point)
+{
+    const Experiment *experiment = point->sweep->experiment;
+    const char *text = experiment->operations;
+    const char *variable = definition_find(&point->variables, text + (*text == ':'));
+    return definition_parse_number(variable != NULL ? variable : text, 1,
+                                   study_origin(experiment, "operations"));
+}
+
 Workload *workload_create(Stage *stage, const Point *point, const List *settings, const char *path,
                           int client_count)
 {
-    const Experiment *experiment = point->sweep->experiment;
-    const char *operations = definition_find(&point->variables, experiment->operations);
     Workload *workload = ARENA_NEW(stage->database->arena, Workload);
     *workload = (Workload){
         .stage = stage,
         .point = point,
         .path = path,
-        .operations_per_pass = definition_parse_number(
-            operations != NULL ? operations : experiment->operations, 1, experiment->origin),
+        .operations_per_pass = count_operations_per_pass(point),
         .clients = ARENA_NEW_ARRAY(stage->database->arena, Client, client_count),
         .client_count = client_count,
     };
@@ -267,7 +273,8 @@ Sample workload_run(Workload *workload, Ration ration)
     Link *link = workload->stage->setup_link;
     if (experiment->finish != NULL && !link_query(link, experiment->finish, NULL, NULL) &&
         !program_is_interrupted()) {
-        program_fail("%s: %s: %s", experiment->origin, experiment->finish, link->message);
+        program_fail("%s: %s: %s", study_origin(experiment, "finish"), experiment->finish,
+                     link->message);
     }
     Sample sample = take_sample(workload, instructions);
     if (workload->path == experiment->run) {

@@ -53,11 +53,37 @@ check_mistakes() {
   mistake '1i BEGIN;' run.sql 'the script ends inside a transaction'
   mistake '1s/^/\\startpipeline\n/' run.sql 'run.sql:1: \startpipeline is not supported'
   mistake 's/= :rows FROM/= 0 FROM/' study.ini 'the check does not hold'
+  mistake 's/ = :rows FROM events/ FROM events;/' study.ini 'study.ini:22: the check must give true or false, but gave 10'
+  mistake '17a axis_setting = lock_timeout' study.ini 'study.ini:18: axis already has a value'
+  mistake '17a expect_error = duplicate' study.ini 'study.ini:18: expect_error needs a SQLSTATE'
+  mistake '1i BEGIN;' setup.sql 'setup.sql: the script ends inside a transaction'
+  mistake '1i SET plan_cache_mode = force_custom_plan;' setup.sql 'set = plan_cache_mode=force_custom_plan'
   mistake 's/random/randum/' run.sql 'run.sql:1: expected a number'
   mistake 's/note/nose/' run.sql 'run.sql:2: column "nose" does not exist'
   mistake 's/HASH/HUSH/' setup.sql 'setup.sql:2'
   expect_failure 'it has look-up' "$bench" mine/nothing
   expect_failure 'partitions, sync-queue' "$bench" nothing
+}
+
+check_what_has_no_effect() {
+  cp -r mine flat
+  sed -i 's/:n\b/2/g' flat/setup.sql
+  sweep flat/study.ini --sizes 1,2 --variants best -v rows=10 -v row=5
+  contains errors 'study.ini:17: no script of look-up reads :n,' 'no script of look-up reads :row'
+  expect 2 grep -c warning errors
+  sweep mine --sizes 1 --variants best -v rows=10 -v n=5
+  contains errors 'only --sizes changes it'
+}
+
+check_nothing_is_lost() {
+  local options=(--quick --rounds 1 --sizes 2 --variants best -v rows=10 --format csv)
+  cp -r mine later
+  printf '%s\n' '[experiment no-table]' 'run = run.sql' 'sizes = 1' >>later/study.ini
+  "$bench" later --all "${options[@]}" --out kept >results.csv 2>errors && fail 'it did not fail'
+  expect 3 figures best locks_acquired
+  cmp results.csv kept/results.csv
+  "$bench" mine "${options[@]}" >/dev/full 2>errors && fail 'a full disk went unnoticed'
+  contains errors 'cannot write to standard output'
 }
 
 check_interrupt() {
@@ -68,5 +94,7 @@ check_interrupt() {
 check_new_study
 check_noise
 check_mistakes
+check_what_has_no_effect
+check_nothing_is_lost
 check_interrupt
 expect '' ls temporary

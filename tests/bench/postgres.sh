@@ -9,6 +9,8 @@ sweep partitions --sizes 3 --variants best,postgres-custom -v rows=30 --clients 
 expect 3 figures best locks_acquired
 [[ -n $(figures postgres-custom ns_per_op) ]] || fail 'PostgreSQL was not timed'
 expect '' figures postgres-custom locks_acquired
+sweep partitions --sizes 0 --variants postgres -v rows=30 --postgres "$conninfo" --out report
+grep -qE '^PostgreSQL: [0-9]+' report/report.txt || fail "no version in: $(cat report/report.txt)"
 
 expect_failure 'set-up failed' "$bench" partitions --sizes 3 --variants postgres -v rows=x --postgres "$conninfo"
 interrupt_stalled_sweep --variants postgres --postgres "$conninfo"

@@ -1,0 +1,7 @@
+/* unused.h: finds what a sweep would vary to no effect, since its curve would pass for flat. */
+#pragma once
+
+#include "bench/sweep/sweep.h"
+
+/* Warns of an axis, or a value from the command line, that the experiment never reads. */
+void unused_warn(Arena *arena, const Sweep *sweep);
