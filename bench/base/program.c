@@ -51,6 +51,7 @@ Arena *program_start(void)
     signal(SIGTERM, note_interrupt);
     signal(SIGHUP, note_interrupt);
     signal(SIGPIPE, SIG_IGN);
+    setenv("LC_ALL", "C.UTF-8", true); /* For gnuplot, which is given UTF-8. */
     return program_arena;
 }
 
