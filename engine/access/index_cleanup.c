@@ -58,6 +58,9 @@ void index_cleanup_full_leaf(Backend *backend, const Heap *heap, Node *leaf)
 
 void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, const Item *item)
 {
+    if (!page_change_is_possible(backend)) {
+        return;
+    }
     SearchKey key;
     search_key_from_item(&key, tree->key, item);
     Cursor cursor;
@@ -73,7 +76,7 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
     }
     bool is_empty = leaf->count == 0;
     cursor_release(&cursor);
-    if (is_empty) {
+    if (is_empty && page_change_is_possible(backend)) {
         btree_remove_leaf(backend, tree, item);
     }
 }

@@ -86,6 +86,14 @@ static void lock_directory(Backend *boot)
     system_file_raise(boot, errno, "lock directory", storage->path);
 }
 
+/* A new file system has the first, and a server may keep its socket beside its data. */
+static bool is_harmless(const char *name)
+{
+    static const char socket_prefix[] = ".s.PGSQL.";
+    return strcmp(name, "lost+found") == 0 ||
+           strncmp(name, socket_prefix, strlen(socket_prefix)) == 0;
+}
+
 /* Empty, or holding only what lay_out had made when it was cut short. */
 static bool is_unused(Backend *boot)
 {
@@ -95,7 +103,7 @@ static bool is_unused(Backend *boot)
     List names = system_file_list(boot, ".");
     list_for_each (const char, name, &names) {
         bool is_own = is_begun && name_is_among(name, OWN_NAMES, ARRAY_LENGTH(OWN_NAMES));
-        if (!is_own && strcmp(name, "lost+found") != 0) {
+        if (!is_own && !is_harmless(name)) {
             return false;
         }
     }

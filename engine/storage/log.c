@@ -272,16 +272,13 @@ void log_raise(Backend *backend, int error)
                       log_segment_name(written / LOG_SEGMENT_BYTES).text);
 }
 
-void log_make_room(Backend *backend)
+int log_make_room(Log *log)
 {
-    Log *log = backend->engine->storage->log;
     LogPosition end = log_end(log);
     if (UNLIKELY(end > atomic_load(&log->written) + WRITE_THRESHOLD_BYTES)) {
-        int error = write_up_to(log, end);
-        if (error != 0) {
-            log_raise(backend, error);
-        }
+        return write_up_to(log, end);
     }
+    return 0;
 }
 
 void log_apply_commit(Engine *engine, TransactionId id, const FileList *created,

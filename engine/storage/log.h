@@ -60,8 +60,8 @@ Log *log_create(Backend *boot);
 /* After recovery: records go on from `end`, and the last checkpoint began at `redo`. */
 void log_resume(Log *log, LogPosition redo, LogPosition end);
 
-/* Writes the waiting records out if there are many. Raises if it cannot. */
-void log_make_room(Backend *backend);
+/* Writes the waiting records out if there are many. Returns an errno value, for log_raise. */
+int log_make_room(Log *log);
 
 /* These hold the log's mutex from begin to end, and never raise. End says where the record ends. */
 void log_begin_record(Log *log);

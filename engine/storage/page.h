@@ -27,6 +27,9 @@ typedef struct Page {
 void page_change_begin(Backend *backend);
 void page_change_end(Backend *backend);
 
+/* False while the log cannot be written. A reader then leaves its tidying for later. */
+bool page_change_is_possible(Backend *backend);
+
 /* Declares bytes that this change writes in place, before or after it does. Ranges may overlap. */
 void page_change_note(Backend *backend, Page *page, const void *start, size_t length);
 

@@ -26,12 +26,18 @@ void page_change_attach(Backend *backend)
         ARENA_NEW_ARRAY(backend->connection_arena, ChangedPage, BUFFER_MAX_LATCHES);
 }
 
+bool page_change_is_possible(Backend *backend)
+{
+    return backend->storage->log == NULL || log_make_room(backend->storage->log) == 0;
+}
+
 void page_change_begin(Backend *backend)
 {
     BackendStorage *own = backend->storage;
     assert(!own->is_changing);
-    if (own->log != NULL) {
-        log_make_room(backend);
+    int error = own->log != NULL ? log_make_room(own->log) : 0;
+    if (UNLIKELY(error != 0)) {
+        log_raise(backend, error);
     }
     own->is_changing = true;
 }

@@ -130,16 +130,27 @@ static void redo_commit(Engine *engine, char *body)
     log_apply_commit(engine, commit.id, &created, &dropped);
 }
 
+/* A checkpoint syncs the log up to its redo point, so a log that ends sooner has lost its rest. */
+static void check_reaches_redo(LogReader *reader)
+{
+    load_segment(reader, reader->position / LOG_SEGMENT_BYTES);
+    if (reader->contents.length < reader->position % LOG_SEGMENT_BYTES) {
+        error_raise(reader->backend, SQLSTATE_DATA_CORRUPTED,
+                    "file \"%s/%s\" is missing or cut short: recovery must start in it",
+                    reader->backend->engine->storage->path, log_segment_name(reader->segment).text);
+    }
+}
+
 static LogPosition replay(Backend *boot, LogPosition redo)
 {
     LogReader reader = {
         .backend = boot,
         .position = redo,
         .record = text_buffer(boot->arena),
-        .segment = UINT64_MAX,
         .contents = text_buffer(boot->arena),
     };
     system_file_sync_folder(boot, "log");
+    check_reaches_redo(&reader);
 
     RecordHeader header;
     while (read_record(&reader, &header)) {

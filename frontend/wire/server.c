@@ -9,6 +9,7 @@
 #include <errno.h>
 #include <poll.h>
 #include <sys/random.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <unistd.h>
 #include <utlist.h>
@@ -17,6 +18,7 @@ enum {
     PATROL_MILLISECONDS = 100,
     STARTUP_TIMEOUT_SECONDS = 60,
     STOP_PAUSE_MILLISECONDS = 5,
+    DESCRIPTORS_FOR_STORAGE = 32, /* A commit that cannot open the log to sync it must panic. */
     FAREWELL_MILLISECONDS = 1000, /* For a client to take its last output from a stopping server. */
 };
 
@@ -41,6 +43,7 @@ typedef struct Server {
     pthread_mutex_t mutex;
     Peer *peers;
     atomic_bool is_stopping;
+    rlim_t descriptor_limit;
 } Server;
 
 static void cancel_peer(Server *server, const StartupRequest *request)
@@ -109,6 +112,20 @@ static void *run_peer(void *argument)
     return NULL;
 }
 
+/* Returns what kept it from starting, or NULL. */
+static const char *start_peer(Peer *peer)
+{
+    /* A new descriptor is the lowest free one, so the last few are never taken by clients. */
+    if ((rlim_t)peer->descriptor + DESCRIPTORS_FOR_STORAGE >= peer->server->descriptor_limit) {
+        return "sorry, too many clients for the server's limit on open files (ulimit -n)";
+    }
+    if (getentropy(&peer->secret, sizeof peer->secret) != 0 ||
+        !thread_start(&peer->thread, run_peer, peer)) {
+        return "could not start a thread for the connection";
+    }
+    return NULL;
+}
+
 static void accept_peer(Server *server, const Listener *listener)
 {
     int descriptor = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC);
@@ -122,10 +139,9 @@ static void accept_peer(Server *server, const Listener *listener)
     Peer *peer = ARENA_NEW(arena, Peer);
     *peer = (Peer){.server = server, .arena = arena, .descriptor = descriptor};
     peer->channel = channel_create(arena, descriptor, descriptor);
-    if (getentropy(&peer->secret, sizeof peer->secret) != 0 ||
-        !thread_start(&peer->thread, run_peer, peer)) {
-        channel_fail(peer->channel, SQLSTATE_TOO_MANY_CONNECTIONS,
-                     "could not start a thread for the connection");
+    const char *failure = start_peer(peer);
+    if (failure != NULL) {
+        channel_fail(peer->channel, SQLSTATE_TOO_MANY_CONNECTIONS, "%s", failure);
         close(descriptor);
         arena_destroy(arena);
         return;
@@ -196,9 +212,22 @@ static void stop_server(Server *server)
     }
 }
 
+/* The usual soft limit of 1024 is below what max_connections may be. Returns the new one. */
+static rlim_t raise_descriptor_limit(void)
+{
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    struct rlimit raised = {.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max};
+    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
+}
+
 void server_run(ExeclabEngine *engine, const Listener *listener, int stop_descriptor)
 {
-    Server server = {.engine = engine, .mutex = PTHREAD_MUTEX_INITIALIZER};
+    Server server = {
+        .engine = engine,
+        .mutex = PTHREAD_MUTEX_INITIALIZER,
+        .descriptor_limit = raise_descriptor_limit(),
+    };
     struct pollfd watches[] = {
         {.fd = stop_descriptor, .events = POLLIN},
         {.fd = listener->descriptor, .events = POLLIN},

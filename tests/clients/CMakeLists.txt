@@ -1,4 +1,4 @@
-foreach(script program psql pgbench)
+foreach(script program psql pgbench limits)
   add_test(NAME clients/${script}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:execlab>)
 endforeach()

@@ -94,6 +94,16 @@ static void test_a_damaged_checkpoint_is_refused(void **state)
     expect_refusal(*state, SQLSTATE_DATA_CORRUPTED, "damaged");
 }
 
+static void test_a_lost_log_is_refused(void **state)
+{
+    create_database(*state);
+    const char *log = scratch_path(*state, "log/0000000000000000");
+    assert_int_equal(truncate(log, 100), 0);
+    expect_refusal(*state, SQLSTATE_DATA_CORRUPTED, "cut short");
+    assert_int_equal(unlink(log), 0);
+    expect_refusal(*state, SQLSTATE_DATA_CORRUPTED, "missing");
+}
+
 static void expect_damaged_table(const Scratch *scratch)
 {
     uint64_t before = fingerprint(scratch);
@@ -259,6 +269,7 @@ int main(void)
         SCRATCH_TEST(test_a_foreign_directory_is_refused),
         SCRATCH_TEST(test_a_newer_format_is_refused),
         SCRATCH_TEST(test_a_damaged_checkpoint_is_refused),
+        SCRATCH_TEST(test_a_lost_log_is_refused),
         SCRATCH_TEST(test_a_damaged_page_is_refused),
         SCRATCH_TEST(test_the_log_is_recycled),
         SCRATCH_TEST(test_records_behind_a_torn_one_are_removed),
