@@ -16,7 +16,7 @@ static RowOutcome outcome_of(Fate fate)
 }
 
 /* On ROW_WOULD_WAIT, sets *rival to the transaction to wait for. */
-static RowOutcome judge(Backend *backend, const Claim *claim, TransactionId *rival)
+static RowOutcome judge(Backend *backend, Claim *claim, TransactionId *rival)
 {
     const Version *version = claim->version;
     if (version == NULL) {
@@ -34,7 +34,7 @@ static RowOutcome judge(Backend *backend, const Claim *claim, TransactionId *riv
         return status == TRANSACTION_COMMITTED ? outcome_of(version->fate) : ROW_WOULD_WAIT;
     }
 
-    *rival = row_lock_find_rival(backend, claim->heap->file, claim->row, claim->mode);
+    *rival = row_lock_find_rival(backend, claim->heap->file, claim->row, &claim->mode);
     return *rival == INVALID_TRANSACTION ? ROW_DONE : ROW_WOULD_WAIT;
 }
 

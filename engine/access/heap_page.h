@@ -33,7 +33,7 @@ typedef struct Version {
     uint8_t slot;
     uint8_t generation; /* Counts the row's versions. A page holds too few for it to repeat. */
     uint8_t fate;
-    bool loses_key; /* The deleter removed the row or changed a unique key. */
+    bool loses_key; /* The deleter removed the row, changed a unique key, or held FOR UPDATE. */
     char data[];
 } Version;
 

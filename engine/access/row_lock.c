@@ -158,7 +158,7 @@ static void release_own_locks(void *resource)
     pthread_mutex_unlock(&table->mutex);
 }
 
-TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode mode)
+TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode *mode)
 {
     SharedAccess *table = backend->engine->access;
     if (is_empty(table)) {
@@ -169,9 +169,13 @@ TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, 
     pthread_mutex_lock(&table->mutex);
     for (const Holder *holder = holders_of(table, file, row); holder != NULL;
          holder = holder->next) {
+        if (transaction_is_current(backend, holder->transaction)) {
+            *mode = holder->mode > *mode ? holder->mode : *mode;
+            continue;
+        }
+
         /* Waiters wake a moment before an ended transaction takes its locks away. */
-        if (row_lock_modes_conflict(holder->mode, mode) &&
-            !transaction_is_current(backend, holder->transaction) &&
+        if (row_lock_modes_conflict(holder->mode, *mode) &&
             transaction_status(backend, holder->transaction) == TRANSACTION_IN_PROGRESS) {
             rival = holder->transaction;
         }

@@ -11,8 +11,11 @@
 
 bool row_lock_modes_conflict(RowLockMode first, RowLockMode second);
 
-/* Another running transaction whose lock on the row conflicts with `mode`, if there is one. */
-TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode mode);
+/*
+ * Another running transaction whose lock on the row conflicts with *mode, if there is one. If this
+ * transaction holds a stronger lock already, *mode becomes that, so a change keeps its strength.
+ */
+TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode *mode);
 
 bool row_lock_is_held(Backend *backend, FileNumber file, RowId row);
 

@@ -40,11 +40,10 @@ static void validate_constraint(const Alteration *alteration)
                      alteration->table->name);
     }
     if (constraint->kind == CONSTRAINT_FOREIGN_KEY && !constraint->is_validated) {
-        /* The check reads both ends, and must not meet a change that is half done. */
-        rows_tree(backend, alteration->table, LOCK_SHARE_ROW_EXCLUSIVE);
-        lock_relation(backend, constraint->referenced_table, LOCK_SHARE_ROW_EXCLUSIVE);
-        rows_tree(backend, rows_class(backend, constraint->referenced_table),
-                  LOCK_SHARE_ROW_EXCLUSIVE);
+        /* Writers obey the key already, and one snapshot shows both ends, so they may go on. */
+        rows_tree(backend, alteration->table, LOCK_SHARE_UPDATE_EXCLUSIVE);
+        lock_relation(backend, constraint->referenced_table, LOCK_ROW_SHARE);
+        rows_tree(backend, rows_class(backend, constraint->referenced_table), LOCK_ACCESS_SHARE);
     }
     constraints_validate(backend, constraint);
 }

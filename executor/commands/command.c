@@ -140,7 +140,7 @@ const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in
             error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
                         "VACUUM cannot run inside a transaction block");
         }
-        command_vacuum(backend, tree->vacuum_stmt);
+        command_vacuum(backend, tree->vacuum_stmt, in_transaction_block);
         return tree->vacuum_stmt->is_vacuumcmd ? "VACUUM" : "ANALYZE";
     }
     if (NODE_IS(tree, LOCK_STMT)) {

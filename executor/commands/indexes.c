@@ -234,8 +234,8 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
     indexes_build(backend, table, index->oid);
     if (definition->recurses) {
         /* A key may go on to make columns NOT NULL, and a lock made stronger invites deadlock. */
-        List edges =
-            inheritance_below(backend, table, is_primary ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE);
+        LockMode mode = has_constraint(definition->role) ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
+        List edges = inheritance_below(backend, table, mode);
         list_for_each (const Inheritance, edge, &edges) {
             indexes_inherit(backend, edge, index, false);
         }

@@ -23,22 +23,25 @@ static void check_vacuum_options(Backend *backend, const PgQuery__VacuumStmt *st
     }
 }
 
-/* Holds the lock only meanwhile, as PostgreSQL does with a transaction for each table. */
-static void vacuum_table(Backend *backend, Oid oid)
+/* Outside a block it holds the lock only meanwhile: PostgreSQL has a transaction for each table. */
+static void maintain_table(Backend *backend, const PgQuery__VacuumStmt *statement, Oid oid,
+                           bool in_transaction_block)
 {
     Arena *pins = arena_create_nested(backend->arena);
     const Relation *table = relation_try_open(backend, pins, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
     if (table == NULL) {
         return;
     }
-    if (table->kind == RELATION_TABLE) {
+    if (statement->is_vacuumcmd && table->kind == RELATION_TABLE) {
         heap_vacuum(backend, &table->heap);
         for (int i = 0; i < table->index_count; i++) {
             index_vacuum(backend, &table->heap, &table->indexes[i].tree);
         }
     }
     arena_reset(pins);
-    lock_release_relation(backend, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    if (!in_transaction_block) {
+        lock_release_relation(backend, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    }
 }
 
 static bool may_maintain(Backend *backend, const ClassRow *table)
@@ -86,23 +89,25 @@ static OidList list_named_tables(Backend *backend, const PgQuery__VacuumRelation
     return tables;
 }
 
-static void vacuum_tables(Backend *backend, const PgQuery__VacuumStmt *statement, OidList tables)
+static void maintain_tables(Backend *backend, const PgQuery__VacuumStmt *statement, OidList tables,
+                            bool in_transaction_block)
 {
-    for (int i = 0; i < tables.count && statement->is_vacuumcmd; i++) {
-        vacuum_table(backend, tables.items[i]);
+    for (int i = 0; i < tables.count; i++) {
+        maintain_table(backend, statement, tables.items[i], in_transaction_block);
     }
 }
 
-void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement)
+void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement,
+                    bool in_transaction_block)
 {
     check_vacuum_options(backend, statement);
     if (statement->n_rels == 0) {
-        vacuum_tables(backend, statement, list_all_tables(backend));
+        maintain_tables(backend, statement, list_all_tables(backend), in_transaction_block);
     }
     const char *verb = statement->is_vacuumcmd ? "vacuum" : "analyze";
     for (size_t i = 0; i < statement->n_rels; i++) {
-        vacuum_tables(backend, statement,
-                      list_named_tables(backend, statement->rels[i]->vacuum_relation, verb));
+        OidList tables = list_named_tables(backend, statement->rels[i]->vacuum_relation, verb);
+        maintain_tables(backend, statement, tables, in_transaction_block);
     }
 }
 

@@ -16,7 +16,8 @@ void command_comment(Backend *backend, const PgQuery__CommentStmt *statement);
 void command_drop(Backend *backend, const PgQuery__DropStmt *statement);
 void command_drop_owned(Backend *backend, const PgQuery__DropOwnedStmt *statement);
 void command_truncate(Backend *backend, const PgQuery__TruncateStmt *statement);
-void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement);
+void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement,
+                    bool in_transaction_block);
 void command_lock(Backend *backend, const PgQuery__LockStmt *statement);
 void command_checkpoint(Backend *backend);
 void command_create_role(Backend *backend, const PgQuery__CreateRoleStmt *statement);

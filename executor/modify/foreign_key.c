@@ -29,7 +29,6 @@ typedef struct Event {
 typedef struct ForeignKeyQueue {
     Event *first;
     Event *last;
-    bool is_running;
     List writers;                /* RowWriter: one for each table that an action has changed. */
     ResultRelation *last_result; /* Spares making one for each row. */
 } ForeignKeyQueue;
@@ -134,11 +133,13 @@ static void note_move(const RowWriter *writer, const LeafRow *before, const Leaf
                    in_table_layout(writer, after->leaf, after->values));
 }
 
-/* An action may replace a version whose own check still waits, and will now be skipped. */
+/*
+ * An action may replace a version whose own check still waits, and will now be skipped. PostgreSQL
+ * checks, and so locks, again after any version of this transaction's, which others can notice.
+ */
 static bool may_be_unchecked(const Modification *modification, const LeafRow *before)
 {
-    return modification->foreign_keys != NULL && modification->foreign_keys->is_running &&
-           heap_is_from_current_transaction(modification->backend, &before->leaf->heap,
+    return heap_is_from_current_transaction(modification->backend, &before->leaf->heap,
                                             before->row);
 }
 
@@ -319,7 +320,6 @@ void foreign_key_finish(Modification *modification)
 {
     ForeignKeyQueue *queue = modification->foreign_keys;
     Arena *arena = arena_create_nested(modification->arena);
-    queue->is_running = true;
     transaction_next_command(modification->backend);
     for (; queue->first != NULL; queue->first = queue->first->next) {
         backend_check_interrupts(modification->backend);

@@ -86,6 +86,11 @@ Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
     return run_start_timed(backend, arena, cached, parameters, NULL);
 }
 
+void run_use_snapshot(Execution *execution, const Snapshot *snapshot)
+{
+    execution->snapshot = snapshot;
+}
+
 const Value *run_next_row(Execution *execution)
 {
     if (execution->modify != NULL) {

@@ -13,6 +13,9 @@ typedef struct Execution Execution;
 Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
                      const Value *parameters);
 
+/* Before the first row: reads with this snapshot, which must last as long as the execution. */
+void run_use_snapshot(Execution *execution, const Snapshot *snapshot);
+
 typedef enum Phase {
     PHASE_PLAN,
     PHASE_LOCK,

@@ -57,7 +57,15 @@ static void start_execute(ExeclabPortal *portal, const PgQuery__ExecuteStmt *exe
                     "cached plan must not change result type");
     }
     plan_cache_pin(target->cached, portal->arena);
+    if (plan_cache_describe(target->cached)->kind != STATEMENT_SELECT) {
+        portal_start_execution(portal, target->cached, portal->parameters);
+        return;
+    }
+
+    /* As in PostgreSQL, a SELECT reads with the snapshot that EXECUTE took before any lock wait. */
+    const Snapshot *snapshot = snapshot_for_statement(portal->connection->backend, portal->arena);
     portal_start_execution(portal, target->cached, portal->parameters);
+    run_use_snapshot(portal->execution, snapshot);
 }
 
 static const char *run_explain(ExeclabPortal *portal, const PgQuery__Node *tree)
