@@ -257,6 +257,7 @@ static const Setting SETTINGS[] = {
     {FIXED("DateStyle", ISO_DATES)},
     {FIXED("default_table_access_method", HEAP)},
     {FIXED("default_tablespace", EMPTY)},
+    {FIXED("default_transaction_read_only", OFF)},
     {FIXED("default_with_oids", OFF)},
     {FIXED("extra_float_digits", SHORTEST_FLOATS)},
     {FIXED("idle_in_transaction_session_timeout", ZERO)},

@@ -1,11 +1,14 @@
 /* transaction.c: beginning and ending a transaction. In PostgreSQL: xact.c. */
 #include "engine/transaction/transaction.h"
 
+#include "engine/base/settings_table.h"
 #include "engine/storage/buffer.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
 #include "engine/transaction/running.h"
+
+#include <string.h>
 
 void transaction_start(Backend *boot)
 {
@@ -42,6 +45,7 @@ void transaction_begin(Backend *backend)
     assert(!transaction->is_open);
     transaction->is_open = true;
     transaction->is_committed = false;
+    transaction->is_read_only = false;
     transaction->isolation = backend->settings.default_transaction_isolation;
     lock_begin_transaction(backend);
     invalidation_accept(backend);
@@ -83,6 +87,18 @@ void transaction_require_writable(Backend *backend, const char *command)
     }
 }
 
+const char *transaction_show_mode(const Backend *backend, const char *name)
+{
+    if (strcmp(name, "transaction_isolation") == 0) {
+        const Setting *levels = setting_find("default_transaction_isolation");
+        return levels->choices[backend->transaction->isolation].name;
+    }
+    if (strcmp(name, "transaction_read_only") == 0) {
+        return backend->transaction->is_read_only ? "on" : "off";
+    }
+    return NULL;
+}
+
 static void mark_ended(Backend *backend, bool is_committed)
 {
     TransactionManager *manager = backend->engine->transactions;
@@ -119,7 +135,6 @@ void transaction_end(Backend *backend)
 
     Transaction *transaction = backend->transaction;
     transaction->is_open = false;
-    transaction->is_read_only = false;
     transaction->has_snapshot = false;
     transaction->id = INVALID_TRANSACTION;
     transaction->command = 0;

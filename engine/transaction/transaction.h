@@ -15,7 +15,10 @@
 #include "engine/storage/status.h"
 #include "engine/transaction/pending_files.h"
 
-/* The layers above read these fields, and set `isolation` and `is_read_only`. */
+/*
+ * The layers above read these fields, and set `isolation` and `is_read_only`. Those two stay until
+ * the next transaction begins, for AND CHAIN after a failure.
+ */
 typedef struct Transaction {
     bool is_open;
     bool is_committed;
@@ -51,6 +54,9 @@ void transaction_next_command(Backend *backend);
 
 /* Raises 25006 in a read-only transaction. `command` is for the message: "INSERT". */
 void transaction_require_writable(Backend *backend, const char *command);
+
+/* The value of "transaction_isolation" or "transaction_read_only"; NULL for other names. */
+const char *transaction_show_mode(const Backend *backend, const char *name);
 
 /* Writes the commit record, waits for the disk as the settings ask, and marks the commit. */
 void transaction_commit(Backend *backend);

@@ -3,6 +3,7 @@
 #include "engine/base/settings_table.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
+#include "engine/transaction/transaction.h"
 #include "engine/types/array.h"
 #include "executor/functions/function_groups.h"
 
@@ -56,6 +57,10 @@ static Value call_backend_pid(const FunctionCall *call)
 static Value call_current_setting(const FunctionCall *call)
 {
     const char *name = call_string(call, 0);
+    const char *mode = transaction_show_mode(call->backend, name);
+    if (mode != NULL) {
+        return value_from_string(mode);
+    }
     bool may_be_missing = call->argument_count == 2 && value_is_true(call->arguments[1]);
     if (may_be_missing && setting_find(name) == NULL) {
         return value_null();

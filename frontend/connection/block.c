@@ -134,18 +134,6 @@ bool block_set_mode(Backend *backend, const char *name, const char *value)
     return strcmp(name, "transaction_deferrable") == 0;
 }
 
-const char *block_show_mode(const Backend *backend, const char *name)
-{
-    if (strcmp(name, "transaction_isolation") == 0) {
-        const Setting *levels = setting_find("default_transaction_isolation");
-        return levels->choices[backend->transaction->isolation].name;
-    }
-    if (strcmp(name, "transaction_read_only") == 0) {
-        return backend->transaction->is_read_only ? "on" : "off";
-    }
-    return NULL;
-}
-
 static void begin_block(ExeclabConnection *connection, const PgQuery__TransactionStmt *statement)
 {
     Backend *backend = connection->backend;

@@ -23,6 +23,3 @@ const char *block_run(ExeclabConnection *connection, const PgQuery__Node *tree);
 
 /* Sets the transaction's "transaction_isolation" and so on. Returns false for other names. */
 bool block_set_mode(Backend *backend, const char *name, const char *value);
-
-/* What SHOW gives for those; NULL for other names. */
-const char *block_show_mode(const Backend *backend, const char *name);

@@ -3,6 +3,7 @@
 
 #include "engine/base/settings_table.h"
 #include "engine/catalog/roles.h"
+#include "engine/transaction/transaction.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
 #include "frontend/connection/block.h"
@@ -49,7 +50,7 @@ static const char *show_one(Backend *backend, Arena *arena, const char *name)
     if (strcmp(name, "is_superuser") == 0) {
         return backend->settings.is_superuser ? "on" : "off";
     }
-    const char *mode = block_show_mode(backend, name);
+    const char *mode = transaction_show_mode(backend, name);
     return mode != NULL ? mode : settings_show(backend, arena, name);
 }
 
