@@ -71,7 +71,9 @@ Stage *stage_set_up(Arena *owner, const Point *point)
 static const char *evaluate(Script *script, Arena *arena, const char *condition)
 {
     int length = (int)strlen(condition);
-    length -= length > 0 && condition[length - 1] == ';';
+    if (length > 0 && condition[length - 1] == ';') {
+        length--;
+    }
     const char *sql = arena_format(arena, "SELECT (%.*s) AS holds \\gset", length, condition);
     if (!script_run_text(script, sql, NULL)) {
         return "an error";

@@ -89,7 +89,8 @@ static int64_t count_operations_per_pass(const Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     const char *text = experiment->operations;
-    const char *variable = definition_find(&point->variables, text + (*text == ':'));
+    const char *name = *text == ':' ? text + 1 : text;
+    const char *variable = definition_find(&point->variables, name);
     return definition_parse_number(variable != NULL ? variable : text, 1,
                                    study_origin(experiment, "operations"));
 }
