@@ -79,6 +79,9 @@ RowOutcome heap_lock_newest(Backend *backend, const Heap *heap, RowId *row, RowL
 /* Reads a version that the caller has seen or locked, visible or not, into `arena`. */
 void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Value *values);
 
+/* How many columns the table had when that version was written. */
+int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row);
+
 /* Whether the snapshot sees that version, and whether this command or transaction wrote it. */
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot);
 bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row);

@@ -80,6 +80,14 @@ void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Valu
     row_unpack(heap->layout, copy->data, copy->column_count, values, heap->layout->column_count);
 }
 
+int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    int count = heap_page_require(backend, page, row)->column_count;
+    heap_page_release(backend, page);
+    return count;
+}
+
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot)
 {
     const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);

@@ -225,7 +225,6 @@ void settings_change_role(Backend *backend, Oid role, bool is_superuser, Setting
     for (int i = 0; i < count; i++) {
         targets[i]->role = role;
         targets[i]->is_superuser = is_superuser;
-        start_planning_epoch(backend, targets[i]); /* The search path may hold "$user". */
     }
 }
 

@@ -8,10 +8,7 @@
 #include <stdlib.h>
 #include <uthash.h>
 
-/*
- * What a bare name found along the search path. Besides saving probes, these record which relation
- * a new one of that name would shadow, so that only the statements that use it are invalidated.
- */
+/* What a bare name found along the search path. */
 typedef struct CachedName {
     uint64_t hash;
     Oid relation;
@@ -41,7 +38,6 @@ void names_forget(Backend *backend, uint64_t name_hash)
 {
     CachedName *cached = find_cached(backend, name_hash);
     if (cached != NULL) {
-        caches_notify(backend, cached->relation);
         drop_cached(backend, cached);
     }
 }

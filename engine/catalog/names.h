@@ -23,8 +23,8 @@ typedef struct NameLookup {
 
 /*
  * Finds a table, index or sequence and locks it, again and again until the name still means what
- * was locked. In PostgreSQL: RangeVarGetRelidExtended. If the name later comes to mean another
- * relation, the listener of relation.h hears of this one.
+ * was locked. In PostgreSQL: RangeVarGetRelidExtended. As there, a new relation that hides this
+ * one along the search path invalidates nothing, so a prepared statement keeps to this one.
  */
 Oid names_find_relation(Backend *backend, const RelationName *name, const NameLookup *lookup);
 

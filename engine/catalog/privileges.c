@@ -31,11 +31,8 @@ const char *privilege_name(Privilege privilege)
     return PRIVILEGE_NAMES[__builtin_ctz(privilege)];
 }
 
-static unsigned held_under(Backend *backend, const List *grants, Oid owner, int column)
+static unsigned granted_to(Backend *backend, Oid role, const List *grants, Oid owner, int column)
 {
-    if (role_is_superuser(backend)) {
-        return EVERY_PRIVILEGE;
-    }
     unsigned held = 0;
     bool lists_owner = false;
     list_for_each (const GrantRow, grant, grants) {
@@ -43,11 +40,19 @@ static unsigned held_under(Backend *backend, const List *grants, Oid owner, int 
             lists_owner = true;
         }
         if ((grant->column == NO_COLUMN || grant->column == column) &&
-            (grant->grantee == PUBLIC_ROLE || role_has_rights_of(backend, grant->grantee))) {
+            (grant->grantee == PUBLIC_ROLE || role_inherits_from(backend, role, grant->grantee))) {
             held |= grant->privileges;
         }
     }
-    return !lists_owner && role_has_rights_of(backend, owner) ? EVERY_PRIVILEGE : held;
+    return !lists_owner && role_inherits_from(backend, role, owner) ? EVERY_PRIVILEGE : held;
+}
+
+static unsigned held_under(Backend *backend, const List *grants, Oid owner, int column)
+{
+    if (role_is_superuser(backend)) {
+        return EVERY_PRIVILEGE;
+    }
+    return granted_to(backend, backend->settings.role, grants, owner, column);
 }
 
 static List read_grants(Backend *backend, Oid object)
@@ -58,6 +63,16 @@ static List read_grants(Backend *backend, Oid object)
 unsigned privileges_held(Backend *backend, const Relation *relation, int column)
 {
     return held_under(backend, &relation->grants, relation->owner, column);
+}
+
+unsigned privileges_held_by(Backend *backend, Oid role, Oid object, Oid owner, int column)
+{
+    const AuthidRow *row = catalog_find(backend, backend->arena, key_oid(AUTHID_BY_OID, role));
+    if (row != NULL && row->is_superuser) {
+        return EVERY_PRIVILEGE;
+    }
+    List grants = read_grants(backend, object);
+    return granted_to(backend, role, &grants, owner, column);
 }
 
 unsigned privileges_held_on_class(Backend *backend, const ClassRow *relation)

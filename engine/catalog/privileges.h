@@ -52,6 +52,9 @@ unsigned privileges_held(Backend *backend, const Relation *relation, int column)
 unsigned privileges_held_on_class(Backend *backend, const ClassRow *relation);
 unsigned privileges_held_on_schema(Backend *backend, Oid schema);
 
+/* What any role, or PUBLIC_ROLE, holds on a relation or a schema that has this owner. */
+unsigned privileges_held_by(Backend *backend, Oid role, Oid object, Oid owner, int column);
+
 /* Each raises 42501: "permission denied for schema s", "must be owner of table t". */
 void privileges_check_schema(Backend *backend, Oid schema, Privilege privilege);
 void privileges_check_owner(Backend *backend, const ClassRow *relation);

@@ -82,6 +82,7 @@ typedef struct ForeignKey {
     ReferentialAction on_update;
     ReferentialAction on_delete;
     bool is_match_full;
+    uint32_t kept_on_delete; /* A bit for each place in the key that ON DELETE SET leaves alone. */
 } ForeignKey;
 
 /* A table, partitioned table or sequence. What a warm execution reads comes first. */

@@ -136,6 +136,20 @@ static void note_key_constraint(Build *build, const ConstraintRow *row)
     }
 }
 
+static uint32_t find_kept_on_delete(const ConstraintRow *row)
+{
+    ColumnList set = row->columns_set_on_delete;
+    uint32_t kept = set.count == 0 ? 0 : UINT32_MAX;
+    for (int i = 0; i < set.count; i++) {
+        for (int place = 0; place < row->columns.count; place++) {
+            if (row->columns.numbers[place] == set.numbers[i]) {
+                kept &= ~(1U << place);
+            }
+        }
+    }
+    return kept;
+}
+
 static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_referencing)
 {
     ForeignKey *key = ARENA_NEW(details(build), ForeignKey);
@@ -150,6 +164,7 @@ static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_refe
         .on_update = row->on_update,
         .on_delete = row->on_delete,
         .is_match_full = row->is_match_full,
+        .kept_on_delete = find_kept_on_delete(row),
     };
     Relation *relation = build->relation;
     List *keys = is_referencing ? &relation->foreign_keys : &relation->referencing_keys;
@@ -202,6 +217,14 @@ static void read_referencing_keys(Build *build)
         if (row->parent == INVALID_OID || row->is_referenced_copy) {
             add_foreign_key(build, row, false);
         }
+    }
+}
+
+static void read_triggers(Build *build)
+{
+    List rows = own_rows(build, TRIGGER_BY_TABLE);
+    list_for_each (const TriggerRow, row, &rows) {
+        build->relation->suppresses_redundant_updates |= row->state != TRIGGER_DISABLED;
     }
 }
 
@@ -279,7 +302,7 @@ const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena 
     read_referencing_keys(&build);
     read_grants(&build);
     read_partitioning(&build, class);
-    relation->suppresses_redundant_updates = find_row(&build, TRIGGER_BY_TABLE, oid) != NULL;
+    read_triggers(&build);
     relation->shape = shapes_share_table(backend, scratch, &build.shape);
     *kept_details = build.details;
     return relation;

@@ -102,6 +102,15 @@ bool role_is_superuser(Backend *backend)
     return backend->settings.is_superuser;
 }
 
+bool role_inherits_from(Backend *backend, Oid member, Oid role)
+{
+    if (member == backend->settings.role) {
+        return role_has_rights_of(backend, role);
+    }
+    OidList inherited = list_memberships(backend, backend->arena, member, true);
+    return is_superuser(backend, member) || oid_list_contains(&inherited, role);
+}
+
 bool role_has_rights_of(Backend *backend, Oid role)
 {
     const CurrentRole *current = current_role(backend);

@@ -228,6 +228,10 @@ Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence 
                     "permission denied to create \"%s.%s\"", found_name, name->name);
     }
     if (schema == schema_temporary(backend)) {
+        if (*persistence == PERSISTENCE_UNLOGGED) {
+            error_raise_at(backend, name->location, SQLSTATE_INVALID_TABLE_DEFINITION,
+                           "only temporary relations may be created in temporary schemas");
+        }
         *persistence = PERSISTENCE_TEMPORARY;
     } else {
         check_persistence(backend, name, found_name, *persistence);

@@ -1,4 +1,4 @@
-/* sequence.c: nextval and its kin. In PostgreSQL: sequence.c. No values are handed out ahead. */
+/* sequence.c: nextval and its kin. In PostgreSQL: sequence.c. */
 #include "engine/catalog/sequence.h"
 
 #include "engine/catalog/caches.h"
@@ -20,6 +20,9 @@ typedef struct CachedSequence {
     bool has_options;
     bool has_current;
     int64_t current;
+    uint64_t
+        reserved_count; /* Under CACHE: how many values after `current` are this connection's. */
+    FileNumber reserved_from; /* They lapse when the sequence gets another file. */
     SequenceRow options;
     UT_hash_handle hh;
 } CachedSequence;
@@ -50,6 +53,16 @@ void sequence_forget_all_options(Backend *backend)
          cached = cached->hh.next) {
         cached->has_options = false;
     }
+}
+
+void sequence_discard_values(Backend *backend)
+{
+    for (CachedSequence *cached = backend->catalog->sequences; cached != NULL;
+         cached = cached->hh.next) {
+        cached->has_current = false;
+        cached->reserved_count = 0;
+    }
+    backend->catalog->last_sequence = INVALID_OID;
 }
 
 void sequence_detach(Backend *backend)
@@ -144,23 +157,61 @@ static int64_t value_after(Backend *backend, const OpenSequence *sequence, int64
     return ascends ? options->minimum : options->maximum;
 }
 
+/* How many values follow `value` before the limit. The distance may not fit a signed number. */
+static uint64_t count_values_after(const SequenceRow *options, int64_t value)
+{
+    if (options->increment > 0) {
+        return ((uint64_t)options->maximum - (uint64_t)value) / (uint64_t)options->increment;
+    }
+    return ((uint64_t)value - (uint64_t)options->minimum) / -(uint64_t)options->increment;
+}
+
+/* Returns the next value, and reserves as many more as CACHE asks for. */
+static int64_t take_values(Backend *backend, const OpenSequence *sequence)
+{
+    CachedSequence *cached = sequence->cached;
+    SequencePage *page = latch_for_change(backend, sequence->relation, "nextval()");
+    int64_t next = page->last_value;
+    if (page->is_called != 0) {
+        next = value_after(backend, sequence, next);
+    }
+
+    uint64_t wanted = (uint64_t)cached->options.cache - 1;
+    uint64_t available = count_values_after(&cached->options, next);
+    cached->reserved_count = wanted < available ? wanted : available;
+    cached->reserved_from = sequence->relation->heap.file;
+    uint64_t last = (uint64_t)next + cached->reserved_count * (uint64_t)cached->options.increment;
+    write_and_release(backend, page,
+                      (SequenceState){.last_value = (int64_t)last, .is_called = true});
+    return next;
+}
+
 int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_identity)
 {
     OpenSequence sequence = open_sequence(backend, scratch, oid);
     if (!is_for_identity || !sequence.cached->options.is_identity) {
         require_any(backend, &sequence, PRIVILEGE_USAGE | PRIVILEGE_UPDATE);
     }
-    SequencePage *page = latch_for_change(backend, sequence.relation, "nextval()");
-    int64_t next = page->last_value;
-    if (page->is_called != 0) {
-        next = value_after(backend, &sequence, next);
+    CachedSequence *cached = sequence.cached;
+    if (cached->reserved_count > 0 && cached->reserved_from == sequence.relation->heap.file) {
+        cached->reserved_count--;
+        cached->current += cached->options.increment;
+    } else {
+        cached->current = take_values(backend, &sequence);
     }
-    write_and_release(backend, page, (SequenceState){.last_value = next, .is_called = true});
-
-    sequence.cached->current = next;
-    sequence.cached->has_current = true;
+    cached->has_current = true;
     backend->catalog->last_sequence = oid;
-    return next;
+    return cached->current;
+}
+
+SequenceState sequence_select(Backend *backend, Arena *scratch, Oid oid)
+{
+    const Relation *relation = relation_open(backend, scratch, oid, LOCK_ACCESS_SHARE);
+    if (relation->kind != RELATION_SEQUENCE) {
+        relation_raise_wrong_kind(backend, relation->name, relation->kind);
+    }
+    privileges_check(backend, relation, &(RequiredPrivileges){.privileges = PRIVILEGE_SELECT});
+    return sequence_read(backend, relation->heap.file);
 }
 
 int64_t sequence_current(Backend *backend, Arena *scratch, Oid oid)
@@ -197,6 +248,7 @@ void sequence_set(Backend *backend, Arena *scratch, Oid oid, SequenceState state
                     state.last_value, sequence.relation->name, options->minimum, options->maximum);
     }
     write_and_release(backend, latch_for_change(backend, sequence.relation, "setval()"), state);
+    sequence.cached->reserved_count = 0;
     if (state.is_called) {
         sequence.cached->current = state.last_value;
         sequence.cached->has_current = true;

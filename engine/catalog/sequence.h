@@ -23,3 +23,9 @@ int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_ide
 int64_t sequence_current(Backend *backend, Arena *scratch, Oid oid);
 int64_t sequence_last(Backend *backend, Arena *scratch);
 void sequence_set(Backend *backend, Arena *scratch, Oid oid, SequenceState state);
+
+/* The same for SELECT from a sequence. */
+SequenceState sequence_select(Backend *backend, Arena *scratch, Oid oid);
+
+/* DISCARD SEQUENCES: forgets currval, lastval and the values reserved under CACHE. */
+void sequence_discard_values(Backend *backend);

@@ -1,6 +1,7 @@
 /*
  * system_schema.c: what the system tables hold. In PostgreSQL: postgres.bki. A data directory
  * depends on all that is here, including the order, so a change needs a new format version.
+ * Only a field added at the end of a table does not: older rows hold NULL there.
  */
 #include "engine/catalog/system_schema.h"
 
@@ -69,6 +70,7 @@ static const Field CONSTRAINT_FIELDS[] = {
     {"confdeltype", FIELD_LETTER, offsetof(ConstraintRow, on_delete)},
     {"confmatchfull", FIELD_BOOLEAN, offsetof(ConstraintRow, is_match_full)},
     {"confcopy", FIELD_BOOLEAN, offsetof(ConstraintRow, is_referenced_copy)},
+    {"confdelsetcols", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns_set_on_delete)},
 };
 
 static const Field TRIGGER_FIELDS[] = {
@@ -76,6 +78,7 @@ static const Field TRIGGER_FIELDS[] = {
     {"tgrelid", FIELD_OID, offsetof(TriggerRow, table)},
     {"tgname", FIELD_TEXT, offsetof(TriggerRow, name)},
     {"tgparentid", FIELD_OID, offsetof(TriggerRow, parent)},
+    {"tgenabled", FIELD_LETTER, offsetof(TriggerRow, state)},
 };
 
 static const Field SEQUENCE_FIELDS[] = {
@@ -93,7 +96,7 @@ static const Field SEQUENCE_FIELDS[] = {
 };
 
 static const Field DEPEND_FIELDS[] = {
-    {"objid", FIELD_OID, offsetof(DependRow, table)},
+    {"objid", FIELD_OID, offsetof(DependRow, object)},
     {"objsubid", FIELD_COLUMN, offsetof(DependRow, column)},
     {"refobjid", FIELD_OID, offsetof(DependRow, referenced)},
 };

@@ -44,7 +44,7 @@ typedef enum SystemIndex {
     TRIGGER_BY_TABLE,         /* table, name */
     SEQUENCE_BY_OID,          /* oid */
     SEQUENCE_BY_TABLE,        /* table, column: not unique */
-    DEPEND_BY_TABLE,          /* table, column: not unique */
+    DEPEND_BY_TABLE,          /* object, column: not unique */
     DEPEND_BY_REFERENCED,     /* referenced: not unique */
     NAMESPACE_BY_OID,         /* oid */
     NAMESPACE_BY_NAME,        /* name */
@@ -78,6 +78,7 @@ typedef struct ColumnList {
 
 typedef enum Persistence {
     PERSISTENCE_PERMANENT = 'p',
+    PERSISTENCE_UNLOGGED = 'u', /* Only as declared: it is logged all the same. */
     PERSISTENCE_TEMPORARY = 't',
 } Persistence;
 
@@ -183,7 +184,13 @@ typedef struct ConstraintRow {
     ReferentialAction on_delete;
     bool is_match_full;
     bool is_referenced_copy;
+    ColumnList columns_set_on_delete; /* After SET NULL or SET DEFAULT. None stands for all. */
 } ConstraintRow;
+
+typedef enum TriggerState {
+    TRIGGER_ENABLED = 'O',
+    TRIGGER_DISABLED = 'D',
+} TriggerState;
 
 /* pg_trigger. Each runs suppress_redundant_updates_trigger before each row's UPDATE. */
 typedef struct TriggerRow {
@@ -192,6 +199,7 @@ typedef struct TriggerRow {
     Oid table;
     const char *name;
     Oid parent; /* The partitioned table's trigger that this is a copy of. */
+    TriggerState state;
 } TriggerRow;
 
 /* pg_sequence. The current value is in the sequence's file; see sequence.h. */
@@ -210,10 +218,10 @@ typedef struct SequenceRow {
     bool is_identity;
 } SequenceRow;
 
-/* pg_depend: a column's default names a relation, as nextval('s') does. */
+/* pg_depend: a column's default or a CHECK names a relation, as nextval('s') does. */
 typedef struct DependRow {
     RowId row_id;
-    Oid table;
+    Oid object; /* The column's table, or with NO_COLUMN the constraint. */
     int column;
     Oid referenced;
 } DependRow;

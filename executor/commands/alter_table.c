@@ -1,4 +1,5 @@
 /* alter_table.c: ALTER TABLE, and the same forms for an index or a sequence. */
+#include "engine/catalog/roles.h"
 #include "executor/commands/alter_column.h"
 #include "executor/commands/constraints.h"
 #include "executor/commands/indexes.h"
@@ -8,6 +9,7 @@
 #include "executor/commands/rows.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/target.h"
+#include "executor/commands/triggers.h"
 
 static void add_constraint(const Alteration *alteration)
 {
@@ -68,6 +70,16 @@ static void detach_partition(const Alteration *alteration)
                       alteration->command->def->partition_cmd);
 }
 
+static void check_may_own_in_schema(Backend *backend, Oid role, Oid oid)
+{
+    const NamespaceRow *schema = rows_get(backend, NAMESPACE_BY_OID, oid);
+    if ((privileges_held_by(backend, role, oid, schema->owner, NO_COLUMN) & PRIVILEGE_CREATE) ==
+        0) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for schema %s",
+                    schema->name);
+    }
+}
+
 static void change_owner(const Alteration *alteration)
 {
     Backend *backend = alteration->backend;
@@ -89,6 +101,9 @@ static void change_owner(const Alteration *alteration)
         report_error(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
                      "cannot change owner of sequence \"%s\"", relation->name);
     }
+    if (!role_is_superuser(backend) && relation->persistence != PERSISTENCE_TEMPORARY) {
+        check_may_own_in_schema(backend, owner, relation->schema);
+    }
     relations_change_owner(backend, relation, owner);
 }
 
@@ -99,6 +114,59 @@ static void change_options(const Alteration *alteration)
     relations_read_options(alteration->backend, alteration->table, options->items, options->n_items,
                            is_reset);
     catalog_update(alteration->backend, PG_CLASS, alteration->table);
+}
+
+/* The one that the command names, or with USER all of them. */
+static void switch_triggers(const Alteration *alteration, TriggerState state)
+{
+    Backend *backend = alteration->backend;
+    const char *name = node_optional_string(alteration->command->name);
+    List triggers = {0};
+    if (name == NULL) {
+        triggers = rows_list(backend, TRIGGER_BY_TABLE, alteration->table->oid);
+    } else {
+        list_append(backend->arena, &triggers,
+                    triggers_require(backend, alteration->table, name, false));
+    }
+    list_for_each (TriggerRow, trigger, &triggers) {
+        triggers_set_state(backend, alteration->table, trigger, state, alteration->recurses);
+    }
+}
+
+static void enable_triggers(const Alteration *alteration)
+{
+    switch_triggers(alteration, TRIGGER_ENABLED);
+}
+
+static void disable_triggers(const Alteration *alteration)
+{
+    switch_triggers(alteration, TRIGGER_DISABLED);
+}
+
+/* Dumps tune statistics and out-of-line storage. Neither exists here, so only the name matters. */
+static void tune_column(const Alteration *alteration)
+{
+    rows_require_column(alteration->backend, alteration->table, alteration->command->name);
+}
+
+/* Likewise for CLUSTER and replication, which may name one of the table's indexes. */
+static void tune_table(const Alteration *alteration)
+{
+    Backend *backend = alteration->backend;
+    const PgQuery__AlterTableCmd *command = alteration->command;
+    const char *name =
+        command->def == NULL ? command->name : command->def->replica_identity_stmt->name;
+    if (name[0] == '\0') {
+        return;
+    }
+    const ClassRow *relation = rows_find_class(backend, alteration->table->schema, name);
+    const IndexRow *index =
+        relation == NULL ? NULL : rows_find(backend, INDEX_BY_OID, relation->oid);
+    if (index == NULL || index->table != alteration->table->oid) {
+        error_raise(backend,
+                    relation == NULL ? SQLSTATE_UNDEFINED_OBJECT : SQLSTATE_WRONG_OBJECT_TYPE,
+                    "index \"%s\" for table \"%s\" does not exist", name, alteration->table->name);
+    }
 }
 
 /* As in PostgreSQL, subcommands run in this order, whatever order they were written in. */
@@ -122,6 +190,7 @@ typedef struct Form {
 
 #define FORM(subtype) [PG_QUERY__ALTER_TABLE_TYPE__AT_##subtype]
 #define STRONG LOCK_ACCESS_EXCLUSIVE
+#define NO_WRITERS LOCK_SHARE_ROW_EXCLUSIVE
 #define WEAK LOCK_SHARE_UPDATE_EXCLUSIVE
 
 /* supported_commands.c lets only these through. */
@@ -142,6 +211,15 @@ static const Form FORMS[] = {
     FORM(ChangeOwner) = {change_owner, "OWNER TO", "rpiIS", PASS_LAST, STRONG},
     FORM(SetRelOptions) = {change_options, "SET", "rpi", PASS_LAST, WEAK},
     FORM(ResetRelOptions) = {change_options, "RESET", "rpi", PASS_LAST, WEAK},
+    FORM(EnableTrig) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(EnableTrigUser) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrig) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrigUser) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(SetStatistics) = {tune_column, "SET STATISTICS", "rp", PASS_LAST, WEAK},
+    FORM(SetOptions) = {tune_column, "SET", "rp", PASS_LAST, WEAK},
+    FORM(SetStorage) = {tune_column, "SET STORAGE", "rp", PASS_LAST, STRONG},
+    FORM(ClusterOn) = {tune_table, "CLUSTER ON", "r", PASS_LAST, WEAK},
+    FORM(ReplicaIdentity) = {tune_table, "REPLICA IDENTITY", "rp", PASS_LAST, STRONG},
 };
 
 static Form form_of(const PgQuery__AlterTableCmd *command)
@@ -154,7 +232,7 @@ static Form form_of(const PgQuery__AlterTableCmd *command)
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_AddConstraint) {
         PgQuery__ConstrType type = command->def->constraint->contype;
         if (type == PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN) {
-            form.mode = LOCK_SHARE_ROW_EXCLUSIVE;
+            form.mode = NO_WRITERS;
         } else if (type != PG_QUERY__CONSTR_TYPE__CONSTR_CHECK) {
             form.pass = PASS_ADD_KEY;
         }

@@ -1,6 +1,7 @@
 #include "executor/commands/checks.h"
 
 #include "engine/expression/tree.h"
+#include "executor/commands/columns.h"
 #include "executor/commands/constraints.h"
 #include "executor/commands/naming.h"
 #include "executor/commands/rows.h"
@@ -57,6 +58,9 @@ static void establish(Backend *backend, const ClassRow *table, ConstraintRow *co
         AttributeRow *column = rows_column(backend, table->oid, constraint->columns.numbers[0]);
         column->is_not_null = true;
         catalog_update(backend, PG_ATTRIBUTE, column);
+    } else {
+        columns_record_dependencies(backend, constraint->oid, NO_COLUMN,
+                                    condition_of(backend, constraint));
     }
     catalog_insert(backend, PG_CONSTRAINT, constraint);
 
@@ -186,13 +190,14 @@ void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow
     inheritance_link_constraint(backend, counterpart, original->oid);
 }
 
-void checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
+Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
 {
     ConstraintRow *copy = copy_for_partition(backend, edge, original);
     copy->parent = INVALID_OID;
     copy->is_local = true;
     copy->is_validated = true;
     establish(backend, edge->partition, copy);
+    return copy->oid;
 }
 
 void checks_add_not_null(Backend *backend, const ClassRow *table, int column, const char *name)
@@ -211,6 +216,19 @@ void checks_add_not_null(Backend *backend, const ClassRow *table, int column, co
     }
     establish(backend, table,
               constraints_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
+}
+
+void checks_declare_not_null(Backend *backend, const ClassRow *table, int column, const char *name)
+{
+    ConstraintRow *inherited = checks_find_not_null(backend, table->oid, column);
+    if (inherited != NULL && (name == NULL || strcmp(name, inherited->name) != 0)) {
+        inherited->name = name != NULL ? name
+                                       : naming_choose(backend, table, inherited->columns,
+                                                       "not_null", NAME_OF_CONSTRAINT);
+        naming_check_constraint(backend, table, inherited->name);
+        catalog_update(backend, PG_CONSTRAINT, inherited);
+    }
+    checks_add_not_null(backend, table, column, name);
 }
 
 static const Expression *analyze_condition(Backend *backend, const ClassRow *table,

@@ -14,6 +14,9 @@ void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constrai
 /* Does nothing if the column is NOT NULL already. `name` may be NULL. */
 void checks_add_not_null(Backend *backend, const ClassRow *table, int column, const char *name);
 
+/* For a new partition, whose own NOT NULL has its own name even if the parent has one too. */
+void checks_declare_not_null(Backend *backend, const ClassRow *table, int column, const char *name);
+
 ConstraintRow *checks_find_not_null(Backend *backend, Oid table, int column);
 
 /* Gives a partition one of its parent's constraints of either kind. */
@@ -23,7 +26,7 @@ void checks_inherit(Backend *backend, const Inheritance *edge, const ConstraintR
 void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow *original);
 
 /* For CREATE TABLE ... LIKE: a constraint of the new table's own, with no link. */
-void checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original);
+Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original);
 
 /* Raises if a row of the table itself breaks the constraint. */
 void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *constraint);

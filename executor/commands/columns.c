@@ -149,10 +149,11 @@ List columns_in_tree(Backend *backend, const ClassRow *table, const char *name)
     return columns;
 }
 
-typedef struct DefaultOwner {
+typedef struct ExpressionOwner {
     Backend *backend;
-    const AttributeRow *column;
-} DefaultOwner;
+    Oid object;
+    int column;
+} ExpressionOwner;
 
 static bool record_dependency(const Expression *node, void *context)
 {
@@ -160,10 +161,10 @@ static bool record_dependency(const Expression *node, void *context)
         node->constant.is_null) {
         return false;
     }
-    const DefaultOwner *owner = context;
+    const ExpressionOwner *owner = context;
     DependRow row = {
-        .table = owner->column->table,
-        .column = owner->column->number,
+        .object = owner->object,
+        .column = owner->column,
         .referenced = (Oid)node->constant.integer,
     };
     lock_relation(owner->backend, row.referenced, LOCK_ACCESS_SHARE);
@@ -175,6 +176,11 @@ static bool record_dependency(const Expression *node, void *context)
     return false;
 }
 
+void columns_record_dependencies(Backend *backend, Oid object, int column, const Expression *value)
+{
+    expression_visit(value, record_dependency, &(ExpressionOwner){backend, object, column});
+}
+
 void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind identity,
                             const Expression *value)
 {
@@ -183,7 +189,7 @@ void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind
     column->default_value = value_null();
     if (value != NULL) {
         column->default_value = expression_serialize(backend, backend->arena, value);
-        expression_visit(value, record_dependency, &(DefaultOwner){backend, column});
+        columns_record_dependencies(backend, column->table, column->number, value);
     }
     catalog_update(backend, PG_ATTRIBUTE, column);
 }

@@ -28,6 +28,9 @@ AttributeRow *columns_insert(Backend *backend, Oid table, int number, const char
 /* The AttributeRows of a table's column and of its namesakes below, whose tables it locks. */
 List columns_in_tree(Backend *backend, const ClassRow *table, const char *name);
 
+/* Gives a default, or with NO_COLUMN a CHECK, a pg_depend row for each relation that it names. */
+void columns_record_dependencies(Backend *backend, Oid object, int column, const Expression *value);
+
 /* Sets one row's default, with its pg_depend rows. NULL removes it. */
 void columns_store_default(Backend *backend, AttributeRow *column, const Expression *value);
 

@@ -35,6 +35,8 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
         return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
     case PG_QUERY__NODE__NODE_RENAME_STMT:
         return tag_for_object(backend, "ALTER", tree->rename_stmt->rename_type);
+    case PG_QUERY__NODE__NODE_ALTER_OBJECT_SCHEMA_STMT:
+        return tag_for_object(backend, "ALTER", tree->alter_object_schema_stmt->object_type);
     case PG_QUERY__NODE__NODE_INDEX_STMT:
         return "CREATE INDEX";
     case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
@@ -81,6 +83,9 @@ static void run_definition(Backend *backend, const PgQuery__Node *tree)
         break;
     case PG_QUERY__NODE__NODE_RENAME_STMT:
         command_rename(backend, tree->rename_stmt);
+        break;
+    case PG_QUERY__NODE__NODE_ALTER_OBJECT_SCHEMA_STMT:
+        command_set_schema(backend, tree->alter_object_schema_stmt);
         break;
     case PG_QUERY__NODE__NODE_INDEX_STMT:
         command_create_index(backend, tree->index_stmt);

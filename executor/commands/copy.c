@@ -13,6 +13,7 @@ typedef enum Option {
     OPTION_QUOTE,
     OPTION_ESCAPE,
     OPTION_FREEZE,
+    OPTION_ENCODING,
     OPTION_COUNT,
 } Option;
 
@@ -24,9 +25,10 @@ typedef struct Options {
 static Options collect_options(Backend *backend, const PgQuery__CopyStmt *statement)
 {
     static const char *const NAMES[OPTION_COUNT] = {
-        [OPTION_FORMAT] = "format", [OPTION_HEADER] = "header", [OPTION_DELIMITER] = "delimiter",
-        [OPTION_NULL] = "null",     [OPTION_QUOTE] = "quote",   [OPTION_ESCAPE] = "escape",
-        [OPTION_FREEZE] = "freeze",
+        [OPTION_FORMAT] = "format",       [OPTION_HEADER] = "header",
+        [OPTION_DELIMITER] = "delimiter", [OPTION_NULL] = "null",
+        [OPTION_QUOTE] = "quote",         [OPTION_ESCAPE] = "escape",
+        [OPTION_FREEZE] = "freeze",       [OPTION_ENCODING] = "encoding",
     };
     Options options = {0};
     for (size_t i = 0; i < statement->n_options; i++) {
@@ -60,15 +62,27 @@ static bool read_is_csv(Backend *backend, const PgQuery__DefElem *option)
     return strcasecmp(name, "csv") == 0;
 }
 
-static bool read_has_header(Backend *backend, const PgQuery__DefElem *option)
+static void read_header(Backend *backend, const PgQuery__DefElem *option, bool is_input,
+                        CopyFormat *format)
 {
     if (option == NULL) {
-        return false;
+        return;
     }
-    if (NODE_IS(option->arg, STRING) && strcasecmp(node_string(option->arg), "match") == 0) {
-        error_unsupported(backend, "COPY HEADER MATCH");
+    format->header_must_match =
+        NODE_IS(option->arg, STRING) && strcasecmp(node_string(option->arg), "match") == 0;
+    if (format->header_must_match && !is_input) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot use \"match\" with HEADER in COPY TO");
     }
-    return node_option_boolean(backend, option);
+    format->has_header = format->header_must_match || node_option_boolean(backend, option);
+}
+
+static void check_encoding(Backend *backend, const PgQuery__DefElem *option)
+{
+    const char *name = option == NULL ? "utf8" : node_option_string(backend, option);
+    if (strcasecmp(name, "utf8") != 0 && strcasecmp(name, "utf-8") != 0) {
+        error_unsupported(backend, "COPY in the encoding \"%s\"", name);
+    }
 }
 
 static char read_character(Backend *backend, const PgQuery__DefElem *option, char otherwise)
@@ -127,7 +141,8 @@ static CopyFormat read_format(Backend *backend, const PgQuery__CopyStmt *stateme
                     "COPY FREEZE cannot be used with COPY TO");
     }
 
-    format.has_header = read_has_header(backend, given[OPTION_HEADER]);
+    check_encoding(backend, given[OPTION_ENCODING]);
+    read_header(backend, given[OPTION_HEADER], statement->is_from, &format);
     format.delimiter = read_character(backend, given[OPTION_DELIMITER], format.is_csv ? ',' : '\t');
     format.quote = read_character(backend, given[OPTION_QUOTE], '"');
     format.escape = read_character(backend, given[OPTION_ESCAPE], format.quote);

@@ -146,7 +146,8 @@ static const char *likely_cause(const CopyJob *job, const CopyRecord *record, in
     if (record->text.length == 0) {
         return "This line is blank. Remove it: only blank lines at the end are ignored.";
     }
-    if (copy_diagnosis_naming(job, record) != NAMES_NOT_ALL) {
+    bool is_matched_header = job->format.header_must_match && record->line_number == 1;
+    if (!is_matched_header && copy_diagnosis_naming(job, record) != NAMES_NOT_ALL) {
         return job->format.has_header
                    ? "This line names the columns. Remove any title row above it: HEADER skips "
                      "only the first line."

@@ -6,6 +6,7 @@
 typedef struct CopyFormat {
     bool is_csv;
     bool has_header;
+    bool header_must_match;
     char delimiter;
     char quote; /* These two for CSV alone. */
     char escape;

@@ -29,9 +29,31 @@ static void check_encoding(Load *load)
     load->field = NO_FIELD;
 }
 
+static void match_header(const Load *load)
+{
+    const CopyJob *job = load->job;
+    const CopyRecord *record = &load->record;
+    if (record->field_count != job->column_count) {
+        error_raise(job->backend, SQLSTATE_BAD_COPY_FILE_FORMAT,
+                    "wrong number of fields in header line: got %d, expected %d",
+                    record->field_count, job->column_count);
+    }
+    for (int field = 0; field < job->column_count; field++) {
+        const char *name = copy_job_column(job, field)->name;
+        if (!value_is_identical(record->fields[field], value_from_string(name))) {
+            error_raise(job->backend, SQLSTATE_BAD_COPY_FILE_FORMAT,
+                        "column name mismatch in header line field %d: expected \"%s\"", field + 1,
+                        name);
+        }
+    }
+}
+
 /* PostgreSQL skips the first line unread, and so would load the columns crosswise. */
 static void skip_header(Load *load)
 {
+    if (load->job->format.header_must_match) {
+        match_header(load);
+    }
     Naming naming = copy_diagnosis_naming(load->job, &load->record);
     if (naming == NAMES_REORDERED) {
         ErrorReport report = {

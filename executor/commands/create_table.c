@@ -7,10 +7,11 @@
 #include "executor/commands/partitions.h"
 #include "executor/commands/relations.h"
 #include "executor/commands/rows.h"
+#include "executor/commands/sequences.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/target.h"
 
-/* The parser's bits for LIKE ... INCLUDING. The others but comments name nothing that exists. */
+/* The parser's bits for LIKE ... INCLUDING. The others name nothing that exists. */
 enum {
     LIKE_COMMENTS = 1 << 0,
     LIKE_CONSTRAINTS = 1 << 2,
@@ -49,6 +50,26 @@ static AttributeRow *append_column(NewTable *draft, const char *name, Type type)
     return column;
 }
 
+static void copy_comment(Backend *backend, DescriptionRow from, DescriptionRow to)
+{
+    CatalogKey key = key_oid_number(DESCRIPTION_BY_OBJECT, from.object, from.column);
+    const DescriptionRow *original = catalog_find(backend, backend->arena, key);
+    if (original != NULL) {
+        to.text = original->text;
+        catalog_insert(backend, PG_DESCRIPTION, &to);
+    }
+}
+
+static DescriptionRow whole_object(Oid oid)
+{
+    return (DescriptionRow){.object = oid, .column = NO_COLUMN};
+}
+
+static DescriptionRow one_column(const AttributeRow *column)
+{
+    return (DescriptionRow){.object = column->table, .column = column->number};
+}
+
 static void copy_columns(NewTable *draft, const ClassRow *source, unsigned options)
 {
     Backend *backend = draft->backend;
@@ -58,9 +79,14 @@ static void copy_columns(NewTable *draft, const ClassRow *source, unsigned optio
             continue;
         }
         AttributeRow *column = append_column(draft, original->name, original->type);
+        if ((options & LIKE_COMMENTS) != 0) {
+            copy_comment(backend, one_column(original), one_column(column));
+        }
         if (original->identity != IDENTITY_NONE) {
             if ((options & LIKE_IDENTITY) != 0) {
-                error_unsupported(backend, "copying an identity column with LIKE");
+                const Expression *value =
+                    sequences_imitate_identity(backend, draft->table, column, original);
+                columns_store_identity(backend, column, original->identity, value);
             }
         } else if ((options & LIKE_DEFAULTS) != 0 && !original->default_value.is_null) {
             columns_store_default(backend, column, columns_default(backend, original));
@@ -83,29 +109,32 @@ static void read_like(NewTable *draft, const PgQuery__TableLikeClause *clause)
         error_raise(backend, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist",
                     like->source->name);
     }
-    if ((like->options & LIKE_COMMENTS) != 0 &&
-        rows_find(backend, DESCRIPTION_BY_OBJECT, like->source->oid) != NULL) {
-        error_unsupported(backend, "copying comments with LIKE");
-    }
     copy_columns(draft, like->source, like->options);
     list_append(backend->arena, &draft->likes, like);
 }
 
 static void finish_like(Backend *backend, const ClassRow *table, const LikeClause *like)
 {
+    bool copies_comments = (like->options & LIKE_COMMENTS) != 0;
     Inheritance edge = inheritance_between(backend, like->source, table);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, like->source->oid);
     list_for_each (const ConstraintRow, constraint, &constraints) {
         if (constraint->kind == CONSTRAINT_NOT_NULL ||
             (constraint->kind == CONSTRAINT_CHECK && (like->options & LIKE_CONSTRAINTS) != 0)) {
-            checks_imitate(backend, &edge, constraint);
+            Oid copy = checks_imitate(backend, &edge, constraint);
+            if (copies_comments) {
+                copy_comment(backend, whole_object(constraint->oid), whole_object(copy));
+            }
         }
     }
     if ((like->options & LIKE_INDEXES) != 0) {
         List indexes = rows_list(backend, INDEX_BY_TABLE, like->source->oid);
         list_for_each (const IndexRow, index, &indexes) {
             IndexDefinition definition = indexes_translate(backend, &edge, index);
-            indexes_create(backend, table, &definition);
+            Oid copy = indexes_create(backend, table, &definition);
+            if (copies_comments) {
+                copy_comment(backend, whole_object(index->oid), whole_object(copy));
+            }
         }
     }
 }
@@ -188,7 +217,7 @@ static void add_defaults_and_constraints(NewTable *draft)
         columns_apply_default(backend, draft->table, definition);
         if (definition->is_not_null) {
             int number = rows_pick_column(&draft->columns, definition->name)->number;
-            checks_add_not_null(backend, draft->table, number, definition->not_null_name);
+            checks_declare_not_null(backend, draft->table, number, definition->not_null_name);
         }
     }
     constraints_add(backend, draft->table, &draft->constraints, true, true);

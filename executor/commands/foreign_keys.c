@@ -208,7 +208,13 @@ static const ClassRow *lock_referenced_table(Backend *backend, const ClassRow *t
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                     "referenced relation \"%s\" is not a table", referenced->name);
     }
-    if (referenced->persistence != table->persistence) {
+    if (table->persistence == PERSISTENCE_UNLOGGED) {
+        if (referenced->persistence == PERSISTENCE_TEMPORARY) {
+            error_raise(
+                backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                "constraints on unlogged tables may reference only permanent or unlogged tables");
+        }
+    } else if (referenced->persistence != table->persistence) {
         const char *kind = table->persistence == PERSISTENCE_TEMPORARY ? "temporary" : "permanent";
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "constraints on %s tables may reference only %s tables", kind, kind);
@@ -298,6 +304,24 @@ static void check_comparable(Backend *backend, const ConstraintRow *key)
     }
 }
 
+static ColumnList read_columns_set_on_delete(Backend *backend, const ClassRow *table,
+                                             const PgQuery__Constraint *node,
+                                             ColumnList key_columns)
+{
+    List names = node_strings(backend->arena, node->fk_del_set_cols, node->n_fk_del_set_cols);
+    ColumnList columns =
+        indexes_find_columns(backend, table, &names, " referenced in foreign key constraint");
+    for (int i = 0; i < columns.count; i++) {
+        if (!column_list_contains(key_columns, columns.numbers[i])) {
+            error_raise(
+                backend, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                "column \"%s\" referenced in ON DELETE SET action must be part of foreign key",
+                (const char *)names.items[i]);
+        }
+    }
+    return columns;
+}
+
 void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
                       bool recurses, bool is_new_table)
 {
@@ -324,6 +348,7 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
     key->referenced_table = referenced->oid;
     key->on_update = (ReferentialAction)node->fk_upd_action[0];
     key->on_delete = (ReferentialAction)node->fk_del_action[0];
+    key->columns_set_on_delete = read_columns_set_on_delete(backend, table, node, columns);
     key->is_match_full = node->fk_matchtype[0] == 'f';
     key->is_validated = is_new_table || !node->skip_validation;
     find_referenced_key(backend, referenced, node, key);

@@ -245,6 +245,7 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
 
 void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinition *key)
 {
+    privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     indexes_create(backend, table, key);
     if (key->role == INDEX_ROLE_PRIMARY_KEY) {
         make_columns_not_null(backend, table, key);

@@ -59,6 +59,8 @@ ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *
     copy->schema = edge->partition->schema;
     copy->table = edge->partition->oid;
     copy->columns = inheritance_map_columns(backend, edge, original->columns);
+    copy->columns_set_on_delete =
+        inheritance_map_columns(backend, edge, original->columns_set_on_delete);
     copy->parent = original->oid;
     copy->is_local = false;
     return copy;

@@ -154,8 +154,8 @@ void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRo
 void partitions_check_persistence(Backend *backend, const ClassRow *parent, const ClassRow *table,
                                   const char *verb)
 {
-    if (parent->persistence != table->persistence) {
-        bool is_temporary = table->persistence == PERSISTENCE_TEMPORARY;
+    bool is_temporary = table->persistence == PERSISTENCE_TEMPORARY;
+    if (is_temporary != (parent->persistence == PERSISTENCE_TEMPORARY)) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                     "cannot %s a %s relation as partition of %s relation \"%s\"", verb,
                     is_temporary ? "temporary" : "permanent",

@@ -17,8 +17,9 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
                             bool may_skip)
 {
     Persistence persistence = (Persistence)name->relpersistence[0];
-    if (persistence != PERSISTENCE_PERMANENT && persistence != PERSISTENCE_TEMPORARY) {
-        error_unsupported(backend, "UNLOGGED");
+    if (persistence == PERSISTENCE_UNLOGGED && kind == RELATION_PARTITIONED_TABLE) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "partitioned tables cannot be unlogged");
     }
     RelationName full_name = target_name(backend, name);
     Oid schema = schema_for_creation(backend, &full_name, &persistence);

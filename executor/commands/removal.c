@@ -13,9 +13,9 @@ enum {
     MOST_DEPENDENTS_LISTED = 100
 };
 
-/* A foreign key, or else a default. */
+/* A foreign key or a CHECK, or else a default. */
 typedef struct Dependent {
-    Oid foreign_key;
+    Oid constraint;
     const DependRow *default_value;
     const char *needs; /* Describes the object that has gone. */
 } Dependent;
@@ -62,7 +62,7 @@ static void note_foreign_keys(Removal *removal, Oid table, const ClassRow *neede
         keys.count == 0 ? NULL : removal_describe_relation(removal->backend, needed);
     list_for_each (const ConstraintRow, key, &keys) {
         if (needed->oid == table || needed->oid == key->index) {
-            note_dependent(removal, (Dependent){.foreign_key = key->oid, .needs = needs});
+            note_dependent(removal, (Dependent){.constraint = key->oid, .needs = needs});
         }
     }
 }
@@ -70,10 +70,12 @@ static void note_foreign_keys(Removal *removal, Oid table, const ClassRow *neede
 static void delete_class(Removal *removal, const ClassRow *relation)
 {
     Backend *backend = removal->backend;
-    List defaults = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
-    const char *needs = defaults.count == 0 ? NULL : removal_describe_relation(backend, relation);
-    list_for_each (const DependRow, row, &defaults) {
-        note_dependent(removal, (Dependent){.default_value = row, .needs = needs});
+    List uses = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
+    const char *needs = uses.count == 0 ? NULL : removal_describe_relation(backend, relation);
+    list_for_each (const DependRow, row, &uses) {
+        Oid check = row->column == NO_COLUMN ? row->object : INVALID_OID;
+        note_dependent(removal,
+                       (Dependent){.constraint = check, .default_value = row, .needs = needs});
     }
     if (relation->is_partition) {
         catalog_delete_all(backend, key_oid(INHERITS_BY_CHILD, relation->oid));
@@ -113,6 +115,9 @@ void removal_drop_constraint(Backend *backend, Oid oid)
     List copies = rows_list(backend, CONSTRAINT_BY_PARENT, oid);
     list_for_each (const ConstraintRow, copy, &copies) {
         removal_drop_constraint(backend, copy->oid);
+    }
+    if (constraint->kind == CONSTRAINT_CHECK) {
+        catalog_delete_all(backend, key_oid(DEPEND_BY_TABLE, oid));
     }
     catalog_delete_all(backend, key_oid(DESCRIPTION_BY_OBJECT, oid));
     catalog_delete(backend, PG_CONSTRAINT, constraint);
@@ -243,7 +248,7 @@ void removal_strip_column(Removal *removal, const AttributeRow *column)
     list_for_each (const ConstraintRow, key, &keys) {
         if (column_list_contains(key->referenced_columns, column->number)) {
             const char *needs = removal_describe_column(backend, column->table, column->number);
-            note_dependent(removal, (Dependent){.foreign_key = key->oid, .needs = needs});
+            note_dependent(removal, (Dependent){.constraint = key->oid, .needs = needs});
         }
     }
     List indexes = rows_list(backend, INDEX_BY_TABLE, column->table);
@@ -309,11 +314,11 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema)
     catalog_delete(backend, PG_NAMESPACE, schema);
 }
 
-/* A copy cannot go alone, so the key as it was declared is what depends on the object. */
-static void settle_foreign_key(Removal *removal, const Dependent *dependent, OidList *reported)
+/* A copy cannot go alone, so the constraint as it was declared is what depends on the object. */
+static void settle_constraint(Removal *removal, const Dependent *dependent, OidList *reported)
 {
     Backend *backend = removal->backend;
-    const ConstraintRow *key = rows_find(backend, CONSTRAINT_BY_OID, dependent->foreign_key);
+    const ConstraintRow *key = rows_find(backend, CONSTRAINT_BY_OID, dependent->constraint);
     while (key != NULL && key->parent != INVALID_OID) {
         key = rows_find(backend, CONSTRAINT_BY_OID, key->parent);
     }
@@ -331,18 +336,19 @@ static void settle_default(Removal *removal, const Dependent *dependent)
 {
     Backend *backend = removal->backend;
     const DependRow *noted = dependent->default_value;
-    lock_relation(backend, noted->table,
+    lock_relation(backend, noted->object,
                   removal->cascades ? LOCK_ACCESS_EXCLUSIVE : LOCK_ACCESS_SHARE);
-    CatalogKey key = key_oid_number(DEPEND_BY_TABLE, noted->table, noted->column);
+    CatalogKey key = key_oid_number(DEPEND_BY_TABLE, noted->object, noted->column);
     List current = catalog_list(backend, backend->arena, key);
     list_for_each (const DependRow, row, &current) {
         if (row->referenced == noted->referenced) {
-            const char *column = removal_describe_column(backend, row->table, row->column);
+            const char *column = removal_describe_column(backend, row->object, row->column);
             removal_note_finding(removal,
                                  arena_format(backend->arena, "default value for %s", column),
                                  dependent->needs);
             if (removal->cascades) {
-                columns_store_default(backend, rows_column(backend, row->table, row->column), NULL);
+                columns_store_default(backend, rows_column(backend, row->object, row->column),
+                                      NULL);
             }
             return;
         }
@@ -373,8 +379,8 @@ void removal_finish(Removal *removal, const char *subject)
     Backend *backend = removal->backend;
     OidList reported = {0};
     list_for_each (const Dependent, dependent, &removal->dependents) {
-        if (dependent->foreign_key != INVALID_OID) {
-            settle_foreign_key(removal, dependent, &reported);
+        if (dependent->constraint != INVALID_OID) {
+            settle_constraint(removal, dependent, &reported);
         } else {
             settle_default(removal, dependent);
         }

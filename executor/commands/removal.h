@@ -1,7 +1,7 @@
 /*
  * removal.h: deletes objects with all that belongs to them. In PostgreSQL: dependency.c.
  *
- * Only two things can depend on an object from outside: a foreign key and a column's default. They
+ * Only a foreign key, a CHECK or a column's default can depend on an object from outside. They
  * are noted as the objects go, and removal_finish deals with those that were not dropped anyway.
  */
 #pragma once

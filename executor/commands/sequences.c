@@ -208,6 +208,15 @@ static void apply_owned_by(Backend *backend, const ClassRow *relation, SequenceR
     sequence->column = rows_require_column(backend, table, last)->number;
 }
 
+static void store_sequence(Backend *backend, ClassRow *relation, SequenceRow sequence,
+                           SequenceState state)
+{
+    relations_create(backend, relation);
+    sequence.oid = relation->oid;
+    catalog_insert(backend, PG_SEQUENCE, &sequence);
+    sequence_initialize(backend, relation->file, state);
+}
+
 /* `sequence` has its type and its owner, if any. */
 static void create_sequence(Backend *backend, ClassRow *relation, SequenceRow sequence,
                             const SequenceOptions *options)
@@ -219,10 +228,7 @@ static void create_sequence(Backend *backend, ClassRow *relation, SequenceRow se
     if (options->owned_by != NULL) {
         apply_owned_by(backend, relation, &sequence, options->owned_by->arg->list);
     }
-    relations_create(backend, relation);
-    sequence.oid = relation->oid;
-    catalog_insert(backend, PG_SEQUENCE, &sequence);
-    sequence_initialize(backend, relation->file, state);
+    store_sequence(backend, relation, sequence, state);
 }
 
 static void refuse_name_option(Backend *backend, const SequenceOptions *options)
@@ -259,6 +265,18 @@ static const char *choose_name(Backend *backend, const ClassRow *table, const At
     return name.name;
 }
 
+static const Expression *draw_from(Backend *backend, Oid sequence, Type type, bool is_identity)
+{
+    Builder builder = {.backend = backend, .arena = backend->arena};
+    List arguments = {0};
+    list_append(backend->arena, &arguments,
+                expression_constant(backend->arena, type_plain(TYPE_REGCLASS),
+                                    value_from_integer(sequence)));
+    const char *function = is_identity ? "nextval_identity" : "nextval";
+    const Expression *call = builder_call(&builder, function, &arguments, -1);
+    return builder_cast(&builder, call, type, CAST_ASSIGNMENT);
+}
+
 const Expression *sequences_create_for_column(Backend *backend, const ClassRow *table,
                                               const AttributeRow *column,
                                               const PgQuery__Constraint *identity)
@@ -274,6 +292,7 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
     if (options.type != NULL) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR, "conflicting or redundant options");
     }
+    privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     const char *name = choose_name(backend, table, column, options.name);
     ClassRow *relation = relations_propose_beside(backend, table, name, RELATION_SEQUENCE);
     SequenceRow sequence = {
@@ -284,14 +303,24 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
     };
     create_sequence(backend, relation, sequence, &options);
 
-    Builder builder = {.backend = backend, .arena = backend->arena};
-    List arguments = {0};
-    list_append(backend->arena, &arguments,
-                expression_constant(backend->arena, type_plain(TYPE_REGCLASS),
-                                    value_from_integer(relation->oid)));
-    const char *function = identity == NULL ? "nextval" : "nextval_identity";
-    const Expression *call = builder_call(&builder, function, &arguments, -1);
-    return builder_cast(&builder, call, column->type, CAST_ASSIGNMENT);
+    return draw_from(backend, relation->oid, column->type, identity != NULL);
+}
+
+const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *table,
+                                             const AttributeRow *column,
+                                             const AttributeRow *original)
+{
+    /* A partition's identity is its root's, so only the default says which sequence it is. */
+    CatalogKey key = key_oid_number(DEPEND_BY_TABLE, original->table, original->number);
+    const DependRow *use = catalog_get(backend, backend->arena, key);
+    SequenceRow *sequence = rows_get(backend, SEQUENCE_BY_OID, use->referenced);
+    sequence->table = table->oid;
+    sequence->column = column->number;
+
+    const char *name = choose_name(backend, table, column, NULL);
+    ClassRow *relation = relations_propose_beside(backend, table, name, RELATION_SEQUENCE);
+    store_sequence(backend, relation, *sequence, (SequenceState){sequence->start, false});
+    return draw_from(backend, relation->oid, column->type, true);
 }
 
 ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode)

@@ -9,6 +9,11 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
                                               const AttributeRow *column,
                                               const PgQuery__Constraint *identity);
 
+/* The same for CREATE TABLE ... LIKE: a new sequence, with the options of another identity's. */
+const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *table,
+                                             const AttributeRow *column,
+                                             const AttributeRow *original);
+
 /* The sequence of an identity column, locked. */
 ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode);
 

@@ -6,6 +6,7 @@
 void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement);
 void command_alter_table(Backend *backend, const PgQuery__AlterTableStmt *statement);
 void command_rename(Backend *backend, const PgQuery__RenameStmt *statement);
+void command_set_schema(Backend *backend, const PgQuery__AlterObjectSchemaStmt *statement);
 void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement);
 void command_create_sequence(Backend *backend, const PgQuery__CreateSeqStmt *statement);
 void command_alter_sequence(Backend *backend, const PgQuery__AlterSeqStmt *statement);

@@ -16,7 +16,8 @@ static TriggerRow *find_trigger(Backend *backend, Oid table, const char *name)
     return catalog_find(backend, backend->arena, key_oid_name(TRIGGER_BY_TABLE, table, name));
 }
 
-static void create_trigger(Backend *backend, const ClassRow *table, const char *name, Oid parent)
+static void create_trigger(Backend *backend, const ClassRow *table, const char *name, Oid parent,
+                           TriggerState state)
 {
     if (find_trigger(backend, table->oid, name) != NULL) {
         error_raise(backend, SQLSTATE_DUPLICATE_OBJECT,
@@ -27,6 +28,7 @@ static void create_trigger(Backend *backend, const ClassRow *table, const char *
         .table = table->oid,
         .name = name,
         .parent = parent,
+        .state = state,
     };
     catalog_insert(backend, PG_TRIGGER, &trigger);
 
@@ -38,7 +40,7 @@ static void create_trigger(Backend *backend, const ClassRow *table, const char *
 
 void triggers_inherit(Backend *backend, const Inheritance *edge, const TriggerRow *original)
 {
-    create_trigger(backend, edge->partition, original->name, original->oid);
+    create_trigger(backend, edge->partition, original->name, original->oid, original->state);
 }
 
 void triggers_detach(Backend *backend, Oid partition)
@@ -66,6 +68,21 @@ TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char
     return trigger;
 }
 
+void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
+                        TriggerState state, bool recurses)
+{
+    trigger->state = state;
+    catalog_update(backend, PG_TRIGGER, trigger);
+    if (!recurses) {
+        return;
+    }
+    List edges = inheritance_below(backend, table, LOCK_SHARE_ROW_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        TriggerRow *copy = find_trigger(backend, edge->partition->oid, trigger->name);
+        triggers_set_state(backend, edge->partition, copy, state, true);
+    }
+}
+
 void command_create_trigger(Backend *backend, const PgQuery__CreateTrigStmt *statement)
 {
     Target target = {
@@ -86,5 +103,5 @@ void command_create_trigger(Backend *backend, const PgQuery__CreateTrigStmt *sta
         !statement->row) {
         error_unsupported(backend, "a trigger other than BEFORE UPDATE ... FOR EACH ROW");
     }
-    create_trigger(backend, table, statement->trigname, INVALID_OID);
+    create_trigger(backend, table, statement->trigname, INVALID_OID, TRIGGER_ENABLED);
 }

@@ -12,3 +12,7 @@ void triggers_detach(Backend *backend, Oid partition);
 /* By name. If there is none, raises 42704, or sends a notice and gives NULL if `may_skip`. */
 TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char *name,
                              bool may_skip);
+
+/* Enables or disables it, and if `recurses` its copies on the partitions. */
+void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
+                        TriggerState state, bool recurses);

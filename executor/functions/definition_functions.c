@@ -62,25 +62,38 @@ static const char *qualified_name(const FunctionCall *call, Oid relation)
     return names_format_qualified(call->backend, call->arena, class);
 }
 
+/* It takes no lock, since pg_indexes asks about every table, and so any row may have gone. */
+Value definition_of_index(const FunctionCall *call, Oid index)
+{
+    Backend *backend = call->backend;
+    Arena *arena = call->arena;
+    const IndexRow *row = catalog_find(backend, arena, key_oid(INDEX_BY_OID, index));
+    if (row == NULL) {
+        return value_null();
+    }
+    List columns = catalog_list(backend, arena, key_oid(ATTRIBUTE_BY_TABLE, row->table));
+    const ClassRow *table = catalog_find(backend, arena, key_oid(CLASS_BY_OID, row->table));
+    const ClassRow *relation = catalog_find(backend, arena, key_oid(CLASS_BY_OID, index));
+    if (table == NULL || relation == NULL) {
+        return value_null();
+    }
+
+    TextBuffer output = text_buffer(arena);
+    text_buffer_format(&output, "CREATE %sINDEX %s ON %s%s USING btree ",
+                       row->is_unique ? "UNIQUE " : "", quote_name(arena, relation->name),
+                       table->kind == RELATION_PARTITIONED_TABLE ? "ONLY " : "",
+                       names_format_qualified(backend, arena, table));
+    for (int i = 0; i < row->columns.count; i++) {
+        const AttributeRow *column = columns.items[row->columns.numbers[i]];
+        text_buffer_format(&output, "%s%s", i == 0 ? "(" : ", ", quote_name(arena, column->name));
+    }
+    text_buffer_append_character(&output, ')');
+    return text_from_buffer(&output);
+}
+
 static Value call_get_indexdef(const FunctionCall *call)
 {
-    const IndexRow *row =
-        catalog_find(call->backend, call->arena, key_oid(INDEX_BY_OID, call_oid(call, 0)));
-    const Relation *table = row == NULL ? NULL : open_table(call, row->table);
-    for (int i = 0; table != NULL && i < table->index_count; i++) {
-        if (table->indexes[i].oid != row->oid) {
-            continue;
-        }
-        TextBuffer output = text_buffer(call->arena);
-        text_buffer_format(&output, "CREATE %sINDEX %s ON %s%s USING btree ",
-                           row->is_unique ? "UNIQUE " : "",
-                           quote_name(call->arena, table->indexes[i].name),
-                           table->kind == RELATION_PARTITIONED_TABLE ? "ONLY " : "",
-                           qualified_name(call, table->oid));
-        print_columns(table, row->columns, &output);
-        return text_from_buffer(&output);
-    }
-    return value_null();
+    return definition_of_index(call, call_oid(call, 0));
 }
 
 static void print_action(const char *event, ReferentialAction action, TextBuffer *output)
@@ -109,6 +122,10 @@ static void print_foreign_key(const FunctionCall *call, const Relation *table,
     text_buffer_append(output, key->is_match_full ? " MATCH FULL" : "");
     print_action("UPDATE", key->on_update, output);
     print_action("DELETE", key->on_delete, output);
+    if (key->columns_set_on_delete.count > 0) {
+        text_buffer_append_character(output, ' ');
+        print_columns(table, key->columns_set_on_delete, output);
+    }
 }
 
 static Value call_get_constraintdef(const FunctionCall *call)

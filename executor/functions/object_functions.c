@@ -2,7 +2,6 @@
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "engine/storage/file.h"
 #include "engine/storage/page.h"
@@ -48,29 +47,6 @@ static Value call_table_is_visible(const FunctionCall *call)
         return value_null();
     }
     return value_from_boolean(names_is_visible(call->backend, class));
-}
-
-/* Whether the current role holds any privilege of a list such as 'SELECT, UPDATE'. */
-static Value call_has_table_privilege(const FunctionCall *call)
-{
-    const char *text = call_string(call, 1);
-    List names = {0};
-    bool is_valid = names_split(call->arena, text, ',', &names) && names.count > 0;
-    unsigned wanted = 0;
-    list_for_each (const char, name, &names) {
-        unsigned privilege = privilege_from_name(name) & PRIVILEGES_OF_TABLE;
-        is_valid &= privilege != 0;
-        wanted |= privilege;
-    }
-    if (!is_valid) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "unrecognized privilege type: \"%s\"", text);
-    }
-    const ClassRow *class = find_class(call, call_oid(call, 0));
-    if (class == NULL) {
-        return value_null();
-    }
-    return value_from_boolean((privileges_held_on_class(call->backend, class) & wanted) != 0);
 }
 
 /* An index's file is safe from TRUNCATE and DROP while its table is locked. */
@@ -193,10 +169,6 @@ static const Function FUNCTIONS[] = {
      .accepts_null = true},
     {"pg_get_userbyid", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_userbyid)},
     {"pg_table_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_table_is_visible)},
-    {"has_table_privilege",
-     TYPE_BOOL,
-     {TYPE_REGCLASS, TYPE_TEXT},
-     STABLE(call_has_table_privilege)},
     {"pg_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
     {"obj_description", TYPE_TEXT, {TYPE_OID}, STABLE(call_obj_description)},
     {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},

@@ -55,7 +55,30 @@ static Value call_get_serial_sequence(const FunctionCall *call)
     return value_from_string(names_format_qualified(backend, call->arena, class));
 }
 
+static const NamedType STATE_COLUMNS[] = {
+    {OUTPUT_COLUMN("last_value", TYPE_INT8)},
+    {OUTPUT_COLUMN("log_cnt", TYPE_INT8)},
+    {OUTPUT_COLUMN("is_called", TYPE_BOOL)},
+};
+
+/* What a sequence stands for in FROM. No values are logged ahead, so log_cnt is 0. */
+static void *list_state(const FunctionCall *call)
+{
+    SequenceState state = sequence_select(call->backend, call->arena, call_oid(call, 0));
+    Value row[] = {
+        value_from_integer(state.last_value),
+        value_from_integer(0),
+        value_from_boolean(state.is_called),
+    };
+    RowSet *set = row_set_create(call);
+    row_set_add(set, row);
+    return set;
+}
+
+static const TableFunctionMethods STATE = {ROW_SET_METHODS(list_state, STATE_COLUMNS)};
+
 static const Function FUNCTIONS[] = {
+    {"sequence_state", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(STATE)},
     {"nextval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval)},
     {"nextval_identity", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval_identity)},
     {"currval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_currval)},

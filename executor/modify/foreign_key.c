@@ -105,8 +105,8 @@ static bool is_declared_here(Modification *modification, const ForeignKey *const
     return !row->is_referenced_copy;
 }
 
-/* A move is an update of the table that the statement names, and a delete from the leaf. */
-static void note_move(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
+/* To a key that was declared on the leaf itself, a row that moves away is deleted. */
+static void note_departure(const RowWriter *writer, const LeafRow *before)
 {
     Modification *modification = writer->modification;
     Backend *backend = modification->backend;
@@ -128,9 +128,6 @@ static void note_move(const RowWriter *writer, const LeafRow *before, const Leaf
             note_lost_key(modification, constraint, before->leaf, before->values, NULL);
         }
     }
-    note_lost_keys(modification, writer->table,
-                   in_table_layout(writer, before->leaf, before->values),
-                   in_table_layout(writer, after->leaf, after->values));
 }
 
 /*
@@ -155,14 +152,24 @@ static void note_references(Modification *modification, const LeafRow *before, c
     }
 }
 
+/* In PostgreSQL's order: a delete, an insert, and an update of the table that was named. */
+static void note_move(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
+{
+    note_departure(writer, before);
+    note_references(writer->modification, before, after);
+    note_lost_keys(writer->modification, writer->table,
+                   in_table_layout(writer, before->leaf, before->values),
+                   in_table_layout(writer, after->leaf, after->values));
+}
+
 void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
 {
     if (before->leaf != NULL && before->leaf->referencing_keys.count > 0) {
-        if (after->leaf == NULL || after->leaf->oid == before->leaf->oid) {
-            note_lost_keys(writer->modification, before->leaf, before->values, after->values);
-        } else {
+        if (after->leaf != NULL && after->leaf->oid != before->leaf->oid) {
             note_move(writer, before, after);
+            return;
         }
+        note_lost_keys(writer->modification, before->leaf, before->values, after->values);
     }
     if (after->leaf != NULL) {
         note_references(writer->modification, before, after);
@@ -241,8 +248,11 @@ static RowOutcome change_row(const Action *action, const KeyMatch *match)
     const ForeignKey *constraint = action->event->reference.constraint;
     Value *new_values = arena_copy(modification->row_arena, change.old_values,
                                    table->shape->column_count * sizeof(Value));
+    uint32_t kept = action->event->kind == EVENT_KEY_DELETED ? constraint->kept_on_delete : 0;
     for (int i = 0; i < constraint->column_count; i++) {
-        new_values[constraint->other_columns[i]] = new_key_value(action, i);
+        if ((kept & 1U << i) == 0) {
+            new_values[constraint->other_columns[i]] = new_key_value(action, i);
+        }
     }
     change.new_values = new_values;
     return row_writer_update(&change);

@@ -169,10 +169,20 @@ static RowOutcome update_in_leaf(RowChange *change, const LeafRow *before, const
     return ROW_DONE;
 }
 
-static bool is_redundant(const Relation *leaf, const Value *before, const Value *after)
+/* PostgreSQL compares the rows as stored, so one from before ADD or DROP COLUMN is written anew. */
+static bool is_redundant(const ResultRelation *result, RowId row, const Value *after)
 {
-    for (int i = 0; i < leaf->shape->column_count; i++) {
-        if (!leaf->shape->columns[i].is_dropped && !value_is_identical(before[i], after[i])) {
+    const Heap *heap = &result->leaf->heap;
+    int count = heap->layout->column_count;
+    if (heap_stored_column_count(backend_of(result), heap, row) != count) {
+        return false;
+    }
+
+    Arena *arena = result->writer->modification->row_arena;
+    Value *stored = ARENA_NEW_ARRAY(arena, Value, count);
+    heap_read(backend_of(result), arena, heap, row, stored);
+    for (int i = 0; i < count; i++) {
+        if (!value_is_identical(stored[i], after[i])) {
             return false;
         }
     }
@@ -192,7 +202,7 @@ RowOutcome row_writer_update(RowChange *change)
     if (UNLIKELY(leaf->suppresses_redundant_updates)) {
         RowOutcome outcome = heap_lock(backend_of(result), &leaf->heap, change->row,
                                        ROW_LOCK_NO_KEY_UPDATE, ROW_WAIT);
-        if (outcome != ROW_DONE || is_redundant(leaf, before.values, leaf_values)) {
+        if (outcome != ROW_DONE || is_redundant(result, change->row, leaf_values)) {
             change->new_leaf = NULL;
             return outcome;
         }

@@ -3,6 +3,7 @@
 
 #include "engine/base/settings_table.h"
 #include "engine/catalog/roles.h"
+#include "engine/catalog/sequence.h"
 #include "engine/transaction/transaction.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
@@ -141,6 +142,7 @@ const char *set_run_discard(ExeclabConnection *connection, const PgQuery__Node *
         settings_reset_all(backend);
         statement_drop_all(connection);
         command_drop_temporary_tables(backend);
+        sequence_discard_values(backend);
         return "DISCARD ALL";
     case PG_QUERY__DISCARD_MODE__DISCARD_PLANS:
         plan_cache_discard_plans(backend);
@@ -149,7 +151,8 @@ const char *set_run_discard(ExeclabConnection *connection, const PgQuery__Node *
         command_drop_temporary_tables(backend);
         return "DISCARD TEMP";
     default:
-        error_unsupported(backend, "DISCARD SEQUENCES");
+        sequence_discard_values(backend);
+        return "DISCARD SEQUENCES";
     }
 }
 

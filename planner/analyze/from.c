@@ -71,10 +71,10 @@ static const char *alias_or(const PgQuery__Alias *alias, const char *name)
     return alias != NULL ? alias->aliasname : name;
 }
 
-ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode)
+static ScopeItem *add_table(Scope *scope, const PgQuery__RangeVar *name, const Relation *table,
+                            LockMode mode)
 {
     Analyzer *analyzer = scope->analyzer;
-    const Relation *table = analyze_open_relation(analyzer->backend, analyzer->arena, name, mode);
     Source *source =
         analyzer_add_source(analyzer, SOURCE_TABLE, alias_or(name->alias, name->relname));
     source->table = table;
@@ -92,6 +92,13 @@ ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode m
         source->column_count = shape->column_count;
     }
     return add_aliased(scope, source, name->alias);
+}
+
+ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Relation *table = analyze_open_relation(analyzer->backend, analyzer->arena, name, mode);
+    return add_table(scope, name, table, mode);
 }
 
 static Source *make_function_source(Scope *scope, const Expression *call, const char *alias)
@@ -119,20 +126,38 @@ bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
     return function != NULL && function->table != NULL && function->table->is_view;
 }
 
+/* A view or a sequence, whose rows a function gives. */
+static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, const char *function,
+                                  const List *arguments)
+{
+    const Expression *call =
+        builder_call(&scope->analyzer->builder, function, arguments, name->location);
+    Source *source = make_function_source(scope, call, alias_or(name->alias, name->relname));
+    return add_aliased(scope, source, name->alias)->source;
+}
+
 static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
 {
-    const char *alias = alias_or(name->alias, name->relname);
+    List arguments = {0};
     if (analyze_is_view(scope, name)) {
-        const Expression *call =
-            builder_call(&scope->analyzer->builder, name->relname, &(List){0}, name->location);
-        return add_aliased(scope, make_function_source(scope, call, alias), name->alias)->source;
+        return add_stand_in(scope, name, name->relname, &arguments);
     }
 
-    LockMode mode = analyze_locks_rows_of(scope, alias) ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
-    Source *source = analyze_table(scope, name, mode)->source;
-    if (source->table->kind == RELATION_SEQUENCE) {
-        scope_unsupported(scope, name->location, "reading a sequence as a table");
+    Arena *arena = scope->analyzer->arena;
+    bool locks_rows = analyze_locks_rows_of(scope, alias_or(name->alias, name->relname));
+    LockMode mode = locks_rows ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
+    const Relation *table = analyze_open_relation(scope->analyzer->backend, arena, name, mode);
+    if (table->kind == RELATION_SEQUENCE) {
+        if (locks_rows) {
+            scope_raise(scope, -1, SQLSTATE_WRONG_OBJECT_TYPE,
+                        "cannot lock rows in sequence \"%s\"", table->name);
+        }
+        oid_list_append(arena, scope->analyzer->builder.named_relations, table->oid);
+        Value oid = value_from_integer(table->oid);
+        list_append(arena, &arguments, expression_constant(arena, type_plain(TYPE_REGCLASS), oid));
+        return add_stand_in(scope, name, "sequence_state", &arguments);
     }
+    Source *source = add_table(scope, name, table, mode)->source;
     source->required.privileges = PRIVILEGE_SELECT;
     return source;
 }

@@ -95,6 +95,18 @@ static const Expression *analyze_new_value(Scope *scope, int column, const PgQue
     return value;
 }
 
+/* The new version of a row need not carry what a dropped column held. */
+static void clear_dropped_columns(Arena *arena, const TableShape *shape, List *assignments)
+{
+    for (int i = 0; i < shape->column_count; i++) {
+        if (shape->columns[i].is_dropped) {
+            Assignment clearing = {
+                i, expression_constant(arena, shape->columns[i].type, value_null())};
+            list_append(arena, assignments, arena_copy(arena, &clearing, sizeof(clearing)));
+        }
+    }
+}
+
 List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t count)
 {
     Arena *arena = scope->analyzer->arena;
@@ -114,6 +126,7 @@ List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t cou
         bitset_add(arena, updated, assignment->column);
         list_append(arena, &assignments, assignment);
     }
+    clear_dropped_columns(arena, target_of(scope)->table->shape, &assignments);
     return assignments;
 }
 

@@ -14,7 +14,8 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(table_like_clause), "relation options"},
     {MESSAGE(constraint),
      "conname raw_expr generated_when keys options pktable fk_attrs pk_attrs fk_matchtype "
-     "fk_upd_action fk_del_action skip_validation initially_valid CONSTR_NULL CONSTR_NOTNULL "
+     "fk_upd_action fk_del_action fk_del_set_cols skip_validation initially_valid CONSTR_NULL "
+     "CONSTR_NOTNULL "
      "CONSTR_DEFAULT CONSTR_IDENTITY CONSTR_CHECK CONSTR_PRIMARY CONSTR_UNIQUE CONSTR_FOREIGN "
      "CONSTR_ATTR_NOT_DEFERRABLE CONSTR_ATTR_IMMEDIATE"},
     {MESSAGE(partition_spec), "strategy part_params"},
@@ -29,7 +30,10 @@ static const SupportedMessage MESSAGES[] = {
      "name newowner def behavior missing_ok AT_AddColumn AT_DropColumn AT_ColumnDefault "
      "AT_SetNotNull AT_DropNotNull AT_AddIdentity AT_SetIdentity AT_DropIdentity AT_AddConstraint "
      "AT_DropConstraint AT_ValidateConstraint AT_AttachPartition AT_DetachPartition AT_ChangeOwner "
-     "AT_SetRelOptions AT_ResetRelOptions"},
+     "AT_SetRelOptions AT_ResetRelOptions AT_EnableTrig AT_EnableTrigUser AT_DisableTrig "
+     "AT_DisableTrigUser AT_SetStatistics AT_SetOptions AT_SetStorage AT_ClusterOn "
+     "AT_ReplicaIdentity"},
+    {MESSAGE(replica_identity_stmt), "identity_type name"},
     {MESSAGE(partition_cmd), "name bound"},
     {MESSAGE(truncate_stmt), "relations restart_seqs behavior"},
 
@@ -39,6 +43,8 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(create_trig_stmt), "trigname relation funcname row timing events"},
     {MESSAGE(create_schema_stmt), "schemaname authrole if_not_exists"},
     {MESSAGE(alter_owner_stmt), "object newowner OBJECT_SCHEMA"},
+    {MESSAGE(alter_object_schema_stmt),
+     "relation newschema missing_ok OBJECT_TABLE OBJECT_SEQUENCE"},
     {MESSAGE(rename_stmt),
      "relation_type relation subname newname behavior missing_ok OBJECT_TABLE OBJECT_INDEX "
      "OBJECT_SEQUENCE OBJECT_COLUMN OBJECT_TABCONSTRAINT OBJECT_SCHEMA"},
@@ -86,7 +92,6 @@ static const FeatureName REFUSED[] = {
     {"Constraint.including", "INCLUDE"},
     {"Constraint.indexname", "USING INDEX"},
     {"Constraint.indexspace", "TABLESPACE"},
-    {"Constraint.fk_del_set_cols", "a column list after ON DELETE SET"},
     {"CONSTR_GENERATED", "a generated column"},
     {"CONSTR_EXCLUSION", "EXCLUDE"},
     {"CONSTR_ATTR_DEFERRABLE", "DEFERRABLE"},
@@ -99,7 +104,8 @@ static const FeatureName REFUSED[] = {
     {"IndexStmt.concurrent", "CREATE INDEX CONCURRENTLY"},
     {"DropStmt.concurrent", "DROP INDEX CONCURRENTLY"},
     {"AT_AddInherit", "INHERIT"},
-    {"AlterObjectSchemaStmt", "SET SCHEMA"},
+    {"AT_EnableTrigAll", "ENABLE TRIGGER ALL"},
+    {"AT_DisableTrigAll", "DISABLE TRIGGER ALL"},
     {"CreateSchemaStmt.schema_elts", "a statement inside CREATE SCHEMA"},
     {"CreateTrigStmt.when_clause", "WHEN in a trigger"},
     {"CreateTrigStmt.columns", "UPDATE OF in a trigger"},

@@ -172,7 +172,7 @@ static void test_a_default_partition_follows_its_siblings(void **state)
     run_sql(client, "EXECUTE put(2)");
 }
 
-static void test_a_new_relation_shadows_a_prepared_name(void **state)
+static void test_a_prepared_name_follows_the_search_path(void **state)
 {
     Client *client = *state;
     Client *other = connect_client(client, NULL);
@@ -183,6 +183,9 @@ static void test_a_new_relation_shadows_a_prepared_name(void **state)
     run_sql(other, "CREATE SCHEMA front");
     assert_rows(client, "EXECUTE get", "1");
     run_sql(other, "CREATE TABLE front.t (a int); INSERT INTO front.t VALUES (2)");
+    assert_rows(client, "SELECT a FROM t", "2");
+    assert_rows(client, "EXECUTE get", "1"); /* As in PostgreSQL: the path is what it was. */
+    run_sql(client, "DISCARD PLANS");
     assert_rows(client, "EXECUTE get", "2");
 
     run_sql(client, "BEGIN; CREATE TEMP TABLE t (a int); INSERT INTO t VALUES (3)");
@@ -337,7 +340,7 @@ int main(void)
         DATABASE_TEST(test_cached_bounds_follow_concurrent_ddl, NULL),
         DATABASE_TEST(test_a_new_partition_leaves_the_parent_cached, NULL),
         DATABASE_TEST(test_a_default_partition_follows_its_siblings, NULL),
-        DATABASE_TEST(test_a_new_relation_shadows_a_prepared_name, NULL),
+        DATABASE_TEST(test_a_prepared_name_follows_the_search_path, NULL),
         DATABASE_TEST(test_unrelated_ddl_keeps_plans, NULL),
         DATABASE_TEST(test_a_name_is_looked_up_again_after_a_wait, NULL),
         DATABASE_TEST(test_rights_follow_grants_and_membership, NULL),
