@@ -165,6 +165,34 @@ static const Expression *negate(Arena *arena, const Expression *node)
     }
 }
 
+/* Makes `x = true` into `x`, and its kin likewise. A column stays compared, for indexes' sake. */
+static const Expression *drop_truth_comparison(Arena *arena, const Expression *node,
+                                               bool takes_columns)
+{
+    bool is_equal = node->kind == EXPRESSION_COMPARE && node->compare.comparison == COMPARE_EQUAL;
+    bool is_unequal =
+        node->kind == EXPRESSION_COMPARE && node->compare.comparison == COMPARE_NOT_EQUAL;
+    for (int side = 0; (is_equal || is_unequal) && side < 2; side++) {
+        const Expression *truth = node->arguments[side];
+        const Expression *other = node->arguments[1 - side];
+        if (is_constant(truth) && truth->type.id == TYPE_BOOL &&
+            (takes_columns || other->kind != EXPRESSION_COLUMN)) {
+            return value_is_true(truth->constant) == is_equal ? other : negate(arena, other);
+        }
+    }
+    return node;
+}
+
+static const Expression *simplify_test(const Simplifier *simplifier, const Expression *node)
+{
+    const Expression *test = fold(simplifier, node);
+    if (is_constant(test)) {
+        return test;
+    }
+    const Expression *operand = drop_truth_comparison(simplifier->arena, test->arguments[0], true);
+    return expression_unary(simplifier->arena, test->kind, test->type, operand);
+}
+
 /* A result that cannot be reached is not simplified, so it cannot raise an error. */
 static const Expression *simplify_case(const Simplifier *simplifier, const Expression *node)
 {
@@ -255,6 +283,12 @@ static const Expression *simplify(const Simplifier *simplifier, const Expression
         return simplify_coalesce(simplifier, node);
     case EXPRESSION_LET:
         return simplify_let(simplifier, node);
+    case EXPRESSION_COMPARE:
+        return drop_truth_comparison(simplifier->arena, fold(simplifier, node), false);
+    case EXPRESSION_IS_NULL:
+    case EXPRESSION_IS_TRUE:
+    case EXPRESSION_IS_FALSE:
+        return simplify_test(simplifier, node);
     case EXPRESSION_COMPARE_ARRAY:
         return sort_long_list(simplifier->arena, fold(simplifier, node));
     default:

@@ -7,7 +7,7 @@
 #include "planner/plan/planner.h"
 
 enum {
-    MAX_VALUES_TRIED = 100 /* Each is tested against every other condition. */
+    MAX_VALUES_TRIED = 100 /* Each of them, or of as many limits, is tested against the others. */
 };
 
 /* Whether it compares one of the table's own columns with a constant, or with a list of them. */
@@ -72,27 +72,100 @@ static bool allows_a_listed_value(Planner *planner, const List *simple, const Ex
     return false;
 }
 
-static bool asks_for_forbidden_null(const Source *source, const Expression *condition)
+static bool is_limit(const Expression *condition, int inward)
 {
-    if (condition->kind != EXPRESSION_IS_NULL) {
+    return condition->kind == EXPRESSION_COMPARE &&
+           !comparison_holds(condition->compare.comparison, -inward);
+}
+
+static bool limits_cross(const Expression *lower, const Expression *upper)
+{
+    if (!is_limit(lower, 1) || !is_limit(upper, -1) ||
+        lower->arguments[0]->column.number != upper->arguments[0]->column.number) {
         return false;
     }
+    const Expression *low = lower->arguments[1];
+    const Expression *high = upper->arguments[1];
+    Comparator comparator = type_comparator(low->type.id, high->type.id);
+    int order = comparator != NULL ? comparator(low->constant, high->constant) : -1;
+    return order > 0 || (order == 0 && !(comparison_holds(lower->compare.comparison, 0) &&
+                                         comparison_holds(upper->compare.comparison, 0)));
+}
+
+static bool has_crossed_limits(const List *simple)
+{
+    for (int i = 0; i < simple->count && i < MAX_VALUES_TRIED; i++) {
+        list_for_each (const Expression, upper, simple) {
+            if (limits_cross(simple->items[i], upper)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static const Expression *with_column_first(Arena *arena, const Expression *condition)
+{
+    if (condition->kind != EXPRESSION_COMPARE ||
+        condition->arguments[0]->kind != EXPRESSION_CONSTANT) {
+        return condition;
+    }
+    return expression_compare(arena, comparison_mirror(condition->compare.comparison),
+                              condition->arguments[1], condition->arguments[0]);
+}
+
+/* The table's column that the condition tests for NULL, or a negative number. */
+static int null_tested_column(const Source *source, const Expression *condition)
+{
+    if (condition->kind != EXPRESSION_IS_NULL) {
+        return -1;
+    }
     const Expression *column = condition->arguments[0];
-    return column->kind == EXPRESSION_COLUMN && column->column.slot == source->slot &&
-           column->column.number >= 0 &&
-           bitset_contains(&source->table->shape->not_null_columns, column->column.number);
+    bool is_own = column->kind == EXPRESSION_COLUMN && column->column.slot == source->slot;
+    return is_own ? column->column.number : -1;
+}
+
+/* The same for a column that the condition keeps from being NULL. */
+static int non_null_column(const Source *source, const Expression *condition)
+{
+    if (condition->kind == EXPRESSION_NOT) {
+        return null_tested_column(source, condition->arguments[0]);
+    }
+    bool is_compared = is_simple(source, condition) &&
+                       (condition->kind == EXPRESSION_COMPARE || !condition->compare.needs_all);
+    return is_compared ? condition->arguments[0]->column.number : -1;
+}
+
+static bool asks_for_forbidden_null(Arena *arena, const Source *source, const List *conditions)
+{
+    Bitset asked = {0};
+    list_for_each (const Expression, condition, conditions) {
+        int column = null_tested_column(source, condition);
+        if (column >= 0) {
+            bitset_add(arena, &asked, column);
+        }
+    }
+    list_for_each (const Expression, condition, conditions) {
+        int column = non_null_column(source, condition);
+        if (column >= 0 && bitset_contains(&asked, column)) {
+            return true;
+        }
+    }
+    return bitset_overlaps(&asked, &source->table->shape->not_null_columns);
 }
 
 bool planner_finds_contradiction(Planner *planner, const Source *source, const List *conditions)
 {
     List simple = {0};
-    list_for_each (const Expression, condition, conditions) {
-        if (asks_for_forbidden_null(source, condition)) {
-            return true;
-        }
+    list_for_each (const Expression, written, conditions) {
+        const Expression *condition = with_column_first(planner->arena, written);
         if (is_simple(source, condition)) {
             list_append(planner->arena, &simple, condition);
         }
+    }
+    if (asks_for_forbidden_null(planner->arena, source, conditions) ||
+        has_crossed_limits(&simple)) {
+        return true;
     }
 
     Bitset tried_columns = {0};

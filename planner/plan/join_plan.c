@@ -37,27 +37,6 @@ static bool can_do_without(Planner *planner, const Expression *expression, const
     return !reads_any(planner, expression, slots) && !planner_is_volatile(planner, expression);
 }
 
-static bool is_column_of(const Expression *expression, const Bitset *slots)
-{
-    return expression->kind == EXPRESSION_COLUMN && bitset_contains(slots, expression->column.slot);
-}
-
-/* A comparison fails on a row of NULLs, so a left join under one is an inner join. */
-static bool rejects_null_rows(const List *conditions, const Bitset *slots)
-{
-    list_for_each (const Expression, condition, conditions) {
-        bool is_any = condition->kind == EXPRESSION_COMPARE_ARRAY && !condition->compare.needs_all;
-        bool is_comparison = condition->kind == EXPRESSION_COMPARE;
-        if ((is_any || is_comparison) && is_column_of(condition->arguments[0], slots)) {
-            return true;
-        }
-        if (is_comparison && is_column_of(condition->arguments[1], slots)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 static List derive_equalities(Planner *planner, const JoinParts *parts, const List *known,
                               const List *links)
 {
@@ -188,7 +167,7 @@ static PlanNode *plan_join(Planner *planner, const FromItem *item, const List *w
     List on = {0};
     planner_add_conditions(planner, item->condition, &on);
 
-    JoinKind kind = rejects_null_rows(where, &parts.right_slots) ? JOIN_INNER : item->join;
+    JoinKind kind = planner_rejects_null_rows(where, &parts.right_slots) ? JOIN_INNER : item->join;
     if (kind == JOIN_INNER) {
         split_inner_join(planner, &parts, &on, where);
     } else {

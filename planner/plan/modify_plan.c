@@ -94,6 +94,7 @@ static bool keeps_partition_key(const Planner *planner, const ModifyPlan *modify
 static void plan_update_or_delete(Planner *planner, ModifyPlan *modify)
 {
     const Query *query = planner->statement->query;
+    planner_deduce_facts(planner, query);
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     const PlanNode *rows = planner_plan_from(planner, query->from, &where);

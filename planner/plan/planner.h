@@ -3,6 +3,11 @@
 
 #include "planner/plan/plan.h"
 
+typedef struct SlotFacts {
+    List conditions;                      /* Expression: they read this slot alone. */
+    const Expression *const *definitions; /* For a subquery or VALUES, what its columns are. */
+} SlotFacts;
+
 typedef struct Planner {
     Backend *backend;
     Arena *arena;
@@ -17,6 +22,8 @@ typedef struct Planner {
     Bitset subquery_output_slots;
     Bitset volatile_subqueries;
     bool has_seen_volatile;
+    SlotFacts *facts;       /* By slot. NULL until some are deduced. */
+    Bitset deduced_queries; /* By output slot: those that an enclosing query's facts cover. */
 } Planner;
 
 /* expressions.c */
@@ -58,6 +65,13 @@ void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots);
 /* equalities.c: from `a = b` among `links` and `b = value` among `known`, makes `a = value`. */
 List planner_derive_equalities(Planner *planner, const List *known, const List *links,
                                const Bitset *slots);
+
+/* facts.c: the first comes before the query is planned. The second adds a table's to a copy. */
+void planner_deduce_facts(Planner *planner, const Query *query);
+const List *planner_add_facts(Planner *planner, int slot, const List *conditions);
+
+/* strictness.c: if so, a left join that fills the slots with NULLs is an inner join. */
+bool planner_rejects_null_rows(const List *conditions, const Bitset *slots);
 
 /* contradictions.c */
 bool planner_finds_contradiction(Planner *planner, const Source *source, const List *conditions);

@@ -11,10 +11,20 @@ typedef struct Pushdown {
     bool is_possible;
 } Pushdown;
 
-/* A subquery must stay where it is: its plan reads the slots that were there. */
+/* A correlated subquery must stay where it is: its plan reads the slots that were there. */
+static bool is_bound_to_its_place(const Expression *node, void *context)
+{
+    if (node->kind != EXPRESSION_SUBQUERY) {
+        return false;
+    }
+    const Planner *planner = context;
+    const PlanNode *plan = planner->plan->subqueries[node->subquery.number];
+    return node->subquery.kind != SUBQUERY_SCALAR || plan == NULL || !bitset_is_empty(&plan->reads);
+}
+
 static bool can_apply_early(Planner *planner, const Query *query, const Expression *condition)
 {
-    if (expression_contains(condition, EXPRESSION_SUBQUERY) ||
+    if (expression_visit(condition, is_bound_to_its_place, planner) ||
         expression_volatility(condition) == VOLATILITY_VOLATILE) {
         return false;
     }
@@ -67,7 +77,7 @@ List planner_push_into_query(Planner *planner, const Query *query, int slot, con
 void planner_push_having(Planner *planner, const Query *query, const List *having, List *where)
 {
     list_for_each (const Expression, condition, having) {
-        if (can_apply_early(planner, query, condition)) {
+        if (condition->kind == EXPRESSION_CONSTANT || can_apply_early(planner, query, condition)) {
             list_append(planner->arena, where, condition);
         }
     }

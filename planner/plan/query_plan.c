@@ -107,6 +107,9 @@ static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode 
 PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions)
 {
     backend_check_stack(planner->backend);
+    if (!bitset_contains(&planner->deduced_queries, query->output_slot)) {
+        planner_deduce_facts(planner, query);
+    }
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     list_append_all(planner->arena, &where, conditions);

@@ -19,7 +19,7 @@ typedef struct Expansion {
 typedef struct Ancestry {
     const struct Ancestry *parent;
     const PartitionBounds *bounds;
-    const Expression *first_key_column;
+    PruneRequest request;
     int child; /* The place in `bounds` through which the expansion went down. */
 } Ancestry;
 
@@ -102,17 +102,26 @@ static PruneRequest describe_pruning(Expansion *expansion, const Relation *paren
 /* A default partition cannot hold the keys that the tables above send elsewhere. */
 static const List *add_implied_conditions(Expansion *expansion, const Ancestry *level)
 {
-    if (partition_bounds_default(level->bounds) == NO_PARTITION ||
-        expansion->conditions->count == 0) {
+    Planner *planner = expansion->planner;
+    if (level->parent == NULL || partition_bounds_default(level->bounds) == NO_PARTITION ||
+        expansion->pruning_conditions->count == 0) {
         return expansion->pruning_conditions;
     }
-    Arena *arena = expansion->planner->arena;
-    List *conditions = ARENA_NEW(arena, List);
-    list_append_all(arena, conditions, expansion->pruning_conditions);
+    List *conditions = ARENA_NEW(planner->arena, List);
+    list_append_all(planner->arena, conditions, expansion->pruning_conditions);
+    Evaluation evaluation = {.backend = planner->backend, .arena = planner->arena};
     for (const Ancestry *above = level->parent; above != NULL; above = above->parent) {
-        const Expression *column = above->first_key_column;
-        if (column->column.number == level->first_key_column->column.number) {
-            prune_add_implied_conditions(arena, above->bounds, above->child, column, conditions);
+        prune_drop_refuted_arms(&above->request, above->bounds, above->child, &evaluation,
+                                conditions);
+    }
+
+    const PruneRequest *own = &level->request;
+    const Expression *column =
+        expression_column(planner->arena, own->key->types[0], own->slot, own->key_columns[0]);
+    for (const Ancestry *above = level->parent; above != NULL; above = above->parent) {
+        if (above->request.key_columns[0] == own->key_columns[0]) {
+            prune_add_implied_conditions(planner->arena, above->bounds, above->child, column,
+                                         conditions);
         }
     }
     return conditions;
@@ -197,12 +206,7 @@ static void plan_level(Expansion *expansion, int position, const Ancestry *above
     }
 
     PruneRequest request = describe_pruning(expansion, parent);
-    Ancestry ancestry = {
-        .parent = above,
-        .bounds = level->bounds,
-        .first_key_column = expression_column(planner->arena, request.key->types[0], request.slot,
-                                              request.key_columns[0]),
-    };
+    Ancestry ancestry = {.parent = above, .bounds = level->bounds, .request = request};
     request.conditions = add_implied_conditions(expansion, &ancestry);
     level->start_steps = build_steps(expansion, request, PRUNE_AT_START);
     level->rescan_steps = build_steps(expansion, request, PRUNE_AT_RESCAN);
@@ -267,6 +271,8 @@ PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const 
     expansion.pruning_conditions = bitset_is_empty(&node->reads)
                                        ? planner_add_memberships(planner, expansion.conditions)
                                        : expansion.conditions;
+    expansion.pruning_conditions =
+        planner_add_facts(planner, source->slot, expansion.pruning_conditions);
     node->scan.root = expand(&expansion, source->table, NULL);
 
     if (node->scan.prunes_at_start) {

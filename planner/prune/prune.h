@@ -52,3 +52,10 @@ PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bo
  */
 void prune_add_implied_conditions(Arena *arena, const PartitionBounds *parent_bounds, int position,
                                   const Expression *column, List *conditions);
+
+/*
+ * Takes out of each OR among `conditions` the arms that no row of one partition can satisfy, going
+ * by constants and by its parent's request and bounds. The rest may then prune below it.
+ */
+void prune_drop_refuted_arms(const PruneRequest *parent, const PartitionBounds *parent_bounds,
+                             int position, Evaluation *evaluation, List *conditions);
