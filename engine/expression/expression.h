@@ -78,6 +78,7 @@ struct Expression {
         struct {
             SubqueryKind kind;
             int number; /* Its place among the statement's subqueries. */
+            int field;  /* Of a scalar one's row. Field 0 runs it, and so is evaluated first. */
         } subquery;
     };
 };

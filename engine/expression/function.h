@@ -50,7 +50,7 @@ typedef struct TableFunctionMethods {
 } TableFunctionMethods;
 
 enum {
-    FUNCTION_MAX_DECLARED_ARGUMENTS = 4
+    FUNCTION_MAX_DECLARED_ARGUMENTS = 6
 };
 
 /*

@@ -186,6 +186,33 @@ Decimal decimal_remainder(Backend *backend, Decimal dividend, Decimal divisor)
     return decimal_make(backend, dividend.coefficient % divisor.coefficient, dividend.scale);
 }
 
+/* Digit by digit, so that the square, which has twice the digits, need never be held. */
+Decimal decimal_square_root(Backend *backend, Decimal number, int scale)
+{
+    char digits[DECIMAL_MAX_DIGITS] = {0}; /* The last one first. */
+    int count = 0;
+    for (WideInteger rest = number.coefficient; rest != 0; rest /= 10) {
+        digits[count++] = (char)(rest % 10);
+    }
+    int zeros = 2 * scale - number.scale;
+    Magnitude root = 0;
+    Magnitude remainder = 0;
+    for (int place = (count + zeros) | 1; place >= 0; place--) {
+        bool is_digit = place >= zeros && place - zeros < count;
+        remainder = remainder * 10 + (is_digit ? digits[place - zeros] : 0);
+        if (place % 2 == 1) {
+            continue;
+        }
+        if (root >= COEFFICIENT_LIMIT / 100) {
+            decimal_raise_overflow(backend);
+        }
+        for (root *= 10; remainder > 2 * root; root++) {
+            remainder -= 2 * root + 1;
+        }
+    }
+    return decimal_make(backend, (WideInteger)(root + (remainder > root ? 1 : 0)), scale);
+}
+
 /* What to add after cutting digits off, given the first of them and whether any was not zero. */
 static int rounding_step(Rounding rounding, int sign, int first_lost, bool is_inexact)
 {

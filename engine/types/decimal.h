@@ -48,6 +48,9 @@ Decimal decimal_multiply(Backend *backend, Decimal left, Decimal right);
 Decimal decimal_divide(Backend *backend, Decimal dividend, Decimal divisor);
 Decimal decimal_remainder(Backend *backend, Decimal dividend, Decimal divisor);
 
+/* Of a number that is not negative, rounded to `scale` decimals: at least half of its own. */
+Decimal decimal_square_root(Backend *backend, Decimal number, int scale);
+
 /* Gives exactly `scale` decimals. A negative scale rounds to tens, hundreds and so on. */
 Decimal decimal_round(Backend *backend, Decimal number, int scale, Rounding rounding);
 

@@ -16,18 +16,22 @@ void subquery_start_all(Execution *execution)
     }
 }
 
-static Value run_scalar(Node *node, Arena *arena)
+static void run_scalar(Subquery *subquery, Arena *arena)
 {
+    Node *node = subquery->node;
+    Execution *execution = node->execution;
+    int width = plan_source(execution->plan, node->plan->slot)->column_count;
     node_rewind(node);
-    if (!node_next(node)) {
-        return value_null();
+    bool has_row = node_next(node);
+    subquery->fields = ARENA_NEW_ARRAY(arena, Value, width);
+    for (int i = 0; i < width; i++) {
+        subquery->fields[i] =
+            has_row ? value_copy(arena, execution->slots[node->plan->slot][i]) : value_null();
     }
-    Value value = value_copy(arena, node->execution->slots[node->plan->slot][0]);
-    if (node_next(node)) {
-        error_raise(node->execution->backend, SQLSTATE_CARDINALITY_VIOLATION,
+    if (has_row && node_next(node)) {
+        error_raise(execution->backend, SQLSTATE_CARDINALITY_VIOLATION,
                     "more than one row returned by a subquery used as an expression");
     }
-    return value;
 }
 
 static Value run_exists(Node *node)
@@ -176,11 +180,13 @@ Value subquery_evaluate(const Expression *expression, Evaluation *evaluation)
         return evaluate_members(subquery, expression->arguments[0], evaluation->arena);
     }
 
-    Node *node = subquery->node;
-    if (!subquery->has_run) {
-        subquery->has_run = bitset_is_empty(&node->plan->reads);
-        Arena *arena = subquery->has_run ? execution->arena : evaluation->arena;
-        subquery->result = kind == SUBQUERY_SCALAR ? run_scalar(node, arena) : run_exists(node);
+    if (!subquery->has_run && expression->subquery.field == 0) {
+        subquery->has_run = bitset_is_empty(&subquery->node->plan->reads);
+        if (kind == SUBQUERY_SCALAR) {
+            run_scalar(subquery, subquery->has_run ? execution->arena : evaluation->arena);
+        } else {
+            subquery->exists = run_exists(subquery->node);
+        }
     }
-    return subquery->result;
+    return kind == SUBQUERY_SCALAR ? subquery->fields[expression->subquery.field] : subquery->exists;
 }

@@ -8,7 +8,8 @@
 typedef struct Subquery {
     Node *node;
     bool has_run;
-    Value result;         /* Of a scalar or EXISTS subquery. */
+    Value exists;
+    Value *fields; /* The row of a scalar subquery. */
     List rows;            /* SavedRow: those of an ANY or ALL subquery that is not hashed. */
     const Value *members; /* The values of an IN subquery other than NULL, and the same hashed. */
     int member_count;

@@ -174,13 +174,30 @@ static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirec
     return builder_call(&analyzer->builder, "[]", &arguments, location);
 }
 
+/* A number such as 1e100 fits no numeric here, so one that has an exponent is read as text. */
+static bool is_float_literal(const PgQuery__Node *node, TypeId type)
+{
+    return type == TYPE_FLOAT8 && NODE_IS(node, A_CONST) &&
+           node->a_const->val_case == PG_QUERY__A__CONST__VAL_FVAL &&
+           strpbrk(node->a_const->fval->fval, "eE") != NULL;
+}
+
+static const Expression *analyze_cast_operand(Scope *scope, const PgQuery__Node *node, TypeId type)
+{
+    if (NODE_IS(node, A_ARRAY_EXPR)) {
+        return analyze_array(scope, node->a_array_expr, type_element_of(type));
+    }
+    if (is_float_literal(node, type)) {
+        return expression_constant(scope->analyzer->arena, type_plain(TYPE_UNKNOWN),
+                                   value_from_string(node->a_const->fval->fval));
+    }
+    return analyze_expression(scope, node);
+}
+
 static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cast)
 {
     Type type = analyze_type_name(scope->analyzer->backend, cast->type_name);
-    const Expression *value =
-        NODE_IS(cast->arg, A_ARRAY_EXPR)
-            ? analyze_array(scope, cast->arg->a_array_expr, type_element_of(type.id))
-            : analyze_expression(scope, cast->arg);
+    const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
     if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {
         scope_raise(scope, cast->location, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",
                     type_name(value->type.id), type_name(type.id));
@@ -222,12 +239,21 @@ static const Expression *analyze_connective(Scope *scope, const PgQuery__BoolExp
     return result;
 }
 
+/* A row is NULL if all its fields are, and NOT NULL if none is. */
 static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest *test)
 {
-    const Expression *is_null =
-        make_test(scope, EXPRESSION_IS_NULL, analyze_expression(scope, test->arg));
+    bool is_row = NODE_IS(test->arg, ROW_EXPR);
+    List tests = is_row ? analyze_expressions(scope, test->arg->row_expr->args, test->arg->row_expr->n_args)
+                        : analyze_expressions(scope, &test->arg, 1);
     bool is_negated = test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL;
-    return is_negated ? analyze_negation(scope, is_null) : is_null;
+    for (int i = 0; i < tests.count; i++) {
+        Expression *is_null = make_test(scope, EXPRESSION_IS_NULL, tests.items[i]);
+        tests.items[i] = is_negated ? make_test(scope, EXPRESSION_NOT, is_null) : is_null;
+    }
+    if (tests.count == 1) {
+        return tests.items[0];
+    }
+    return expression_of_list(scope->analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &tests);
 }
 
 static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__BooleanTest *test)

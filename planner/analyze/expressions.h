@@ -31,6 +31,9 @@ int analyze_start_of(const Expression *expression);
 const Expression *analyze_operator(Scope *scope, const PgQuery__AExpr *operation);
 const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link);
 
+/* An expression for each column of a subquery's one row. They must be evaluated in order. */
+List analyze_row_subquery(Scope *scope, const PgQuery__SubLink *link);
+
 /* calls.c. The second returns the call itself even if that gives a set, as FROM needs. */
 const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call);
 const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node);

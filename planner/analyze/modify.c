@@ -53,33 +53,50 @@ const Expression *analyze_column_default(Scope *scope, int column)
     return expression_constant(scope->analyzer->arena, target->columns[column].type, value_null());
 }
 
-/* In SET (a, b) = (x, y), each column refers to the whole row. */
-static const PgQuery__Node *assigned_node(Scope *scope, const PgQuery__Node *node)
+static void check_row_length(Scope *scope, const PgQuery__MultiAssignRef *part, size_t length)
 {
-    if (!NODE_IS(node, MULTI_ASSIGN_REF)) {
-        return node;
-    }
-    const PgQuery__MultiAssignRef *part = node->multi_assign_ref;
-    int location = node_location(part->source);
-    if (!NODE_IS(part->source, ROW_EXPR)) {
-        scope_unsupported(scope, location, "assigning anything but a row to a list of columns");
-    }
-    if (part->source->row_expr->n_args != (size_t)part->ncolumns) {
-        scope_raise(scope, location, SQLSTATE_SYNTAX_ERROR,
+    if (length != (size_t)part->ncolumns) {
+        scope_raise(scope, node_location(part->source), SQLSTATE_SYNTAX_ERROR,
                     "number of columns does not match number of values");
     }
-    return part->source->row_expr->args[part->colno - 1];
 }
 
-static const Expression *analyze_new_value(Scope *scope, int column, const PgQuery__Node *node)
+/*
+ * The value as written, or NULL for DEFAULT. In SET (a, b) = ..., each column refers to the whole
+ * row, and `subquery_fields` lasts from its first column to its last.
+ */
+static const Expression *analyze_assigned(Scope *scope, const PgQuery__Node *node,
+                                          List *subquery_fields)
 {
-    if (NODE_IS(node, SET_TO_DEFAULT)) {
+    if (!NODE_IS(node, MULTI_ASSIGN_REF)) {
+        return NODE_IS(node, SET_TO_DEFAULT) ? NULL : analyze_expression(scope, node);
+    }
+    const PgQuery__MultiAssignRef *part = node->multi_assign_ref;
+    const PgQuery__Node *row = part->source;
+    if (NODE_IS(row, ROW_EXPR)) {
+        check_row_length(scope, part, row->row_expr->n_args);
+        return analyze_assigned(scope, row->row_expr->args[part->colno - 1], subquery_fields);
+    }
+    if (!NODE_IS(row, SUB_LINK) ||
+        row->sub_link->sub_link_type != PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK) {
+        scope_unsupported(scope, node_location(row),
+                          "assigning anything but a row or a subquery to a list of columns");
+    }
+    if (part->colno == 1) {
+        *subquery_fields = analyze_row_subquery(scope, row->sub_link);
+        check_row_length(scope, part, subquery_fields->count);
+    }
+    return subquery_fields->items[part->colno - 1];
+}
+
+static const Expression *analyze_new_value(Scope *scope, int column, const Expression *written)
+{
+    if (written == NULL) {
         return analyze_column_default(scope, column);
     }
     const Source *target = target_of(scope);
     const NamedType *named = &target->columns[column];
-    const Expression *value =
-        analyze_assigned_value(scope, analyze_expression(scope, node), named, "expression");
+    const Expression *value = analyze_assigned_value(scope, written, named, "expression");
     if (target->table->shape->columns[column].identity == IDENTITY_ALWAYS) {
         Arena *scratch = scope->analyzer->scratch;
         ErrorReport report = {
@@ -113,12 +130,13 @@ List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t cou
     Bitset *updated = &target_of(scope)->required.updated_columns;
     scope->clause = (Clause){.name = "UPDATE"};
     List assignments = {0};
+    List subquery_fields = {0};
     for (size_t i = 0; i < count; i++) {
         const PgQuery__ResTarget *item = targets[i]->res_target;
         Assignment *assignment = ARENA_NEW(arena, Assignment);
         assignment->column = analyze_target_column(scope, item);
         assignment->value =
-            analyze_new_value(scope, assignment->column, assigned_node(scope, item->val));
+            analyze_new_value(scope, assignment->column, analyze_assigned(scope, item->val, &subquery_fields));
         if (bitset_contains(updated, assignment->column)) {
             scope_raise(scope, -1, SQLSTATE_SYNTAX_ERROR,
                         "multiple assignments to same column \"%s\"", item->name);

@@ -378,6 +378,14 @@ static void drop_needless_outputs(Scope *inner)
     analyzer_source(inner->analyzer, query->output_slot)->column_count = 0;
 }
 
+static int number_subquery(const Scope *inner)
+{
+    Analyzer *analyzer = inner->analyzer;
+    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
+    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
+    return analyzer->statement->subqueries.count - 1;
+}
+
 const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
 {
     if (scope->clause.refuses_subqueries != NULL) {
@@ -393,8 +401,24 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
         drop_needless_outputs(inner);
     }
     result->location = link->location;
-    result->subquery.number = analyzer->statement->subqueries.count;
-    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
-    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
+    result->subquery.number = number_subquery(inner);
     return result;
+}
+
+List analyze_row_subquery(Scope *scope, const PgQuery__SubLink *link)
+{
+    Analyzer *analyzer = scope->analyzer;
+    Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
+    int number = number_subquery(inner);
+    List fields = {0};
+    for (int i = 0; i < inner->query->visible_output_count; i++) {
+        const Expression *output = inner->query->outputs.items[i];
+        Expression *field = expression_new(analyzer->arena, EXPRESSION_SUBQUERY, output->type, 0);
+        field->location = link->location;
+        field->subquery.kind = SUBQUERY_SCALAR;
+        field->subquery.number = number;
+        field->subquery.field = i;
+        list_append(analyzer->scratch, &fields, field);
+    }
+    return fields;
 }

@@ -166,6 +166,25 @@ static Value finish_array(const AggregateState *state, const FunctionCall *call)
     return array_builder_finish(state->more, type_element_of(call_result_type(call)));
 }
 
+static void and_bits(AggregateState *state, const FunctionCall *call)
+{
+    int64_t earlier = state->count++ == 0 ? -1 : state->value.integer;
+    state->value = value_from_integer(earlier & call->arguments[0].integer);
+}
+
+static void or_bits(AggregateState *state, const FunctionCall *call)
+{
+    state->count++;
+    state->value = value_from_integer(state->value.integer | call->arguments[0].integer);
+}
+
+static void keep_first(AggregateState *state, const FunctionCall *call)
+{
+    if (state->count++ == 0) {
+        state->value = value_copy(call->arena, call->arguments[0]);
+    }
+}
+
 static const AggregateMethods count = {add_row, finish_count};
 static const AggregateMethods small_sum = {add_small_integer, finish_value};
 static const AggregateMethods exact_sum = {add_exact_number, finish_exact_sum};
@@ -178,6 +197,9 @@ static const AggregateMethods minimum = {keep_smallest, finish_value};
 static const AggregateMethods maximum = {keep_largest, finish_value};
 static const AggregateMethods string = {add_string, finish_value};
 static const AggregateMethods array = {add_element, finish_array};
+static const AggregateMethods BITS_IN_ALL = {and_bits, finish_value};
+static const AggregateMethods BITS_IN_ANY = {or_bits, finish_value};
+static const AggregateMethods FIRST = {keep_first, finish_value};
 
 static const Function FUNCTIONS[] = {
     {"count", TYPE_INT8, .aggregate = &count},
@@ -205,6 +227,13 @@ static const Function FUNCTIONS[] = {
     {"bool_or", TYPE_BOOL, {TYPE_BOOL}, .aggregate = &maximum},
     {"string_agg", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .aggregate = &string, .accepts_null = true},
     {"array_agg", TYPE_ARRAY, {TYPE_ELEMENT}, .aggregate = &array, .accepts_null = true},
+    {"bit_and", TYPE_INT2, {TYPE_INT2}, .aggregate = &BITS_IN_ALL},
+    {"bit_and", TYPE_INT4, {TYPE_INT4}, .aggregate = &BITS_IN_ALL},
+    {"bit_and", TYPE_INT8, {TYPE_INT8}, .aggregate = &BITS_IN_ALL},
+    {"bit_or", TYPE_INT2, {TYPE_INT2}, .aggregate = &BITS_IN_ANY},
+    {"bit_or", TYPE_INT4, {TYPE_INT4}, .aggregate = &BITS_IN_ANY},
+    {"bit_or", TYPE_INT8, {TYPE_INT8}, .aggregate = &BITS_IN_ANY},
+    {"any_value", TYPE_ELEMENT, {TYPE_ELEMENT}, .aggregate = &FIRST},
 };
 
 const FunctionSet aggregate_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -46,6 +46,78 @@ static Value concatenate(const FunctionCall *call)
     return is_null ? value_null() : array_builder_finish(&result, element_type);
 }
 
+static Value lower_bound(const FunctionCall *call)
+{
+    return dimension_length(call).is_null ? value_null() : value_from_integer(1);
+}
+
+/* Here a NULL is the same as another. */
+static bool are_same(const FunctionCall *call, Value left, Value right)
+{
+    if (left.is_null || right.is_null) {
+        return left.is_null == right.is_null;
+    }
+    TypeId type = type_element_of(call_argument_type(call, 0));
+    return type_comparator(type, type)(left, right) == 0;
+}
+
+static Value find_element(const FunctionCall *call, Value array, Value sought)
+{
+    for (int i = 0; !array.is_null && i < array_length(array); i++) {
+        if (are_same(call, array_element(array, i), sought)) {
+            return value_from_integer(i + 1);
+        }
+    }
+    return value_null();
+}
+
+static Value position(const FunctionCall *call)
+{
+    return find_element(call, call->arguments[0], call->arguments[1]);
+}
+
+static Value remove_element(const FunctionCall *call)
+{
+    Value array = call->arguments[0];
+    if (array.is_null) {
+        return array;
+    }
+    ArrayBuilder kept = {.arena = call->arena};
+    for (int i = 0; i < array_length(array); i++) {
+        if (!are_same(call, array_element(array, i), call->arguments[1])) {
+            array_builder_add(&kept, array_element(array, i));
+        }
+    }
+    return array_builder_finish(&kept, type_element_of(call_result_type(call)));
+}
+
+/* How many elements of one argument are equal to some element of the other. */
+static int count_shared(const FunctionCall *call, int side)
+{
+    int count = 0;
+    for (int i = 0; i < array_length(call->arguments[side]); i++) {
+        backend_check_interrupts(call->backend);
+        Value element = array_element(call->arguments[side], i);
+        count += !element.is_null && !find_element(call, call->arguments[1 - side], element).is_null;
+    }
+    return count;
+}
+
+static Value contains(const FunctionCall *call)
+{
+    return value_from_boolean(count_shared(call, 1) == array_length(call->arguments[1]));
+}
+
+static Value is_contained(const FunctionCall *call)
+{
+    return value_from_boolean(count_shared(call, 0) == array_length(call->arguments[0]));
+}
+
+static Value overlaps(const FunctionCall *call)
+{
+    return value_from_boolean(count_shared(call, 0) > 0);
+}
+
 typedef struct Unnesting {
     Value array;
     int position;
@@ -82,6 +154,13 @@ static const Function FUNCTIONS[] = {
     {"||", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
     {"array_cat", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, CONCATENATES},
     {"array_append", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
+    {"array_prepend", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
+    {"array_lower", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = lower_bound},
+    {"array_position", TYPE_INT4, {TYPE_ARRAY, TYPE_ELEMENT}, .call = position, .accepts_null = true},
+    {"array_remove", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, .call = remove_element, .accepts_null = true},
+    {"@>", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = contains},
+    {"<@", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = is_contained},
+    {"&&", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = overlaps},
     {"unnest", TYPE_ELEMENT, {TYPE_ARRAY}, .table = &unnest},
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/expression/expression.h"
+#include "engine/types/interval.h"
 
 typedef struct FunctionSet {
     const Function *functions;
@@ -12,6 +13,7 @@ extern const FunctionSet aggregate_functions;
 extern const FunctionSet array_functions;
 extern const FunctionSet cast_functions;
 extern const FunctionSet datetime_field_functions;
+extern const FunctionSet datetime_format_functions;
 extern const FunctionSet datetime_functions;
 extern const FunctionSet float_functions;
 extern const FunctionSet format_functions;
@@ -23,6 +25,7 @@ extern const FunctionSet pattern_functions;
 extern const FunctionSet refused_functions;
 extern const FunctionSet series_functions;
 extern const FunctionSet text_functions;
+extern const FunctionSet variance_functions;
 
 static inline TypeId call_result_type(const FunctionCall *call)
 {
@@ -41,6 +44,9 @@ static inline Value call_first_argument(const FunctionCall *call)
 
 /* An argument of any type, as a cast to text gives it. */
 Value call_argument_as_text(const FunctionCall *call, int position);
+
+/* What extract gives for a finite timestamp, without any fraction. */
+int64_t timestamp_whole_field(int64_t timestamp, TimeUnit unit);
 
 /* Raises 22003 if `result` is infinite although neither operand is. */
 Value float_checked(Backend *backend, double result, double left, double right);

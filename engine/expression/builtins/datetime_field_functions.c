@@ -1,15 +1,10 @@
-/* datetime_field_functions.c: extract, date_part, date_trunc and to_char. */
+/* datetime_field_functions.c: extract, date_part, date_trunc and date_bin. */
 #include "engine/expression/builtins/builtins.h"
 
 #include "engine/types/decimal.h"
 #include "engine/types/interval.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
 
-#include <inttypes.h>
-#include <strings.h>
-
-/* All but to_char take the unit first, and then the value. */
+/* All but date_bin take the unit first, and then the value. */
 _Noreturn static void raise_bad_unit(const FunctionCall *call, bool is_known)
 {
     error_raise(call->backend,
@@ -88,6 +83,18 @@ static Decimal time_field(int64_t time, TimeUnit unit)
         return decimal_from_integer(time / MICROSECONDS_PER_MINUTE % 60);
     }
     return (Decimal){time % MICROSECONDS_PER_MINUTE, 3 * (int)(unit - UNIT_MICROSECOND)};
+}
+
+int64_t timestamp_whole_field(int64_t timestamp, TimeUnit unit)
+{
+    if (unit >= UNIT_DAY) {
+        return date_field(timestamp_date(timestamp), unit);
+    }
+    int64_t time = timestamp_time_of_day(timestamp);
+    if (unit > UNIT_SECOND) {
+        return (int64_t)time_field(time, unit).coefficient;
+    }
+    return time % MICROSECONDS_PER_MINUTE / time_unit_length(unit).microseconds;
 }
 
 static Decimal seconds_from(WideInteger microseconds)
@@ -189,76 +196,42 @@ static Value date_trunc(const FunctionCall *call)
     return value_from_integer(timestamp_checked(call->backend, date * MICROSECONDS_PER_DAY));
 }
 
-/* The numbers that to_char knows. A pattern comes before any other that it starts with. */
-static const struct {
-    const char *pattern;
-    TimeUnit unit;
-    int digits;
-    int modulus; /* 0 to keep all digits. */
-} NUMBER_PATTERNS[] = {
-    {"YYYY", UNIT_YEAR, 4, 0},
-    {"YYY", UNIT_YEAR, 3, 1000},
-    {"YY", UNIT_YEAR, 2, 100},
-    {"IYYY", UNIT_ISO_YEAR, 4, 0},
-    {"IW", UNIT_WEEK, 2, 0},
-    {"Q", UNIT_QUARTER, 1, 0},
-    {"MM", UNIT_MONTH, 2, 0},
-    {"DDD", UNIT_DAY_OF_YEAR, 3, 0},
-    {"DD", UNIT_DAY, 2, 0},
-    {"HH24", UNIT_HOUR, 2, 0},
-    {"MI", UNIT_MINUTE, 2, 0},
-    {"SS", UNIT_SECOND, 2, 0},
-    {"MS", UNIT_MILLISECOND, 3, 1000},
-    {"US", UNIT_MICROSECOND, 6, 1000000},
-};
-
-/* Returns the length of the pattern that it found at `cursor`. */
-static size_t print_pattern(const FunctionCall *call, const char *cursor, TextBuffer *output)
+static Value truncate_interval(const FunctionCall *call)
 {
-    int64_t timestamp = call->arguments[0].integer;
-    for (int i = 0; i < ARRAY_LENGTH(NUMBER_PATTERNS); i++) {
-        size_t length = strlen(NUMBER_PATTERNS[i].pattern);
-        if (strncasecmp(cursor, NUMBER_PATTERNS[i].pattern, length) != 0 ||
-            strncasecmp(cursor, "SSSS", strlen("SSSS")) == 0) {
-            continue;
-        }
-        TimeUnit unit = NUMBER_PATTERNS[i].unit;
-        Decimal field = unit < UNIT_DAY
-                            ? time_field(timestamp_time_of_day(timestamp), unit)
-                            : decimal_from_integer(date_field(timestamp_date(timestamp), unit));
-        int64_t number =
-            imaxabs((int64_t)decimal_round(call->backend, field, 0, ROUND_TOWARD_ZERO).coefficient);
-        int modulus = NUMBER_PATTERNS[i].modulus;
-        text_buffer_format(output, "%0*" PRId64, NUMBER_PATTERNS[i].digits,
-                           modulus == 0 ? number : number % modulus);
-        return length;
+    TimeUnit unit = unit_of(call);
+    if (unit >= UNIT_EPOCH || unit == UNIT_WEEK) {
+        raise_bad_unit(call, unit == UNIT_WEEK);
     }
-    if (strncmp(cursor, "Mon", strlen("Mon")) != 0) {
-        error_unsupported(call->backend, "the to_char pattern at \"%s\"", cursor);
+    Interval interval = interval_from_value(call->arguments[1]);
+    Interval length = time_unit_length(unit);
+    interval.microseconds -=
+        unit < UNIT_DAY ? interval.microseconds % length.microseconds : interval.microseconds;
+    if (unit > UNIT_DAY) {
+        interval.days = 0;
+        interval.months -= interval.months % length.months;
     }
-    const char *name = calendar_month_name(date_field(timestamp_date(timestamp), UNIT_MONTH));
-    text_buffer_format(output, "%c%.2s", ascii_to_upper(name[0]), name + 1);
-    return strlen("Mon");
+    return interval_to_value(call->arena, interval);
 }
 
-static Value to_char(const FunctionCall *call)
+static Value date_bin(const FunctionCall *call)
 {
-    const char *cursor = value_to_string(call->arena, call->arguments[1]);
-    if (*cursor == '\0' || !timestamp_is_finite(call->arguments[0].integer)) {
-        return value_null();
+    Interval stride = interval_from_value(call->arguments[0]);
+    int64_t timestamp = call->arguments[1].integer;
+    int64_t origin = call->arguments[2].integer;
+    if (!timestamp_is_finite(timestamp)) {
+        return call->arguments[1];
     }
-    TextBuffer output = text_buffer(call->arena);
-    bool is_quoted = false;
-    while (*cursor != '\0') {
-        if (scan_character(&cursor, '"')) {
-            is_quoted = !is_quoted;
-        } else if (*cursor == '\\' || (!is_quoted && ascii_is_letter(*cursor))) {
-            cursor += print_pattern(call, cursor, &output);
-        } else {
-            text_buffer_append_character(&output, *cursor++);
-        }
+    if (stride.months != 0) {
+        error_raise(call->backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "timestamps cannot be binned into intervals containing months or years");
     }
-    return text_from_buffer(&output);
+    WideInteger length = interval_span(stride);
+    if (length <= 0 || !timestamp_is_finite(origin)) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                    length <= 0 ? "stride must be greater than zero" : "origin out of range");
+    }
+    WideInteger excess = (((WideInteger)timestamp - origin) % length + length) % length;
+    return value_from_integer(timestamp_checked(call->backend, timestamp - excess));
 }
 
 static const Function FUNCTIONS[] = {
@@ -269,7 +242,9 @@ static const Function FUNCTIONS[] = {
     {"date_part", TYPE_FLOAT8, {TYPE_TEXT, TYPE_INTERVAL}, .call = date_part},
     {"date_trunc", TYPE_TIMESTAMP, {TYPE_TEXT, TYPE_TIMESTAMP}, .call = date_trunc},
     {"date_trunc", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMPTZ}, .call = date_trunc},
-    {"to_char", TYPE_TEXT, {TYPE_TIMESTAMPTZ, TYPE_TEXT}, .call = to_char},
+    {"date_trunc", TYPE_INTERVAL, {TYPE_TEXT, TYPE_INTERVAL}, .call = truncate_interval},
+    {"date_bin", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_TIMESTAMP, TYPE_TIMESTAMP}, .call = date_bin},
+    {"date_bin", TYPE_TIMESTAMPTZ, {TYPE_INTERVAL, TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = date_bin},
 };
 
 const FunctionSet datetime_field_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

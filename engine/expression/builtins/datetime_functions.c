@@ -201,7 +201,60 @@ static Value at_time_zone(const FunctionCall *call)
     return call->arguments[1];
 }
 
+static Value make_timestamp(const FunctionCall *call)
+{
+    int64_t date = make_date(call).integer;
+    int64_t hours = call->arguments[3].integer;
+    int64_t minutes = call->arguments[4].integer;
+    double seconds = call->arguments[5].real;
+    double rest = rint(seconds * MICROSECONDS_PER_SECOND);
+    double time = (double)(hours * 60 + minutes) * MICROSECONDS_PER_MINUTE + rest;
+    bool are_seconds_valid = rest >= 0 && rest <= (double)MICROSECONDS_PER_MINUTE;
+    if (hours < 0 || minutes < 0 || minutes > 59 || !are_seconds_valid ||
+        time > (double)MICROSECONDS_PER_DAY) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                    "time field value out of range: %" PRId64 ":%02" PRId64 ":%02g", hours, minutes,
+                    seconds);
+    }
+    WideInteger timestamp = (WideInteger)date * MICROSECONDS_PER_DAY + (int64_t)time;
+    return value_from_integer(timestamp_checked(call->backend, timestamp));
+}
+
+static Value is_finite(const FunctionCall *call)
+{
+    int64_t moment = call->arguments[0].integer;
+    bool is_date = call_argument_type(call, 0) == TYPE_DATE;
+    return value_from_boolean(is_date ? date_is_finite(moment) : timestamp_is_finite(moment));
+}
+
+/* Each of the three restates a span in its larger units, with one sign for all of them. */
+static Value justify_hours(const FunctionCall *call)
+{
+    Interval interval = interval_at(call, 0);
+    WideInteger span = interval_span((Interval){interval.microseconds, interval.days, 0});
+    return interval_to_value(call->arena,
+                             interval_make(call->backend, interval.months,
+                                           span / MICROSECONDS_PER_DAY, span % MICROSECONDS_PER_DAY));
+}
+
+static Value justify_days(const FunctionCall *call)
+{
+    Interval interval = interval_at(call, 0);
+    int64_t days = (int64_t)interval.months * DAYS_PER_MONTH + interval.days;
+    return interval_to_value(call->arena, interval_make(call->backend, days / DAYS_PER_MONTH,
+                                                        days % DAYS_PER_MONTH, interval.microseconds));
+}
+
+static Value justify_interval(const FunctionCall *call)
+{
+    WideInteger span = interval_span(interval_at(call, 0));
+    WideInteger days = span / MICROSECONDS_PER_DAY;
+    return interval_to_value(call->arena, interval_make(call->backend, days / DAYS_PER_MONTH,
+                                                        days % DAYS_PER_MONTH, span % MICROSECONDS_PER_DAY));
+}
+
 #define STABLE .volatility = VOLATILITY_STABLE
+#define CALENDAR_AND_CLOCK TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_FLOAT8
 
 static const Function FUNCTIONS[] = {
     {"now", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
@@ -237,6 +290,13 @@ static const Function FUNCTIONS[] = {
     {"to_timestamp", TYPE_TIMESTAMPTZ, {TYPE_FLOAT8}, .call = from_unix_time},
     {"timezone", TYPE_TIMESTAMP, {TYPE_TEXT, TYPE_TIMESTAMPTZ}, .call = at_time_zone},
     {"timezone", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMP}, .call = at_time_zone},
+    {"make_timestamp", TYPE_TIMESTAMP, {CALENDAR_AND_CLOCK}, .call = make_timestamp},
+    {"make_timestamptz", TYPE_TIMESTAMPTZ, {CALENDAR_AND_CLOCK}, .call = make_timestamp},
+    {"isfinite", TYPE_BOOL, {TYPE_DATE}, .call = is_finite},
+    {"isfinite", TYPE_BOOL, {TYPE_TIMESTAMPTZ}, .call = is_finite},
+    {"justify_hours", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_hours},
+    {"justify_days", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_days},
+    {"justify_interval", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_interval},
 };
 
 const FunctionSet datetime_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

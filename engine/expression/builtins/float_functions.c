@@ -146,6 +146,11 @@ static Value pi(const FunctionCall *call UNUSED)
     return value_from_real(M_PI);
 }
 
+static Value cube_root(const FunctionCall *call)
+{
+    return value_from_real(cbrt(first(call)));
+}
+
 static const Function FUNCTIONS[] = {
     {"+", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = add},
     {"-", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = subtract},
@@ -169,6 +174,7 @@ static const Function FUNCTIONS[] = {
     {"log", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = decimal_logarithm},
     {"log10", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = decimal_logarithm},
     {"pi", TYPE_FLOAT8, .call = pi},
+    {"cbrt", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = cube_root},
 };
 
 const FunctionSet float_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -101,6 +101,20 @@ static Value sleep_for_seconds(const FunctionCall *call)
     return value_from_string("");
 }
 
+static Value count_nulls(const FunctionCall *call)
+{
+    int count = 0;
+    for (int i = 0; i < call->argument_count; i++) {
+        count += call->arguments[i].is_null;
+    }
+    return value_from_integer(count);
+}
+
+static Value count_values(const FunctionCall *call)
+{
+    return value_from_integer(call->argument_count - count_nulls(call).integer);
+}
+
 #define VOLATILE .volatility = VOLATILITY_VOLATILE
 #define TAKES_MANY .accepts_null = true, .is_variadic = true
 
@@ -114,6 +128,8 @@ static const Function FUNCTIONS[] = {
     {"gen_random_uuid", TYPE_UUID, .call = random_uuid, VOLATILE},
     {"setseed", TYPE_VOID, {TYPE_FLOAT8}, .call = set_seed, VOLATILE},
     {"pg_sleep", TYPE_VOID, {TYPE_FLOAT8}, .call = sleep_for_seconds, VOLATILE},
+    {"num_nulls", TYPE_INT4, {TYPE_ANY}, .call = count_nulls, TAKES_MANY},
+    {"num_nonnulls", TYPE_INT4, {TYPE_ANY}, .call = count_values, TAKES_MANY},
 };
 
 const FunctionSet general_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -3,6 +3,8 @@
 
 #include "engine/types/integer.h"
 
+#include <inttypes.h>
+
 static WideInteger argument(const FunctionCall *call, int position)
 {
     return call->arguments[position].integer;
@@ -97,6 +99,36 @@ static Value shift_right(const FunctionCall *call)
     return value_from_integer(call->arguments[0].integer >> shift_distance(call));
 }
 
+static WideInteger common_divisor(const FunctionCall *call)
+{
+    WideInteger divisor = argument(call, 0);
+    for (WideInteger rest = argument(call, 1); rest != 0;) {
+        WideInteger next = divisor % rest;
+        divisor = rest;
+        rest = next;
+    }
+    return divisor < 0 ? -divisor : divisor;
+}
+
+static Value greatest_common_divisor(const FunctionCall *call)
+{
+    return result(call, common_divisor(call));
+}
+
+static Value least_common_multiple(const FunctionCall *call)
+{
+    WideInteger product = argument(call, 0) * argument(call, 1);
+    WideInteger divisor = common_divisor(call);
+    return result(call, divisor == 0 ? 0 : (product < 0 ? -product : product) / divisor);
+}
+
+static Value to_hexadecimal(const FunctionCall *call)
+{
+    uint64_t mask = call_argument_type(call, 0) == TYPE_INT8 ? UINT64_MAX : UINT32_MAX;
+    return value_from_string(
+        arena_format(call->arena, "%" PRIx64, (uint64_t)call->arguments[0].integer & mask));
+}
+
 // clang-format off
 #define FUNCTIONS_OF(type)                                  \
     {"+", type, {type, type}, .call = add},                 \
@@ -120,6 +152,12 @@ static const Function FUNCTIONS[] = {
     FUNCTIONS_OF(TYPE_INT4),
     FUNCTIONS_OF(TYPE_INT8),
     FUNCTIONS_OF(TYPE_INT2),
+    {"gcd", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = greatest_common_divisor},
+    {"gcd", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = greatest_common_divisor},
+    {"lcm", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = least_common_multiple},
+    {"lcm", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = least_common_multiple},
+    {"to_hex", TYPE_TEXT, {TYPE_INT4}, .call = to_hexadecimal},
+    {"to_hex", TYPE_TEXT, {TYPE_INT8}, .call = to_hexadecimal},
 };
 
 const FunctionSet integer_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

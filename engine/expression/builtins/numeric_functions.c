@@ -98,13 +98,7 @@ static Value square_root(const FunctionCall *call)
                     "cannot take square root of a negative number");
     }
     int scale = inexact_scale(2 * decimal_to_groups(number).weight + 1, number.scale);
-    WideInteger square = decimal_round(call->backend, number, 2 * scale, ROUND_DOWN).coefficient;
-    WideInteger root = 0;
-    for (WideInteger bit = (WideInteger)1 << 63; bit > 0; bit /= 2) {
-        root += root + bit <= square / (root + bit) ? bit : 0;
-    }
-    bool rounds_up = square - root * root > root;
-    return result(call, decimal_make(call->backend, root + rounds_up, scale));
+    return result(call, decimal_square_root(call->backend, number, scale));
 }
 
 static Value power(const FunctionCall *call)
@@ -126,6 +120,29 @@ static Value power(const FunctionCall *call)
         product.coefficient == 0 ? 0 : log10(fabs((double)product.coefficient)) - product.scale;
     int scale = inexact_scale((int)size, base.scale > exponent.scale ? base.scale : exponent.scale);
     return result(call, decimal_round(backend, product, scale, ROUND_TO_NEAREST));
+}
+
+static Value divide_whole(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    Decimal rest = decimal_remainder(backend, argument(call, 0), argument(call, 1));
+    Decimal dividend = decimal_round(backend, argument(call, 0), rest.scale, ROUND_TOWARD_ZERO);
+    Decimal divisor = decimal_round(backend, argument(call, 1), rest.scale, ROUND_TOWARD_ZERO);
+    return result(call, decimal_from_integer(dividend.coefficient / divisor.coefficient));
+}
+
+static Value scale_of(const FunctionCall *call)
+{
+    return value_from_integer(argument(call, 0).scale);
+}
+
+static Value trim_scale(const FunctionCall *call)
+{
+    Decimal number = argument(call, 0);
+    for (; number.scale > 0 && number.coefficient % 10 == 0; number.scale--) {
+        number.coefficient /= 10;
+    }
+    return result(call, number);
 }
 
 static const Function FUNCTIONS[] = {
@@ -150,6 +167,9 @@ static const Function FUNCTIONS[] = {
     {"floor", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = round_down},
     {"ceil", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = round_up},
     {"ceiling", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = round_up},
+    {"div", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = divide_whole},
+    {"scale", TYPE_INT4, {TYPE_NUMERIC}, .call = scale_of},
+    {"trim_scale", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = trim_scale},
 };
 
 const FunctionSet numeric_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -317,6 +317,27 @@ static Value from_code_point(const FunctionCall *call)
     return text_from_buffer(&result);
 }
 
+static Value bit_count(const FunctionCall *call)
+{
+    return integer_checked(call->backend, TYPE_INT4, (WideInteger)call->arguments[0].length * 8);
+}
+
+static Value overlay(const FunctionCall *call)
+{
+    Value text = call->arguments[0];
+    Value placed = call->arguments[1];
+    int64_t start = call->arguments[2].integer;
+    int64_t replaced = call->argument_count > 3 ? call->arguments[3].integer
+                                                : (int64_t)text_character_count(placed);
+    if (start < 1) {
+        error_raise(call->backend, SQLSTATE_SUBSTRING_ERROR,
+                    "negative substring length not allowed");
+    }
+    int64_t resumed = integer_checked(call->backend, TYPE_INT4, start + replaced).integer;
+    return join(call, join(call, first_characters(text, start - 1), placed),
+                after_characters(text, resumed - 1));
+}
+
 static const Function FUNCTIONS[] = {
     {"||", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = concatenate},
     {"||",
@@ -368,6 +389,10 @@ static const Function FUNCTIONS[] = {
     {"reverse", TYPE_TEXT, {TYPE_TEXT}, .call = reverse},
     {"ascii", TYPE_INT4, {TYPE_TEXT}, .call = first_code_point},
     {"chr", TYPE_TEXT, {TYPE_INT4}, .call = from_code_point},
+    {"^@", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = starts_with},
+    {"bit_length", TYPE_INT4, {TYPE_TEXT}, .call = bit_count},
+    {"overlay", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_INT4}, .call = overlay},
+    {"overlay", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_INT4, TYPE_INT4}, .call = overlay},
 };
 
 const FunctionSet text_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

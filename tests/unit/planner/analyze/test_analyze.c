@@ -201,7 +201,7 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT '{}'::jsonb",
         "SELECT ARRAY[[1]]",
         "DELETE FROM t RETURNING old.a",
-        "UPDATE t SET (a, b) = (SELECT 1, 'x')",
+        "UPDATE t SET (a, b) = 1",
     };
     for (int i = 0; i < ARRAY_LENGTH(statements); i++) {
         assert_sql_fails(*state, statements[i], SQLSTATE_FEATURE_NOT_SUPPORTED);
