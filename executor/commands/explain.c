@@ -23,6 +23,7 @@ typedef struct ExplainOptions {
     bool summary;
     bool has_summary;
     bool timing;
+    bool has_timing;
 } ExplainOptions;
 
 /* COSTS and TIMING are accepted for the sake of scripts: a node shows neither. */
@@ -40,6 +41,7 @@ static void read_option(Backend *backend, const PgQuery__DefElem *option, Explai
         options->has_summary = true;
     } else if (strcmp(name, "timing") == 0) {
         options->timing = node_option_boolean(backend, option);
+        options->has_timing = true;
     } else if (strcmp(name, "costs") == 0) {
         node_option_boolean(backend, option);
     } else if (strcmp(name, "format") == 0) {
@@ -60,9 +62,9 @@ static ExplainOptions read_options(Backend *backend, const PgQuery__ExplainStmt 
     for (size_t i = 0; i < statement->n_options; i++) {
         read_option(backend, statement->options[i]->def_elem, &options);
     }
-    if (options.work && !options.analyze) {
+    if ((options.work || (options.has_timing && options.timing)) && !options.analyze) {
         error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "EXPLAIN option WORK requires ANALYZE");
+                    "EXPLAIN option %s requires ANALYZE", options.work ? "WORK" : "TIMING");
     }
     if (!options.has_summary) {
         options.summary = options.analyze;

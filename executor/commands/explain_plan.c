@@ -1,7 +1,7 @@
 #include "executor/commands/explain_plan.h"
 
 #include "engine/types/quote.h"
-#include "executor/commands/explain_writer.h"
+#include "executor/commands/explain_aliases.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
 
@@ -16,29 +16,15 @@ static RowCounts counts_of(const Node *node)
     return (RowCounts){node->passes, node->rows, node->rows_filtered};
 }
 
-/* "accounts a" for a named table. Its partitions are numbered after it: "accounts_7 a_1". */
-static const char *name_relation(PlanWriter *writer, const PlanRelation *entry, int leaf_number)
+static const char *name_relation(PlanWriter *writer, int position)
 {
-    const char *alias = plan_source(writer->execution->plan, entry->slot)->alias;
-    if (!entry->is_named) {
-        alias = arena_format(writer->arena, "%s_%d", alias, leaf_number);
-    }
-    const char *name = quote_name(writer->arena, entry->relation->name);
-    if (strcmp(alias, entry->relation->name) == 0) {
+    const char *table = writer->execution->plan->relations[position].relation->name;
+    const char *alias = writer->aliases[position];
+    const char *name = quote_name(writer->arena, table);
+    if (strcmp(alias, table) == 0) {
         return name;
     }
     return arena_format(writer->arena, "%s %s", name, quote_name(writer->arena, alias));
-}
-
-static int *number_leaves(PlanWriter *writer)
-{
-    const Plan *plan = writer->execution->plan;
-    int *numbers = ARENA_NEW_ARRAY(writer->arena, int, plan->relation_count);
-    for (int position = 0; position < plan->relation_count; position++) {
-        const PlanRelation *entry = &plan->relations[position];
-        numbers[position] = (entry->is_named ? 0 : numbers[position - 1]) + !entry->is_partitioned;
-    }
-    return numbers;
 }
 
 static List index_conditions(PlanWriter *writer, const ScanMethod *method)
@@ -52,7 +38,11 @@ static List index_conditions(PlanWriter *writer, const ScanMethod *method)
     List conditions = {0};
     list_for_each (const KeyCondition, key, &keys) {
         if (key != NULL) {
-            list_append(writer->arena, &conditions, key->condition);
+            Expression *condition = expression_copy_node(writer->arena, key->condition);
+            condition->arguments[0] = key->column;
+            condition->arguments[1] = key->value;
+            condition->compare.comparison = key->comparison;
+            list_append(writer->arena, &conditions, condition);
         }
     }
     return conditions;
@@ -62,7 +52,7 @@ static void write_leaf(PlanWriter *writer, const OpenRelation *leaf)
 {
     const PlanRelation *entry = leaf->entry;
     const ScanMethod *method = entry->method;
-    const char *table = name_relation(writer, entry, writer->leaf_numbers[leaf->position]);
+    const char *table = name_relation(writer, leaf->position);
     const char *title = arena_format(writer->arena, "Seq Scan on %s", table);
     if (method->index != NO_INDEX) {
         const char *index = quote_name(writer->arena, entry->relation->indexes[method->index].name);
@@ -120,10 +110,20 @@ static const char *title_of_join(const JoinPlan *join)
     return is_left ? "Nested Loop Left Join" : "Nested Loop";
 }
 
+static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *plan)
+{
+    const char *alias = plan_source(writer->execution->plan, plan->slot)->alias;
+    const char *title = "Function Scan on";
+    if (plan->call->kind == EXPRESSION_FUNCTION && strcmp(plan->call->function->name, alias) != 0) {
+        title = arena_format(writer->arena, "%s %s", title, plan->call->function->name);
+    }
+    return arena_format(writer->arena, "%s %s", title, quote_name(writer->arena, alias));
+}
+
 static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
-        [NODE_ONE_ROW] = "Result",     [NODE_VALUES] = "Values Scan",
+        [NODE_ONE_ROW] = "Result",     [NODE_VALUES] = "Values Scan on \"*VALUES*\"",
         [NODE_UNION_ALL] = "Append",   [NODE_PROJECT] = "Subquery Scan",
         [NODE_SORT] = "Sort",          [NODE_DISTINCT] = "Unique",
         [NODE_LOCK_ROWS] = "LockRows", [NODE_LIMIT] = "Limit",
@@ -134,8 +134,7 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
     case NODE_AGGREGATE:
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
     case NODE_FUNCTION_SCAN:
-        return arena_format(writer->arena, "Function Scan on %s",
-                            plan_source(writer->execution->plan, plan->slot)->alias);
+        return title_of_function_scan(writer, plan);
     default:
         return TITLES[plan->kind];
     }
@@ -143,33 +142,43 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 
 static void write_keys(PlanWriter *writer, const PlanNode *plan)
 {
-    TextBuffer keys = text_buffer(writer->arena);
     if (plan->kind == NODE_SORT) {
-        list_for_each (const SortKey, key, &plan->sort_keys) {
-            text_buffer_format(&keys, "%s%s%s", keys.length == 0 ? "Sort Key: " : ", ",
-                               explain_expression(writer, key->expression),
-                               key->is_descending ? " DESC" : "");
-        }
-    } else if (plan->kind == NODE_AGGREGATE) {
+        explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &plan->sort_keys));
+    } else if (plan->kind == NODE_AGGREGATE && plan->aggregate.group_by.count > 0) {
+        TextBuffer keys = text_buffer(writer->arena);
         list_for_each (const Expression, key, &plan->aggregate.group_by) {
-            text_buffer_format(&keys, "%s%s", keys.length == 0 ? "Group Key: " : ", ",
+            text_buffer_format(&keys, "%s%s", keys.length == 0 ? "" : ", ",
                                explain_expression(writer, key));
         }
+        explain_detail(writer, "Group Key: %s", keys.data);
     }
-    if (keys.length > 0) {
-        explain_detail(writer, "%s", keys.data);
+}
+
+static bool is_hash_key(const JoinPlan *join, const Expression *condition)
+{
+    for (int i = 0; condition->kind == EXPRESSION_COMPARE && i < join->inner_keys.count; i++) {
+        const Expression *key = join->inner_keys.items[i];
+        if (condition->arguments[0] == key || condition->arguments[1] == key) {
+            return join->stores_inner && condition->compare.comparison == COMPARE_EQUAL;
+        }
     }
+    return false;
 }
 
 static void write_join(PlanWriter *writer, const Node *node)
 {
     const JoinPlan *join = &node->plan->join;
-    bool is_hashed = join->stores_inner && join->inner_keys.count > 0;
-    explain_conditions(writer, is_hashed ? "Hash Cond" : "Join Filter", &join->conditions);
+    List hashed = {0};
+    List tested = {0};
+    list_for_each (const Expression, condition, &join->conditions) {
+        list_append(writer->arena, is_hash_key(join, condition) ? &hashed : &tested, condition);
+    }
+    explain_conditions(writer, "Hash Cond", &hashed);
+    explain_conditions(writer, "Join Filter", &tested);
     explain_filter(writer, &node->plan->filter, counts_of(node));
     write_node(writer, node->input);
     if (join->stores_inner) {
-        explain_heading(writer, is_hashed ? "Hash" : "Materialize", counts_of(node->inner));
+        explain_heading(writer, hashed.count > 0 ? "Hash" : "Materialize", counts_of(node->inner));
     }
     write_node(writer, node->inner);
 }
@@ -181,11 +190,7 @@ static void note_definitions(PlanWriter *writer, const PlanNode *plan)
         if (plan->kind == NODE_PROJECT) {
             writer->definitions[plan->slot] = &plan->outputs;
         } else if (plan->kind == NODE_AGGREGATE) {
-            List *calls = ARENA_NEW(writer->arena, List);
-            list_for_each (const AggregateCall, aggregate, &plan->aggregate.aggregates) {
-                list_append(writer->arena, calls, aggregate->call);
-            }
-            writer->definitions[plan->slot] = calls;
+            writer->aggregates[plan->slot] = &plan->aggregate.aggregates;
         }
     }
 }
@@ -209,7 +214,9 @@ static void write_node(PlanWriter *writer, const Node *node)
         write_join(writer, node);
     } else {
         write_keys(writer, plan);
+        writer->own_slot = plan->kind == NODE_FUNCTION_SCAN ? plan->slot : NO_OWN_SLOT;
         explain_filter(writer, &plan->filter, counts_of(node));
+        writer->own_slot = NO_OWN_SLOT;
         for (int i = 0; node->branches != NULL && i < plan->branches.count; i++) {
             write_node(writer, node->branches[i]);
         }
@@ -229,7 +236,7 @@ static void write_targets(PlanWriter *writer, const Modify *modify, const char *
         const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
         if (leaf != NULL && !leaf->entry->is_partitioned) {
             explain_detail(writer, "%s on %s", verb,
-                           name_relation(writer, leaf->entry, writer->leaf_numbers[position]));
+                           name_relation(writer, position));
         }
     }
 }
@@ -243,13 +250,16 @@ static void write_modify(PlanWriter *writer, const Modify *modify)
     };
     const Plan *plan = writer->execution->plan;
     const char *verb = VERBS[plan->statement->kind];
-    const char *table = name_relation(writer, &plan->relations[modify->plan->target], 0);
+    const char *table = name_relation(writer, modify->plan->target);
     explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
                     (RowCounts){.passes = 1, .rows = modify->returned.count});
     write_targets(writer, modify, verb);
-    if (modify->plan->on_conflict != NULL) {
-        explain_detail(writer, "Conflict Resolution: %s",
-                       modify->plan->on_conflict->updates ? "UPDATE" : "NOTHING");
+    const OnConflict *clause = modify->plan->on_conflict;
+    if (clause != NULL) {
+        explain_detail(writer, "Conflict Resolution: %s", clause->updates ? "UPDATE" : "NOTHING");
+    }
+    if (clause != NULL && clause->where != NULL) {
+        explain_detail(writer, "Conflict Filter: %s", explain_expression(writer, clause->where));
     }
     for (int i = 0; i < modify->plan->subplans.count; i++) {
         write_node(writer, modify->subplans[i]);
@@ -263,8 +273,7 @@ static void write_subqueries(PlanWriter *writer)
         const Node *node = execution->subqueries[i].node;
         if (node != NULL) {
             writer->indent = 2;
-            explain_detail(writer, "%s %d",
-                           bitset_is_empty(&node->plan->reads) ? "InitPlan" : "SubPlan", i + 1);
+            explain_detail(writer, "%s", explain_subquery_label(writer, i));
             writer->indent = 4;
             write_node(writer, node);
         }
@@ -280,9 +289,10 @@ void explain_plan(Execution *execution, bool has_run, List *lines)
         .lines = lines,
         .has_run = has_run,
         .definitions = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
+        .aggregates = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
         .own_slot = NO_OWN_SLOT,
     };
-    writer.leaf_numbers = number_leaves(&writer);
+    explain_choose_aliases(&writer);
     if (execution->modify != NULL) {
         write_modify(&writer, execution->modify);
     } else {

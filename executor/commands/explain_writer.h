@@ -10,7 +10,9 @@ typedef struct PlanWriter {
     bool has_run;
     int indent;               /* Where the next detail, or the arrow of a child, begins. */
     const List **definitions; /* By slot: the expressions behind a computed slot's columns. */
-    const int *leaf_numbers;  /* By position: its place among its table's leaves, from 1. */
+    const List **aggregates;  /* The same for an aggregate slot: AggregateCall. */
+    const char **aliases;     /* By position: a name that no other relation shown has. */
+    const char **qualifiers;  /* By slot: the same for a named table, and else NULL. */
     int own_slot;             /* Its columns are printed without the table's name. */
 } PlanWriter;
 
@@ -26,6 +28,12 @@ int explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
 void explain_detail(PlanWriter *writer, const char *format, ...) PRINTF_FORMAT(2, 3);
 
 const char *explain_expression(PlanWriter *writer, const Expression *expression);
+
+/* A list of SortKey, as ORDER BY has it. */
+const char *explain_sort_keys(PlanWriter *writer, const List *keys);
+
+/* "InitPlan 1" for a subquery that runs only once, and else "SubPlan 1". */
+const char *explain_subquery_label(const PlanWriter *writer, int number);
 
 /* Both write nothing for an empty list. */
 void explain_conditions(PlanWriter *writer, const char *label, const List *conditions);

@@ -169,12 +169,12 @@ static void test_explain_shows_what_was_pruned(void **state)
 {
     Client *client = run_warm(*state, "", UPDATE);
     assert_rows(client, "EXPLAIN (ANALYZE, WORK, TIMING off, SUMMARY off) EXECUTE p(27)",
-                "Update on accounts (actual rows=0 loops=1)\n"
-                "  Update on accounts_2 accounts_3\n"
-                "  ->  Append (actual rows=1 loops=1)\n"
+                "Update on accounts (actual rows=0.00 loops=1)\n"
+                "  Update on accounts_2 accounts_1\n"
+                "  ->  Append (actual rows=1.00 loops=1)\n"
                 "        Subplans Removed: 99\n"
-                "        ->  Index Scan using accounts_2_pkey on accounts_2 accounts_3"
-                " (actual rows=1 loops=1)\n"
+                "        ->  Index Scan using accounts_2_pkey on accounts_2 accounts_1"
+                " (actual rows=1.00 loops=1)\n"
                 "              Index Cond: (id = $1)\n"
                 "Work:\n"
                 "  locks_acquired: 3\n"
@@ -190,14 +190,14 @@ static void test_a_join_prunes_on_each_rescan(void **state)
     assert_rows(*state,
                 "EXPLAIN (ANALYZE, SUMMARY off) SELECT FROM generate_series(11, 12) g "
                 "JOIN accounts a ON a.id = g AND a.id < 20 AND a.balance > -9",
-                "Nested Loop (actual rows=2 loops=1)\n"
-                "  ->  Function Scan on g (actual rows=2 loops=1)\n"
-                "  ->  Append (actual rows=1 loops=2)\n"
+                "Nested Loop (actual rows=2.00 loops=1)\n"
+                "  ->  Function Scan on generate_series g (actual rows=2.00 loops=1)\n"
+                "  ->  Append (actual rows=1.00 loops=2)\n"
                 "        ->  Index Scan using accounts_0_pkey on accounts_0 a_1 (never executed)\n"
                 "              Index Cond: (id = g.g)\n"
                 "              Filter: ((id < 20) AND (balance > '-9'::integer))\n"
                 "        ->  Index Scan using accounts_1_pkey on accounts_1 a_2"
-                " (actual rows=1 loops=2)\n"
+                " (actual rows=1.00 loops=2)\n"
                 "              Index Cond: (id = g.g)\n"
                 "              Filter: ((id < 20) AND (balance > '-9'::integer))");
 }
@@ -209,7 +209,7 @@ static void test_in_a_subquery_prunes(void **state)
     assert_rows(*state, query, "11\n12");
     const char *plan = query_text(*state, "EXPLAIN (ANALYZE) %s", query);
     assert_non_null(strstr(plan, "accounts_0 accounts_1 (never executed)"));
-    assert_non_null(strstr(plan, "accounts_1 accounts_2 (actual rows=2 loops=1)"));
+    assert_non_null(strstr(plan, "accounts_1 accounts_2 (actual rows=2.00 loops=1)"));
     assert_non_null(strstr(plan, "accounts_2 accounts_3 (never executed)"));
 }
 
