@@ -89,7 +89,11 @@ static void write_table_scan(PlanWriter *writer, const Node *node)
     if (planned_count == 0) {
         explain_heading(writer, "Result", counts_of(node));
         explain_detail(writer, "One-Time Filter: false");
-    } else if (planned_count > 1 || started.count == 0) {
+    } else if (node->plan->scan.gate.count > 0) {
+        explain_heading(writer, "Result", counts_of(node));
+        explain_conditions(writer, "One-Time Filter", &node->plan->scan.gate);
+    }
+    if (planned_count > 1 || started.count < planned_count) {
         explain_heading(writer, "Append", counts_of(node));
     }
     if (started.count < planned_count) {
@@ -215,7 +219,11 @@ static void write_node(PlanWriter *writer, const Node *node)
     } else {
         write_keys(writer, plan);
         writer->own_slot = plan->kind == NODE_FUNCTION_SCAN ? plan->slot : NO_OWN_SLOT;
-        explain_filter(writer, &plan->filter, counts_of(node));
+        if (plan->kind == NODE_ONE_ROW) {
+            explain_conditions(writer, "One-Time Filter", &plan->filter);
+        } else {
+            explain_filter(writer, &plan->filter, counts_of(node));
+        }
         writer->own_slot = NO_OWN_SLOT;
         for (int i = 0; node->branches != NULL && i < plan->branches.count; i++) {
             write_node(writer, node->branches[i]);

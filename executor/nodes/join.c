@@ -11,6 +11,7 @@ typedef struct Join {
 
     /* For a stored inner side. */
     RowTable *stored;
+    bool has_stored_rows;
     Value *keys;
     const List *candidates;
     int next_candidate;
@@ -49,11 +50,13 @@ static void store_inner_rows(Join *join)
     const JoinPlan *plan = &node->plan->join;
     Arena *arena = keeps_rows_between_passes(node) ? node->execution->arena : node->pass_arena;
     join->stored = row_table_create(arena, &plan->inner_keys, &plan->outer_keys);
+    join->has_stored_rows = false;
     node_rewind(node->inner);
     while (node_next(node->inner)) {
         if (node_evaluate_list(node, &plan->inner_keys, join->keys)) {
             list_append(arena, row_table_enter(join->stored, join->keys),
                         saved_row_create(node->execution, arena, &node->plan->inner->slots));
+            join->has_stored_rows = true;
         }
         arena_reset(node->evaluation.arena);
     }
@@ -91,12 +94,19 @@ static bool next_inner_row(Join *join)
     return true;
 }
 
+/* An inner join with nothing stored need not read the rest of its outer side. */
+static bool is_hopeless(const Join *join)
+{
+    return join->stored != NULL && !join->has_stored_rows &&
+           join->node.plan->join.kind == JOIN_INNER;
+}
+
 static bool next_join(Node *node)
 {
     Join *join = (Join *)node;
     for (;;) {
         if (!join->has_outer_row) {
-            if (!node_next(node->input)) {
+            if (is_hopeless(join) || !node_next(node->input)) {
                 return false;
             }
             begin_outer_row(join);

@@ -43,6 +43,10 @@ static void start_table_scan(Node *node)
 static void prune_on_outer_rows(TableScan *scan)
 {
     Node *node = &scan->node;
+    if (!expression_all_true(&node->plan->scan.gate, &node->evaluation)) {
+        scan->survivors = (PositionList){0};
+        return;
+    }
     Arena *row_arena = node->evaluation.arena;
     node->evaluation.arena = node->pass_arena;
     SurvivorSearch search = {node->execution->plan, PRUNE_AT_RESCAN, &node->evaluation, NULL};

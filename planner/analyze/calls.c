@@ -157,11 +157,24 @@ static bool returns_set(const Expression *call)
     return call->kind == EXPRESSION_FUNCTION && call->function->table != NULL;
 }
 
+/* count(table.*) asks only whether there is a row, so it needs no row as a value. */
+static List analyze_arguments(Scope *scope, const PgQuery__FuncCall *call, const char *name)
+{
+    if (strcmp(name, "count") != 0 || call->n_args != 1 || call->agg_distinct ||
+        !NODE_IS(call->args[0], COLUMN_REF)) {
+        return analyze_expressions(scope, call->args, call->n_args);
+    }
+    List arguments = {0};
+    list_append(scope->analyzer->scratch, &arguments,
+                scope_resolve_row_witness(scope, call->args[0]->column_ref));
+    return arguments;
+}
+
 static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall *call)
 {
     Scope before = *scope;
-    List arguments = analyze_expressions(scope, call->args, call->n_args);
     const char *name = function_name(scope, call);
+    List arguments = analyze_arguments(scope, call, name);
     if (strcmp(name, "nextval_identity") == 0) {
         /* It checks no rights, so only the default that an identity column is given may call it. */
         scope_raise(scope, call->location, SQLSTATE_UNDEFINED_FUNCTION,

@@ -174,11 +174,15 @@ static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirec
     return builder_call(&analyzer->builder, "[]", &arguments, location);
 }
 
+static bool is_literal(const PgQuery__Node *node, PgQuery__AConst__ValCase kind)
+{
+    return NODE_IS(node, A_CONST) && node->a_const->val_case == kind;
+}
+
 /* A number such as 1e100 fits no numeric here, so one that has an exponent is read as text. */
 static bool is_float_literal(const PgQuery__Node *node, TypeId type)
 {
-    return type == TYPE_FLOAT8 && NODE_IS(node, A_CONST) &&
-           node->a_const->val_case == PG_QUERY__A__CONST__VAL_FVAL &&
+    return type == TYPE_FLOAT8 && is_literal(node, PG_QUERY__A__CONST__VAL_FVAL) &&
            strpbrk(node->a_const->fval->fval, "eE") != NULL;
 }
 
@@ -194,8 +198,37 @@ static const Expression *analyze_cast_operand(Scope *scope, const PgQuery__Node 
     return analyze_expression(scope, node);
 }
 
+/* The standard's interval '90' day, as '90 day'. NULL for any other cast. */
+static const char *spell_out_interval(Arena *arena, const PgQuery__TypeCast *cast)
+{
+    /* The parser gives the field as one bit. */
+    static const char *const UNITS[] = {
+        [1] = "month", [2] = "year", [3] = "day", [10] = "hour", [11] = "minute", [12] = "second",
+    };
+    const PgQuery__TypeName *type = cast->type_name;
+    if (type->n_typmods != 1 || type->n_names != 2 || type->n_array_bounds > 0 ||
+        strcmp(node_string(type->names[1]), "interval") != 0 ||
+        !is_literal(type->typmods[0], PG_QUERY__A__CONST__VAL_IVAL) ||
+        !is_literal(cast->arg, PG_QUERY__A__CONST__VAL_SVAL)) {
+        return NULL;
+    }
+    const char *amount = cast->arg->a_const->sval->sval;
+    for (int bit = 0; amount[strspn(amount, "+-0123456789")] == '\0' && bit < ARRAY_LENGTH(UNITS); bit++) {
+        if (UNITS[bit] != NULL && type->typmods[0]->a_const->ival->ival == 1 << bit) {
+            return arena_format(arena, "%s %s", amount, UNITS[bit]);
+        }
+    }
+    return NULL;
+}
+
 static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cast)
 {
+    Arena *arena = scope->analyzer->arena;
+    const char *span = spell_out_interval(arena, cast);
+    if (span != NULL) {
+        Type interval = type_plain(TYPE_INTERVAL);
+        return expression_constant(arena, interval, type_read_text(scope->analyzer->backend, arena, interval, span, strlen(span)));
+    }
     Type type = analyze_type_name(scope->analyzer->backend, cast->type_name);
     const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
     if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {

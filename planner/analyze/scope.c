@@ -353,6 +353,19 @@ const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *r
     return read_column(scope, owner, column, location);
 }
 
+const Expression *scope_resolve_row_witness(Scope *scope, const PgQuery__ColumnRef *reference)
+{
+    if (reference->n_fields > 1 && NODE_IS(reference->fields[reference->n_fields - 1], A_STAR)) {
+        Scope *owner = scope;
+        const ScopeItem *item = qualifying_item(&owner, reference);
+        if (item->source != NULL && item->source->kind == SOURCE_TABLE) {
+            const ScopeColumn *column = scope_item_column(owner, item, "tableoid", reference->location);
+            return read_column(scope, owner, column, reference->location);
+        }
+    }
+    return scope_resolve_column(scope, reference);
+}
+
 void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,
                        List *names)
 {

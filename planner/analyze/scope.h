@@ -91,6 +91,9 @@ const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int
 /* Resolves `column`, `table.column` or `schema.table.column`, here or further out. */
 const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference);
 
+/* The same, but `table.*` gives a value that is NULL exactly when the table has no row. */
+const Expression *scope_resolve_row_witness(Scope *scope, const PgQuery__ColumnRef *reference);
+
 /* Appends an expression and a name for each column of `*` or `table.*`. */
 void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,
                        List *names);

@@ -253,26 +253,39 @@ static const List *add_equalities(Planner *planner, const PlanNode *scan, const 
     return all;
 }
 
+/* Returns the conditions that are left to test on each row. */
+static const List *split_off_gate(Planner *planner, TableScanPlan *scan, const List *conditions)
+{
+    List *rest = ARENA_NEW(planner->arena, List);
+    list_for_each (const Expression, condition, conditions) {
+        Bitset reads = planner_slots_read(planner, condition);
+        bool is_gate = bitset_is_empty(&reads) && !planner_is_volatile(planner, condition);
+        list_append(planner->arena, is_gate ? &scan->gate : rest, condition);
+    }
+    scan->prunes_at_rescan = scan->gate.count > 0;
+    return rest;
+}
+
 PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions)
 {
     PlanNode *node = planner_new_node(planner, NODE_TABLE_SCAN, NULL);
     planner_fill_slot(planner, node, source->slot, false);
     planner_note_reads(planner, node, conditions);
+    conditions = add_equalities(planner, node, conditions);
     Expansion expansion = {
         .planner = planner,
         .source = source,
-        .conditions = add_equalities(planner, node, conditions),
+        .conditions = split_off_gate(planner, &node->scan, conditions),
         .unusable_subqueries = find_unusable_subqueries(planner, source->slot),
         .may_prune_at_run_time = planner_may_prune_at_run_time(planner, source),
         .scan = &node->scan,
     };
 
     /* For a scan that runs once for each outer row, going through the values again is too dear. */
-    expansion.pruning_conditions = bitset_is_empty(&node->reads)
-                                       ? planner_add_memberships(planner, expansion.conditions)
-                                       : expansion.conditions;
-    expansion.pruning_conditions =
-        planner_add_facts(planner, source->slot, expansion.pruning_conditions);
+    if (bitset_is_empty(&node->reads)) {
+        conditions = planner_add_memberships(planner, conditions);
+    }
+    expansion.pruning_conditions = planner_add_facts(planner, source->slot, conditions);
     node->scan.root = expand(&expansion, source->table, NULL);
 
     if (node->scan.prunes_at_start) {

@@ -21,6 +21,7 @@ extern const FunctionSet general_functions;
 extern const FunctionSet integer_functions;
 extern const FunctionSet md5_functions;
 extern const FunctionSet numeric_functions;
+extern const FunctionSet numeric_power_functions;
 extern const FunctionSet pattern_functions;
 extern const FunctionSet refused_functions;
 extern const FunctionSet series_functions;

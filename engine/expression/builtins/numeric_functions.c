@@ -3,8 +3,6 @@
 
 #include "engine/types/decimal.h"
 
-#include <math.h>
-
 static Decimal argument(const FunctionCall *call, int position)
 {
     return decimal_from_value(call->arguments[position]);
@@ -83,45 +81,6 @@ static Value round_up(const FunctionCall *call)
     return rounded(call, ROUND_UP);
 }
 
-/* Enough for the usual significant digits, given how many come before the point. */
-static int inexact_scale(int whole_digits, int operand_scale)
-{
-    int scale = DECIMAL_SIGNIFICANT_DIGITS - whole_digits;
-    return scale > operand_scale ? scale : operand_scale;
-}
-
-static Value square_root(const FunctionCall *call)
-{
-    Decimal number = argument(call, 0);
-    if (number.coefficient < 0) {
-        error_raise(call->backend, SQLSTATE_INVALID_ARGUMENT_FOR_POWER_FUNCTION,
-                    "cannot take square root of a negative number");
-    }
-    int scale = inexact_scale(2 * decimal_to_groups(number).weight + 1, number.scale);
-    return result(call, decimal_square_root(call->backend, number, scale));
-}
-
-static Value power(const FunctionCall *call)
-{
-    Backend *backend = call->backend;
-    Decimal base = argument(call, 0);
-    Decimal exponent = argument(call, 1);
-    Decimal whole = decimal_round(backend, exponent, 0, ROUND_DOWN);
-    if (whole.coefficient < 0 || decimal_compare(whole, exponent) != 0) {
-        error_unsupported(backend, "a negative or fractional power of a numeric");
-    }
-    Decimal product = decimal_from_integer(1);
-    Decimal square = base;
-    for (WideInteger bits = whole.coefficient; bits > 0; bits /= 2) {
-        product = bits % 2 == 1 ? decimal_multiply(backend, product, square) : product;
-        square = bits > 1 ? decimal_multiply(backend, square, square) : square;
-    }
-    double size =
-        product.coefficient == 0 ? 0 : log10(fabs((double)product.coefficient)) - product.scale;
-    int scale = inexact_scale((int)size, base.scale > exponent.scale ? base.scale : exponent.scale);
-    return result(call, decimal_round(backend, product, scale, ROUND_TO_NEAREST));
-}
-
 static Value divide_whole(const FunctionCall *call)
 {
     Backend *backend = call->backend;
@@ -151,10 +110,6 @@ static const Function FUNCTIONS[] = {
     {"*", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = multiply},
     {"/", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = divide},
     {"%", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = modulo},
-    {"^", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = power},
-    {"power", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = power},
-    {"pow", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = power},
-    {"sqrt", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = square_root},
     {"mod", TYPE_NUMERIC, {TYPE_NUMERIC, TYPE_NUMERIC}, .call = modulo},
     {"+", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = call_first_argument},
     {"-", TYPE_NUMERIC, {TYPE_NUMERIC}, .call = negate},

@@ -5,11 +5,6 @@
 #include "engine/expression/builtins/builtins.h"
 
 static const Function FUNCTIONS[] = {
-    {"exp", .arguments = {TYPE_NUMERIC}},
-    {"ln", .arguments = {TYPE_NUMERIC}},
-    {"log", .arguments = {TYPE_NUMERIC}},
-    {"log", .arguments = {TYPE_NUMERIC, TYPE_NUMERIC}},
-    {"log10", .arguments = {TYPE_NUMERIC}},
     {"make_interval", .arguments = {TYPE_ANY}, .is_variadic = true},
     {"width_bucket", .arguments = {TYPE_ANY}, .is_variadic = true},
     {"overlaps", .arguments = {TYPE_ANY}, .is_variadic = true},

@@ -9,6 +9,11 @@ SELECT bit_and(x), bit_or(x::smallint), any_value(x::text) FROM (VALUES (NULL), 
 
 -- Numbers and text.
 SELECT sqrt(2.0), sqrt(0.0), sqrt(0.0001), sqrt(1e20), sqrt(99999999.99), sqrt(2.000000000000000000000000000001), sqrt(12345678901234567890123456789012345678);
+SELECT exp(1.0), exp(-20.5), exp(0.0), ln(2.0), ln(1.0), ln(1.0001), ln(1e20), log(100.0), log10(0.5), log(2, 8), log(1.5, 1000);
+SELECT 1.05 ^ 30, 2 ^ 0.5, 2.0 ^ -1, (-1.5) ^ -3, 0.0 ^ 2.5, 10.0 ^ -3, 100 ^ 1.5, (1 + 0.05 / 12) ^ 360;
+SELECT ln(0.0);
+SELECT log(1.0, 5);
+SELECT (-8.0) ^ 0.5;
 SELECT div(7, 2), div(-7.5, 2), div(1, 0.003), scale(1.50), trim_scale(1.50), trim_scale(100.00), trim_scale(0.0), cbrt(8);
 SELECT div(1, 0);
 SELECT gcd(12, -18), gcd(0, 0), lcm(-4, 6), lcm(0, 5), gcd(1::bigint << 40, 48), to_hex(-1), to_hex(-1::bigint), to_hex(255);
@@ -24,6 +29,7 @@ SELECT ARRAY[1, 2] @> ARRAY[2, 2], ARRAY[1, NULL] @> ARRAY[NULL::int], '{}' <@ A
 SELECT array_position(ARRAY[1, NULL], NULL), array_position(ARRAY[1.0, 2.0], 2), array_position(NULL::int[], 1), array_remove(ARRAY[1, NULL, 1], 1), array_remove(ARRAY['a', NULL], NULL), array_prepend(0, ARRAY[1]), array_lower(ARRAY[5], 1), array_lower('{}'::int[], 1);
 
 -- Time.
+SELECT date '2020-01-01' + interval '90' day, interval '-3' month, interval '1' year, '36'::interval hour, interval '5' minute, interval '7' second;
 SELECT make_timestamp(2020, 1, 2, 3, 4, 5.5), make_timestamptz(-44, 3, 15, 24, 0, 0), isfinite(date 'infinity'), isfinite(timestamp '2020-01-01'), isfinite(now());
 SELECT make_timestamp(2020, 1, 2, 24, 0, 1);
 SELECT justify_days(i), justify_hours(i), justify_interval(i), date_trunc('hour', i), date_trunc('day', i), date_trunc('quarter', i) FROM unnest('{35 days, 27 hours, 1 mon -1 hour, -14 mon 45 days -50:30:10, 1 day -30 hours}'::interval[]) i;
@@ -43,6 +49,7 @@ CREATE TABLE t_low PARTITION OF t FOR VALUES FROM (0) TO (10);
 CREATE TABLE t_rest PARTITION OF t DEFAULT;
 CREATE SEQUENCE s;
 INSERT INTO t VALUES (1, 1, 'a'), (2, 1, 'b'), (13, NULL, NULL);
+SELECT g, count(t.*), count(g) FROM generate_series(1, 3) g LEFT JOIN t ON a = g GROUP BY g;
 UPDATE t SET (c, b) = (SELECT max(c), max(a) FROM t u WHERE u.a < t.a) RETURNING *;
 UPDATE t SET (b, c) = (SELECT a, 'x' || a FROM t u WHERE u.a = t.a + 1 ORDER BY -a), (a) = (SELECT t.a + 20) RETURNING *;
 UPDATE t SET (b, c) = (SELECT n, n FROM (SELECT nextval('s') + 0 * t.a) v (n)) RETURNING b, c;
