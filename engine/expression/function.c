@@ -22,10 +22,24 @@ static void free_table(void *resource)
 void function_registry_create(Engine *engine)
 {
     static const FunctionSet *const SETS[] = {
-        &aggregate_functions, &array_functions,  &cast_functions,    &datetime_field_functions,
-        &datetime_format_functions, &datetime_functions,  &float_functions,  &format_functions,  &general_functions,
-        &integer_functions,   &md5_functions,    &numeric_functions, &numeric_power_functions, &pattern_functions,
-        &refused_functions,   &series_functions, &text_functions, &variance_functions,
+        &aggregate_functions,
+        &array_functions,
+        &cast_functions,
+        &datetime_field_functions,
+        &datetime_format_functions,
+        &datetime_functions,
+        &float_functions,
+        &format_functions,
+        &general_functions,
+        &integer_functions,
+        &md5_functions,
+        &numeric_functions,
+        &numeric_power_functions,
+        &pattern_functions,
+        &refused_functions,
+        &series_functions,
+        &text_functions,
+        &variance_functions,
     };
     engine->functions = ARENA_NEW(engine->arena, struct FunctionRegistry);
     arena_on_reset(engine->arena, free_table, engine->functions);

@@ -54,7 +54,8 @@ static bool nodes_equal(const Expression *left, const Expression *right)
         return left->compare.comparison == right->compare.comparison &&
                left->compare.needs_all == right->compare.needs_all;
     case EXPRESSION_SUBQUERY:
-        return left->subquery.number == right->subquery.number && left->subquery.field == right->subquery.field;
+        return left->subquery.number == right->subquery.number &&
+               left->subquery.field == right->subquery.field;
     default:
         return true;
     }

@@ -63,8 +63,8 @@ static ExplainOptions read_options(Backend *backend, const PgQuery__ExplainStmt 
         read_option(backend, statement->options[i]->def_elem, &options);
     }
     if ((options.work || (options.has_timing && options.timing)) && !options.analyze) {
-        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "EXPLAIN option %s requires ANALYZE", options.work ? "WORK" : "TIMING");
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE, "EXPLAIN option %s requires ANALYZE",
+                    options.work ? "WORK" : "TIMING");
     }
     if (!options.has_summary) {
         options.summary = options.analyze;

@@ -243,8 +243,7 @@ static void write_targets(PlanWriter *writer, const Modify *modify, const char *
     for (int position = target + 1; position < plan_subtree_end(plan, target); position++) {
         const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
         if (leaf != NULL && !leaf->entry->is_partitioned) {
-            explain_detail(writer, "%s on %s", verb,
-                           name_relation(writer, position));
+            explain_detail(writer, "%s on %s", verb, name_relation(writer, position));
         }
     }
 }

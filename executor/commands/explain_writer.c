@@ -79,7 +79,8 @@ static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *ou
                            explain_expression(writer, writer->definitions[slot]->items[number]));
         return;
     }
-    const char *qualifier = writer->qualifiers[slot] != NULL ? writer->qualifiers[slot] : source->alias;
+    const char *qualifier =
+        writer->qualifiers[slot] != NULL ? writer->qualifiers[slot] : source->alias;
     if (slot != writer->own_slot && qualifier != NULL) {
         text_buffer_format(output, "%s.", quote_name(writer->arena, qualifier));
     }
@@ -113,8 +114,10 @@ static void name_subquery(PlanWriter *writer, const Expression *node, TextBuffer
 static int find_tested_subquery(const PlanWriter *writer, int slot)
 {
     const Plan *plan = writer->execution->plan;
-    for (int i = 0; writer->definitions[slot] == NULL && i < plan->statement->subqueries.count; i++) {
-        if (plan->subqueries[i] != NULL && bitset_contains(&plan->subqueries[i]->slots, slot) && plan_source(plan, slot)->kind == SOURCE_COMPUTED) {
+    for (int i = 0; writer->definitions[slot] == NULL && i < plan->statement->subqueries.count;
+         i++) {
+        if (plan->subqueries[i] != NULL && bitset_contains(&plan->subqueries[i]->slots, slot) &&
+            plan_source(plan, slot)->kind == SOURCE_COMPUTED) {
             return i;
         }
     }

@@ -188,5 +188,6 @@ Value subquery_evaluate(const Expression *expression, Evaluation *evaluation)
             subquery->exists = run_exists(subquery->node);
         }
     }
-    return kind == SUBQUERY_SCALAR ? subquery->fields[expression->subquery.field] : subquery->exists;
+    return kind == SUBQUERY_SCALAR ? subquery->fields[expression->subquery.field]
+                                   : subquery->exists;
 }

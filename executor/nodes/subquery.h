@@ -9,7 +9,7 @@ typedef struct Subquery {
     Node *node;
     bool has_run;
     Value exists;
-    Value *fields; /* The row of a scalar subquery. */
+    Value *fields;        /* The row of a scalar subquery. */
     List rows;            /* SavedRow: those of an ANY or ALL subquery that is not hashed. */
     const Value *members; /* The values of an IN subquery other than NULL, and the same hashed. */
     int member_count;

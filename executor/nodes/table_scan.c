@@ -43,10 +43,6 @@ static void start_table_scan(Node *node)
 static void prune_on_outer_rows(TableScan *scan)
 {
     Node *node = &scan->node;
-    if (!expression_all_true(&node->plan->scan.gate, &node->evaluation)) {
-        scan->survivors = (PositionList){0};
-        return;
-    }
     Arena *row_arena = node->evaluation.arena;
     node->evaluation.arena = node->pass_arena;
     SurvivorSearch search = {node->execution->plan, PRUNE_AT_RESCAN, &node->evaluation, NULL};
@@ -55,13 +51,23 @@ static void prune_on_outer_rows(TableScan *scan)
     injection_point(node->execution->backend, "after-rescan-pruning");
 }
 
+static void narrow_pass(TableScan *scan)
+{
+    const TableScanPlan *plan = &scan->node.plan->scan;
+    if (!expression_all_true(&plan->gate, &scan->node.evaluation)) {
+        scan->next = scan->survivors.count;
+    } else if (plan->prunes_at_rescan) {
+        prune_on_outer_rows(scan);
+    }
+}
+
 static void rewind_table_scan(Node *node)
 {
     TableScan *scan = (TableScan *)node;
     scan->next = 0;
     scan->leaf_scan.leaf = NULL;
-    if (node->plan->scan.prunes_at_rescan) {
-        prune_on_outer_rows(scan);
+    if (node->plan->scan.narrows_each_pass) {
+        narrow_pass(scan);
     }
 }
 

@@ -213,7 +213,11 @@ static const char *spell_out_interval(Arena *arena, const PgQuery__TypeCast *cas
         return NULL;
     }
     const char *amount = cast->arg->a_const->sval->sval;
-    for (int bit = 0; amount[strspn(amount, "+-0123456789")] == '\0' && bit < ARRAY_LENGTH(UNITS); bit++) {
+    const char *digits = amount + (*amount == '-' || *amount == '+' ? 1 : 0);
+    if (digits[strspn(digits, "0123456789")] != '\0') {
+        return NULL;
+    }
+    for (int bit = 0; bit < ARRAY_LENGTH(UNITS); bit++) {
         if (UNITS[bit] != NULL && type->typmods[0]->a_const->ival->ival == 1 << bit) {
             return arena_format(arena, "%s %s", amount, UNITS[bit]);
         }
@@ -227,7 +231,9 @@ static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cas
     const char *span = spell_out_interval(arena, cast);
     if (span != NULL) {
         Type interval = type_plain(TYPE_INTERVAL);
-        return expression_constant(arena, interval, type_read_text(scope->analyzer->backend, arena, interval, span, strlen(span)));
+        return expression_constant(
+            arena, interval,
+            type_read_text(scope->analyzer->backend, arena, interval, span, strlen(span)));
     }
     Type type = analyze_type_name(scope->analyzer->backend, cast->type_name);
     const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
@@ -276,8 +282,9 @@ static const Expression *analyze_connective(Scope *scope, const PgQuery__BoolExp
 static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest *test)
 {
     bool is_row = NODE_IS(test->arg, ROW_EXPR);
-    List tests = is_row ? analyze_expressions(scope, test->arg->row_expr->args, test->arg->row_expr->n_args)
-                        : analyze_expressions(scope, &test->arg, 1);
+    List tests =
+        is_row ? analyze_expressions(scope, test->arg->row_expr->args, test->arg->row_expr->n_args)
+               : analyze_expressions(scope, &test->arg, 1);
     bool is_negated = test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL;
     for (int i = 0; i < tests.count; i++) {
         Expression *is_null = make_test(scope, EXPRESSION_IS_NULL, tests.items[i]);
@@ -286,7 +293,8 @@ static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest
     if (tests.count == 1) {
         return tests.items[0];
     }
-    return expression_of_list(scope->analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &tests);
+    return expression_of_list(scope->analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL),
+                              &tests);
 }
 
 static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__BooleanTest *test)

@@ -135,8 +135,8 @@ List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t cou
         const PgQuery__ResTarget *item = targets[i]->res_target;
         Assignment *assignment = ARENA_NEW(arena, Assignment);
         assignment->column = analyze_target_column(scope, item);
-        assignment->value =
-            analyze_new_value(scope, assignment->column, analyze_assigned(scope, item->val, &subquery_fields));
+        assignment->value = analyze_new_value(scope, assignment->column,
+                                              analyze_assigned(scope, item->val, &subquery_fields));
         if (bitset_contains(updated, assignment->column)) {
             scope_raise(scope, -1, SQLSTATE_SYNTAX_ERROR,
                         "multiple assignments to same column \"%s\"", item->name);

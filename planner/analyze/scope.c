@@ -359,7 +359,8 @@ const Expression *scope_resolve_row_witness(Scope *scope, const PgQuery__ColumnR
         Scope *owner = scope;
         const ScopeItem *item = qualifying_item(&owner, reference);
         if (item->source != NULL && item->source->kind == SOURCE_TABLE) {
-            const ScopeColumn *column = scope_item_column(owner, item, "tableoid", reference->location);
+            const ScopeColumn *column =
+                scope_item_column(owner, item, "tableoid", reference->location);
             return read_column(scope, owner, column, reference->location);
         }
     }

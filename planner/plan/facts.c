@@ -6,6 +6,10 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
+enum {
+    FEW_CONDITIONS = 32
+};
+
 /* Tables that are joined as if by inner joins: a row that fails a fact adds nothing to them. */
 typedef struct Block {
     Planner *planner;
@@ -284,8 +288,12 @@ void planner_deduce_facts(Planner *planner, const Query *query)
     finish_block(&block, &(List){0});
 }
 
-static bool is_among(const List *conditions, const Expression *wanted)
+/* A repeat would turn one routed key into a general search. Among many it makes no difference. */
+static bool is_among_few(const List *conditions, const Expression *wanted)
 {
+    if (conditions->count > FEW_CONDITIONS) {
+        return false;
+    }
     list_for_each (const Expression, condition, conditions) {
         if (expression_equal(condition, wanted)) {
             return true;
@@ -302,8 +310,7 @@ const List *planner_add_facts(Planner *planner, int slot, const List *conditions
     List *all = ARENA_NEW(planner->arena, List);
     list_append_all(planner->arena, all, conditions);
     list_for_each (const Expression, fact, &planner->facts[slot].conditions) {
-        backend_check_interrupts(planner->backend);
-        if (!is_among(conditions, fact)) {
+        if (!is_among_few(conditions, fact)) {
             list_append(planner->arena, all, fact);
         }
     }

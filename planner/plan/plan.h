@@ -97,7 +97,8 @@ typedef enum NodeKind {
 typedef struct TableScanPlan {
     int root; /* The position of the table whose leaves are scanned. */
     bool prunes_at_start;
-    bool prunes_at_rescan; /* Or has a gate. */
+    bool prunes_at_rescan;
+    bool narrows_each_pass; /* It prunes at rescan, or has a gate. */
     int pruned_scan_number; /* Its place in the plan's pruned_scans, if it prunes at start. */
     List gate; /* Expression: conditions that read no row, tested once before each pass. */
 } TableScanPlan;

@@ -262,7 +262,6 @@ static const List *split_off_gate(Planner *planner, TableScanPlan *scan, const L
         bool is_gate = bitset_is_empty(&reads) && !planner_is_volatile(planner, condition);
         list_append(planner->arena, is_gate ? &scan->gate : rest, condition);
     }
-    scan->prunes_at_rescan = scan->gate.count > 0;
     return rest;
 }
 
@@ -287,6 +286,7 @@ PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const 
     }
     expansion.pruning_conditions = planner_add_facts(planner, source->slot, conditions);
     node->scan.root = expand(&expansion, source->table, NULL);
+    node->scan.narrows_each_pass = node->scan.prunes_at_rescan || node->scan.gate.count > 0;
 
     if (node->scan.prunes_at_start) {
         node->scan.pruned_scan_number = planner->plan->pruned_scans.count;

@@ -62,7 +62,8 @@ static void keep_scanned_tables(Arena *arena, Answer *plan)
     List tables = {0};
     list_for_each (const char, row, &plan->rows) {
         const char *name = strstr(row, " on ");
-        if (name != NULL && strstr(row, "Scan") != NULL && strstr(row, "Bitmap Index") == NULL) {
+        bool is_table = strstr(row, "Bitmap Index") == NULL && strstr(row, "Values Scan") == NULL;
+        if (name != NULL && strstr(row, "Scan") != NULL && is_table) {
             name += strlen(" on ");
             list_append(arena, &tables, arena_copy_substring(arena, name, strcspn(name, " ")));
         }

@@ -98,7 +98,8 @@ static int count_shared(const FunctionCall *call, int side)
     for (int i = 0; i < array_length(call->arguments[side]); i++) {
         backend_check_interrupts(call->backend);
         Value element = array_element(call->arguments[side], i);
-        count += !element.is_null && !find_element(call, call->arguments[1 - side], element).is_null;
+        count +=
+            !element.is_null && !find_element(call, call->arguments[1 - side], element).is_null;
     }
     return count;
 }
@@ -156,8 +157,16 @@ static const Function FUNCTIONS[] = {
     {"array_append", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
     {"array_prepend", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
     {"array_lower", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = lower_bound},
-    {"array_position", TYPE_INT4, {TYPE_ARRAY, TYPE_ELEMENT}, .call = position, .accepts_null = true},
-    {"array_remove", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, .call = remove_element, .accepts_null = true},
+    {"array_position",
+     TYPE_INT4,
+     {TYPE_ARRAY, TYPE_ELEMENT},
+     .call = position,
+     .accepts_null = true},
+    {"array_remove",
+     TYPE_ARRAY,
+     {TYPE_ARRAY, TYPE_ELEMENT},
+     .call = remove_element,
+     .accepts_null = true},
     {"@>", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = contains},
     {"<@", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = is_contained},
     {"&&", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = overlaps},

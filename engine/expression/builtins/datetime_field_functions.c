@@ -244,7 +244,10 @@ static const Function FUNCTIONS[] = {
     {"date_trunc", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMPTZ}, .call = date_trunc},
     {"date_trunc", TYPE_INTERVAL, {TYPE_TEXT, TYPE_INTERVAL}, .call = truncate_interval},
     {"date_bin", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_TIMESTAMP, TYPE_TIMESTAMP}, .call = date_bin},
-    {"date_bin", TYPE_TIMESTAMPTZ, {TYPE_INTERVAL, TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = date_bin},
+    {"date_bin",
+     TYPE_TIMESTAMPTZ,
+     {TYPE_INTERVAL, TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ},
+     .call = date_bin},
 };
 
 const FunctionSet datetime_field_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

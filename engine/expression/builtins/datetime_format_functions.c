@@ -113,7 +113,8 @@ static bool read_format(FormatReader *reader)
 
 static FormatReader start_format(const FunctionCall *call)
 {
-    return (FormatReader){call->backend, .cursor = value_to_string(call->arena, call->arguments[1])};
+    return (FormatReader){call->backend,
+                          .cursor = value_to_string(call->arena, call->arguments[1])};
 }
 
 static const char *name_of(const Pattern *pattern, int64_t number)
@@ -132,8 +133,8 @@ static void print_name(const FormatReader *reader, const char *name, TextBuffer 
     for (int i = 0; i < reader->pattern->width && (i < length || !reader->is_unpadded); i++) {
         char model = reader->written[i == 0 ? 0 : 1];
         char letter = i < length ? name[i] : ' ';
-        text_buffer_append_character(
-            output, model == ascii_to_upper(model) ? ascii_to_upper(letter) : letter);
+        text_buffer_append_character(output, model == ascii_to_upper(model) ? ascii_to_upper(letter)
+                                                                            : letter);
     }
 }
 

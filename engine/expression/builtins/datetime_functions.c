@@ -232,25 +232,27 @@ static Value justify_hours(const FunctionCall *call)
 {
     Interval interval = interval_at(call, 0);
     WideInteger span = interval_span((Interval){interval.microseconds, interval.days, 0});
-    return interval_to_value(call->arena,
-                             interval_make(call->backend, interval.months,
-                                           span / MICROSECONDS_PER_DAY, span % MICROSECONDS_PER_DAY));
+    return interval_to_value(call->arena, interval_make(call->backend, interval.months,
+                                                        span / MICROSECONDS_PER_DAY,
+                                                        span % MICROSECONDS_PER_DAY));
 }
 
 static Value justify_days(const FunctionCall *call)
 {
     Interval interval = interval_at(call, 0);
     int64_t days = (int64_t)interval.months * DAYS_PER_MONTH + interval.days;
-    return interval_to_value(call->arena, interval_make(call->backend, days / DAYS_PER_MONTH,
-                                                        days % DAYS_PER_MONTH, interval.microseconds));
+    return interval_to_value(call->arena,
+                             interval_make(call->backend, days / DAYS_PER_MONTH,
+                                           days % DAYS_PER_MONTH, interval.microseconds));
 }
 
 static Value justify_interval(const FunctionCall *call)
 {
     WideInteger span = interval_span(interval_at(call, 0));
     WideInteger days = span / MICROSECONDS_PER_DAY;
-    return interval_to_value(call->arena, interval_make(call->backend, days / DAYS_PER_MONTH,
-                                                        days % DAYS_PER_MONTH, span % MICROSECONDS_PER_DAY));
+    return interval_to_value(call->arena,
+                             interval_make(call->backend, days / DAYS_PER_MONTH,
+                                           days % DAYS_PER_MONTH, span % MICROSECONDS_PER_DAY));
 }
 
 #define STABLE .volatility = VOLATILITY_STABLE

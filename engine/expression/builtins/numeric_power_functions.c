@@ -92,6 +92,9 @@ static Value round_quad(const FunctionCall *call, Quad number, Quad uncertainty,
 {
     int scale = inexact_scale(call, whole_digits);
     Quad shift = power_of_ten(scale);
+    if (size_of(number * shift) >= (double)power_of_ten(DECIMAL_MAX_DIGITS)) {
+        decimal_raise_overflow(call->backend);
+    }
     if (size_of(uncertainty * shift) * QUAD_ERROR > 1e-3) {
         error_unsupported(call->backend, "a power or logarithm of a numeric to so many digits");
     }
@@ -173,10 +176,11 @@ static Value power(const FunctionCall *call)
     Decimal whole = decimal_round(backend, exponent, 0, ROUND_DOWN);
     bool is_whole = decimal_compare(whole, exponent) == 0;
     if ((base.coefficient == 0 && whole.coefficient < 0) || (base.coefficient < 0 && !is_whole)) {
-        error_raise(backend, SQLSTATE_INVALID_ARGUMENT_FOR_POWER_FUNCTION,
-                    base.coefficient == 0
-                        ? "zero raised to a negative power is undefined"
-                        : "a negative number raised to a non-integer power yields a complex result");
+        error_raise(
+            backend, SQLSTATE_INVALID_ARGUMENT_FOR_POWER_FUNCTION,
+            base.coefficient == 0
+                ? "zero raised to a negative power is undefined"
+                : "a negative number raised to a non-integer power yields a complex result");
     }
     if (base.coefficient == 0 && !is_whole) {
         return decimal_to_value(call->arena, (Decimal){0, DECIMAL_SIGNIFICANT_DIGITS});

@@ -188,7 +188,7 @@ static void test_unsupported_forms_are_refused(void **state)
 {
     static const char *const statements[] = {
         "SELECT t FROM t",
-        "SELECT count(t.*) FROM t",
+        "SELECT count(DISTINCT t.*) FROM t",
         "SELECT ROW(1, 2)",
         "SELECT ctid FROM t",
         "SELECT (SELECT max(a)) FROM t",

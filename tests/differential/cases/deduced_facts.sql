@@ -1,0 +1,111 @@
+-- Each query gives the right rows, and its plan keeps no partition that PostgreSQL drops.
+CREATE TABLE r (a int, b int, c text) PARTITION BY RANGE (a);
+CREATE TABLE r_1 PARTITION OF r FOR VALUES FROM (0) TO (10);
+CREATE TABLE r_2 PARTITION OF r FOR VALUES FROM (10) TO (20);
+CREATE TABLE r_3 PARTITION OF r FOR VALUES FROM (20) TO (30);
+CREATE TABLE r_d PARTITION OF r DEFAULT;
+INSERT INTO r SELECT g, g%5, 'x'||g FROM generate_series(-2,33) g;
+INSERT INTO r VALUES (NULL,1,'n');
+CREATE TABLE q (a int, b int) PARTITION BY LIST (a);
+CREATE TABLE q_1 PARTITION OF q FOR VALUES IN (1,2);
+CREATE TABLE q_2 PARTITION OF q FOR VALUES IN (11,12);
+CREATE TABLE q_3 PARTITION OF q FOR VALUES IN (21);
+CREATE TABLE q_n PARTITION OF q FOR VALUES IN (NULL);
+INSERT INTO q VALUES (1,1),(2,2),(11,1),(12,2),(21,3),(NULL,4);
+CREATE TABLE o (x int, y int);
+INSERT INTO o VALUES (1,1),(11,2),(NULL,3);
+CREATE TABLE bo (b bool, n int) PARTITION BY LIST (b);
+CREATE TABLE bo_t PARTITION OF bo FOR VALUES IN (true);
+CREATE TABLE bo_f PARTITION OF bo FOR VALUES IN (false);
+CREATE TABLE bo_n PARTITION OF bo FOR VALUES IN (NULL);
+INSERT INTO bo VALUES (true,1),(false,2),(NULL,3);
+CREATE TABLE s (a int, b int) PARTITION BY RANGE (a);
+CREATE TABLE s_1 PARTITION OF s FOR VALUES FROM (0) TO (100) PARTITION BY RANGE (a);
+CREATE TABLE s_1a PARTITION OF s_1 FOR VALUES FROM (0) TO (50);
+CREATE TABLE s_1d PARTITION OF s_1 DEFAULT;
+CREATE TABLE s_2 PARTITION OF s FOR VALUES FROM (100) TO (200) PARTITION BY LIST (b);
+CREATE TABLE s_2a PARTITION OF s_2 FOR VALUES IN (1);
+CREATE TABLE s_2b PARTITION OF s_2 FOR VALUES IN (2);
+CREATE TABLE s_2d PARTITION OF s_2 DEFAULT;
+CREATE TABLE s_d PARTITION OF s DEFAULT PARTITION BY LIST (b);
+CREATE TABLE s_da PARTITION OF s_d FOR VALUES IN (1);
+CREATE TABLE s_dd PARTITION OF s_d DEFAULT;
+INSERT INTO s SELECT a,b FROM generate_series(-25,225,25) a, generate_series(1,3) b;
+CREATE TABLE h (a int, b text) PARTITION BY HASH (a);
+CREATE TABLE h_0 PARTITION OF h FOR VALUES WITH (MODULUS 3, REMAINDER 0);
+CREATE TABLE h_1 PARTITION OF h FOR VALUES WITH (MODULUS 3, REMAINDER 1);
+CREATE TABLE h_2 PARTITION OF h FOR VALUES WITH (MODULUS 3, REMAINDER 2);
+INSERT INTO h SELECT g, 'h' FROM generate_series(1,12) g;
+
+-- An OR over both sides of a join.
+SELECT * FROM r JOIN q ON (r.a = 1 AND q.a = 1) OR (r.a = 11 AND q.a = 2);
+EXPLAIN SELECT * FROM r JOIN q ON (r.a = 1 AND q.a = 1) OR (r.a = 11 AND q.a = 2);
+SELECT * FROM r LEFT JOIN q ON (r.a = 1 AND q.a = 1) OR (r.a = 11 AND q.a = 2);
+EXPLAIN SELECT * FROM r LEFT JOIN q ON (r.a = 1 AND q.a = 1) OR (r.a = 11 AND q.a = 2);
+SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE (r.a = 0 AND q.a IS NULL) OR (r.a = 12 AND q.a = 2);
+EXPLAIN SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE (r.a = 0 AND q.a IS NULL) OR (r.a = 12 AND q.a = 2);
+
+-- Conditions that no row of NULLs passes, and some that it does.
+SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a = 1 OR q.a = 2;
+EXPLAIN SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a = 1 OR q.a = 2;
+SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a NOT IN (1, 2);
+EXPLAIN SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a NOT IN (1, 2);
+SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a IS NOT NULL;
+EXPLAIN SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a IS NOT NULL;
+SELECT * FROM r LEFT JOIN bo ON r.b = bo.n WHERE NOT bo.b;
+EXPLAIN SELECT * FROM r LEFT JOIN bo ON r.b = bo.n WHERE NOT bo.b;
+SELECT * FROM r LEFT JOIN bo ON r.b = bo.n WHERE bo.b IS NOT TRUE;
+EXPLAIN SELECT * FROM r LEFT JOIN bo ON r.b = bo.n WHERE bo.b IS NOT TRUE;
+SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a <> ALL ('{}');
+EXPLAIN SELECT * FROM r LEFT JOIN q ON r.b = q.b WHERE q.a <> ALL ('{}');
+
+-- Comparisons with true and false.
+SELECT * FROM bo WHERE (b = true) IS UNKNOWN;
+EXPLAIN SELECT * FROM bo WHERE (b = true) IS UNKNOWN;
+SELECT * FROM bo WHERE (b <> false) IS FALSE;
+EXPLAIN SELECT * FROM bo WHERE (b <> false) IS FALSE;
+SELECT * FROM r WHERE (a < 10) = false;
+EXPLAIN SELECT * FROM r WHERE (a < 10) = false;
+
+-- Arms that the bound of a sub-partitioned table refutes.
+SELECT * FROM s WHERE a = 0 OR b = 1;
+EXPLAIN SELECT * FROM s WHERE a = 0 OR b = 1;
+SELECT * FROM s WHERE (a = 0 AND b = 7) OR (a = 150 AND b = 1);
+EXPLAIN SELECT * FROM s WHERE (a = 0 AND b = 7) OR (a = 150 AND b = 1);
+
+-- Values that pass through subqueries and earlier joins.
+SELECT * FROM r WHERE EXISTS (SELECT FROM q WHERE q.a = r.a AND q.a = 1);
+EXPLAIN SELECT * FROM r WHERE EXISTS (SELECT FROM q WHERE q.a = r.a AND q.a = 1);
+SELECT * FROM r WHERE a = 3 AND NOT EXISTS (SELECT FROM q WHERE q.a = r.a);
+EXPLAIN SELECT * FROM r WHERE a = 3 AND NOT EXISTS (SELECT FROM q WHERE q.a = r.a);
+SELECT * FROM r WHERE NOT EXISTS (SELECT FROM q WHERE q.a = r.a AND q.a = 1);
+EXPLAIN SELECT * FROM r WHERE NOT EXISTS (SELECT FROM q WHERE q.a = r.a AND q.a = 1);
+SELECT * FROM r WHERE a = 1 AND a IN (SELECT a FROM q);
+EXPLAIN SELECT * FROM r WHERE a = 1 AND a IN (SELECT a FROM q);
+SELECT * FROM r WHERE (a, b) IN (VALUES (1, 1));
+EXPLAIN SELECT * FROM r WHERE (a, b) IN (VALUES (1, 1));
+SELECT * FROM r JOIN (VALUES (1)) v (x) ON r.a = v.x;
+EXPLAIN SELECT * FROM r JOIN (VALUES (1)) v (x) ON r.a = v.x;
+SELECT * FROM r, (SELECT 5 AS x, y FROM o) v WHERE r.a < v.x;
+EXPLAIN SELECT * FROM r, (SELECT 5 AS x, y FROM o) v WHERE r.a < v.x;
+SELECT * FROM r LEFT JOIN (SELECT 5 AS x) v ON r.b = 1 WHERE r.a = coalesce(v.x, 12);
+EXPLAIN SELECT * FROM r LEFT JOIN (SELECT 5 AS x) v ON r.b = 1 WHERE r.a = coalesce(v.x, 12);
+SELECT * FROM r JOIN (SELECT * FROM q WHERE a = 1) v ON r.a = v.a;
+EXPLAIN SELECT * FROM r JOIN (SELECT * FROM q WHERE a = 1) v ON r.a = v.a;
+SELECT * FROM r JOIN q ON r.a = q.a AND q.a = 1 LEFT JOIN h ON h.a = r.a;
+EXPLAIN SELECT * FROM r JOIN q ON r.a = q.a AND q.a = 1 LEFT JOIN h ON h.a = r.a;
+SELECT * FROM r JOIN (q JOIN h ON q.a = h.a AND h.a = 1) ON r.a = q.a;
+EXPLAIN SELECT * FROM r JOIN (q JOIN h ON q.a = h.a AND h.a = 1) ON r.a = q.a;
+SELECT * FROM r WHERE a = 12 AND a IN (SELECT a FROM q ORDER BY a LIMIT 2);
+EXPLAIN SELECT * FROM r WHERE a = 12 AND a IN (SELECT a FROM q ORDER BY a LIMIT 2);
+
+-- Contradictions on another column.
+SELECT * FROM r WHERE b BETWEEN 5 AND 3;
+EXPLAIN SELECT * FROM r WHERE b BETWEEN 5 AND 3;
+SELECT * FROM r WHERE b >= 3 AND 3 >= b;
+EXPLAIN SELECT * FROM r WHERE b >= 3 AND 3 >= b;
+SELECT * FROM r WHERE b IS NULL AND b = 3;
+EXPLAIN SELECT * FROM r WHERE b IS NULL AND b = 3;
+
+UPDATE r SET b = v.y FROM (VALUES (1, 7)) v (x, y) WHERE r.a = v.x RETURNING *;
+EXPLAIN UPDATE r SET b = v.y FROM (VALUES (1, 7)) v (x, y) WHERE r.a = v.x RETURNING *;
