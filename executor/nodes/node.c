@@ -55,7 +55,8 @@ void node_rewind(Node *node)
     if (node->passes++ > 0) {
         arena_reset(node->pass_arena);
     }
-    if (node->input != NULL) {
+    /* A LIMIT rewinds its own input, or not: under LIMIT 0 nothing below may be evaluated. */
+    if (node->input != NULL && node->plan->kind != NODE_LIMIT) {
         node_rewind(node->input);
     }
     if (node->methods->rewind != NULL) {

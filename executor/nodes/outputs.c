@@ -119,6 +119,9 @@ static void rewind_limit(Node *node)
         error_raise(node->execution->backend, SQLSTATE_INVALID_ROW_COUNT_IN_LIMIT_CLAUSE,
                     "LIMIT must not be negative");
     }
+    if (limit->to_yield > 0) {
+        node_rewind(node->input);
+    }
 }
 
 static bool next_limit(Node *node)

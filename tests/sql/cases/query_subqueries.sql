@@ -49,3 +49,8 @@ SELECT a FROM n UNION ALL SELECT 1 ORDER BY n.a;
 
 -- EXISTS computes no values, but keeps what decides whether there is a row.
 SELECT EXISTS (SELECT 1 / 0 FROM n ORDER BY 1), EXISTS (SELECT a FROM n OFFSET 4), EXISTS (SELECT DISTINCT 1 FROM n OFFSET 1), EXISTS (SELECT max(a) FROM n WHERE false), EXISTS (SELECT generate_series(1, 0));
+
+-- Nothing below LIMIT 0 is evaluated, not even a condition that reads no row.
+SELECT a FROM n WHERE 1 / (SELECT 0) = 1 LIMIT 0;
+SELECT a FROM n WHERE 1 / (SELECT 0) = 1 ORDER BY a LIMIT 0;
+SELECT g, (SELECT a FROM n WHERE 1 / g = 1 ORDER BY a LIMIT g) FROM generate_series(0, 1) g;
