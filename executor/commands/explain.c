@@ -72,6 +72,11 @@ static ExplainOptions read_options(Backend *backend, const PgQuery__ExplainStmt 
     return options;
 }
 
+void explain_check_options(Backend *backend, const PgQuery__Node *explain)
+{
+    read_options(backend, explain->explain_stmt);
+}
+
 static void add_counters(Backend *backend, Arena *arena, List *lines)
 {
     list_append(arena, lines, "Work:");

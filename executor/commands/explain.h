@@ -3,6 +3,9 @@
 
 #include "planner/cache/plan_cache.h"
 
+/* Raises on an option that is wrong or unsupported, which may be why analysis would fail. */
+void explain_check_options(Backend *backend, const PgQuery__Node *explain);
+
 /*
  * Returns the lines, in `arena`. `explain` is the EXPLAIN statement, for its options, and `cached`
  * is the statement inside it. With ANALYZE the caller advances the command id afterwards.

@@ -1,6 +1,7 @@
 /* statement.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
 #include "frontend/connection/statement.h"
 
+#include "executor/commands/explain.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/names.h"
@@ -138,6 +139,7 @@ static void prepare(ExeclabConnection *connection, ExeclabStatement *statement,
     if (analyze_is_plannable(tree)) {
         prepare_plannable(backend, statement, tree, declared);
     } else if (NODE_IS(tree, EXPLAIN_STMT)) {
+        explain_check_options(backend, tree);
         prepare_explain(backend, statement, declared);
     } else if (NODE_IS(tree, VARIABLE_SHOW_STMT)) {
         NamedType columns[SHOW_MOST_COLUMNS];

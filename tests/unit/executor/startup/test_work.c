@@ -185,6 +185,12 @@ static void test_explain_shows_what_was_pruned(void **state)
                 "  result_relations_built: 1");
 }
 
+static void test_explain_refuses_an_option_before_it_reads_the_statement(void **state)
+{
+    assert_sql_fails(*state, "EXPLAIN (GENERIC_PLAN) SELECT * FROM accounts WHERE id = $1",
+                     SQLSTATE_FEATURE_NOT_SUPPORTED);
+}
+
 static void test_a_join_prunes_on_each_rescan(void **state)
 {
     assert_rows(*state,
@@ -227,6 +233,7 @@ int main(void)
         cmocka_unit_test(test_auto_keeps_replanning_unless_pruning_is_priced),
         cmocka_unit_test(test_a_stale_survivor_makes_the_statement_plan_again),
         cmocka_unit_test(test_explain_shows_what_was_pruned),
+        cmocka_unit_test(test_explain_refuses_an_option_before_it_reads_the_statement),
         cmocka_unit_test(test_a_join_prunes_on_each_rescan),
         cmocka_unit_test(test_in_a_subquery_prunes),
     };
