@@ -1,7 +1,6 @@
 /*
  * system_schema.c: what the system tables hold. In PostgreSQL: postgres.bki. A data directory
  * depends on all that is here, including the order, so a change needs a new format version.
- * Only a field added at the end of a table does not: older rows hold NULL there.
  */
 #include "engine/catalog/system_schema.h"
 
