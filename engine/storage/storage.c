@@ -67,6 +67,11 @@ void storage_attach(Backend *backend)
     page_change_attach(backend);
 }
 
+bool storage_has_log(const Backend *backend)
+{
+    return backend->storage->log != NULL;
+}
+
 uint32_t storage_take_number(Backend *backend, _Atomic uint32_t *next, const char *what)
 {
     uint32_t number = atomic_load(next);

@@ -10,6 +10,7 @@
  */
 void storage_start(Backend *boot, const char *directory);
 void storage_attach(Backend *backend);
+bool storage_has_log(const Backend *backend);
 
 /* CHECKPOINT: returns when one that began after this call has ended. Raises if that failed. */
 void storage_checkpoint(Backend *backend);

@@ -1,5 +1,6 @@
 #include "executor/commands/relations.h"
 
+#include "engine/storage/storage.h"
 #include "engine/transaction/pending_files.h"
 #include "executor/commands/naming.h"
 #include "executor/commands/report.h"
@@ -27,6 +28,9 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
         return NULL;
     }
     target_hold_role(backend, backend->settings.role);
+    if (persistence == PERSISTENCE_UNLOGGED && storage_has_log(backend)) {
+        error_notice(backend, "UNLOGGED has no effect: \"%s\" is logged", name->relname);
+    }
 
     ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
     *relation = (ClassRow){

@@ -70,6 +70,15 @@ static void test_a_directory_in_use_is_refused(void **state)
     close_database(open_database(scratch->path, NULL));
 }
 
+static void test_an_unlogged_table_says_that_it_is_logged(void **state)
+{
+    const Scratch *scratch = *state;
+    Client *client = open_database(scratch->path, NULL);
+    run_sql(client, "CREATE UNLOGGED TABLE draft (id int)");
+    assert_string_equal(take_notices(client), "UNLOGGED has no effect: \"draft\" is logged");
+    close_database(client);
+}
+
 static void test_a_foreign_directory_is_refused(void **state)
 {
     const Scratch *scratch = *state;
@@ -266,6 +275,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         SCRATCH_TEST(test_a_directory_in_use_is_refused),
+        SCRATCH_TEST(test_an_unlogged_table_says_that_it_is_logged),
         SCRATCH_TEST(test_a_foreign_directory_is_refused),
         SCRATCH_TEST(test_a_newer_format_is_refused),
         SCRATCH_TEST(test_a_damaged_checkpoint_is_refused),
