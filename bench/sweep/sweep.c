@@ -40,7 +40,7 @@ typedef struct Sweeper {
     Arena *arena; /* Holds the databases. */
     Sweep *sweep;
     const Effort *effort;
-    Trial *trials;
+    Trial *trials; /* By curve, then by size. */
     int trial_count;
     List stages;
 } Sweeper;
@@ -159,27 +159,42 @@ static void run_on_fresh_database(Sweeper *sweeper, Trial *trial, uint64_t seed)
     arena_destroy(trial->stage->database->arena);
 }
 
+static const int *random_order(Arena *arena, int count, uint64_t *state)
+{
+    int *order = ARENA_NEW_ARRAY(arena, int, count);
+    for (int i = 1; i < count; i++) {
+        int other = (int)(random_next(state) % (uint64_t)(i + 1));
+        order[i] = order[other];
+        order[other] = i;
+    }
+    return order;
+}
+
+static void run_trial(Sweeper *sweeper, Trial *trial, uint64_t seed)
+{
+    if (sweeper->sweep->experiment->mode == MODE_REPEAT) {
+        record_sample(trial,
+                      (Ration){.nanoseconds = sweeper->effort->slice_nanoseconds, .seed = seed});
+    } else {
+        run_on_fresh_database(sweeper, trial, seed);
+    }
+}
+
+/* A curve's points follow one another, so that a drift does not bend the curve. */
 static void run_round(Sweeper *sweeper, int round)
 {
     const Sweep *sweep = sweeper->sweep;
-    uint64_t seed = random_derive(sweep->options->seed, round);
-    uint64_t shuffle_state = seed;
-    for (int i = sweeper->trial_count - 1; i > 0; i--) {
-        int other = (int)(random_next(&shuffle_state) % (uint64_t)(i + 1));
-        Trial swapped = sweeper->trials[i];
-        sweeper->trials[i] = sweeper->trials[other];
-        sweeper->trials[other] = swapped;
-    }
-
     const char *doing = arena_format(sweeper->arena, "round %d of %d", round + 1, sweep->rounds);
-    for (int i = 0; i < sweeper->trial_count && !program_is_interrupted(); i++) {
-        Trial *trial = &sweeper->trials[i];
-        show_progress(sweeper, doing, trial->point);
-        if (sweep->experiment->mode == MODE_REPEAT) {
-            record_sample(
-                trial, (Ration){.nanoseconds = sweeper->effort->slice_nanoseconds, .seed = seed});
-        } else {
-            run_on_fresh_database(sweeper, trial, seed);
+    uint64_t seed = random_derive(sweep->options->seed, round);
+    uint64_t order_state = seed;
+
+    const int *curves = random_order(sweeper->arena, sweep->curves.count, &order_state);
+    for (int curve = 0; curve < sweep->curves.count; curve++) {
+        const int *sizes = random_order(sweeper->arena, sweep->size_count, &order_state);
+        for (int size = 0; size < sweep->size_count && !program_is_interrupted(); size++) {
+            Trial *trial = &sweeper->trials[curves[curve] * sweep->size_count + sizes[size]];
+            show_progress(sweeper, doing, trial->point);
+            run_trial(sweeper, trial, seed);
         }
     }
 }
