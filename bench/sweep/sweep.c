@@ -1,6 +1,6 @@
 /*
  * sweep.c: the order in which points are measured. Every round visits every point once, in seeded
- * random order and with the same keys, so that a drift in the machine's speed falls on all alike.
+ * random order, so that a drift in the machine's speed falls on all alike.
  */
 #include "bench/base/program.h"
 #include "bench/base/random.h"
@@ -170,9 +170,18 @@ static const int *random_order(Arena *arena, int count, uint64_t *state)
     return order;
 }
 
-static void run_trial(Sweeper *sweeper, Trial *trial, uint64_t seed)
+/*
+ * Every curve gets the same sets of keys, but each in another round. Otherwise one that shares its
+ * database would find its rows in the processor's cache, left there by the curve before.
+ */
+static void run_trial(Sweeper *sweeper, int curve, int size, int round)
 {
-    if (sweeper->sweep->experiment->mode == MODE_REPEAT) {
+    const Sweep *sweep = sweeper->sweep;
+    Trial *trial = &sweeper->trials[curve * sweep->size_count + size];
+    uint64_t seed = random_derive(sweep->options->seed, (round + curve) % sweep->rounds);
+    show_progress(sweeper, arena_format(sweeper->arena, "round %d of %d", round + 1, sweep->rounds),
+                  trial->point);
+    if (sweep->experiment->mode == MODE_REPEAT) {
         record_sample(trial,
                       (Ration){.nanoseconds = sweeper->effort->slice_nanoseconds, .seed = seed});
     } else {
@@ -184,17 +193,12 @@ static void run_trial(Sweeper *sweeper, Trial *trial, uint64_t seed)
 static void run_round(Sweeper *sweeper, int round)
 {
     const Sweep *sweep = sweeper->sweep;
-    const char *doing = arena_format(sweeper->arena, "round %d of %d", round + 1, sweep->rounds);
-    uint64_t seed = random_derive(sweep->options->seed, round);
-    uint64_t order_state = seed;
-
+    uint64_t order_state = random_derive(sweep->options->seed, round);
     const int *curves = random_order(sweeper->arena, sweep->curves.count, &order_state);
-    for (int curve = 0; curve < sweep->curves.count; curve++) {
+    for (int i = 0; i < sweep->curves.count; i++) {
         const int *sizes = random_order(sweeper->arena, sweep->size_count, &order_state);
-        for (int size = 0; size < sweep->size_count && !program_is_interrupted(); size++) {
-            Trial *trial = &sweeper->trials[curves[curve] * sweep->size_count + sizes[size]];
-            show_progress(sweeper, doing, trial->point);
-            run_trial(sweeper, trial, seed);
+        for (int j = 0; j < sweep->size_count && !program_is_interrupted(); j++) {
+            run_trial(sweeper, curves[i], sizes[j], round);
         }
     }
 }
