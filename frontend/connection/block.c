@@ -3,7 +3,7 @@
 
 #include "engine/base/setting_text.h"
 #include "engine/transaction/transaction.h"
-#include "executor/commands/report.h"
+#include "executor/commands/common/reporting.h"
 #include "frontend/connection/commit.h"
 #include "planner/parse/nodes.h"
 

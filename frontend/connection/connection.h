@@ -3,7 +3,7 @@
 
 #include "engine/base/backend.h"
 #include "engine/base/list.h"
-#include "executor/commands/copy.h"
+#include "executor/commands/copy/copy_statement.h"
 #include "frontend/execlab.h"
 
 #include <pthread.h>

@@ -2,7 +2,7 @@
 #include "frontend/connection/dispatch.h"
 
 #include "executor/commands/command.h"
-#include "executor/commands/explain.h"
+#include "executor/commands/explain/explain.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/standalone.h"

@@ -1,7 +1,7 @@
 /* statement.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
 #include "frontend/connection/statement.h"
 
-#include "executor/commands/explain.h"
+#include "executor/commands/explain/explain.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/names.h"

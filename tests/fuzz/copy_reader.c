@@ -2,7 +2,7 @@
  * copy_reader.c: feeds COPY's reader any bytes, the first of which picks the format. Besides not
  * crashing, it must give the same records however the input is cut into pieces.
  */
-#include "executor/commands/copy_reader.h"
+#include "executor/commands/copy/copy_reader.h"
 
 #include "engine/base/text_buffer.h"
 

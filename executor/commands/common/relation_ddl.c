@@ -1,0 +1,167 @@
+#include "executor/commands/common/relation_ddl.h"
+
+#include "engine/storage/storage.h"
+#include "engine/transaction/pending_files.h"
+#include "executor/commands/common/naming.h"
+#include "executor/commands/common/reporting.h"
+#include "executor/commands/common/rows.h"
+#include "executor/commands/common/target.h"
+
+#include <stdlib.h>
+
+enum {
+    LOWEST_FILL_FACTOR = 10,
+    HIGHEST_FILL_FACTOR = 100,
+};
+
+ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
+                            bool may_skip)
+{
+    Persistence persistence = (Persistence)name->relpersistence[0];
+    if (persistence == PERSISTENCE_UNLOGGED && kind == RELATION_PARTITIONED_TABLE) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "partitioned tables cannot be unlogged");
+    }
+    RelationName full_name = target_name(backend, name);
+    Oid schema = schema_for_creation(backend, &full_name, &persistence);
+    if (may_skip && !naming_is_free(backend, schema, name->relname, true)) {
+        return NULL;
+    }
+    target_hold_role(backend, backend->settings.role);
+    if (persistence == PERSISTENCE_UNLOGGED && storage_has_log(backend)) {
+        error_notice(backend, "UNLOGGED has no effect: \"%s\" is logged", name->relname);
+    }
+
+    ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
+    *relation = (ClassRow){
+        .name = name->relname,
+        .schema = schema,
+        .owner = backend->settings.role,
+        .kind = kind,
+        .persistence = persistence,
+    };
+    return relation;
+}
+
+ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
+                                   RelationKind kind)
+{
+
+    ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
+    *relation = (ClassRow){
+        .name = name,
+        .schema = table->schema,
+        .owner = table->owner,
+        .kind = kind,
+        .persistence = table->persistence,
+    };
+    return relation;
+}
+
+void relations_create(Backend *backend, ClassRow *relation)
+{
+    naming_is_free(backend, relation->schema, relation->name, false);
+    relation->oid = catalog_new_oid(backend);
+    lock_relation(backend, relation->oid, LOCK_ACCESS_EXCLUSIVE);
+    if (relation->kind != RELATION_PARTITIONED_TABLE &&
+        relation->kind != RELATION_PARTITIONED_INDEX) {
+        relation->file = pending_files_create(backend);
+    }
+    catalog_insert(backend, PG_CLASS, relation);
+}
+
+void relations_replace_file(Backend *backend, ClassRow *relation)
+{
+    pending_files_drop_at_commit(backend, relation->file);
+    relation->file = pending_files_create(backend);
+    catalog_update(backend, PG_CLASS, relation);
+}
+
+void relations_replace_files(Backend *backend, Oid table)
+{
+    ClassRow *relation = rows_class(backend, table);
+    if (relation->kind == RELATION_PARTITIONED_TABLE) {
+        return;
+    }
+    relations_replace_file(backend, relation);
+    List indexes = rows_list(backend, INDEX_BY_TABLE, table);
+    list_for_each (const IndexRow, index, &indexes) {
+        lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
+        relations_replace_file(backend, rows_class(backend, index->oid));
+    }
+}
+
+static int read_fill_factor(Backend *backend, const PgQuery__DefElem *option)
+{
+    const char *text = option->arg == NULL ? "true" : node_option_string(backend, option);
+    char *end = NULL;
+    long percentage = strtol(text, &end, 10);
+    if (end == text || *end != '\0') {
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "invalid value for integer option \"fillfactor\": %s", text);
+    }
+    if (percentage < LOWEST_FILL_FACTOR || percentage > HIGHEST_FILL_FACTOR) {
+        report_error(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                     "Valid values are between \"10\" and \"100\".", NULL,
+                     "value %s out of bounds for option \"fillfactor\"", text);
+    }
+    return (int)percentage;
+}
+
+/* There is no autovacuum to tune, and no table has OIDs. */
+static bool changes_nothing(Backend *backend, const PgQuery__DefElem *option)
+{
+    if (strcmp(option->defname, "oids") == 0) {
+        return !node_option_boolean(backend, option);
+    }
+    return strncmp(option->defname, "autovacuum_", strlen("autovacuum_")) == 0;
+}
+
+void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
+                            size_t count, bool is_reset)
+{
+    if (count > 0 && !is_reset && relation->kind == RELATION_PARTITIONED_TABLE) {
+        report_error(backend, SQLSTATE_WRONG_OBJECT_TYPE, NULL,
+                     "Specify storage parameters for its leaf partitions instead.",
+                     "cannot specify storage parameters for a partitioned table");
+    }
+    for (size_t i = 0; i < count; i++) {
+        const PgQuery__DefElem *option = options[i]->def_elem;
+        if (strcmp(option->defname, "fillfactor") == 0) {
+            relation->fill_factor = is_reset ? 0 : read_fill_factor(backend, option);
+        } else if (!changes_nothing(backend, option)) {
+            error_unsupported(backend, "the storage parameter \"%s\"", option->defname);
+        }
+    }
+}
+
+void relations_check_access_method(Backend *backend, const char *name, const char *only_method)
+{
+    if (name[0] != '\0' && strcmp(name, only_method) != 0) {
+        error_unsupported(backend, "the access method \"%s\"", name);
+    }
+}
+
+void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
+{
+    if (relation->owner == owner) {
+        return;
+    }
+    privileges_change_owner(backend, relation->oid, relation->owner, owner);
+    relation->owner = owner;
+    catalog_update(backend, PG_CLASS, relation);
+
+    List indexes = rows_list(backend, INDEX_BY_TABLE, relation->oid);
+    list_for_each (const IndexRow, index, &indexes) {
+        lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
+        relations_change_owner(backend, rows_class(backend, index->oid), owner);
+    }
+    List sequences = rows_list(backend, SEQUENCE_BY_TABLE, relation->oid);
+    list_for_each (const SequenceRow, sequence, &sequences) {
+        lock_relation(backend, sequence->oid, LOCK_ACCESS_EXCLUSIVE);
+        ClassRow *row = rows_find(backend, CLASS_BY_OID, sequence->oid);
+        if (row != NULL) {
+            relations_change_owner(backend, row, owner);
+        }
+    }
+}

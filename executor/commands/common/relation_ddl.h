@@ -1,0 +1,35 @@
+/* relation_ddl.h: what tables, indexes and sequences have in common: a pg_class row and a file. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+/*
+ * A row for a relation of that name, owned by the current role, in a schema where it may create.
+ * NULL, after a notice, if the name is taken and `may_skip`.
+ */
+ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
+                            bool may_skip);
+
+/* A row for an index or a sequence that belongs to the table.  */
+ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
+                                   RelationKind kind);
+
+/* Locks and inserts it, with a new OID and, unless it is partitioned, a file. May raise 42P07. */
+void relations_create(Backend *backend, ClassRow *relation);
+
+/* Swaps the file for an empty one. A rollback swaps it back. */
+void relations_replace_file(Backend *backend, ClassRow *relation);
+
+/* The same for a table and each of its indexes. A partitioned table has no files. */
+void relations_replace_files(Backend *backend, Oid table);
+
+/* Applies the options of WITH (...) or SET (...), or those of RESET (...), to the row. */
+void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
+                            size_t count, bool is_reset);
+
+/* Raises unless the name is empty or `only_method`. */
+void relations_check_access_method(Backend *backend, const char *name, const char *only_method);
+
+/* ALTER ... OWNER TO. A table's indexes and sequences follow it, but not its partitions. */
+void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner);

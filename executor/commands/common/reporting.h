@@ -1,0 +1,20 @@
+/* reporting.h: the shapes of error and notice that commands share. */
+#pragma once
+
+#include "engine/base/backend.h"
+
+/* As error_raise. The detail and the hint may be NULL. */
+_Noreturn void report_error(Backend *backend, const char *sqlstate, const char *detail,
+                            const char *hint, const char *format, ...) PRINTF_FORMAT(5, 6);
+
+/* Each raises, or under IF [NOT] EXISTS sends the message as a notice that ends in "skipping". */
+void report_missing(Backend *backend, bool may_skip, const char *sqlstate, const char *format, ...)
+    PRINTF_FORMAT(4, 5);
+void report_duplicate(Backend *backend, bool may_skip, const char *sqlstate, const char *format,
+                      ...) PRINTF_FORMAT(4, 5);
+
+void report_warning(Backend *backend, const char *sqlstate, const char *format, ...)
+    PRINTF_FORMAT(3, 4);
+
+/* Raises 42P16 for an ONLY that would leave the partitions unlike their parent. */
+_Noreturn void report_needless_only(Backend *backend, const char *message);

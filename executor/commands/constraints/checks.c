@@ -1,0 +1,291 @@
+#include "executor/commands/constraints/checks.h"
+
+#include "engine/expression/tree.h"
+#include "executor/commands/common/naming.h"
+#include "executor/commands/common/rows.h"
+#include "executor/commands/common/table_reader.h"
+#include "executor/commands/constraints/constraint_ddl.h"
+#include "executor/commands/tables/columns.h"
+#include "planner/analyze/standalone.h"
+
+static const Expression *condition_of(Backend *backend, const ConstraintRow *check)
+{
+    return expression_deserialize(backend, backend->arena, check->condition);
+}
+
+static void validate_check(Backend *backend, const ClassRow *table, const ConstraintRow *check)
+{
+    const Expression *condition = condition_of(backend, check);
+    TableReader *reader = table_reader_open(backend, table);
+    while (table_reader_next(reader)) {
+        Value verdict = expression_evaluate(condition, &reader->evaluation);
+        if (!verdict.is_null && !value_is_true(verdict)) {
+            error_raise(backend, SQLSTATE_CHECK_VIOLATION,
+                        "check constraint \"%s\" of relation \"%s\" is violated by some row",
+                        check->name, table->name);
+        }
+    }
+}
+
+static void validate_not_null(Backend *backend, const ClassRow *table, int column)
+{
+    TableReader *reader = table_reader_open(backend, table);
+    while (table_reader_next(reader)) {
+        if (reader->row[column].is_null) {
+            error_raise(backend, SQLSTATE_NOT_NULL_VIOLATION,
+                        "column \"%s\" of relation \"%s\" contains null values",
+                        reader->relation->shape->columns[column].name, table->name);
+        }
+    }
+}
+
+void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *constraint)
+{
+    if (constraint->kind == CONSTRAINT_CHECK) {
+        validate_check(backend, table, constraint);
+    } else {
+        validate_not_null(backend, table, constraint->columns.numbers[0]);
+    }
+}
+
+/* Stores a new constraint, and hands it to the table's partitions. */
+static void establish(Backend *backend, const ClassRow *table, ConstraintRow *constraint)
+{
+    if (constraint->is_validated) {
+        checks_validate(backend, table, constraint);
+    }
+    if (constraint->kind == CONSTRAINT_NOT_NULL) {
+        AttributeRow *column = rows_column(backend, table->oid, constraint->columns.numbers[0]);
+        column->is_not_null = true;
+        catalog_update(backend, PG_ATTRIBUTE, column);
+    } else {
+        columns_record_dependencies(backend, constraint->oid, NO_COLUMN,
+                                    condition_of(backend, constraint));
+    }
+    catalog_insert(backend, PG_CONSTRAINT, constraint);
+
+    List edges = inheritance_below(backend, table, LOCK_ACCESS_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        checks_inherit(backend, edge, constraint);
+    }
+}
+
+typedef struct Renumbering {
+    Arena *arena;
+    const int *column_map;
+} Renumbering;
+
+static const Expression *renumber_column(const Expression *node, void *context)
+{
+    const Renumbering *renumbering = context;
+    if (node->kind != EXPRESSION_COLUMN || node->column.number < 0) {
+        return NULL;
+    }
+    return expression_column(renumbering->arena, node->type, 0,
+                             renumbering->column_map[node->column.number]);
+}
+
+static const Expression *condition_for_partition(Backend *backend, const Inheritance *edge,
+                                                 const ConstraintRow *check)
+{
+    Renumbering renumbering = {backend->arena, edge->column_map};
+    return expression_replace(backend->arena, condition_of(backend, check), renumber_column,
+                              &renumbering);
+}
+
+static ConstraintRow *copy_for_partition(Backend *backend, const Inheritance *edge,
+                                         const ConstraintRow *original)
+{
+    ConstraintRow *copy = inheritance_copy_constraint(backend, edge, original);
+    if (original->kind == CONSTRAINT_CHECK) {
+        const Expression *condition = condition_for_partition(backend, edge, original);
+        copy->condition = expression_serialize(backend, backend->arena, condition);
+    }
+    return copy;
+}
+
+ConstraintRow *checks_find_not_null(Backend *backend, Oid table, int column)
+{
+    if (!rows_column(backend, table, column)->is_not_null) {
+        return NULL;
+    }
+    List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table);
+    list_for_each (ConstraintRow, constraint, &constraints) {
+        if (constraint->kind == CONSTRAINT_NOT_NULL && constraint->columns.numbers[0] == column) {
+            return constraint;
+        }
+    }
+    return NULL;
+}
+
+/* A NOT NULL is known by its column, and a CHECK by its name. */
+static ConstraintRow *find_counterpart(Backend *backend, const Inheritance *edge,
+                                       const ConstraintRow *original)
+{
+    if (original->kind == CONSTRAINT_NOT_NULL) {
+        int column = edge->column_map[original->columns.numbers[0]];
+        return checks_find_not_null(backend, edge->partition->oid, column);
+    }
+    return rows_find_constraint(backend, edge->partition->oid, original->name);
+}
+
+static bool has_condition(Backend *backend, const ConstraintRow *constraint,
+                          const Expression *condition)
+{
+    return constraint->kind == CONSTRAINT_CHECK &&
+           expression_equal(condition_of(backend, constraint), condition);
+}
+
+static void require_as_valid(Backend *backend, const Inheritance *edge,
+                             const ConstraintRow *original, const ConstraintRow *counterpart)
+{
+    if (original->is_validated && !counterpart->is_validated) {
+        error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION,
+                    "constraint \"%s\" conflicts with NOT VALID constraint on child table \"%s\"",
+                    original->name, edge->partition->name);
+    }
+}
+
+void checks_inherit(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
+{
+    ConstraintRow *counterpart = find_counterpart(backend, edge, original);
+    if (counterpart == NULL) {
+        establish(backend, edge->partition, copy_for_partition(backend, edge, original));
+        return;
+    }
+    if (original->kind == CONSTRAINT_NOT_NULL) {
+        /* It stays local, and so outlives the parent's. */
+        counterpart->parent = original->oid;
+        catalog_update(backend, PG_CONSTRAINT, counterpart);
+        return;
+    }
+    if (!has_condition(backend, counterpart, condition_for_partition(backend, edge, original))) {
+        naming_check_constraint(backend, edge->partition, original->name);
+    }
+    require_as_valid(backend, edge, original, counterpart);
+    error_notice(backend, "merging constraint \"%s\" with inherited definition", original->name);
+    inheritance_link_constraint(backend, counterpart, original->oid);
+}
+
+void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
+{
+    ConstraintRow *counterpart = find_counterpart(backend, edge, original);
+    if (original->kind == CONSTRAINT_NOT_NULL) {
+        if (counterpart == NULL) {
+            error_raise(backend, SQLSTATE_DATATYPE_MISMATCH,
+                        "column \"%s\" in child table \"%s\" must be marked NOT NULL",
+                        rows_column(backend, original->table, original->columns.numbers[0])->name,
+                        edge->partition->name);
+        }
+    } else if (counterpart == NULL || counterpart->kind != CONSTRAINT_CHECK) {
+        error_raise(backend, SQLSTATE_DATATYPE_MISMATCH, "child table is missing constraint \"%s\"",
+                    original->name);
+    } else if (!has_condition(backend, counterpart,
+                              condition_for_partition(backend, edge, original))) {
+        error_raise(backend, SQLSTATE_DATATYPE_MISMATCH,
+                    "child table \"%s\" has different definition for check constraint \"%s\"",
+                    edge->partition->name, original->name);
+    }
+    require_as_valid(backend, edge, original, counterpart);
+    inheritance_link_constraint(backend, counterpart, original->oid);
+}
+
+Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
+{
+    ConstraintRow *copy = copy_for_partition(backend, edge, original);
+    copy->parent = INVALID_OID;
+    copy->is_local = true;
+    copy->is_validated = true;
+    establish(backend, edge->partition, copy);
+    return copy->oid;
+}
+
+void checks_add_not_null(Backend *backend, const ClassRow *table, int column, const char *name)
+{
+    ConstraintRow *existing = checks_find_not_null(backend, table->oid, column);
+    if (existing != NULL) {
+        if (!existing->is_local) {
+            existing->is_local = true;
+            catalog_update(backend, PG_CONSTRAINT, existing);
+        }
+        return;
+    }
+    ColumnList columns = {arena_copy(backend->arena, &column, sizeof(column)), 1};
+    if (name == NULL) {
+        name = naming_choose(backend, table, columns, "not_null", NAME_OF_CONSTRAINT);
+    }
+    establish(backend, table,
+              constraints_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
+}
+
+void checks_declare_not_null(Backend *backend, const ClassRow *table, int column, const char *name)
+{
+    ConstraintRow *inherited = checks_find_not_null(backend, table->oid, column);
+    if (inherited != NULL && (name == NULL || strcmp(name, inherited->name) != 0)) {
+        inherited->name = name != NULL ? name
+                                       : naming_choose(backend, table, inherited->columns,
+                                                       "not_null", NAME_OF_CONSTRAINT);
+        naming_check_constraint(backend, table, inherited->name);
+        catalog_update(backend, PG_CONSTRAINT, inherited);
+    }
+    checks_add_not_null(backend, table, column, name);
+}
+
+static const Expression *analyze_condition(Backend *backend, const ClassRow *table,
+                                           const PgQuery__Node *tree)
+{
+    List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
+    NamedType *types = ARENA_NEW_ARRAY(backend->arena, NamedType, columns.count);
+    list_for_each (const AttributeRow, column, &columns) {
+        types[column->number] = (NamedType){column->is_dropped ? NULL : column->name, column->type};
+    }
+    return analyze_check(backend, backend->arena, tree, table->name, types, columns.count);
+}
+
+typedef struct ColumnsRead {
+    Arena *arena;
+    int *numbers;
+    int count;
+    int capacity;
+} ColumnsRead;
+
+static bool note_column(const Expression *node, void *context)
+{
+    ColumnsRead *read = context;
+    if (node->kind == EXPRESSION_COLUMN && node->column.number >= 0 &&
+        !column_list_contains((ColumnList){read->numbers, read->count}, node->column.number)) {
+        read->numbers =
+            arena_grow_array(read->arena, read->numbers, read->count, &read->capacity, sizeof(int));
+        read->numbers[read->count++] = node->column.number;
+    }
+    return false;
+}
+
+void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
+                bool recurses, bool is_new_table)
+{
+    const Expression *condition = analyze_condition(backend, table, clause->raw_expr);
+    ColumnsRead read = {.arena = backend->arena};
+    expression_visit(condition, note_column, &read);
+    ColumnList columns = {read.numbers, read.count};
+
+    const char *name = node_optional_string(clause->conname);
+    if (name == NULL) {
+        ColumnList in_name = columns.count == 1 ? columns : (ColumnList){0};
+        name = naming_choose(backend, table, in_name, "check", NAME_OF_CONSTRAINT);
+    }
+    const ConstraintRow *namesake = rows_find_constraint(backend, table->oid, name);
+    if (is_new_table && namesake != NULL && !namesake->is_local &&
+        has_condition(backend, namesake, condition)) {
+        error_notice(backend, "merging constraint \"%s\" with inherited definition", name);
+        return;
+    }
+    ConstraintRow *check = constraints_propose(backend, table, CONSTRAINT_CHECK, name, columns);
+    if (!recurses && rows_has_partitions(backend, table)) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                    "constraint must be added to child tables too");
+    }
+    check->condition = expression_serialize(backend, backend->arena, condition);
+    check->is_validated = is_new_table || !clause->skip_validation;
+    establish(backend, table, check);
+}

@@ -1,0 +1,224 @@
+#include "executor/commands/constraints/constraint_ddl.h"
+
+#include "engine/catalog/partition_tree.h"
+#include "executor/commands/common/naming.h"
+#include "executor/commands/common/relation_ddl.h"
+#include "executor/commands/common/reporting.h"
+#include "executor/commands/common/rows.h"
+#include "executor/commands/constraints/checks.h"
+#include "executor/commands/constraints/foreign_key_ddl.h"
+#include "executor/commands/constraints/index_ddl.h"
+#include "executor/commands/objects/removal.h"
+
+void constraints_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
+                               const char *column)
+{
+    ConstraintClause clause = {node, column};
+    list_append(arena, clauses, arena_copy(arena, &clause, sizeof(clause)));
+}
+
+List constraints_column_names(Arena *arena, const ConstraintClause *clause,
+                              PgQuery__Node *const *nodes, size_t count)
+{
+    List names = node_strings(arena, nodes, count);
+    if (count == 0) {
+        list_append(arena, &names, clause->column);
+    }
+    return names;
+}
+
+ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
+                                   const char *name, ColumnList columns)
+{
+    naming_check_constraint(backend, table, name);
+    ConstraintRow *constraint = ARENA_NEW(backend->arena, ConstraintRow);
+    *constraint = (ConstraintRow){
+        .oid = catalog_new_oid(backend),
+        .name = name,
+        .schema = table->schema,
+        .kind = kind,
+        .table = table->oid,
+        .columns = columns,
+        .is_local = true,
+        .is_validated = true,
+    };
+    return constraint;
+}
+
+static IndexDefinition *read_key(Backend *backend, const ClassRow *table,
+                                 const ConstraintClause *clause, bool recurses)
+{
+    const PgQuery__Constraint *node = clause->node;
+    bool is_primary = node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
+    List names = constraints_column_names(backend->arena, clause, node->keys, node->n_keys);
+    ColumnList columns = indexes_find_columns(backend, table, &names, " named in key");
+    int repeat = column_list_find_repeat(columns);
+    if (repeat >= 0) {
+        error_raise_at(backend, node->location, SQLSTATE_DUPLICATE_COLUMN,
+                       "column \"%s\" appears twice in %s constraint",
+                       (const char *)names.items[repeat], is_primary ? "primary key" : "unique");
+    }
+    IndexDefinition *key = ARENA_NEW(backend->arena, IndexDefinition);
+    *key = (IndexDefinition){
+        .name = node_optional_string(node->conname),
+        .columns = columns,
+        .role = is_primary ? INDEX_ROLE_PRIMARY_KEY : INDEX_ROLE_UNIQUE_CONSTRAINT,
+        .fill_factor = indexes_read_fill_factor(backend, node->options, node->n_options),
+        .recurses = recurses,
+    };
+    return key;
+}
+
+/* A UNIQUE on the columns of an earlier key adds nothing, except perhaps a name. */
+static void append_key(Arena *arena, List *keys, const IndexDefinition *key)
+{
+    list_for_each (IndexDefinition, earlier, keys) {
+        if (key->role == INDEX_ROLE_UNIQUE_CONSTRAINT &&
+            column_list_equal(earlier->columns, key->columns)) {
+            earlier->name = earlier->name == NULL ? key->name : earlier->name;
+            return;
+        }
+    }
+    list_append(arena, keys, key);
+}
+
+static List clauses_of_type(Arena *arena, const List *clauses, PgQuery__ConstrType type)
+{
+    List chosen = {0};
+    list_for_each (const ConstraintClause, clause, clauses) {
+        if (clause->node->contype == type) {
+            list_append(arena, &chosen, clause);
+        }
+    }
+    return chosen;
+}
+
+void constraints_add(Backend *backend, const ClassRow *table, const List *clauses, bool recurses,
+                     bool is_new_table)
+{
+    Arena *arena = backend->arena;
+    List checks = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_CHECK);
+    list_for_each (const ConstraintClause, clause, &checks) {
+        checks_add(backend, table, clause->node, recurses, is_new_table);
+    }
+
+    List key_clauses = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY);
+    List uniques = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE);
+    list_append_all(arena, &key_clauses, &uniques);
+    List keys = {0};
+    list_for_each (const ConstraintClause, clause, &key_clauses) {
+        append_key(arena, &keys, read_key(backend, table, clause, recurses));
+    }
+    list_for_each (const IndexDefinition, key, &keys) {
+        indexes_add_key(backend, table, key);
+    }
+
+    List foreign_keys = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN);
+    list_for_each (const ConstraintClause, clause, &foreign_keys) {
+        foreign_keys_add(backend, table, clause, recurses, is_new_table);
+    }
+}
+
+ConstraintRow *constraints_require(Backend *backend, const ClassRow *table, const char *name,
+                                   bool may_skip)
+{
+    ConstraintRow *constraint = rows_find_constraint(backend, table->oid, name);
+    if (constraint == NULL) {
+        report_missing(backend, may_skip, SQLSTATE_UNDEFINED_OBJECT,
+                       "constraint \"%s\" of relation \"%s\" does not exist", name, table->name);
+    }
+    return constraint;
+}
+
+void constraints_validate(Backend *backend, ConstraintRow *constraint)
+{
+    if (constraint->is_validated) {
+        return;
+    }
+    const ClassRow *table = rows_class(backend, constraint->table);
+    if (constraint->kind == CONSTRAINT_CHECK) {
+        checks_validate(backend, table, constraint);
+    } else if (!constraint->is_referenced_copy) {
+        foreign_keys_validate(backend, table, constraint);
+    }
+    constraint->is_validated = true;
+    catalog_update(backend, PG_CONSTRAINT, constraint);
+
+    List copies = rows_list(backend, CONSTRAINT_BY_PARENT, constraint->oid);
+    list_for_each (const ConstraintRow, listed, &copies) {
+        lock_relation(backend, listed->table, LOCK_SHARE_UPDATE_EXCLUSIVE);
+        ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
+        if (copy != NULL) {
+            constraints_validate(backend, copy);
+        }
+    }
+}
+
+static void check_may_hold_nulls(Backend *backend, const ClassRow *table, int number)
+{
+    const AttributeRow *column = rows_column(backend, table->oid, number);
+    const IndexRow *primary_key = indexes_find_primary(backend, table->oid);
+    if (primary_key != NULL && column_list_contains(primary_key->columns, number)) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key",
+                    column->name);
+    }
+    if (column->identity != IDENTITY_NONE) {
+        error_raise(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
+                    "column \"%s\" of relation \"%s\" is an identity column", column->name,
+                    table->name);
+    }
+}
+
+/* Drops a CHECK or a NOT NULL, and those of its copies that no partition declared itself. */
+static void drop_check(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
+                       bool recurses)
+{
+    if (constraint->kind == CONSTRAINT_NOT_NULL) {
+        check_may_hold_nulls(backend, table, constraint->columns.numbers[0]);
+        AttributeRow *column = rows_column(backend, table->oid, constraint->columns.numbers[0]);
+        column->is_not_null = false;
+        catalog_update(backend, PG_ATTRIBUTE, column);
+    }
+    List copies = rows_list(backend, CONSTRAINT_BY_PARENT, constraint->oid);
+    list_for_each (const ConstraintRow, listed, &copies) {
+        lock_relation(backend, listed->table, LOCK_ACCESS_EXCLUSIVE);
+        ConstraintRow *copy = rows_get(backend, CONSTRAINT_BY_OID, listed->oid);
+        if (recurses && !copy->is_local) {
+            drop_check(backend, rows_class(backend, copy->table), copy, true);
+        } else {
+            inheritance_link_constraint(backend, copy, INVALID_OID);
+        }
+    }
+    removal_drop_constraint(backend, constraint->oid);
+}
+
+static void drop_key(Backend *backend, const ConstraintRow *key, bool cascades)
+{
+    /* The key is the table's own, but a unique index above may have adopted its index. */
+    Oid parent_index = partition_tree_parent(backend, key->index);
+    if (parent_index != INVALID_OID) {
+        removal_raise_required(
+            backend, removal_describe_relation(backend, rows_class(backend, key->index)),
+            removal_describe_relation(backend, rows_class(backend, parent_index)));
+    }
+    Removal removal = {.backend = backend, .cascades = cascades};
+    removal_drop_index(&removal, key->index);
+    removal_finish(&removal, removal_describe_constraint(backend, key));
+}
+
+void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
+                      bool recurses, bool cascades)
+{
+    if (constraint->parent != INVALID_OID) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                    "cannot drop inherited constraint \"%s\" of relation \"%s\"", constraint->name,
+                    table->name);
+    }
+    if (constraint->kind == CONSTRAINT_CHECK || constraint->kind == CONSTRAINT_NOT_NULL) {
+        drop_check(backend, table, constraint, recurses);
+    } else if (constraint->kind == CONSTRAINT_FOREIGN_KEY) {
+        removal_drop_constraint(backend, constraint->oid);
+    } else {
+        drop_key(backend, constraint, cascades);
+    }
+}

@@ -1,0 +1,39 @@
+/* constraint_ddl.h: what all kinds of constraint share: their clauses, VALIDATE and DROP. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+typedef struct ConstraintClause {
+    const PgQuery__Constraint *node;
+    const char *column; /* The column whose definition it is part of, or NULL. */
+} ConstraintClause;
+
+void constraints_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
+                               const char *column);
+
+/* The names that the clause lists in `nodes`, or else its own column's. */
+List constraints_column_names(Arena *arena, const ConstraintClause *clause,
+                              PgQuery__Node *const *nodes, size_t count);
+
+/*
+ * Adds the CHECK, PRIMARY KEY, UNIQUE and FOREIGN KEY clauses of one table or column definition in
+ * that order, so that a table can reference itself. `recurses` is false under ONLY.
+ */
+void constraints_add(Backend *backend, const ClassRow *table, const List *clauses, bool recurses,
+                     bool is_new_table);
+
+/* A valid, local row with a new OID, for the caller to insert. Raises if the name is taken. */
+ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
+                                   const char *name, ColumnList columns);
+
+/* By name. If there is none, raises 42704, or sends a notice and gives NULL if `may_skip`. */
+ConstraintRow *constraints_require(Backend *backend, const ClassRow *table, const char *name,
+                                   bool may_skip);
+
+/* Checks the rows against a NOT VALID constraint and its copies, and marks them valid. */
+void constraints_validate(Backend *backend, ConstraintRow *constraint);
+
+/* Under ONLY, the partitions keep a CHECK or a NOT NULL as their own. */
+void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
+                      bool recurses, bool cascades);

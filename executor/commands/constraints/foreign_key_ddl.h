@@ -1,0 +1,23 @@
+/*
+ * foreign_key_ddl.h: the pg_constraint rows of foreign keys, copied down both ends as ConstraintRow
+ * describes. The checks on rows are in modify/foreign_key.h. In PostgreSQL: part of tablecmds.c.
+ */
+#pragma once
+
+#include "executor/commands/common/inheritance.h"
+#include "executor/commands/constraints/constraint_ddl.h"
+
+void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+                      bool recurses, bool is_new_table);
+
+/* Raises if a row of the table itself lacks its referenced row. */
+void foreign_keys_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key);
+
+/* Gives a partition the keys from its parent and those to it. Its indexes must be attached. */
+void foreign_keys_inherit(Backend *backend, const Inheritance *edge);
+
+/* Before a DETACH: raises if the partition's rows are referenced, and ends the keys to it. */
+void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition);
+
+/* After a DETACH: makes the keys that it inherited its own. */
+void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition);

@@ -1,0 +1,449 @@
+#include "executor/commands/constraints/index_ddl.h"
+
+#include "engine/catalog/partition_tree.h"
+#include "engine/types/quote.h"
+#include "executor/commands/common/naming.h"
+#include "executor/commands/common/relation_ddl.h"
+#include "executor/commands/common/reporting.h"
+#include "executor/commands/common/rows.h"
+#include "executor/commands/common/table_reader.h"
+#include "executor/commands/common/target.h"
+#include "executor/commands/constraints/checks.h"
+#include "executor/commands/constraints/constraint_ddl.h"
+#include "executor/commands/statements.h"
+
+IndexRow *indexes_find_primary(Backend *backend, Oid table)
+{
+    List indexes = rows_list(backend, INDEX_BY_TABLE, table);
+    list_for_each (IndexRow, index, &indexes) {
+        if (index->is_primary) {
+            return index;
+        }
+    }
+    return NULL;
+}
+
+IndexRow *indexes_find_child(Backend *backend, Oid parent_index, Oid partition)
+{
+    List indexes = rows_list(backend, INDEX_BY_TABLE, partition);
+    list_for_each (IndexRow, index, &indexes) {
+        if (partition_tree_parent(backend, index->oid) == parent_index) {
+            return index;
+        }
+    }
+    return NULL;
+}
+
+ConstraintRow *indexes_find_constraint(Backend *backend, const IndexRow *index)
+{
+    if (!index->is_unique) {
+        return NULL;
+    }
+    ConstraintRow *key =
+        rows_find_constraint(backend, index->table, rows_class(backend, index->oid)->name);
+    bool is_backed = key != NULL && key->kind != CONSTRAINT_FOREIGN_KEY && key->index == index->oid;
+    return is_backed ? key : NULL;
+}
+
+static IndexRole role_of(Backend *backend, const IndexRow *index)
+{
+    if (index->is_primary) {
+        return INDEX_ROLE_PRIMARY_KEY;
+    }
+    if (indexes_find_constraint(backend, index) != NULL) {
+        return INDEX_ROLE_UNIQUE_CONSTRAINT;
+    }
+    return index->is_unique ? INDEX_ROLE_UNIQUE : INDEX_ROLE_PLAIN;
+}
+
+static bool has_constraint(IndexRole role)
+{
+    return role == INDEX_ROLE_UNIQUE_CONSTRAINT || role == INDEX_ROLE_PRIMARY_KEY;
+}
+
+ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
+                                const char *where)
+{
+    if (names->count > INDEX_MAX_COLUMNS) {
+        error_raise(backend, SQLSTATE_TOO_MANY_COLUMNS,
+                    "cannot use more than %d columns in an index", INDEX_MAX_COLUMNS);
+    }
+    List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
+    int *numbers = ARENA_NEW_ARRAY(backend->arena, int, names->count);
+    for (int i = 0; i < names->count; i++) {
+        const char *name = names->items[i];
+        const AttributeRow *column = rows_pick_column(&columns, name);
+        if (column == NULL) {
+            error_raise(backend, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\"%s does not exist", name,
+                        where);
+        }
+        if (type_comparator(column->type.id, column->type.id) == NULL) {
+            error_unsupported(backend, "a key of type %s", type_name(column->type.id));
+        }
+        numbers[i] = column->number;
+    }
+    return (ColumnList){numbers, names->count};
+}
+
+int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count)
+{
+    ClassRow index = {.kind = RELATION_INDEX};
+    relations_read_options(backend, &index, options, count, false);
+    return index.fill_factor;
+}
+
+_Noreturn static void raise_duplicate(Backend *backend, const Relation *table, const Index *index,
+                                      const Value *key)
+{
+    TextBuffer names = text_buffer(backend->arena);
+    TextBuffer values = text_buffer(backend->arena);
+    for (int i = 0; i < index->tree.key->column_count; i++) {
+        const Column *column = &table->shape->columns[index->tree.key->columns[i].column];
+        const char *separator = i == 0 ? "" : ", ";
+        text_buffer_format(&names, "%s%s", separator, quote_name(backend->arena, column->name));
+        text_buffer_append(&values, separator);
+        type_write_text(backend, column->type.id, key[i], &values);
+    }
+    report_error(
+        backend, SQLSTATE_UNIQUE_VIOLATION,
+        arena_format(backend->arena, "Key (%s)=(%s) is duplicated.", names.data, values.data), NULL,
+        "could not create unique index \"%s\"", index->name);
+}
+
+void indexes_build(Backend *backend, const ClassRow *table, Oid index)
+{
+    if (!table_has_pages(backend, table)) {
+        return;
+    }
+    Arena *arena = arena_create_child(backend->arena);
+    const Relation *relation = relation_open(backend, arena, table->oid, LOCK_NONE);
+    const Index *entry = relation->indexes;
+    while (entry->oid != index) {
+        entry++;
+    }
+    const Value *duplicate = index_build(backend, arena, &relation->heap, &entry->tree);
+    if (duplicate != NULL) {
+        raise_duplicate(backend, relation, entry, duplicate);
+    }
+    arena_destroy(arena);
+}
+
+/* Each leaf's index enforces the key alone, so equal keys must meet in one leaf. */
+static void check_covers_partition_key(Backend *backend, const ClassRow *table,
+                                       const IndexDefinition *definition)
+{
+    const PartitionedTableRow *key = rows_get(backend, PARTITIONED_TABLE_BY_OID, table->oid);
+    const char *kind = definition->role == INDEX_ROLE_PRIMARY_KEY ? "PRIMARY KEY" : "UNIQUE";
+    for (int i = 0; i < key->columns.count; i++) {
+        if (!column_list_contains(definition->columns, key->columns.numbers[i])) {
+            const char *detail = arena_format(
+                backend->arena,
+                "%s constraint on table \"%s\" lacks column \"%s\" which is part of the partition "
+                "key.",
+                kind, table->name, rows_column(backend, table->oid, key->columns.numbers[i])->name);
+            report_error(
+                backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
+                "unique constraint on partitioned table must include all partitioning columns");
+        }
+    }
+}
+
+static void require_not_null_below(Backend *backend, const ClassRow *table, int number)
+{
+    List edges = inheritance_below(backend, table, LOCK_ACCESS_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        const AttributeRow *column =
+            rows_column(backend, edge->partition->oid, edge->column_map[number]);
+        if (!column->is_not_null) {
+            error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                        "column \"%s\" of table \"%s\" is not marked NOT NULL", column->name,
+                        edge->partition->name);
+        }
+    }
+}
+
+static void make_columns_not_null(Backend *backend, const ClassRow *table,
+                                  const IndexDefinition *key)
+{
+    for (int i = 0; i < key->columns.count; i++) {
+        int column = key->columns.numbers[i];
+        if (rows_column(backend, table->oid, column)->is_not_null) {
+            continue;
+        }
+        if (!key->recurses) {
+            require_not_null_below(backend, table, column);
+        }
+        checks_add_not_null(backend, table, column, NULL);
+    }
+}
+
+static const char *choose_name(Backend *backend, const ClassRow *table,
+                               const IndexDefinition *definition)
+{
+    unsigned of_both = NAME_OF_RELATION | NAME_OF_CONSTRAINT;
+    if (definition->role == INDEX_ROLE_PRIMARY_KEY) {
+        return naming_choose(backend, table, (ColumnList){0}, "pkey", of_both);
+    }
+    if (definition->role == INDEX_ROLE_UNIQUE_CONSTRAINT) {
+        return naming_choose(backend, table, definition->columns, "key", of_both);
+    }
+    return naming_choose(backend, table, definition->columns, "idx", NAME_OF_RELATION);
+}
+
+static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
+                             const IndexDefinition *definition)
+{
+    const char *name =
+        definition->name == NULL ? choose_name(backend, table, definition) : definition->name;
+    RelationKind kind = table->kind == RELATION_TABLE ? RELATION_INDEX : RELATION_PARTITIONED_INDEX;
+    ClassRow *relation = relations_propose_beside(backend, table, name, kind);
+    relation->fill_factor = definition->fill_factor;
+    relations_create(backend, relation);
+
+    IndexRow *index = ARENA_NEW(backend->arena, IndexRow);
+    *index = (IndexRow){
+        .oid = relation->oid,
+        .table = table->oid,
+        .is_unique = definition->role != INDEX_ROLE_PLAIN,
+        .is_primary = definition->role == INDEX_ROLE_PRIMARY_KEY,
+        .is_valid = definition->recurses || !rows_has_partitions(backend, table),
+        .columns = definition->columns,
+    };
+    catalog_insert(backend, PG_INDEX, index);
+
+    if (has_constraint(definition->role)) {
+        ConstraintKind key_kind = index->is_primary ? CONSTRAINT_PRIMARY_KEY : CONSTRAINT_UNIQUE;
+        ConstraintRow *key = constraints_propose(backend, table, key_kind, name, index->columns);
+        key->index = index->oid;
+        catalog_insert(backend, PG_CONSTRAINT, key);
+    }
+    return index;
+}
+
+Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinition *definition)
+{
+    bool is_primary = definition->role == INDEX_ROLE_PRIMARY_KEY;
+    if (is_primary && indexes_find_primary(backend, table->oid) != NULL) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                    "multiple primary keys for table \"%s\" are not allowed", table->name);
+    }
+    if (table->kind == RELATION_PARTITIONED_TABLE && definition->role != INDEX_ROLE_PLAIN) {
+        check_covers_partition_key(backend, table, definition);
+    }
+    const IndexRow *index = insert_rows(backend, table, definition);
+    indexes_build(backend, table, index->oid);
+    if (definition->recurses) {
+        /* A key may go on to make columns NOT NULL, and a lock made stronger invites deadlock. */
+        LockMode mode = has_constraint(definition->role) ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
+        List edges = inheritance_below(backend, table, mode);
+        list_for_each (const Inheritance, edge, &edges) {
+            indexes_inherit(backend, edge, index, false);
+        }
+    }
+    return index->oid;
+}
+
+void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinition *key)
+{
+    privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
+    indexes_create(backend, table, key);
+    if (key->role == INDEX_ROLE_PRIMARY_KEY) {
+        make_columns_not_null(backend, table, key);
+    }
+}
+
+IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
+                                  const IndexRow *original)
+{
+    return (IndexDefinition){
+        .columns = inheritance_map_columns(backend, edge, original->columns),
+        .role = role_of(backend, original),
+        .fill_factor = rows_class(backend, original->oid)->fill_factor,
+        .recurses = true,
+    };
+}
+
+static bool has_same_key(const IndexRow *index, const IndexDefinition *wanted)
+{
+    return index->is_unique == (wanted->role != INDEX_ROLE_PLAIN) &&
+           column_list_equal(index->columns, wanted->columns);
+}
+
+/* Links a locked index, and the key that it backs, to the parent's. NULL unlinks them. */
+static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *parent)
+{
+    partition_tree_set_parent(backend, index->oid, parent == NULL ? INVALID_OID : parent->oid,
+                              value_null());
+    ConstraintRow *key = indexes_find_constraint(backend, index);
+    if (key != NULL) {
+        const ConstraintRow *above =
+            parent == NULL ? NULL : indexes_find_constraint(backend, parent);
+        inheritance_link_constraint(backend, key, above == NULL ? INVALID_OID : above->oid);
+    }
+}
+
+/* Two CREATE INDEX commands can run on one table at once, and only one may adopt an index. */
+static bool claim_orphan(Backend *backend, Oid index)
+{
+    if (partition_tree_parent(backend, index) != INVALID_OID) {
+        return false;
+    }
+    lock_relation(backend, index, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    return partition_tree_parent(backend, index) == INVALID_OID;
+}
+
+static bool can_back_key(IndexRole role, IndexRole wanted, bool needs_same_kind)
+{
+    return !has_constraint(wanted) || role == wanted || (has_constraint(role) && !needs_same_kind);
+}
+
+void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                     bool needs_same_kind)
+{
+    IndexDefinition wanted = indexes_translate(backend, edge, original);
+    List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
+    list_for_each (const IndexRow, candidate, &candidates) {
+        if (candidate->is_valid && has_same_key(candidate, &wanted) &&
+            can_back_key(role_of(backend, candidate), wanted.role, needs_same_kind) &&
+            claim_orphan(backend, candidate->oid)) {
+            set_parent(backend, candidate, original);
+            return;
+        }
+    }
+    Oid created = indexes_create(backend, edge->partition, &wanted);
+    set_parent(backend, rows_get(backend, INDEX_BY_OID, created), original);
+}
+
+void indexes_detach(Backend *backend, Oid partition)
+{
+    List indexes = rows_list(backend, INDEX_BY_TABLE, partition);
+    list_for_each (const IndexRow, index, &indexes) {
+        if (partition_tree_parent(backend, index->oid) != INVALID_OID) {
+            lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
+            set_parent(backend, index, NULL);
+        }
+    }
+}
+
+static bool every_partition_has_child(Backend *backend, const IndexRow *index)
+{
+    Arena *arena = arena_create_child(backend->arena);
+    const Relation *table = relation_open(backend, arena, index->table, LOCK_ACCESS_SHARE);
+    const PartitionBounds *bounds = relation_bounds(backend, arena, table);
+
+    /* Indexes are mostly attached in order, so starting from the last finds a miss at once. */
+    bool is_complete = true;
+    for (int i = partition_bounds_count(bounds) - 1; i >= 0 && is_complete; i--) {
+        const IndexRow *child =
+            indexes_find_child(backend, index->oid, partition_bounds_oid(bounds, i));
+        is_complete = child != NULL && child->is_valid;
+    }
+    arena_destroy(arena);
+    return is_complete;
+}
+
+static void validate_upwards(Backend *backend, Oid oid)
+{
+    while (oid != INVALID_OID) {
+        lock_relation(backend, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
+        IndexRow *index = rows_find(backend, INDEX_BY_OID, oid);
+        if (index == NULL || index->is_valid || !every_partition_has_child(backend, index)) {
+            return;
+        }
+        index->is_valid = true;
+        catalog_update(backend, PG_INDEX, index);
+        oid = partition_tree_parent(backend, oid);
+    }
+}
+
+/* Why the index cannot be attached, or NULL. */
+static const char *find_obstacle(Backend *backend, const IndexRow *index, const IndexRow *parent)
+{
+    const ClassRow *table = rows_class(backend, index->table);
+    const ClassRow *parent_table = rows_class(backend, parent->table);
+    if (indexes_find_child(backend, parent->oid, table->oid) != NULL) {
+        return arena_format(backend->arena,
+                            "Another index is already attached for partition \"%s\".", table->name);
+    }
+    const ClassRow *relation = rows_class(backend, index->oid);
+    if (relation->is_partition) {
+        return arena_format(backend->arena, "Index \"%s\" is already attached to another index.",
+                            relation->name);
+    }
+    if (partition_tree_parent(backend, table->oid) != parent_table->oid) {
+        return arena_format(backend->arena,
+                            "Index \"%s\" is not an index on any partition of table \"%s\".",
+                            relation->name, parent_table->name);
+    }
+    return NULL;
+}
+
+/* How the index falls short of its would-be parent, or NULL. */
+static const char *find_difference(Backend *backend, const IndexRow *index, const IndexRow *parent)
+{
+    Inheritance edge = inheritance_between(backend, rows_class(backend, parent->table),
+                                           rows_class(backend, index->table));
+    IndexDefinition wanted = indexes_translate(backend, &edge, parent);
+    if (!has_same_key(index, &wanted)) {
+        return "The index definitions do not match.";
+    }
+    if (has_constraint(wanted.role) && !has_constraint(role_of(backend, index))) {
+        return arena_format(backend->arena,
+                            "The index \"%s\" belongs to a constraint in table \"%s\" but no "
+                            "constraint exists for index \"%s\".",
+                            rows_class(backend, parent->oid)->name, edge.parent->name,
+                            rows_class(backend, index->oid)->name);
+    }
+    return NULL;
+}
+
+void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name)
+{
+    Target target = {
+        .kind = TARGET_INDEX,
+        .mode = LOCK_ACCESS_EXCLUSIVE,
+        .table_mode = LOCK_ACCESS_SHARE,
+    };
+    const ClassRow *child = target_lock(backend, target_name(backend, name), target);
+    if (partition_tree_parent(backend, child->oid) != parent->oid) {
+        const IndexRow *index = rows_get(backend, INDEX_BY_OID, child->oid);
+        const IndexRow *parent_index = rows_get(backend, INDEX_BY_OID, parent->oid);
+        const char *sqlstate = SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+        const char *reason = find_obstacle(backend, index, parent_index);
+        if (reason == NULL) {
+            sqlstate = SQLSTATE_INVALID_OBJECT_DEFINITION;
+            reason = find_difference(backend, index, parent_index);
+        }
+        if (reason != NULL) {
+            report_error(backend, sqlstate, reason, NULL,
+                         "cannot attach index \"%s\" as a partition of index \"%s\"", child->name,
+                         parent->name);
+        }
+        set_parent(backend, index, parent_index);
+    }
+    validate_upwards(backend, parent->oid);
+}
+
+void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
+{
+    const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
+    privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
+    relations_check_access_method(backend, statement->access_method, "btree");
+
+    /* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
+    List names = {0};
+    for (size_t i = 0; i < statement->n_index_params; i++) {
+        list_append(backend->arena, &names, statement->index_params[i]->index_elem->name);
+    }
+    IndexDefinition definition = {
+        .name = node_optional_string(statement->idxname),
+        .columns = indexes_find_columns(backend, table, &names, ""),
+        .role = statement->unique ? INDEX_ROLE_UNIQUE : INDEX_ROLE_PLAIN,
+        .fill_factor = indexes_read_fill_factor(backend, statement->options, statement->n_options),
+        .recurses = statement->relation->inh,
+    };
+    if (!statement->if_not_exists ||
+        naming_is_free(backend, table->schema, definition.name, true)) {
+        indexes_create(backend, table, &definition);
+    }
+}

@@ -1,0 +1,140 @@
+#include "executor/commands/explain/explain.h"
+
+#include "executor/commands/explain/explain_plan.h"
+#include "executor/run/run.h"
+#include "planner/parse/nodes.h"
+
+#include <inttypes.h>
+#include <strings.h>
+
+static const char *const PHASE_NAMES[PHASE_COUNT] = {
+    [PHASE_PLAN] = "plan",
+    [PHASE_LOCK] = "lock",
+    [PHASE_PERMISSIONS] = "permissions",
+    [PHASE_PRUNE] = "prune",
+    [PHASE_RESULT_RELATIONS] = "result relations",
+    [PHASE_START] = "start",
+    [PHASE_RUN] = "run",
+};
+
+typedef struct ExplainOptions {
+    bool analyze;
+    bool work;
+    bool summary;
+    bool has_summary;
+    bool timing;
+    bool has_timing;
+} ExplainOptions;
+
+/* COSTS and TIMING are accepted for the sake of scripts: a node shows neither. */
+static void read_option(Backend *backend, const PgQuery__DefElem *option, ExplainOptions *options)
+{
+    static const char *const ONLY_OFF[] = {"verbose", "buffers",      "wal",      "settings",
+                                           "memory",  "generic_plan", "serialize"};
+    const char *name = option->defname;
+    if (strcmp(name, "analyze") == 0) {
+        options->analyze = node_option_boolean(backend, option);
+    } else if (strcmp(name, "work") == 0) {
+        options->work = node_option_boolean(backend, option);
+    } else if (strcmp(name, "summary") == 0) {
+        options->summary = node_option_boolean(backend, option);
+        options->has_summary = true;
+    } else if (strcmp(name, "timing") == 0) {
+        options->timing = node_option_boolean(backend, option);
+        options->has_timing = true;
+    } else if (strcmp(name, "costs") == 0) {
+        node_option_boolean(backend, option);
+    } else if (strcmp(name, "format") == 0) {
+        if (strcasecmp(node_option_string(backend, option), "text") != 0) {
+            error_unsupported(backend, "EXPLAIN in a format other than text");
+        }
+    } else if (!name_is_among(name, ONLY_OFF, ARRAY_LENGTH(ONLY_OFF))) {
+        error_raise_at(backend, option->location, SQLSTATE_SYNTAX_ERROR,
+                       "unrecognized EXPLAIN option \"%s\"", name);
+    } else if (node_option_boolean(backend, option)) {
+        error_unsupported(backend, "EXPLAIN option \"%s\"", name);
+    }
+}
+
+static ExplainOptions read_options(Backend *backend, const PgQuery__ExplainStmt *statement)
+{
+    ExplainOptions options = {.timing = true};
+    for (size_t i = 0; i < statement->n_options; i++) {
+        read_option(backend, statement->options[i]->def_elem, &options);
+    }
+    if ((options.work || (options.has_timing && options.timing)) && !options.analyze) {
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE, "EXPLAIN option %s requires ANALYZE",
+                    options.work ? "WORK" : "TIMING");
+    }
+    if (!options.has_summary) {
+        options.summary = options.analyze;
+    }
+    return options;
+}
+
+void explain_check_options(Backend *backend, const PgQuery__Node *explain)
+{
+    read_options(backend, explain->explain_stmt);
+}
+
+static void add_counters(Backend *backend, Arena *arena, List *lines)
+{
+    list_append(arena, lines, "Work:");
+    for (Counter counter = 0; counter < FIRST_SERVER_COUNTER; counter++) {
+        uint64_t amount = counters_current(backend, counter);
+        if (amount > 0) {
+            list_append(arena, lines,
+                        arena_format(arena, "  %s: %" PRIu64, counter_name(counter), amount));
+        }
+    }
+}
+
+static void add_phases(Arena *arena, const PhaseClock *clock, List *lines)
+{
+    list_append(arena, lines, "Phases:");
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        list_append(arena, lines,
+                    arena_format(arena, "  %s: %.3f us", PHASE_NAMES[phase],
+                                 (double)clock->nanoseconds[phase] / 1e3));
+    }
+}
+
+static void add_summary(Arena *arena, const PhaseClock *clock, bool has_run, List *lines)
+{
+    int64_t executing = 0;
+    for (Phase phase = PHASE_PLAN + 1; phase < PHASE_COUNT; phase++) {
+        executing += clock->nanoseconds[phase];
+    }
+    list_append(arena, lines,
+                arena_format(arena, "Planning Time: %.3f ms",
+                             (double)clock->nanoseconds[PHASE_PLAN] / 1e6));
+    if (has_run) {
+        list_append(arena, lines,
+                    arena_format(arena, "Execution Time: %.3f ms", (double)executing / 1e6));
+    }
+}
+
+List explain_run(Backend *backend, Arena *arena, const PgQuery__Node *explain,
+                 CachedStatement *cached, const Value *parameters)
+{
+    ExplainOptions options = read_options(backend, explain->explain_stmt);
+    PhaseClock clock = {.last_reading = clock_now()};
+    Execution *execution = run_start_timed(backend, arena, cached, parameters, &clock);
+    for (bool has_more = options.analyze; has_more;) {
+        has_more = run_next_row(execution) != NULL;
+    }
+    phase_clock_charge(&clock, PHASE_RUN);
+
+    List lines = {0};
+    explain_plan(execution, options.analyze, &lines);
+    if (options.work) {
+        add_counters(backend, arena, &lines);
+    }
+    if (options.work && options.timing) {
+        add_phases(arena, &clock, &lines);
+    }
+    if (options.summary) {
+        add_summary(arena, &clock, options.analyze, &lines);
+    }
+    return lines;
+}

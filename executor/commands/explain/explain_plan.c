@@ -1,0 +1,309 @@
+#include "executor/commands/explain/explain_plan.h"
+
+#include "engine/types/quote.h"
+#include "executor/commands/explain/explain_aliases.h"
+#include "executor/modify/modify.h"
+#include "executor/nodes/subquery.h"
+
+enum {
+    NO_OWN_SLOT = -1
+};
+
+static void write_node(PlanWriter *writer, const Node *node);
+
+static RowCounts counts_of(const Node *node)
+{
+    return (RowCounts){node->passes, node->rows, node->rows_filtered};
+}
+
+static const char *name_relation(PlanWriter *writer, int position)
+{
+    const char *table = writer->execution->plan->relations[position].relation->name;
+    const char *alias = writer->aliases[position];
+    const char *name = quote_name(writer->arena, table);
+    if (strcmp(alias, table) == 0) {
+        return name;
+    }
+    return arena_format(writer->arena, "%s %s", name, quote_name(writer->arena, alias));
+}
+
+static List index_conditions(PlanWriter *writer, const ScanMethod *method)
+{
+    List keys = {0};
+    list_append_all(writer->arena, &keys, &method->equalities);
+    list_append(writer->arena, &keys, method->any_of);
+    list_append(writer->arena, &keys, method->lower);
+    list_append(writer->arena, &keys, method->upper);
+
+    List conditions = {0};
+    list_for_each (const KeyCondition, key, &keys) {
+        if (key != NULL) {
+            Expression *condition = expression_copy_node(writer->arena, key->condition);
+            condition->arguments[0] = key->column;
+            condition->arguments[1] = key->value;
+            condition->compare.comparison = key->comparison;
+            list_append(writer->arena, &conditions, condition);
+        }
+    }
+    return conditions;
+}
+
+static void write_leaf(PlanWriter *writer, const OpenRelation *leaf)
+{
+    const PlanRelation *entry = leaf->entry;
+    const ScanMethod *method = entry->method;
+    const char *table = name_relation(writer, leaf->position);
+    const char *title = arena_format(writer->arena, "Seq Scan on %s", table);
+    if (method->index != NO_INDEX) {
+        const char *index = quote_name(writer->arena, entry->relation->indexes[method->index].name);
+        title = arena_format(writer->arena, "Index Scan using %s on %s", index, table);
+    }
+
+    RowCounts counts = {leaf->passes, leaf->rows, leaf->rows_filtered};
+    int indent = explain_heading(writer, title, counts);
+    writer->own_slot = entry->slot;
+    if (method->index != NO_INDEX) {
+        List conditions = index_conditions(writer, method);
+        explain_conditions(writer, "Index Cond", &conditions);
+    }
+    explain_filter(writer, &method->filter, counts);
+    writer->own_slot = NO_OWN_SLOT;
+    writer->indent = indent;
+}
+
+static void write_table_scan(PlanWriter *writer, const Node *node)
+{
+    const Plan *plan = writer->execution->plan;
+    List started = {0};
+    int planned_count = 0;
+    int root = node->plan->scan.root;
+    for (int position = root; position < plan_subtree_end(plan, root); position++) {
+        const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
+        planned_count += !plan->relations[position].is_partitioned;
+        if (leaf != NULL && leaf->is_scan_started) {
+            list_append(writer->arena, &started, leaf);
+        }
+    }
+
+    int indent = writer->indent;
+    if (planned_count == 0) {
+        explain_heading(writer, "Result", counts_of(node));
+        explain_detail(writer, "One-Time Filter: false");
+    } else if (node->plan->scan.gate.count > 0) {
+        explain_heading(writer, "Result", counts_of(node));
+        explain_conditions(writer, "One-Time Filter", &node->plan->scan.gate);
+    }
+    if (planned_count > 1 || started.count < planned_count) {
+        explain_heading(writer, "Append", counts_of(node));
+    }
+    if (started.count < planned_count) {
+        explain_detail(writer, "Subplans Removed: %d", planned_count - started.count);
+    }
+    list_for_each (const OpenRelation, leaf, &started) {
+        write_leaf(writer, leaf);
+    }
+    writer->indent = indent;
+}
+
+static const char *title_of_join(const JoinPlan *join)
+{
+    bool is_left = join->kind == JOIN_LEFT;
+    if (join->stores_inner && join->inner_keys.count > 0) {
+        return is_left ? "Hash Left Join" : "Hash Join";
+    }
+    return is_left ? "Nested Loop Left Join" : "Nested Loop";
+}
+
+static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *plan)
+{
+    const char *alias = plan_source(writer->execution->plan, plan->slot)->alias;
+    const char *title = "Function Scan on";
+    if (plan->call->kind == EXPRESSION_FUNCTION && strcmp(plan->call->function->name, alias) != 0) {
+        title = arena_format(writer->arena, "%s %s", title, plan->call->function->name);
+    }
+    return arena_format(writer->arena, "%s %s", title, quote_name(writer->arena, alias));
+}
+
+static const char *title_of(PlanWriter *writer, const PlanNode *plan)
+{
+    static const char *const TITLES[] = {
+        [NODE_ONE_ROW] = "Result",     [NODE_VALUES] = "Values Scan on \"*VALUES*\"",
+        [NODE_UNION_ALL] = "Append",   [NODE_PROJECT] = "Subquery Scan",
+        [NODE_SORT] = "Sort",          [NODE_DISTINCT] = "Unique",
+        [NODE_LOCK_ROWS] = "LockRows", [NODE_LIMIT] = "Limit",
+    };
+    switch (plan->kind) {
+    case NODE_JOIN:
+        return title_of_join(&plan->join);
+    case NODE_AGGREGATE:
+        return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
+    case NODE_FUNCTION_SCAN:
+        return title_of_function_scan(writer, plan);
+    default:
+        return TITLES[plan->kind];
+    }
+}
+
+static void write_keys(PlanWriter *writer, const PlanNode *plan)
+{
+    if (plan->kind == NODE_SORT) {
+        explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &plan->sort_keys));
+    } else if (plan->kind == NODE_AGGREGATE && plan->aggregate.group_by.count > 0) {
+        TextBuffer keys = text_buffer(writer->arena);
+        list_for_each (const Expression, key, &plan->aggregate.group_by) {
+            text_buffer_format(&keys, "%s%s", keys.length == 0 ? "" : ", ",
+                               explain_expression(writer, key));
+        }
+        explain_detail(writer, "Group Key: %s", keys.data);
+    }
+}
+
+static bool is_hash_key(const JoinPlan *join, const Expression *condition)
+{
+    for (int i = 0; condition->kind == EXPRESSION_COMPARE && i < join->inner_keys.count; i++) {
+        const Expression *key = join->inner_keys.items[i];
+        if (condition->arguments[0] == key || condition->arguments[1] == key) {
+            return join->stores_inner && condition->compare.comparison == COMPARE_EQUAL;
+        }
+    }
+    return false;
+}
+
+static void write_join(PlanWriter *writer, const Node *node)
+{
+    const JoinPlan *join = &node->plan->join;
+    List hashed = {0};
+    List tested = {0};
+    list_for_each (const Expression, condition, &join->conditions) {
+        list_append(writer->arena, is_hash_key(join, condition) ? &hashed : &tested, condition);
+    }
+    explain_conditions(writer, "Hash Cond", &hashed);
+    explain_conditions(writer, "Join Filter", &tested);
+    explain_filter(writer, &node->plan->filter, counts_of(node));
+    write_node(writer, node->input);
+    if (join->stores_inner) {
+        explain_heading(writer, hashed.count > 0 ? "Hash" : "Materialize", counts_of(node->inner));
+    }
+    write_node(writer, node->inner);
+}
+
+/* Lets a computed column be shown as the expression behind it. */
+static void note_definitions(PlanWriter *writer, const PlanNode *plan)
+{
+    for (; plan != NULL; plan = plan->input) {
+        if (plan->kind == NODE_PROJECT) {
+            writer->definitions[plan->slot] = &plan->outputs;
+        } else if (plan->kind == NODE_AGGREGATE) {
+            writer->aggregates[plan->slot] = &plan->aggregate.aggregates;
+        }
+    }
+}
+
+static void write_node(PlanWriter *writer, const Node *node)
+{
+    const PlanNode *plan = node->plan;
+    backend_check_stack(writer->execution->backend);
+    note_definitions(writer, plan);
+    if (plan->kind == NODE_PROJECT && plan->filter.count == 0) {
+        write_node(writer, node->input);
+        return;
+    }
+    if (plan->kind == NODE_TABLE_SCAN) {
+        write_table_scan(writer, node);
+        return;
+    }
+
+    int indent = explain_heading(writer, title_of(writer, plan), counts_of(node));
+    if (plan->kind == NODE_JOIN) {
+        write_join(writer, node);
+    } else {
+        write_keys(writer, plan);
+        writer->own_slot = plan->kind == NODE_FUNCTION_SCAN ? plan->slot : NO_OWN_SLOT;
+        if (plan->kind == NODE_ONE_ROW) {
+            explain_conditions(writer, "One-Time Filter", &plan->filter);
+        } else {
+            explain_filter(writer, &plan->filter, counts_of(node));
+        }
+        writer->own_slot = NO_OWN_SLOT;
+        for (int i = 0; node->branches != NULL && i < plan->branches.count; i++) {
+            write_node(writer, node->branches[i]);
+        }
+        if (node->input != NULL) {
+            write_node(writer, node->input);
+        }
+    }
+    writer->indent = indent;
+}
+
+/* The leaves that have a result relation, or that would get one with their first row. */
+static void write_targets(PlanWriter *writer, const Modify *modify, const char *verb)
+{
+    const Plan *plan = writer->execution->plan;
+    int target = modify->plan->target;
+    for (int position = target + 1; position < plan_subtree_end(plan, target); position++) {
+        const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
+        if (leaf != NULL && !leaf->entry->is_partitioned) {
+            explain_detail(writer, "%s on %s", verb, name_relation(writer, position));
+        }
+    }
+}
+
+static void write_modify(PlanWriter *writer, const Modify *modify)
+{
+    static const char *const VERBS[] = {
+        [STATEMENT_INSERT] = "Insert",
+        [STATEMENT_UPDATE] = "Update",
+        [STATEMENT_DELETE] = "Delete",
+    };
+    const Plan *plan = writer->execution->plan;
+    const char *verb = VERBS[plan->statement->kind];
+    const char *table = name_relation(writer, modify->plan->target);
+    explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
+                    (RowCounts){.passes = 1, .rows = modify->returned.count});
+    write_targets(writer, modify, verb);
+    const OnConflict *clause = modify->plan->on_conflict;
+    if (clause != NULL) {
+        explain_detail(writer, "Conflict Resolution: %s", clause->updates ? "UPDATE" : "NOTHING");
+    }
+    if (clause != NULL && clause->where != NULL) {
+        explain_detail(writer, "Conflict Filter: %s", explain_expression(writer, clause->where));
+    }
+    for (int i = 0; i < modify->plan->subplans.count; i++) {
+        write_node(writer, modify->subplans[i]);
+    }
+}
+
+static void write_subqueries(PlanWriter *writer)
+{
+    const Execution *execution = writer->execution;
+    for (int i = 0; i < execution->plan->statement->subqueries.count; i++) {
+        const Node *node = execution->subqueries[i].node;
+        if (node != NULL) {
+            writer->indent = 2;
+            explain_detail(writer, "%s", explain_subquery_label(writer, i));
+            writer->indent = 4;
+            write_node(writer, node);
+        }
+    }
+}
+
+void explain_plan(Execution *execution, bool has_run, List *lines)
+{
+    int slot_count = execution->plan->statement->sources.count;
+    PlanWriter writer = {
+        .execution = execution,
+        .arena = execution->arena,
+        .lines = lines,
+        .has_run = has_run,
+        .definitions = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
+        .aggregates = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
+        .own_slot = NO_OWN_SLOT,
+    };
+    explain_choose_aliases(&writer);
+    if (execution->modify != NULL) {
+        write_modify(&writer, execution->modify);
+    } else {
+        write_node(&writer, execution->root);
+    }
+    write_subqueries(&writer);
+}

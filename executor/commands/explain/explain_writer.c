@@ -1,0 +1,169 @@
+#include "executor/commands/explain/explain_writer.h"
+
+#include "engine/expression/tree.h"
+#include "engine/types/quote.h"
+
+#include <inttypes.h>
+
+int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
+{
+    TextBuffer line = text_buffer(writer->arena);
+    int indent = writer->indent;
+    text_buffer_format(&line, "%*s%s", indent, "", indent == 0 ? "" : "->  ");
+    writer->indent = (int)line.length + 2;
+    text_buffer_append(&line, title);
+    if (writer->has_run && counts.passes == 0) {
+        text_buffer_append(&line, " (never executed)");
+    } else if (writer->has_run) {
+        text_buffer_format(&line, " (actual rows=%.2f loops=%" PRIu64 ")",
+                           (double)counts.rows / (double)counts.passes, counts.passes);
+    }
+    list_append(writer->arena, writer->lines, line.data);
+    return indent;
+}
+
+void explain_detail(PlanWriter *writer, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    const char *text = arena_format_list(writer->arena, format, arguments);
+    va_end(arguments);
+    list_append(writer->arena, writer->lines,
+                arena_format(writer->arena, "%*s%s", writer->indent, "", text));
+}
+
+const char *explain_sort_keys(PlanWriter *writer, const List *keys)
+{
+    TextBuffer text = text_buffer(writer->arena);
+    list_for_each (const SortKey, key, keys) {
+        text_buffer_format(&text, "%s%s%s", text.length == 0 ? "" : ", ",
+                           explain_expression(writer, key->expression),
+                           key->is_descending ? " DESC" : "");
+        if (key->nulls_first != key->is_descending) {
+            text_buffer_append(&text, key->nulls_first ? " NULLS FIRST" : " NULLS LAST");
+        }
+    }
+    return text.data;
+}
+
+static void name_aggregate(PlanWriter *writer, const AggregateCall *aggregate, TextBuffer *output)
+{
+    const Expression *call = aggregate->call;
+    text_buffer_format(output, "%s(%s%s", call->function->name,
+                       aggregate->is_distinct ? "DISTINCT " : "",
+                       call->argument_count == 0 ? "*" : "");
+    for (int i = 0; i < call->argument_count; i++) {
+        text_buffer_format(output, "%s%s", i == 0 ? "" : ", ",
+                           explain_expression(writer, call->arguments[i]));
+    }
+    if (aggregate->order.count > 0) {
+        text_buffer_format(output, " ORDER BY %s", explain_sort_keys(writer, &aggregate->order));
+    }
+    text_buffer_append(output, ")");
+    if (aggregate->filter != NULL) {
+        text_buffer_format(output, " FILTER (WHERE %s)",
+                           explain_expression(writer, aggregate->filter));
+    }
+}
+
+static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *output)
+{
+    const Source *source = plan_source(writer->execution->plan, slot);
+    if (writer->aggregates[slot] != NULL) {
+        name_aggregate(writer, writer->aggregates[slot]->items[number], output);
+        return;
+    }
+
+    if (writer->definitions[slot] != NULL) {
+        text_buffer_append(output,
+                           explain_expression(writer, writer->definitions[slot]->items[number]));
+        return;
+    }
+    const char *qualifier =
+        writer->qualifiers[slot] != NULL ? writer->qualifiers[slot] : source->alias;
+    if (slot != writer->own_slot && qualifier != NULL) {
+        text_buffer_format(output, "%s.", quote_name(writer->arena, qualifier));
+    }
+    const char *name = number < 0 ? "tableoid" : source->columns[number].name;
+    text_buffer_append(output, name != NULL ? quote_name(writer->arena, name) : "?column?");
+}
+
+const char *explain_subquery_label(const PlanWriter *writer, int number)
+{
+    const PlanNode *subquery = writer->execution->plan->subqueries[number];
+    bool runs_once = bitset_is_empty(&subquery->reads);
+    return arena_format(writer->arena, "%s %d", runs_once ? "InitPlan" : "SubPlan", number + 1);
+}
+
+static void name_subquery(PlanWriter *writer, const Expression *node, TextBuffer *output)
+{
+    const char *label = explain_subquery_label(writer, node->subquery.number);
+    const PlanNode *subquery = writer->execution->plan->subqueries[node->subquery.number];
+    SubqueryKind kind = node->subquery.kind;
+    if (kind == SUBQUERY_ANY || kind == SUBQUERY_ALL) {
+        text_buffer_format(output, "(%s %s)", kind == SUBQUERY_ANY ? "ANY" : "ALL",
+                           explain_expression(writer, node->arguments[0]));
+    } else if (bitset_is_empty(&subquery->reads)) {
+        text_buffer_format(output, "(%s).col1", label);
+    } else {
+        text_buffer_format(output, "%s(%s)", kind == SUBQUERY_EXISTS ? "EXISTS" : "", label);
+    }
+}
+
+/* The subquery whose rows an ANY or ALL is testing through this slot, or -1. */
+static int find_tested_subquery(const PlanWriter *writer, int slot)
+{
+    const Plan *plan = writer->execution->plan;
+    for (int i = 0; writer->definitions[slot] == NULL && i < plan->statement->subqueries.count;
+         i++) {
+        if (plan->subqueries[i] != NULL && bitset_contains(&plan->subqueries[i]->slots, slot) &&
+            plan_source(plan, slot)->kind == SOURCE_COMPUTED) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static void name_node(const Expression *node, void *context, TextBuffer *output)
+{
+    PlanWriter *writer = context;
+    if (node->kind == EXPRESSION_SUBQUERY) {
+        name_subquery(writer, node, output);
+        return;
+    }
+    int tested = find_tested_subquery(writer, node->column.slot);
+    if (tested >= 0) {
+        text_buffer_format(output, "(%s).col%d", explain_subquery_label(writer, tested),
+                           node->column.number + 1);
+    } else {
+        name_column(writer, node->column.slot, node->column.number, output);
+    }
+}
+
+const char *explain_expression(PlanWriter *writer, const Expression *expression)
+{
+    TextBuffer text = text_buffer(writer->arena);
+    expression_print(writer->execution->backend, expression, name_node, writer, &text);
+    return text.data;
+}
+
+void explain_conditions(PlanWriter *writer, const char *label, const List *conditions)
+{
+    if (conditions->count == 0) {
+        return;
+    }
+    const Expression *all = conditions->items[0];
+    if (conditions->count > 1) {
+        all = expression_of_list(writer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), conditions);
+    }
+    explain_detail(writer, "%s: %s", label, explain_expression(writer, all));
+}
+
+void explain_filter(PlanWriter *writer, const List *conditions, RowCounts counts)
+{
+    explain_conditions(writer, "Filter", conditions);
+    if (counts.rows_filtered > 0) {
+        explain_detail(writer, "Rows Removed by Filter: %.0f",
+                       (double)counts.rows_filtered / (double)counts.passes);
+    }
+}

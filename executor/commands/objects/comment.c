@@ -1,0 +1,59 @@
+/* comment.c: COMMENT ON. */
+#include "executor/commands/common/rows.h"
+#include "executor/commands/common/target.h"
+#include "executor/commands/constraints/constraint_ddl.h"
+#include "executor/commands/statements.h"
+#include "executor/commands/tables/triggers.h"
+
+/* A row without its text, for a column, a constraint or a trigger: the last part of the name. */
+static DescriptionRow find_part_of_table(Backend *backend, PgQuery__ObjectType type,
+                                         const PgQuery__List *parts)
+{
+    if (parts->n_items < 2) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "column name must be qualified");
+    }
+    Target target = {.kind = TARGET_TABLE, .mode = LOCK_SHARE_UPDATE_EXCLUSIVE};
+    const ClassRow *table =
+        target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
+    const char *name = node_string(parts->items[parts->n_items - 1]);
+
+    DescriptionRow row = {.object = table->oid, .column = NO_COLUMN};
+    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN) {
+        row.column = rows_require_column(backend, table, name)->number;
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
+        row.object = triggers_require(backend, table, name, false)->oid;
+    } else {
+        row.object = constraints_require(backend, table, name, false)->oid;
+    }
+    return row;
+}
+
+static DescriptionRow find_object(Backend *backend, const PgQuery__CommentStmt *statement)
+{
+    PgQuery__ObjectType type = statement->objtype;
+    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SCHEMA) {
+        const NamespaceRow *schema = target_lock_own_schema(backend, node_string(statement->object),
+                                                            LOCK_SHARE_UPDATE_EXCLUSIVE, false);
+        return (DescriptionRow){.object = schema->oid, .column = NO_COLUMN};
+    }
+    const PgQuery__List *parts = statement->object->list;
+    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN ||
+        type == PG_QUERY__OBJECT_TYPE__OBJECT_TABCONSTRAINT ||
+        type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
+        return find_part_of_table(backend, type, parts);
+    }
+    Target target = {.kind = target_kind_of(type), .mode = LOCK_SHARE_UPDATE_EXCLUSIVE};
+    const ClassRow *relation =
+        target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items), target);
+    return (DescriptionRow){.object = relation->oid, .column = NO_COLUMN};
+}
+
+void command_comment(Backend *backend, const PgQuery__CommentStmt *statement)
+{
+    DescriptionRow row = find_object(backend, statement);
+    catalog_delete_all(backend, key_oid_number(DESCRIPTION_BY_OBJECT, row.object, row.column));
+    row.text = node_optional_string(statement->comment);
+    if (row.text != NULL) {
+        catalog_insert(backend, PG_DESCRIPTION, &row);
+    }
+}

@@ -1,0 +1,24 @@
+/* sequence_ddl.h: creating and altering sequences. Their values are in catalog/sequence.h. */
+#pragma once
+
+#include "engine/catalog/system_tables.h"
+#include "planner/parse/nodes.h"
+
+/* For an identity column, or with NULL a serial one. Returns the column's default. */
+const Expression *sequences_create_for_column(Backend *backend, const ClassRow *table,
+                                              const AttributeRow *column,
+                                              const PgQuery__Constraint *identity);
+
+/* The same for CREATE TABLE ... LIKE: a new sequence, with the options of another identity's. */
+const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *table,
+                                             const AttributeRow *column,
+                                             const AttributeRow *original);
+
+/* The sequence of an identity column, locked. */
+ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode);
+
+/* Applies ALTER SEQUENCE's options, a List of DefElem, to a locked sequence. */
+void sequences_alter(Backend *backend, ClassRow *relation, const List *options);
+
+/* For TRUNCATE ... RESTART IDENTITY: restarts each sequence that the table owns. */
+void sequences_restart_owned(Backend *backend, Oid table);

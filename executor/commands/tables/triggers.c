@@ -1,0 +1,107 @@
+#include "executor/commands/tables/triggers.h"
+
+#include "executor/commands/common/rows.h"
+#include "executor/commands/common/target.h"
+#include "executor/commands/objects/removal.h"
+#include "executor/commands/statements.h"
+
+/* The parser's bits. */
+enum {
+    TRIGGER_TIMING_BEFORE = 1 << 1,
+    TRIGGER_EVENT_UPDATE = 1 << 4,
+};
+
+static TriggerRow *find_trigger(Backend *backend, Oid table, const char *name)
+{
+    return catalog_find(backend, backend->arena, key_oid_name(TRIGGER_BY_TABLE, table, name));
+}
+
+static void create_trigger(Backend *backend, const ClassRow *table, const char *name, Oid parent,
+                           TriggerState state)
+{
+    if (find_trigger(backend, table->oid, name) != NULL) {
+        error_raise(backend, SQLSTATE_DUPLICATE_OBJECT,
+                    "trigger \"%s\" for relation \"%s\" already exists", name, table->name);
+    }
+    TriggerRow trigger = {
+        .oid = catalog_new_oid(backend),
+        .table = table->oid,
+        .name = name,
+        .parent = parent,
+        .state = state,
+    };
+    catalog_insert(backend, PG_TRIGGER, &trigger);
+
+    List edges = inheritance_below(backend, table, LOCK_SHARE_ROW_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        triggers_inherit(backend, edge, &trigger);
+    }
+}
+
+void triggers_inherit(Backend *backend, const Inheritance *edge, const TriggerRow *original)
+{
+    create_trigger(backend, edge->partition, original->name, original->oid, original->state);
+}
+
+void triggers_detach(Backend *backend, Oid partition)
+{
+    List triggers = rows_list(backend, TRIGGER_BY_TABLE, partition);
+    list_for_each (const TriggerRow, trigger, &triggers) {
+        if (trigger->parent != INVALID_OID) {
+            removal_drop_trigger(backend, trigger);
+        }
+    }
+}
+
+TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char *name,
+                             bool may_skip)
+{
+    TriggerRow *trigger = find_trigger(backend, table->oid, name);
+    if (trigger == NULL && !may_skip) {
+        error_raise(backend, SQLSTATE_UNDEFINED_OBJECT,
+                    "trigger \"%s\" for table \"%s\" does not exist", name, table->name);
+    }
+    if (trigger == NULL) {
+        error_notice(backend, "trigger \"%s\" for relation \"%s\" does not exist, skipping", name,
+                     table->name);
+    }
+    return trigger;
+}
+
+void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
+                        TriggerState state, bool recurses)
+{
+    trigger->state = state;
+    catalog_update(backend, PG_TRIGGER, trigger);
+    if (!recurses) {
+        return;
+    }
+    List edges = inheritance_below(backend, table, LOCK_SHARE_ROW_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        TriggerRow *copy = find_trigger(backend, edge->partition->oid, trigger->name);
+        triggers_set_state(backend, edge->partition, copy, state, true);
+    }
+}
+
+void command_create_trigger(Backend *backend, const PgQuery__CreateTrigStmt *statement)
+{
+    Target target = {
+        .kind = TARGET_TABLE,
+        .mode = LOCK_SHARE_ROW_EXCLUSIVE,
+        .privileges = PRIVILEGE_TRIGGER,
+    };
+    const ClassRow *table = target_lock(backend, target_name(backend, statement->relation), target);
+
+    QualifiedName function =
+        node_qualified_name(backend, statement->funcname, statement->n_funcname);
+    if (strcmp(function.name, "suppress_redundant_updates_trigger") != 0 ||
+        (function.schema != NULL && strcmp(function.schema, "pg_catalog") != 0)) {
+        error_unsupported(backend, "a trigger function other than "
+                                   "suppress_redundant_updates_trigger()");
+    }
+    if (statement->timing != TRIGGER_TIMING_BEFORE || statement->events != TRIGGER_EVENT_UPDATE ||
+        !statement->row) {
+        error_unsupported(backend, "a trigger other than BEFORE UPDATE ... FOR EACH ROW");
+    }
+    create_trigger(backend, table, statement->trigname, INVALID_OID, TRIGGER_ENABLED);
+}
