@@ -34,6 +34,12 @@ typedef struct ExeclabReport {
     const char *hint;
     const char *context;
     int position; /* The character in the SQL text, counted from 1; 0 for none. */
+
+    /* What the error is about, as for a violated constraint. Each may be NULL. */
+    const char *schema_name;
+    const char *table_name;
+    const char *column_name;
+    const char *constraint_name;
 } ExeclabReport;
 
 const char *execlab_version(void);

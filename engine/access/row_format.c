@@ -56,7 +56,7 @@ static inline const char *unpack_value(const char *input, TypeId type, int width
     case 4: {
         int32_t number;
         memcpy(&number, input, sizeof(number));
-        bool is_unsigned = type == TYPE_OID || type == TYPE_REGCLASS;
+        bool is_unsigned = type == TYPE_OID || type_is_object_name(type);
         *value = value_from_integer(is_unsigned ? (int64_t)(uint32_t)number : number);
         return input + 4;
     }

@@ -20,14 +20,15 @@ struct Engine {
 
     struct InjectionRegistry *injection;
     struct FunctionRegistry *functions;
-    const struct RelationNames *relation_names;
+    const struct ObjectNames *relation_names;
+    const struct ObjectNames *schema_names;
+    const struct ObjectNames *type_names;
     struct Storage *storage;
     struct TransactionManager *transactions;
     struct LockManager *locks;
     struct InvalidationQueue *invalidations;
     struct SharedAccess *access;
     struct SharedCatalog *catalog;
-    struct ConnectionRegistry *connections;
 };
 
 typedef enum Interrupt {

@@ -46,6 +46,10 @@ void error_raise_report(Backend *backend, const ErrorReport *report)
         .detail = copy_if_set(arena, report->detail),
         .hint = copy_if_set(arena, report->hint),
         .context = copy_if_set(arena, report->context),
+        .subject.schema = copy_if_set(arena, report->subject.schema),
+        .subject.table = copy_if_set(arena, report->subject.table),
+        .subject.column = copy_if_set(arena, report->subject.column),
+        .subject.constraint = copy_if_set(arena, report->subject.constraint),
         .position = report->position,
     };
     unwind(backend, arena, copy);

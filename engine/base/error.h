@@ -15,6 +15,14 @@ typedef enum Severity {
     SEVERITY_ERROR,
 } Severity;
 
+/* What an error is about, for drivers that act on it. Any of the names may be NULL. */
+typedef struct ErrorSubject {
+    const char *schema;
+    const char *table;
+    const char *column;
+    const char *constraint;
+} ErrorSubject;
+
 /* Only `sqlstate` and `message` are required. */
 typedef struct ErrorReport {
     const char *sqlstate;
@@ -22,6 +30,7 @@ typedef struct ErrorReport {
     const char *detail;
     const char *hint;
     const char *context;
+    ErrorSubject subject;
     int position; /* One more than the byte offset in the SQL text; 0 for none. */
 } ErrorReport;
 

@@ -69,7 +69,7 @@ static Oid find_regclass(Backend *backend, const char *text)
 
 void catalog_start(Backend *boot)
 {
-    static const RelationNames REGCLASS = {
+    static const ObjectNames REGCLASS = {
         .find = find_regclass,
         .describe = names_format_relation,
     };

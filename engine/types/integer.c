@@ -1,4 +1,4 @@
-/* integer.c: the integers, oid and regclass. In PostgreSQL: int.c, int8.c, oid.c and regproc.c. */
+/* integer.c: the integers, oid, regclass and its kin. In PostgreSQL: int.c and regproc.c. */
 #include "engine/types/integer.h"
 
 #include "engine/types/hash.h"
@@ -116,7 +116,16 @@ const TypeMethods oid_methods = {
     .hash = hash_integer_value,
 };
 
-static Value read_regclass(const Input *input)
+static const ObjectNames *names_of(const Backend *backend, TypeId type)
+{
+    const Engine *engine = backend->engine;
+    if (type == TYPE_REGCLASS) {
+        return engine->relation_names;
+    }
+    return type == TYPE_REGTYPE ? engine->type_names : engine->schema_names;
+}
+
+static Value read_object_name(const Input *input)
 {
     if (strcmp(input->bytes, "-") == 0) {
         return value_from_integer(INVALID_OID);
@@ -124,17 +133,17 @@ static Value read_regclass(const Input *input)
     if (input->length > 0 && strspn(input->bytes, "0123456789") == input->length) {
         return read_oid(input);
     }
-    const RelationNames *names = input->backend->engine->relation_names;
+    const ObjectNames *names = names_of(input->backend, input->type);
     return value_from_integer(names->find(input->backend, input->bytes));
 }
 
-static void write_regclass(const Output *output, Value value)
+static void write_object_name(const Output *output, Value value)
 {
-    const RelationNames *names = output->backend->engine->relation_names;
-    Oid relation = (Oid)value.integer;
+    const ObjectNames *names = names_of(output->backend, output->type);
+    Oid object = (Oid)value.integer;
     const char *name = "-";
-    if (relation != INVALID_OID) {
-        name = names->describe(output->backend, output->buffer->arena, relation);
+    if (object != INVALID_OID) {
+        name = names->describe(output->backend, output->buffer->arena, object);
     }
     if (name == NULL) {
         write_integer(output, value);
@@ -143,9 +152,9 @@ static void write_regclass(const Output *output, Value value)
     }
 }
 
-const TypeMethods regclass_methods = {
-    .read_text = read_regclass,
-    .write_text = write_regclass,
+const TypeMethods object_name_methods = {
+    .read_text = read_object_name,
+    .write_text = write_object_name,
     .read_binary = read_binary_oid,
     .compare = type_compare_integers,
     .hash = hash_integer_value,

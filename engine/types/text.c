@@ -229,3 +229,32 @@ const TypeMethods padded_text_methods = {
     .hash = hash_padded,          .encode_modifier = encode_length,
     .format = format_with_length, .apply_modifier = pad_to_length,
 };
+
+static Value read_letter(const Input *input)
+{
+    if ((uint8_t)input->bytes[0] >= 0x80 || (input->bytes[0] == '\\' && input->length > 1)) {
+        error_unsupported(input->backend, "a \"char\" outside ASCII, or as an escape,");
+    }
+    return value_from_bytes(input->bytes, input->length > 0 ? 1 : 0);
+}
+
+/* On the wire it is always one byte, which is zero for the empty one. */
+static Value read_binary_letter(Input *input)
+{
+    const char *text = arena_copy_substring(input->arena, input_take_bytes(input, 1), 1);
+    return read_letter(&(Input){input->backend, input->arena, input->type, text, strlen(text)});
+}
+
+static void write_binary_letter(const Output *output, Value value)
+{
+    text_buffer_append_bytes(output->buffer, value.bytes, 1);
+}
+
+const TypeMethods letter_methods = {
+    .read_text = read_letter,
+    .write_text = output_bytes,
+    .read_binary = read_binary_letter,
+    .write_binary = write_binary_letter,
+    .compare = text_compare,
+    .hash = hash_flat_value,
+};

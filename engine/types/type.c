@@ -51,7 +51,13 @@ static const TypeEntry TYPES[] = {
     {TYPE_INTERVAL, 1187, NAMES("interval", "interval"), CATEGORY_TIMESPAN, FLAT, 16,
      &interval_methods},
     {TYPE_UUID, 2951, NAMES("uuid", "uuid"), CATEGORY_OTHER, FLAT, 16, &uuid_methods},
-    {TYPE_REGCLASS, 2210, NAMES("regclass", "regclass"), CATEGORY_NUMBER, 4, 4, &regclass_methods},
+    {TYPE_REGCLASS, 2210, NAMES("regclass", "regclass"), CATEGORY_NUMBER, 4, 4,
+     &object_name_methods},
+    {TYPE_REGTYPE, TYPE_REGTYPE_ARRAY, NAMES("regtype", "regtype"), CATEGORY_NUMBER, 4, 4,
+     &object_name_methods},
+    {TYPE_REGNAMESPACE, 4090, NAMES("regnamespace", "regnamespace"), CATEGORY_NUMBER, 4, 4,
+     &object_name_methods},
+    {TYPE_CHAR, 1002, NAMES("char", "\"char\""), CATEGORY_STRING, FLAT, 1, &letter_methods},
     {TYPE_UNKNOWN, TYPE_INVALID, NAMES("unknown", "unknown"), CATEGORY_OTHER, FLAT, VARYING,
      &text_methods},
     {TYPE_NODE_TREE, TYPE_INVALID, NAMES("pg_node_tree", "pg_node_tree"), CATEGORY_OTHER, FLAT,
@@ -106,6 +112,16 @@ TypeId type_by_name(const char *name)
 bool type_exists(TypeId id)
 {
     return find_row(id) != NULL;
+}
+
+TypeId type_built_in(int position)
+{
+    return position < ARRAY_LENGTH(TYPES) ? TYPES[position].id : TYPE_INVALID;
+}
+
+const char *type_short_name(TypeId id)
+{
+    return row_of(id)->short_name;
 }
 
 const char *type_name(TypeId id)
@@ -279,6 +295,8 @@ static TypeId representative_of(TypeId id)
     case TYPE_VARCHAR:
         return TYPE_TEXT;
     case TYPE_REGCLASS:
+    case TYPE_REGTYPE:
+    case TYPE_REGNAMESPACE:
         return TYPE_OID;
     case TYPE_TIMESTAMPTZ:
         return TYPE_TIMESTAMP;

@@ -10,6 +10,7 @@ typedef Oid TypeId;
 enum {
     TYPE_INVALID = 0,
     TYPE_BOOL = 16,
+    TYPE_CHAR = 18, /* "char" in quotes: the one letter of a catalog's column. */
     TYPE_INT8 = 20,
     TYPE_INT2 = 21,
     TYPE_INT4 = 23,
@@ -26,8 +27,10 @@ enum {
     TYPE_INTERVAL = 1186,
     TYPE_NUMERIC = 1700,
     TYPE_REGCLASS = 2205,
+    TYPE_REGTYPE = 2206,
     TYPE_VOID = 2278,
     TYPE_UUID = 2950,
+    TYPE_REGNAMESPACE = 4089,
 };
 
 /* Only in functions' declarations. */
@@ -44,6 +47,7 @@ enum {
     TYPE_INT4_ARRAY = 1007,
     TYPE_TEXT_ARRAY = 1009,
     TYPE_OID_ARRAY = 1028,
+    TYPE_REGTYPE_ARRAY = 2211,
 };
 
 enum {
@@ -75,18 +79,28 @@ typedef enum TypeCategory {
     CATEGORY_TIMESPAN,
 } TypeCategory;
 
-/* How regclass reaches the catalog, which puts one of these in engine->relation_names. */
-typedef struct RelationNames {
-    /* Reads a name as SQL does, with any schema and quotes. Raises if there is no such relation. */
+/* Whether the type is an OID that is read and printed as the name of its object. */
+static inline bool type_is_object_name(TypeId id)
+{
+    return id == TYPE_REGCLASS || id == TYPE_REGTYPE || id == TYPE_REGNAMESPACE;
+}
+
+/* How such a type reaches the catalog. Higher layers put one for each in the Engine. */
+typedef struct ObjectNames {
+    /* Reads a name as SQL does, with any schema and quotes. Raises if there is no such object. */
     Oid (*find)(Backend *backend, const char *name);
 
-    /* Quoted, and qualified if the search path misses it. NULL if there is no such relation. */
-    const char *(*describe)(Backend *backend, Arena *arena, Oid relation);
-} RelationNames;
+    /* Quoted, and qualified if the search path misses it. NULL if there is no such object. */
+    const char *(*describe)(Backend *backend, Arena *arena, Oid object);
+} ObjectNames;
 
 /* By the parser's name ("int4", "bpchar"); TYPE_INVALID if there is none. */
 TypeId type_by_name(const char *name);
 bool type_exists(TypeId id);
+
+/* The built-in types other than arrays, from 0 until TYPE_INVALID, and the parser's name of one. */
+TypeId type_built_in(int position);
+const char *type_short_name(TypeId id);
 
 /* Checks and encodes the numbers of varchar(10) or numeric(10, 2). */
 int32_t type_encode_modifier(Backend *backend, TypeId id, const int *numbers, int count);

@@ -5,7 +5,9 @@
 #include "engine/catalog/roles.h"
 #include "engine/storage/file.h"
 #include "engine/storage/page.h"
+#include "engine/types/quote.h"
 #include "executor/functions/function_groups.h"
+#include "planner/analyze/names.h"
 
 static const ClassRow *find_class(const FunctionCall *call, Oid relation)
 {
@@ -178,7 +180,47 @@ static const Function FUNCTIONS[] = {
     {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(TREE)},
 };
 
+static Oid find_regnamespace(Backend *backend, const char *text)
+{
+    List names = {0};
+    if (!names_split(backend->arena, text, '.', &names) || names.count != 1) {
+        error_raise(backend, SQLSTATE_INVALID_NAME, "invalid name syntax");
+    }
+    return schema_find(backend, names.items[0], false);
+}
+
+static const char *describe_regnamespace(Backend *backend, Arena *arena, Oid schema)
+{
+    const char *name = schema_name(backend, arena, schema);
+    return name == NULL ? NULL : quote_name(arena, name);
+}
+
+/* A type's name has a grammar of its own, so the parser reads it as the type of a cast. */
+static Oid find_regtype(Backend *backend, const char *text)
+{
+    const char *sql = arena_format(backend->arena, "SELECT CAST(NULL AS %s\n)", text);
+    List statements = parse_sql(backend, backend->arena, sql);
+    const PgQuery__SelectStmt *select = ((ParsedStatement *)statements.items[0])->tree->select_stmt;
+    const PgQuery__Node *cast =
+        select->n_target_list == 1 ? select->target_list[0]->res_target->val : NULL;
+    if (statements.count > 1 || select->n_from_clause > 0 || !NODE_IS(cast, TYPE_CAST) ||
+        !NODE_IS(cast->type_cast->arg, A_CONST)) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "invalid type name \"%s\"", text);
+    }
+    parse_refuse_unsupported(backend, cast);
+    return analyze_type_name(backend, cast->type_cast->type_name).id;
+}
+
+static const char *describe_regtype(UNUSED Backend *backend, Arena *arena, Oid type)
+{
+    return type_exists(type) ? type_format(arena, type_plain(type)) : NULL;
+}
+
 void object_functions_register(Engine *engine)
 {
+    static const ObjectNames REGNAMESPACE = {find_regnamespace, describe_regnamespace};
+    static const ObjectNames REGTYPE = {find_regtype, describe_regtype};
+    engine->schema_names = &REGNAMESPACE;
+    engine->type_names = &REGTYPE;
     function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
 }

@@ -22,6 +22,10 @@ ExeclabReport report_convert(Severity severity, const ErrorReport *report, const
         .detail = report->detail,
         .hint = report->hint,
         .context = report->context,
+        .schema_name = report->subject.schema,
+        .table_name = report->subject.table,
+        .column_name = report->subject.column,
+        .constraint_name = report->subject.constraint,
     };
     if (sql != NULL && report->position > 0) {
         Value before = value_from_bytes(sql, strnlen(sql, report->position - 1));
@@ -38,8 +42,9 @@ ExeclabReport *report_copy(Severity severity, const ErrorReport *report)
 
     ExeclabReport *copy = &owned->report;
     *copy = report_convert(severity, report, NULL);
-    const char **texts[] = {&copy->sqlstate, &copy->message, &copy->detail, &copy->hint,
-                            &copy->context};
+    const char **texts[] = {&copy->sqlstate,   &copy->message,     &copy->detail,
+                            &copy->hint,       &copy->context,     &copy->schema_name,
+                            &copy->table_name, &copy->column_name, &copy->constraint_name};
     for (int i = 0; i < ARRAY_LENGTH(texts); i++) {
         if (*texts[i] != NULL) {
             *texts[i] = arena_copy_string(arena, *texts[i]);

@@ -214,6 +214,10 @@ void channel_send_report(Channel *channel, char type, const ExeclabReport *repor
     put_field(channel, 'D', report->detail);
     put_field(channel, 'H', report->hint);
     put_field(channel, 'W', report->context);
+    put_field(channel, 's', report->schema_name);
+    put_field(channel, 't', report->table_name);
+    put_field(channel, 'c', report->column_name);
+    put_field(channel, 'n', report->constraint_name);
     if (report->position > 0) {
         text_buffer_format(&channel->output, "P%d", report->position);
         channel_put_number(channel, 0, 1);

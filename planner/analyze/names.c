@@ -16,11 +16,11 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
 {
     /* PostgreSQL's own, which deserve a better answer than "does not exist". */
     static const char *const UNSUPPORTED[] = {
-        "bit",      "box",       "bytea",     "char",   "cidr",    "daterange",    "float4",
-        "inet",     "int4range", "int8range", "json",   "jsonb",   "macaddr",      "money",
-        "name",     "numrange",  "point",     "record", "regproc", "regnamespace", "regrole",
-        "regtype",  "tid",       "time",      "timetz", "tsquery", "tsrange",      "tstzrange",
-        "tsvector", "varbit",    "xid",       "xml",
+        "bit",       "box",       "bytea",     "cidr",   "daterange", "float4",
+        "inet",      "int4range", "int8range", "json",   "jsonb",     "macaddr",
+        "money",     "name",      "numrange",  "point",  "record",    "regproc",
+        "regrole",   "tid",       "time",      "timetz", "tsquery",   "tsrange",
+        "tstzrange", "tsvector",  "varbit",    "xid",    "xml",
     };
     QualifiedName name = node_qualified_name(backend, type->names, type->n_names);
     if (!is_built_in(name)) {

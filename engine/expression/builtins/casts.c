@@ -49,7 +49,8 @@ static Value convert_to_integer(const FunctionCall *call)
             integer_raise_out_of_range(call->backend, call_result_type(call));
         }
         number = (WideInteger)rint(value.real);
-    } else if ((from == TYPE_OID || from == TYPE_REGCLASS) && call_result_type(call) == TYPE_INT4) {
+    } else if ((from == TYPE_OID || type_is_object_name(from)) &&
+               call_result_type(call) == TYPE_INT4) {
         number = (int32_t)value.integer;
     }
     return integer_checked(call->backend, call_result_type(call), number);
@@ -173,6 +174,8 @@ enum {
     TYPES_PER_RULE = 4
 };
 
+#define OID_TYPES TYPE_OID, TYPE_REGCLASS, TYPE_REGTYPE, TYPE_REGNAMESPACE
+
 /* The first rule that lists both types applies. */
 static const struct {
     TypeId from[TYPES_PER_RULE];
@@ -188,12 +191,13 @@ static const struct {
      CAST_ASSIGNMENT,
      TO_INTEGER},
     {{TYPE_FLOAT8}, {TYPE_NUMERIC}, CAST_ASSIGNMENT, TO_NUMERIC},
-    {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {TYPE_OID, TYPE_REGCLASS}, CAST_IMPLICIT, TO_OID},
-    {{TYPE_OID, TYPE_REGCLASS}, {TYPE_OID, TYPE_REGCLASS}, CAST_IMPLICIT, UNCHANGED},
-    {{TYPE_OID, TYPE_REGCLASS}, {TYPE_INT4, TYPE_INT8}, CAST_ASSIGNMENT, TO_INTEGER},
+    {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {OID_TYPES}, CAST_IMPLICIT, TO_OID},
+    {{OID_TYPES}, {OID_TYPES}, CAST_IMPLICIT, UNCHANGED},
+    {{OID_TYPES}, {TYPE_INT4, TYPE_INT8}, CAST_ASSIGNMENT, TO_INTEGER},
     {{TYPE_INT4}, {TYPE_BOOL}, CAST_EXPLICIT, TO_BOOLEAN},
     {{TYPE_BOOL}, {TYPE_INT4}, CAST_EXPLICIT, UNCHANGED},
     {{TYPE_TEXT, TYPE_VARCHAR}, {TYPE_TEXT, TYPE_VARCHAR, TYPE_BPCHAR}, CAST_IMPLICIT, UNCHANGED},
+    {{TYPE_CHAR}, {TYPE_TEXT}, CAST_IMPLICIT, UNCHANGED},
     {{TYPE_BPCHAR}, {TYPE_TEXT, TYPE_VARCHAR}, CAST_IMPLICIT, THROUGH_TEXT},
     {{TYPE_TEXT, TYPE_VARCHAR}, {TYPE_REGCLASS}, CAST_IMPLICIT, THROUGH_STABLE_TEXT},
     {{TYPE_DATE}, {TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ}, CAST_IMPLICIT, TO_TIMESTAMP},
@@ -217,7 +221,7 @@ static bool has_changing_text(TypeId type)
 {
     TypeId element = type_element_of(type);
     TypeId scalar = element != TYPE_INVALID ? element : type;
-    return scalar == TYPE_REGCLASS || type_category(scalar) == CATEGORY_DATETIME;
+    return type_is_object_name(scalar) || type_category(scalar) == CATEGORY_DATETIME;
 }
 
 static Cast find_cast_through_text(TypeId from, TypeId to)
