@@ -1,4 +1,10 @@
-/* bootstrap.c: starting the catalog, and filling a new one. In PostgreSQL: initdb's bootstrap. */
+/*
+ * bootstrap.c: starting the catalog, and adding what it lacks. In PostgreSQL: initdb's bootstrap.
+ *
+ * A new database lacks everything. One of an older format lacks the last system tables, and the
+ * descriptions of some last columns. Either is completed by one ordinary transaction that changes
+ * no existing row, so a crash keeps all of that work or none, and the next start does the rest.
+ */
 #include "engine/catalog/catalog.h"
 
 #include "engine/catalog/caches.h"
@@ -107,11 +113,16 @@ static void grant_to_public(Backend *boot, Oid object, bool is_schema, Privilege
 }
 
 /* The system tables describe themselves, so that SELECT and VACUUM treat them as any other. */
-static void add_table(Backend *boot, SystemTable table)
+static void complete_table(Backend *boot, SystemTable table)
 {
     const TableDefinition *definition = system_table_definition(table);
-    add_class(boot, definition->oid, definition->name, RELATION_TABLE, FIRST_TABLE_FILE + table);
-    for (int i = 0; i < definition->field_count; i++) {
+    List described = catalog_list(boot, boot->arena, key_oid(ATTRIBUTE_BY_TABLE, definition->oid));
+    if (described.count == 0) {
+        add_class(boot, definition->oid, definition->name, RELATION_TABLE,
+                  FIRST_TABLE_FILE + table);
+        grant_to_public(boot, definition->oid, false, PRIVILEGE_SELECT);
+    }
+    for (int i = described.count; i < definition->field_count; i++) {
         AttributeRow column = {
             .table = definition->oid,
             .number = i,
@@ -120,7 +131,6 @@ static void add_table(Backend *boot, SystemTable table)
         };
         catalog_insert(boot, PG_ATTRIBUTE, &column);
     }
-    grant_to_public(boot, definition->oid, false, PRIVILEGE_SELECT);
 }
 
 static void add_index(Backend *boot, SystemIndex index)
@@ -144,30 +154,41 @@ static void add_schema(Backend *boot, Oid oid, const char *name)
     grant_to_public(boot, oid, true, PRIVILEGE_USAGE);
 }
 
-static void bootstrap(Backend *boot)
+static void complete_file(Backend *boot, FileNumber file)
+{
+    if (!file_exists(boot, file)) {
+        pending_files_create_numbered(boot, file);
+    }
+}
+
+static void complete_system_tables(Backend *boot)
 {
     for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
-        pending_files_create_numbered(boot, FIRST_TABLE_FILE + table);
+        complete_file(boot, FIRST_TABLE_FILE + table);
     }
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
-        pending_files_create_numbered(boot, FIRST_INDEX_FILE + index);
+        complete_file(boot, FIRST_INDEX_FILE + index);
     }
 
     for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
-        add_table(boot, table);
+        complete_table(boot, table);
     }
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
-        add_index(boot, index);
+        if (catalog_find(boot, boot->arena, key_oid(INDEX_BY_OID, FIRST_INDEX_OID + index)) ==
+            NULL) {
+            add_index(boot, index);
+        }
     }
-    role_create_superuser(boot, BOOTSTRAP_SUPERUSER, "postgres");
-    add_schema(boot, CATALOG_SCHEMA, "pg_catalog");
-    add_schema(boot, PUBLIC_SCHEMA, "public");
 }
 
 void catalog_open(Backend *boot)
 {
-    if (!file_exists(boot, FIRST_TABLE_FILE + PG_CLASS)) {
-        bootstrap(boot);
+    bool is_new = !file_exists(boot, FIRST_TABLE_FILE + PG_CLASS);
+    complete_system_tables(boot);
+    if (is_new) {
+        role_create_superuser(boot, BOOTSTRAP_SUPERUSER, "postgres");
+        add_schema(boot, CATALOG_SCHEMA, "pg_catalog");
+        add_schema(boot, PUBLIC_SCHEMA, "public");
     }
     boot->session_role = BOOTSTRAP_SUPERUSER;
     settings_change_role(boot, BOOTSTRAP_SUPERUSER, true, SCOPE_DEFAULT);

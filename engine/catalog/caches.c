@@ -16,6 +16,7 @@ typedef enum InvalidationKind {
     INVALIDATE_SEARCH_PATH,   /* A temporary schema came or went. */
     INVALIDATE_SCHEMA_ACCESS, /* Any other schema or its grants changed. */
     INVALIDATE_ROLES,
+    INVALIDATE_TYPES, /* An enum or its labels changed, which any plan may have read. */
 } InvalidationKind;
 
 static void send(Backend *backend, InvalidationKind kind, Oid object, Oid detail)
@@ -120,6 +121,13 @@ void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
     case PG_GRANT:
         invalidate_grant(backend, row);
         break;
+    case PG_VIEW_QUERY:
+        invalidate_relation(backend, ((const ViewRow *)row)->oid);
+        break;
+    case PG_ENUM_TYPE:
+    case PG_ENUM:
+        send(backend, INVALIDATE_TYPES, INVALID_OID, INVALID_OID);
+        break;
     case PG_DEPEND:
     case PG_DESCRIPTION:
     case SYSTEM_TABLE_COUNT:
@@ -174,6 +182,7 @@ static void receive(Backend *backend, const Invalidation *message, UNUSED Invali
     backend->catalog->invalidations_received++;
     switch ((InvalidationKind)message->kind) {
     case INVALIDATE_OVERFLOW:
+    case INVALIDATE_TYPES:
         forget_everything(backend);
         break;
     case INVALIDATE_RELATION:

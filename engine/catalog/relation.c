@@ -199,6 +199,9 @@ const char *relation_kind_name(RelationKind kind)
     if (relation_kind_is_index(kind)) {
         return "index";
     }
+    if (kind == RELATION_VIEW) {
+        return "view";
+    }
     return kind == RELATION_SEQUENCE ? "sequence" : "table";
 }
 
@@ -207,7 +210,7 @@ void relation_raise_wrong_kind(Backend *backend, const char *name, RelationKind 
     static const char *const PLURALS[] = {
         [RELATION_TABLE] = "tables",       [RELATION_PARTITIONED_TABLE] = "partitioned tables",
         [RELATION_INDEX] = "indexes",      [RELATION_PARTITIONED_INDEX] = "partitioned indexes",
-        [RELATION_SEQUENCE] = "sequences",
+        [RELATION_SEQUENCE] = "sequences", [RELATION_VIEW] = "views",
     };
     Arena *arena = backend->arena;
     ErrorReport report = {

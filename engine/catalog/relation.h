@@ -17,6 +17,7 @@ typedef enum RelationKind {
     RELATION_INDEX = 'i',
     RELATION_PARTITIONED_INDEX = 'I',
     RELATION_SEQUENCE = 'S',
+    RELATION_VIEW = 'v',
 } RelationKind;
 
 static inline bool relation_kind_is_index(RelationKind kind)
@@ -85,7 +86,7 @@ typedef struct ForeignKey {
     uint32_t kept_on_delete; /* A bit for each place in the key that ON DELETE SET leaves alone. */
 } ForeignKey;
 
-/* A table, partitioned table or sequence. What a warm execution reads comes first. */
+/* A table, partitioned table, view or sequence. What a warm execution reads comes first. */
 struct Relation {
     Oid oid;
     RelationKind kind;
@@ -111,6 +112,7 @@ struct Relation {
     List referencing_keys;       /* ForeignKey: those that point at it or at an ancestor. */
     List grants;                 /* GrantRow */
     const PartitionKey *partition_key;
+    const struct ViewRow *view; /* NULL unless it is one. */
 };
 
 /*
@@ -135,7 +137,7 @@ void relation_pin(const Relation *relation, Arena *owner);
 /* A partitioned table's current bounds, pinned until `owner` is reset. */
 const PartitionBounds *relation_bounds(Backend *backend, Arena *owner, const Relation *parent);
 
-/* As in messages: "table", "index" or "sequence". */
+/* As in messages: "table", "view", "index" or "sequence". */
 const char *relation_kind_name(RelationKind kind);
 
 /* Raises 42809: "cannot open relation". */

@@ -303,6 +303,9 @@ const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena 
     read_grants(&build);
     read_partitioning(&build, class);
     read_triggers(&build);
+    if (class->kind == RELATION_VIEW) {
+        relation->view = catalog_scan_find(build.scan, details(&build), key_oid(VIEW_BY_OID, oid));
+    }
     relation->shape = shapes_share_table(backend, scratch, &build.shape);
     *kept_details = build.details;
     return relation;

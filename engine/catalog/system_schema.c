@@ -1,6 +1,10 @@
 /*
- * system_schema.c: what the system tables hold. In PostgreSQL: postgres.bki. A data directory
- * depends on all that is here, including the order, so a change needs a new format version.
+ * system_schema.c: what the system tables hold. In PostgreSQL: postgres.bki.
+ *
+ * A data directory depends on all that is here, including the order, so a change needs a new
+ * DATA_FORMAT. Two kinds of change need no other work, because bootstrap.c adds what an older
+ * directory lacks: a last column, which older rows show as NULL and their structs as zero, and a
+ * last table with its indexes.
  */
 #include "engine/catalog/system_schema.h"
 
@@ -38,17 +42,22 @@ static const Field INDEX_FIELDS[] = {
     {"indisprimary", FIELD_BOOLEAN, offsetof(IndexRow, is_primary)},
     {"indisvalid", FIELD_BOOLEAN, offsetof(IndexRow, is_valid)},
     {"indkey", FIELD_COLUMN_LIST, offsetof(IndexRow, columns)},
+    {"indexprs", FIELD_BYTES, offsetof(IndexRow, expressions)},
+    {"indpred", FIELD_BYTES, offsetof(IndexRow, predicate)},
+    {"indinclude", FIELD_COLUMN_LIST, offsetof(IndexRow, included)},
 };
 
 static const Field INHERITS_FIELDS[] = {
     {"inhrelid", FIELD_OID, offsetof(InheritsRow, child)},
     {"inhparent", FIELD_OID, offsetof(InheritsRow, parent)},
+    {"inhdetachpending", FIELD_BOOLEAN, offsetof(InheritsRow, is_detach_pending)},
 };
 
 static const Field PARTITIONED_TABLE_FIELDS[] = {
     {"partrelid", FIELD_OID, offsetof(PartitionedTableRow, table)},
     {"partstrat", FIELD_LETTER, offsetof(PartitionedTableRow, method)},
     {"partattrs", FIELD_COLUMN_LIST, offsetof(PartitionedTableRow, columns)},
+    {"partexprs", FIELD_BYTES, offsetof(PartitionedTableRow, expressions)},
 };
 
 static const Field CONSTRAINT_FIELDS[] = {
@@ -70,6 +79,8 @@ static const Field CONSTRAINT_FIELDS[] = {
     {"confmatchfull", FIELD_BOOLEAN, offsetof(ConstraintRow, is_match_full)},
     {"confcopy", FIELD_BOOLEAN, offsetof(ConstraintRow, is_referenced_copy)},
     {"confdelsetcols", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns_set_on_delete)},
+    {"confcheckdisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_check_disabled)},
+    {"confactiondisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_action_disabled)},
 };
 
 static const Field TRIGGER_FIELDS[] = {
@@ -98,6 +109,7 @@ static const Field DEPEND_FIELDS[] = {
     {"objid", FIELD_OID, offsetof(DependRow, object)},
     {"objsubid", FIELD_COLUMN, offsetof(DependRow, column)},
     {"refobjid", FIELD_OID, offsetof(DependRow, referenced)},
+    {"refobjsubid", FIELD_COLUMN, offsetof(DependRow, referenced_column)},
 };
 
 static const Field NAMESPACE_FIELDS[] = {
@@ -134,6 +146,30 @@ static const Field DESCRIPTION_FIELDS[] = {
     {"description", FIELD_TEXT, offsetof(DescriptionRow, text)},
 };
 
+static const Field VIEW_FIELDS[] = {
+    {"viewrelid", FIELD_OID, offsetof(ViewRow, oid)},
+    {"viewquery", FIELD_TEXT, offsetof(ViewRow, query)},
+    {"viewbindings", FIELD_BYTES, offsetof(ViewRow, bindings)},
+    {"viewcheckoption", FIELD_LETTER, offsetof(ViewRow, check_option)},
+    {"viewinvoker", FIELD_BOOLEAN, offsetof(ViewRow, is_security_invoker)},
+    {"viewbarrier", FIELD_BOOLEAN, offsetof(ViewRow, is_security_barrier)},
+};
+
+static const Field ENUM_TYPE_FIELDS[] = {
+    {"oid", FIELD_OID, offsetof(EnumTypeRow, oid)},
+    {"typname", FIELD_TEXT, offsetof(EnumTypeRow, name)},
+    {"typnamespace", FIELD_OID, offsetof(EnumTypeRow, schema)},
+    {"typowner", FIELD_OID, offsetof(EnumTypeRow, owner)},
+    {"typarray", FIELD_OID, offsetof(EnumTypeRow, array_type)},
+};
+
+static const Field ENUM_LABEL_FIELDS[] = {
+    {"oid", FIELD_OID, offsetof(EnumLabelRow, oid)},
+    {"enumtypid", FIELD_OID, offsetof(EnumLabelRow, type)},
+    {"enumsortorder", FIELD_BIGINT, offsetof(EnumLabelRow, position)},
+    {"enumlabel", FIELD_TEXT, offsetof(EnumLabelRow, name)},
+};
+
 #define TABLE(name, oid, Row, fields)                                                              \
     {                                                                                              \
         name, oid, sizeof(Row), fields, ARRAY_LENGTH(fields)                                       \
@@ -155,6 +191,9 @@ static const TableDefinition TABLES[SYSTEM_TABLE_COUNT] = {
     [PG_AUTH_MEMBERS] = TABLE("pg_auth_members", 1261, AuthMembersRow, AUTH_MEMBERS_FIELDS),
     [PG_GRANT] = TABLE("pg_grant", 9000, GrantRow, GRANT_FIELDS),
     [PG_DESCRIPTION] = TABLE("pg_description", 2609, DescriptionRow, DESCRIPTION_FIELDS),
+    [PG_VIEW_QUERY] = TABLE("pg_view_query", 9001, ViewRow, VIEW_FIELDS),
+    [PG_ENUM_TYPE] = TABLE("pg_enum_type", 9002, EnumTypeRow, ENUM_TYPE_FIELDS),
+    [PG_ENUM] = TABLE("pg_enum", 3501, EnumLabelRow, ENUM_LABEL_FIELDS),
 };
 
 static const IndexDefinition INDEXES[SYSTEM_INDEX_COUNT] = {
@@ -221,6 +260,17 @@ static const IndexDefinition INDEXES[SYSTEM_INDEX_COUNT] = {
                                PG_DESCRIPTION,
                                true,
                                {"objoid", "objsubid"}},
+    [VIEW_BY_OID] = {"pg_view_query_viewrelid_index", PG_VIEW_QUERY, true, {"viewrelid"}},
+    [ENUM_TYPE_BY_OID] = {"pg_enum_type_oid_index", PG_ENUM_TYPE, true, {"oid"}},
+    [ENUM_TYPE_BY_SCHEMA] = {"pg_enum_type_nsp_typname_index",
+                             PG_ENUM_TYPE,
+                             true,
+                             {"typnamespace", "typname"}},
+    [ENUM_LABEL_BY_POSITION] = {"pg_enum_typid_sortorder_index",
+                                PG_ENUM,
+                                true,
+                                {"enumtypid", "enumsortorder"}},
+    [ENUM_LABEL_BY_NAME] = {"pg_enum_typid_label_index", PG_ENUM, true, {"enumtypid", "enumlabel"}},
 };
 
 const TableDefinition *system_table_definition(SystemTable table)

@@ -23,7 +23,7 @@ typedef struct Field {
 } Field;
 
 enum {
-    SYSTEM_MAX_FIELDS = 20
+    SYSTEM_MAX_FIELDS = 24
 };
 
 typedef struct TableDefinition {

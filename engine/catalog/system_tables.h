@@ -23,6 +23,9 @@ typedef enum SystemTable {
     PG_AUTH_MEMBERS,
     PG_GRANT,
     PG_DESCRIPTION,
+    PG_VIEW_QUERY,
+    PG_ENUM_TYPE,
+    PG_ENUM,
     SYSTEM_TABLE_COUNT,
 } SystemTable;
 
@@ -55,6 +58,11 @@ typedef enum SystemIndex {
     GRANT_BY_OBJECT,          /* object, column, grantee */
     GRANT_BY_GRANTEE,         /* grantee, object: not unique */
     DESCRIPTION_BY_OBJECT,    /* object, column */
+    VIEW_BY_OID,              /* oid */
+    ENUM_TYPE_BY_OID,         /* oid */
+    ENUM_TYPE_BY_SCHEMA,      /* schema, name */
+    ENUM_LABEL_BY_POSITION,   /* type, position */
+    ENUM_LABEL_BY_NAME,       /* type, name */
     SYSTEM_INDEX_COUNT,
 } SystemIndex;
 
@@ -94,7 +102,7 @@ enum {
 
 /* In all rows, a Value field that is zeroed or NULL is stored as NULL, and reads back as NULL. */
 
-/* pg_class: every table, index and sequence. */
+/* pg_class: every table, view, index and sequence. */
 typedef struct ClassRow {
     RowId row_id;
     Oid oid;
@@ -104,13 +112,13 @@ typedef struct ClassRow {
     RelationKind kind;
     Persistence persistence;
     OnCommitAction on_commit;
-    FileNumber file; /* 0 for a partitioned table or index. */
+    FileNumber file; /* 0 for a view, and for a partitioned table or index. */
     int fill_factor; /* 0 for the default. */
     bool is_partition;
     Value bound; /* From partition_bound_serialize. It changes only with the pg_inherits row. */
 } ClassRow;
 
-/* pg_attribute: the columns of tables, dropped ones included. Indexes and sequences have none. */
+/* pg_attribute: the columns of tables and views, dropped ones included. */
 typedef struct AttributeRow {
     RowId row_id;
     Oid table;
@@ -132,7 +140,10 @@ typedef struct IndexRow {
     bool is_unique;
     bool is_primary;
     bool is_valid;
-    ColumnList columns;
+    ColumnList columns;  /* NO_COLUMN stands for the next of the expressions. */
+    Value expressions;   /* From expression_serialize: an ARRAY node over them. */
+    Value predicate;     /* A partial index's WHERE, likewise. */
+    ColumnList included; /* INCLUDE */
 } IndexRow;
 
 /* pg_inherits: the parent of a partition, or of a partition's index. */
@@ -140,6 +151,7 @@ typedef struct InheritsRow {
     RowId row_id;
     Oid child;
     Oid parent;
+    bool is_detach_pending; /* DETACH CONCURRENTLY has begun, and has not finished. */
 } InheritsRow;
 
 /* pg_partitioned_table */
@@ -147,7 +159,8 @@ typedef struct PartitionedTableRow {
     RowId row_id;
     Oid table;
     PartitionMethod method;
-    ColumnList columns;
+    ColumnList columns; /* With `expressions`, as in an IndexRow. */
+    Value expressions;
 } PartitionedTableRow;
 
 typedef enum ConstraintKind {
@@ -185,6 +198,8 @@ typedef struct ConstraintRow {
     bool is_match_full;
     bool is_referenced_copy;
     ColumnList columns_set_on_delete; /* After SET NULL or SET DEFAULT. None stands for all. */
+    bool is_check_disabled;           /* DISABLE TRIGGER ALL was run on the referencing table. */
+    bool is_action_disabled;          /* The same on the referenced table. */
 } ConstraintRow;
 
 typedef enum TriggerState {
@@ -218,12 +233,13 @@ typedef struct SequenceRow {
     bool is_identity;
 } SequenceRow;
 
-/* pg_depend: a column's default or a CHECK names a relation, as nextval('s') does. */
+/* pg_depend: a column's default, a CHECK or a view names a relation, as nextval('s') does. */
 typedef struct DependRow {
     RowId row_id;
-    Oid object; /* The column's table, or with NO_COLUMN the constraint. */
+    Oid object; /* The column's table, or with NO_COLUMN the constraint or the view. */
     int column;
     Oid referenced;
+    int referenced_column; /* One that a view reads, or NO_COLUMN. */
 } DependRow;
 
 /* pg_namespace */
@@ -269,3 +285,39 @@ typedef struct DescriptionRow {
     int column; /* Or NO_COLUMN. */
     const char *text;
 } DescriptionRow;
+
+typedef enum ViewCheckOption {
+    VIEW_CHECK_NONE = 0,
+    VIEW_CHECK_LOCAL = 'l',
+    VIEW_CHECK_CASCADED = 'c',
+} ViewCheckOption;
+
+/* pg_view_query: what a view selects. Its columns are in pg_attribute. */
+typedef struct ViewRow {
+    RowId row_id;
+    Oid oid;
+    const char *query; /* The SELECT as it was written. */
+    Value bindings;    /* What the names in it meant when the view was made. */
+    ViewCheckOption check_option;
+    bool is_security_invoker;
+    bool is_security_barrier;
+} ViewRow;
+
+/* pg_enum_type: CREATE TYPE ... AS ENUM. A column of the type has the OID as its Type.id. */
+typedef struct EnumTypeRow {
+    RowId row_id;
+    Oid oid;
+    const char *name;
+    Oid schema;
+    Oid owner;
+    Oid array_type;
+} EnumTypeRow;
+
+/* pg_enum: one label. Positions leave gaps for ADD VALUE ... BEFORE, so that none ever changes. */
+typedef struct EnumLabelRow {
+    RowId row_id;
+    Oid oid;
+    Oid type;
+    int64_t position;
+    const char *name;
+} EnumLabelRow;

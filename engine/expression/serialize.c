@@ -3,6 +3,15 @@
 
 #include "engine/types/text.h"
 
+/* Data directories hold these numbers, so a new kind or comparison goes after the old ones. */
+static_assert(EXPRESSION_FUNCTION == 3 && EXPRESSION_ARRAY == 17, "a stored kind has moved");
+static_assert(COMPARE_NOT_EQUAL == 5, "a stored comparison has moved");
+
+/* Added to a column's number, because those of system columns are negative. */
+enum {
+    STORED_COLUMN_BIAS = 3
+};
+
 typedef struct Reader {
     Backend *backend;
     Arena *arena;
@@ -56,7 +65,7 @@ static bool write_node(const Expression *node, void *output)
         break;
     case EXPRESSION_COLUMN:
         write_number(output, node->column.slot);
-        write_number(output, node->column.number + SYSTEM_COLUMN_COUNT);
+        write_number(output, node->column.number + STORED_COLUMN_BIAS);
         break;
     case EXPRESSION_FUNCTION:
         write_bytes(output, value_from_string(node->function->name));
@@ -161,7 +170,7 @@ static const Expression *read_node(Reader *reader)
         break;
     case EXPRESSION_COLUMN:
         node->column.slot = (int)read_number(reader);
-        node->column.number = (int)read_number(reader) - SYSTEM_COLUMN_COUNT;
+        node->column.number = (int)read_number(reader) - STORED_COLUMN_BIAS;
         break;
     case EXPRESSION_FUNCTION:
         node->function = read_function(reader);

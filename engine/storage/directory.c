@@ -17,7 +17,7 @@
 
 /* Raise it with any change to pages, rows, system tables, log records or the checkpoint file. */
 enum {
-    DATA_FORMAT = 1
+    DATA_FORMAT = 2
 };
 
 static const char FORMAT_PREFIX[] = "execlab data format ";
@@ -110,11 +110,16 @@ static bool is_unused(Backend *boot)
     return true;
 }
 
-/* The format file is made first and named last, so a crash in between is recognised. */
-static void lay_out(Backend *boot)
+static void create_format_file(Backend *boot)
 {
     const char *format = arena_format(boot->arena, "%s%d\n", FORMAT_PREFIX, DATA_FORMAT);
     system_file_create(boot, "format.new", format, strlen(format));
+}
+
+/* The format file is made first and named last, so a crash in between is recognised. */
+static void lay_out(Backend *boot)
+{
+    create_format_file(boot);
     system_file_sync_folder(boot, ".");
 
     create_folder(boot, boot->engine->storage->directory, "base");
@@ -127,7 +132,7 @@ static void lay_out(Backend *boot)
     system_file_install(boot, "format.new", "format");
 }
 
-static void check_format(Backend *boot)
+static long read_format(Backend *boot)
 {
     const char *path = boot->engine->storage->path;
     TextBuffer text = text_buffer(boot->arena);
@@ -140,15 +145,16 @@ static void check_format(Backend *boot)
                     "directory \"%s\" is not empty, and is not an execlab data directory", path);
     }
     long format = strtol(text.data + strlen(FORMAT_PREFIX), NULL, 10);
-    if (format != DATA_FORMAT) {
+    if (format < 1 || format > DATA_FORMAT) {
         error_raise(
             boot, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-            "data directory \"%s\" has %s format version %ld; this execlab reads version %d", path,
-            format > DATA_FORMAT ? "the newer" : "the unknown", format, DATA_FORMAT);
+            "data directory \"%s\" has %s format version %ld; this execlab reads up to version %d",
+            path, format > DATA_FORMAT ? "the newer" : "the unknown", format, DATA_FORMAT);
     }
+    return format;
 }
 
-void directory_open(Backend *boot, const char *path)
+bool directory_open(Backend *boot, const char *path)
 {
     boot->engine->storage->path = arena_copy_string(boot->engine->arena, path);
     create_folder(boot, AT_FDCWD, path);
@@ -157,5 +163,11 @@ void directory_open(Backend *boot, const char *path)
     if (is_unused(boot)) {
         lay_out(boot);
     }
-    check_format(boot);
+    return read_format(boot) < DATA_FORMAT;
+}
+
+void directory_raise_format(Backend *boot)
+{
+    create_format_file(boot);
+    system_file_install(boot, "format.new", "format");
 }

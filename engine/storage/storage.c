@@ -35,7 +35,7 @@ static void open_temporary_database(Backend *boot)
 
 static void open_durable_database(Backend *boot, const char *directory)
 {
-    directory_open(boot, directory);
+    bool has_older_format = directory_open(boot, directory);
     LogPosition redo = checkpoint_file_restore(boot);
     disk_start(boot);
 
@@ -47,6 +47,11 @@ static void open_durable_database(Backend *boot, const char *directory)
     boot->engine->storage->log = log;
     boot->storage->log = log;
     checkpointer_allow_checkpoints(boot->engine, redo);
+
+    /* Only now, so that a directory which is refused as damaged stays as it was. */
+    if (has_older_format) {
+        directory_raise_format(boot);
+    }
 }
 
 void storage_start(Backend *boot, const char *directory)

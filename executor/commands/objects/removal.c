@@ -13,9 +13,10 @@ enum {
     MOST_DEPENDENTS_LISTED = 100
 };
 
-/* A foreign key or a CHECK, or else a default. */
+/* A foreign key or a CHECK, a view, or else a default. */
 typedef struct Dependent {
     Oid constraint;
+    Oid view;
     const DependRow *default_value;
     const char *needs; /* Describes the object that has gone. */
 } Dependent;
@@ -67,15 +68,36 @@ static void note_foreign_keys(Removal *removal, Oid table, const ClassRow *neede
     }
 }
 
+static bool is_use_by_view(Backend *backend, const DependRow *use)
+{
+    return use->column == NO_COLUMN && rows_find(backend, VIEW_BY_OID, use->object) != NULL;
+}
+
+OidList removal_find_views(Backend *backend, const AttributeRow *column)
+{
+    OidList views = {0};
+    List uses = rows_list(backend, DEPEND_BY_REFERENCED, column->table);
+    list_for_each (const DependRow, use, &uses) {
+        if (use->referenced_column == column->number) {
+            oid_list_append(backend->arena, &views, use->object);
+        }
+    }
+    return views;
+}
+
 static void delete_class(Removal *removal, const ClassRow *relation)
 {
     Backend *backend = removal->backend;
     List uses = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
     const char *needs = uses.count == 0 ? NULL : removal_describe_relation(backend, relation);
     list_for_each (const DependRow, row, &uses) {
-        Oid check = row->column == NO_COLUMN ? row->object : INVALID_OID;
-        note_dependent(removal,
-                       (Dependent){.constraint = check, .default_value = row, .needs = needs});
+        if (is_use_by_view(backend, row)) {
+            note_dependent(removal, (Dependent){.view = row->object, .needs = needs});
+        } else if (row->column == NO_COLUMN) {
+            note_dependent(removal, (Dependent){.constraint = row->object, .needs = needs});
+        } else {
+            note_dependent(removal, (Dependent){.default_value = row, .needs = needs});
+        }
     }
     if (relation->is_partition) {
         catalog_delete_all(backend, key_oid(INHERITS_BY_CHILD, relation->oid));
@@ -235,6 +257,9 @@ void removal_drop_relation(Removal *removal, Oid oid)
         drop_table(removal, relation);
     } else if (class_is_index(relation)) {
         removal_drop_index(removal, oid);
+    } else if (relation->kind == RELATION_VIEW) {
+        catalog_delete_all(backend, key_oid(VIEW_BY_OID, oid));
+        drop_one_table(removal, relation);
     } else {
         catalog_delete_all(backend, key_oid(SEQUENCE_BY_OID, oid));
         delete_class(removal, relation);
@@ -250,6 +275,11 @@ void removal_strip_column(Removal *removal, const AttributeRow *column)
             const char *needs = removal_describe_column(backend, column->table, column->number);
             note_dependent(removal, (Dependent){.constraint = key->oid, .needs = needs});
         }
+    }
+    OidList views = removal_find_views(backend, column);
+    for (int i = 0; i < views.count; i++) {
+        const char *needs = removal_describe_column(backend, column->table, column->number);
+        note_dependent(removal, (Dependent){.view = views.items[i], .needs = needs});
     }
     List indexes = rows_list(backend, INDEX_BY_TABLE, column->table);
     list_for_each (const IndexRow, index, &indexes) {
@@ -332,6 +362,17 @@ static void settle_constraint(Removal *removal, const Dependent *dependent, OidL
     }
 }
 
+/* It is dropped even without CASCADE, to find the views on it: the error then undoes that. */
+static void settle_view(Removal *removal, const Dependent *dependent)
+{
+    Backend *backend = removal->backend;
+    const ClassRow *view = lock_to_drop(backend, dependent->view);
+    if (view != NULL) {
+        removal_note_finding(removal, removal_describe_relation(backend, view), dependent->needs);
+        removal_drop_relation(removal, view->oid);
+    }
+}
+
 static void settle_default(Removal *removal, const Dependent *dependent)
 {
     Backend *backend = removal->backend;
@@ -378,9 +419,13 @@ void removal_finish(Removal *removal, const char *subject)
 {
     Backend *backend = removal->backend;
     OidList reported = {0};
-    list_for_each (const Dependent, dependent, &removal->dependents) {
+    /* The list grows when a view is dropped that has dependents of its own. */
+    for (int i = 0; i < removal->dependents.count; i++) {
+        const Dependent *dependent = removal->dependents.items[i];
         if (dependent->constraint != INVALID_OID) {
             settle_constraint(removal, dependent, &reported);
+        } else if (dependent->view != INVALID_OID) {
+            settle_view(removal, dependent);
         } else {
             settle_default(removal, dependent);
         }

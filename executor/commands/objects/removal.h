@@ -1,8 +1,8 @@
 /*
  * removal.h: deletes objects with all that belongs to them. In PostgreSQL: dependency.c.
  *
- * Only a foreign key, a CHECK or a column's default can depend on an object from outside. They
- * are noted as the objects go, and removal_finish deals with those that were not dropped anyway.
+ * Only a foreign key, a CHECK, a view or a column's default can depend on an object from outside.
+ * They are noted as the objects go, and removal_finish deals with those not dropped anyway.
  */
 #pragma once
 
@@ -24,6 +24,9 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema);
 
 /* What goes with one table's column: indexes, constraints, sequences, grants and its comment. */
 void removal_strip_column(Removal *removal, const AttributeRow *column);
+
+/* The views that read a column. */
+OidList removal_find_views(Backend *backend, const AttributeRow *column);
 
 /* With its copies. Nothing else depends on these two; a key goes with its index instead. */
 void removal_drop_constraint(Backend *backend, Oid oid);

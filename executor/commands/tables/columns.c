@@ -166,6 +166,7 @@ static bool record_dependency(const Expression *node, void *context)
         .object = owner->object,
         .column = owner->column,
         .referenced = (Oid)node->constant.integer,
+        .referenced_column = NO_COLUMN,
     };
     lock_relation(owner->backend, row.referenced, LOCK_ACCESS_SHARE);
     if (rows_find(owner->backend, CLASS_BY_OID, row.referenced) == NULL) {
