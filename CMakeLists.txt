@@ -11,7 +11,8 @@ include(cmake/compiler.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 
-execlab_layer(engine PkgConfig::XXHASH Threads::Threads m)
+execlab_layer(engine PkgConfig::XXHASH PkgConfig::MD PkgConfig::PCRE2 PkgConfig::YAJL
+              Threads::Threads m)
 execlab_layer(planner execlab_engine ${PG_QUERY_LIBRARY} PkgConfig::PROTOBUF_C)
 execlab_layer(executor execlab_planner)
 add_subdirectory(frontend)

@@ -37,6 +37,7 @@ void function_registry_create(Engine *engine)
         &numeric_power_functions,
         &pattern_functions,
         &refused_functions,
+        &regular_expression_functions,
         &series_functions,
         &text_functions,
         &variance_functions,

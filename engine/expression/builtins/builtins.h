@@ -24,6 +24,7 @@ extern const FunctionSet numeric_functions;
 extern const FunctionSet numeric_power_functions;
 extern const FunctionSet pattern_functions;
 extern const FunctionSet refused_functions;
+extern const FunctionSet regular_expression_functions;
 extern const FunctionSet series_functions;
 extern const FunctionSet text_functions;
 extern const FunctionSet variance_functions;

@@ -15,10 +15,15 @@ typedef long double Quad;
 typedef __float128 Quad;
 #endif
 
-static const double QUAD_ERROR = 1e-32; /* Relative, after the few dozen steps taken here. */
+/* The C library has these for every compiler, but declares them only for some. */
+#if !__HAVE_FLOAT128
+Quad expf128(Quad exponent);
+Quad logf128(Quad number);
+#endif
+
+static const double QUAD_ERROR = 1e-32; /* Relative, after the few steps taken here. */
 
 enum {
-    TAYLOR_TERMS = 32,
     LARGEST_EXPONENT = 2000, /* Past it, a power of e fits no numeric. */
 };
 
@@ -51,30 +56,16 @@ static Quad quad_exp(Backend *backend, Quad exponent)
     if (size_of(exponent) > LARGEST_EXPONENT) {
         decimal_raise_overflow(backend);
     }
-    if (size_of(exponent) > 1) {
-        Quad root = quad_exp(backend, exponent / 2);
-        return root * root;
-    }
-    Quad sum = 1;
-    for (int term = TAYLOR_TERMS; term > 0; term--) {
-        sum = 1 + sum * exponent / term;
-    }
-    return sum;
+    return expf128(exponent);
 }
 
-/* Each step of Newton's method doubles the digits of the library's answer. */
 static Quad quad_log(Backend *backend, Decimal number)
 {
     if (number.coefficient <= 0) {
         error_raise(backend, SQLSTATE_INVALID_ARGUMENT_FOR_LOGARITHM, "cannot take logarithm of %s",
                     number.coefficient == 0 ? "zero" : "a negative number");
     }
-    Quad power = to_quad(number);
-    Quad guess = logl((long double)power);
-    for (int step = 0; step < 2; step++) {
-        guess += power * quad_exp(backend, -guess) - 1;
-    }
-    return guess;
+    return logf128(to_quad(number));
 }
 
 /* Enough for the usual significant digits, given how many come before the point. */

@@ -13,10 +13,6 @@ static const Function FUNCTIONS[] = {
     {"to_char", .arguments = {TYPE_INTERVAL, TYPE_TEXT}},
     {"substring", .arguments = {TYPE_TEXT, TYPE_TEXT}},
     {"substring", .arguments = {TYPE_TEXT, TYPE_TEXT, TYPE_TEXT}},
-    {"~", .arguments = {TYPE_TEXT, TYPE_TEXT}},
-    {"~*", .arguments = {TYPE_TEXT, TYPE_TEXT}},
-    {"!~", .arguments = {TYPE_TEXT, TYPE_TEXT}},
-    {"!~*", .arguments = {TYPE_TEXT, TYPE_TEXT}},
     {"regexp_replace", .arguments = {TYPE_TEXT, TYPE_ANY}, .is_variadic = true},
 };
 
