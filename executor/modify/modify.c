@@ -4,7 +4,7 @@
 #include "executor/modify/result_lookup.h"
 #include "executor/modify/result_relations.h"
 #include "executor/nodes/leaf_scan.h"
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/row_conflict.h"
 
 static const char *const COMMAND_NAMES[] = {
     [STATEMENT_INSERT] = "INSERT",
@@ -15,13 +15,13 @@ static const char *const COMMAND_NAMES[] = {
 Modify *modify_create(Execution *execution)
 {
     const Statement *statement = execution->plan->statement;
-    Modification *modification = modification_begin(execution->backend, execution->arena);
+    WriteContext *context = write_context_begin(execution->backend, execution->arena);
     Modify *modify = ARENA_NEW(execution->arena, Modify);
-    node_initialize(&modify->node, execution, modification->row_arena);
+    node_initialize(&modify->node, execution, context->row_arena);
     modify->plan = execution->plan->modify;
     modify->slot = statement->target->slot;
     modify->writer =
-        row_writer_create(modification, statement->target->table, COMMAND_NAMES[statement->kind]);
+        row_writer_create(context, statement->target->table, COMMAND_NAMES[statement->kind]);
     modify->new_values = node_create_row(execution, modify->slot);
 
     execution_open_relation(execution, modify->plan->target);
@@ -152,7 +152,7 @@ static void make_all_changes(Modify *modify)
             arena_reset(modify->node.evaluation.arena);
         }
     }
-    modification_finish(modify->writer->modification);
+    write_context_finish(modify->writer->context);
 }
 
 const Value *modify_next_row(Modify *modify)

@@ -1,8 +1,8 @@
 /* modify.h: runs an INSERT, UPDATE or DELETE. In PostgreSQL: nodeModifyTable.c. */
 #pragma once
 
-#include "executor/modify/row_writer.h"
 #include "executor/nodes/node.h"
+#include "executor/write/row_writer.h"
 
 typedef struct Modify {
     Node node; /* For evaluating expressions. */

@@ -3,7 +3,7 @@
 #include "engine/base/injection.h"
 #include "engine/catalog/index_ancestors.h"
 #include "engine/transaction/transaction.h"
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/row_conflict.h"
 
 static bool stands_for_arbiter(const ResultRelation *result, const Index *index,
                                const OidList *arbiters)
@@ -14,7 +14,7 @@ static bool stands_for_arbiter(const ResultRelation *result, const Index *index,
     if (result->leaf == result->writer->table) {
         return oid_list_contains(arbiters, index->oid);
     }
-    return index_ancestors_include(result->writer->modification->backend, index, arbiters);
+    return index_ancestors_include(result->writer->context->backend, index, arbiters);
 }
 
 /* As in PostgreSQL's ExecInitPartitionInfo, every index of the leaf is asked about. */
@@ -23,7 +23,7 @@ static void find_arbiters(ResultRelation *result, const OnConflict *clause)
     const Relation *leaf = result->leaf;
     for (int i = 0; i < leaf->index_count; i++) {
         if (stands_for_arbiter(result, &leaf->indexes[i], &clause->arbiters)) {
-            list_append(result->writer->modification->arena, &result->arbiters, &leaf->indexes[i]);
+            list_append(result->writer->context->arena, &result->arbiters, &leaf->indexes[i]);
         }
     }
     result->has_arbiters = true;

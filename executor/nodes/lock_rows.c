@@ -2,7 +2,7 @@
 #include "engine/base/injection.h"
 #include "engine/transaction/transaction.h"
 #include "executor/nodes/leaf_scan.h"
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/row_conflict.h"
 
 typedef struct LockRows {
     Node node;

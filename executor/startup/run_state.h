@@ -1,7 +1,7 @@
 /* run_state.h: where an execution keeps its state for each relation that it could touch. */
 #pragma once
 
-#include "executor/startup/number_map.h"
+#include "engine/base/number_map.h"
 #include "planner/plan/plan.h"
 
 /* Pointers by position: an array over all positions, or else a map of those in use. */

@@ -25,5 +25,5 @@ endfunction()
 
 add_fault(no_second_check executor/startup/plan_locking.c --statement update --command add-check:items_1)
 add_fault(unlocked_survivor executor/startup/plan_locking.c --statement update --command add-check:items_1)
-add_fault(unlocked_route executor/modify/routing.c --statement move --command add-check:items_2)
+add_fault(unlocked_route executor/write/routing.c --statement move --command add-check:items_2)
 add_fault(stale_ancestors engine/catalog/caches.c --statement upsert-other-root --command move-middle)

@@ -8,7 +8,7 @@
 #include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/objects/removal.h"
-#include "executor/modify/foreign_key.h"
+#include "executor/write/foreign_key_queue.h"
 
 /* It stops writers, who would not yet know of the key. */
 #define KEY_LOCK LOCK_SHARE_ROW_EXCLUSIVE

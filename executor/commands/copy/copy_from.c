@@ -1,7 +1,7 @@
 /* copy_from.c: COPY FROM STDIN, from records to stored rows. In PostgreSQL: copyfrom.c. */
 #include "engine/types/text.h"
 #include "executor/commands/copy/copy_diagnosis.h"
-#include "executor/modify/row_writer.h"
+#include "executor/write/row_writer.h"
 
 typedef struct Load {
     const CopyJob *job;
@@ -119,7 +119,7 @@ static void read_fields(Load *load, Arena *arena)
 static void load_row(Load *load)
 {
     const CopyJob *job = load->job;
-    Arena *arena = load->writer->modification->row_arena;
+    Arena *arena = load->writer->context->row_arena;
     arena_reset(arena);
     read_fields(load, arena);
 
@@ -148,13 +148,13 @@ static void load_records(Load *load)
     }
 }
 
-static Load *create_load(const CopyJob *job, Modification *modification)
+static Load *create_load(const CopyJob *job, WriteContext *context)
 {
     Backend *backend = job->backend;
     int column_count = job->table->shape->column_count;
     Load *load = ARENA_NEW(backend->arena, Load);
     *load = (Load){.job = job,
-                   .writer = row_writer_create(modification, job->table, "COPY FROM"),
+                   .writer = row_writer_create(context, job->table, "COPY FROM"),
                    .field = NO_FIELD,
                    .row = ARENA_NEW_ARRAY(backend->arena, Value, column_count),
                    .defaults = ARENA_NEW_ARRAY(backend->arena, const Expression *, column_count),
@@ -188,10 +188,10 @@ uint64_t copy_from_client(const CopyJob *job)
 {
     Backend *backend = job->backend;
     snapshot_for_statement(backend, backend->arena);
-    Modification *modification = modification_begin(backend, backend->arena);
-    Load *load = create_load(job, modification);
+    WriteContext *context = write_context_begin(backend, backend->arena);
+    Load *load = create_load(job, context);
     job->channel->begin(job->channel->context, true, job->column_count);
     load_with_context(load);
-    modification_finish(modification);
+    write_context_finish(context);
     return load->row_count;
 }

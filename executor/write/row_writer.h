@@ -8,16 +8,16 @@
 #include "engine/catalog/relation.h"
 
 /* What all the writers of one statement share. */
-typedef struct Modification {
+typedef struct WriteContext {
     Backend *backend;
     Arena *arena;                         /* Lasts to the end of the statement. */
     Arena *row_arena;                     /* The caller resets it between rows. */
     struct ResultRelation *with_indexes;  /* Those whose indexes are open. */
     struct ForeignKeyQueue *foreign_keys; /* NULL until a change is noted. */
-} Modification;
+} WriteContext;
 
 typedef struct RowWriter {
-    Modification *modification;
+    WriteContext *context;
     const Relation *table;
     struct Route *route; /* Built as rows arrive. */
 } RowWriter;
@@ -45,14 +45,13 @@ typedef struct RowChange {
     const Relation *new_leaf; /* NULL if a trigger suppressed the update. */
 } RowChange;
 
-Modification *modification_begin(Backend *backend, Arena *arena);
+WriteContext *write_context_begin(Backend *backend, Arena *arena);
 
 /* Runs the queued foreign-key checks and actions, and drops the locks for index maintenance. */
-void modification_finish(Modification *modification);
+void write_context_finish(WriteContext *context);
 
 /* The caller has locked and pinned `table`. Raises in a read-only transaction, naming `command`. */
-RowWriter *row_writer_create(Modification *modification, const Relation *table,
-                             const char *command);
+RowWriter *row_writer_create(WriteContext *context, const Relation *table, const char *command);
 
 /* For a leaf of the writer's table that the caller has locked. Counts: result_relations_built. */
 ResultRelation *result_relation_create(RowWriter *writer, const Relation *leaf);

@@ -1,7 +1,7 @@
 /* foreign_key_check.h: the two questions that a foreign key asks of a row. */
 #pragma once
 
-#include "executor/modify/key_probe.h"
+#include "executor/write/key_probe.h"
 
 /* One row's key, and the constraint as that row's table sees it. */
 typedef struct Reference {

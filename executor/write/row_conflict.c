@@ -1,4 +1,4 @@
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/row_conflict.h"
 
 #include "engine/transaction/transaction.h"
 

@@ -1,14 +1,14 @@
 /*
- * foreign_key.c: a statement's queue of checks and referential actions. In PostgreSQL: the after
- * triggers of trigger.c and ri_triggers.c.
+ * foreign_key_queue.c: a statement's queue of checks and referential actions. In PostgreSQL: the
+ * after triggers of trigger.c and ri_triggers.c.
  */
-#include "executor/modify/foreign_key.h"
+#include "executor/write/foreign_key_queue.h"
 
 #include "engine/catalog/catalog.h"
 #include "engine/expression/builder.h"
 #include "engine/transaction/transaction.h"
-#include "executor/modify/foreign_key_check.h"
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/foreign_key_check.h"
+#include "executor/write/row_conflict.h"
 
 typedef enum EventKind {
     EVENT_REFERENCE_MADE, /* A referencing row took this key. */
@@ -33,13 +33,13 @@ typedef struct ForeignKeyQueue {
     ResultRelation *last_result; /* Spares making one for each row. */
 } ForeignKeyQueue;
 
-static Event *add_event(Modification *modification, EventKind kind, Reference reference)
+static Event *add_event(WriteContext *context, EventKind kind, Reference reference)
 {
-    if (modification->foreign_keys == NULL) {
-        modification->foreign_keys = ARENA_NEW(modification->arena, ForeignKeyQueue);
+    if (context->foreign_keys == NULL) {
+        context->foreign_keys = ARENA_NEW(context->arena, ForeignKeyQueue);
     }
-    ForeignKeyQueue *queue = modification->foreign_keys;
-    Event *event = ARENA_NEW(modification->arena, Event);
+    ForeignKeyQueue *queue = context->foreign_keys;
+    Event *event = ARENA_NEW(context->arena, Event);
     event->kind = kind;
     event->reference = reference;
     if (queue->first == NULL) {
@@ -63,44 +63,43 @@ static bool changes_key(const ForeignKey *constraint, const Value *before, const
 }
 
 /* `after` is NULL for a delete. Both rows are in the layout of `table`. */
-static void note_lost_key(Modification *modification, const ForeignKey *constraint,
+static void note_lost_key(WriteContext *context, const ForeignKey *constraint,
                           const Relation *table, const Value *before, const Value *after)
 {
     if (after != NULL && !changes_key(constraint, before, after)) {
         return;
     }
-    Reference reference = reference_from_row(modification->arena, constraint, table, before);
+    Reference reference = reference_from_row(context->arena, constraint, table, before);
     if (reference_null_count(&reference) > 0) {
         return;
     }
 
     Event *event =
-        add_event(modification, after == NULL ? EVENT_KEY_DELETED : EVENT_KEY_UPDATED, reference);
+        add_event(context, after == NULL ? EVENT_KEY_DELETED : EVENT_KEY_UPDATED, reference);
     if (after != NULL) {
-        event->new_key =
-            reference_from_row(modification->arena, constraint, table, after).key.values;
+        event->new_key = reference_from_row(context->arena, constraint, table, after).key.values;
     }
 }
 
 static const Value *in_table_layout(const RowWriter *writer, const Relation *leaf,
                                     const Value *values)
 {
-    const int *map = relation_column_map(writer->modification->row_arena, leaf, writer->table);
+    const int *map = relation_column_map(writer->context->row_arena, leaf, writer->table);
     return row_writer_convert(writer, writer->table, map, values);
 }
 
-static void note_lost_keys(Modification *modification, const Relation *table, const Value *before,
+static void note_lost_keys(WriteContext *context, const Relation *table, const Value *before,
                            const Value *after)
 {
     list_for_each (const ForeignKey, constraint, &table->referencing_keys) {
-        note_lost_key(modification, constraint, table, before, after);
+        note_lost_key(context, constraint, table, before, after);
     }
 }
 
 /* Whether the key was declared on this very table, and not copied from an ancestor. */
-static bool is_declared_here(Modification *modification, const ForeignKey *constraint)
+static bool is_declared_here(WriteContext *context, const ForeignKey *constraint)
 {
-    const ConstraintRow *row = catalog_get(modification->backend, modification->row_arena,
+    const ConstraintRow *row = catalog_get(context->backend, context->row_arena,
                                            key_oid(CONSTRAINT_BY_OID, constraint->oid));
     return !row->is_referenced_copy;
 }
@@ -108,13 +107,13 @@ static bool is_declared_here(Modification *modification, const ForeignKey *const
 /* To a key that was declared on the leaf itself, a row that moves away is deleted. */
 static void note_departure(const RowWriter *writer, const LeafRow *before)
 {
-    Modification *modification = writer->modification;
-    Backend *backend = modification->backend;
+    WriteContext *context = writer->context;
+    Backend *backend = context->backend;
     for (Oid oid = before->leaf->parent; oid != writer->table->oid && oid != INVALID_OID;) {
         const Relation *ancestor =
-            relation_open(backend, modification->row_arena, oid, LOCK_ACCESS_SHARE);
+            relation_open(backend, context->row_arena, oid, LOCK_ACCESS_SHARE);
         list_for_each (const ForeignKey, constraint, &ancestor->referencing_keys) {
-            if (is_declared_here(modification, constraint)) {
+            if (is_declared_here(context, constraint)) {
                 error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
                             "cannot move tuple across partitions when a non-root ancestor of the "
                             "source partition is directly referenced in a foreign key");
@@ -124,8 +123,8 @@ static void note_departure(const RowWriter *writer, const LeafRow *before)
     }
 
     list_for_each (const ForeignKey, constraint, &before->leaf->referencing_keys) {
-        if (is_declared_here(modification, constraint)) {
-            note_lost_key(modification, constraint, before->leaf, before->values, NULL);
+        if (is_declared_here(context, constraint)) {
+            note_lost_key(context, constraint, before->leaf, before->values, NULL);
         }
     }
 }
@@ -134,20 +133,19 @@ static void note_departure(const RowWriter *writer, const LeafRow *before)
  * An action may replace a version whose own check still waits, and will now be skipped. PostgreSQL
  * checks, and so locks, again after any version of this transaction's, which others can notice.
  */
-static bool may_be_unchecked(const Modification *modification, const LeafRow *before)
+static bool may_be_unchecked(const WriteContext *context, const LeafRow *before)
 {
-    return heap_is_from_current_transaction(modification->backend, &before->leaf->heap,
-                                            before->row);
+    return heap_is_from_current_transaction(context->backend, &before->leaf->heap, before->row);
 }
 
-static void note_references(Modification *modification, const LeafRow *before, const LeafRow *after)
+static void note_references(WriteContext *context, const LeafRow *before, const LeafRow *after)
 {
     list_for_each (const ForeignKey, constraint, &after->leaf->foreign_keys) {
         if (before->leaf != after->leaf || changes_key(constraint, before->values, after->values) ||
-            may_be_unchecked(modification, before)) {
+            may_be_unchecked(context, before)) {
             Reference reference =
-                reference_from_row(modification->arena, constraint, after->leaf, after->values);
-            add_event(modification, EVENT_REFERENCE_MADE, reference)->row = after->row;
+                reference_from_row(context->arena, constraint, after->leaf, after->values);
+            add_event(context, EVENT_REFERENCE_MADE, reference)->row = after->row;
         }
     }
 }
@@ -156,8 +154,8 @@ static void note_references(Modification *modification, const LeafRow *before, c
 static void note_move(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
 {
     note_departure(writer, before);
-    note_references(writer->modification, before, after);
-    note_lost_keys(writer->modification, writer->table,
+    note_references(writer->context, before, after);
+    note_lost_keys(writer->context, writer->table,
                    in_table_layout(writer, before->leaf, before->values),
                    in_table_layout(writer, after->leaf, after->values));
 }
@@ -169,43 +167,43 @@ void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, con
             note_move(writer, before, after);
             return;
         }
-        note_lost_keys(writer->modification, before->leaf, before->values, after->values);
+        note_lost_keys(writer->context, before->leaf, before->values, after->values);
     }
     if (after->leaf != NULL) {
-        note_references(writer->modification, before, after);
+        note_references(writer->context, before, after);
     }
 }
 
 /* A CASCADE, SET NULL or SET DEFAULT for one key. */
 typedef struct Action {
-    Modification *modification;
+    WriteContext *context;
     const Event *event;
     ReferentialAction kind;
     RowWriter *writer;
     const Snapshot *transaction_snapshot; /* Under REPEATABLE READ; otherwise NULL. */
 } Action;
 
-static RowWriter *writer_for(Modification *modification, Oid oid)
+static RowWriter *writer_for(WriteContext *context, Oid oid)
 {
-    List *writers = &modification->foreign_keys->writers;
+    List *writers = &context->foreign_keys->writers;
     list_for_each (RowWriter, writer, writers) {
         if (writer->table->oid == oid) {
             return writer;
         }
     }
     const Relation *table =
-        relation_open(modification->backend, modification->arena, oid, LOCK_ROW_EXCLUSIVE);
-    RowWriter *writer = row_writer_create(modification, table, "UPDATE");
-    list_append(modification->arena, writers, writer);
+        relation_open(context->backend, context->arena, oid, LOCK_ROW_EXCLUSIVE);
+    RowWriter *writer = row_writer_create(context, table, "UPDATE");
+    list_append(context->arena, writers, writer);
     return writer;
 }
 
 static ResultRelation *result_for(const Action *action, const Relation *leaf)
 {
-    ForeignKeyQueue *queue = action->modification->foreign_keys;
+    ForeignKeyQueue *queue = action->context->foreign_keys;
     const ResultRelation *last = queue->last_result;
     if (last == NULL || last->leaf != leaf || last->writer != action->writer) {
-        relation_pin(leaf, action->modification->arena);
+        relation_pin(leaf, action->context->arena);
         queue->last_result = result_relation_create(action->writer, leaf);
     }
     return queue->last_result;
@@ -217,8 +215,7 @@ static Value new_key_value(const Action *action, int position)
     const Relation *table = action->writer->table;
     const Reference *reference = &action->event->reference;
     int column = reference->constraint->other_columns[position];
-    Builder builder = {.backend = action->modification->backend,
-                       .arena = action->modification->row_arena};
+    Builder builder = {.backend = action->context->backend, .arena = action->context->row_arena};
 
     const Expression *source = NULL;
     if (action->kind == REFERENTIAL_SET_DEFAULT) {
@@ -235,9 +232,9 @@ static Value new_key_value(const Action *action, int position)
 
 static RowOutcome change_row(const Action *action, const KeyMatch *match)
 {
-    Modification *modification = action->modification;
+    WriteContext *context = action->context;
     const Relation *table = action->writer->table;
-    arena_reset(modification->row_arena);
+    arena_reset(context->row_arena);
     RowChange change = {.result = result_for(action, match->leaf),
                         .row = match->row,
                         .old_values = in_table_layout(action->writer, match->leaf, match->values)};
@@ -246,7 +243,7 @@ static RowOutcome change_row(const Action *action, const KeyMatch *match)
     }
 
     const ForeignKey *constraint = action->event->reference.constraint;
-    Value *new_values = arena_copy(modification->row_arena, change.old_values,
+    Value *new_values = arena_copy(context->row_arena, change.old_values,
                                    table->shape->column_count * sizeof(Value));
     uint32_t kept = action->event->kind == EVENT_KEY_DELETED ? constraint->kept_on_delete : 0;
     for (int i = 0; i < constraint->column_count; i++) {
@@ -260,7 +257,7 @@ static RowOutcome change_row(const Action *action, const KeyMatch *match)
 
 static void change_newest_version(const Action *action, KeyProbe *probe, KeyMatch *match)
 {
-    Backend *backend = action->modification->backend;
+    Backend *backend = action->context->backend;
     const Heap *heap = &match->leaf->heap;
     if (action->transaction_snapshot != NULL &&
         !heap_is_visible(backend, heap, match->row, action->transaction_snapshot)) {
@@ -275,15 +272,15 @@ static void change_newest_version(const Action *action, KeyProbe *probe, KeyMatc
     }
 }
 
-static void run_action(Modification *modification, Arena *arena, const Event *event,
+static void run_action(WriteContext *context, Arena *arena, const Event *event,
                        ReferentialAction kind)
 {
-    Backend *backend = modification->backend;
+    Backend *backend = context->backend;
     const ForeignKey *constraint = event->reference.constraint;
-    Action action = {.modification = modification,
+    Action action = {.context = context,
                      .event = event,
                      .kind = kind,
-                     .writer = writer_for(modification, constraint->other_table)};
+                     .writer = writer_for(context, constraint->other_table)};
     if (backend->transaction->isolation == ISOLATION_REPEATABLE_READ) {
         action.transaction_snapshot = snapshot_for_statement(backend, arena);
     }
@@ -301,9 +298,9 @@ static void run_action(Modification *modification, Arena *arena, const Event *ev
     transaction_next_command(backend);
 }
 
-static void handle_event(Modification *modification, Arena *arena, const Event *event)
+static void handle_event(WriteContext *context, Arena *arena, const Event *event)
 {
-    Backend *backend = modification->backend;
+    Backend *backend = context->backend;
     const Reference *reference = &event->reference;
     if (event->kind == EVENT_REFERENCE_MADE) {
         const Heap *heap = &reference->key.table->heap;
@@ -317,7 +314,7 @@ static void handle_event(Modification *modification, Arena *arena, const Event *
     ReferentialAction kind =
         event->kind == EVENT_KEY_DELETED ? constraint->on_delete : constraint->on_update;
     if (kind != REFERENTIAL_NO_ACTION && kind != REFERENTIAL_RESTRICT) {
-        run_action(modification, arena, event, kind);
+        run_action(context, arena, event, kind);
     }
 
     /* A default may be the very key that has gone. */
@@ -326,14 +323,14 @@ static void handle_event(Modification *modification, Arena *arena, const Event *
     }
 }
 
-void foreign_key_finish(Modification *modification)
+void foreign_key_finish(WriteContext *context)
 {
-    ForeignKeyQueue *queue = modification->foreign_keys;
-    Arena *arena = arena_create_nested(modification->arena);
-    transaction_next_command(modification->backend);
+    ForeignKeyQueue *queue = context->foreign_keys;
+    Arena *arena = arena_create_nested(context->arena);
+    transaction_next_command(context->backend);
     for (; queue->first != NULL; queue->first = queue->first->next) {
-        backend_check_interrupts(modification->backend);
-        handle_event(modification, arena, queue->first);
+        backend_check_interrupts(context->backend);
+        handle_event(context, arena, queue->first);
         arena_reset(arena);
     }
 }

@@ -1,8 +1,8 @@
 /* foreign_key_check.c: looks up keys. In PostgreSQL: RI_FKey_check and RI_Initial_Check. */
-#include "executor/modify/foreign_key_check.h"
+#include "executor/write/foreign_key_check.h"
 
-#include "executor/modify/foreign_key.h"
-#include "executor/nodes/row_conflict.h"
+#include "executor/write/foreign_key_queue.h"
+#include "executor/write/row_conflict.h"
 
 Reference reference_from_row(Arena *arena, const ForeignKey *constraint, const Relation *table,
                              const Value *row)

@@ -1,8 +1,8 @@
-#include "executor/modify/routing.h"
+#include "executor/write/routing.h"
 
 #include "engine/base/injection.h"
-#include "executor/modify/constraints.h"
 #include "executor/startup/run_state.h"
+#include "executor/write/row_checks.h"
 
 /* A table that rows have been routed to or through. */
 typedef struct Route {
@@ -20,8 +20,8 @@ typedef struct Route {
 
 static Route *create_route(RowWriter *writer, const Relation *table)
 {
-    Backend *backend = writer->modification->backend;
-    Arena *arena = writer->modification->arena;
+    Backend *backend = writer->context->backend;
+    Arena *arena = writer->context->arena;
     Route *route = ARENA_NEW(arena, Route);
     route->table = table;
     if (table->kind != RELATION_PARTITIONED_TABLE) {
@@ -38,8 +38,8 @@ static Route *create_route(RowWriter *writer, const Relation *table)
 
 static Route *open_child(RowWriter *writer, Route *parent, int position)
 {
-    Backend *backend = writer->modification->backend;
-    Arena *arena = writer->modification->arena;
+    Backend *backend = writer->context->backend;
+    Arena *arena = writer->context->arena;
     injection_point(backend, "after-routing");
     Oid oid = partition_bounds_oid(parent->bounds, position);
     Route *child = create_route(writer, relation_open(backend, arena, oid, LOCK_ROW_EXCLUSIVE));
@@ -67,7 +67,7 @@ static Route *step_down(RowWriter *writer, Route *route, const Value *values)
     }
     int position = partition_bounds_route(route->bounds, key_values);
     if (position == NO_PARTITION) {
-        constraints_raise_no_partition(writer, route->table, key_values);
+        row_checks_raise_no_partition(writer, route->table, key_values);
     }
     Route *child = position == route->first_position ? route->first_child : NULL;
     if (child == NULL) {
@@ -79,8 +79,8 @@ static Route *step_down(RowWriter *writer, Route *route, const Value *values)
 static void check_bounds(const RowWriter *writer, const Route *route, const Value *values)
 {
     const Value *own_values = row_writer_convert(writer, route->table, route->to_table, values);
-    if (!relation_partition_accepts(writer->modification->backend, route->table, own_values)) {
-        constraints_raise_outside_partition(writer, route->table, values);
+    if (!relation_partition_accepts(writer->context->backend, route->table, own_values)) {
+        row_checks_raise_outside_partition(writer, route->table, values);
     }
 }
 

@@ -1,5 +1,5 @@
 /* key_probe.c: routes a key to partitions, and scans those for it. */
-#include "executor/modify/key_probe.h"
+#include "executor/write/key_probe.h"
 
 #include "engine/expression/builder.h"
 

@@ -1,4 +1,4 @@
-#include "executor/startup/number_map.h"
+#include "engine/base/number_map.h"
 
 enum {
     FIRST_CAPACITY = 4

@@ -1,8 +1,8 @@
-/* foreign_key.h: checks and referential actions that run no SQL. In PostgreSQL: ri_triggers.c. */
+/* foreign_key_queue.h: checks and actions that run no SQL. In PostgreSQL: ri_triggers.c. */
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "executor/modify/row_writer.h"
+#include "executor/write/row_writer.h"
 
 /* One side of a change: a row in its leaf's own layout. `leaf` is NULL if there is no such side. */
 typedef struct LeafRow {
@@ -18,7 +18,7 @@ typedef struct LeafRow {
 void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, const LeafRow *after);
 
 /* Works off the queue, which the actions may extend. Called only if there is one. */
-void foreign_key_finish(Modification *modification);
+void foreign_key_finish(WriteContext *context);
 
 /*
  * For DDL, which has locked out writers at both ends. The first raises unless each row of the key's

@@ -1,16 +1,16 @@
 /* row_writer.c: inserts, updates and deletes one row. In PostgreSQL: ExecInsert and its kin. */
-#include "executor/modify/row_writer.h"
+#include "executor/write/row_writer.h"
 
 #include "engine/base/injection.h"
-#include "executor/modify/constraints.h"
-#include "executor/modify/foreign_key.h"
-#include "executor/modify/routing.h"
+#include "executor/write/foreign_key_queue.h"
+#include "executor/write/routing.h"
+#include "executor/write/row_checks.h"
 
 static const LeafRow NO_ROW = {0};
 
 static Backend *backend_of(const ResultRelation *result)
 {
-    return result->writer->modification->backend;
+    return result->writer->context->backend;
 }
 
 static void note_change(const ResultRelation *result, const LeafRow *before, const LeafRow *after)
@@ -45,7 +45,7 @@ static bool add_index_entries(const ResultRelation *result, const LeafRow *row, 
         if (yields) {
             return false;
         }
-        constraints_raise_duplicate(result, index, row->values);
+        row_checks_raise_duplicate(result, index, row->values);
     }
     return true;
 }
@@ -60,9 +60,9 @@ ResultRelation *row_writer_prepare_insert(RowWriter *writer, const Value *values
 {
     ResultRelation *result = routing_find_leaf(writer, values);
     NewRow row = {values, result_relation_convert(result, values)};
-    constraints_check(result, &row);
+    row_checks_apply(result, &row);
     if (result->leaf == writer->table && !is_within_bounds(result, row.leaf_values)) {
-        constraints_raise_outside_partition(writer, result->leaf, values);
+        row_checks_raise_outside_partition(writer, result->leaf, values);
     }
     return result;
 }
@@ -124,7 +124,7 @@ static RowOutcome move_row(RowChange *change, const LeafRow *before)
 {
     ResultRelation *result = change->result;
     if (result->leaf == result->writer->table) {
-        constraints_raise_outside_partition(result->writer, result->leaf, change->new_values);
+        row_checks_raise_outside_partition(result->writer, result->leaf, change->new_values);
     }
     RowOutcome outcome = heap_delete(backend_of(result), &result->leaf->heap, change->row, true);
     if (outcome == ROW_DONE) {
@@ -147,7 +147,7 @@ static RowOutcome update_in_leaf(RowChange *change, const LeafRow *before, const
 {
     ResultRelation *result = change->result;
     const Relation *leaf = result->leaf;
-    constraints_check(result, &(NewRow){change->new_values, leaf_values});
+    row_checks_apply(result, &(NewRow){change->new_values, leaf_values});
 
     RowUpdate update = {.old_row = change->row, .values = leaf_values};
     if (changes_any(&leaf->shape->indexed_columns, before->values, leaf_values)) {
@@ -178,7 +178,7 @@ static bool is_redundant(const ResultRelation *result, RowId row, const Value *a
         return false;
     }
 
-    Arena *arena = result->writer->modification->row_arena;
+    Arena *arena = result->writer->context->row_arena;
     Value *stored = ARENA_NEW_ARRAY(arena, Value, count);
     heap_read(backend_of(result), arena, heap, row, stored);
     for (int i = 0; i < count; i++) {

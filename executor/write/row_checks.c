@@ -1,4 +1,4 @@
-#include "executor/modify/constraints.h"
+#include "executor/write/row_checks.h"
 
 #include "engine/catalog/system_tables.h"
 #include "engine/types/quote.h"
@@ -12,7 +12,7 @@ typedef struct RowText {
 
 static RowText start_row_text(const RowWriter *writer)
 {
-    Backend *backend = writer->modification->backend;
+    Backend *backend = writer->context->backend;
     return (RowText){backend, text_buffer(backend->arena), text_buffer(backend->arena)};
 }
 
@@ -33,7 +33,7 @@ static void add_column(RowText *text, const Column *column, Value value)
 _Noreturn static void raise_violation(const RowWriter *writer, const char *sqlstate,
                                       const char *message, const char *detail)
 {
-    Backend *backend = writer->modification->backend;
+    Backend *backend = writer->context->backend;
     bool may_read = (privileges_held(backend, writer->table, NO_COLUMN) & PRIVILEGE_SELECT) != 0;
     ErrorReport report = {
         .sqlstate = sqlstate, .message = message, .detail = may_read ? detail : NULL};
@@ -62,7 +62,7 @@ static void check_not_null(const ResultRelation *result, const NewRow *row)
     for (int i = bitset_next(required, -1); i >= 0; i = bitset_next(required, i)) {
         if (UNLIKELY(row->leaf_values[i].is_null)) {
             const char *message = arena_format(
-                result->writer->modification->row_arena,
+                result->writer->context->row_arena,
                 "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
                 shape->columns[i].name, result->leaf->name);
             raise_failing_row(result->writer, SQLSTATE_NOT_NULL_VIOLATION, message, row->values);
@@ -72,11 +72,11 @@ static void check_not_null(const ResultRelation *result, const NewRow *row)
 
 static void check_conditions(const ResultRelation *result, const NewRow *row)
 {
-    const Modification *modification = result->writer->modification;
+    const WriteContext *context = result->writer->context;
     const Value *slot = row->leaf_values;
     Evaluation evaluation = {
-        .backend = modification->backend,
-        .arena = modification->row_arena,
+        .backend = context->backend,
+        .arena = context->row_arena,
         .slots = &slot,
     };
     list_for_each (const CheckConstraint, check, &result->leaf->checks) {
@@ -90,7 +90,7 @@ static void check_conditions(const ResultRelation *result, const NewRow *row)
     }
 }
 
-void constraints_check(const ResultRelation *result, const NewRow *row)
+void row_checks_apply(const ResultRelation *result, const NewRow *row)
 {
     check_not_null(result, row);
     if (result->leaf->has_checks) {
@@ -98,17 +98,17 @@ void constraints_check(const ResultRelation *result, const NewRow *row)
     }
 }
 
-void constraints_raise_outside_partition(const RowWriter *writer, const Relation *partition,
-                                         const Value *values)
+void row_checks_raise_outside_partition(const RowWriter *writer, const Relation *partition,
+                                        const Value *values)
 {
     const char *message =
-        arena_format(writer->modification->row_arena,
+        arena_format(writer->context->row_arena,
                      "new row for relation \"%s\" violates partition constraint", partition->name);
     raise_failing_row(writer, SQLSTATE_CHECK_VIOLATION, message, values);
 }
 
-void constraints_raise_no_partition(const RowWriter *writer, const Relation *parent,
-                                    const Value *key_values)
+void row_checks_raise_no_partition(const RowWriter *writer, const Relation *parent,
+                                   const Value *key_values)
 {
     RowText text = start_row_text(writer);
     const PartitionKey *key = parent->partition_key;
@@ -123,8 +123,8 @@ void constraints_raise_no_partition(const RowWriter *writer, const Relation *par
                      text.names.data, text.values.data));
 }
 
-void constraints_raise_duplicate(const ResultRelation *result, const Index *index,
-                                 const Value *leaf_values)
+void row_checks_raise_duplicate(const ResultRelation *result, const Index *index,
+                                const Value *leaf_values)
 {
     RowText text = start_row_text(result->writer);
     const KeyLayout *key = index->tree.key;
