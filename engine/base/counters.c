@@ -3,26 +3,9 @@
 #include "engine/base/backend.h"
 
 static const char *const NAMES[COUNTER_COUNT] = {
-    [COUNTER_PLANS_BUILT] = "plans_built",
-    [COUNTER_LOCKS_ACQUIRED] = "locks_acquired",
-    [COUNTER_LOCKS_IN_SHARED_TABLE] = "locks_in_shared_table",
-    [COUNTER_LOCK_SLOTS_SCANNED] = "lock_slots_scanned",
-    [COUNTER_PERMISSION_ENTRIES_CHECKED] = "permission_entries_checked",
-    [COUNTER_RELATIONS_OPENED] = "relations_opened",
-    [COUNTER_INDEXES_OPENED] = "indexes_opened",
-    [COUNTER_SUBPLANS_STARTED] = "subplans_started",
-    [COUNTER_RESULT_RELATIONS_BUILT] = "result_relations_built",
-    [COUNTER_RESULT_MAP_ENTRIES] = "result_map_entries",
-    [COUNTER_RUN_STATE_BYTES] = "run_state_bytes",
-    [COUNTER_ANCESTOR_PROBES] = "ancestor_probes",
-    [COUNTER_INVALIDATIONS_SENT] = "invalidations_sent",
-    [COUNTER_CONSTRAINT_ROWS_READ] = "constraint_rows_read",
-    [COUNTER_BUFFER_HEADERS_SCANNED] = "buffer_headers_scanned",
-    [COUNTER_SYNC_REQUESTS_SENT] = "sync_requests_sent",
-    [COUNTER_PAGES_READ] = "pages_read",
-    [COUNTER_PAGES_ADDED] = "pages_added",
-    [COUNTER_SYNC_ENTRIES_SCANNED] = "sync_entries_scanned",
-    [COUNTER_CHECKPOINTER_NANOSECONDS] = "checkpointer_ns",
+#define COUNTER(identifier, name) [identifier] = (name),
+#define SERVER_COUNTER COUNTER
+#include "engine/base/counters.def"
 };
 
 const char *counter_name(Counter counter)

@@ -6,30 +6,21 @@
 
 #include "engine/base/identifiers.h"
 
+/* The list is read twice, so that the server's counters come last wherever they are declared. */
 typedef enum Counter {
-    COUNTER_PLANS_BUILT,
-    COUNTER_LOCKS_ACQUIRED,
-    COUNTER_LOCKS_IN_SHARED_TABLE,
-    COUNTER_LOCK_SLOTS_SCANNED,
-    COUNTER_PERMISSION_ENTRIES_CHECKED,
-    COUNTER_RELATIONS_OPENED,
-    COUNTER_INDEXES_OPENED,
-    COUNTER_SUBPLANS_STARTED,
-    COUNTER_RESULT_RELATIONS_BUILT,
-    COUNTER_RESULT_MAP_ENTRIES,
-    COUNTER_RUN_STATE_BYTES,
-    COUNTER_ANCESTOR_PROBES,
-    COUNTER_INVALIDATIONS_SENT,
-    COUNTER_CONSTRAINT_ROWS_READ,
-    COUNTER_BUFFER_HEADERS_SCANNED,
-    COUNTER_SYNC_REQUESTS_SENT,
-    COUNTER_PAGES_READ,
-    COUNTER_PAGES_ADDED,
-    /* From here on they are the checkpointer's, and so server-wide. */
-    COUNTER_SYNC_ENTRIES_SCANNED,
-    COUNTER_CHECKPOINTER_NANOSECONDS,
-    COUNTER_COUNT,
-    FIRST_SERVER_COUNTER = COUNTER_SYNC_ENTRIES_SCANNED,
+#define COUNTER(identifier, name) identifier,
+#define SERVER_COUNTER(identifier, name)
+#include "engine/base/counters.def"
+#undef COUNTER
+#undef SERVER_COUNTER
+    FIRST_SERVER_COUNTER,
+    LAST_CONNECTION_COUNTER = FIRST_SERVER_COUNTER - 1,
+#define COUNTER(identifier, name)
+#define SERVER_COUNTER(identifier, name) identifier,
+#include "engine/base/counters.def"
+#undef COUNTER
+#undef SERVER_COUNTER
+    COUNTER_COUNT
 } Counter;
 
 typedef struct Counters {

@@ -6,20 +6,8 @@
 #include <utlist.h>
 
 static const char *const NAMES[] = {
-    "before-lock",
-    "after-lock-wait",
-    "after-plan-fetch",
-    "after-validity-check",
-    "after-pruning-before-locks",
-    "after-survivor-locks",
-    "after-snapshot",
-    "before-first-row",
-    "after-rescan-pruning",
-    "after-routing",
-    "before-row-change",
-    "after-conflict-check",
-    "after-truncate-lookup",
-    "before-commit",
+#define POINT(identifier, name) [identifier] = (name),
+#include "engine/base/injection_points.def"
 };
 
 enum {
@@ -103,11 +91,10 @@ static void wait_until_resumed(Backend *backend)
     state->paused_at = NULL;
 }
 
-void injection_point_reached(Backend *backend, const char *name)
+void injection_point_reached(Backend *backend, InjectionPoint reached)
 {
     InjectionState *state = backend->injection;
-    const char *point = find_point(name);
-    assert(point != NULL);
+    const char *point = NAMES[reached];
 
     pthread_mutex_lock(&state->mutex);
     bool is_wanted = state->armed_name == NULL || state->armed_name == point;

@@ -3,13 +3,19 @@
 
 #include "engine/base/backend.h"
 
-void injection_point_reached(Backend *backend, const char *name);
+typedef enum InjectionPoint {
+#define POINT(identifier, name) identifier,
+#include "engine/base/injection_points.def"
+#undef POINT
+} InjectionPoint;
 
-/* Costs one predictable branch unless armed. `name` must be listed in injection.c. */
-static inline void injection_point(Backend *backend, const char *name)
+void injection_point_reached(Backend *backend, InjectionPoint reached);
+
+/* Costs one predictable branch unless armed. */
+static inline void injection_point(Backend *backend, InjectionPoint point)
 {
     if (UNLIKELY(atomic_load_explicit(&backend->injection_armed, memory_order_relaxed))) {
-        injection_point_reached(backend, name);
+        injection_point_reached(backend, point);
     }
 }
 

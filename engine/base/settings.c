@@ -201,7 +201,7 @@ void settings_start(Backend *backend)
     for (int i = 0; setting_at(i) != NULL; i++) {
         const Setting *setting = setting_at(i);
         if (setting->kind != SETTING_FIXED && setting->kind != SETTING_PRESET) {
-            settings_change(backend, setting->name, setting->default_value, SCOPE_SERVER);
+            settings_change(backend, setting->name, setting_default(setting), SCOPE_SERVER);
         }
     }
 }

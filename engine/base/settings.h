@@ -3,7 +3,10 @@
 
 #include "engine/base/arena.h"
 #include "engine/base/error.h"
-#include "engine/base/strategies.h"
+
+enum {
+    MAX_STRATEGIES = 48
+};
 
 typedef enum PlanCacheMode {
     PLAN_CACHE_AUTO,
@@ -18,22 +21,7 @@ typedef enum IsolationLevel {
 
 /* Plain values, so that a transaction can save and restore them all by assignment. */
 typedef struct Settings {
-    ModifyPlanStrategy modify_plan;
-    ResultRelationsStrategy result_relations;
-    ResultLookupStrategy result_lookup;
-    PlanLockingStrategy plan_locking;
-    PermissionCheckStrategy permission_check;
-    LockReleaseStrategy lock_release;
-    RunStateStrategy run_state;
-    int fast_path_slots;
-    GenericCostStrategy generic_cost;
-    IndexAncestorsStrategy index_ancestors;
-    FkLookupStrategy fk_lookup;
-    CascadeLookupStrategy cascade_lookup;
-    DropBuffersStrategy drop_buffers;
-    int drop_threshold;
-    SyncForgetStrategy sync_forget;
-    SyncWithoutFsyncStrategy sync_without_fsync;
+    int strategies[MAX_STRATEGIES]; /* Read through strategies.h. */
 
     PlanCacheMode plan_cache_mode;
     bool enable_partition_pruning;

@@ -14,18 +14,24 @@ typedef enum SettingKind {
     SETTING_FIXED, /* Has one value here. Its choices are that value's spellings. */
 } SettingKind;
 
+enum {
+    PRESET_COUNT = 5
+};
+
 typedef struct SettingChoice {
     const char *name;
     const char *description;
+    unsigned presets; /* A bit for each preset that takes this value. */
     bool is_unsafe;
 } SettingChoice;
 
 typedef struct Setting {
     const char *name;
     SettingKind kind;
-    size_t offset; /* Of its field in Settings. */
-    const char *default_value;
-    const SettingChoice *choices; /* By enum value. */
+    size_t offset;                           /* Of its field in Settings. */
+    const char *default_value;               /* Read it with setting_default. */
+    const char *preset_values[PRESET_COUNT]; /* Of a strategy that is a number. */
+    const SettingChoice *choices;            /* By enum value. */
     int choice_count;
     int minimum;
     int maximum;
@@ -44,3 +50,6 @@ const Setting *setting_find(const char *name);
 
 /* The value that a preset, given by its place among the choices, gives to a strategy. */
 const char *setting_value_in_preset(const Setting *strategy, int preset);
+
+/* The built-in value. A strategy has that of the preset `best`. */
+const char *setting_default(const Setting *setting);

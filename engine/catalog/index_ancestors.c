@@ -4,6 +4,7 @@
  */
 #include "engine/catalog/index_ancestors.h"
 
+#include "engine/base/strategies.h"
 #include "engine/catalog/caches.h"
 #include "engine/catalog/oid_hash.h"
 #include "engine/catalog/partition_tree.h"
@@ -152,7 +153,7 @@ static bool ask_parent_links(Backend *backend, const Index *index, const OidList
 
 bool index_ancestors_include(Backend *backend, const Index *index, const OidList *arbiters)
 {
-    switch (backend->engine->settings.index_ancestors) {
+    switch (strategy_index_ancestors(&backend->engine->settings)) {
     case INDEX_ANCESTORS_CATALOG:
         return ask_catalog(backend, index, arbiters);
     case INDEX_ANCESTORS_CACHED_LIST:
@@ -182,7 +183,7 @@ static void invalidate_subtree(Backend *backend, Oid index, Oid parent)
 /* Writing the link has already invalidated the index's own entry. */
 void index_ancestors_note_new_parent(Backend *backend, Oid index, Oid parent)
 {
-    switch (backend->engine->settings.index_ancestors) {
+    switch (strategy_index_ancestors(&backend->engine->settings)) {
     case INDEX_ANCESTORS_CACHED_LIST:
         invalidate_subtree(backend, index, parent);
         break;

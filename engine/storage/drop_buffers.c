@@ -5,6 +5,7 @@
  */
 #include "engine/storage/drop_buffers.h"
 
+#include "engine/base/strategies.h"
 #include "engine/storage/buffer_pool.h"
 #include "engine/storage/file_table.h"
 #include "engine/storage/storage_state.h"
@@ -112,7 +113,7 @@ static void drop_by_bsearch_memcmp(Backend *backend, Batch batch)
 
 static void drop_by_threshold(Backend *backend, Batch batch)
 {
-    if (batch.count > backend->settings.drop_threshold) {
+    if (batch.count > strategy_drop_threshold(&backend->settings)) {
         drop_by_bsearch(backend, batch);
     } else if (batch.count == 1) {
         scan_pool(backend, batch, is_only_file); /* A loop of one would double the pass's time. */
@@ -136,7 +137,7 @@ static void drop_own_pages(Backend *backend, Batch batch)
 void drop_buffers(Backend *backend, FileNumber *files, int count)
 {
     Batch batch = {.files = files, .count = count};
-    switch (backend->settings.drop_buffers) {
+    switch (strategy_drop_buffers(&backend->settings)) {
     case DROP_BUFFERS_PER_RELATION:
         drop_per_relation(backend, batch);
         break;

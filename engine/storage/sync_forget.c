@@ -3,6 +3,7 @@
  * PostgreSQL: RememberSyncRequest, which scanned and flagged up to 9.1, looked the relation up from
  * 9.2 to 11, and since 12 looks up each segment.
  */
+#include "engine/base/strategies.h"
 #include "engine/storage/pending_syncs.h"
 
 /* Reads the table, and counts each entry that it looks at. */
@@ -24,7 +25,8 @@ static ChainKey relation_key(FileNumber file)
 
 ChainKey sync_forget_key(const PendingSyncs *pending, Segment segment)
 {
-    bool is_by_relation = pending->backend->settings.sync_forget == SYNC_FORGET_BY_RELATION;
+    bool is_by_relation =
+        strategy_sync_forget(&pending->backend->settings) == SYNC_FORGET_BY_RELATION;
     return is_by_relation ? relation_key(segment.file) : segment_key(segment);
 }
 
@@ -78,7 +80,7 @@ static void forget_by_relation(Reader *reader, FileNumber file)
 void sync_forget(PendingSyncs *pending, Segment last)
 {
     Reader reader = {.table = &pending->table, .scan.table = &pending->table};
-    switch (pending->backend->settings.sync_forget) {
+    switch (strategy_sync_forget(&pending->backend->settings)) {
     case SYNC_FORGET_SCAN_FLAG:
         forget_by_scan_flag(&reader, last.file);
         break;

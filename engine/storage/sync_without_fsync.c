@@ -2,6 +2,7 @@
  * sync_without_fsync.c: the sync_without_fsync strategies: how far a request travels when no fsync
  * will come of it. In PostgreSQL it goes all the way, and only the system call is left out.
  */
+#include "engine/base/strategies.h"
 #include "engine/storage/sync_queue.h"
 
 static bool passes_with_queue(void)
@@ -25,7 +26,7 @@ bool sync_without_fsync_passes(const Engine *engine, SyncRequestKind kind, SyncS
     if (engine->settings.fsync || kind == SYNC_REQUEST_UNLINK) {
         return true;
     }
-    switch (engine->settings.sync_without_fsync) {
+    switch (strategy_sync_without_fsync(&engine->settings)) {
     case SYNC_WITHOUT_FSYNC_QUEUE:
         return passes_with_queue();
     case SYNC_WITHOUT_FSYNC_CHECKPOINTER_DROPS:

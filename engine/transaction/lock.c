@@ -2,6 +2,7 @@
 #include "engine/transaction/lock.h"
 
 #include "engine/base/injection.h"
+#include "engine/base/strategies.h"
 #include "engine/storage/shared_memory.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock_state.h"
@@ -59,9 +60,10 @@ void lock_attach(Backend *backend)
 void lock_begin_transaction(Backend *backend)
 {
     BackendLocks *own = backend->locks;
-    own->release = backend->settings.lock_release;
-    if (UNLIKELY(own->fast_path_slots != backend->settings.fast_path_slots) && own->held == NULL) {
-        own->fast_path_slots = backend->settings.fast_path_slots;
+    own->release = strategy_lock_release(&backend->settings);
+    if (UNLIKELY(own->fast_path_slots != strategy_fast_path_slots(&backend->settings)) &&
+        own->held == NULL) {
+        own->fast_path_slots = strategy_fast_path_slots(&backend->settings);
         lock_fast_path_resize(own->locker, own->fast_path_slots);
     }
 }
@@ -136,7 +138,7 @@ static inline bool acquire_relation(Backend *backend, Oid relation, LockMode mod
         return true;
     }
 
-    injection_point(backend, "before-lock");
+    injection_point(backend, INJECTION_BEFORE_LOCK);
     if (is_weak(tag, mode) && lock_fast_path_acquire(backend->locks, relation, mode)) {
         local->is_fast_path = true;
     } else if (acquire_shared(backend, local, may_wait)) {

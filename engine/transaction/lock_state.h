@@ -9,6 +9,7 @@
  */
 #pragma once
 
+#include "engine/base/strategies.h"
 #include "engine/storage/chain_table.h"
 #include "engine/storage/spinlock.h"
 #include "engine/transaction/lock.h"

@@ -84,5 +84,5 @@ void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock)
     }
     wait_or_raise(backend, tag, suspects_deadlock);
     error_trap_pop(backend, &trap);
-    injection_point(backend, "after-lock-wait");
+    injection_point(backend, INJECTION_AFTER_LOCK_WAIT);
 }

@@ -39,7 +39,7 @@ static void add_strategy(RowSet *set, const Setting *setting, const SettingChoic
         value_from_string(choice->name),
         string_or_null(choice->description),
         value_from_boolean(!choice->is_unsafe),
-        value_from_boolean(strcmp(choice->name, setting->default_value) == 0),
+        value_from_boolean(strcmp(choice->name, setting_default(setting)) == 0),
         value_from_boolean(strcmp(choice->name, current) == 0),
     };
     row_set_add(set, row);

@@ -161,7 +161,7 @@ void on_conflict_insert(Modify *modify)
         backend_check_interrupts(backend);
         RowId conflict;
         bool has_conflict = find_conflict(backend, result, modify->new_values, &conflict);
-        injection_point(backend, "after-conflict-check");
+        injection_point(backend, INJECTION_AFTER_CONFLICT_CHECK);
         if (has_conflict && resolve_conflict(modify, result, conflict)) {
             return;
         }

@@ -4,6 +4,7 @@
  */
 #include "executor/modify/result_lookup.h"
 
+#include "engine/base/strategies.h"
 #include "executor/modify/result_relations.h"
 
 /* A subplan that scans one leaf needs no look-up, whatever the setting says. */
@@ -11,7 +12,7 @@ static ResultLookupStrategy strategy_of(const Modify *modify)
 {
     const Backend *backend = modify->node.execution->backend;
     return modify->plan->has_subplan_per_leaf ? RESULT_LOOKUP_ORDINAL
-                                              : backend->settings.result_lookup;
+                                              : strategy_result_lookup(&backend->settings);
 }
 
 static bool needs_map(const Modify *modify)

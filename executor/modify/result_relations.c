@@ -4,6 +4,7 @@
  */
 #include "executor/modify/result_relations.h"
 
+#include "engine/base/strategies.h"
 #include "executor/modify/result_lookup.h"
 
 ResultRelation *result_relations_get(Modify *modify, int position)
@@ -62,7 +63,7 @@ void result_relations_start(Modify *modify)
     Execution *execution = modify->node.execution;
     modify->result_relations = run_state_create_table(execution->backend, execution->arena,
                                                       execution->plan->relation_count);
-    switch (execution->backend->settings.result_relations) {
+    switch (strategy_result_relations(&execution->backend->settings)) {
     case RESULT_RELATIONS_EAGER:
         build_eagerly(modify);
         break;

@@ -49,7 +49,7 @@ static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
     RowId scanned_row = (RowId)values[COLUMN_ROW_ID].integer;
     RowId row = scanned_row;
 
-    injection_point(backend, "before-row-change");
+    injection_point(backend, INJECTION_BEFORE_ROW_CHANGE);
     RowOutcome outcome = try_lock(backend, source, &leaf->heap, &row);
     if (outcome == ROW_WOULD_WAIT && !source->skips_locked) {
         error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,

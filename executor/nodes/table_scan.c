@@ -48,7 +48,7 @@ static void prune_on_outer_rows(TableScan *scan)
     SurvivorSearch search = {node->execution->plan, PRUNE_AT_RESCAN, &node->evaluation, NULL};
     scan->survivors = survivors_find(&search, node->plan->scan.root);
     node->evaluation.arena = row_arena;
-    injection_point(node->execution->backend, "after-rescan-pruning");
+    injection_point(node->execution->backend, INJECTION_AFTER_RESCAN_PRUNING);
 }
 
 static void narrow_pass(TableScan *scan)

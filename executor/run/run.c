@@ -25,13 +25,13 @@ static bool lock_and_prune(Execution *execution, PhaseClock *clock)
     if (!is_valid) {
         return false;
     }
-    injection_point(backend, "after-validity-check");
+    injection_point(backend, INJECTION_AFTER_VALIDITY_CHECK);
 
     permission_check_at_start(execution);
     phase_clock_charge(clock, PHASE_PERMISSIONS);
     execution_prune(execution);
     phase_clock_charge(clock, PHASE_PRUNE);
-    injection_point(backend, "after-pruning-before-locks");
+    injection_point(backend, INJECTION_AFTER_PRUNING_BEFORE_LOCKS);
 
     /* Building a result relation locks it, so that too must come before the second check. */
     if (execution->plan->modify != NULL) {
@@ -47,9 +47,9 @@ static bool lock_and_prune(Execution *execution, PhaseClock *clock)
 static void start_nodes(Execution *execution, PhaseClock *clock)
 {
     Backend *backend = execution->backend;
-    injection_point(backend, "after-survivor-locks");
+    injection_point(backend, INJECTION_AFTER_SURVIVOR_LOCKS);
     execution->snapshot = snapshot_for_statement(backend, execution->arena);
-    injection_point(backend, "after-snapshot");
+    injection_point(backend, INJECTION_AFTER_SNAPSHOT);
 
     subquery_start_all(execution);
     if (execution->modify != NULL) {
@@ -60,7 +60,7 @@ static void start_nodes(Execution *execution, PhaseClock *clock)
     phase_clock_charge(clock, PHASE_START);
     permission_check_before_rows(execution);
     phase_clock_charge(clock, PHASE_PERMISSIONS);
-    injection_point(backend, "before-first-row");
+    injection_point(backend, INJECTION_BEFORE_FIRST_ROW);
 }
 
 Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cached,
@@ -69,7 +69,7 @@ Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cach
     for (;;) {
         const Plan *plan = plan_cache_fetch(backend, arena, cached, parameters);
         phase_clock_charge(clock, PHASE_PLAN);
-        injection_point(backend, "after-plan-fetch");
+        injection_point(backend, INJECTION_AFTER_PLAN_FETCH);
 
         Execution *execution = execution_create(backend, arena, plan, parameters);
         if (lock_and_prune(execution, clock)) {

@@ -4,6 +4,8 @@
  */
 #include "executor/startup/permission_check.h"
 
+#include "engine/base/strategies.h"
+
 /* `source` is NULL for an entry that requires nothing. */
 static void check_entry(Execution *execution, const Source *source)
 {
@@ -41,7 +43,7 @@ static void check_once(Execution *execution, const PlanRelation *entry)
 
 void permission_check_at_start(Execution *execution)
 {
-    switch (execution->backend->settings.permission_check) {
+    switch (strategy_permission_check(&execution->backend->settings)) {
     case PERMISSION_CHECK_RANGE_TABLE:
         check_range_table(execution);
         break;
@@ -55,7 +57,7 @@ void permission_check_at_start(Execution *execution)
 
 static bool is_deferred(const Execution *execution)
 {
-    return execution->backend->settings.permission_check == PERMISSION_CHECK_DEFERRED;
+    return strategy_permission_check(&execution->backend->settings) == PERMISSION_CHECK_DEFERRED;
 }
 
 void permission_check_at_open(Execution *execution, const PlanRelation *entry)

@@ -5,6 +5,8 @@
  */
 #include "executor/startup/plan_locking.h"
 
+#include "engine/base/strategies.h"
+
 static void lock_position(Execution *execution, int position)
 {
     const PlanRelation *entry = &execution->plan->relations[position];
@@ -47,7 +49,7 @@ static bool lock_survivors(Execution *execution)
 bool plan_locking_before_pruning(Execution *execution)
 {
     bool is_valid = false;
-    switch (execution->backend->settings.plan_locking) {
+    switch (strategy_plan_locking(&execution->backend->settings)) {
     case PLAN_LOCKING_ALL:
         is_valid = lock_all_relations(execution);
         break;
@@ -62,7 +64,7 @@ bool plan_locking_before_pruning(Execution *execution)
 bool plan_locking_after_pruning(Execution *execution)
 {
     bool is_valid = true;
-    switch (execution->backend->settings.plan_locking) {
+    switch (strategy_plan_locking(&execution->backend->settings)) {
     case PLAN_LOCKING_ALL:
     case PLAN_LOCKING_ON_OPEN: /* Opening a leaf locks it, and nothing looks at the plan again. */
         break;

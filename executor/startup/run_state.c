@@ -5,6 +5,7 @@
  */
 #include "executor/startup/run_state.h"
 
+#include "engine/base/strategies.h"
 #include "planner/plan/survivors.h"
 
 static void *allocate_for_all(Backend *backend, Arena *arena, size_t size)
@@ -16,7 +17,7 @@ static void *allocate_for_all(Backend *backend, Arena *arena, size_t size)
 RunTable run_state_create_table(Backend *backend, Arena *arena, int size)
 {
     RunTable table = {0};
-    switch (backend->settings.run_state) {
+    switch (strategy_run_state(&backend->settings)) {
     case RUN_STATE_DENSE:
         table.array = allocate_for_all(backend, arena, size * sizeof(void *));
         break;
@@ -77,7 +78,7 @@ PositionList run_state_prune(const Plan *plan, int root, Evaluation *evaluation)
 {
     SurvivorSearch search = {.plan = plan, .moment = PRUNE_AT_START, .evaluation = evaluation};
     PositionList survivors = {0};
-    switch (evaluation->backend->settings.run_state) {
+    switch (strategy_run_state(&evaluation->backend->settings)) {
     case RUN_STATE_DENSE:
         survivors = prune_densely(search, root);
         break;

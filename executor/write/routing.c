@@ -40,7 +40,7 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
 {
     Backend *backend = writer->context->backend;
     Arena *arena = writer->context->arena;
-    injection_point(backend, "after-routing");
+    injection_point(backend, INJECTION_AFTER_ROUTING);
     Oid oid = partition_bounds_oid(parent->bounds, position);
     Route *child = create_route(writer, relation_open(backend, arena, oid, LOCK_ROW_EXCLUSIVE));
     backend_count(backend, COUNTER_RELATIONS_OPENED, 1);

@@ -111,7 +111,7 @@ static LeafRow row_before(const RowChange *change)
 RowOutcome row_writer_delete(RowChange *change)
 {
     ResultRelation *result = change->result;
-    injection_point(backend_of(result), "before-row-change");
+    injection_point(backend_of(result), INJECTION_BEFORE_ROW_CHANGE);
     RowOutcome outcome = heap_delete(backend_of(result), &result->leaf->heap, change->row, false);
     if (outcome == ROW_DONE && result->leaf->has_foreign_keys) {
         LeafRow before = row_before(change);
@@ -194,7 +194,7 @@ RowOutcome row_writer_update(RowChange *change)
     ResultRelation *result = change->result;
     const Relation *leaf = result->leaf;
     result_relation_open_indexes(result);
-    injection_point(backend_of(result), "before-row-change");
+    injection_point(backend_of(result), INJECTION_BEFORE_ROW_CHANGE);
     LeafRow before = row_before(change);
     const Value *leaf_values = result_relation_convert(result, change->new_values);
 

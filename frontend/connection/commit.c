@@ -35,7 +35,7 @@ void commit_transaction(Backend *backend)
     release_pins(backend);
     command_before_commit(backend);
     arena_reset(backend->arena);
-    injection_point(backend, "before-commit");
+    injection_point(backend, INJECTION_BEFORE_COMMIT);
 
     transaction_commit(backend);
     invalidation_send(backend);

@@ -4,6 +4,7 @@
  */
 #include "planner/cache/generic_cost.h"
 
+#include "engine/base/strategies.h"
 #include "planner/plan/survivors.h"
 
 /* There are no statistics, so these are PostgreSQL's usual estimates for a small leaf. */
@@ -48,7 +49,7 @@ double generic_cost(Backend *backend, Arena *arena, const Plan *plan, const Valu
 {
     Evaluation evaluation = {.backend = backend, .arena = arena, .parameters = parameters};
     double cost = 0;
-    switch (backend->settings.generic_cost) {
+    switch (strategy_generic_cost(&backend->settings)) {
     case GENERIC_COST_ALL_LEAVES:
         cost = cost_of_all_leaves(plan);
         break;

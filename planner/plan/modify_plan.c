@@ -2,6 +2,7 @@
  * modify_plan.c: the plan of an INSERT, UPDATE or DELETE, and the setting execlab.modify_plan.
  * In PostgreSQL: inheritance_planner up to 13, and one Append under ModifyTable from 14.
  */
+#include "engine/base/strategies.h"
 #include "planner/plan/planner.h"
 
 /* The target is the leftmost table, so only the nodes on the way down to it need copying. */
@@ -39,7 +40,7 @@ static void use_single_subplan(Planner *planner, ModifyPlan *modify, const PlanN
 
 static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode *rows)
 {
-    switch (planner->backend->settings.modify_plan) {
+    switch (strategy_modify_plan(&planner->backend->settings)) {
     case MODIFY_PLAN_PER_PARTITION:
         use_subplan_per_partition(planner, modify, rows);
         break;
@@ -52,7 +53,7 @@ static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode
 bool planner_may_prune_at_run_time(const Planner *planner, const Source *source)
 {
     return source != planner->statement->target ||
-           planner->backend->settings.modify_plan != MODIFY_PLAN_PER_PARTITION;
+           strategy_modify_plan(&planner->backend->settings) != MODIFY_PLAN_PER_PARTITION;
 }
 
 static List prepare_assignments(Planner *planner, const List *assignments)

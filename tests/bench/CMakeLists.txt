@@ -21,7 +21,7 @@ add_test(NAME bench/installed
 # The patch of docs/prototyping.md, applied to copies of its files, which take the libraries' place.
 set(example ${PROJECT_SOURCE_DIR}/docs/examples/all-if-few.patch)
 set(copies ${CMAKE_CURRENT_BINARY_DIR}/patched)
-set(files engine/base/strategies.h engine/base/settings_table.c executor/startup/plan_locking.c)
+set(files engine/base/strategies.def engine/base/settings_table.c executor/startup/plan_locking.c)
 list(TRANSFORM files PREPEND ${copies}/ OUTPUT_VARIABLE patched)
 list(TRANSFORM files PREPEND ${PROJECT_SOURCE_DIR}/ OUTPUT_VARIABLE originals)
 file(MAKE_DIRECTORY ${copies})

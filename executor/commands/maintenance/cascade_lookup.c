@@ -4,6 +4,7 @@
  */
 #include "executor/commands/maintenance/cascade_lookup.h"
 
+#include "engine/base/strategies.h"
 #include "executor/commands/maintenance/fk_lookup.h"
 
 /* Finds the keys of every earlier level again, so a chain costs the square of its length. */
@@ -22,7 +23,7 @@ static OidList look_up_new_only(Backend *backend, const OidList *gathered, int f
 OidList cascade_lookup(Backend *backend, const OidList *gathered, int first_new)
 {
     OidList found = {0};
-    switch (backend->settings.cascade_lookup) {
+    switch (strategy_cascade_lookup(&backend->settings)) {
     case CASCADE_LOOKUP_WHOLE_LIST:
         found = look_up_whole_list(backend, gathered);
         break;

@@ -5,6 +5,7 @@
 #include "executor/commands/maintenance/fk_lookup.h"
 
 #include "engine/base/injection.h"
+#include "engine/base/strategies.h"
 #include "engine/catalog/catalog.h"
 
 /* As bloomfilter.c sizes a filter for any list that TRUNCATE could have. */
@@ -132,7 +133,7 @@ static void find_by_probe(Lookup *lookup)
 
 static void find_keys(Lookup *lookup)
 {
-    switch (lookup->backend->settings.fk_lookup) {
+    switch (strategy_fk_lookup(&lookup->backend->settings)) {
     case FK_LOOKUP_SEQSCAN:
         find_by_seqscan(lookup);
         break;
@@ -202,6 +203,6 @@ OidList fk_lookup(Backend *backend, Arena *arena, const OidList *tables)
         }
     }
     arena_destroy(lookup.arena);
-    injection_point(backend, "after-truncate-lookup");
+    injection_point(backend, INJECTION_AFTER_TRUNCATE_LOOKUP);
     return outside;
 }

@@ -1,4 +1,5 @@
 /* test_caches.c: what the catalog's caches show as DDL commits, rolls back and runs elsewhere. */
+#include "engine/base/strategies.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/index_ancestors.h"
 #include "engine/catalog/names.h"
@@ -264,7 +265,8 @@ static void test_ancestor_probes(void **state)
     for (int i = 0; i < 2; i++) {
         run_sql(client, "INSERT INTO level0 VALUES (1, 1), (2, 2) ON CONFLICT (k) DO NOTHING");
     }
-    bool keeps_nothing = client->backend->settings.index_ancestors == INDEX_ANCESTORS_CATALOG;
+    bool keeps_nothing =
+        strategy_index_ancestors(&client->backend->settings) == INDEX_ANCESTORS_CATALOG;
     int expected = keeps_nothing ? 8 * (2 + 1) + 2 : 0;
     assert_int_equal(last_count(client, COUNTER_ANCESTOR_PROBES), expected);
 }

@@ -1,4 +1,5 @@
 /* test_buffers.c: the pool, dropping buffers, and the checkpointer's queue. */
+#include "engine/base/strategies.h"
 #include "engine/storage/buffer_pool.h"
 #include "engine/storage/storage.h"
 #include "engine/storage/storage_state.h"
@@ -185,7 +186,7 @@ static void test_concurrent_changes_all_count(UNUSED void **state)
     Worker workers[WORKER_COUNT];
     for (int i = 0; i < WORKER_COUNT; i++) {
         workers[i] = (Worker){.backend = fixture_connect(backend->engine, i + 1), .file = file};
-        workers[i].backend->settings.drop_buffers = DROP_BUFFERS_OWN_PAGES - i;
+        workers[i].backend->settings.strategies[STRATEGY_drop_buffers] = DROP_BUFFERS_OWN_PAGES - i;
         pthread_create(&workers[i].thread, NULL, add_at_random, &workers[i]);
     }
     for (int i = 0; i < WORKER_COUNT; i++) {
@@ -207,7 +208,7 @@ static void check_drop(DropBuffersStrategy strategy, int count, uint64_t expecte
 {
     Engine *engine = engine_create();
     engine->settings.shared_buffers = 1000;
-    engine->settings.drop_buffers = strategy;
+    engine->settings.strategies[STRATEGY_drop_buffers] = strategy;
     Backend *backend = fixture_start(engine, NULL);
 
     /* Their numbers pass 1280, where the order of the bytes differs from that of the numbers. */
@@ -273,7 +274,7 @@ static Counters churn(Engine *engine, int rounds)
 static uint64_t entries_scanned(SyncForgetStrategy strategy, int rounds)
 {
     Engine *engine = engine_create();
-    engine->settings.sync_forget = strategy;
+    engine->settings.strategies[STRATEGY_sync_forget] = strategy;
     return churn(engine, rounds).values[COUNTER_SYNC_ENTRIES_SCANNED];
 }
 
@@ -290,7 +291,7 @@ static void test_only_flagging_scans_grow_with_the_square(UNUSED void **state)
 static void check_route(SyncWithoutFsyncStrategy strategy, bool fsync, int sent, int scanned)
 {
     Engine *engine = engine_create();
-    engine->settings.sync_without_fsync = strategy;
+    engine->settings.strategies[STRATEGY_sync_without_fsync] = strategy;
     engine->settings.fsync = fsync;
     Counters counters = churn(engine, 10);
     assert_int_equal(counters.values[COUNTER_SYNC_REQUESTS_SENT], sent);

@@ -1,4 +1,5 @@
 /* test_locks.c: conflicts, the three tiers, queues, deadlocks and timeouts. */
+#include "engine/base/strategies.h"
 #include "engine/transaction/lock.h"
 #include "engine/transaction/transaction.h"
 #include "tests/support/storage_fixture.h"
@@ -136,7 +137,7 @@ static void lock_many(Backend *backend, int count)
 static void test_fast_path_slots_apply_from_the_next_transaction(void **state)
 {
     Backend *backend = ((Actor *)*state)->backend;
-    backend->settings.fast_path_slots = 16;
+    backend->settings.strategies[STRATEGY_fast_path_slots] = 16;
     lock_many(backend, 100);
     lock_many(backend, 100);
     assert_int_equal(count_fast_path_locks(backend), 64);
@@ -147,7 +148,7 @@ static void test_fast_path_slots_apply_from_the_next_transaction(void **state)
     lock_many(backend, 100);
     assert_int_equal(count_fast_path_locks(backend), 16);
 
-    backend->settings.fast_path_slots = 0;
+    backend->settings.strategies[STRATEGY_fast_path_slots] = 0;
     start_over(backend);
     lock_many(backend, 100);
     assert_int_equal(count_fast_path_locks(backend), 0);
@@ -177,7 +178,7 @@ static void test_a_strong_lock_closes_the_fast_path_while_it_lasts(void **state)
 
 static uint64_t slots_scanned_for(Backend *backend, LockReleaseStrategy strategy, int lock_count)
 {
-    backend->settings.lock_release = strategy;
+    backend->settings.strategies[STRATEGY_lock_release] = strategy;
     start_over(backend);
     uint64_t before = counters_total(backend, COUNTER_LOCK_SLOTS_SCANNED);
     lock_many(backend, lock_count);
@@ -304,7 +305,7 @@ static void *lock_at_random(void *argument)
     uint64_t seed = actor->backend->number;
     actor->backend->settings.deadlock_timeout = 1;
     for (int i = 0; i < 1500; i++) {
-        actor->backend->settings.lock_release = random_below(&seed, 2);
+        actor->backend->settings.strategies[STRATEGY_lock_release] = random_below(&seed, 2);
         int table = random_below(&seed, CONTESTED_TABLES);
         use_table(actor, table, 1 + random_below(&seed, LOCK_MODE_COUNT - 1));
         if (random_below(&seed, 3) != 0) {
