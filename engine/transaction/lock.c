@@ -60,11 +60,14 @@ void lock_attach(Backend *backend)
 void lock_begin_transaction(Backend *backend)
 {
     BackendLocks *own = backend->locks;
-    own->release = strategy_lock_release(&backend->settings);
-    if (UNLIKELY(own->fast_path_slots != strategy_fast_path_slots(&backend->settings)) &&
-        own->held == NULL) {
-        own->fast_path_slots = strategy_fast_path_slots(&backend->settings);
-        lock_fast_path_resize(own->locker, own->fast_path_slots);
+    if (own->table.entry_count > 0) {
+        return; /* Locks must be released under the strategies that recorded them. */
+    }
+    lock_release_choose(backend);
+    int fast_path_slots = strategy_fast_path_slots(&backend->settings);
+    if (UNLIKELY(own->fast_path_slots != fast_path_slots)) {
+        own->fast_path_slots = fast_path_slots;
+        lock_fast_path_resize(own->locker, fast_path_slots);
     }
 }
 
@@ -94,7 +97,9 @@ static inline LocalLock *find_or_add(BackendLocks *own, LockTag tag, LockMode mo
         local->is_fast_path = false;
         local->counts_as_strong = false;
         local->count = 0;
-        DL_APPEND(own->held, local);
+        if (own->keeps_held_list) {
+            DL_APPEND(own->held, local);
+        }
     }
     return local;
 }
@@ -104,8 +109,15 @@ void lock_forget(BackendLocks *own, LocalLock *local)
     if (UNLIKELY(local->counts_as_strong)) {
         lock_fast_path_end_strong(own->manager, local->tag.id);
     }
-    DL_DELETE(own->held, local);
     chain_table_remove(&own->table, &local->entry);
+}
+
+static void forget_one(BackendLocks *own, LocalLock *local)
+{
+    if (own->keeps_held_list) {
+        DL_DELETE(own->held, local);
+    }
+    lock_forget(own, local);
 }
 
 /* If this raises, the abort that follows clears the private entry. */
@@ -119,7 +131,7 @@ OUT_OF_LINE static bool acquire_shared(Backend *backend, LocalLock *local, bool 
     LockOutcome outcome =
         lock_table_request(own->manager, own->locker, local->tag, local->mode, may_wait);
     if (outcome == LOCK_REFUSED) {
-        lock_forget(own, local);
+        forget_one(own, local);
         return false;
     }
     if (outcome != LOCK_GRANTED) {
@@ -179,7 +191,7 @@ static void release(Backend *backend, LockTag tag, LockMode mode)
     if (!is_released) {
         lock_table_release(own->manager, own->locker, tag, mode);
     }
-    lock_forget(own, local);
+    forget_one(own, local);
 }
 
 void lock_relation(Backend *backend, Oid relation, LockMode mode)

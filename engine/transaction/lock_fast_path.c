@@ -48,31 +48,36 @@ static int find_slot(const FastPathGroup *group, Oid relation)
     return -1;
 }
 
-static bool record(FastPathGroup *group, Oid relation, LockMode mode)
+static void record(FastPathGroup *group, Oid relation, LockMode mode)
 {
     int slot = find_slot(group, relation);
     if (slot >= 0) {
         group->modes[slot] |= lock_mask(mode);
-        return true;
+        return;
     }
-    if (group->used == ALL_SLOTS) {
-        return false;
-    }
+    assert(group->used != ALL_SLOTS);
     slot = __builtin_ctz(~group->used);
     group->used |= 1U << slot;
     group->relations[slot] = relation;
     group->modes[slot] = lock_mask(mode);
-    return true;
+    group->looks_full = group->used == ALL_SLOTS;
 }
 
 bool lock_fast_path_acquire(BackendLocks *own, Oid relation, LockMode mode)
 {
-    /* A strong locker raises the count and then takes this spinlock, so one sees the other. */
+    /* Only the owner fills slots, so it can pass over a full group without the spinlock. */
     Locker *locker = own->locker;
+    if (locker->group_count == 0 || group_of(locker, relation)->looks_full) {
+        return false;
+    }
+
+    /* A strong locker raises the count and then takes this spinlock, so one sees the other. */
+    FastPathGroup *group = group_of(locker, relation);
     spinlock_acquire(&locker->fast_path_lock);
-    bool is_granted = locker->group_count > 0 &&
-                      atomic_load(strong_count_of(own->manager, relation)) == 0 &&
-                      record(group_of(locker, relation), relation, mode);
+    bool is_granted = atomic_load(strong_count_of(own->manager, relation)) == 0;
+    if (is_granted) {
+        record(group, relation, mode);
+    }
     spinlock_release(&locker->fast_path_lock);
     return is_granted;
 }
@@ -81,14 +86,15 @@ bool lock_fast_path_release(Locker *locker, Oid relation, LockMode mode)
 {
     FastPathGroup *group = group_of(locker, relation);
     int slot = find_slot(group, relation);
-    if (slot < 0 || (group->modes[slot] & lock_mask(mode)) == 0) {
-        return false;
+    bool is_here = slot >= 0 && (group->modes[slot] & lock_mask(mode)) != 0;
+    if (is_here) {
+        group->modes[slot] &= ~lock_mask(mode);
+        if (group->modes[slot] == 0) {
+            group->used &= ~(1U << slot);
+        }
     }
-    group->modes[slot] &= ~lock_mask(mode);
-    if (group->modes[slot] == 0) {
-        group->used &= ~(1U << slot);
-    }
-    return true;
+    group->looks_full = group->used == ALL_SLOTS;
+    return is_here;
 }
 
 static void transfer(LockManager *manager, Locker *locker, Oid relation)

@@ -24,10 +24,22 @@ static void release_by_table_scan(Backend *backend)
 
 static void release_by_held_list(Backend *backend)
 {
-    while (backend->locks->held != NULL) {
-        release_private_entry(backend->locks, backend->locks->held);
+    BackendLocks *own = backend->locks;
+    for (LocalLock *local = own->held, *next; local != NULL; local = next) {
+        next = local->next;
+        release_private_entry(own, local);
         backend_count(backend, COUNTER_LOCK_SLOTS_SCANNED, 1);
     }
+    own->held = NULL;
+}
+
+/* Only the strategy that walks the list pays for keeping it. */
+void lock_release_choose(Backend *backend)
+{
+    BackendLocks *own = backend->locks;
+    assert(own->table.entry_count == 0);
+    own->release = strategy_lock_release(&backend->settings);
+    own->keeps_held_list = own->release == LOCK_RELEASE_HELD_LIST;
 }
 
 void lock_release_all(Backend *backend)

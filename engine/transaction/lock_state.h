@@ -80,6 +80,7 @@ typedef struct Holder {
 
 typedef struct FastPathGroup {
     uint32_t used; /* A bit for each slot. */
+    bool looks_full; /* When its owner last changed it. Nobody else reads or writes this. */
     Oid relations[FAST_PATH_GROUP_SIZE];
     LockMask modes[FAST_PATH_GROUP_SIZE];
 } FastPathGroup;
@@ -123,17 +124,23 @@ typedef struct BackendLocks {
     LockManager *manager;
     Locker *locker;
     ChainTable table;
-    LocalLock *held;
+    LocalLock *held; /* The table's entries, if keeps_held_list. */
 
     /* As they were when the transaction began. */
     LockReleaseStrategy release;
+    bool keeps_held_list;
     int fast_path_slots;
 } BackendLocks;
 
 /* lock.c */
 
-/* Removes an entry from the private table. The other tiers are the caller's to clear. */
+/* Removes an entry from the private table. The held list and other tiers are the caller's. */
 void lock_forget(BackendLocks *own, LocalLock *local);
+
+/* lock_release.c */
+
+/* Takes up the setting, which needs an empty private table. */
+void lock_release_choose(Backend *backend);
 
 /* lock_fast_path.c */
 

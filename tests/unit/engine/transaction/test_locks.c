@@ -176,6 +176,25 @@ static void test_a_strong_lock_closes_the_fast_path_while_it_lasts(void **state)
     assert_int_equal(count_fast_path_locks(weak), 1);
 }
 
+static void test_a_full_group_is_used_again_once_a_slot_is_released(void **state)
+{
+    Backend *weak = ((Actor *)*state)[0].backend;
+    Backend *strong = ((Actor *)*state)[1].backend;
+    weak->settings.strategies[STRATEGY_fast_path_slots] = 16;
+    start_over(weak);
+    lock_many(weak, 16);
+
+    /* As in PostgreSQL, a full group is not searched, even for a relation that is in it. */
+    lock_relation(weak, TABLE + 1, LOCK_ACCESS_SHARE);
+    assert_int_equal(counters_total(weak, COUNTER_LOCKS_IN_SHARED_TABLE), 1);
+
+    /* A rival moves one lock to the shared table, and its owner notices on releasing it. */
+    assert_false(lock_relation_without_wait(strong, TABLE, LOCK_ACCESS_EXCLUSIVE));
+    lock_release_relation(weak, TABLE, LOCK_ROW_EXCLUSIVE);
+    lock_relation(weak, TABLE + 16, LOCK_ROW_EXCLUSIVE);
+    assert_int_equal(counters_total(weak, COUNTER_LOCKS_IN_SHARED_TABLE), 1);
+}
+
 static uint64_t slots_scanned_for(Backend *backend, LockReleaseStrategy strategy, int lock_count)
 {
     backend->settings.strategies[STRATEGY_lock_release] = strategy;
@@ -336,6 +355,7 @@ int main(void)
         LOCK_TEST(test_conflicts_are_those_of_postgresql),
         LOCK_TEST(test_fast_path_slots_apply_from_the_next_transaction),
         LOCK_TEST(test_a_strong_lock_closes_the_fast_path_while_it_lasts),
+        LOCK_TEST(test_a_full_group_is_used_again_once_a_slot_is_released),
         LOCK_TEST(test_one_wide_transaction_slows_every_later_table_scan),
         LOCK_TEST(test_the_queue_is_fair_but_a_holder_goes_first),
         LOCK_TEST(test_a_wait_can_be_given_up),
