@@ -10,6 +10,7 @@
 #include "executor/commands/partitions/partitions.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/tables/columns.h"
+#include "executor/commands/tables/oid_spacing.h"
 
 /* The parser's bits for LIKE ... INCLUDING. The others name nothing that exists. */
 enum {
@@ -253,5 +254,6 @@ void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement
         partitions_link_new(backend, parent, table, statement->partbound);
     }
     add_defaults_and_constraints(&draft);
+    oid_spacing_follow_table(backend, table);
     target_note_use(backend, table);
 }
