@@ -1,6 +1,7 @@
 /*
  * test_equivalence.c: a strategy changes cost, never answers. Random statements run on two engines:
- * one under random safe strategies, and one with pruning off. A new strategy joins by itself.
+ * one under a random mix of all strategies, and one with pruning off. test_every_strategy.c tries
+ * the values one at a time, and checks that each setting is reached.
  */
 #include "engine/base/settings_table.h"
 #include "tests/support/database.h"
@@ -57,6 +58,7 @@ static const char *const STATEMENTS[][2] = {
     {"UPDATE t SET v = k FROM other WHERE a = k AND ", ""},
     {"DELETE FROM t WHERE v > 10 AND ", ""},
     {"INSERT INTO t SELECT b, a, 1 FROM t WHERE ", " ON CONFLICT DO NOTHING"},
+    {"INSERT INTO t SELECT b, a, 2 FROM t WHERE ", " ON CONFLICT (a, b) DO NOTHING"},
 };
 
 static const char *const DDL[] = {
@@ -68,20 +70,42 @@ static const char *const DDL[] = {
 
 #define PICK(seed, array) (array)[random_below(seed, ARRAY_LENGTH(array))]
 
-static void choose_strategies(Client *client, uint64_t *seed)
+static bool is_strategy(const Setting *setting)
+{
+    return setting->study != NULL && setting->kind != SETTING_PRESET;
+}
+
+/* Nothing runs beside the statements, so an unsafe value must agree too. */
+static const char *random_value(Arena *arena, const Setting *setting, uint64_t *seed)
+{
+    if (setting->kind == SETTING_INTEGER) {
+        return arena_format(arena, "%d", (int)random_below(seed, 20));
+    }
+    return setting->choices[random_below(seed, setting->choice_count)].name;
+}
+
+/* Consecutive seeds take a server setting's values in turn. */
+static Client *open_subject(Arena *arena, uint64_t seed)
+{
+    const char *assignments[MAX_STRATEGIES + 1] = {0};
+    int count = 0;
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (is_strategy(setting) && setting->is_server) {
+            assert_in_range(setting->choice_count, 1, SEED_COUNT);
+            assignments[count++] = arena_format(arena, "%s=%s", setting->name,
+                                                setting->choices[seed % setting->choice_count].name);
+        }
+    }
+    return open_database(NULL, assignments);
+}
+
+static void choose_strategies(Client *client, Arena *arena, uint64_t *seed)
 {
     for (int i = 0; setting_at(i) != NULL; i++) {
         const Setting *setting = setting_at(i);
-        if (setting->study == NULL || setting->is_server || setting->kind == SETTING_PRESET) {
-            continue;
-        }
-        if (setting->kind == SETTING_INTEGER) {
-            run_sql(client, "SET %s = %d", setting->name, (int)random_below(seed, 20));
-            continue;
-        }
-        const SettingChoice *choice = &setting->choices[random_below(seed, setting->choice_count)];
-        if (!choice->is_unsafe) {
-            run_sql(client, "SET %s = '%s'", setting->name, choice->name);
+        if (is_strategy(setting) && !setting->is_server) {
+            run_sql(client, "SET %s = '%s'", setting->name, random_value(arena, setting, seed));
         }
     }
     static const char *const MODES[] = {"force_generic_plan", "force_generic_plan", "auto"};
@@ -113,7 +137,7 @@ static void run_round(Client *subject, Client *reference, Arena *arena, uint64_t
     assert_string_equal(compare(subject, reference, prepare), "PREPARE");
     for (int i = 0; i < EXECUTIONS_PER_ROUND; i++) {
         if (i % 4 == 0) {
-            choose_strategies(subject, seed);
+            choose_strategies(subject, arena, seed);
         }
         if (random_below(seed, 10) == 0) {
             compare(subject, reference, PICK(seed, DDL));
@@ -131,11 +155,11 @@ static void run_round(Client *subject, Client *reference, Arena *arena, uint64_t
     compare(subject, reference, "SELECT tableoid::regclass, * FROM t ORDER BY a, b, v");
 }
 
-static void test_safe_strategies_agree_with_pruning_off(void **state)
+static void test_mixed_strategies_agree_with_pruning_off(void **state)
 {
     Backend *backend = *state;
     for (uint64_t first_seed = 1; first_seed <= SEED_COUNT; first_seed++) {
-        Client *subject = open_database(NULL, NULL);
+        Client *subject = open_subject(backend->arena, first_seed);
         Client *reference = open_database(NULL, NULL);
         run_sql(reference, "SET enable_partition_pruning = off; SET execlab.preset = pg14");
         run_sql(subject, "%s", SCHEMA);
@@ -153,7 +177,7 @@ static void test_safe_strategies_agree_with_pruning_off(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(test_safe_strategies_agree_with_pruning_off),
+        cmocka_unit_test(test_mixed_strategies_agree_with_pruning_off),
     };
     return cmocka_run_group_tests(tests, set_up_bare_backend, tear_down_bare_backend);
 }
