@@ -1,6 +1,8 @@
 /*
  * main.c: the headline UPDATE at 1000 partitions, beside in-memory SQLite on one plain table. Both
  * have the same columns and rows, prepare once, commit each update, and are timed in turn.
+ * SQLite runs twice: `INTEGER PRIMARY KEY` makes the key its row id, which is its faster form, and
+ * `int PRIMARY KEY` gives it a separate index, as execlab has.
  */
 #include "bench/base/program.h"
 #include "bench/base/random.h"
@@ -19,19 +21,27 @@ enum {
 };
 
 static const char SETUP_SQL[] =
-    "CREATE TABLE pgbench_accounts (aid int PRIMARY KEY, bid int, abalance int, filler char(84));"
+    "CREATE TABLE pgbench_accounts (aid %s PRIMARY KEY, bid int, abalance int, filler char(84));"
     "WITH RECURSIVE series(a) AS (SELECT 1 UNION ALL SELECT a + 1 FROM series WHERE a < %d)"
     "INSERT INTO pgbench_accounts SELECT a, (a - 1) / 100000 + 1, 0, '' FROM series";
 
 static const char UPDATE_SQL[] =
     "UPDATE pgbench_accounts SET abalance = abalance + 1 WHERE aid = ?1";
 
-static sqlite3_stmt *prepare_sqlite(Arena *arena)
+static const char *const KEY_TYPES[] = {"INTEGER", "int"};
+
+typedef struct Rival {
+    sqlite3_stmt *update;
+    double times[ROUNDS];
+    double ratios[ROUNDS]; /* Our time over its time. */
+} Rival;
+
+static sqlite3_stmt *prepare_sqlite(Arena *arena, const char *key_type)
 {
     sqlite3 *database;
     sqlite3_stmt *update;
     if (sqlite3_open(":memory:", &database) != SQLITE_OK ||
-        sqlite3_exec(database, arena_format(arena, SETUP_SQL, ROWS), NULL, NULL, NULL) !=
+        sqlite3_exec(database, arena_format(arena, SETUP_SQL, key_type, ROWS), NULL, NULL, NULL) !=
             SQLITE_OK ||
         sqlite3_prepare_v2(database, UPDATE_SQL, -1, &update, NULL) != SQLITE_OK) {
         program_fail("SQLite: %s", sqlite3_errmsg(database));
@@ -69,7 +79,7 @@ static const Point *describe_headline(Arena *arena)
 static void print_estimate(const char *name, double *samples)
 {
     Estimate estimate = statistics_estimate(samples, ROUNDS);
-    printf("%-42s %6.3f  [%.3f, %.3f]\n", name, estimate.value, estimate.low, estimate.high);
+    printf("%-46s %6.3f  [%.3f, %.3f]\n", name, estimate.value, estimate.low, estimate.high);
 }
 
 int main(void)
@@ -82,17 +92,21 @@ int main(void)
     }
     Workload *workload = workload_create(stage, point, &point->connection_settings,
                                          point->sweep->experiment->run, 1);
-    sqlite3_stmt *update = prepare_sqlite(arena);
+    Rival rivals[ARRAY_LENGTH(KEY_TYPES)];
+    for (int i = 0; i < ARRAY_LENGTH(rivals); i++) {
+        rivals[i].update = prepare_sqlite(arena, KEY_TYPES[i]);
+    }
 
     double ours[ROUNDS];
-    double theirs[ROUNDS];
-    double ratios[ROUNDS];
     for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
         Ration ration = {.passes = UPDATES_PER_ROUND, .seed = (uint64_t)round};
         int kept = round < 0 ? 0 : round;
         ours[kept] = workload_run(workload, ration).metrics[METRIC_TIME] / 1000;
-        theirs[kept] = time_sqlite(update, random_derive(ration.seed, 0)) / 1000;
-        ratios[kept] = ours[kept] / theirs[kept];
+        for (int i = 0; i < ARRAY_LENGTH(rivals); i++) {
+            Rival *rival = &rivals[i];
+            rival->times[kept] = time_sqlite(rival->update, random_derive(ration.seed, 0)) / 1000;
+            rival->ratios[kept] = ours[kept] / rival->times[kept];
+        }
         if (program_is_interrupted()) {
             return EXIT_INTERRUPTED;
         }
@@ -102,7 +116,10 @@ int main(void)
     printf("The median of %d rounds, with its 95%% interval. SQLite is %s.\n", ROUNDS,
            sqlite3_libversion());
     print_estimate("execlab, 1000 partitions, microseconds", ours);
-    print_estimate("SQLite, one table in memory, microseconds", theirs);
-    print_estimate("execlab / SQLite", ratios);
+    for (int i = 0; i < ARRAY_LENGTH(rivals); i++) {
+        print_estimate(arena_format(arena, "SQLite, %s PRIMARY KEY, microseconds", KEY_TYPES[i]),
+                       rivals[i].times);
+        print_estimate("  execlab / SQLite", rivals[i].ratios);
+    }
     return 0;
 }

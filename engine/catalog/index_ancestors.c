@@ -136,12 +136,8 @@ static CachedAncestors *follow_link(Backend *backend, CachedAncestors *child)
     return child->parent;
 }
 
-/* A walk costs more than a list, so it is spared where it cannot end at an arbiter. */
 static bool ask_parent_links(Backend *backend, const Index *index, const OidList *arbiters)
 {
-    if (!index->tree.key->is_unique) {
-        return false;
-    }
     for (CachedAncestors *above = follow_link(backend, entry_of(backend, index)); above != NULL;
          above = follow_link(backend, above)) {
         if (oid_list_contains(arbiters, above->index)) {
@@ -151,6 +147,7 @@ static bool ask_parent_links(Backend *backend, const Index *index, const OidList
     return false;
 }
 
+/* Every value is asked about every index, unique or not, as PostgreSQL asks. */
 bool index_ancestors_include(Backend *backend, const Index *index, const OidList *arbiters)
 {
     switch (strategy_index_ancestors(&backend->engine->settings)) {

@@ -79,7 +79,7 @@ typedef struct Holder {
 } Holder;
 
 typedef struct FastPathGroup {
-    uint32_t used; /* A bit for each slot. */
+    uint32_t used;   /* A bit for each slot. */
     bool looks_full; /* When its owner last changed it. Nobody else reads or writes this. */
     Oid relations[FAST_PATH_GROUP_SIZE];
     LockMask modes[FAST_PATH_GROUP_SIZE];

@@ -17,7 +17,8 @@ expect '16 32' figures catalog ancestor_probes
 expect '0 0' figures parent_link ancestor_probes
 sweep upsert --all --sizes 2 --variants cached_list
 
-sweep truncate-fk/cascade-chain --sizes 10 --variants range,probe
+sweep truncate-fk/cascade-chain --sizes 10 --variants range,range-new-only,probe
+expect 9 figures range-new-only constraint_rows_read
 expect 54 figures range constraint_rows_read
 expect 9 figures probe constraint_rows_read
 sweep truncate-fk/other-constraints --sizes 100 --variants probe
@@ -27,6 +28,9 @@ sweep truncate-fk --all --sizes 2 --variants probe -v tables=2
 sweep drop-tables/batches --sizes 100 --variants per_relation,bsearch --set shared_buffers=800kB
 expect 100 figures per_relation buffer_headers_scanned
 expect 1 figures bsearch buffer_headers_scanned
+sweep drop-tables/table-size --sizes 1,300 -v n=2
+expect '128 128' figures threshold buffer_headers_scanned
+expect '1 300' figures own_pages buffer_headers_scanned
 sweep drop-tables --all --sizes 2 --variants own_pages -v n=2
 
 sweep sync-queue --all --sizes 2 --variants scan_flag

@@ -93,8 +93,8 @@ static Client *open_subject(Arena *arena, uint64_t seed)
         const Setting *setting = setting_at(i);
         if (is_strategy(setting) && setting->is_server) {
             assert_in_range(setting->choice_count, 1, SEED_COUNT);
-            assignments[count++] = arena_format(arena, "%s=%s", setting->name,
-                                                setting->choices[seed % setting->choice_count].name);
+            assignments[count++] = arena_format(
+                arena, "%s=%s", setting->name, setting->choices[seed % setting->choice_count].name);
         }
     }
     return open_database(NULL, assignments);

@@ -94,7 +94,8 @@ static const char *answer(Arena *arena, Client *client, const char *sql)
 
 static Outcome run_script(Arena *arena, const char *preset, const char *assignment)
 {
-    const char *settings[] = {"shared_buffers=4MB", "max_connections=4", arena_format(arena, "execlab.preset=%s", preset), assignment, NULL};
+    const char *settings[] = {"shared_buffers=4MB", "max_connections=4",
+                              arena_format(arena, "execlab.preset=%s", preset), assignment, NULL};
     Client *client = open_database(NULL, settings);
     run_sql(client, "%s", SCHEMA);
     for (int i = 0; i < WIDE_LEAVES; i++) {

@@ -1,4 +1,5 @@
-/* test_oid_spacing.c: leaves' OIDs, and so their fast-path locks. The figures are PostgreSQL 18's. */
+/* test_oid_spacing.c: leaves' OIDs, and so their fast-path locks. The figures are PostgreSQL 18's.
+ */
 #include "tests/support/database.h"
 
 static void create_leaves(Client *client, const char *columns, int count)
