@@ -34,3 +34,11 @@ const Expression *expression_deserialize(Backend *backend, Arena *arena, Value s
 typedef void (*ExpressionNamer)(const Expression *node, void *context, TextBuffer *output);
 void expression_print(Backend *backend, const Expression *tree, ExpressionNamer name, void *context,
                       TextBuffer *output);
+
+/* The same with fewer brackets, as psql shows a definition. */
+void expression_print_pretty(Backend *backend, const Expression *tree, ExpressionNamer name,
+                             void *context, TextBuffer *output);
+
+/* For a namer: prints a column, with the cast between varchar and text that takes no node. */
+void expression_print_column(const Expression *node, const char *name, TypeId declared,
+                             bool is_pretty, TextBuffer *output);

@@ -44,9 +44,24 @@ static Value call_current_schemas(const FunctionCall *call)
     return array_build(call->arena, TYPE_TEXT, names, path->count);
 }
 
-static Value call_version(UNUSED const FunctionCall *call)
+/* Drivers look here for the release of PostgreSQL whose SQL they may send. */
+static Value call_version(const FunctionCall *call)
 {
-    return value_from_string("execlab " EXECLAB_VERSION);
+    const char *release = settings_show(call->backend, call->arena, "server_version");
+    return value_from_string(arena_format(call->arena,
+                                          "execlab " EXECLAB_VERSION ", speaking PostgreSQL %.*s",
+                                          (int)strcspn(release, " "), release));
+}
+
+static Value call_encoding_to_char(const FunctionCall *call)
+{
+    enum {
+        ENCODING_UTF8 = 6
+    };
+    if (call->arguments[0].integer != ENCODING_UTF8) {
+        error_unsupported(call->backend, "an encoding other than UTF8");
+    }
+    return value_from_string("UTF8");
 }
 
 static Value call_backend_pid(const FunctionCall *call)
@@ -170,6 +185,7 @@ static const Function FUNCTIONS[] = {
     {"current_schema", TYPE_TEXT, {0}, STABLE(call_current_schema)},
     {"current_schemas", TYPE_TEXT_ARRAY, {TYPE_BOOL}, STABLE(call_current_schemas)},
     {"version", TYPE_TEXT, {0}, STABLE(call_version)},
+    {"pg_encoding_to_char", TYPE_TEXT, {TYPE_INT4}, STABLE(call_encoding_to_char)},
     {"pg_backend_pid", TYPE_INT4, {0}, STABLE(call_backend_pid)},
     {"current_setting", TYPE_TEXT, {TYPE_TEXT}, STABLE(call_current_setting)},
     {"current_setting", TYPE_TEXT, {TYPE_TEXT, TYPE_BOOL}, STABLE(call_current_setting)},

@@ -1,102 +1,26 @@
-/* definition_functions.c: the SQL that would make an object again. In PostgreSQL: ruleutils.c. */
-#include "engine/catalog/catalog.h"
+/* definition_functions.c: the SQL that would make a part of a table again. */
 #include "engine/catalog/names.h"
 #include "engine/expression/builder.h"
+#include "engine/expression/builtins/casts.h"
 #include "engine/expression/tree.h"
 #include "engine/types/quote.h"
-#include "engine/types/text.h"
-#include "executor/functions/function_groups.h"
+#include "executor/functions/definition_writer.h"
 
-/* NULL if it is gone, or is an index. */
-static const Relation *open_table(const FunctionCall *call, Oid oid)
+static DefinitionWriter *open_writer(const FunctionCall *call, Oid table)
 {
-    Backend *backend = call->backend;
-    const ClassRow *class = catalog_find(backend, call->arena, key_oid(CLASS_BY_OID, oid));
-    if (class == NULL || relation_kind_is_index(class->kind)) {
-        return NULL;
+    return definition_open_table(call, table) == NULL ? NULL
+                                                      : definition_writer_create(call, table);
+}
+
+static void write_columns(DefinitionWriter *writer, const char *before, ColumnList columns)
+{
+    if (columns.count > 0) {
+        definition_write(writer, before);
+        definition_write_key(writer, columns, value_null());
     }
-    return relation_try_open(backend, call->arena, oid, LOCK_ACCESS_SHARE);
 }
 
-static void print_column(const Relation *table, int column, TextBuffer *output)
-{
-    const char *name = column < 0 ? "tableoid" : table->shape->columns[column].name;
-    text_buffer_append(output, quote_name(output->arena, name));
-}
-
-static void print_columns(const Relation *table, ColumnList columns, TextBuffer *output)
-{
-    for (int i = 0; i < columns.count; i++) {
-        text_buffer_append(output, i == 0 ? "(" : ", ");
-        print_column(table, columns.numbers[i], output);
-    }
-    text_buffer_append_character(output, ')');
-}
-
-static void name_column(const Expression *node, void *table, TextBuffer *output)
-{
-    print_column(table, node->column.number, output);
-}
-
-/* A cast that assigning to the column would add again by itself. */
-static bool is_implied_cast(const Expression *node)
-{
-    return node->kind == EXPRESSION_FUNCTION && function_is_cast(node->function) &&
-           node->type.modifier == NO_MODIFIER &&
-           cast_exists(node->arguments[0]->type.id, node->type.id, CAST_ASSIGNMENT);
-}
-
-static void print_stored(Backend *backend, const Relation *table, Value stored, TextBuffer *output)
-{
-    const Expression *tree = expression_deserialize(backend, output->arena, stored);
-    if (is_implied_cast(tree)) {
-        tree = tree->arguments[0];
-    }
-    expression_print(backend, tree, name_column, (void *)table, output);
-}
-
-static const char *qualified_name(const FunctionCall *call, Oid relation)
-{
-    const ClassRow *class =
-        catalog_get(call->backend, call->arena, key_oid(CLASS_BY_OID, relation));
-    return names_format_qualified(call->backend, call->arena, class);
-}
-
-/* It takes no lock, since pg_indexes asks about every table, and so any row may have gone. */
-Value definition_of_index(const FunctionCall *call, Oid index)
-{
-    Backend *backend = call->backend;
-    Arena *arena = call->arena;
-    const IndexRow *row = catalog_find(backend, arena, key_oid(INDEX_BY_OID, index));
-    if (row == NULL) {
-        return value_null();
-    }
-    List columns = catalog_list(backend, arena, key_oid(ATTRIBUTE_BY_TABLE, row->table));
-    const ClassRow *table = catalog_find(backend, arena, key_oid(CLASS_BY_OID, row->table));
-    const ClassRow *relation = catalog_find(backend, arena, key_oid(CLASS_BY_OID, index));
-    if (table == NULL || relation == NULL) {
-        return value_null();
-    }
-
-    TextBuffer output = text_buffer(arena);
-    text_buffer_format(&output, "CREATE %sINDEX %s ON %s%s USING btree ",
-                       row->is_unique ? "UNIQUE " : "", quote_name(arena, relation->name),
-                       table->kind == RELATION_PARTITIONED_TABLE ? "ONLY " : "",
-                       names_format_qualified(backend, arena, table));
-    for (int i = 0; i < row->columns.count; i++) {
-        const AttributeRow *column = columns.items[row->columns.numbers[i]];
-        text_buffer_format(&output, "%s%s", i == 0 ? "(" : ", ", quote_name(arena, column->name));
-    }
-    text_buffer_append_character(&output, ')');
-    return text_from_buffer(&output);
-}
-
-static Value call_get_indexdef(const FunctionCall *call)
-{
-    return definition_of_index(call, call_oid(call, 0));
-}
-
-static void print_action(const char *event, ReferentialAction action, TextBuffer *output)
+static void write_action(DefinitionWriter *writer, const char *event, ReferentialAction action)
 {
     static const char *const NAMES[] = {
         [REFERENTIAL_RESTRICT] = "RESTRICT",
@@ -105,26 +29,38 @@ static void print_action(const char *event, ReferentialAction action, TextBuffer
         [REFERENTIAL_SET_DEFAULT] = "SET DEFAULT",
     };
     if (action != REFERENTIAL_NO_ACTION) {
-        text_buffer_format(output, " ON %s %s", event, NAMES[action]);
+        text_buffer_format(&writer->output, " ON %s %s", event, NAMES[action]);
     }
 }
 
-static void print_foreign_key(const FunctionCall *call, const Relation *table,
-                              const ConstraintRow *key, TextBuffer *output)
+/* False if the referenced table has gone. */
+static bool write_foreign_key(const FunctionCall *call, DefinitionWriter *writer,
+                              const ConstraintRow *key)
 {
-    const Relation *referenced =
-        relation_open(call->backend, call->arena, key->referenced_table, LOCK_ACCESS_SHARE);
-    text_buffer_append(output, "FOREIGN KEY ");
-    print_columns(table, key->columns, output);
-    text_buffer_format(output, " REFERENCES %s",
-                       names_format_relation(call->backend, call->arena, referenced->oid));
-    print_columns(referenced, key->referenced_columns, output);
-    text_buffer_append(output, key->is_match_full ? " MATCH FULL" : "");
-    print_action("UPDATE", key->on_update, output);
-    print_action("DELETE", key->on_delete, output);
-    if (key->columns_set_on_delete.count > 0) {
-        text_buffer_append_character(output, ' ');
-        print_columns(table, key->columns_set_on_delete, output);
+    DefinitionWriter *referenced = open_writer(call, key->referenced_table);
+    if (referenced == NULL) {
+        return false;
+    }
+    write_columns(referenced,
+                  names_format_relation(call->backend, call->arena, key->referenced_table),
+                  key->referenced_columns);
+    write_columns(writer, "FOREIGN KEY ", key->columns);
+    text_buffer_format(&writer->output, " REFERENCES %s%s", referenced->output.data,
+                       key->is_match_full ? " MATCH FULL" : "");
+    write_action(writer, "UPDATE", key->on_update);
+    write_action(writer, "DELETE", key->on_delete);
+    write_columns(writer, " ", key->columns_set_on_delete);
+    return true;
+}
+
+static void write_unique_key(DefinitionWriter *writer, const ConstraintRow *key)
+{
+    write_columns(writer, key->kind == CONSTRAINT_UNIQUE ? "UNIQUE " : "PRIMARY KEY ",
+                  key->columns);
+    const IndexRow *index =
+        catalog_find(writer->backend, writer->arena, key_oid(INDEX_BY_OID, key->index));
+    if (index != NULL) {
+        write_columns(writer, " INCLUDE ", index->included);
     }
 }
 
@@ -132,32 +68,33 @@ static Value call_get_constraintdef(const FunctionCall *call)
 {
     const ConstraintRow *row =
         catalog_find(call->backend, call->arena, key_oid(CONSTRAINT_BY_OID, call_oid(call, 0)));
-    const Relation *table = row == NULL ? NULL : open_table(call, row->table);
-    if (table == NULL) {
+    DefinitionWriter *writer = row == NULL ? NULL : open_writer(call, row->table);
+    if (writer == NULL) {
         return value_null();
     }
-    TextBuffer output = text_buffer(call->arena);
     switch (row->kind) {
     case CONSTRAINT_CHECK:
-        text_buffer_append(&output, "CHECK (");
-        print_stored(call->backend, table, row->condition, &output);
-        text_buffer_append_character(&output, ')');
+        definition_write(writer, "CHECK (");
+        definition_write_stored(writer, row->condition);
+        definition_write(writer, ")");
         break;
     case CONSTRAINT_FOREIGN_KEY:
-        print_foreign_key(call, table, row, &output);
+        if (!write_foreign_key(call, writer, row)) {
+            return value_null();
+        }
         break;
     case CONSTRAINT_NOT_NULL:
-        text_buffer_append(&output, "NOT NULL ");
-        print_column(table, row->columns.numbers[0], &output);
+        definition_write(writer, "NOT NULL ");
+        definition_write_key_part(writer,
+                                  definition_key(writer, row->columns, value_null()).items[0]);
         break;
     case CONSTRAINT_PRIMARY_KEY:
     case CONSTRAINT_UNIQUE:
-        text_buffer_append(&output, row->kind == CONSTRAINT_UNIQUE ? "UNIQUE " : "PRIMARY KEY ");
-        print_columns(table, row->columns, &output);
+        write_unique_key(writer, row);
         break;
     }
-    text_buffer_append(&output, row->is_validated ? "" : " NOT VALID");
-    return text_from_buffer(&output);
+    definition_write(writer, row->is_validated ? "" : " NOT VALID");
+    return definition_finish(writer);
 }
 
 static Value call_get_partkeydef(const FunctionCall *call)
@@ -167,46 +104,104 @@ static Value call_get_partkeydef(const FunctionCall *call)
         [PARTITION_BY_LIST] = "LIST ",
         [PARTITION_BY_HASH] = "HASH ",
     };
-    const Relation *table = open_table(call, call_oid(call, 0));
-    if (table == NULL || table->partition_key == NULL) {
+    Oid table = call_oid(call, 0);
+    DefinitionWriter *writer = open_writer(call, table);
+    const PartitionedTableRow *key =
+        catalog_find(call->backend, call->arena, key_oid(PARTITIONED_TABLE_BY_OID, table));
+    if (writer == NULL || key == NULL) {
         return value_null();
     }
-    const PartitionKey *key = table->partition_key;
-    TextBuffer output = text_buffer(call->arena);
-    text_buffer_append(&output, METHODS[key->method]);
-    print_columns(table, (ColumnList){key->columns, key->column_count}, &output);
-    return text_from_buffer(&output);
+    definition_write(writer, METHODS[key->method]);
+    definition_write_key(writer, key->columns, key->expressions);
+    return definition_finish(writer);
 }
 
-static Value call_get_triggerdef(const FunctionCall *call)
+static Value define_trigger(const FunctionCall *call, const TriggerRow *row)
+{
+    DefinitionWriter *writer = row == NULL ? NULL : open_writer(call, row->table);
+    if (writer == NULL) {
+        return value_null();
+    }
+    text_buffer_format(&writer->output, "CREATE TRIGGER %s BEFORE UPDATE ON ",
+                       quote_name(call->arena, row->name));
+    definition_write_table_name(writer);
+    definition_write(writer, " FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger()");
+    return definition_finish(writer);
+}
+
+static Value call_get_named_triggerdef(const FunctionCall *call)
 {
     CatalogKey key = key_oid_name(TRIGGER_BY_TABLE, call_oid(call, 0), call_string(call, 1));
-    const TriggerRow *row = catalog_find(call->backend, call->arena, key);
-    if (row == NULL || open_table(call, row->table) == NULL) {
-        return value_null();
-    }
-    return value_from_string(arena_format(call->arena,
-                                          "CREATE TRIGGER %s BEFORE UPDATE ON %s FOR EACH ROW "
-                                          "EXECUTE FUNCTION suppress_redundant_updates_trigger()",
-                                          quote_name(call->arena, row->name),
-                                          qualified_name(call, row->table)));
+    return define_trigger(call, catalog_find(call->backend, call->arena, key));
 }
 
-static bool is_default_or_check_of(const FunctionCall *call, Oid table, Value stored)
+/* No index finds a trigger by its OID. */
+static Value call_get_triggerdef(const FunctionCall *call)
 {
-    List columns = catalog_list(call->backend, call->arena, key_oid(ATTRIBUTE_BY_TABLE, table));
-    list_for_each (const AttributeRow, column, &columns) {
+    CatalogScan *scan = catalog_scan_table(call->backend, call->arena, PG_TRIGGER);
+    const TriggerRow *row = catalog_scan_next(scan);
+    while (row != NULL && row->oid != call_oid(call, 0)) {
+        row = catalog_scan_next(scan);
+    }
+    return define_trigger(call, row);
+}
+
+/* A cast that assigning to the column would add again by itself. */
+static bool is_implied_cast(const Expression *node)
+{
+    if (node->kind != EXPRESSION_FUNCTION || !function_is_cast(node->function)) {
+        return false;
+    }
+    return node->type.modifier == NO_MODIFIER
+               ? cast_exists(node->arguments[0]->type.id, node->type.id, CAST_ASSIGNMENT)
+               : node->function == cast_to_modifier(CAST_ASSIGNMENT);
+}
+
+static bool write_default(DefinitionWriter *writer, Value stored)
+{
+    list_for_each (const AttributeRow, column, &writer->columns) {
         if (value_is_identical(column->default_value, stored)) {
+            const Expression *tree = expression_deserialize(writer->backend, writer->arena, stored);
+            if (is_implied_cast(tree) && tree->type.modifier != NO_MODIFIER) {
+                tree = tree->arguments[0];
+            }
+            definition_write_expression(writer, is_implied_cast(tree) ? tree->arguments[0] : tree);
             return true;
         }
     }
-    List checks = catalog_list(call->backend, call->arena, key_oid(CONSTRAINT_BY_TABLE, table));
+    return false;
+}
+
+static bool is_condition_of(const DefinitionWriter *writer, Value stored)
+{
+    Oid table = writer->table->oid;
+    List checks = catalog_list(writer->backend, writer->arena, key_oid(CONSTRAINT_BY_TABLE, table));
     list_for_each (const ConstraintRow, check, &checks) {
         if (value_is_identical(check->condition, stored)) {
             return true;
         }
     }
+    List indexes = catalog_list(writer->backend, writer->arena, key_oid(INDEX_BY_TABLE, table));
+    list_for_each (const IndexRow, index, &indexes) {
+        if (value_is_identical(index->predicate, stored)) {
+            return true;
+        }
+    }
     return false;
+}
+
+static bool is_key_of(const DefinitionWriter *writer, Value stored)
+{
+    Oid table = writer->table->oid;
+    List indexes = catalog_list(writer->backend, writer->arena, key_oid(INDEX_BY_TABLE, table));
+    list_for_each (const IndexRow, index, &indexes) {
+        if (value_is_identical(index->expressions, stored)) {
+            return true;
+        }
+    }
+    const PartitionedTableRow *key =
+        catalog_find(writer->backend, writer->arena, key_oid(PARTITIONED_TABLE_BY_OID, table));
+    return key != NULL && value_is_identical(key->expressions, stored);
 }
 
 /* The bytes can be read only against their own table, so any others give NULL. */
@@ -214,31 +209,52 @@ static Value call_get_expr(const FunctionCall *call)
 {
     Backend *backend = call->backend;
     Value stored = call->arguments[0];
-    const Relation *table = open_table(call, call_oid(call, 1));
+    const Relation *table = definition_open_table(call, call_oid(call, 1));
     if (table == NULL) {
         return value_null();
     }
-    TextBuffer output = text_buffer(call->arena);
-    const ClassRow *class = catalog_get(backend, call->arena, key_oid(CLASS_BY_OID, table->oid));
-    if (table->parent != INVALID_OID && value_is_identical(class->bound, stored)) {
+    DefinitionWriter *writer = definition_writer_create(call, table->oid);
+    if (table->parent != INVALID_OID && value_is_identical(writer->table->bound, stored)) {
         const PartitionKey *key =
             relation_open(backend, call->arena, table->parent, LOCK_ACCESS_SHARE)->partition_key;
         PartitionBound bound = partition_bound_deserialize(call->arena, key, stored);
-        partition_bound_print(backend, key, &bound, &output);
-    } else if (is_default_or_check_of(call, table->oid, stored)) {
-        print_stored(backend, table, stored, &output);
-    } else {
+        partition_bound_print(backend, key, &bound, &writer->output);
+    } else if (is_condition_of(writer, stored)) {
+        definition_write_stored(writer, stored);
+    } else if (is_key_of(writer, stored)) {
+        const Expression *parts = expression_deserialize(backend, call->arena, stored);
+        for (int i = 0; i < parts->argument_count; i++) {
+            definition_write(writer, i == 0 ? "" : ", ");
+            definition_write_expression(writer, parts->arguments[i]);
+        }
+    } else if (!write_default(writer, stored)) {
         return value_null();
     }
-    return text_from_buffer(&output);
+    return definition_finish(writer);
+}
+
+static Value call_get_viewdef(const FunctionCall *call)
+{
+    const ViewRow *view =
+        catalog_find(call->backend, call->arena, key_oid(VIEW_BY_OID, call_oid(call, 0)));
+    return string_or_null(view == NULL ? NULL : arena_format(call->arena, " %s;", view->query));
+}
+
+/* There are no rules and no statistics objects, so every OID is that of a missing one. */
+static Value call_get_missing(UNUSED const FunctionCall *call)
+{
+    return value_null();
 }
 
 static const Function FUNCTIONS[] = {
-    {"pg_get_indexdef", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_indexdef)},
-    {"pg_get_constraintdef", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_constraintdef)},
+    PLAIN_OR_PRETTY("pg_get_constraintdef", call_get_constraintdef, TYPE_OID),
+    PLAIN_OR_PRETTY("pg_get_expr", call_get_expr, TYPE_NODE_TREE, TYPE_OID),
+    PLAIN_OR_PRETTY("pg_get_ruledef", call_get_missing, TYPE_OID),
+    PLAIN_OR_PRETTY("pg_get_triggerdef", call_get_triggerdef, TYPE_OID),
+    PLAIN_OR_PRETTY("pg_get_viewdef", call_get_viewdef, TYPE_OID),
+    {"pg_get_triggerdef", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_get_named_triggerdef)},
     {"pg_get_partkeydef", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_partkeydef)},
-    {"pg_get_triggerdef", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_get_triggerdef)},
-    {"pg_get_expr", TYPE_TEXT, {TYPE_NODE_TREE, TYPE_OID}, STABLE(call_get_expr)},
+    {"pg_get_statisticsobjdef_columns", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_missing)},
 };
 
 void definition_functions_register(Engine *engine)

@@ -6,16 +6,15 @@
 
 /* Each file registers its own functions. */
 void check_function_register(Engine *engine);
-void catalog_views_register(Engine *engine);
 void connection_functions_register(Engine *engine);
 void definition_functions_register(Engine *engine);
+void index_definitions_register(Engine *engine);
 void object_functions_register(Engine *engine);
+void partition_constraint_register(Engine *engine);
 void privilege_functions_register(Engine *engine);
 void sequence_functions_register(Engine *engine);
+void size_functions_register(Engine *engine);
 void system_views_register(Engine *engine);
-
-/* The CREATE INDEX that would make it again, or NULL if it has gone. */
-Value definition_of_index(const FunctionCall *call, Oid index);
 
 static inline Oid call_oid(const FunctionCall *call, int argument)
 {

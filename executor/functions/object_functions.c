@@ -3,8 +3,6 @@
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"
-#include "engine/storage/file.h"
-#include "engine/storage/page.h"
 #include "engine/types/quote.h"
 #include "executor/functions/function_groups.h"
 #include "planner/analyze/names.h"
@@ -51,23 +49,27 @@ static Value call_table_is_visible(const FunctionCall *call)
     return value_from_boolean(names_is_visible(call->backend, class));
 }
 
-/* An index's file is safe from TRUNCATE and DROP while its table is locked. */
-static Value call_relation_size(const FunctionCall *call)
+/* An enum is taken to be visible if its schema is on the search path. */
+static Value call_type_is_visible(const FunctionCall *call)
 {
-    Backend *backend = call->backend;
-    Oid relation = call_oid(call, 0);
-    const IndexRow *index = catalog_find(backend, call->arena, key_oid(INDEX_BY_OID, relation));
-    Oid guard = index == NULL ? relation : index->table;
-    lock_relation(backend, guard, LOCK_ACCESS_SHARE);
-
-    Value size = value_null();
-    const ClassRow *class = find_class(call, relation);
-    if (class != NULL) {
-        int64_t blocks = class->file == INVALID_FILE ? 0 : file_block_count(backend, class->file);
-        size = value_from_integer(blocks * PAGE_BYTES);
+    Oid oid = call_oid(call, 0);
+    const EnumTypeRow *type =
+        catalog_find(call->backend, call->arena, key_oid(ENUM_TYPE_BY_OID, oid));
+    if (type == NULL) {
+        return type_exists(oid) ? value_from_boolean(true) : value_null();
     }
-    lock_release_relation(backend, guard, LOCK_ACCESS_SHARE);
-    return size;
+    return value_from_boolean(oid_list_contains(schema_search_order(call->backend), type->schema));
+}
+
+static Value call_is_publishable(const FunctionCall *call)
+{
+    const ClassRow *class = find_class(call, call_oid(call, 0));
+    if (class == NULL) {
+        return value_null();
+    }
+    bool is_table = class->kind == RELATION_TABLE || class->kind == RELATION_PARTITIONED_TABLE;
+    return value_from_boolean(is_table && class->persistence == PERSISTENCE_PERMANENT &&
+                              class->oid >= FIRST_USER_OID);
 }
 
 static Value find_description(const FunctionCall *call, int64_t column)
@@ -159,6 +161,59 @@ static void *list_tree(const FunctionCall *call)
     return set;
 }
 
+static const NamedType TYPE_COLUMNS[] = {
+    {OUTPUT_COLUMN("oid", TYPE_OID)},          {OUTPUT_COLUMN("typname", TYPE_TEXT)},
+    {OUTPUT_COLUMN("typnamespace", TYPE_OID)}, {OUTPUT_COLUMN("typowner", TYPE_OID)},
+    {OUTPUT_COLUMN("typlen", TYPE_INT2)},      {OUTPUT_COLUMN("typtype", TYPE_CHAR)},
+    {OUTPUT_COLUMN("typelem", TYPE_OID)},      {OUTPUT_COLUMN("typarray", TYPE_OID)},
+    {OUTPUT_COLUMN("typstorage", TYPE_CHAR)},  {OUTPUT_COLUMN("typcollation", TYPE_OID)},
+};
+
+/* The storage that PostgreSQL declares for the type. Here every value is stored plain. */
+static const char *declared_storage(TypeId type)
+{
+    if (type == TYPE_NUMERIC) {
+        return "m";
+    }
+    return type_wire_length(type) < 0 ? "x" : "p";
+}
+
+static void add_type(RowSet *set, TypeId type, const char *name, TypeId scalar)
+{
+    enum {
+        DEFAULT_COLLATION = 100
+    };
+    bool is_text = type_category(scalar) == CATEGORY_STRING && scalar != TYPE_CHAR;
+    Value row[] = {
+        value_from_integer(type),
+        value_from_string(name),
+        value_from_integer(CATALOG_SCHEMA),
+        value_from_integer(BOOTSTRAP_SUPERUSER),
+        value_from_integer(type_wire_length(type)),
+        value_from_string(type == TYPE_VOID || type == TYPE_UNKNOWN ? "p" : "b"),
+        value_from_integer(type_element_of(type)),
+        value_from_integer(type_array_of(type)),
+        value_from_string(declared_storage(type)),
+        value_from_integer(is_text ? DEFAULT_COLLATION : INVALID_OID),
+    };
+    row_set_add(set, row);
+}
+
+static void *list_types(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    for (int i = 0; type_built_in(i) != TYPE_INVALID; i++) {
+        TypeId type = type_built_in(i);
+        const char *name = type_short_name(type);
+        add_type(set, type, name, type);
+        if (type_array_of(type) != TYPE_INVALID) {
+            add_type(set, type_array_of(type), arena_format(call->arena, "_%s", name), type);
+        }
+    }
+    return set;
+}
+
+static const TableFunctionMethods TYPES = {ROW_SET_METHODS(list_types, TYPE_COLUMNS)};
 static const TableFunctionMethods ANCESTORS = {ROW_SET_METHODS(list_ancestors, ANCESTOR_COLUMNS)};
 static const TableFunctionMethods TREE = {ROW_SET_METHODS(list_tree, TREE_COLUMNS)};
 
@@ -171,13 +226,16 @@ static const Function FUNCTIONS[] = {
      .accepts_null = true},
     {"pg_get_userbyid", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_userbyid)},
     {"pg_table_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_table_is_visible)},
-    {"pg_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
+    {"pg_type_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_type_is_visible)},
+    {"pg_relation_is_publishable", TYPE_BOOL, {TYPE_REGCLASS}, STABLE(call_is_publishable)},
+    {"shobj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
     {"obj_description", TYPE_TEXT, {TYPE_OID}, STABLE(call_obj_description)},
     {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
     {"col_description", TYPE_TEXT, {TYPE_OID, TYPE_INT4}, STABLE(call_col_description)},
     {"pg_partition_root", TYPE_REGCLASS, {TYPE_REGCLASS}, STABLE(call_partition_root)},
     {"pg_partition_ancestors", TYPE_REGCLASS, {TYPE_REGCLASS}, ROWS_OF(ANCESTORS)},
     {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(TREE)},
+    {"execlab_built_in_types", TYPE_VOID, {0}, ROWS_OF(TYPES)},
 };
 
 static Oid find_regnamespace(Backend *backend, const char *text)

@@ -6,6 +6,9 @@
 #include "engine/catalog/names.h"
 #include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
+#include "engine/types/array.h"
+#include "engine/types/quote.h"
+#include "engine/types/scan.h"
 #include "executor/functions/function_groups.h"
 
 typedef struct Question {
@@ -102,6 +105,96 @@ static Value call_has_schema_privilege(const FunctionCall *call)
     return schema == NULL ? value_null() : answer(call, question, oid, schema->owner, NO_COLUMN);
 }
 
+/* Anybody may connect to the one database and make temporary tables, but not schemas. */
+static Value call_has_database_privilege(const FunctionCall *call)
+{
+    const char *name = call_string(call, 1);
+    if (strcasecmp(name, "CREATE") == 0) {
+        return value_from_boolean(role_is_superuser(call->backend));
+    }
+    if (strcasecmp(name, "CONNECT") != 0 && strcasecmp(name, "TEMP") != 0 &&
+        strcasecmp(name, "TEMPORARY") != 0) {
+        error_unsupported(call->backend, "the database privilege \"%s\"", name);
+    }
+    return value_from_boolean(true);
+}
+
+static Value call_has_role(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    Oid role = role_find(backend, call_string(call, 0), false);
+    const char *name = call_string(call, 1);
+    if (strcasecmp(name, "USAGE") == 0) {
+        return value_from_boolean(role_has_rights_of(backend, role));
+    }
+    if (strcasecmp(name, "MEMBER") != 0) {
+        error_unsupported(backend, "the role privilege \"%s\"", name);
+    }
+    return value_from_boolean(role_is_superuser(backend) ||
+                              role_is_member(backend, backend->settings.role, role));
+}
+
+static const char *name_in_acl(const FunctionCall *call, Oid role)
+{
+    const char *name = role == PUBLIC_ROLE ? NULL : role_name(call->backend, call->arena, role);
+    if (name == NULL) {
+        return "";
+    }
+    for (const char *letter = name; *letter != '\0'; letter++) {
+        if (!ascii_is_letter(*letter) && !ascii_is_digit(*letter) && *letter != '_') {
+            return quote_string(call->arena, name, '"');
+        }
+    }
+    return name;
+}
+
+/* As in "reader=ar/owner". Grants do not record who made them, so the owner stands for all. */
+static void add_acl_item(const FunctionCall *call, ArrayBuilder *items, Oid grantee, unsigned held)
+{
+    static const char LETTERS[] = "arwdDxtUCm"; /* In the order of Privilege's bits. */
+    if (held == 0) {
+        return;
+    }
+    TextBuffer item = text_buffer(call->arena);
+    text_buffer_format(&item, "%s=", name_in_acl(call, grantee));
+    for (unsigned rest = held; rest != 0; rest &= rest - 1) {
+        text_buffer_append_character(&item, LETTERS[__builtin_ctz(rest)]);
+    }
+    text_buffer_format(&item, "/%s", name_in_acl(call, call_oid(call, 1)));
+    array_builder_add(items, value_from_string(item.data));
+}
+
+/*
+ * execlab_acl(object, owner, column or 0, relkind or 'n' for a schema): the rows of pg_grant in the
+ * form of relacl. NULL if there are none, which leaves the owner with everything.
+ */
+static Value call_acl(const FunctionCall *call)
+{
+    Oid owner = call_oid(call, 1);
+    int64_t column = call->arguments[2].integer - 1;
+    char kind = call_string(call, 3)[0];
+    unsigned possible = kind == RELATION_SEQUENCE ? PRIVILEGES_OF_SEQUENCE : PRIVILEGES_OF_TABLE;
+    possible = kind == 'n' ? PRIVILEGES_OF_SCHEMA : possible;
+    List grants = catalog_list(call->backend, call->arena,
+                               key_oid_number(GRANT_BY_OBJECT, call_oid(call, 0), column));
+    if (grants.count == 0) {
+        return value_null();
+    }
+
+    unsigned of_owner = column == NO_COLUMN ? possible : 0;
+    list_for_each (const GrantRow, grant, &grants) {
+        of_owner = grant->grantee == owner ? grant->privileges : of_owner;
+    }
+    ArrayBuilder items = {.arena = call->arena};
+    add_acl_item(call, &items, owner, of_owner & possible);
+    list_for_each (const GrantRow, grant, &grants) {
+        if (grant->grantee != owner) {
+            add_acl_item(call, &items, grant->grantee, grant->privileges & possible);
+        }
+    }
+    return array_builder_finish(&items, TYPE_TEXT);
+}
+
 /* One overload for the current role, and one that starts with a role's name. */
 #define FOR_ANY_ROLE(name, ...)                                                                    \
     {#name, TYPE_BOOL, {__VA_ARGS__}, STABLE(call_##name)},                                        \
@@ -114,6 +207,12 @@ static const Function FUNCTIONS[] = {
     FOR_ANY_ROLE(has_sequence_privilege, TYPE_REGCLASS, TYPE_TEXT),
     FOR_ANY_ROLE(has_column_privilege, TYPE_REGCLASS, TYPE_TEXT, TYPE_TEXT),
     FOR_ANY_ROLE(has_schema_privilege, TYPE_TEXT, TYPE_TEXT),
+    {"has_database_privilege",
+     TYPE_BOOL,
+     {TYPE_TEXT, TYPE_TEXT},
+     STABLE(call_has_database_privilege)},
+    {"pg_has_role", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, STABLE(call_has_role)},
+    {"execlab_acl", TYPE_TEXT_ARRAY, {TYPE_OID, TYPE_OID, TYPE_INT4, TYPE_TEXT}, STABLE(call_acl)},
 };
 
 void privilege_functions_register(Engine *engine)

@@ -93,7 +93,7 @@ static void offer_names(Search *search, ExeclabEngine *engine)
         const char *sql =
             arena_format(search->arena,
                          "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') ORDER BY 1; "
-                         "SELECT DISTINCT attname FROM pg_attribute WHERE attrelid >= %d "
+                         "SELECT DISTINCT attname FROM ONLY pg_attribute WHERE attrelid >= %d "
                          "AND NOT attisdropped ORDER BY 1",
                          FIRST_USER_OID);
         execlab_query(connection, sql, offer_rows, search);

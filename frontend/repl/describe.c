@@ -85,7 +85,7 @@ static const Section COLUMNS = {
     "SELECT attname AS \"Column\", format_type(atttypid, atttypmod) AS \"Type\","
     " CASE WHEN attnotnull THEN 'not null' END AS \"Nullable\","
     " pg_get_expr(attdefault, attrelid) AS \"Default\""
-    " FROM pg_attribute WHERE NOT attisdropped AND attrelid = ",
+    " FROM ONLY pg_attribute WHERE NOT attisdropped AND attrelid = ",
     "ORDER BY attnum",
 };
 

@@ -199,7 +199,7 @@ const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call)
     if (!returns_set(result)) {
         return result;
     }
-    if (!scope->clause.allows_set_function || result->function->table->columns != NULL) {
+    if (!scope->clause.allows_set_function || result->function->table->column_count > 1) {
         scope_raise_with_hint(scope, call->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                               "Call the function in FROM.",
                               "set-returning functions are not allowed here");
@@ -217,8 +217,8 @@ const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFun
 {
     static const char *const FUNCTIONS[] = {
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_DATE] = "current_date",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP] = "now",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP_N] = "now",
+        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP] = "current_timestamp",
+        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP_N] = "current_timestamp",
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP] = "localtimestamp",
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP_N] = "localtimestamp",
         [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_ROLE] = "current_user",

@@ -2,6 +2,7 @@
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/names.h"
+#include "planner/analyze/synthetic_catalogs.h"
 
 enum {
     MAX_JOIN_COLUMNS = 32767,
@@ -71,6 +72,16 @@ static const char *alias_or(const PgQuery__Alias *alias, const char *name)
     return alias != NULL ? alias->aliasname : name;
 }
 
+/* The definitions of computed columns use the other columns' names, which an alias may hide. */
+static ScopeItem *add_catalog(Scope *scope, Source *source, const PgQuery__RangeVar *name)
+{
+    ScopeItem *item = add_aliased(scope, source, name->alias);
+    if (name->alias == NULL || name->alias->n_colnames == 0) {
+        item->catalog = synthetic_catalog_find(name->relname);
+    }
+    return item;
+}
+
 static ScopeItem *add_table(Scope *scope, const PgQuery__RangeVar *name, const Relation *table,
                             LockMode mode)
 {
@@ -91,7 +102,8 @@ static ScopeItem *add_table(Scope *scope, const PgQuery__RangeVar *name, const R
         source->columns = columns;
         source->column_count = shape->column_count;
     }
-    return add_aliased(scope, source, name->alias);
+    return table->is_system_table ? add_catalog(scope, source, name)
+                                  : add_aliased(scope, source, name->alias);
 }
 
 ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode)
@@ -121,6 +133,10 @@ bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
     if (schema != NULL && strcmp(schema, "pg_catalog") != 0) {
         return false;
     }
+    const SyntheticCatalog *catalog = synthetic_catalog_find(name->relname);
+    if (catalog != NULL) {
+        return !catalog->is_stored;
+    }
     const List *overloads = function_overloads(scope->analyzer->backend->engine, name->relname);
     const Function *function = overloads == NULL ? NULL : overloads->items[0];
     return function != NULL && function->table != NULL && function->table->is_view;
@@ -138,6 +154,12 @@ static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, c
 
 static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
 {
+    const SyntheticCatalog *catalog = synthetic_catalog_of_query(name);
+    if (catalog != NULL) {
+        const char *alias = alias_or(name->alias, name->relname);
+        return add_catalog(scope, synthetic_catalog_rows(scope->analyzer, catalog, alias), name)
+            ->source;
+    }
     List arguments = {0};
     if (analyze_is_view(scope, name)) {
         return add_stand_in(scope, name, name->relname, &arguments);

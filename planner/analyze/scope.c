@@ -2,6 +2,7 @@
 #include "planner/analyze/scope.h"
 
 #include "engine/catalog/names.h"
+#include "planner/analyze/synthetic_catalogs.h"
 
 Analyzer *analyzer_create(Backend *backend, Arena *arena)
 {
@@ -312,12 +313,33 @@ static const ScopeItem *qualifying_item(Scope **owner, const PgQuery__ColumnRef 
     return item;
 }
 
+/* The item of this level that has a computed column of that name, or NULL. */
+static const ScopeItem *item_that_computes(const Scope *scope, const char *name, int location)
+{
+    const ScopeItem *found = NULL;
+    list_for_each (const ScopeItem, item, &scope->items) {
+        if (synthetic_column_exists(item, name)) {
+            if (found != NULL) {
+                scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
+                            "column reference \"%s\" is ambiguous", name);
+            }
+            check_readable(scope, item, location);
+            found = item;
+        }
+    }
+    return found;
+}
+
 static const Expression *resolve_bare_name(Scope *scope, const char *name, int location)
 {
     for (Scope *owner = scope; owner != NULL; owner = owner->outer) {
         const ScopeColumn *column = scope_own_column(owner, name, location);
         if (column != NULL) {
             return read_column(scope, owner, column, location);
+        }
+        const ScopeItem *catalog = item_that_computes(owner, name, location);
+        if (catalog != NULL) {
+            return synthetic_column_read(scope, owner, catalog, name);
         }
     }
     Scope *owner = scope;
@@ -346,6 +368,9 @@ const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *r
     Scope *owner = scope;
     const ScopeItem *item = qualifying_item(&owner, reference);
     const ScopeColumn *column = scope_item_column(owner, item, name, location);
+    if (column == NULL && synthetic_column_exists(item, name)) {
+        return synthetic_column_read(scope, owner, item, name);
+    }
     if (column == NULL) {
         scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column %s.%s does not exist",
                     item->name, name);

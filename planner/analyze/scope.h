@@ -38,9 +38,10 @@ typedef struct ScopeColumn {
 
 /* A FROM item or a join. In PostgreSQL: ParseNamespaceItem. */
 typedef struct ScopeItem {
-    const char *name; /* NULL for a join without an alias. */
-    Source *source;   /* NULL for a join. */
-    List columns;     /* ScopeColumn */
+    const char *name;                       /* NULL for a join without an alias. */
+    Source *source;                         /* NULL for a join. */
+    List columns;                           /* ScopeColumn */
+    const struct SyntheticCatalog *catalog; /* What may give it computed columns too. */
     bool has_alias;
     bool is_joined;     /* A bare column name goes to the join instead. */
     bool is_off_limits; /* In sight of LATERAL, but not to be read. */

@@ -261,6 +261,7 @@ static Value justify_interval(const FunctionCall *call)
 static const Function FUNCTIONS[] = {
     {"now", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
+    {"current_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_timestamp, STABLE},
     {"current_date", TYPE_DATE, .call = transaction_date, STABLE},
     {"clock_timestamp", TYPE_TIMESTAMPTZ, .call = clock_timestamp,
