@@ -88,6 +88,29 @@ void cursor_descend_to_next_leaf(Cursor *cursor, LatchMode mode)
     cursor_descend(cursor, &key, mode);
 }
 
+bool cursor_descend_before(Cursor *cursor, const SearchKey *key)
+{
+    cursor->has_fence = false;
+    Node *node = enter_root(cursor, LATCH_SHARED);
+    while (node != NULL && node->level > 0) {
+        int position = node_search_child(node, key);
+        if (position > 0 && node_holds(node, position, key)) {
+            position--;
+        }
+        if (position > 0) {
+            Item fence = node_item(node, position);
+            item_copy(&fence, &cursor->fence);
+            cursor->has_fence = true;
+        }
+        Node *child =
+            btree_latch(cursor->backend, cursor->tree, node->entries[position].block, LATCH_SHARED);
+        leave_node(cursor, node);
+        node = child;
+    }
+    cursor->leaf = node;
+    return node != NULL;
+}
+
 void btree_create_root(Backend *backend, const Btree *tree)
 {
     const Page *root = buffer_extend_at(backend, tree->file, ROOT_BLOCK);

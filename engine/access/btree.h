@@ -20,7 +20,7 @@ typedef struct Cursor {
     Node *locked_root; /* NULL unless it holds the tree's lock. */
     Node *leaf;
     bool has_fence;
-    ItemBuffer fence; /* The least item of the next leaf, when the descent passed. */
+    ItemBuffer fence; /* The least that the next leaf may hold; backward, that this one may. */
 } Cursor;
 
 void cursor_start(Cursor *cursor, Backend *backend, const Btree *tree);
@@ -29,6 +29,9 @@ void cursor_lock_tree(Cursor *cursor);
 /* Lets go of any leaf, and latches the one that covers `key`. False if the tree has no pages. */
 bool cursor_descend(Cursor *cursor, const SearchKey *key, LatchMode mode);
 void cursor_descend_to_next_leaf(Cursor *cursor, LatchMode mode);
+
+/* To read backward: latches the leaf that covers what is just before `key`, and sets its fence. */
+bool cursor_descend_before(Cursor *cursor, const SearchKey *key);
 
 /* Lets go of the leaf and of the tree's lock. */
 void cursor_release(Cursor *cursor);

@@ -42,7 +42,7 @@ bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
 /* Fills an empty tree by sorting. On a duplicate, returns its key in `arena`; otherwise NULL. */
 const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree);
 
-/* A value that is not NULL, and how a key column (left) compares with it (right). */
+/* A value, and how a key column (left) compares with it (right). NULL equals NULL here. */
 typedef struct KeyLimit {
     Value value;
     Comparator comparator; /* NULL: no limit. */
@@ -55,6 +55,7 @@ typedef struct KeyRange {
     int equal_count;
     KeyLimit lower;
     KeyLimit upper;
+    bool is_backward; /* From the highest key down. */
 } KeyRange;
 
 typedef struct IndexScan IndexScan;
@@ -63,5 +64,5 @@ typedef struct IndexScan IndexScan;
 IndexScan *index_scan_create(Backend *backend, Arena *arena, const Snapshot *snapshot);
 void index_scan_start(IndexScan *scan, const Heap *heap, const Btree *tree, const KeyRange *range);
 
-/* Gives each visible heap row in the range exactly once, in key order. */
+/* Gives each visible heap row in the range exactly once, in the range's direction. */
 bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *row);

@@ -1,11 +1,16 @@
 /*
  * index_scan.c: reads a range of keys. In PostgreSQL: nbtsearch.c and index_getnext_slot.
  *
- * It copies one leaf's items at a time, and so holds no latch between calls. Items that arrive
- * meanwhile are of rows that its snapshot cannot see.
+ * It copies up to one leaf's items at a time, and so holds no latch between calls. Items that
+ * arrive meanwhile are of rows that its snapshot cannot see.
  */
 #include "engine/access/index_cleanup.h"
 #include "engine/access/row_format.h"
+
+/* A scan under a small LIMIT should not pay for copying a whole leaf. */
+enum {
+    FIRST_BATCH_ITEMS = 12
+};
 
 /* Memory from the scan's arena that is replaced when too small. */
 typedef struct Scratch {
@@ -21,9 +26,11 @@ struct IndexScan {
     const Btree *tree;
     const KeyRange *range;
 
-    bool has_more_leaves;
-    const Item *fence; /* Where the next leaf starts, unless it is the first. In `batch`. */
+    bool has_more;
+    const Item *fence; /* What is left to read starts here, or backward lies before. In `batch`. */
     Scratch batch;     /* The items, then the fence, then their keys. */
+    size_t key_bytes;  /* Of the items that are to be copied. */
+    int batch_limit;
     int item_count;
     int next_item;
     Scratch row;
@@ -54,8 +61,9 @@ void index_scan_start(IndexScan *scan, const Heap *heap, const Btree *tree, cons
     scan->heap = heap;
     scan->tree = tree;
     scan->range = range;
-    scan->has_more_leaves = true;
+    scan->has_more = true;
     scan->fence = NULL;
+    scan->batch_limit = FIRST_BATCH_ITEMS;
     scan->item_count = 0;
     scan->next_item = 0;
 }
@@ -106,56 +114,89 @@ static void copy_item(Item *copy, Item item, char **keys)
     }
 }
 
-static void copy_items(IndexScan *scan, const Cursor *cursor, int first, const SearchKey *end_key)
+/* Copies `count` items from `first` on, in the scan's direction, and then `fence` unless NULL. */
+static void copy_batch(IndexScan *scan, const Node *leaf, int first, int count, const Item *fence)
 {
-    const Node *leaf = cursor->leaf;
-    size_t key_bytes = 0;
-    int end = first;
-    for (; end < leaf->count; end++) {
-        Item item = node_item(leaf, end);
-        if (item_compare(&item, end_key) > 0) {
-            break;
-        }
-        key_bytes += item.key_size;
-    }
-    scan->has_more_leaves =
-        end == leaf->count && cursor->has_fence && item_compare(&cursor->fence.item, end_key) < 0;
-    key_bytes += scan->has_more_leaves ? cursor->fence.item.key_size : 0;
-    scan->item_count = end - first;
-
-    size_t item_bytes = (scan->item_count + 1) * sizeof(Item);
+    int step = scan->range->is_backward ? -1 : 1;
+    size_t key_bytes = scan->key_bytes + (fence != NULL ? fence->key_size : 0);
+    size_t item_bytes = (count + 1) * sizeof(Item);
     Item *items = reserve(scan, &scan->batch, item_bytes + key_bytes);
     char *keys = (char *)items + item_bytes;
-    for (int i = 0; i < scan->item_count; i++) {
-        copy_item(&items[i], node_item(leaf, first + i), &keys);
+    for (int i = 0; i < count; i++) {
+        copy_item(&items[i], node_item(leaf, first + i * step), &keys);
     }
-    if (scan->has_more_leaves) {
-        copy_item(&items[scan->item_count], cursor->fence.item, &keys);
-        scan->fence = &items[scan->item_count];
+    scan->item_count = count;
+    if (fence != NULL) {
+        copy_item(&items[count], *fence, &keys);
+        scan->fence = &items[count];
+        scan->has_more = true;
+        scan->batch_limit = INT32_MAX;
     }
 }
 
-static void read_next_leaf(IndexScan *scan)
+static void read_forward(IndexScan *scan, const Cursor *cursor, const SearchKey *start_key,
+                         const SearchKey *end_key)
+{
+    const Node *leaf = cursor->leaf;
+    int first = node_search(leaf, start_key);
+    for (int end = first; end < leaf->count; end++) {
+        Item item = node_item(leaf, end);
+        bool is_past = item_compare(&item, end_key) > 0;
+        if (is_past || end - first == scan->batch_limit) {
+            copy_batch(scan, leaf, first, end - first, is_past ? NULL : &item);
+            return;
+        }
+        scan->key_bytes += item.key_size;
+    }
+    bool has_more = cursor->has_fence && item_compare(&cursor->fence.item, end_key) < 0;
+    copy_batch(scan, leaf, first, leaf->count - first, has_more ? &cursor->fence.item : NULL);
+}
+
+static void read_backward(IndexScan *scan, const Cursor *cursor, const SearchKey *start_key,
+                          const SearchKey *end_key)
+{
+    const Node *leaf = cursor->leaf;
+    int last = node_search(leaf, end_key) - 1;
+    for (int position = last; position >= 0; position--) {
+        Item item = node_item(leaf, position);
+        if (item_compare(&item, start_key) < 0) {
+            copy_batch(scan, leaf, last, last - position, NULL);
+            return;
+        }
+        scan->key_bytes += item.key_size;
+        if (last - position + 1 == scan->batch_limit) {
+            copy_batch(scan, leaf, last, scan->batch_limit, &item);
+            return;
+        }
+    }
+    bool has_more = cursor->has_fence && item_compare(&cursor->fence.item, start_key) > 0;
+    copy_batch(scan, leaf, last, last + 1, has_more ? &cursor->fence.item : NULL);
+}
+
+static void read_next_batch(IndexScan *scan)
 {
     SearchKey start_key;
     SearchKey end_key;
-    if (scan->fence == NULL) {
-        make_start_key(scan, &start_key);
-    } else {
-        backend_check_interrupts(scan->backend);
-        search_key_from_item(&start_key, scan->tree->key, scan->fence);
-    }
+    bool is_backward = scan->range->is_backward;
+    make_start_key(scan, &start_key);
     make_end_key(scan, &end_key);
-    scan->has_more_leaves = false;
+    if (scan->fence != NULL) {
+        backend_check_interrupts(scan->backend);
+        search_key_from_item(is_backward ? &end_key : &start_key, scan->tree->key, scan->fence);
+    }
+    scan->has_more = false;
     scan->item_count = 0;
     scan->next_item = 0;
+    scan->key_bytes = 0;
 
     Cursor cursor;
     cursor_start(&cursor, scan->backend, scan->tree);
-    if (cursor_descend(&cursor, &start_key, LATCH_SHARED)) {
-        copy_items(scan, &cursor, node_search(cursor.leaf, &start_key), &end_key);
-        cursor_release(&cursor);
+    if (is_backward && cursor_descend_before(&cursor, &end_key)) {
+        read_backward(scan, &cursor, &start_key, &end_key);
+    } else if (!is_backward && cursor_descend(&cursor, &start_key, LATCH_SHARED)) {
+        read_forward(scan, &cursor, &start_key, &end_key);
     }
+    cursor_release(&cursor);
 }
 
 /* A copy of the visible version of the item's row, if there is one and it has the item's key. */
@@ -192,9 +233,9 @@ bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *ro
                 return true;
             }
         }
-        if (!scan->has_more_leaves) {
+        if (!scan->has_more) {
             return false;
         }
-        read_next_leaf(scan);
+        read_next_batch(scan);
     }
 }

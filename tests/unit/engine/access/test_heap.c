@@ -34,6 +34,26 @@ static int count_range(Backend *backend, const Table *table, const Btree *tree, 
     return count;
 }
 
+/* Read backward, a range gives the same rows in the opposite order. */
+static void assert_reverses(Backend *backend, const Table *table, const Btree *tree, KeyRange range,
+                            int count)
+{
+    RowId *rows = ARENA_NEW_ARRAY(backend->arena, RowId, count + 1);
+    IndexScan *scan = index_scan_create(backend, backend->arena, next_snapshot(backend));
+    index_scan_start(scan, &table->heap, tree, &range);
+    for (int i = 0; i < count; i++) {
+        assert_true(index_scan_next(scan, NULL, 0, &rows[i]));
+    }
+    range.is_backward = true;
+    index_scan_start(scan, &table->heap, tree, &range);
+    RowId row;
+    for (int i = count - 1; i >= 0; i--) {
+        assert_true(index_scan_next(scan, NULL, 0, &row));
+        assert_int_equal(row, rows[i]);
+    }
+    assert_false(index_scan_next(scan, NULL, 0, &row));
+}
+
 static KeyLimit limit(int64_t number, bool is_inclusive)
 {
     return (KeyLimit){value_from_integer(number), type_compare_integers, is_inclusive};
@@ -56,11 +76,14 @@ static void test_ranges_respect_limits_and_nulls(void **state)
 
     KeyLimit one = limit(1, true);
     KeyLimit largest = limit(INT64_MAX, true);
+    KeyLimit null = {value_null(), type_compare_integers, false};
     const struct {
         KeyRange range;
         int count;
     } cases[] = {
         {{0}, 3000},
+        {{.upper = null}, 2500},
+        {{.equal = &null, .equal_count = 1}, 500},
         {{.lower = one}, 1700},
         {{.lower = limit(1, false)}, 900},
         {{.upper = one}, 1600},
@@ -72,6 +95,7 @@ static void test_ranges_respect_limits_and_nulls(void **state)
     };
     for (int i = 0; i < ARRAY_LENGTH(cases); i++) {
         assert_int_equal(count_range(backend, &table, tree, cases[i].range), cases[i].count);
+        assert_reverses(backend, &table, tree, cases[i].range, cases[i].count);
     }
     fixture_commit(backend);
 }
