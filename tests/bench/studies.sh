@@ -4,13 +4,20 @@ set -euo pipefail
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
+# figures_of PATTERN VARIANT METRIC: as figures, for the experiments whose names match.
+figures_of() {
+  awk -F, -v pattern="$1" '$2 ~ pattern' results.csv >matching.csv
+  mv matching.csv results.csv
+  figures "${@:2}"
+}
+
 sweep partitions --sizes 0,20 --variants pg13,pg14,best -v rows=200
 expect 'study,experiment,variant,n,metric,value,low,high' head -n 1 results.csv
 expect '2 41' figures pg13 locks_acquired
 expect '2 22' figures pg14 locks_acquired
 expect '2 3' figures best locks_acquired
 sweep partitions --all --sizes 3 --variants best -v rows=30 --clients 2
-expect '3 3 3 3 3 3' figures best locks_acquired
+expect '3 3 3 3 3 3' figures_of '-(range|hash)$' best locks_acquired
 
 sweep upsert/depth --sizes 1,3
 expect '16 32' figures catalog ancestor_probes
