@@ -171,7 +171,7 @@ static void forget_everything(Backend *backend)
     bounds_cache_forget_all(backend);
     index_ancestors_forget_all(backend);
     sequence_forget_all_options(backend);
-    role_forget_current(backend);
+    role_forget_known(backend);
     schema_forget_search_path(backend);
     names_forget_all(backend);
 }
@@ -205,7 +205,7 @@ static void receive(Backend *backend, const Invalidation *message, UNUSED Invali
         names_forget_all(backend);
         break;
     case INVALIDATE_ROLES:
-        role_forget_current(backend);
+        role_forget_known(backend);
         schema_forget_search_path(backend);
         break;
     }

@@ -24,7 +24,7 @@ typedef struct BackendCatalog {
     Oid last_sequence;
     bool used_temporary;
     struct SearchPath *search_path;
-    struct CurrentRole *current_role;
+    struct KnownRole *known_roles;
     RelationListener listener;
     uint64_t invalidations_received;
 } BackendCatalog;
@@ -65,4 +65,4 @@ void schema_attach(Backend *backend);
 void schema_forget_search_path(Backend *backend);
 
 void role_attach(Backend *backend);
-void role_forget_current(Backend *backend);
+void role_forget_known(Backend *backend);

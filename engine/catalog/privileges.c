@@ -67,8 +67,7 @@ unsigned privileges_held(Backend *backend, const Relation *relation, int column)
 
 unsigned privileges_held_by(Backend *backend, Oid role, Oid object, Oid owner, int column)
 {
-    const AuthidRow *row = catalog_find(backend, backend->arena, key_oid(AUTHID_BY_OID, role));
-    if (row != NULL && row->is_superuser) {
+    if (role_is_named_superuser(backend, role)) {
         return EVERY_PRIVILEGE;
     }
     List grants = read_grants(backend, object);
@@ -92,25 +91,38 @@ unsigned privileges_held_on_schema(Backend *backend, Oid schema)
     return row == NULL ? 0 : held_under(backend, &grants, row->owner, NO_COLUMN);
 }
 
-static bool is_held_on_any_column(Backend *backend, const Relation *relation, Privilege privilege)
+/* As privileges_held, for the role of a RequiredPrivileges. */
+static unsigned held_by_role(Backend *backend, Oid role, const Relation *relation, int column)
+{
+    if (role == INVALID_OID) {
+        return privileges_held(backend, relation, column);
+    }
+    if (role_is_named_superuser(backend, role)) {
+        return EVERY_PRIVILEGE;
+    }
+    return granted_to(backend, role, &relation->grants, relation->owner, column);
+}
+
+static bool is_held_on_any_column(Backend *backend, Oid role, const Relation *relation,
+                                  Privilege privilege)
 {
     for (int i = 0; i < relation->shape->column_count; i++) {
         if (!relation->shape->columns[i].is_dropped &&
-            (privileges_held(backend, relation, i) & privilege) != 0) {
+            (held_by_role(backend, role, relation, i) & privilege) != 0) {
             return true;
         }
     }
     return false;
 }
 
-static bool is_held_on_columns(Backend *backend, const Relation *relation, Privilege privilege,
-                               const Bitset *columns)
+static bool is_held_on_columns(Backend *backend, Oid role, const Relation *relation,
+                               Privilege privilege, const Bitset *columns)
 {
     if (bitset_is_empty(columns)) {
-        return is_held_on_any_column(backend, relation, privilege);
+        return is_held_on_any_column(backend, role, relation, privilege);
     }
     for (int i = bitset_next(columns, -1); i >= 0; i = bitset_next(columns, i)) {
-        if ((privileges_held(backend, relation, i) & privilege) == 0) {
+        if ((held_by_role(backend, role, relation, i) & privilege) == 0) {
             return false;
         }
     }
@@ -120,14 +132,17 @@ static bool is_held_on_columns(Backend *backend, const Relation *relation, Privi
 static unsigned held_through_columns(Backend *backend, const Relation *relation,
                                      const RequiredPrivileges *required)
 {
+    Oid role = required->role;
     unsigned held = 0;
-    if (is_held_on_columns(backend, relation, PRIVILEGE_SELECT, &required->selected_columns)) {
+    if (is_held_on_columns(backend, role, relation, PRIVILEGE_SELECT,
+                           &required->selected_columns)) {
         held |= PRIVILEGE_SELECT;
     }
-    if (is_held_on_columns(backend, relation, PRIVILEGE_INSERT, &required->inserted_columns)) {
+    if (is_held_on_columns(backend, role, relation, PRIVILEGE_INSERT,
+                           &required->inserted_columns)) {
         held |= PRIVILEGE_INSERT;
     }
-    if (is_held_on_columns(backend, relation, PRIVILEGE_UPDATE, &required->updated_columns)) {
+    if (is_held_on_columns(backend, role, relation, PRIVILEGE_UPDATE, &required->updated_columns)) {
         held |= PRIVILEGE_UPDATE;
     }
     return held;
@@ -136,7 +151,8 @@ static unsigned held_through_columns(Backend *backend, const Relation *relation,
 void privileges_check(Backend *backend, const Relation *relation,
                       const RequiredPrivileges *required)
 {
-    unsigned missing = required->privileges & ~privileges_held(backend, relation, NO_COLUMN);
+    unsigned missing =
+        required->privileges & ~held_by_role(backend, required->role, relation, NO_COLUMN);
     if (missing != 0 && (missing & ~held_through_columns(backend, relation, required)) != 0) {
         error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s",
                     relation_kind_name(relation->kind), relation->name);

@@ -36,12 +36,13 @@ const char *privilege_name(Privilege privilege);
  */
 typedef struct RequiredPrivileges {
     unsigned privileges;
+    Oid role; /* Who needs them: a view's owner, or INVALID_OID for the current role. */
     Bitset selected_columns;
     Bitset inserted_columns;
     Bitset updated_columns;
 } RequiredPrivileges;
 
-/* Raises 42501 unless the current role has them. Reads no catalog on a warm connection. */
+/* Raises 42501 unless the role has them. Reads no catalog on a warm connection. */
 void privileges_check(Backend *backend, const Relation *relation,
                       const RequiredPrivileges *required);
 

@@ -3,24 +3,34 @@
 
 #include "engine/catalog/caches.h"
 
-/* What the catalog says of the role that was current when last asked. */
-typedef struct CurrentRole {
+/* What the catalog says of a role. */
+typedef struct KnownRole {
     Oid role; /* INVALID_OID once forgotten. */
     bool is_superuser;
     OidList inherited; /* Itself included. */
     Arena *arena;
-} CurrentRole;
+} KnownRole;
+
+enum {
+    CURRENT_ROLE,
+    OTHER_ROLE, /* Mostly a view's owner. */
+    KNOWN_ROLE_COUNT,
+};
 
 void role_attach(Backend *backend)
 {
-    CurrentRole *current = ARENA_NEW(backend->connection_arena, CurrentRole);
-    current->arena = arena_create_child(backend->connection_arena);
-    backend->catalog->current_role = current;
+    KnownRole *known = ARENA_NEW_ARRAY(backend->connection_arena, KnownRole, KNOWN_ROLE_COUNT);
+    for (int i = 0; i < KNOWN_ROLE_COUNT; i++) {
+        known[i].arena = arena_create_child(backend->connection_arena);
+    }
+    backend->catalog->known_roles = known;
 }
 
-void role_forget_current(Backend *backend)
+void role_forget_known(Backend *backend)
 {
-    backend->catalog->current_role->role = INVALID_OID;
+    for (int i = 0; i < KNOWN_ROLE_COUNT; i++) {
+        backend->catalog->known_roles[i].role = INVALID_OID;
+    }
 }
 
 static const AuthidRow *find_by_name(Backend *backend, const char *name)
@@ -82,18 +92,27 @@ static OidList list_memberships(Backend *backend, Arena *arena, Oid member, bool
     return roles;
 }
 
-static const CurrentRole *current_role(Backend *backend)
+static const KnownRole *look_up(Backend *backend, int place, Oid role)
 {
-    CurrentRole *current = backend->catalog->current_role;
-    Oid role = backend->settings.role;
-    if (UNLIKELY(current->role != role)) {
-        current->role = INVALID_OID;
-        arena_reset(current->arena);
-        current->is_superuser = is_superuser(backend, role);
-        current->inherited = list_memberships(backend, current->arena, role, true);
-        current->role = role;
+    KnownRole *known = &backend->catalog->known_roles[place];
+    if (UNLIKELY(known->role != role)) {
+        known->role = INVALID_OID;
+        arena_reset(known->arena);
+        known->is_superuser = is_superuser(backend, role);
+        known->inherited = list_memberships(backend, known->arena, role, true);
+        known->role = role;
     }
-    return current;
+    return known;
+}
+
+static const KnownRole *current_role(Backend *backend)
+{
+    return look_up(backend, CURRENT_ROLE, backend->settings.role);
+}
+
+bool role_is_named_superuser(Backend *backend, Oid role)
+{
+    return role != PUBLIC_ROLE && look_up(backend, OTHER_ROLE, role)->is_superuser;
 }
 
 bool role_is_superuser(Backend *backend)
@@ -107,13 +126,16 @@ bool role_inherits_from(Backend *backend, Oid member, Oid role)
     if (member == backend->settings.role) {
         return role_has_rights_of(backend, role);
     }
-    OidList inherited = list_memberships(backend, backend->arena, member, true);
-    return is_superuser(backend, member) || oid_list_contains(&inherited, role);
+    if (member == PUBLIC_ROLE) {
+        return role == PUBLIC_ROLE;
+    }
+    const KnownRole *known = look_up(backend, OTHER_ROLE, member);
+    return known->is_superuser || oid_list_contains(&known->inherited, role);
 }
 
 bool role_has_rights_of(Backend *backend, Oid role)
 {
-    const CurrentRole *current = current_role(backend);
+    const KnownRole *current = current_role(backend);
     return current->is_superuser || oid_list_contains(&current->inherited, role);
 }
 

@@ -26,7 +26,8 @@ bool role_is_superuser(Backend *backend);
 /* Whether the current role is a superuser, is `role`, or inherits from it. Likewise cached. */
 bool role_has_rights_of(Backend *backend, Oid role);
 
-/* The same of any role, though only the current one's answer is cached. */
+/* The same two of any role. Besides the current one, the last that was asked about is cached. */
+bool role_is_named_superuser(Backend *backend, Oid role);
 bool role_inherits_from(Backend *backend, Oid member, Oid role);
 
 /* Whether `member` is `role` or belongs to it at any remove. Being a superuser does not count. */

@@ -20,6 +20,7 @@ typedef struct Builder {
     TypeId *parameter_types;
 
     OidList *named_relations; /* Unless NULL, gets each relation that a literal names. */
+    List *read_literals;      /* Unless NULL, gets each quoted literal once it has a type. */
 } Builder;
 
 /* Each allows the casts of those before it. */

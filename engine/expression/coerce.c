@@ -63,6 +63,9 @@ static const Expression *convert(const Builder *builder, const Expression *sourc
         Expression *constant = with_type(builder, source, to);
         if (!source->constant.is_null) {
             constant->constant = read_literal(builder, source, to);
+            if (builder->read_literals != NULL) {
+                list_append(builder->arena, builder->read_literals, constant);
+            }
         }
         return constant;
     }

@@ -11,7 +11,7 @@ typedef struct DeclaredParameters {
     bool allows_more; /* False for plain SQL, where $1 is an error. */
 } DeclaredParameters;
 
-/* Whether the tree is a SELECT, INSERT, UPDATE or DELETE. */
+/* Whether the tree is a SELECT, INSERT, UPDATE, DELETE or MERGE. */
 bool analyze_is_plannable(const PgQuery__Node *tree);
 
 /*

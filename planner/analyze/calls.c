@@ -157,16 +157,13 @@ static bool returns_set(const Expression *call)
     return call->kind == EXPRESSION_FUNCTION && call->function->table != NULL;
 }
 
-/* count(table.*) asks only whether there is a row, so it needs no row as a value. */
 static List analyze_arguments(Scope *scope, const PgQuery__FuncCall *call, const char *name)
 {
-    if (strcmp(name, "count") != 0 || call->n_args != 1 || call->agg_distinct ||
-        !NODE_IS(call->args[0], COLUMN_REF)) {
+    if (strcmp(name, "count") != 0 || call->n_args != 1 || call->agg_distinct) {
         return analyze_expressions(scope, call->args, call->n_args);
     }
     List arguments = {0};
-    list_append(scope->analyzer->scratch, &arguments,
-                scope_resolve_row_witness(scope, call->args[0]->column_ref));
+    list_append(scope->analyzer->scratch, &arguments, analyze_counted_value(scope, call->args[0]));
     return arguments;
 }
 
@@ -182,6 +179,10 @@ static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall 
     }
     const Expression *result =
         builder_call(&scope->analyzer->builder, name, &arguments, call->location);
+    if (result->kind == EXPRESSION_FUNCTION &&
+        result->function->volatility == VOLATILITY_VOLATILE) {
+        scope->analyzer->effect_count++;
+    }
     if (result->kind == EXPRESSION_FUNCTION && result->function->aggregate != NULL) {
         return analyze_aggregate(scope, &before, call, result);
     }

@@ -15,6 +15,12 @@ Scope *analyze_query(Analyzer *analyzer, Scope *outer, const PgQuery__SelectStmt
 Scope *analyze_open_query(Analyzer *analyzer, Scope *outer, const PgQuery__SelectStmt *select);
 void analyze_close_query(Scope *scope);
 
+/* The clauses of scope->select that come after FROM, up to LIMIT. */
+void analyze_select_clauses(Scope *scope);
+
+/* Keeps the planner from merging the query with its reader, and from handing conditions to it. */
+void analyze_fence_query(Analyzer *analyzer, Query *query);
+
 /* An open query that has an output slot and nothing else yet. */
 Scope *analyze_empty_query(Analyzer *analyzer, Scope *outer);
 
@@ -23,6 +29,8 @@ void analyze_add_output(Scope *scope, const Expression *value, const char *name)
 
 /* Makes an empty query read all the named columns of one source. */
 void analyze_select_all(Scope *scope, Source *source);
+
+bool analyze_is_star(const PgQuery__Node *node);
 
 /* Appends the expressions and the names of a select list or RETURNING. */
 void analyze_target_list(Scope *scope, PgQuery__Node *const *targets, size_t count, List *values,
@@ -38,8 +46,15 @@ void analyze_check_column_count(Scope *scope, int count);
 /* Joins the items to whatever scope->query->from holds already. */
 void analyze_from(Scope *scope, PgQuery__Node *const *items, size_t count);
 void analyze_join_source(Scope *scope, const Source *source);
+const FromItem *analyze_leaf(Scope *scope, const Source *source);
 
-/* Opens a table, and brings it into reach. */
+const char *analyze_alias_of(const PgQuery__RangeVar *name);
+
+/* Gives the first named columns other names. Returns how many it found to rename. */
+int analyze_rename_columns(Analyzer *analyzer, Source *source, PgQuery__Node *const *names,
+                           size_t count);
+
+/* Opens a table or a view to write to, and brings it into reach. */
 ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode);
 
 /* Whether the name is that of a system view. */
@@ -50,6 +65,17 @@ Source *analyze_as_source(Scope *inner, const char *alias);
 
 /* Reads a set-returning call of the select list, which becomes the last FROM item. */
 const Expression *analyze_set_function_output(Scope *scope, const Expression *call);
+
+/* with.c */
+
+/* Takes NULL. Only the statement's own WITH clause may hold queries that write. */
+void analyze_with(Scope *scope, const PgQuery__WithClause *clause, bool is_top_level);
+
+/* A source that reads the WITH query of that name, or NULL if there is none in reach. */
+Source *analyze_with_reference(Scope *scope, const PgQuery__RangeVar *name);
+
+/* At the end of the statement: decides which become subqueries, and which keep their rows. */
+void analyze_settle_with_queries(Analyzer *analyzer);
 
 /* calls.c: an aggregate that the text does not name, for a construct that is built on one. */
 const Expression *analyze_add_aggregate(Scope *scope, const char *name, const Expression *argument);
@@ -93,20 +119,23 @@ bool analyze_locks_rows_of(const Scope *scope, const char *name);
 /* Marks the tables that FOR UPDATE and its kin cover. */
 void analyze_row_locks(Scope *scope);
 
-/* modify.c and insert.c. The first three fill in analyzer->statement. */
+/* modify.c, insert.c and merge.c */
 
-void analyze_insert(Analyzer *analyzer, const PgQuery__InsertStmt *insert);
-void analyze_update(Analyzer *analyzer, const PgQuery__UpdateStmt *update);
-void analyze_delete(Analyzer *analyzer, const PgQuery__DeleteStmt *delete);
+/* Fills in `statement` from an INSERT, UPDATE, DELETE or MERGE. `outer` is NULL at the top level.
+ */
+void analyze_write(Analyzer *analyzer, Scope *outer, Statement *statement,
+                   const PgQuery__Node *tree);
 
-/* Opens the statement's target in a new scope, of which it is the only item. */
-Scope *analyze_target(Analyzer *analyzer, const PgQuery__RangeVar *name, Privilege privilege);
+/* Two of its cases. Each returns the scope of the target, which is still open. */
+Scope *analyze_insert(Scope *outer, Statement *statement, const PgQuery__InsertStmt *insert);
+Scope *analyze_merge(Scope *outer, Statement *statement, const PgQuery__MergeStmt *merge);
 
-/* The number of the target's column that a SET or a column list names. */
-int analyze_target_column(Scope *scope, const PgQuery__ResTarget *name);
+/* The items of FROM or USING, joined to each other alone, or NULL. They may not read the target. */
+const FromItem *analyze_items_beside_target(Scope *scope, PgQuery__Node *const *items,
+                                            size_t count);
 
-/* The default of one of the target's columns, which may be a NULL constant. */
-const Expression *analyze_column_default(Scope *scope, int column);
+/* The row that a WHEN clause inserts, as Assignment. */
+List analyze_merge_insert(Scope *scope, const PgQuery__MergeWhenClause *when);
 
 /* A SET list, as Assignment. */
 List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t count);

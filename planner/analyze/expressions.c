@@ -2,6 +2,7 @@
 #include "planner/analyze/expressions.h"
 
 #include "planner/analyze/names.h"
+#include "planner/analyze/view_expansion.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -107,8 +108,9 @@ static Expression *make_literal(Analyzer *analyzer, const PgQuery__AConst *liter
         return expression_constant(arena, type_plain(TYPE_BOOL),
                                    value_from_boolean(literal->boolval->boolval));
     case PG_QUERY__A__CONST__VAL_SVAL:
-        return expression_constant(arena, type_plain(TYPE_UNKNOWN),
-                                   value_copy(arena, value_from_string(literal->sval->sval)));
+        return expression_constant(
+            arena, type_plain(TYPE_UNKNOWN),
+            value_copy(arena, value_from_string(view_expansion_literal(analyzer, literal))));
     default:
         assert(literal->isnull);
         return expression_constant(arena, type_plain(TYPE_UNKNOWN), value_null());
@@ -281,10 +283,7 @@ static const Expression *analyze_connective(Scope *scope, const PgQuery__BoolExp
 /* A row is NULL if all its fields are, and NOT NULL if none is. */
 static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest *test)
 {
-    bool is_row = NODE_IS(test->arg, ROW_EXPR);
-    List tests =
-        is_row ? analyze_expressions(scope, test->arg->row_expr->args, test->arg->row_expr->n_args)
-               : analyze_expressions(scope, &test->arg, 1);
+    List tests = analyze_tested_fields(scope, test->arg);
     bool is_negated = test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL;
     for (int i = 0; i < tests.count; i++) {
         Expression *is_null = make_test(scope, EXPRESSION_IS_NULL, tests.items[i]);

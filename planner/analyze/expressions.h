@@ -34,6 +34,28 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link);
 /* An expression for each column of a subquery's one row. They must be evaluated in order. */
 List analyze_row_subquery(Scope *scope, const PgQuery__SubLink *link);
 
+/* An operand that is to appear more than once. Raises if it is too large for that. */
+const Expression *analyze_repeatable(Scope *scope, const Expression *operand);
+
+/* whole_rows.c */
+
+/* The items of ROW(...) or of VALUES, with `table.*` spelled out, and NULL for DEFAULT. */
+List analyze_row_items(Scope *scope, PgQuery__Node *const *items, size_t count,
+                       bool allows_default);
+
+/* What IS NULL tests: the fields of a row of any kind, or else the one value. */
+List analyze_tested_fields(Scope *scope, PgQuery__Node *node);
+
+/* The argument of count(). Of a whole row, that asks only whether there is one. */
+const Expression *analyze_counted_value(Scope *scope, const PgQuery__Node *node);
+
+/* Whether both operands are rows, and one at least is `table` or `table.*`. */
+bool analyze_compares_whole_rows(Scope *scope, const PgQuery__AExpr *operation);
+
+/* For a comparison operator, or with COMPARE_NOT_EQUAL for IS DISTINCT FROM. */
+const Expression *analyze_whole_row_comparison(Scope *scope, const PgQuery__AExpr *operation,
+                                               Comparison comparison);
+
 /* calls.c. The second returns the call itself even if that gives a set, as FROM needs. */
 const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call);
 const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node);

@@ -1,14 +1,15 @@
 /* from.c: tables, subqueries, functions and joins in FROM. In PostgreSQL: parse_clause.c. */
+#include "engine/catalog/system_tables.h"
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
-#include "planner/analyze/names.h"
 #include "planner/analyze/synthetic_catalogs.h"
+#include "planner/analyze/view_expansion.h"
 
 enum {
     MAX_JOIN_COLUMNS = 32767,
 };
 
-static const FromItem *make_leaf(Scope *scope, const Source *source)
+const FromItem *analyze_leaf(Scope *scope, const Source *source)
 {
     if (++scope->from_item_count > QUERY_MAX_FROM_ITEMS) {
         scope_raise(scope, -1, SQLSTATE_STATEMENT_TOO_COMPLEX,
@@ -36,7 +37,7 @@ static void append_to_from(Scope *scope, const FromItem *item)
 
 void analyze_join_source(Scope *scope, const Source *source)
 {
-    append_to_from(scope, make_leaf(scope, source));
+    append_to_from(scope, analyze_leaf(scope, source));
 }
 
 static void check_alias_length(Scope *scope, const PgQuery__Alias *alias, int available)
@@ -48,21 +49,29 @@ static void check_alias_length(Scope *scope, const PgQuery__Alias *alias, int av
     }
 }
 
+int analyze_rename_columns(Analyzer *analyzer, Source *source, PgQuery__Node *const *names,
+                           size_t count)
+{
+    Arena *arena = analyzer->arena;
+    NamedType *columns =
+        arena_copy(arena, source->columns, sizeof(NamedType) * source->column_count);
+    size_t renamed = 0;
+    for (int i = 0; i < source->column_count && renamed < count; i++) {
+        if (columns[i].name != NULL) {
+            columns[i].name = arena_copy_string(arena, node_string(names[renamed++]));
+        }
+    }
+    source->columns = columns;
+    return (int)renamed;
+}
+
 /* Renames the columns as `alias` says, which may be NULL, and brings the source into reach. */
 static ScopeItem *add_aliased(Scope *scope, Source *source, const PgQuery__Alias *alias)
 {
     if (alias != NULL && alias->n_colnames > 0) {
-        Arena *arena = scope->analyzer->arena;
-        NamedType *columns =
-            arena_copy(arena, source->columns, sizeof(NamedType) * source->column_count);
-        size_t renamed = 0;
-        for (int i = 0; i < source->column_count && renamed < alias->n_colnames; i++) {
-            if (columns[i].name != NULL) {
-                columns[i].name = arena_copy_string(arena, node_string(alias->colnames[renamed++]));
-            }
-        }
-        check_alias_length(scope, alias, (int)renamed);
-        source->columns = columns;
+        int renamed =
+            analyze_rename_columns(scope->analyzer, source, alias->colnames, alias->n_colnames);
+        check_alias_length(scope, alias, renamed);
     }
     return scope_add_source(scope, source, alias != NULL);
 }
@@ -82,12 +91,15 @@ static ScopeItem *add_catalog(Scope *scope, Source *source, const PgQuery__Range
     return item;
 }
 
-static ScopeItem *add_table(Scope *scope, const PgQuery__RangeVar *name, const Relation *table,
-                            LockMode mode)
+const char *analyze_alias_of(const PgQuery__RangeVar *name)
 {
-    Analyzer *analyzer = scope->analyzer;
-    Source *source =
-        analyzer_add_source(analyzer, SOURCE_TABLE, alias_or(name->alias, name->relname));
+    return alias_or(name->alias, name->relname);
+}
+
+static Source *make_table_source(Analyzer *analyzer, const PgQuery__RangeVar *name,
+                                 const Relation *table, LockMode mode)
+{
+    Source *source = analyzer_add_source(analyzer, SOURCE_TABLE, analyze_alias_of(name));
     source->table = table;
     source->is_only = !name->inh;
     source->lock_mode = mode;
@@ -102,15 +114,38 @@ static ScopeItem *add_table(Scope *scope, const PgQuery__RangeVar *name, const R
         source->columns = columns;
         source->column_count = shape->column_count;
     }
-    return table->is_system_table ? add_catalog(scope, source, name)
-                                  : add_aliased(scope, source, name->alias);
+    view_expansion_adopt(analyzer, name, source);
+    return source;
 }
 
 ScopeItem *analyze_table(Scope *scope, const PgQuery__RangeVar *name, LockMode mode)
 {
-    Analyzer *analyzer = scope->analyzer;
-    const Relation *table = analyze_open_relation(analyzer->backend, analyzer->arena, name, mode);
-    return add_table(scope, name, table, mode);
+    const Relation *table = view_expansion_open(scope->analyzer, name, mode);
+    return add_aliased(scope, make_table_source(scope->analyzer, name, table, mode), name->alias);
+}
+
+/* A subquery with the view's query, and its names for the columns. */
+static Source *expand_view(Analyzer *analyzer, Source *view)
+{
+    Scope *inner = analyze_query(analyzer, NULL, view_expansion_begin(analyzer, view->table));
+    view_expansion_end(analyzer);
+    if (view->table->view->is_security_barrier) {
+        analyze_fence_query(analyzer, inner->query);
+    }
+
+    Source *source = analyze_as_source(inner, view->alias);
+    NamedType *columns =
+        arena_copy(analyzer->arena, source->columns, sizeof(NamedType) * source->column_count);
+    for (int i = 0; i < view->column_count; i++) {
+        if (columns[i].type.id != view->columns[i].type.id) {
+            scope_raise(inner, -1, SQLSTATE_DATATYPE_MISMATCH,
+                        "a column of view \"%s\" no longer has its type", view->table->name);
+        }
+        columns[i].name = view->columns[i].name;
+    }
+    source->columns = columns;
+    source->view = view;
+    return source;
 }
 
 static Source *make_function_source(Scope *scope, const Expression *call, const char *alias)
@@ -148,7 +183,7 @@ static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, c
 {
     const Expression *call =
         builder_call(&scope->analyzer->builder, function, arguments, name->location);
-    Source *source = make_function_source(scope, call, alias_or(name->alias, name->relname));
+    Source *source = make_function_source(scope, call, analyze_alias_of(name));
     return add_aliased(scope, source, name->alias)->source;
 }
 
@@ -160,15 +195,19 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
         return add_catalog(scope, synthetic_catalog_rows(scope->analyzer, catalog, alias), name)
             ->source;
     }
+    Source *with_query = analyze_with_reference(scope, name);
+    if (with_query != NULL) {
+        return add_aliased(scope, with_query, name->alias)->source;
+    }
     List arguments = {0};
     if (analyze_is_view(scope, name)) {
         return add_stand_in(scope, name, name->relname, &arguments);
     }
 
     Arena *arena = scope->analyzer->arena;
-    bool locks_rows = analyze_locks_rows_of(scope, alias_or(name->alias, name->relname));
+    bool locks_rows = analyze_locks_rows_of(scope, analyze_alias_of(name));
     LockMode mode = locks_rows ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
-    const Relation *table = analyze_open_relation(scope->analyzer->backend, arena, name, mode);
+    const Relation *table = view_expansion_open(scope->analyzer, name, mode);
     if (table->kind == RELATION_SEQUENCE) {
         if (locks_rows) {
             scope_raise(scope, -1, SQLSTATE_WRONG_OBJECT_TYPE,
@@ -179,9 +218,12 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
         list_append(arena, &arguments, expression_constant(arena, type_plain(TYPE_REGCLASS), oid));
         return add_stand_in(scope, name, "sequence_state", &arguments);
     }
-    Source *source = add_table(scope, name, table, mode)->source;
+    Source *source = make_table_source(scope->analyzer, name, table, mode);
     source->required.privileges = PRIVILEGE_SELECT;
-    return source;
+    if (table->kind == RELATION_VIEW) {
+        source = expand_view(scope->analyzer, source);
+    }
+    return add_aliased(scope, source, name->alias)->source;
 }
 
 Source *analyze_as_source(Scope *inner, const char *alias)
@@ -368,6 +410,14 @@ static void set_off_limits(Scope *scope, int first, bool is_off_limits)
     }
 }
 
+static void set_nullable(Scope *scope, int first, int end)
+{
+    for (int i = first; i < end; i++) {
+        ScopeItem *item = scope->items.items[i];
+        item->is_nullable = true;
+    }
+}
+
 /* An alias hides the names inside the join, which are the items from `first` on. */
 static void apply_join_alias(Scope *scope, int first, const PgQuery__Alias *alias, ScopeItem *item)
 {
@@ -390,6 +440,7 @@ static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
     int first = scope->items.count;
     JoinSide left = analyze_side(scope, "left", join->larg);
     set_off_limits(scope, first, is_mirrored);
+    int first_right = scope->items.count;
     JoinSide right = analyze_side(scope, "right", join->rarg);
     set_off_limits(scope, first, false);
 
@@ -399,6 +450,10 @@ static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
     ScopeItem *item = ARENA_NEW(scope->analyzer->scratch, ScopeItem);
     result->condition = join->quals != NULL ? analyze_on(scope, first, join->quals)
                                             : merge_columns(scope, join, &left, &right, item);
+    if (kind == JOIN_LEFT) {
+        set_nullable(scope, is_mirrored ? first : first_right,
+                     is_mirrored ? first_right : scope->items.count);
+    }
     add_unmerged_columns(scope, &left, item);
     add_unmerged_columns(scope, &right, item);
     if (join->alias != NULL) {
@@ -413,11 +468,11 @@ static const FromItem *analyze_from_item(Scope *scope, const PgQuery__Node *node
     backend_check_stack(scope->analyzer->backend);
     switch (node->node_case) {
     case PG_QUERY__NODE__NODE_RANGE_VAR:
-        return make_leaf(scope, analyze_named(scope, node->range_var));
+        return analyze_leaf(scope, analyze_named(scope, node->range_var));
     case PG_QUERY__NODE__NODE_RANGE_SUBSELECT:
-        return make_leaf(scope, analyze_subselect(scope, node->range_subselect));
+        return analyze_leaf(scope, analyze_subselect(scope, node->range_subselect));
     case PG_QUERY__NODE__NODE_RANGE_FUNCTION:
-        return make_leaf(scope, analyze_function(scope, node->range_function));
+        return analyze_leaf(scope, analyze_function(scope, node->range_function));
     case PG_QUERY__NODE__NODE_JOIN_EXPR:
         return analyze_join(scope, node->join_expr);
     default:

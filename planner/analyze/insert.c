@@ -1,135 +1,155 @@
 /* insert.c: the rows of an INSERT, and their columns. In PostgreSQL: transformInsertStmt. */
 #include "planner/analyze/clauses.h"
+#include "planner/analyze/write_target.h"
 
 typedef struct Insertion {
-    Scope *scope; /* The target's. The rows cannot see it. */
-    const PgQuery__InsertStmt *insert;
-    Source *target;
-    int *columns; /* The target's column for each value of a row. */
+    Scope *scope;                /* The target's. */
+    PgQuery__Node *const *names; /* The column list, if there is one. */
+    int name_count;
+    PgQuery__OverridingKind override;
+    List listed;  /* ScopeColumn: what the list names, or else every column. */
+    int *columns; /* The table's column for each value of a row. */
     int column_count;
-    Bitset supplied; /* The target's columns for which some row has other than DEFAULT. */
+    Bitset supplied; /* The table's columns for which some row has other than DEFAULT. */
 } Insertion;
 
-static void list_columns(Insertion *insertion)
+static Insertion start_insertion(Scope *scope, PgQuery__Node *const *names, size_t count,
+                                 PgQuery__OverridingKind override)
 {
-    Scope *scope = insertion->scope;
-    Arena *scratch = scope->analyzer->scratch;
-    const Source *target = insertion->target;
-    insertion->columns = ARENA_NEW_ARRAY(scratch, int, target->column_count);
-    if (insertion->insert->n_cols == 0) {
-        for (int column = 0; column < target->column_count; column++) {
-            if (target->columns[column].name != NULL) {
-                insertion->columns[insertion->column_count++] = column;
-            }
-        }
-        return;
+    Insertion insertion = {
+        .scope = scope, .names = names, .name_count = (int)count, .override = override};
+    if (count == 0) {
+        insertion.listed = scope->target->item->columns;
     }
-
-    Bitset listed = {0};
-    for (size_t i = 0; i < insertion->insert->n_cols; i++) {
-        const PgQuery__ResTarget *name = insertion->insert->cols[i]->res_target;
-        int column = analyze_target_column(scope, name);
-        if (bitset_contains(&listed, column)) {
+    Bitset seen = {0};
+    for (size_t i = 0; i < count; i++) {
+        const PgQuery__ResTarget *name = names[i]->res_target;
+        const ScopeColumn *column = write_target_find_column(scope, name, PRIVILEGE_INSERT);
+        if (bitset_contains(&seen, column->number)) {
             scope_raise(scope, name->location, SQLSTATE_DUPLICATE_COLUMN,
                         "column \"%s\" specified more than once", name->name);
         }
-        bitset_add(scratch, &listed, column);
-        insertion->columns[insertion->column_count++] = column;
+        bitset_add(scope->analyzer->scratch, &seen, column->number);
+        list_append(scope->analyzer->scratch, &insertion.listed, column);
     }
+    return insertion;
 }
 
-/* Without a column list, short rows fill the first columns. */
-static void fit_row_length(Insertion *insertion, int length, int surplus_location)
+static const Column *definition_of(const Insertion *insertion, int column)
 {
-    if (length > insertion->column_count) {
-        scope_raise(insertion->scope, surplus_location, SQLSTATE_SYNTAX_ERROR,
+    return &insertion->scope->target->table->table->shape->columns[column];
+}
+
+/* Without a column list, short rows fill the first columns. NULL in `row` stands for DEFAULT. */
+static void match_columns(Insertion *insertion, const List *row, int length)
+{
+    Scope *scope = insertion->scope;
+    if (length > insertion->listed.count) {
+        const Expression *surplus = row->items[insertion->listed.count];
+        scope_raise(scope, surplus == NULL ? -1 : analyze_start_of(surplus), SQLSTATE_SYNTAX_ERROR,
                     "INSERT has more expressions than target columns");
     }
-    if (length < (int)insertion->insert->n_cols) {
-        scope_raise(insertion->scope, node_location(insertion->insert->cols[length]),
-                    SQLSTATE_SYNTAX_ERROR, "INSERT has more target columns than expressions");
+    if (length < insertion->name_count) {
+        scope_raise(scope, node_location(insertion->names[length]), SQLSTATE_SYNTAX_ERROR,
+                    "INSERT has more target columns than expressions");
     }
+
+    insertion->columns = ARENA_NEW_ARRAY(scope->analyzer->scratch, int, length);
     insertion->column_count = length;
+    Bitset claimed = {0}; /* A view can show one column twice. */
+    for (int i = 0; i < length; i++) {
+        int column = write_target_claim_column(scope, insertion->listed.items[i], PRIVILEGE_INSERT);
+        if (bitset_contains(&claimed, column)) {
+            scope_raise(scope, -1, SQLSTATE_SYNTAX_ERROR,
+                        "multiple assignments to same column \"%s\"",
+                        definition_of(insertion, column)->name);
+        }
+        bitset_add(scope->analyzer->scratch, &claimed, column);
+        insertion->columns[i] = column;
+    }
 }
 
 static bool is_overridden(const Insertion *insertion, int column)
 {
-    return insertion->insert->override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_USER_VALUE &&
-           insertion->target->table->shape->columns[column].identity != IDENTITY_NONE;
+    return insertion->override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_USER_VALUE &&
+           definition_of(insertion, column)->identity != IDENTITY_NONE;
+}
+
+static NamedType listed_column(const Insertion *insertion, int position)
+{
+    const ScopeColumn *column = insertion->listed.items[position];
+    return (NamedType){.name = column->name, .type = column->type};
 }
 
 static const Expression *convert(Insertion *insertion, int position, const Expression *value)
 {
-    int column = insertion->columns[position];
-    bitset_add(insertion->scope->analyzer->scratch, &insertion->supplied, column);
-    return analyze_assigned_value(insertion->scope, value, &insertion->target->columns[column],
-                                  "expression");
+    NamedType column = listed_column(insertion, position);
+    bitset_add(insertion->scope->analyzer->scratch, &insertion->supplied,
+               insertion->columns[position]);
+    return analyze_assigned_value(insertion->scope, value, &column, "expression");
 }
 
-static const Expression **analyze_row(Insertion *insertion, Scope *rows, const PgQuery__List *row)
+/* Converts the values in place, and fills in the defaults. */
+static void complete_row(Insertion *insertion, List *row)
 {
-    const Expression **values =
-        ARENA_NEW_ARRAY(rows->analyzer->arena, const Expression *, row->n_items);
-    for (int i = 0; i < insertion->column_count; i++) {
+    for (int i = 0; i < row->count; i++) {
         int column = insertion->columns[i];
-        if (!NODE_IS(row->items[i], SET_TO_DEFAULT)) {
-            values[i] = convert(insertion, i, analyze_expression(rows, row->items[i]));
+        const Expression *value = row->items[i];
+        if (value != NULL) {
+            value = convert(insertion, i, value);
         } else if (is_overridden(insertion, column)) {
             /* The assignment will take the next number, so the row must not take one too. */
-            Type type = insertion->target->columns[column].type;
-            values[i] = expression_constant(rows->analyzer->arena, type, value_null());
+            value = expression_constant(insertion->scope->analyzer->arena,
+                                        definition_of(insertion, column)->type, value_null());
         } else {
-            values[i] = analyze_column_default(rows, column);
+            value = write_target_default(insertion->scope, column);
         }
+        row->items[i] = (void *)value;
     }
-    return values;
 }
 
 /* Here each value is converted straight to its column's type, with no common type between rows. */
 static Scope *analyze_listed_rows(Insertion *insertion, const PgQuery__SelectStmt *select)
 {
     Analyzer *analyzer = insertion->scope->analyzer;
-    const PgQuery__List *first = select->values_lists[0]->list;
-    int length = (int)first->n_items;
-    bool has_surplus = length > insertion->column_count;
-    fit_row_length(insertion, length,
-                   has_surplus ? node_location(first->items[insertion->column_count]) : -1);
-    NamedType *columns = ARENA_NEW_ARRAY(analyzer->arena, NamedType, length);
-    for (int i = 0; i < length; i++) {
-        columns[i] = insertion->target->columns[insertion->columns[i]];
-    }
-
-    Scope *rows = analyze_empty_query(analyzer, NULL);
+    Scope *rows = analyze_empty_query(analyzer, insertion->scope->outer);
     rows->clause = (Clause){.name = "VALUES", .allows_set_function = select->n_values_lists == 1};
-    if (select->n_values_lists == 1) {
-        const Expression **values = analyze_row(insertion, rows, first);
-        for (int i = 0; i < length; i++) {
-            analyze_add_output(rows, values[i], columns[i].name);
+    List listed = {0};
+    for (size_t i = 0; i < select->n_values_lists; i++) {
+        const PgQuery__List *items = analyze_values_row(rows, select, i);
+        List row = analyze_row_items(rows, items->items, items->n_items, true);
+        if (i == 0) {
+            match_columns(insertion, &row, row.count);
+        }
+        complete_row(insertion, &row);
+        list_append(analyzer->arena, &listed, row.items);
+    }
+    if (listed.count == 1) {
+        const Expression **values = listed.items[0];
+        for (int i = 0; i < insertion->column_count; i++) {
+            analyze_add_output(rows, values[i], listed_column(insertion, i).name);
         }
         return rows;
     }
 
+    NamedType *columns = ARENA_NEW_ARRAY(analyzer->arena, NamedType, insertion->column_count);
+    for (int i = 0; i < insertion->column_count; i++) {
+        columns[i] = listed_column(insertion, i);
+    }
     Source *source = analyzer_add_source(analyzer, SOURCE_VALUES, "*VALUES*");
     source->columns = columns;
-    source->column_count = length;
-    for (size_t i = 0; i < select->n_values_lists; i++) {
-        const PgQuery__List *row = analyze_values_row(rows, select, i);
-        list_append(analyzer->arena, &source->rows, analyze_row(insertion, rows, row));
-    }
+    source->column_count = insertion->column_count;
+    source->rows = listed;
     analyze_select_all(rows, source);
     return rows;
 }
 
 static Scope *analyze_selected_rows(Insertion *insertion, const PgQuery__SelectStmt *select)
 {
-    Scope *rows = analyze_open_query(insertion->scope->analyzer, NULL, select);
+    Scope *rows = analyze_open_query(insertion->scope->analyzer, insertion->scope->outer, select);
     List *outputs = &rows->query->outputs;
-    int length = rows->query->visible_output_count;
-    bool has_surplus = length > insertion->column_count;
-    fit_row_length(insertion, length,
-                   has_surplus ? analyze_start_of(outputs->items[insertion->column_count]) : -1);
-
-    for (int i = 0; i < length; i++) {
+    match_columns(insertion, outputs, rows->query->visible_output_count);
+    for (int i = 0; i < insertion->column_count; i++) {
         /* Other outputs keep their type, since the query may sort them. */
         const Expression *output = outputs->items[i];
         const Expression *converted = convert(insertion, i, output);
@@ -140,25 +160,24 @@ static Scope *analyze_selected_rows(Insertion *insertion, const PgQuery__SelectS
     return rows;
 }
 
-static Scope *analyze_rows(Insertion *insertion)
+static Scope *analyze_rows(Insertion *insertion, const PgQuery__Node *rows)
 {
-    if (insertion->insert->select_stmt == NULL) {
-        insertion->column_count = 0;
+    if (rows == NULL) {
         return analyze_empty_query(insertion->scope->analyzer, NULL);
     }
-    const PgQuery__SelectStmt *select = insertion->insert->select_stmt->select_stmt;
-    bool is_bare_values = select->n_values_lists > 0 && select->n_sort_clause == 0 &&
-                          select->n_locking_clause == 0 && select->limit_count == NULL &&
-                          select->limit_offset == NULL;
+    const PgQuery__SelectStmt *select = rows->select_stmt;
+    bool is_bare_values = select->n_values_lists > 0 && select->with_clause == NULL &&
+                          select->n_sort_clause == 0 && select->n_locking_clause == 0 &&
+                          select->limit_count == NULL && select->limit_offset == NULL;
     return is_bare_values ? analyze_listed_rows(insertion, select)
                           : analyze_selected_rows(insertion, select);
 }
 
 static void check_identity(const Insertion *insertion, int column)
 {
-    const Column *definition = &insertion->target->table->shape->columns[column];
+    const Column *definition = definition_of(insertion, column);
     if (definition->identity != IDENTITY_ALWAYS || !bitset_contains(&insertion->supplied, column) ||
-        insertion->insert->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET) {
+        insertion->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET) {
         return;
     }
     Analyzer *analyzer = insertion->scope->analyzer;
@@ -175,19 +194,18 @@ static void check_identity(const Insertion *insertion, int column)
     error_raise_report(analyzer->backend, &report);
 }
 
-/* In the order of the table's columns, each from the query's output or from its default. */
-static List assign_columns(Insertion *insertion, const Source *output)
+/* In the order of the table's columns, each from the row or from its default. */
+static List assign_columns(Insertion *insertion, const List *row)
 {
     Analyzer *analyzer = insertion->scope->analyzer;
-    Source *target = insertion->target;
+    const Source *target = insertion->scope->target->table;
     const Expression **values =
         ARENA_NEW_ARRAY(analyzer->scratch, const Expression *, target->column_count);
     for (int i = 0; i < insertion->column_count; i++) {
         int column = insertion->columns[i];
         check_identity(insertion, column);
-        bitset_add(analyzer->arena, &target->required.inserted_columns, column);
         if (!is_overridden(insertion, column)) {
-            values[column] = convert(insertion, i, analyzer_column(analyzer, output, i));
+            values[column] = convert(insertion, i, row->items[i]);
         }
     }
 
@@ -205,26 +223,38 @@ static List assign_columns(Insertion *insertion, const Source *output)
     return assignments;
 }
 
-void analyze_insert(Analyzer *analyzer, const PgQuery__InsertStmt *insert)
+List analyze_merge_insert(Scope *scope, const PgQuery__MergeWhenClause *when)
 {
-    Statement *statement = analyzer->statement;
-    statement->kind = STATEMENT_INSERT;
-    Scope *scope = analyze_target(analyzer, insert->relation, PRIVILEGE_INSERT);
-    Insertion insertion = {
-        .scope = scope,
-        .insert = insert,
-        .target = analyzer_source(analyzer, statement->target->slot),
-    };
-    list_columns(&insertion);
+    Insertion insertion =
+        start_insertion(scope, when->target_list, when->n_target_list, when->override);
+    scope->clause = (Clause){.name = "VALUES"};
+    List row = analyze_row_items(scope, when->values, when->n_values, true);
+    match_columns(&insertion, &row, row.count);
+    complete_row(&insertion, &row);
+    return assign_columns(&insertion, &row);
+}
 
-    Scope *rows = analyze_rows(&insertion);
+Scope *analyze_insert(Scope *outer, Statement *statement, const PgQuery__InsertStmt *insert)
+{
+    Analyzer *analyzer = outer->analyzer;
+    statement->kind = STATEMENT_INSERT;
+    Scope *scope = write_target_open(outer, statement, insert->relation);
+    write_target_require(scope, PRIVILEGE_INSERT);
+    Insertion insertion = start_insertion(scope, insert->cols, insert->n_cols, insert->override);
+
+    Scope *rows = analyze_rows(&insertion, insert->select_stmt);
     analyze_close_query(rows);
     statement->query = rows->query;
-    statement->assignments =
-        assign_columns(&insertion, analyzer_source(analyzer, rows->query->output_slot));
+    const Source *output = analyzer_source(analyzer, rows->query->output_slot);
+    List row = {0};
+    for (int i = 0; i < insertion.column_count; i++) {
+        list_append(analyzer->scratch, &row, analyzer_column(analyzer, output, i));
+    }
+    statement->assignments = assign_columns(&insertion, &row);
 
     if (insert->on_conflict_clause != NULL) {
         statement->on_conflict = analyze_on_conflict(scope, insert->on_conflict_clause);
     }
     analyze_returning(scope, insert->returning_list, insert->n_returning_list);
+    return scope;
 }

@@ -1,5 +1,6 @@
 /* on_conflict.c: ON CONFLICT and its arbiters. In PostgreSQL: infer_arbiter_indexes. */
 #include "planner/analyze/clauses.h"
+#include "planner/analyze/write_target.h"
 
 static Bitset key_columns(Arena *arena, const Index *index)
 {
@@ -51,6 +52,7 @@ static OidList arbiter_by_constraint(Scope *scope, Source *target, const char *n
                 "constraint \"%s\" for table \"%s\" does not exist", name, table->name);
 }
 
+/* A view's computed column gets a number that no index has. */
 static int inferred_column(Scope *scope, const PgQuery__IndexElem *element, int location)
 {
     if (element->ordering != PG_QUERY__SORT_BY_DIR__SORTBY_DEFAULT) {
@@ -67,7 +69,8 @@ static int inferred_column(Scope *scope, const PgQuery__IndexElem *element, int 
                     element->name);
     }
     scope_read_column(scope, column, location);
-    return column->number;
+    const ScopeColumn *origin = scope_column_origin(column);
+    return origin->value == NULL ? origin->number : scope->target->table->column_count;
 }
 
 /* Every valid unique index on exactly the listed columns, in any order. */
@@ -96,20 +99,11 @@ static OidList arbiters_by_columns(Scope *scope, const Relation *table,
     return arbiters;
 }
 
-static void analyze_do_update(Scope *scope, Source *target, const PgQuery__OnConflictClause *clause,
+static void analyze_do_update(Scope *scope, const PgQuery__OnConflictClause *clause,
                               OnConflict *result)
 {
-    Source *excluded = analyzer_add_source(scope->analyzer, SOURCE_COMPUTED, "excluded");
-    excluded->columns = target->columns;
-    excluded->column_count = target->column_count;
-    const ScopeItem *item = scope_add_source(scope, excluded, true);
-
-    /* Reading a proposed value takes the same privilege as reading a stored one. */
-    list_for_each (ScopeColumn, column, &item->columns) {
-        column->table = target;
-    }
-    target->required.privileges |= PRIVILEGE_UPDATE;
-
+    const Source *excluded = write_target_add_version(scope, "excluded")->source;
+    write_target_require(scope, PRIVILEGE_UPDATE);
     result->updates = true;
     result->excluded_slot = excluded->slot;
     result->assignments = analyze_assignments(scope, clause->target_list, clause->n_target_list);
@@ -123,15 +117,16 @@ static void analyze_do_update(Scope *scope, Source *target, const PgQuery__OnCon
 const OnConflict *analyze_on_conflict(Scope *scope, const PgQuery__OnConflictClause *clause)
 {
     Analyzer *analyzer = scope->analyzer;
-    Source *target = analyzer_source(analyzer, analyzer->statement->target->slot);
+    const WriteTarget *target = scope->target;
     OnConflict *result = ARENA_NEW(analyzer->arena, OnConflict);
     result->excluded_slot = NO_SLOT;
 
     const PgQuery__InferClause *infer = clause->infer;
     if (infer != NULL) {
-        result->arbiters = infer->n_index_elems > 0
-                               ? arbiters_by_columns(scope, target->table, infer)
-                               : arbiter_by_constraint(scope, target, infer->conname);
+        result->arbiters =
+            infer->n_index_elems > 0
+                ? arbiters_by_columns(scope, target->table->table, infer)
+                : arbiter_by_constraint(scope, target->item->relation, infer->conname);
         result->lacks_arbiter = result->arbiters.count == 0;
     }
     if (clause->action == PG_QUERY__ON_CONFLICT_ACTION__ONCONFLICT_UPDATE) {
@@ -141,7 +136,7 @@ const OnConflict *analyze_on_conflict(Scope *scope, const PgQuery__OnConflictCla
                 "For example, ON CONFLICT (column_name).",
                 "ON CONFLICT DO UPDATE requires inference specification or constraint name");
         }
-        analyze_do_update(scope, target, clause, result);
+        analyze_do_update(scope, clause, result);
     }
     return result;
 }

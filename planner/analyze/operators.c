@@ -12,13 +12,13 @@ static bool exceeds_budget(const Expression *node UNUSED, void *budget)
     return --*(int *)budget < 0;
 }
 
-/* An operand that is to appear more than once. Nesting these would double a tree at each level. */
-static const Expression *repeatable(Scope *scope, const Expression *operand)
+/* Nesting these would double a tree at each level. */
+const Expression *analyze_repeatable(Scope *scope, const Expression *operand)
 {
     int budget = MAX_REPEATED_NODES;
     if (expression_visit(operand, exceeds_budget, &budget)) {
         scope_raise(scope, analyze_start_of(operand), SQLSTATE_STATEMENT_TOO_COMPLEX,
-                    "operand of BETWEEN or a row comparison is too complex");
+                    "operand of BETWEEN or a row comparison, or column of a view, is too complex");
     }
     return operand;
 }
@@ -64,13 +64,13 @@ static List analyze_fields(Scope *scope, PgQuery__Node *node)
     if (!NODE_IS(node, ROW_EXPR)) {
         return analyze_expressions(scope, &node, 1);
     }
-    if (node->row_expr->n_args == 0 || node->row_expr->n_args > MAX_ROW_FIELDS) {
+    List fields = analyze_row_items(scope, node->row_expr->args, node->row_expr->n_args, false);
+    if (fields.count == 0 || fields.count > MAX_ROW_FIELDS) {
         scope_raise(scope, node_location(node), SQLSTATE_FEATURE_NOT_SUPPORTED,
                     "rows that are compared must have 1 to %d fields", MAX_ROW_FIELDS);
     }
-    List fields = analyze_expressions(scope, node->row_expr->args, node->row_expr->n_args);
     list_for_each (const Expression, field, &fields) {
-        repeatable(scope, field);
+        analyze_repeatable(scope, field);
     }
     return fields;
 }
@@ -124,6 +124,10 @@ static const Expression *analyze_plain(Scope *scope, const PgQuery__AExpr *opera
                                        const char *symbol)
 {
     int location = operation->location;
+    if (analyze_compares_whole_rows(scope, operation)) {
+        return analyze_whole_row_comparison(scope, operation,
+                                            as_comparison(scope, symbol, location));
+    }
     if (NODE_IS(operation->lexpr, ROW_EXPR) && NODE_IS(operation->rexpr, ROW_EXPR)) {
         List left = analyze_fields(scope, operation->lexpr);
         List right = analyze_fields(scope, operation->rexpr);
@@ -166,6 +170,9 @@ static const Expression *fields_differ(Scope *scope, const Expression *left,
 
 static const Expression *analyze_is_distinct(Scope *scope, const PgQuery__AExpr *operation)
 {
+    if (analyze_compares_whole_rows(scope, operation)) {
+        return analyze_whole_row_comparison(scope, operation, COMPARE_NOT_EQUAL);
+    }
     if (NODE_IS(operation->lexpr, ROW_EXPR) != NODE_IS(operation->rexpr, ROW_EXPR)) {
         scope_unsupported(scope, operation->location, "a row as a value");
     }
@@ -240,15 +247,16 @@ static const Expression *analyze_between(Scope *scope, const PgQuery__AExpr *ope
                                          bool is_symmetric)
 {
     PgQuery__Node *const *bounds = operation->rexpr->list->items;
-    const Expression *value = repeatable(scope, analyze_expression(scope, operation->lexpr));
+    const Expression *value =
+        analyze_repeatable(scope, analyze_expression(scope, operation->lexpr));
     const Expression *low = analyze_expression(scope, bounds[0]);
     const Expression *high = analyze_expression(scope, bounds[1]);
     const Expression *ascending = lies_within(scope, value, low, high, operation->location);
     if (!is_symmetric) {
         return ascending;
     }
-    const Expression *descending = lies_within(scope, value, repeatable(scope, high),
-                                               repeatable(scope, low), operation->location);
+    const Expression *descending = lies_within(scope, value, analyze_repeatable(scope, high),
+                                               analyze_repeatable(scope, low), operation->location);
     return join_two(scope, EXPRESSION_OR, ascending, descending);
 }
 
@@ -378,14 +386,6 @@ static void drop_needless_outputs(Scope *inner)
     analyzer_source(inner->analyzer, query->output_slot)->column_count = 0;
 }
 
-static int number_subquery(const Scope *inner)
-{
-    Analyzer *analyzer = inner->analyzer;
-    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
-    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
-    return analyzer->statement->subqueries.count - 1;
-}
-
 const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
 {
     if (scope->clause.refuses_subqueries != NULL) {
@@ -401,7 +401,7 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
         drop_needless_outputs(inner);
     }
     result->location = link->location;
-    result->subquery.number = number_subquery(inner);
+    result->subquery.number = analyzer_number_subquery(inner);
     return result;
 }
 
@@ -409,7 +409,7 @@ List analyze_row_subquery(Scope *scope, const PgQuery__SubLink *link)
 {
     Analyzer *analyzer = scope->analyzer;
     Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
-    int number = number_subquery(inner);
+    int number = analyzer_number_subquery(inner);
     List fields = {0};
     for (int i = 0; i < inner->query->visible_output_count; i++) {
         const Expression *output = inner->query->outputs.items[i];

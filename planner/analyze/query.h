@@ -10,6 +10,7 @@
 #include "engine/catalog/relation.h"
 
 typedef struct Query Query;
+typedef struct Statement Statement;
 
 enum {
     NO_SLOT = -1,
@@ -20,12 +21,13 @@ enum {
 };
 
 typedef enum SourceKind {
-    SOURCE_TABLE,
+    SOURCE_TABLE, /* Also a view, which is only locked and checked: it is in no FROM list. */
     SOURCE_FUNCTION,
     SOURCE_VALUES,
     SOURCE_SUBQUERY,
     SOURCE_UNION_ALL,
-    SOURCE_COMPUTED, /* No FROM item: a query's output, its aggregates, or EXCLUDED. */
+    SOURCE_WITH_QUERY, /* One that runs once, and whose rows are kept for all its readers. */
+    SOURCE_COMPUTED,   /* No FROM item: a query's output, its aggregates, EXCLUDED, OLD or NEW. */
 } SourceKind;
 
 /* What fills one slot. A function or a LATERAL subquery may read the items to its left. */
@@ -40,6 +42,7 @@ typedef struct Source {
     bool is_only;
     LockMode lock_mode;
     RequiredPrivileges required;
+    Bitset columns_read;
     bool has_row_lock; /* FOR UPDATE and its kin. */
     RowLockMode row_lock;
     RowWaitPolicy row_wait;
@@ -49,6 +52,8 @@ typedef struct Source {
     List rows;              /* SOURCE_VALUES: arrays of column_count expressions. */
     const Query *query;     /* SOURCE_SUBQUERY. Its output slot is this source's slot. */
     List branches;          /* SOURCE_UNION_ALL: Query, whose outputs have this source's types. */
+    int subquery;           /* SOURCE_WITH_QUERY: its number among the statement's subqueries. */
+    struct Source *view;    /* The one whose query this subquery is, if any. */
 } Source;
 
 typedef enum JoinKind {
@@ -99,6 +104,9 @@ struct Query {
     List order_by;           /* SortKey on columns of output_slot. */
     const Expression *limit; /* Both are bigint, or NULL. */
     const Expression *offset;
+
+    const char *with_name;  /* Of a WITH query whose rows are kept. */
+    const Statement *write; /* If that writes, it has only this and an output slot for RETURNING. */
 };
 
 typedef struct Assignment {
@@ -115,28 +123,57 @@ typedef struct OnConflict {
     const Expression *where;
 } OnConflict;
 
+typedef enum MergeActionKind {
+    MERGE_NOTHING,
+    MERGE_INSERT,
+    MERGE_UPDATE,
+    MERGE_DELETE,
+} MergeActionKind;
+
+/* One WHEN clause. */
+typedef struct MergeAction {
+    MergeActionKind kind;
+    bool is_for_match;
+    const Expression *condition;
+    List assignments; /* Assignment */
+} MergeAction;
+
+/* WITH CHECK OPTION: what a row must satisfy once it has been written through the view. */
+typedef struct ViewCheck {
+    const char *view;
+    const Expression *condition;
+} ViewCheck;
+
 typedef enum StatementKind {
     STATEMENT_SELECT,
     STATEMENT_INSERT,
     STATEMENT_UPDATE,
     STATEMENT_DELETE,
+    STATEMENT_MERGE,
 } StatementKind;
 
-typedef struct Statement {
+/* A WITH query that writes is one too, but its slots and subqueries are the outermost one's. */
+struct Statement {
     StatementKind kind;
 
     /*
      * For INSERT, the rows to insert. For UPDATE and DELETE, only `from` and `where` are set, and
-     * the target is the left child of the top join, or all of `from`.
+     * the target is the left child of the top join, or all of `from`. For MERGE, `from` joins the
+     * source to the target, by a left join if some action inserts.
      */
     const Query *query;
-    const Source *target;
-    List assignments; /* Assignment. For INSERT, one for each column that is not left NULL. */
+    const Source *target; /* A table, even if the statement names a view. */
+    List assignments;     /* Assignment. For INSERT, one for each column that is not left NULL. */
     const OnConflict *on_conflict;
-    List returning; /* Expression. The target's slot holds the new row, or the deleted one. */
+    List merge_actions; /* MergeAction */
+    List view_checks;   /* ViewCheck, from the lowest view up. */
+    List returning;     /* Expression. The target's slot holds the new row, or the deleted one. */
+    const Source *old_row; /* For OLD and NEW in RETURNING. Either may be NULL. */
+    const Source *new_row;
 
     List sources;    /* Source, by slot. */
     List subqueries; /* Query, by the number in a SUBQUERY expression. */
+    bool has_writing_with;
 
     const TypeId *parameter_types;
     int parameter_count;
@@ -144,4 +181,4 @@ typedef struct Statement {
     int result_column_count;
     bool returns_rows;
     OidList other_relations; /* Named by a regclass constant. */
-} Statement;
+};

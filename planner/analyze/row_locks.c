@@ -69,6 +69,17 @@ static void refuse_obstacle(Scope *scope, const char *keywords, const char *foun
     }
 }
 
+static const char *unlockable_kind(const Source *source)
+{
+    if (source == NULL) {
+        return "join";
+    }
+    if (source->kind == SOURCE_WITH_QUERY) {
+        return "WITH query";
+    }
+    return source->kind == SOURCE_FUNCTION ? "function" : NULL;
+}
+
 static void check_locked_name(Scope *scope, const PgQuery__RangeVar *name, const char *keywords)
 {
     if (node_optional_string(name->schemaname) != NULL) {
@@ -79,10 +90,10 @@ static void check_locked_name(Scope *scope, const PgQuery__RangeVar *name, const
         if (item->name == NULL || strcmp(item->name, name->relname) != 0) {
             continue;
         }
-        if (item->source == NULL || item->source->kind == SOURCE_FUNCTION) {
+        const char *unlockable = unlockable_kind(item->source);
+        if (unlockable != NULL) {
             scope_raise(scope, name->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                        "%s cannot be applied to a %s", keywords,
-                        item->source == NULL ? "join" : "function");
+                        "%s cannot be applied to a %s", keywords, unlockable);
         }
         return;
     }
@@ -104,6 +115,13 @@ static bool may_read_table(const FromItem *item)
     return item->source->kind == SOURCE_TABLE || item->source->kind == SOURCE_UNION_ALL;
 }
 
+static void require_row_share(Scope *scope, Source *relation)
+{
+    lock_relation(scope->analyzer->backend, relation->table->oid, LOCK_ROW_SHARE);
+    relation->lock_mode = LOCK_ROW_SHARE;
+    relation->required.privileges |= PRIVILEGE_UPDATE;
+}
+
 /* Of several clauses on one table, the strongest mode counts, and the least patient policy. */
 static void mark_table(Source *table, const PgQuery__LockingClause *clause)
 {
@@ -112,8 +130,6 @@ static void mark_table(Source *table, const PgQuery__LockingClause *clause)
         table->row_lock = mode;
     }
     table->has_row_lock = true;
-    table->lock_mode = LOCK_ROW_SHARE;
-    table->required.privileges |= PRIVILEGE_UPDATE;
 
     if (clause->wait_policy == PG_QUERY__LOCK_WAIT_POLICY__LockWaitError) {
         table->row_wait = ROW_NO_WAIT;
@@ -144,6 +160,9 @@ static void mark_items(Scope *scope, const PgQuery__LockingClause *clause, const
     if (item->source->kind == SOURCE_UNION_ALL) {
         refuse_obstacle(scope, keywords, "UNION/INTERSECT/EXCEPT");
     }
+    if (item->source->view != NULL) {
+        require_row_share(scope, item->source->view);
+    }
     if (item->source->kind == SOURCE_SUBQUERY) {
         /* The clause moves into the subquery, and there covers every table. */
         PgQuery__LockingClause whole = *clause;
@@ -156,8 +175,9 @@ static void mark_items(Scope *scope, const PgQuery__LockingClause *clause, const
         scope_raise(scope, -1, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for table %s",
                     item->source->table->name);
     }
-    lock_relation(scope->analyzer->backend, item->source->table->oid, LOCK_ROW_SHARE);
-    mark_table(analyzer_source(scope->analyzer, item->source->slot), clause);
+    Source *table = analyzer_source(scope->analyzer, item->source->slot);
+    require_row_share(scope, table);
+    mark_table(table, clause);
 }
 
 void analyze_row_locks(Scope *scope)
@@ -166,6 +186,7 @@ void analyze_row_locks(Scope *scope)
         const PgQuery__LockingClause *clause = scope->select->locking_clause[i]->locking_clause;
         const char *keywords = STRENGTHS[clause->strength].keywords;
         refuse_obstacle(scope, keywords, obstacle(scope));
+        scope->analyzer->effect_count++;
         for (size_t name = 0; name < clause->n_locked_rels; name++) {
             check_locked_name(scope, clause->locked_rels[name]->range_var, keywords);
         }

@@ -40,6 +40,14 @@ Source *analyzer_source(const Analyzer *analyzer, int slot)
     return analyzer->statement->sources.items[slot];
 }
 
+int analyzer_number_subquery(const Scope *inner)
+{
+    Analyzer *analyzer = inner->analyzer;
+    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
+    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
+    return analyzer->statement->subqueries.count - 1;
+}
+
 Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number)
 {
     Type type = number == COLUMN_TABLE_OID ? type_plain(TYPE_OID) : source->columns[number].type;
@@ -81,7 +89,7 @@ static bool is_named(const ScopeItem *item, const char *name)
 
 static const Relation *item_table(const ScopeItem *item)
 {
-    return item->source == NULL ? NULL : item->source->table;
+    return item->relation == NULL ? NULL : item->relation->table;
 }
 
 /* Only a table without an alias can be told apart by its schema. */
@@ -118,6 +126,8 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
     ScopeItem *item = ARENA_NEW(scratch, ScopeItem);
     item->name = source->alias;
     item->source = source;
+    item->relation = source->table != NULL ? source : source->view;
+    item->stored_row = source->table != NULL ? source : NULL;
     item->has_alias = has_alias;
 
     ScopeColumn *columns = ARENA_NEW_ARRAY(scratch, ScopeColumn, source->column_count);
@@ -130,7 +140,7 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
             .type = source->columns[i].type,
             .source = source,
             .number = i,
-            .table = source->table == NULL ? NULL : source,
+            .table = item->relation,
         };
         list_append(scratch, &item->columns, &columns[i]);
     }
@@ -142,7 +152,7 @@ static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *ite
                                         int location)
 {
     static const char *const UNSUPPORTED[] = {"ctid", "xmin", "xmax", "cmin", "cmax"};
-    if (item->source == NULL || item->source->kind != SOURCE_TABLE) {
+    if (item->stored_row == NULL || item_table(item)->kind == RELATION_VIEW) {
         return NULL;
     }
     if (name_is_among(name, UNSUPPORTED, ARRAY_LENGTH(UNSUPPORTED))) {
@@ -155,9 +165,9 @@ static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *ite
     *column = (ScopeColumn){
         .name = name,
         .type = type_plain(TYPE_OID),
-        .source = item->source,
+        .source = item->stored_row,
         .number = COLUMN_TABLE_OID,
-        .table = item->source,
+        .table = item->relation,
     };
     return column;
 }
@@ -181,8 +191,8 @@ static void check_readable(const Scope *scope, const ScopeItem *item, int locati
     }
 }
 
-static const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item,
-                                            const char *name, int location)
+const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
+                                     int location)
 {
     const ScopeColumn *found = NULL;
     list_for_each (const ScopeColumn, column, &item->columns) {
@@ -210,16 +220,25 @@ const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int lo
 static void require_select(Arena *arena, Source *table, int number)
 {
     table->required.privileges |= PRIVILEGE_SELECT;
-    if (number != COLUMN_TABLE_OID) {
+    if (number >= 0) {
+        bitset_add(arena, &table->columns_read, number);
         bitset_add(arena, &table->required.selected_columns, number);
         return;
     }
-    /* Nothing can be granted on tableoid itself, so it takes the right to read the whole row. */
+    /* Nothing can be granted on a system column, so it takes the right to read the whole row. */
     for (int i = 0; i < table->column_count; i++) {
         if (table->columns[i].name != NULL) {
             bitset_add(arena, &table->required.selected_columns, i);
         }
     }
+}
+
+const ScopeColumn *scope_column_origin(const ScopeColumn *column)
+{
+    while (column->below != NULL) {
+        column = column->below;
+    }
+    return column;
 }
 
 /* `owner` is the level that has the column: `scope` itself, or one further out. */
@@ -230,12 +249,19 @@ static const Expression *read_column(Scope *scope, Scope *owner, const ScopeColu
     if (column->table != NULL) {
         require_select(analyzer->arena, column->table, column->number);
     }
-    Expression *expression = analyzer_column(analyzer, column->source, column->number);
+    const ScopeColumn *origin = scope_column_origin(column);
+    if (origin->value != NULL && origin->source->kind == SOURCE_COMPUTED) {
+        scope_unsupported(scope, location, "a view's computed column in EXCLUDED, OLD or NEW");
+    }
+    Expression *expression = analyzer_column(analyzer, origin->source, origin->number);
     expression->location = location;
 
     owner->reference_count++;
     for (Scope *inner = scope; inner != owner; inner = inner->outer) {
         list_append(analyzer->scratch, &inner->outer_references, expression);
+    }
+    if (origin->value != NULL) {
+        return origin->value;
     }
     return builder_cast(&analyzer->builder, expression, column->type, CAST_IMPLICIT);
 }
@@ -277,11 +303,7 @@ static const ScopeItem *find_item(Scope **owner, QualifiedName name, int locatio
 
 _Noreturn static void raise_missing_item(const Scope *scope, const char *name, int location)
 {
-    bool names_a_version = strcmp(name, "old") == 0 || strcmp(name, "new") == 0;
     for (const Scope *level = scope; level != NULL; level = level->outer) {
-        if (names_a_version && level->clause.is_returning) {
-            scope_unsupported(scope, location, "OLD or NEW in RETURNING");
-        }
         list_for_each (const ScopeItem, item, &level->all_items) {
             const Relation *table = item_table(item);
             const char *hint = NULL;
@@ -378,18 +400,43 @@ const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *r
     return read_column(scope, owner, column, location);
 }
 
-const Expression *scope_resolve_row_witness(Scope *scope, const PgQuery__ColumnRef *reference)
+bool scope_names_whole_row(Scope *scope, const PgQuery__Node *node)
 {
-    if (reference->n_fields > 1 && NODE_IS(reference->fields[reference->n_fields - 1], A_STAR)) {
-        Scope *owner = scope;
-        const ScopeItem *item = qualifying_item(&owner, reference);
-        if (item->source != NULL && item->source->kind == SOURCE_TABLE) {
-            const ScopeColumn *column =
-                scope_item_column(owner, item, "tableoid", reference->location);
-            return read_column(scope, owner, column, reference->location);
+    if (!NODE_IS(node, COLUMN_REF) || scope->clause.refuses_columns != NULL) {
+        return false;
+    }
+    const PgQuery__ColumnRef *reference = node->column_ref;
+    const char *name = node_bare_name(node);
+    if (name == NULL) {
+        return reference->n_fields > 1 &&
+               NODE_IS(reference->fields[reference->n_fields - 1], A_STAR);
+    }
+    for (const Scope *level = scope; level != NULL; level = level->outer) {
+        if (scope_own_column(level, name, reference->location) != NULL) {
+            return false;
         }
     }
-    return scope_resolve_column(scope, reference);
+    return find_item(&scope, (QualifiedName){.name = name}, reference->location) != NULL;
+}
+
+WholeRow scope_resolve_whole_row(Scope *scope, const PgQuery__ColumnRef *reference)
+{
+    int location = reference->location;
+    Scope *owner = scope;
+    const ScopeItem *item =
+        reference->n_fields > 1
+            ? qualifying_item(&owner, reference)
+            : find_item(&owner, (QualifiedName){.name = node_string(reference->fields[0])},
+                        location);
+    WholeRow row = {.may_be_missing = item->is_nullable};
+    list_for_each (const ScopeColumn, column, &item->columns) {
+        list_append(scope->analyzer->scratch, &row.fields,
+                    read_column(scope, owner, column, location));
+    }
+    if (item->stored_row != NULL) {
+        row.witness = analyzer_column(scope->analyzer, item->stored_row, COLUMN_TABLE_OID);
+    }
+    return row;
 }
 
 void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,

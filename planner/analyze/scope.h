@@ -5,6 +5,9 @@
 #include "planner/analyze/query.h"
 #include "planner/parse/nodes.h"
 
+typedef struct ViewExpansion ViewExpansion;
+typedef struct WriteTarget WriteTarget;
+
 /* Shared by all the queries in a statement. */
 typedef struct Analyzer {
     Backend *backend;
@@ -15,6 +18,9 @@ typedef struct Analyzer {
     int parameter_capacity;
     bool allows_more_parameters;
     List subquery_scopes; /* Scope, by the number in a SUBQUERY expression. */
+    List with_queries;    /* WithQuery: those of every level. */
+    int effect_count;     /* Of the writes, locking clauses and volatile calls so far. */
+    ViewExpansion *view;  /* The innermost view whose text is being analyzed, if any. */
 } Analyzer;
 
 /* Where an expression stands, which settles what it may hold. In PostgreSQL: ParseExprKind. */
@@ -22,7 +28,6 @@ typedef struct Clause {
     const char *name; /* As in "aggregate functions are not allowed in WHERE". */
     bool allows_aggregates;
     bool allows_set_function;
-    bool is_returning;
     const char *refuses_subqueries; /* As in "cannot use subquery in check constraint". */
     const char *refuses_columns;
 } Clause;
@@ -34,16 +39,23 @@ typedef struct ScopeColumn {
     const Source *source;
     int number;
     Source *table; /* Where reading it needs a privilege, if anywhere. */
+
+    /* A column of a view that is written to repeats one below it, or else is computed. */
+    const struct ScopeColumn *below;
+    const Expression *value;
 } ScopeColumn;
 
 /* A FROM item or a join. In PostgreSQL: ParseNamespaceItem. */
 typedef struct ScopeItem {
     const char *name;                       /* NULL for a join without an alias. */
     Source *source;                         /* NULL for a join. */
+    Source *relation;                       /* The table or view that it names, if any. */
+    const Source *stored_row;               /* Where a table's system columns are, if anywhere. */
     List columns;                           /* ScopeColumn */
     const struct SyntheticCatalog *catalog; /* What may give it computed columns too. */
     bool has_alias;
     bool is_joined;     /* A bare column name goes to the join instead. */
+    bool is_nullable;   /* It may have no row, as on one side of an outer join. */
     bool is_off_limits; /* In sight of LATERAL, but not to be read. */
 } ScopeItem;
 
@@ -53,7 +65,9 @@ typedef struct Scope {
     struct Scope *outer;
     Query *query;
     const PgQuery__SelectStmt *select; /* NULL in other statements. */
+    WriteTarget *target;               /* NULL in a query. */
     Clause clause;
+    List with_queries; /* WithQuery: those defined here so far. */
 
     List items;     /* ScopeItem: those in reach now. */
     List all_items; /* ScopeItem: every one so far. */
@@ -73,6 +87,9 @@ Analyzer *analyzer_create(Backend *backend, Arena *arena);
 Source *analyzer_add_source(Analyzer *analyzer, SourceKind kind, const char *alias);
 Source *analyzer_source(const Analyzer *analyzer, int slot);
 
+/* Adds a closed query to the statement's subqueries, and returns its place there. */
+int analyzer_number_subquery(const Scope *inner);
+
 /* Reads a column of a source, with no check of privileges. */
 Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number);
 
@@ -86,14 +103,28 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias);
 /* The column of that name among this level's items, or NULL. */
 const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int location);
 
+/* The same in one item. */
+const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, const char *name,
+                                     int location);
+
+/* The lowest of the columns that this one repeats, or else itself. */
+const ScopeColumn *scope_column_origin(const ScopeColumn *column);
+
 /* Reads a column of this level, and notes the privilege that it needs. */
 const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int location);
 
 /* Resolves `column`, `table.column` or `schema.table.column`, here or further out. */
 const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference);
 
-/* The same, but `table.*` gives a value that is NULL exactly when the table has no row. */
-const Expression *scope_resolve_row_witness(Scope *scope, const PgQuery__ColumnRef *reference);
+typedef struct WholeRow {
+    List fields; /* Expression */
+    bool may_be_missing;
+    const Expression *witness; /* NULL exactly when the row is missing. Only a table has one. */
+} WholeRow;
+
+/* Whether the node is `table.*`, or a name that means a FROM item rather than a column. */
+bool scope_names_whole_row(Scope *scope, const PgQuery__Node *node);
+WholeRow scope_resolve_whole_row(Scope *scope, const PgQuery__ColumnRef *reference);
 
 /* Appends an expression and a name for each column of `*` or `table.*`. */
 void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,

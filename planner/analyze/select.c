@@ -9,7 +9,7 @@ void analyze_check_column_count(Scope *scope, int count)
     }
 }
 
-static bool is_star(const PgQuery__Node *node)
+bool analyze_is_star(const PgQuery__Node *node)
 {
     return NODE_IS(node, COLUMN_REF) &&
            NODE_IS(node->column_ref->fields[node->column_ref->n_fields - 1], A_STAR);
@@ -21,7 +21,7 @@ void analyze_target_list(Scope *scope, PgQuery__Node *const *targets, size_t cou
     Analyzer *analyzer = scope->analyzer;
     for (size_t i = 0; i < count; i++) {
         const PgQuery__ResTarget *target = targets[i]->res_target;
-        if (is_star(target->val)) {
+        if (analyze_is_star(target->val)) {
             scope_expand_star(scope, target->val->column_ref, values, names);
         } else {
             list_append(analyzer->arena, values, analyze_expression(scope, target->val));
@@ -69,11 +69,18 @@ void analyze_select_all(Scope *scope, Source *source)
     }
 }
 
-static void analyze_plain_select(Scope *scope, const PgQuery__SelectStmt *select)
+void analyze_fence_query(Analyzer *analyzer, Query *query)
 {
-    Query *query = scope->query;
-    analyze_from(scope, select->from_clause, select->n_from_clause);
+    if (query->offset == NULL) {
+        query->offset =
+            expression_constant(analyzer->arena, type_plain(TYPE_INT8), value_from_integer(0));
+    }
+}
 
+void analyze_select_clauses(Scope *scope)
+{
+    const PgQuery__SelectStmt *select = scope->select;
+    Query *query = scope->query;
     scope->clause = (Clause){.allows_aggregates = true, .allows_set_function = true};
     analyze_target_list(scope, select->target_list, select->n_target_list, &query->outputs,
                         &scope->output_names);
@@ -95,12 +102,14 @@ Scope *analyze_open_query(Analyzer *analyzer, Scope *outer, const PgQuery__Selec
 {
     Scope *scope = analyze_empty_query(analyzer, outer);
     scope->select = select;
+    analyze_with(scope, select->with_clause, outer == NULL && analyzer->view == NULL);
     if (select->op != PG_QUERY__SET_OPERATION__SETOP_NONE) {
         analyze_union(scope, select);
     } else if (select->n_values_lists > 0) {
         analyze_values(scope, select);
     } else {
-        analyze_plain_select(scope, select);
+        analyze_from(scope, select->from_clause, select->n_from_clause);
+        analyze_select_clauses(scope);
     }
     analyze_limit(scope);
     analyze_row_locks(scope);

@@ -88,8 +88,9 @@ static bool is_union(const PgQuery__SelectStmt *select)
 static bool can_flatten(const PgQuery__SelectStmt *outer, const PgQuery__SelectStmt *inner)
 {
     return is_union(outer) && is_union(inner) && (inner->all || !outer->all) &&
-           inner->n_sort_clause == 0 && inner->n_locking_clause == 0 &&
-           inner->limit_count == NULL && inner->limit_offset == NULL;
+           inner->with_clause == NULL && inner->n_sort_clause == 0 &&
+           inner->n_locking_clause == 0 && inner->limit_count == NULL &&
+           inner->limit_offset == NULL;
 }
 
 static void collect_branches(Scope *scope, const PgQuery__SelectStmt *operation, List *branches)

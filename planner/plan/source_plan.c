@@ -60,6 +60,8 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
     case SOURCE_UNION_ALL:
         node = plan_union_all(planner, source, conditions);
         break;
+    case SOURCE_WITH_QUERY:
+        error_unsupported(planner->backend, "a WITH query that is not inlined");
     case SOURCE_COMPUTED:
         error_panic("a computed slot is in a FROM list");
     }

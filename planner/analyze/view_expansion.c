@@ -1,0 +1,293 @@
+/*
+ * view_expansion.c: in PostgreSQL, ApplyRetrieveRule.
+ *
+ * A view is stored as the text of its query, and analyzed again by each statement that names it.
+ * The text must go on meaning the same after a rename, a new column or a change of search_path, so
+ * it comes with bindings. Each pins what stands at one place in the text: a relation, with the
+ * names that its columns had, or a literal whose reading depends on the moment.
+ *
+ * Stored bindings are a run of zero-ended strings. Each binding has its place, its meaning (an OID
+ * in digits, or a literal's text), a count of names (-1 for a literal), and those names.
+ */
+#include "planner/analyze/view_expansion.h"
+
+#include "engine/base/text_buffer.h"
+#include "engine/catalog/system_tables.h"
+#include "planner/analyze/clauses.h"
+#include "planner/analyze/names.h"
+#include "planner/analyze/view_definition.h"
+
+#include <stdlib.h>
+
+typedef struct Binding {
+    int location;
+    const char *meaning;
+    bool is_literal;
+    List column_names;    /* Empty strings stand for dropped columns. */
+    const Source *source; /* Only while the view is being defined. */
+} Binding;
+
+struct ViewExpansion {
+    const Relation *view; /* NULL while it is being defined, and its bindings collected. */
+    List bindings;        /* Binding */
+    List literals;        /* Expression: those that have been read, while it is being defined. */
+    int depth;
+    ViewExpansion *outer;
+};
+
+static const char *take_string(const char **next)
+{
+    const char *string = *next;
+    *next += strlen(string) + 1;
+    return string;
+}
+
+static int take_number(const char **next)
+{
+    return (int)strtol(take_string(next), NULL, 10);
+}
+
+static List read_bindings(Arena *arena, Value stored)
+{
+    List bindings = {0};
+    for (const char *next = stored.bytes; !stored.is_null && next < stored.bytes + stored.length;) {
+        Binding *binding = ARENA_NEW(arena, Binding);
+        binding->location = take_number(&next);
+        binding->meaning = take_string(&next);
+        int count = take_number(&next);
+        binding->is_literal = count < 0;
+        for (int i = 0; i < count; i++) {
+            list_append(arena, &binding->column_names, take_string(&next));
+        }
+        list_append(arena, &bindings, binding);
+    }
+    return bindings;
+}
+
+static Value write_bindings(Arena *arena, const List *bindings, int offset)
+{
+    TextBuffer stored = text_buffer(arena);
+    list_for_each (const Binding, binding, bindings) {
+        text_buffer_format(&stored, "%d%c%s%c%d%c", binding->location - offset, 0, binding->meaning,
+                           0, binding->is_literal ? -1 : binding->column_names.count, 0);
+        list_for_each (const char, name, &binding->column_names) {
+            text_buffer_format(&stored, "%s%c", name, 0);
+        }
+    }
+    return value_from_bytes(stored.data, stored.length);
+}
+
+static Oid relation_of(const Binding *binding)
+{
+    return (Oid)strtoul(binding->meaning, NULL, 10);
+}
+
+static bool is_being_defined(const Analyzer *analyzer)
+{
+    return analyzer->view != NULL && analyzer->view->view == NULL;
+}
+
+/* The newest, since a WITH query that is analyzed twice is bound twice. */
+static Binding *find_binding(const Analyzer *analyzer, int location)
+{
+    for (int i = analyzer->view == NULL ? 0 : analyzer->view->bindings.count; i > 0; i--) {
+        Binding *binding = analyzer->view->bindings.items[i - 1];
+        if (binding->location == location) {
+            return binding;
+        }
+    }
+    return NULL;
+}
+
+static Binding *add_binding(Analyzer *analyzer, int location, const char *meaning)
+{
+    Binding *binding = ARENA_NEW(analyzer->scratch, Binding);
+    binding->location = location;
+    binding->meaning = meaning;
+    list_append(analyzer->scratch, &analyzer->view->bindings, binding);
+    return binding;
+}
+
+static void push_expansion(Analyzer *analyzer, const Relation *view)
+{
+    ViewExpansion *expansion = ARENA_NEW(analyzer->scratch, ViewExpansion);
+    expansion->view = view;
+    expansion->outer = analyzer->view;
+    expansion->depth = analyzer->view == NULL ? 1 : analyzer->view->depth + 1;
+    if (expansion->depth > VIEW_MAX_DEPTH) {
+        error_raise(analyzer->backend, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                    "views can be nested at most %d deep", VIEW_MAX_DEPTH);
+    }
+    analyzer->view = expansion;
+}
+
+const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relation *view)
+{
+    for (const ViewExpansion *outer = analyzer->view; outer != NULL; outer = outer->outer) {
+        if (outer->view != NULL && outer->view->oid == view->oid) {
+            error_raise(analyzer->backend, SQLSTATE_INVALID_OBJECT_DEFINITION,
+                        "infinite recursion detected in rules for relation \"%s\"", view->name);
+        }
+    }
+    push_expansion(analyzer, view);
+    analyzer->view->bindings = read_bindings(analyzer->scratch, view->view->bindings);
+    analyzer->builder.read_literals = NULL;
+    List statements = parse_sql(analyzer->backend, analyzer->scratch, view->view->query);
+    const ParsedStatement *parsed = statements.items[0];
+    return parsed->tree->select_stmt;
+}
+
+void view_expansion_end(Analyzer *analyzer)
+{
+    analyzer->view = analyzer->view->outer;
+    if (is_being_defined(analyzer)) {
+        analyzer->builder.read_literals = &analyzer->view->literals;
+    }
+}
+
+const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar *name,
+                                    LockMode mode)
+{
+    Backend *backend = analyzer->backend;
+    const Binding *binding = find_binding(analyzer, name->location);
+    const Relation *relation =
+        binding != NULL ? relation_open(backend, analyzer->arena, relation_of(binding), mode)
+                        : analyze_open_relation(backend, analyzer->arena, name, mode);
+    if (is_being_defined(analyzer)) {
+        add_binding(analyzer, name->location, arena_format(analyzer->scratch, "%u", relation->oid));
+    }
+    return relation;
+}
+
+void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Source *source)
+{
+    Binding *binding = find_binding(analyzer, name->location);
+    if (binding == NULL) {
+        return;
+    }
+    if (is_being_defined(analyzer)) {
+        binding->source = source;
+        for (int i = 0; i < source->column_count; i++) {
+            const char *column = source->columns[i].name;
+            list_append(analyzer->scratch, &binding->column_names, column == NULL ? "" : column);
+        }
+        return;
+    }
+
+    const Relation *view = analyzer->view->view;
+    source->required.role = view->view->is_security_invoker ? INVALID_OID : view->owner;
+    NamedType *columns =
+        arena_copy(analyzer->arena, source->columns, source->column_count * sizeof(NamedType));
+    for (int i = 0; i < source->column_count; i++) {
+        const char *then = i < binding->column_names.count ? binding->column_names.items[i] : "";
+        columns[i].name = *then == '\0' ? NULL : then; /* The view's entry is pinned. */
+    }
+    source->columns = columns;
+}
+
+const char *view_expansion_literal(const Analyzer *analyzer, const PgQuery__AConst *literal)
+{
+    const Binding *binding = find_binding(analyzer, literal->location);
+    return binding != NULL && binding->is_literal ? binding->meaning : literal->sval->sval;
+}
+
+const char *view_obstacle_in_text(const PgQuery__SelectStmt *select)
+{
+    if (select->n_distinct_clause > 0) {
+        return "containing DISTINCT";
+    }
+    if (select->n_group_clause > 0 || select->having_clause != NULL) {
+        return "containing GROUP BY or HAVING";
+    }
+    if (select->op != PG_QUERY__SET_OPERATION__SETOP_NONE) {
+        return "containing UNION, INTERSECT, or EXCEPT";
+    }
+    if (select->with_clause != NULL) {
+        return "containing WITH";
+    }
+    if (select->limit_count != NULL || select->limit_offset != NULL) {
+        return "containing LIMIT or OFFSET";
+    }
+    if (select->n_from_clause != 1 || !NODE_IS(select->from_clause[0], RANGE_VAR)) {
+        return "that do not select from a single table or view";
+    }
+    return NULL;
+}
+
+const char *view_obstacle_in_outputs(const Scope *scope)
+{
+    if (scope->query->is_grouped) {
+        return "that return aggregate functions";
+    }
+    return scope->set_function != NULL ? "that return set-returning functions" : NULL;
+}
+
+static ViewDependency *depend_on(Arena *arena, List *dependencies, Oid relation)
+{
+    list_for_each (ViewDependency, dependency, dependencies) {
+        if (dependency->relation == relation) {
+            return dependency;
+        }
+    }
+    ViewDependency *dependency = ARENA_NEW(arena, ViewDependency);
+    dependency->relation = relation;
+    list_append(arena, dependencies, dependency);
+    return dependency;
+}
+
+static void bind_literal(Analyzer *analyzer, const Expression *literal, List *dependencies)
+{
+    Arena *arena = analyzer->scratch;
+    const char *meaning = NULL;
+    if (literal->type.id == TYPE_REGCLASS) {
+        Oid relation = (Oid)literal->constant.integer;
+        depend_on(arena, dependencies, relation);
+        meaning = arena_format(arena, "%u", relation);
+    } else if (type_category(literal->type.id) == CATEGORY_DATETIME) {
+        meaning = type_to_string(analyzer->backend, arena, literal->type.id, literal->constant);
+    } else {
+        return;
+    }
+    add_binding(analyzer, literal->location, meaning)->is_literal = true;
+}
+
+ViewDefinition view_definition_analyze(Backend *backend, const PgQuery__SelectStmt *select,
+                                       int offset)
+{
+    Arena *arena = backend->arena;
+    Analyzer *analyzer = analyzer_create(backend, arena);
+    push_expansion(analyzer, NULL);
+    analyzer->builder.read_literals = &analyzer->view->literals;
+    const Scope *scope = analyze_query(analyzer, NULL, select);
+
+    const char *obstacle = view_obstacle_in_text(select);
+    ViewDefinition definition = {
+        .columns = analyzer_source(analyzer, scope->query->output_slot)->columns,
+        .column_count = scope->query->visible_output_count,
+        .obstacle = obstacle != NULL ? obstacle : view_obstacle_in_outputs(scope),
+    };
+    list_for_each (const Binding, binding, &analyzer->view->bindings) {
+        ViewDependency *dependency =
+            depend_on(arena, &definition.dependencies, relation_of(binding));
+        if (binding->source != NULL) {
+            bitset_add_all(arena, &dependency->columns, &binding->source->columns_read);
+        }
+    }
+    list_for_each (const Expression, literal, &analyzer->view->literals) {
+        bind_literal(analyzer, literal, &definition.dependencies);
+    }
+    definition.bindings = write_bindings(arena, &analyzer->view->bindings, offset);
+    return definition;
+}
+
+OidList view_definition_relations(Backend *backend, const Relation *view)
+{
+    OidList relations = {0};
+    List bindings = read_bindings(backend->arena, view->view->bindings);
+    list_for_each (const Binding, binding, &bindings) {
+        if (!binding->is_literal) {
+            oid_list_append(backend->arena, &relations, relation_of(binding));
+        }
+    }
+    return relations;
+}
