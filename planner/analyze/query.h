@@ -59,9 +59,13 @@ typedef struct Source {
 typedef enum JoinKind {
     JOIN_INNER,
     JOIN_LEFT,
+    JOIN_SEMI, /* Each left row that has a match, once. Only the planner makes these. */
 } JoinKind;
 
-/* A source, or else a join. A comma is an inner join without a condition. */
+/*
+ * A source, or else a join. A comma is an inner join without a condition. The planner also makes
+ * inner joins with no right side, to keep the WHERE of a subquery that it has pulled up.
+ */
 typedef struct FromItem {
     const Source *source;
     JoinKind join;
@@ -104,6 +108,7 @@ struct Query {
     List order_by;           /* SortKey on columns of output_slot. */
     const Expression *limit; /* Both are bigint, or NULL. */
     const Expression *offset;
+    bool is_fenced; /* Not to be merged into an enclosing query: it has its own FOR UPDATE. */
 
     const char *with_name;  /* Of a WITH query whose rows are kept. */
     const Statement *write; /* If that writes, it has only this and an output slot for RETURNING. */

@@ -186,6 +186,7 @@ void analyze_row_locks(Scope *scope)
         const PgQuery__LockingClause *clause = scope->select->locking_clause[i]->locking_clause;
         const char *keywords = STRENGTHS[clause->strength].keywords;
         refuse_obstacle(scope, keywords, obstacle(scope));
+        scope->query->is_fenced = true;
         scope->analyzer->effect_count++;
         for (size_t name = 0; name < clause->n_locked_rels; name++) {
             check_locked_name(scope, clause->locked_rels[name]->range_var, keywords);

@@ -168,6 +168,8 @@ static const struct {
     {"on_y", condition_on_y},
 };
 
+static const Rule *const subjects[] = {shape_grammar};
+
 /* A rule's text holds its alternatives, with " | " between them. */
 static const char *random_alternative(Generator *generator, const char *text)
 {
@@ -193,6 +195,13 @@ static const char *expand_symbol(Generator *generator, const char *symbol)
     for (int i = 0; i < grammar_size; i++) {
         if (strcmp(grammar[i].symbol, symbol) == 0) {
             return expand(generator, random_alternative(generator, grammar[i].text));
+        }
+    }
+    for (int i = 0; i < ARRAY_LENGTH(subjects); i++) {
+        for (const Rule *rule = subjects[i]; rule->symbol != NULL; rule++) {
+            if (strcmp(rule->symbol, symbol) == 0) {
+                return expand(generator, random_alternative(generator, rule->text));
+            }
         }
     }
     error_panic("the grammar has no symbol \"%s\"", symbol);

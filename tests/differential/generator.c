@@ -98,6 +98,10 @@ static bool are_plans_comparable(const Generator *generator)
 /* Notes in `kind` what may be checked besides the rows. */
 static const char *random_statement(Generator *generator, Prepared *kind)
 {
+    if (chance(generator, 30)) {
+        kind->is_ordered = chance(generator, 50);
+        return expand(generator, kind->is_ordered ? "{ordered_shape}" : "{joined_shape}");
+    }
     int choice = pick(generator, 100);
     kind->is_explainable = choice < 20 && are_plans_comparable(generator);
     kind->is_ordered = choice >= 20 && choice < 27;
@@ -297,6 +301,9 @@ List generate_script(Arena *arena, uint64_t seed)
         }
         if (chance(&generator, 10)) {
             emit_expanded(&generator, "{fill_pages}");
+        }
+        if (chance(&generator, 60)) {
+            emit_expanded(&generator, "{shape_indexes}");
         }
     }
     prepare(&generator);

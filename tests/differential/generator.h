@@ -94,5 +94,8 @@ typedef struct Rule {
 extern const Rule grammar[];
 extern const int grammar_size;
 
+/* Further subjects, each in a file of its own. These end with an empty rule. */
+extern const Rule shape_grammar[];
+
 /* expand.c: replaces each {symbol} in the text. */
 const char *expand(Generator *generator, const char *text);
