@@ -93,21 +93,6 @@ void search_key_from_values(SearchKey *key, const KeyLayout *layout, const Value
     }
 }
 
-static Value version_column(const Heap *heap, const Version *version, const KeyColumn *column)
-{
-    return row_unpack_column(heap->layout, version->data, version->column_count, column->column);
-}
-
-void search_key_from_version(SearchKey *key, const KeyLayout *layout, const Heap *heap,
-                             const Version *version, RowId row)
-{
-    search_key_start(key, layout, TIE_BY_ROW, row);
-    for (int i = 0; i < layout->column_count; i++) {
-        const KeyColumn *column = &layout->columns[i];
-        search_key_add(key, version_column(heap, version, column), column->comparator);
-    }
-}
-
 bool search_key_has_null(const SearchKey *key)
 {
     for (int i = 0; i < key->count; i++) {
@@ -223,14 +208,18 @@ int item_order(const KeyLayout *layout, const Item *left, const Item *right)
     return order != 0 ? order : compare_rows(left->row, right->row);
 }
 
-bool item_matches_version(const Item *item, const KeyLayout *layout, const Heap *heap,
-                          const Version *version)
+bool item_matches_version(Backend *backend, const Item *item, const KeyLayout *layout,
+                          const Heap *heap, const Version *version)
 {
+    if (UNLIKELY(layout->is_computed)) {
+        return index_row_matches_item(backend, heap, layout, version, item);
+    }
     const char *input = item->key;
     for (int i = 0; i < layout->column_count; i++) {
         const KeyColumn *column = &layout->columns[i];
         Value indexed = read_column(item, column, &input);
-        Value stored = version_column(heap, version, column);
+        Value stored =
+            row_unpack_column(heap->layout, version->data, version->column_count, column->column);
         if (compare_values(indexed, stored, column->comparator) != 0) {
             return false;
         }

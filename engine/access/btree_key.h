@@ -59,8 +59,6 @@ void search_key_add(SearchKey *key, Value value, Comparator comparator);
 void search_key_from_item(SearchKey *key, const KeyLayout *layout, const Item *item);
 void search_key_from_values(SearchKey *key, const KeyLayout *layout, const Value *row_values,
                             RowId row);
-void search_key_from_version(SearchKey *key, const KeyLayout *layout, const Heap *heap,
-                             const Version *version, RowId row);
 
 bool search_key_has_null(const SearchKey *key);
 
@@ -76,6 +74,12 @@ int item_compare(const Item *item, const SearchKey *key);
 int item_order_by_key(const KeyLayout *layout, const Item *left, const Item *right);
 int item_order(const KeyLayout *layout, const Item *left, const Item *right);
 
-/* Whether the version has the item's key. */
-bool item_matches_version(const Item *item, const KeyLayout *layout, const Heap *heap,
-                          const Version *version);
+/* Whether the version belongs in the index, and has the item's key. */
+bool item_matches_version(Backend *backend, const Item *item, const KeyLayout *layout,
+                          const Heap *heap, const Version *version);
+
+/* index_row.c: index_row_from_values for a stored version, and the above for a computed key. */
+const Value *index_row_from_version(Backend *backend, Arena *arena, const Heap *heap,
+                                    const KeyLayout *layout, const Version *version);
+bool index_row_matches_item(Backend *backend, const Heap *heap, const KeyLayout *layout,
+                            const Version *version, const Item *item);

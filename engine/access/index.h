@@ -2,22 +2,26 @@
 #pragma once
 
 #include "engine/access/heap.h"
+#include "engine/expression/expression.h"
 
 enum {
     INDEX_MAX_COLUMNS = 32
 };
 
 typedef struct KeyColumn {
-    int column; /* In the heap's row. */
+    int column; /* In the heap's row, or for an expression, after its end: see index_row.c. */
     TypeId type;
     int width;
     Comparator comparator;
+    const Expression *expression; /* NULL for a column. It reads the row in slot 0. */
 } KeyColumn;
 
 /* Indexes of one shape share one layout. */
 typedef struct KeyLayout {
     bool is_unique;
+    bool is_computed; /* It has an expression or a predicate. */
     int column_count;
+    const Expression *predicate; /* Unless it is NULL, only rows that satisfy it have an entry. */
     KeyColumn columns[];
 } KeyLayout;
 
@@ -30,6 +34,11 @@ typedef enum UniqueCheck {
     UNIQUE_CHECK_WAIT,    /* Wait for a transaction that is adding or removing an equal key. */
     UNIQUE_CHECK_NO_WAIT, /* Count that as a duplicate. For ON CONFLICT, which then tries again. */
 } UniqueCheck;
+
+/* A row that has all the key's columns, in `arena` if some are computed. NULL if it has no entry.
+ */
+const Value *index_row_from_values(Backend *backend, Arena *arena, const Heap *heap,
+                                   const KeyLayout *layout, const Value *values);
 
 /* Adds the entry for a heap row. Returns false, having added none, if that breaks uniqueness. */
 bool index_insert(Backend *backend, const Heap *heap, const Btree *tree, const Value *row_values,

@@ -11,6 +11,7 @@ enum {
 typedef struct Build {
     Backend *backend;
     Arena *arena; /* Owns the items and their keys. */
+    Arena *row_arena;
     const Heap *heap;
     const Btree *tree;
     Item *items; /* From malloc: growing it in an arena would hold twice the memory. */
@@ -26,6 +27,12 @@ static void free_items(void *resource)
 
 static void add_item(Build *build, const Version *version, RowId row, bool is_live)
 {
+    arena_reset(build->row_arena);
+    const Value *values = index_row_from_version(build->backend, build->row_arena, build->heap,
+                                                 build->tree->key, version);
+    if (values == NULL) {
+        return;
+    }
     if (build->count == build->capacity) {
         size_t capacity = build->capacity * 2 + 64;
         Item *items = realloc(build->items, capacity * sizeof(Item));
@@ -38,7 +45,7 @@ static void add_item(Build *build, const Version *version, RowId row, bool is_li
 
     SearchKey key;
     ItemBuffer buffer;
-    search_key_from_version(&key, build->tree->key, build->heap, version, row);
+    search_key_from_values(&key, build->tree->key, values, row);
     item_from_search_key(build->backend, &key, &buffer);
     Item item = buffer.item;
     item.key = item.key_size == 0 ? NULL : arena_copy(build->arena, item.key, item.key_size);
@@ -55,11 +62,13 @@ static void collect_row(Build *build, const HeapPage *page, RowId row)
         return;
     }
 
+    size_t first = build->count;
     add_item(build, version, row,
              version_writer_status(backend, version->deleter) == TRANSACTION_ABORTED);
     while ((version = heap_page_older_alive(backend, page, version)) != NULL) {
-        const Item *previous = &build->items[build->count - 1];
-        if (!item_matches_version(previous, build->tree->key, build->heap, version)) {
+        const Item *previous = build->count > first ? &build->items[build->count - 1] : NULL;
+        if (previous == NULL ||
+            !item_matches_version(backend, previous, build->tree->key, build->heap, version)) {
             add_item(build, version, row, false);
         }
     }
@@ -189,6 +198,7 @@ const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const
     Arena *work = arena_create_child(arena);
     Build *build = ARENA_NEW(work, Build);
     *build = (Build){.backend = backend, .arena = work, .heap = heap, .tree = tree};
+    build->row_arena = arena_create_nested(work);
     arena_on_reset(work, free_items, build);
     collect_items(build);
     sort_items(build);

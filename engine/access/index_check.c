@@ -6,6 +6,7 @@
 typedef struct Check {
     Backend *backend;
     Arena *arena;
+    Arena *row_arena;
     const Heap *heap;
     const Btree *tree;
     const Snapshot *snapshot;
@@ -71,14 +72,22 @@ static const char *check_structure(const Check *check)
     return fault;
 }
 
-static size_t count_heap_rows(const Check *check)
+static const Value *index_row(const Check *check, const Value *values)
+{
+    arena_reset(check->row_arena);
+    return index_row_from_values(check->backend, check->row_arena, check->heap, check->tree->key,
+                                 values);
+}
+
+/* Those that should have an entry. `values` has room for one. */
+static size_t count_heap_rows(const Check *check, Value *values)
 {
     HeapScan *scan = heap_scan_create(check->backend, check->arena, check->snapshot);
     heap_scan_start(scan, check->heap);
     size_t count = 0;
     RowId row;
-    while (heap_scan_next(scan, NULL, 0, &row)) {
-        count++;
+    while (heap_scan_next(scan, values, check->heap->layout->column_count, &row)) {
+        count += index_row(check, values) != NULL;
     }
     return count;
 }
@@ -98,7 +107,7 @@ static const char *check_rows(const Check *check)
     RowId row;
     for (; index_scan_next(scan, values, column_count, &row); count++) {
         SearchKey key;
-        search_key_from_values(&key, layout, values, row);
+        search_key_from_values(&key, layout, index_row(check, values), row);
         if (layout->is_unique && count > 0 && !search_key_has_null(&key) &&
             item_compare_columns(&previous.item, &key) == 0) {
             return "two rows share a key of a unique index";
@@ -106,7 +115,7 @@ static const char *check_rows(const Check *check)
         item_from_search_key(check->backend, &key, &previous);
     }
 
-    size_t expected = count_heap_rows(check);
+    size_t expected = count_heap_rows(check, values);
     if (count != expected) {
         return arena_format(check->arena, "the index finds %zu rows, but the table has %zu", count,
                             expected);
@@ -117,8 +126,12 @@ static const char *check_rows(const Check *check)
 const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree,
                         const Snapshot *snapshot)
 {
-    Check check = {
-        .backend = backend, .arena = arena, .heap = heap, .tree = tree, .snapshot = snapshot};
+    Check check = {.backend = backend,
+                   .arena = arena,
+                   .row_arena = arena_create_nested(arena),
+                   .heap = heap,
+                   .tree = tree,
+                   .snapshot = snapshot};
     const char *fault = check_structure(&check);
     return fault != NULL ? fault : check_rows(&check);
 }

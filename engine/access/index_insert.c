@@ -47,7 +47,8 @@ static bool judge_item(const Cursor *cursor, RivalSearch *search, const Item *it
     const HeapPage *page =
         heap_page_latch(backend, search->heap, row_id_block(item->row), LATCH_SHARED);
     const Version *version = heap_page_newest_alive(backend, page, item->row);
-    if (version != NULL && item_matches_version(item, cursor->tree->key, search->heap, version)) {
+    if (version != NULL &&
+        item_matches_version(backend, item, cursor->tree->key, search->heap, version)) {
         judge_version(backend, search, version, item->row);
     }
     heap_page_release(backend, page);
@@ -133,8 +134,8 @@ static bool add_to_leaf(const Cursor *cursor, const Heap *heap, const SearchKey 
     return true;
 }
 
-bool index_insert(Backend *backend, const Heap *heap, const Btree *tree, const Value *row_values,
-                  RowId row, UniqueCheck check)
+static bool insert_item(Backend *backend, const Heap *heap, const Btree *tree,
+                        const Value *row_values, RowId row, UniqueCheck check)
 {
     SearchKey key;
     SearchKey first;
@@ -178,8 +179,21 @@ bool index_insert(Backend *backend, const Heap *heap, const Btree *tree, const V
     }
 }
 
-bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
-                         const Value *row_values, RowId *conflict)
+bool index_insert(Backend *backend, const Heap *heap, const Btree *tree, const Value *row_values,
+                  RowId row, UniqueCheck check)
+{
+    if (!tree->key->is_computed) {
+        return insert_item(backend, heap, tree, row_values, row, check);
+    }
+    Arena *scratch = arena_create_child(backend->arena);
+    const Value *values = index_row_from_values(backend, scratch, heap, tree->key, row_values);
+    bool is_unique = values == NULL || insert_item(backend, heap, tree, values, row, check);
+    arena_destroy(scratch);
+    return is_unique;
+}
+
+static bool find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
+                          const Value *row_values, RowId *conflict)
 {
     SearchKey first;
     search_key_from_values(&first, tree->key, row_values, 0);
@@ -200,4 +214,17 @@ bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
     }
     *conflict = search.duplicate;
     return search.has_duplicate;
+}
+
+bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
+                         const Value *row_values, RowId *conflict)
+{
+    if (!tree->key->is_computed) {
+        return find_conflict(backend, heap, tree, row_values, conflict);
+    }
+    Arena *scratch = arena_create_child(backend->arena);
+    const Value *values = index_row_from_values(backend, scratch, heap, tree->key, row_values);
+    bool has_conflict = values != NULL && find_conflict(backend, heap, tree, values, conflict);
+    arena_destroy(scratch);
+    return has_conflict;
 }

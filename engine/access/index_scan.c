@@ -217,7 +217,7 @@ static const Version *fetch(IndexScan *scan, const Item *item)
 
     const Version *copy = memcpy(reserve(scan, &scan->row, version->size), version, version->size);
     heap_page_release(backend, page);
-    return item_matches_version(item, scan->tree->key, scan->heap, copy) ? copy : NULL;
+    return item_matches_version(backend, item, scan->tree->key, scan->heap, copy) ? copy : NULL;
 }
 
 bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *row)

@@ -63,7 +63,8 @@ static Btree describe_tree(Arena *arena, const SharedCatalog *catalog, SystemInd
     const RowLayout *row = catalog->heaps[definition->table].layout;
     return (Btree){
         .file = FIRST_INDEX_FILE + index,
-        .key = shapes_new_key(arena, row, columns.numbers, columns.count, definition->is_unique),
+        .key =
+            shapes_new_key(arena, row, columns.numbers, columns.count, NULL, definition->is_unique),
     };
 }
 

@@ -19,9 +19,16 @@ enum {
 typedef struct PartitionKey {
     PartitionMethod method;
     int column_count;
-    const int *columns; /* In the partitioned table's own row. */
+    const int *columns; /* In the partitioned table's own row, or -1 for an expression. */
     const Type *types;
+    const struct Expression *const *expressions; /* By place. NULL if the key has none. */
 } PartitionKey;
+
+/* The expression at that place in the key, which reads the row in slot 0. NULL for a column. */
+static inline const struct Expression *partition_key_expression(const PartitionKey *key, int place)
+{
+    return key->expressions == NULL ? NULL : key->expressions[place];
+}
 
 typedef enum RangeEdgeKind {
     RANGE_EDGE_MINVALUE = -1,

@@ -3,6 +3,7 @@
 
 #include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/caches.h"
+#include "engine/catalog/computed_keys.h"
 #include "engine/catalog/oid_hash.h"
 #include "engine/catalog/relation_build.h"
 
@@ -279,11 +280,37 @@ const int *relation_column_map(Arena *arena, const Relation *from, const Relatio
     return from->shape == to->shape ? NULL : map_by_name(arena, from, to);
 }
 
+static Oid route_key(Backend *backend, const Relation *parent, const Value *key_values)
+{
+    const PartitionBounds *bounds = bounds_cache_get(backend, parent);
+    int position = partition_bounds_route(bounds, key_values);
+    return position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
+}
+
+OUT_OF_LINE static Oid route_by_expressions(Backend *backend, const Relation *ancestor,
+                                            const Relation *partition, const Value *row)
+{
+    Arena *scratch = arena_create_child(backend->arena);
+    Value *own_row = ARENA_NEW_ARRAY(scratch, Value, ancestor->shape->column_count);
+    for (int i = 0; i < ancestor->shape->column_count; i++) {
+        int column = find_namesake(partition, ancestor, i);
+        own_row[i] = column < 0 ? value_null() : row[column];
+    }
+    Value key_values[PARTITION_MAX_KEY_COLUMNS];
+    computed_keys_evaluate(backend, scratch, ancestor->partition_key, own_row, key_values);
+    Oid child = route_key(backend, ancestor, key_values);
+    arena_destroy(scratch);
+    return child;
+}
+
 /* The OID of the partition to which `ancestor` sends a row of `partition`, or INVALID_OID. */
 static Oid route(Backend *backend, const Relation *ancestor, const Relation *partition,
                  const Value *row)
 {
     const PartitionKey *key = ancestor->partition_key;
+    if (UNLIKELY(key->expressions != NULL)) {
+        return route_by_expressions(backend, ancestor, partition, row);
+    }
     Value key_values[PARTITION_MAX_KEY_COLUMNS];
     for (int i = 0; i < key->column_count; i++) {
         int column = find_namesake(partition, ancestor, key->columns[i]);
@@ -292,9 +319,7 @@ static Oid route(Backend *backend, const Relation *ancestor, const Relation *par
         }
         key_values[i] = row[column];
     }
-    const PartitionBounds *bounds = bounds_cache_get(backend, ancestor);
-    int position = partition_bounds_route(bounds, key_values);
-    return position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
+    return route_key(backend, ancestor, key_values);
 }
 
 /*

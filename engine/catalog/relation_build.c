@@ -2,6 +2,7 @@
 #include "engine/catalog/relation_build.h"
 
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/computed_keys.h"
 #include "engine/catalog/shapes.h"
 #include "engine/expression/tree.h"
 
@@ -87,23 +88,35 @@ static void read_columns(Build *build)
     read_defaults(build, &attributes);
 }
 
+static const KeyLayout *read_index_key(Build *build, const IndexRow *row)
+{
+    Backend *backend = build->backend;
+    Arena *scratch = build->scratch;
+    KeyLayout *key = shapes_new_key(
+        scratch, build->relation->heap.layout, row->columns.numbers, row->columns.count,
+        computed_keys_prepare(backend, scratch, row->columns, row->expressions), row->is_unique);
+    key->predicate = computed_keys_prepare_predicate(backend, scratch, row->predicate);
+    key->is_computed |= key->predicate != NULL;
+
+    Bitset read = computed_keys_columns_of_index(backend, scratch, row);
+    bitset_add_all(scratch, &build->shape.indexed_columns, &read);
+
+    /* Only a key that a foreign key could reference makes a change conflict with FOR KEY SHARE. */
+    if (row->is_unique && !key->is_computed) {
+        bitset_add_all(scratch, &build->shape.unique_key_columns, &read);
+    }
+    return shapes_share_key(backend, scratch, key);
+}
+
 static Index read_index(Build *build, const IndexRow *row)
 {
-    for (int i = 0; i < row->columns.count; i++) {
-        bitset_add(build->scratch, &build->shape.indexed_columns, row->columns.numbers[i]);
-        if (row->is_unique) {
-            bitset_add(build->scratch, &build->shape.unique_key_columns, row->columns.numbers[i]);
-        }
-    }
     const ClassRow *class = find_row(build, CLASS_BY_OID, row->oid);
     assert(class != NULL);
-    const KeyLayout *key = shapes_new_key(build->scratch, build->relation->heap.layout,
-                                          row->columns.numbers, row->columns.count, row->is_unique);
     return (Index){
         .oid = row->oid,
         .is_primary = row->is_primary,
         .is_valid = row->is_valid,
-        .tree = {.file = class->file, .key = shapes_share_key(build->backend, build->scratch, key)},
+        .tree = {.file = class->file, .key = read_index_key(build, row)},
         .name = class->name,
     };
 }
@@ -250,8 +263,11 @@ static void read_partitioning(Build *build, const ClassRow *class)
         return;
     }
     Type *types = ARENA_NEW_ARRAY(details(build), Type, row->columns.count);
+    const Expression **expressions =
+        computed_keys_prepare(build->backend, details(build), row->columns, row->expressions);
     for (int i = 0; i < row->columns.count; i++) {
-        types[i] = build->shape.columns[row->columns.numbers[i]].type;
+        int column = row->columns.numbers[i];
+        types[i] = column == NO_COLUMN ? expressions[i]->type : build->shape.columns[column].type;
     }
     PartitionKey *key = ARENA_NEW(details(build), PartitionKey);
     *key = (PartitionKey){
@@ -259,6 +275,7 @@ static void read_partitioning(Build *build, const ClassRow *class)
         .column_count = row->columns.count,
         .columns = keep_columns(build, row->columns),
         .types = types,
+        .expressions = expressions,
     };
     build->relation->partition_key = key;
 }

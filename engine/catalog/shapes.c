@@ -2,6 +2,7 @@
 #include "engine/catalog/shapes.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/expression/tree.h"
 
 #include <uthash.h>
 
@@ -29,18 +30,21 @@ RowLayout *shapes_new_row(Arena *arena, int column_count)
 }
 
 KeyLayout *shapes_new_key(Arena *arena, const RowLayout *row, const int *columns, int count,
-                          bool is_unique)
+                          const Expression *const *expressions, bool is_unique)
 {
     KeyLayout *key = arena_allocate_zeroed(arena, key_size(count));
     key->is_unique = is_unique;
     key->column_count = count;
+    key->is_computed = expressions != NULL;
     for (int i = 0; i < count; i++) {
-        const ColumnLayout *column = &row->columns[columns[i]];
+        const Expression *expression = expressions == NULL ? NULL : expressions[i];
+        TypeId type = expression == NULL ? row->columns[columns[i]].type : expression->type.id;
         key->columns[i] = (KeyColumn){
-            .column = columns[i],
-            .type = column->type,
-            .width = column->width,
-            .comparator = type_comparator(column->type, column->type),
+            .column = expression == NULL ? columns[i] : row->column_count + i,
+            .type = type,
+            .width = type_width(type),
+            .comparator = type_comparator(type, type),
+            .expression = expression,
         };
     }
     return key;
@@ -147,19 +151,39 @@ const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, const RowLay
     return add(backend, &signature, copy);
 }
 
+static void sign_expression(Backend *backend, TextBuffer *signature, const Expression *expression)
+{
+    sign_value(signature, expression == NULL
+                              ? value_null()
+                              : expression_serialize(backend, signature->arena, expression));
+}
+
+static const Expression *copy_expression(Arena *arena, const Expression *expression)
+{
+    return expression == NULL ? NULL : expression_relocate(arena, expression, 0, NULL);
+}
+
 const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, const KeyLayout *key)
 {
     TextBuffer signature = start_signature(scratch, key->is_unique ? 'u' : 'k');
     for (int i = 0; i < key->column_count; i++) {
         sign_number(&signature, key->columns[i].column);
         sign_number(&signature, key->columns[i].type);
+        sign_expression(backend, &signature, key->columns[i].expression);
     }
+    sign_expression(backend, &signature, key->predicate);
     const KeyLayout *shared = find(backend, &signature);
     if (shared != NULL) {
         return shared;
     }
-    size_t size = key_size(key->column_count);
-    return add(backend, &signature, arena_copy(backend->connection_arena, key, size));
+
+    Arena *arena = backend->connection_arena;
+    KeyLayout *copy = arena_copy(arena, key, key_size(key->column_count));
+    copy->predicate = copy_expression(arena, key->predicate);
+    for (int i = 0; i < copy->column_count; i++) {
+        copy->columns[i].expression = copy_expression(arena, key->columns[i].expression);
+    }
+    return add(backend, &signature, copy);
 }
 
 void shapes_detach(Backend *backend)

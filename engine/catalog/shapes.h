@@ -16,6 +16,6 @@ void shapes_detach(Backend *backend);
 /* A layout with room for its columns, which the caller fills in. */
 RowLayout *shapes_new_row(Arena *arena, int column_count);
 
-/* The layout of a key on these columns of a row. */
+/* The layout of a key on these columns of a row. `expressions` is as computed_keys.h gives it. */
 KeyLayout *shapes_new_key(Arena *arena, const RowLayout *row, const int *columns, int count,
-                          bool is_unique);
+                          const Expression *const *expressions, bool is_unique);

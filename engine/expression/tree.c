@@ -31,6 +31,41 @@ const Expression *expression_replace(Arena *arena, const Expression *tree,
     return copy;
 }
 
+typedef struct Relocation {
+    Arena *arena;
+    int slot;
+    const int *column_map;
+} Relocation;
+
+static const Expression *relocate_column(const Expression *node, void *context)
+{
+    const Relocation *relocation = context;
+    if (node->kind != EXPRESSION_COLUMN) {
+        return NULL;
+    }
+    int number = node->column.number;
+    if (relocation->column_map != NULL && number >= 0) {
+        number = relocation->column_map[number];
+    }
+    return expression_column(relocation->arena, node->type, relocation->slot, number);
+}
+
+const Expression *expression_relocate(Arena *arena, const Expression *tree, int slot,
+                                      const int *column_map)
+{
+    return expression_replace(arena, tree, relocate_column, &(Relocation){arena, slot, column_map});
+}
+
+void expression_add_columns(Arena *arena, const Expression *tree, Bitset *columns)
+{
+    if (tree->kind == EXPRESSION_COLUMN && tree->column.number >= 0) {
+        bitset_add(arena, columns, tree->column.number);
+    }
+    for (int i = 0; i < tree->argument_count; i++) {
+        expression_add_columns(arena, tree->arguments[i], columns);
+    }
+}
+
 /* Of two nodes of one kind, leaving their arguments aside. */
 static bool nodes_equal(const Expression *left, const Expression *right)
 {

@@ -12,6 +12,14 @@ typedef const Expression *(*ExpressionReplacer)(const Expression *node, void *co
 const Expression *expression_replace(Arena *arena, const Expression *tree,
                                      ExpressionReplacer replace, void *context);
 
+/* A copy of a tree on one row that reads `slot`, and column_map[n] for column n unless it is NULL.
+ */
+const Expression *expression_relocate(Arena *arena, const Expression *tree, int slot,
+                                      const int *column_map);
+
+/* Adds the columns that a tree on one row reads, other than system columns. */
+void expression_add_columns(Arena *arena, const Expression *tree, Bitset *columns);
+
 bool expression_equal(const Expression *left, const Expression *right);
 bool expression_contains(const Expression *tree, ExpressionKind kind);
 
@@ -25,6 +33,9 @@ Volatility expression_volatility(const Expression *tree);
  */
 const Expression *expression_simplify(Backend *backend, Arena *arena, const Expression *tree,
                                       const Value *parameters);
+
+/* True only if `wanted` is true wherever all the conditions are. All must be simplified. */
+bool expression_is_implied(Backend *backend, const List *conditions, const Expression *wanted);
 
 /* The form in which the catalog keeps defaults and checks. It names functions, not addresses. */
 Value expression_serialize(Backend *backend, Arena *arena, const Expression *tree);

@@ -131,11 +131,12 @@ static void add_partitions(KeyProbe *probe, const Relation *parent)
     }
 }
 
-/* How many of the index's first columns have a condition. */
+/* How many of the index's first columns have a condition. A partial index may lack the row. */
 static int usable_columns(const KeyProbe *probe, const KeyLayout *key)
 {
     int count = 0;
-    while (count < key->column_count && count < probe->request.key.count &&
+    while (key->predicate == NULL && count < key->column_count &&
+           count < probe->request.key.count &&
            condition_on(probe, key->columns[count].column) != NULL) {
         count++;
     }

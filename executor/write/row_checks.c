@@ -1,7 +1,6 @@
 #include "executor/write/row_checks.h"
 
-#include "engine/catalog/system_tables.h"
-#include "engine/types/quote.h"
+#include "engine/catalog/computed_keys.h"
 
 /* The names and the values of some columns, as an error's detail shows them. */
 typedef struct RowText {
@@ -16,16 +15,15 @@ static RowText start_row_text(const RowWriter *writer)
     return (RowText){backend, text_buffer(backend->arena), text_buffer(backend->arena)};
 }
 
-static void add_column(RowText *text, const Column *column, Value value)
+static void add_column(RowText *text, const char *name, TypeId type, Value value)
 {
     const char *separator = text->names.length == 0 ? "" : ", ";
-    text_buffer_format(&text->names, "%s%s", separator,
-                       quote_name(text->backend->arena, column->name));
+    text_buffer_format(&text->names, "%s%s", separator, name);
     text_buffer_append(&text->values, separator);
     if (value.is_null) {
         text_buffer_append(&text->values, "null");
     } else {
-        type_write_text(text->backend, column->type.id, value, &text->values);
+        type_write_text(text->backend, type, value, &text->values);
     }
 }
 
@@ -47,7 +45,7 @@ _Noreturn static void raise_failing_row(const RowWriter *writer, const char *sql
     const TableShape *shape = writer->table->shape;
     for (int i = 0; i < shape->column_count; i++) {
         if (!shape->columns[i].is_dropped) {
-            add_column(&text, &shape->columns[i], values[i]);
+            add_column(&text, shape->columns[i].name, shape->columns[i].type.id, values[i]);
         }
     }
     raise_violation(
@@ -113,7 +111,9 @@ void row_checks_raise_no_partition(const RowWriter *writer, const Relation *pare
     RowText text = start_row_text(writer);
     const PartitionKey *key = parent->partition_key;
     for (int i = 0; i < key->column_count; i++) {
-        add_column(&text, &parent->shape->columns[key->columns[i]], key_values[i]);
+        const char *name = computed_keys_describe(text.backend, parent, key->columns[i],
+                                                  partition_key_expression(key, i));
+        add_column(&text, name, key->types[i].id, key_values[i]);
     }
     Arena *arena = text.backend->arena;
     raise_violation(
@@ -128,11 +128,15 @@ void row_checks_raise_duplicate(const ResultRelation *result, const Index *index
 {
     RowText text = start_row_text(result->writer);
     const KeyLayout *key = index->tree.key;
-    for (int i = 0; i < key->column_count; i++) {
-        int column = key->columns[i].column;
-        add_column(&text, &result->leaf->shape->columns[column], leaf_values[column]);
-    }
     Arena *arena = text.backend->arena;
+    const Value *row =
+        index_row_from_values(text.backend, arena, &result->leaf->heap, key, leaf_values);
+    for (int i = 0; i < key->column_count; i++) {
+        const KeyColumn *part = &key->columns[i];
+        const char *name =
+            computed_keys_describe(text.backend, result->leaf, part->column, part->expression);
+        add_column(&text, name, part->type, row[part->column]);
+    }
     raise_violation(
         result->writer, SQLSTATE_UNIQUE_VIOLATION,
         arena_format(arena, "duplicate key value violates unique constraint \"%s\"", index->name),

@@ -1,5 +1,7 @@
 /* on_conflict.c: ON CONFLICT and its arbiters. In PostgreSQL: infer_arbiter_indexes. */
+#include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
+#include "planner/analyze/expressions.h"
 #include "planner/analyze/write_target.h"
 
 static Bitset key_columns(Arena *arena, const Index *index)
@@ -53,7 +55,16 @@ static OidList arbiter_by_constraint(Scope *scope, Source *target, const char *n
 }
 
 /* A view's computed column gets a number that no index has. */
-static int inferred_column(Scope *scope, const PgQuery__IndexElem *element, int location)
+/* In the form of an index's own expressions, which read slot 0. */
+static const Expression *as_in_index(const Scope *scope, const Expression *expression)
+{
+    const Analyzer *analyzer = scope->analyzer;
+    return expression_simplify(analyzer->backend, analyzer->scratch,
+                               expression_relocate(analyzer->scratch, expression, 0, NULL), NULL);
+}
+
+static const Expression *analyze_element(Scope *scope, const PgQuery__IndexElem *element,
+                                         int location)
 {
     if (element->ordering != PG_QUERY__SORT_BY_DIR__SORTBY_DEFAULT) {
         scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
@@ -63,36 +74,73 @@ static int inferred_column(Scope *scope, const PgQuery__IndexElem *element, int 
         scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
                     "NULLS FIRST/LAST is not allowed in ON CONFLICT clause");
     }
+    if (element->expr != NULL) {
+        Clause enclosing = scope->clause;
+        scope->clause =
+            (Clause){.name = "index expressions", .refuses_subqueries = "index expression"};
+        const Expression *expression = analyze_expression(scope, element->expr);
+        scope->clause = enclosing;
+        return expression;
+    }
     const ScopeColumn *column = scope_own_column(scope, element->name, location);
     if (column == NULL || column->number < 0) {
         scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist",
                     element->name);
     }
-    scope_read_column(scope, column, location);
-    const ScopeColumn *origin = scope_column_origin(column);
-    return origin->value == NULL ? origin->number : scope->target->table->column_count;
+    return scope_read_column(scope, column, location);
 }
 
-/* Every valid unique index on exactly the listed columns, in any order. */
+static bool is_key_part(const KeyColumn *part, const Expression *element)
+{
+    if (part->expression != NULL) {
+        return expression_equal(part->expression, element);
+    }
+    return element->kind == EXPRESSION_COLUMN && element->column.number == part->column;
+}
+
+/* Whether the key has exactly these columns and expressions, in any order. */
+static bool consists_of(const KeyLayout *key, const List *elements)
+{
+    uint64_t parts_met = 0;
+    list_for_each (const Expression, element, elements) {
+        uint64_t parts = 0;
+        for (int i = 0; i < key->column_count; i++) {
+            parts |= (uint64_t)is_key_part(&key->columns[i], element) << i;
+        }
+        if (parts == 0) {
+            return false;
+        }
+        parts_met |= parts;
+    }
+    return __builtin_popcountll(parts_met) == key->column_count;
+}
+
+/* Every valid unique index with the listed key. A partial one's predicate must follow from WHERE.
+ */
 static OidList arbiters_by_columns(Scope *scope, const Relation *table,
                                    const PgQuery__InferClause *infer)
 {
     Analyzer *analyzer = scope->analyzer;
-    Bitset wanted = {0};
+    List elements = {0};
     for (size_t i = 0; i < infer->n_index_elems; i++) {
-        int column = inferred_column(scope, infer->index_elems[i]->index_elem, infer->location);
-        bitset_add(analyzer->scratch, &wanted, column);
+        const Expression *element =
+            analyze_element(scope, infer->index_elems[i]->index_elem, infer->location);
+        list_append(analyzer->scratch, &elements, as_in_index(scope, element));
     }
-    /* No index is partial, so each one satisfies any predicate that is valid. */
-    Clause predicate = {.name = "index predicates", .refuses_subqueries = "index predicate"};
-    analyze_condition(scope, predicate, "WHERE", infer->where_clause);
+    Clause clause = {.name = "index predicates", .refuses_subqueries = "index predicate"};
+    const Expression *where = analyze_condition(scope, clause, "WHERE", infer->where_clause);
+    List conditions = {0};
+    if (where != NULL) {
+        list_append(analyzer->scratch, &conditions, as_in_index(scope, where));
+    }
 
     OidList arbiters = {0};
     for (int i = 0; i < table->index_count; i++) {
         const Index *index = &table->indexes[i];
-        Bitset columns = key_columns(analyzer->scratch, index);
-        if (index->is_valid && index->tree.key->is_unique && bitset_is_subset(&columns, &wanted) &&
-            bitset_is_subset(&wanted, &columns)) {
+        const KeyLayout *key = index->tree.key;
+        if (index->is_valid && key->is_unique && consists_of(key, &elements) &&
+            (key->predicate == NULL ||
+             expression_is_implied(analyzer->backend, &conditions, key->predicate))) {
             oid_list_append(analyzer->arena, &arbiters, index->oid);
         }
     }

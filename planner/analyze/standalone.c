@@ -23,16 +23,33 @@ const Expression *analyze_default(Backend *backend, Arena *arena, const PgQuery_
                                   "default expression");
 }
 
-const Expression *analyze_check(Backend *backend, Arena *arena, const PgQuery__Node *tree,
-                                const char *table_name, const NamedType *columns, int column_count)
+const char *row_expression_use_name(RowExpressionUse use)
 {
-    Clause clause = {.name = "check constraints", .refuses_subqueries = "check constraint"};
+    static const char *const NAMES[] = {
+        [ROW_EXPRESSION_CHECK] = "check constraint",
+        [ROW_EXPRESSION_INDEX_PREDICATE] = "index predicate",
+        [ROW_EXPRESSION_INDEX_KEY] = "index expression",
+        [ROW_EXPRESSION_PARTITION_KEY] = "partition key expression",
+    };
+    return NAMES[use];
+}
+
+const Expression *analyze_row_expression(Backend *backend, Arena *arena, RowExpressionUse use,
+                                         const PgQuery__Node *tree, const char *table_name,
+                                         const NamedType *columns, int column_count)
+{
+    const char *name = row_expression_use_name(use);
+    Clause clause = {.name = arena_format(arena, "%ss", name), .refuses_subqueries = name};
     Scope *scope = scope_without_query(backend, arena, clause);
     Source *row = analyzer_add_source(scope->analyzer, SOURCE_COMPUTED, table_name);
     row->columns = columns;
     row->column_count = column_count;
     scope_add_source(scope, row, false);
-    return analyze_condition(scope, clause, "CHECK", tree);
+    if (use == ROW_EXPRESSION_CHECK || use == ROW_EXPRESSION_INDEX_PREDICATE) {
+        return analyze_condition(scope, clause, use == ROW_EXPRESSION_CHECK ? "CHECK" : "WHERE",
+                                 tree);
+    }
+    return analyze_expression(scope, tree);
 }
 
 static Value evaluate_as(Scope *scope, const Expression *value, Type type)

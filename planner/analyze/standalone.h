@@ -11,12 +11,24 @@
 const Expression *analyze_default(Backend *backend, Arena *arena, const PgQuery__Node *tree,
                                   const NamedType *column);
 
+/* What an expression on one row of a table is for. */
+typedef enum RowExpressionUse {
+    ROW_EXPRESSION_CHECK,
+    ROW_EXPRESSION_INDEX_PREDICATE,
+    ROW_EXPRESSION_INDEX_KEY,
+    ROW_EXPRESSION_PARTITION_KEY,
+} RowExpressionUse;
+
+/* As in messages: "index predicate". */
+const char *row_expression_use_name(RowExpressionUse use);
+
 /*
- * A condition on `columns` in slot 0, where a dropped column has a NULL name. The table need not
- * exist yet. In PostgreSQL: cookConstraint.
+ * An expression on `columns` in slot 0, where a dropped column has a NULL name. The table need not
+ * exist yet. In PostgreSQL: cookConstraint and transformIndexStmt.
  */
-const Expression *analyze_check(Backend *backend, Arena *arena, const PgQuery__Node *tree,
-                                const char *table_name, const NamedType *columns, int column_count);
+const Expression *analyze_row_expression(Backend *backend, Arena *arena, RowExpressionUse use,
+                                         const PgQuery__Node *tree, const char *table_name,
+                                         const NamedType *columns, int column_count);
 
 /*
  * Evaluates one value of a FOR VALUES clause, in the type of its key column. The caller looks for

@@ -13,7 +13,8 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(column_def), "colname type_name is_local coll_clause constraints"},
     {MESSAGE(table_like_clause), "relation options"},
     {MESSAGE(constraint),
-     "conname raw_expr generated_when keys options pktable fk_attrs pk_attrs fk_matchtype "
+     "conname raw_expr generated_when keys including options pktable fk_attrs pk_attrs "
+     "fk_matchtype "
      "fk_upd_action fk_del_action fk_del_set_cols skip_validation initially_valid CONSTR_NULL "
      "CONSTR_NOTNULL "
      "CONSTR_DEFAULT CONSTR_IDENTITY CONSTR_CHECK CONSTR_PRIMARY CONSTR_UNIQUE CONSTR_FOREIGN "
@@ -22,8 +23,8 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(partition_elem), "name"},
     {MESSAGE(partition_bound_spec),
      "strategy is_default modulus remainder listdatums lowerdatums upperdatums"},
-    {MESSAGE(index_stmt),
-     "idxname relation access_method index_params options unique if_not_exists"},
+    {MESSAGE(index_stmt), "idxname relation access_method index_params index_including_params "
+                          "where_clause options unique if_not_exists"},
     {MESSAGE(alter_table_stmt),
      "relation cmds missing_ok OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE"},
     {MESSAGE(alter_table_cmd),
@@ -89,17 +90,13 @@ static const FeatureName REFUSED[] = {
     {"CreateStmt.tablespacename", "TABLESPACE"},
     {"Constraint.deferrable", "DEFERRABLE"},
     {"Constraint.is_no_inherit", "NO INHERIT"},
-    {"Constraint.including", "INCLUDE"},
     {"Constraint.indexname", "USING INDEX"},
     {"Constraint.indexspace", "TABLESPACE"},
     {"CONSTR_GENERATED", "a generated column"},
     {"CONSTR_EXCLUSION", "EXCLUDE"},
     {"CONSTR_ATTR_DEFERRABLE", "DEFERRABLE"},
     {"CONSTR_ATTR_DEFERRED", "INITIALLY DEFERRED"},
-    {"PartitionElem.expr", "an expression in a partition key"},
     {"PartitionCmd.concurrent", "DETACH CONCURRENTLY"},
-    {"IndexStmt.where_clause", "a partial index"},
-    {"IndexStmt.index_including_params", "INCLUDE"},
     {"IndexStmt.table_space", "TABLESPACE"},
     {"IndexStmt.concurrent", "CREATE INDEX CONCURRENTLY"},
     {"DropStmt.concurrent", "DROP INDEX CONCURRENTLY"},

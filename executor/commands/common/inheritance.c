@@ -1,6 +1,7 @@
 #include "executor/commands/common/inheritance.h"
 
 #include "engine/catalog/partition_tree.h"
+#include "engine/expression/tree.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/rows.h"
 
@@ -44,9 +45,21 @@ ColumnList inheritance_map_columns(Backend *backend, const Inheritance *edge, Co
 {
     int *numbers = ARENA_NEW_ARRAY(backend->arena, int, columns.count);
     for (int i = 0; i < columns.count; i++) {
-        numbers[i] = edge->column_map[columns.numbers[i]];
+        int column = columns.numbers[i];
+        numbers[i] = column == NO_COLUMN ? NO_COLUMN : edge->column_map[column];
     }
     return (ColumnList){numbers, columns.count};
+}
+
+Value inheritance_map_expression(Backend *backend, const Inheritance *edge, Value stored)
+{
+    if (stored.is_null) {
+        return stored;
+    }
+    Arena *arena = backend->arena;
+    const Expression *original = expression_deserialize(backend, arena, stored);
+    return expression_serialize(backend, arena,
+                                expression_relocate(arena, original, 0, edge->column_map));
 }
 
 ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *edge,

@@ -21,6 +21,7 @@ List inheritance_below(Backend *backend, const ClassRow *parent, LockMode mode);
 
 /* From the parent's column numbers to the partition's. */
 ColumnList inheritance_map_columns(Backend *backend, const Inheritance *edge, ColumnList columns);
+Value inheritance_map_expression(Backend *backend, const Inheritance *edge, Value stored);
 
 /* A new row for the partition, with all else as in the parent's. The caller inserts it. */
 ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *edge,

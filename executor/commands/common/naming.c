@@ -75,10 +75,20 @@ static int choose_number(Backend *backend, Oid schema, const NameParts *parts, i
 const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList columns,
                           const char *label, unsigned uses)
 {
-    TextBuffer names = text_buffer(backend->arena);
+    List names = {0};
     for (int i = 0; i < columns.count; i++) {
-        const AttributeRow *column = rows_column(backend, table->oid, columns.numbers[i]);
-        text_buffer_format(&names, "%s%s", i == 0 ? "" : "_", column->name);
+        list_append(backend->arena, &names,
+                    rows_column(backend, table->oid, columns.numbers[i])->name);
+    }
+    return naming_choose_from_words(backend, table, &names, label, uses);
+}
+
+const char *naming_choose_from_words(Backend *backend, const ClassRow *table, const List *words,
+                                     const char *label, unsigned uses)
+{
+    TextBuffer names = text_buffer(backend->arena);
+    list_for_each (const char, word, words) {
+        text_buffer_format(&names, "%s%s", names.length == 0 ? "" : "_", word);
     }
     NameParts parts = {table->name, names.data, label};
     return join_parts(backend->arena, &parts,

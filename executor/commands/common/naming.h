@@ -13,6 +13,10 @@ typedef enum NameUse {
 const char *naming_choose(Backend *backend, const ClassRow *table, ColumnList columns,
                           const char *label, unsigned uses);
 
+/* The same with other words in place of the columns' names. */
+const char *naming_choose_from_words(Backend *backend, const ClassRow *table, const List *words,
+                                     const char *label, unsigned uses);
+
 /*
  * For a copy of a constraint: the original's name, numbered if the table already uses it. The
  * search goes on from *last_number, which starts as 0.

@@ -1,12 +1,12 @@
 #include "executor/commands/constraints/checks.h"
 
 #include "engine/expression/tree.h"
+#include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/table_reader.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/tables/columns.h"
-#include "planner/analyze/standalone.h"
 
 static const Expression *condition_of(Backend *backend, const ConstraintRow *check)
 {
@@ -70,27 +70,10 @@ static void establish(Backend *backend, const ClassRow *table, ConstraintRow *co
     }
 }
 
-typedef struct Renumbering {
-    Arena *arena;
-    const int *column_map;
-} Renumbering;
-
-static const Expression *renumber_column(const Expression *node, void *context)
-{
-    const Renumbering *renumbering = context;
-    if (node->kind != EXPRESSION_COLUMN || node->column.number < 0) {
-        return NULL;
-    }
-    return expression_column(renumbering->arena, node->type, 0,
-                             renumbering->column_map[node->column.number]);
-}
-
 static const Expression *condition_for_partition(Backend *backend, const Inheritance *edge,
                                                  const ConstraintRow *check)
 {
-    Renumbering renumbering = {backend->arena, edge->column_map};
-    return expression_replace(backend->arena, condition_of(backend, check), renumber_column,
-                              &renumbering);
+    return expression_relocate(backend->arena, condition_of(backend, check), 0, edge->column_map);
 }
 
 static ConstraintRow *copy_for_partition(Backend *backend, const Inheritance *edge,
@@ -98,8 +81,7 @@ static ConstraintRow *copy_for_partition(Backend *backend, const Inheritance *ed
 {
     ConstraintRow *copy = inheritance_copy_constraint(backend, edge, original);
     if (original->kind == CONSTRAINT_CHECK) {
-        const Expression *condition = condition_for_partition(backend, edge, original);
-        copy->condition = expression_serialize(backend, backend->arena, condition);
+        copy->condition = inheritance_map_expression(backend, edge, original->condition);
     }
     return copy;
 }
@@ -231,17 +213,6 @@ void checks_declare_not_null(Backend *backend, const ClassRow *table, int column
     checks_add_not_null(backend, table, column, name);
 }
 
-static const Expression *analyze_condition(Backend *backend, const ClassRow *table,
-                                           const PgQuery__Node *tree)
-{
-    List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
-    NamedType *types = ARENA_NEW_ARRAY(backend->arena, NamedType, columns.count);
-    list_for_each (const AttributeRow, column, &columns) {
-        types[column->number] = (NamedType){column->is_dropped ? NULL : column->name, column->type};
-    }
-    return analyze_check(backend, backend->arena, tree, table->name, types, columns.count);
-}
-
 typedef struct ColumnsRead {
     Arena *arena;
     int *numbers;
@@ -264,7 +235,8 @@ static bool note_column(const Expression *node, void *context)
 void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
                 bool recurses, bool is_new_table)
 {
-    const Expression *condition = analyze_condition(backend, table, clause->raw_expr);
+    const Expression *condition =
+        key_expressions_analyze(backend, table, ROW_EXPRESSION_CHECK, clause->raw_expr);
     ColumnsRead read = {.arena = backend->arena};
     expression_visit(condition, note_column, &read);
     ColumnList columns = {read.numbers, read.count};

@@ -58,10 +58,14 @@ static IndexDefinition *read_key(Backend *backend, const ClassRow *table,
                        "column \"%s\" appears twice in %s constraint",
                        (const char *)names.items[repeat], is_primary ? "primary key" : "unique");
     }
+    List included = node_strings(backend->arena, node->including, node->n_including);
     IndexDefinition *key = ARENA_NEW(backend->arena, IndexDefinition);
     *key = (IndexDefinition){
         .name = node_optional_string(node->conname),
         .columns = columns,
+        .expressions = value_null(),
+        .predicate = value_null(),
+        .included = indexes_find_included(backend, table, &included, columns.count),
         .role = is_primary ? INDEX_ROLE_PRIMARY_KEY : INDEX_ROLE_UNIQUE_CONSTRAINT,
         .fill_factor = indexes_read_fill_factor(backend, node->options, node->n_options),
         .recurses = recurses,
@@ -74,7 +78,8 @@ static void append_key(Arena *arena, List *keys, const IndexDefinition *key)
 {
     list_for_each (IndexDefinition, earlier, keys) {
         if (key->role == INDEX_ROLE_UNIQUE_CONSTRAINT &&
-            column_list_equal(earlier->columns, key->columns)) {
+            column_list_equal(earlier->columns, key->columns) &&
+            column_list_equal(earlier->included, key->included)) {
             earlier->name = earlier->name == NULL ? key->name : earlier->name;
             return;
         }

@@ -255,8 +255,8 @@ static void find_referenced_key(Backend *backend, const ClassRow *referenced,
     }
     List indexes = rows_list(backend, INDEX_BY_TABLE, referenced->oid);
     list_for_each (const IndexRow, index, &indexes) {
-        if (index->is_unique && index->is_valid && index->columns.count == columns.count &&
-            has_all_columns(index->columns, columns)) {
+        if (index->is_unique && index->is_valid && index->predicate.is_null &&
+            index->columns.count == columns.count && has_all_columns(index->columns, columns)) {
             key->referenced_columns = columns;
             key->index = index->oid;
             return;

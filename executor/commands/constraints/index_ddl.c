@@ -1,7 +1,9 @@
 #include "executor/commands/constraints/index_ddl.h"
 
+#include "engine/catalog/computed_keys.h"
 #include "engine/catalog/partition_tree.h"
-#include "engine/types/quote.h"
+#include "engine/expression/tree.h"
+#include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/reporting.h"
@@ -10,7 +12,6 @@
 #include "executor/commands/common/target.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/constraint_ddl.h"
-#include "executor/commands/statements.h"
 
 IndexRow *indexes_find_primary(Backend *backend, Oid table)
 {
@@ -61,13 +62,17 @@ static bool has_constraint(IndexRole role)
     return role == INDEX_ROLE_UNIQUE_CONSTRAINT || role == INDEX_ROLE_PRIMARY_KEY;
 }
 
-ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
-                                const char *where)
+static void check_column_count(Backend *backend, size_t count)
 {
-    if (names->count > INDEX_MAX_COLUMNS) {
+    if (count > INDEX_MAX_COLUMNS) {
         error_raise(backend, SQLSTATE_TOO_MANY_COLUMNS,
                     "cannot use more than %d columns in an index", INDEX_MAX_COLUMNS);
     }
+}
+
+static ColumnList find_columns(Backend *backend, const ClassRow *table, const List *names,
+                               const char *where, bool is_key)
+{
     List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
     int *numbers = ARENA_NEW_ARRAY(backend->arena, int, names->count);
     for (int i = 0; i < names->count; i++) {
@@ -77,12 +82,27 @@ ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const L
             error_raise(backend, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\"%s does not exist", name,
                         where);
         }
-        if (type_comparator(column->type.id, column->type.id) == NULL) {
-            error_unsupported(backend, "a key of type %s", type_name(column->type.id));
+        if (is_key) {
+            key_expressions_require_order(backend, column->type.id);
         }
         numbers[i] = column->number;
     }
     return (ColumnList){numbers, names->count};
+}
+
+ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
+                                const char *where)
+{
+    check_column_count(backend, names->count);
+    return find_columns(backend, table, names, where, true);
+}
+
+/* No scan reads an index alone, so included columns are only recorded, and not put in the tree. */
+ColumnList indexes_find_included(Backend *backend, const ClassRow *table, const List *names,
+                                 int key_count)
+{
+    check_column_count(backend, key_count + names->count);
+    return find_columns(backend, table, names, "", false);
 }
 
 int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count)
@@ -98,11 +118,12 @@ _Noreturn static void raise_duplicate(Backend *backend, const Relation *table, c
     TextBuffer names = text_buffer(backend->arena);
     TextBuffer values = text_buffer(backend->arena);
     for (int i = 0; i < index->tree.key->column_count; i++) {
-        const Column *column = &table->shape->columns[index->tree.key->columns[i].column];
+        const KeyColumn *part = &index->tree.key->columns[i];
         const char *separator = i == 0 ? "" : ", ";
-        text_buffer_format(&names, "%s%s", separator, quote_name(backend->arena, column->name));
+        text_buffer_format(&names, "%s%s", separator,
+                           computed_keys_describe(backend, table, part->column, part->expression));
         text_buffer_append(&values, separator);
-        type_write_text(backend, column->type.id, key[i], &values);
+        type_write_text(backend, part->type, key[i], &values);
     }
     report_error(
         backend, SQLSTATE_UNIQUE_VIOLATION,
@@ -134,6 +155,13 @@ static void check_covers_partition_key(Backend *backend, const ClassRow *table,
 {
     const PartitionedTableRow *key = rows_get(backend, PARTITIONED_TABLE_BY_OID, table->oid);
     const char *kind = definition->role == INDEX_ROLE_PRIMARY_KEY ? "PRIMARY KEY" : "UNIQUE";
+    if (!key->expressions.is_null) {
+        const char *detail = arena_format(
+            backend->arena,
+            "%s constraints cannot be used when partition keys include expressions.", kind);
+        report_error(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
+                     "unsupported %s constraint with partition key definition", kind);
+    }
     for (int i = 0; i < key->columns.count; i++) {
         if (!column_list_contains(definition->columns, key->columns.numbers[i])) {
             const char *detail = arena_format(
@@ -177,38 +205,42 @@ static void make_columns_not_null(Backend *backend, const ClassRow *table,
     }
 }
 
-static const char *choose_name(Backend *backend, const ClassRow *table,
-                               const IndexDefinition *definition)
+static const char *choose_name(Backend *backend, const ClassRow *table, const IndexRow *index,
+                               IndexRole role)
 {
     unsigned of_both = NAME_OF_RELATION | NAME_OF_CONSTRAINT;
-    if (definition->role == INDEX_ROLE_PRIMARY_KEY) {
+    if (role == INDEX_ROLE_PRIMARY_KEY) {
         return naming_choose(backend, table, (ColumnList){0}, "pkey", of_both);
     }
-    if (definition->role == INDEX_ROLE_UNIQUE_CONSTRAINT) {
-        return naming_choose(backend, table, definition->columns, "key", of_both);
+    List words = key_expressions_name_parts(backend, index);
+    if (role == INDEX_ROLE_UNIQUE_CONSTRAINT) {
+        return naming_choose_from_words(backend, table, &words, "key", of_both);
     }
-    return naming_choose(backend, table, definition->columns, "idx", NAME_OF_RELATION);
+    return naming_choose_from_words(backend, table, &words, "idx", NAME_OF_RELATION);
 }
 
 static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
                              const IndexDefinition *definition)
 {
-    const char *name =
-        definition->name == NULL ? choose_name(backend, table, definition) : definition->name;
-    RelationKind kind = table->kind == RELATION_TABLE ? RELATION_INDEX : RELATION_PARTITIONED_INDEX;
-    ClassRow *relation = relations_propose_beside(backend, table, name, kind);
-    relation->fill_factor = definition->fill_factor;
-    relations_create(backend, relation);
-
     IndexRow *index = ARENA_NEW(backend->arena, IndexRow);
     *index = (IndexRow){
-        .oid = relation->oid,
         .table = table->oid,
         .is_unique = definition->role != INDEX_ROLE_PLAIN,
         .is_primary = definition->role == INDEX_ROLE_PRIMARY_KEY,
         .is_valid = definition->recurses || !rows_has_partitions(backend, table),
         .columns = definition->columns,
+        .expressions = definition->expressions,
+        .predicate = definition->predicate,
+        .included = definition->included,
     };
+    const char *name = definition->name != NULL
+                           ? definition->name
+                           : choose_name(backend, table, index, definition->role);
+    RelationKind kind = table->kind == RELATION_TABLE ? RELATION_INDEX : RELATION_PARTITIONED_INDEX;
+    ClassRow *relation = relations_propose_beside(backend, table, name, kind);
+    relation->fill_factor = definition->fill_factor;
+    relations_create(backend, relation);
+    index->oid = relation->oid;
     catalog_insert(backend, PG_INDEX, index);
 
     if (has_constraint(definition->role)) {
@@ -230,14 +262,19 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
     if (table->kind == RELATION_PARTITIONED_TABLE && definition->role != INDEX_ROLE_PLAIN) {
         check_covers_partition_key(backend, table, definition);
     }
-    const IndexRow *index = insert_rows(backend, table, definition);
+    IndexRow *index = insert_rows(backend, table, definition);
     indexes_build(backend, table, index->oid);
     if (definition->recurses) {
         /* A key may go on to make columns NOT NULL, and a lock made stronger invites deadlock. */
         LockMode mode = has_constraint(definition->role) ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
         List edges = inheritance_below(backend, table, mode);
+        bool is_complete = true;
         list_for_each (const Inheritance, edge, &edges) {
-            indexes_inherit(backend, edge, index, false);
+            is_complete &= indexes_inherit(backend, edge, index, false);
+        }
+        if (!is_complete) {
+            index->is_valid = false;
+            catalog_update(backend, PG_INDEX, index);
         }
     }
     return index->oid;
@@ -257,16 +294,35 @@ IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
 {
     return (IndexDefinition){
         .columns = inheritance_map_columns(backend, edge, original->columns),
+        .expressions = inheritance_map_expression(backend, edge, original->expressions),
+        .predicate = inheritance_map_expression(backend, edge, original->predicate),
+        .included = inheritance_map_columns(backend, edge, original->included),
         .role = role_of(backend, original),
         .fill_factor = rows_class(backend, original->oid)->fill_factor,
         .recurses = true,
     };
 }
 
-static bool has_same_key(const IndexRow *index, const IndexDefinition *wanted)
+static bool predicate_implies(Backend *backend, Value known, Value wanted)
+{
+    if (known.is_null || wanted.is_null) {
+        return wanted.is_null;
+    }
+    Arena *arena = backend->arena;
+    List conditions = {0};
+    list_append(arena, &conditions, computed_keys_prepare_predicate(backend, arena, known));
+    return expression_is_implied(backend, &conditions,
+                                 computed_keys_prepare_predicate(backend, arena, wanted));
+}
+
+static bool has_same_key(Backend *backend, const IndexRow *index, const IndexDefinition *wanted)
 {
     return index->is_unique == (wanted->role != INDEX_ROLE_PLAIN) &&
-           column_list_equal(index->columns, wanted->columns);
+           column_list_equal(index->columns, wanted->columns) &&
+           column_list_equal(index->included, wanted->included) &&
+           value_is_identical(index->expressions, wanted->expressions) &&
+           predicate_implies(backend, index->predicate, wanted->predicate) &&
+           predicate_implies(backend, wanted->predicate, index->predicate);
 }
 
 /* Links a locked index, and the key that it backs, to the parent's. NULL unlinks them. */
@@ -297,21 +353,23 @@ static bool can_back_key(IndexRole role, IndexRole wanted, bool needs_same_kind)
     return !has_constraint(wanted) || role == wanted || (has_constraint(role) && !needs_same_kind);
 }
 
-void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
-                     bool needs_same_kind)
+bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                     bool is_attaching)
 {
     IndexDefinition wanted = indexes_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
-        if (candidate->is_valid && has_same_key(candidate, &wanted) &&
-            can_back_key(role_of(backend, candidate), wanted.role, needs_same_kind) &&
+        if ((candidate->is_valid || !is_attaching) && has_same_key(backend, candidate, &wanted) &&
+            can_back_key(role_of(backend, candidate), wanted.role, is_attaching) &&
             claim_orphan(backend, candidate->oid)) {
             set_parent(backend, candidate, original);
-            return;
+            return candidate->is_valid;
         }
     }
-    Oid created = indexes_create(backend, edge->partition, &wanted);
-    set_parent(backend, rows_get(backend, INDEX_BY_OID, created), original);
+    const IndexRow *created =
+        rows_get(backend, INDEX_BY_OID, indexes_create(backend, edge->partition, &wanted));
+    set_parent(backend, created, original);
+    return created->is_valid;
 }
 
 void indexes_detach(Backend *backend, Oid partition)
@@ -384,7 +442,7 @@ static const char *find_difference(Backend *backend, const IndexRow *index, cons
     Inheritance edge = inheritance_between(backend, rows_class(backend, parent->table),
                                            rows_class(backend, index->table));
     IndexDefinition wanted = indexes_translate(backend, &edge, parent);
-    if (!has_same_key(index, &wanted)) {
+    if (!has_same_key(backend, index, &wanted)) {
         return "The index definitions do not match.";
     }
     if (has_constraint(wanted.role) && !has_constraint(role_of(backend, index))) {
@@ -422,28 +480,4 @@ void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__Ran
         set_parent(backend, index, parent_index);
     }
     validate_upwards(backend, parent->oid);
-}
-
-void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
-{
-    const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
-    privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
-    relations_check_access_method(backend, statement->access_method, "btree");
-
-    /* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
-    List names = {0};
-    for (size_t i = 0; i < statement->n_index_params; i++) {
-        list_append(backend->arena, &names, statement->index_params[i]->index_elem->name);
-    }
-    IndexDefinition definition = {
-        .name = node_optional_string(statement->idxname),
-        .columns = indexes_find_columns(backend, table, &names, ""),
-        .role = statement->unique ? INDEX_ROLE_UNIQUE : INDEX_ROLE_PLAIN,
-        .fill_factor = indexes_read_fill_factor(backend, statement->options, statement->n_options),
-        .recurses = statement->relation->inh,
-    };
-    if (!statement->if_not_exists ||
-        naming_is_free(backend, table->schema, definition.name, true)) {
-        indexes_create(backend, table, &definition);
-    }
 }

@@ -12,8 +12,11 @@ typedef enum IndexRole {
 } IndexRole;
 
 typedef struct IndexDefinition {
-    const char *name; /* NULL to have one chosen. */
-    ColumnList columns;
+    const char *name;   /* NULL to have one chosen. */
+    ColumnList columns; /* These four are as in an IndexRow. */
+    Value expressions;
+    Value predicate;
+    ColumnList included;
     IndexRole role;
     int fill_factor;
     bool recurses; /* False under ONLY: it is then invalid until each partition's is attached. */
@@ -22,6 +25,10 @@ typedef struct IndexDefinition {
 /* Raises 42703, with `where` after the column's name, or 54011. */
 ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
                                 const char *where);
+
+/* The columns after INCLUDE in a constraint or CREATE INDEX, whose key has `key_count`. */
+ColumnList indexes_find_included(Backend *backend, const ClassRow *table, const List *names,
+                                 int key_count);
 
 int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count);
 
@@ -36,11 +43,12 @@ IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
                                   const IndexRow *original);
 
 /*
- * Gives a partition one of its parent's indexes. As in PostgreSQL, a PRIMARY KEY and a UNIQUE
- * constraint can stand for each other, except at ATTACH, which `needs_same_kind`.
+ * Gives a partition one of its parent's indexes, and returns whether that one is valid. As in
+ * PostgreSQL, a new index of the parent adopts even an unfinished one, and lets a PRIMARY KEY and a
+ * UNIQUE constraint stand for each other. A table that `is_attaching` gets neither allowance.
  */
-void indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
-                     bool needs_same_kind);
+bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                     bool is_attaching);
 
 /* ALTER INDEX ... ATTACH PARTITION */
 void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name);

@@ -1,5 +1,6 @@
 #include "executor/commands/objects/removal.h"
 
+#include "engine/catalog/computed_keys.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/transaction/pending_files.h"
@@ -283,7 +284,9 @@ void removal_strip_column(Removal *removal, const AttributeRow *column)
     }
     List indexes = rows_list(backend, INDEX_BY_TABLE, column->table);
     list_for_each (const IndexRow, index, &indexes) {
-        if (column_list_contains(index->columns, column->number)) {
+        Bitset read = computed_keys_columns_of_index(backend, backend->arena, index);
+        if (bitset_contains(&read, column->number) ||
+            column_list_contains(index->included, column->number)) {
             removal_drop_index(removal, index->oid);
         }
     }

@@ -1,5 +1,7 @@
 #include "executor/commands/partitions/partition_clauses.h"
 
+#include "engine/catalog/computed_keys.h"
+#include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/rows.h"
 #include "planner/analyze/standalone.h"
 
@@ -38,29 +40,30 @@ PartitionedTableRow partition_clauses_read_key(Backend *backend, Oid table,
         error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION,
                     "cannot use \"list\" partition strategy with more than one column");
     }
-    int *numbers = ARENA_NEW_ARRAY(backend->arena, int, count);
+    KeyDraft draft = {backend, rows_class(backend, table), .use = ROW_EXPRESSION_PARTITION_KEY};
     for (int i = 0; i < count; i++) {
         const PgQuery__PartitionElem *element = clause->part_params[i]->partition_elem;
-        const AttributeRow *column = rows_find_column(backend, table, element->name);
-        if (column == NULL) {
-            error_raise_at(backend, element->location, SQLSTATE_UNDEFINED_COLUMN,
-                           "column \"%s\" named in partition key does not exist", element->name);
+        TypeId type = key_draft_add(&draft, element->name, element->expr);
+        if (type_element_of(type) != TYPE_INVALID) {
+            error_unsupported(backend, "a partition key of type %s", type_name(type));
         }
-        if (type_comparator(column->type.id, column->type.id) == NULL ||
-            type_element_of(column->type.id) != TYPE_INVALID) {
-            error_unsupported(backend, "a partition key of type %s", type_name(column->type.id));
-        }
-        numbers[i] = column->number;
     }
-    return (PartitionedTableRow){.table = table, .method = method, .columns = {numbers, count}};
+    return (PartitionedTableRow){
+        .table = table,
+        .method = method,
+        .columns = key_draft_columns(&draft),
+        .expressions = key_draft_expressions(&draft),
+    };
 }
 
 static Value read_value(Backend *backend, const Relation *parent, int key_position,
                         const PgQuery__Node *tree)
 {
-    const Column *column = &parent->shape->columns[parent->partition_key->columns[key_position]];
+    const PartitionKey *key = parent->partition_key;
+    const char *name = computed_keys_describe(backend, parent, key->columns[key_position],
+                                              partition_key_expression(key, key_position));
     return analyze_bound_value(backend, backend->arena, tree,
-                               &(NamedType){column->name, column->type});
+                               &(NamedType){name, key->types[key_position]});
 }
 
 /* The grammar takes MINVALUE and MAXVALUE for the names of columns. */

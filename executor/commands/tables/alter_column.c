@@ -1,5 +1,6 @@
 #include "executor/commands/tables/alter_column.h"
 
+#include "engine/catalog/computed_keys.h"
 #include "engine/expression/tree.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/common/relation_ddl.h"
@@ -117,7 +118,11 @@ void alter_column_add(const Alteration *alteration)
 static void check_not_in_partition_key(Backend *backend, const AttributeRow *column)
 {
     const PartitionedTableRow *key = rows_find(backend, PARTITIONED_TABLE_BY_OID, column->table);
-    if (key != NULL && column_list_contains(key->columns, column->number)) {
+    if (key == NULL) {
+        return;
+    }
+    Bitset read = computed_keys_columns(backend, backend->arena, key->columns, key->expressions);
+    if (bitset_contains(&read, column->number)) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "cannot drop column \"%s\" because it is part of the partition key of relation "
                     "\"%s\"",
