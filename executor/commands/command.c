@@ -10,12 +10,15 @@
 #include "engine/transaction/snapshot.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/statements.h"
+#include "executor/commands/views/view_ddl.h"
 
 static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__ObjectType type)
 {
     const char *object = "TABLE"; /* Also for a table's columns and constraints. */
     if (type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX) {
         object = "INDEX";
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_VIEW) {
+        object = "VIEW";
     } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SEQUENCE) {
         object = "SEQUENCE";
     } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SCHEMA) {
@@ -26,6 +29,12 @@ static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__O
     return arena_format(backend->arena, "%s %s", verb, object);
 }
 
+static PgQuery__ObjectType renamed_object(const PgQuery__RenameStmt *statement)
+{
+    bool is_column = statement->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN;
+    return is_column ? statement->relation_type : statement->rename_type;
+}
+
 static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree)
 {
     switch (tree->node_case) {
@@ -34,11 +43,13 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
     case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
         return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
     case PG_QUERY__NODE__NODE_RENAME_STMT:
-        return tag_for_object(backend, "ALTER", tree->rename_stmt->rename_type);
+        return tag_for_object(backend, "ALTER", renamed_object(tree->rename_stmt));
     case PG_QUERY__NODE__NODE_ALTER_OBJECT_SCHEMA_STMT:
         return tag_for_object(backend, "ALTER", tree->alter_object_schema_stmt->object_type);
     case PG_QUERY__NODE__NODE_INDEX_STMT:
         return "CREATE INDEX";
+    case PG_QUERY__NODE__NODE_VIEW_STMT:
+        return "CREATE VIEW";
     case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
         return "CREATE SEQUENCE";
     case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
@@ -72,8 +83,9 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
     }
 }
 
-static void run_definition(Backend *backend, const PgQuery__Node *tree)
+static void run_definition(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__Node *tree = parsed->tree;
     switch (tree->node_case) {
     case PG_QUERY__NODE__NODE_CREATE_STMT:
         command_create_table(backend, tree->create_stmt);
@@ -89,6 +101,9 @@ static void run_definition(Backend *backend, const PgQuery__Node *tree)
         break;
     case PG_QUERY__NODE__NODE_INDEX_STMT:
         command_create_index(backend, tree->index_stmt);
+        break;
+    case PG_QUERY__NODE__NODE_VIEW_STMT:
+        command_create_view(backend, parsed, tree->view_stmt);
         break;
     case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
         command_create_sequence(backend, tree->create_seq_stmt);
@@ -167,7 +182,7 @@ const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in
     /* While a snapshot is held, no row that the command has read can give its place to another. */
     Arena *snapshot_owner = arena_create_nested(backend->arena);
     snapshot_for_statement(backend, snapshot_owner);
-    run_definition(backend, tree);
+    run_definition(backend, parsed);
     arena_reset(snapshot_owner);
     return tag;
 }

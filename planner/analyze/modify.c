@@ -38,8 +38,13 @@ static const Expression *analyze_assigned(Scope *scope, const PgQuery__Node *nod
 
 static const Expression *analyze_new_value(Scope *scope, int column, const Expression *written)
 {
-    if (written == NULL) {
+    if (written == NULL && scope->target->layers.count == 1) {
         return write_target_default(scope, column);
+    }
+    if (written == NULL) {
+        /* As in PostgreSQL, this is the view's default rather than the table's, and it has none. */
+        written =
+            expression_constant(scope->analyzer->arena, type_plain(TYPE_UNKNOWN), value_null());
     }
     const Column *definition = &scope->target->table->table->shape->columns[column];
     const NamedType *named = &(NamedType){.name = definition->name, .type = definition->type};

@@ -144,7 +144,7 @@ static void check_depth(Backend *backend, Arena *scratch, const PgQuery__ScanRes
     error_raise_report(backend, &report);
 }
 
-static const PgQuery__ScanResult *scan(Backend *backend, Arena *scratch, const char *sql)
+const PgQuery__ScanResult *parse_tokens(Backend *backend, Arena *scratch, const char *sql)
 {
     PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
     arena_on_reset(scratch, free_scan_result, result);
@@ -165,7 +165,7 @@ static void check_tokens(Backend *backend, Arena *arena, const char *sql, size_t
     }
 
     Arena *scratch = arena_create_child(arena);
-    const PgQuery__ScanResult *tokens = scan(backend, scratch, sql);
+    const PgQuery__ScanResult *tokens = parse_tokens(backend, scratch, sql);
     check_depth(backend, scratch, tokens, allowed);
     long_names_announce(backend, scratch, sql, tokens);
     arena_destroy(scratch);
@@ -189,7 +189,7 @@ static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, Al
     if (result->error == NULL) {
         trees = unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
     } else if (lacks_alias(result->error)) {
-        missing_aliases_insert(backend, arena, text, scan(backend, scratch, text->sql),
+        missing_aliases_insert(backend, arena, text, parse_tokens(backend, scratch, text->sql),
                                location_of(text->sql, result->error));
     } else {
         int location = location_of(text->sql, result->error);

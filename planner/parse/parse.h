@@ -6,6 +6,7 @@
 
 /* Only the files that read parse trees include the large <pg_query/pg_query.pb-c.h>. */
 typedef struct PgQuery__Node PgQuery__Node;
+typedef struct PgQuery__ScanResult PgQuery__ScanResult;
 
 enum {
     PARSE_MAX_BYTES = 16 * 1024 * 1024,
@@ -24,6 +25,9 @@ typedef struct ParsedStatement {
  * invalid UTF-8 or a limit.
  */
 List parse_sql(Backend *backend, Arena *arena, const char *sql);
+
+/* The tokens of the text, comments included. */
+const PgQuery__ScanResult *parse_tokens(Backend *backend, Arena *scratch, const char *sql);
 
 /*
  * Raises 0A000, naming the clause, if the tree uses a node or field that nothing here honours.

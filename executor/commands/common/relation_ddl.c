@@ -64,7 +64,7 @@ void relations_create(Backend *backend, ClassRow *relation)
     relation->oid = catalog_new_oid(backend);
     lock_relation(backend, relation->oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation->kind != RELATION_PARTITIONED_TABLE &&
-        relation->kind != RELATION_PARTITIONED_INDEX) {
+        relation->kind != RELATION_PARTITIONED_INDEX && relation->kind != RELATION_VIEW) {
         relation->file = pending_files_create(backend);
     }
     catalog_insert(backend, PG_CLASS, relation);

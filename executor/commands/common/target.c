@@ -23,22 +23,26 @@ TargetKind target_kind_of(PgQuery__ObjectType type)
     if (type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX) {
         return TARGET_INDEX;
     }
+    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_VIEW) {
+        return TARGET_VIEW;
+    }
     return type == PG_QUERY__OBJECT_TYPE__OBJECT_SEQUENCE ? TARGET_SEQUENCE : TARGET_TABLE;
 }
 
 const char *target_kind_name(TargetKind kind)
 {
     static const char *const NAMES[] = {
-        [TARGET_ANY] = "relation",
-        [TARGET_TABLE] = "table",
-        [TARGET_INDEX] = "index",
-        [TARGET_SEQUENCE] = "sequence",
+        [TARGET_ANY] = "relation", [TARGET_TABLE] = "table",       [TARGET_VIEW] = "view",
+        [TARGET_INDEX] = "index",  [TARGET_SEQUENCE] = "sequence",
     };
     return NAMES[kind];
 }
 
-static TargetKind kind_of_relation(const ClassRow *relation)
+static TargetKind kind_of_relation(const ClassRow *relation, const Target *target)
 {
+    if (relation->kind == RELATION_VIEW) {
+        return target->allows_view ? TARGET_TABLE : TARGET_VIEW;
+    }
     if (class_is_table(relation)) {
         return TARGET_TABLE;
     }
@@ -67,7 +71,7 @@ static void check_rights(Backend *backend, const ClassRow *relation, const Targe
 
 void target_check(Backend *backend, const ClassRow *relation, const Target *target)
 {
-    if (target->kind != TARGET_ANY && target->kind != kind_of_relation(relation)) {
+    if (target->kind != TARGET_ANY && target->kind != kind_of_relation(relation, target)) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is not %s %s", relation->name,
                     target->kind == TARGET_INDEX ? "an" : "a", target_kind_name(target->kind));
     }

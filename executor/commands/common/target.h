@@ -11,6 +11,7 @@
 typedef enum TargetKind {
     TARGET_ANY,
     TARGET_TABLE,
+    TARGET_VIEW,
     TARGET_INDEX,
     TARGET_SEQUENCE,
 } TargetKind;
@@ -21,6 +22,7 @@ typedef struct Target {
     bool is_optional;
     bool never_waits;
     bool allows_system_table;
+    bool allows_view; /* In place of a table. */
 
     /* The current role needs one of these. If there are none, it must be the owner... */
     unsigned privileges;

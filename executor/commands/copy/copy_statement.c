@@ -187,9 +187,9 @@ static Bitset choose_columns(CopyJob *job, const PgQuery__CopyStmt *statement)
 
 static void check_table_kind(Backend *backend, const Relation *table, bool is_input)
 {
-    if (table->kind == RELATION_SEQUENCE) {
-        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "cannot copy %s sequence \"%s\"",
-                    is_input ? "to" : "from", table->name);
+    if (table->kind == RELATION_SEQUENCE || table->kind == RELATION_VIEW) {
+        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "cannot copy %s %s \"%s\"",
+                    is_input ? "to" : "from", relation_kind_name(table->kind), table->name);
     }
     if (is_input && table->is_system_table) {
         error_unsupported(backend, "COPY into a system table");

@@ -8,6 +8,7 @@
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/statements.h"
+#include "planner/analyze/view_definition.h"
 
 /* The planner keeps no statistics and rows need no freezing, so none of these changes anything. */
 static void check_vacuum_options(Backend *backend, const PgQuery__VacuumStmt *statement)
@@ -126,6 +127,15 @@ static unsigned privileges_to_lock(LockMode mode)
     return privileges;
 }
 
+static void lock_at_once(Backend *backend, Oid relation, LockMode mode)
+{
+    if (!lock_relation_without_wait(backend, relation, mode)) {
+        error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
+                    "could not obtain lock on relation \"%s\"",
+                    rows_class(backend, relation)->name);
+    }
+}
+
 static void lock_partitions(Backend *backend, Oid table, const Target *target)
 {
     backend_check_stack(backend);
@@ -133,12 +143,40 @@ static void lock_partitions(Backend *backend, Oid table, const Target *target)
                                                target->never_waits ? LOCK_NONE : target->mode);
     for (int i = 0; i < children.count; i++) {
         Oid child = children.items[i];
-        if (target->never_waits && !lock_relation_without_wait(backend, child, target->mode)) {
-            error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
-                        "could not obtain lock on relation \"%s\"",
-                        rows_class(backend, child)->name);
+        if (target->never_waits) {
+            lock_at_once(backend, child, target->mode);
         }
         lock_partitions(backend, child, target);
+    }
+}
+
+/* A view stands for the tables and views that it reads, which are locked with its owner's rights.
+ */
+static void lock_below_view(Backend *backend, Oid oid, const Target *target, OidList *visited)
+{
+    backend_check_stack(backend);
+    oid_list_append(backend->arena, visited, oid);
+    const Relation *view = relation_open(backend, backend->arena, oid, LOCK_NONE);
+    Oid role = view->view->is_security_invoker ? backend->settings.role : view->owner;
+    OidList relations = view_definition_relations(backend, view);
+    for (int i = 0; i < relations.count; i++) {
+        const ClassRow *below = rows_class(backend, relations.items[i]);
+        if (below->kind == RELATION_SEQUENCE) {
+            continue;
+        }
+        if ((privileges_held_by(backend, role, below->oid, below->owner, NO_COLUMN) &
+             target->privileges) == 0) {
+            error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for %s %s",
+                        relation_kind_name(below->kind), below->name);
+        }
+        if (target->never_waits) {
+            lock_at_once(backend, below->oid, target->mode);
+        }
+        lock_relation(backend, below->oid, target->mode);
+        lock_partitions(backend, below->oid, target);
+        if (below->kind == RELATION_VIEW && !oid_list_contains(visited, below->oid)) {
+            lock_below_view(backend, below->oid, target, visited);
+        }
     }
 }
 
@@ -148,12 +186,15 @@ void command_lock(Backend *backend, const PgQuery__LockStmt *statement)
         .kind = TARGET_TABLE,
         .mode = (LockMode)statement->mode,
         .never_waits = statement->nowait,
+        .allows_view = true,
         .privileges = privileges_to_lock((LockMode)statement->mode),
     };
     for (size_t i = 0; i < statement->n_relations; i++) {
         const PgQuery__RangeVar *name = statement->relations[i]->range_var;
         const ClassRow *table = target_lock(backend, target_name(backend, name), target);
-        if (name->inh) {
+        if (table->kind == RELATION_VIEW) {
+            lock_below_view(backend, table->oid, &target, &(OidList){0});
+        } else if (name->inh) {
             lock_partitions(backend, table->oid, &target);
         }
     }

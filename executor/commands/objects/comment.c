@@ -12,7 +12,8 @@ static DescriptionRow find_part_of_table(Backend *backend, PgQuery__ObjectType t
     if (parts->n_items < 2) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR, "column name must be qualified");
     }
-    Target target = {.kind = TARGET_TABLE, .mode = LOCK_SHARE_UPDATE_EXCLUSIVE};
+    Target target = {
+        .kind = TARGET_TABLE, .mode = LOCK_SHARE_UPDATE_EXCLUSIVE, .allows_view = true};
     const ClassRow *table =
         target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
     const char *name = node_string(parts->items[parts->n_items - 1]);

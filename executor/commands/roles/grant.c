@@ -22,6 +22,11 @@ typedef struct Grantable {
     const ClassRow *relation; /* NULL for a schema. */
 } Grantable;
 
+static bool has_table_privileges(const ClassRow *relation)
+{
+    return class_is_table(relation) || relation->kind == RELATION_VIEW;
+}
+
 /* The privilege of that name, which must be one of `possible`. No name means ALL. */
 static unsigned read_privilege(Backend *backend, const char *name, unsigned possible,
                                const char *kind)
@@ -61,7 +66,7 @@ static void apply_to_columns(const Grant *grant, const Grantable *object,
                              const PgQuery__AccessPriv *clause)
 {
     Backend *backend = grant->backend;
-    if (object->relation == NULL || !class_is_table(object->relation)) {
+    if (object->relation == NULL || !has_table_privileges(object->relation)) {
         error_raise(backend, SQLSTATE_INVALID_GRANT_OPERATION,
                     "column privileges are only valid for relations");
     }
@@ -124,7 +129,7 @@ static void grant_on_relation(const Grant *grant, const ClassRow *relation)
         .name = relation->name,
         .oid = relation->oid,
         .owner = relation->owner,
-        .possible = class_is_table(relation) ? PRIVILEGES_OF_TABLE : PRIVILEGES_OF_SEQUENCE,
+        .possible = has_table_privileges(relation) ? PRIVILEGES_OF_TABLE : PRIVILEGES_OF_SEQUENCE,
         .held = privileges_held_on_class(grant->backend, relation),
         .relation = relation,
     };
@@ -150,7 +155,7 @@ static void grant_on_contents(const Grant *grant, const NamespaceRow *schema, bo
     Backend *backend = grant->backend;
     List relations = rows_list(backend, CLASS_BY_SCHEMA, schema->oid);
     list_for_each (const ClassRow, listed, &relations) {
-        if (on_sequences ? listed->kind != RELATION_SEQUENCE : !class_is_table(listed)) {
+        if (on_sequences ? listed->kind != RELATION_SEQUENCE : !has_table_privileges(listed)) {
             continue;
         }
         lock_relation(backend, listed->oid, LOCK_ACCESS_SHARE);

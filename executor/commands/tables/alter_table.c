@@ -10,6 +10,7 @@
 #include "executor/commands/statements.h"
 #include "executor/commands/tables/alter_column.h"
 #include "executor/commands/tables/triggers.h"
+#include "executor/commands/views/view_ddl.h"
 
 static void add_constraint(const Alteration *alteration)
 {
@@ -111,6 +112,10 @@ static void change_options(const Alteration *alteration)
 {
     const PgQuery__List *options = alteration->command->def->list;
     bool is_reset = alteration->command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_ResetRelOptions;
+    if (alteration->table->kind == RELATION_VIEW) {
+        views_change_options(alteration->backend, alteration->table->oid, options, is_reset);
+        return;
+    }
     relations_read_options(alteration->backend, alteration->table, options->items, options->n_items,
                            is_reset);
     catalog_update(alteration->backend, PG_CLASS, alteration->table);
@@ -208,9 +213,9 @@ static const Form FORMS[] = {
     FORM(ValidateConstraint) = {validate_constraint, "VALIDATE CONSTRAINT", "rp", PASS_LAST, WEAK},
     FORM(AttachPartition) = {attach_partition, "ATTACH PARTITION", "pI", PASS_LAST, WEAK},
     FORM(DetachPartition) = {detach_partition, "DETACH PARTITION", "p", PASS_LAST, STRONG},
-    FORM(ChangeOwner) = {change_owner, "OWNER TO", "rpiIS", PASS_LAST, STRONG},
-    FORM(SetRelOptions) = {change_options, "SET", "rpi", PASS_LAST, WEAK},
-    FORM(ResetRelOptions) = {change_options, "RESET", "rpi", PASS_LAST, WEAK},
+    FORM(ChangeOwner) = {change_owner, "OWNER TO", "rpviIS", PASS_LAST, STRONG},
+    FORM(SetRelOptions) = {change_options, "SET", "rpvi", PASS_LAST, WEAK},
+    FORM(ResetRelOptions) = {change_options, "RESET", "rpvi", PASS_LAST, WEAK},
     FORM(EnableTrig) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
     FORM(EnableTrigUser) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
     FORM(DisableTrig) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
@@ -251,6 +256,9 @@ static void run_subcommand(Backend *backend, const PgQuery__AlterTableStmt *stat
         .cascades = command->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE,
     };
     Form form = form_of(command);
+    if (alteration.table->kind == RELATION_VIEW && form.run == alter_column_set_default) {
+        error_unsupported(backend, "a default for a view's column");
+    }
     if (strchr(form.kinds, (int)alteration.table->kind) == NULL) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                     "ALTER action %s cannot be performed on relation \"%s\"", form.name,

@@ -101,6 +101,7 @@ static void read_like(NewTable *draft, const PgQuery__TableLikeClause *clause)
     Target target = {
         .kind = TARGET_TABLE,
         .mode = LOCK_ACCESS_SHARE,
+        .allows_view = true,
         .privileges = PRIVILEGE_SELECT,
     };
     LikeClause *like = ARENA_NEW(backend->arena, LikeClause);
