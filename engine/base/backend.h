@@ -14,7 +14,8 @@
 /* Shared by all connections. In PostgreSQL: shared memory. */
 struct Engine {
     Settings settings; /* The server's settings and each connection's defaults. Fixed at start. */
-    Arena *arena;      /* Lives as long as the engine. Only start-up allocates from it. */
+    struct CustomSetting *custom_settings; /* Likewise, an application's own. */
+    Arena *arena; /* Lives as long as the engine. Only start-up allocates from it. */
     _Atomic uint64_t server_counters[COUNTER_COUNT];
     atomic_int last_process_id;
 

@@ -44,7 +44,12 @@ static int parse_choice(Backend *backend, const Setting *setting, const char *te
         }
     }
     if (setting->is_ignored) {
-        error_notice(backend, "%s has no effect here", setting->name);
+        /* PostgreSQL says nothing here, and scripts that compare output depend on that. */
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_SUCCESSFUL_COMPLETION,
+            .message = arena_format(backend->arena, "%s has no effect here", setting->name),
+        };
+        error_notify(backend, SEVERITY_LOG, &report);
         return 0;
     }
     if (setting->kind == SETTING_FIXED) {

@@ -1,6 +1,7 @@
 #include "engine/base/settings.h"
 
 #include "engine/base/backend.h"
+#include "engine/base/custom_settings.h"
 #include "engine/base/setting_text.h"
 #include "engine/base/text_buffer.h"
 
@@ -39,6 +40,17 @@ static void write_field(Settings *settings, const Setting *setting, SettingValue
     }
 }
 
+/* Before a transaction's first change, saves what its end will go back to. */
+static void begin_changing(Backend *backend)
+{
+    SettingsHistory *history = &backend->settings_history;
+    if (!history->is_changed) {
+        history->is_changed = true;
+        history->after_abort = backend->settings;
+        history->after_commit = backend->settings;
+    }
+}
+
 /* The copies of Settings that a change in this scope writes to. Returns how many. */
 static int find_targets(Backend *backend, SettingScope scope, Settings *targets[3])
 {
@@ -49,11 +61,7 @@ static int find_targets(Backend *backend, SettingScope scope, Settings *targets[
         targets[2] = &backend->engine->settings;
         return scope == SCOPE_SERVER ? 3 : 2;
     }
-    if (!history->is_changed) {
-        history->is_changed = true;
-        history->after_abort = backend->settings;
-        history->after_commit = backend->settings;
-    }
+    begin_changing(backend);
     targets[1] = &history->after_commit;
     return scope == SCOPE_CONNECTION ? 2 : 1;
 }
@@ -138,7 +146,7 @@ static const Setting *find_or_raise(Backend *backend, const char *name)
         .sqlstate = SQLSTATE_UNDEFINED_OBJECT,
         .message =
             arena_format(backend->arena, "unrecognized configuration parameter \"%s\"", name),
-        .hint = hint.data,
+        .hint = custom_setting_name_is_valid(name) ? NULL : hint.data,
     };
     error_raise_report(backend, &report);
 }
@@ -172,8 +180,31 @@ static void warn_if_unsafe(Backend *backend, const Setting *setting, SettingValu
     error_notify(backend, SEVERITY_WARNING, &report);
 }
 
+/* A misspelt "execlab." makes a valid name too, and the strategy would silently stay as it was. */
+static void change_custom(Backend *backend, const char *name, const char *value, SettingScope scope)
+{
+    const Setting *strategy =
+        setting_find(arena_format(backend->arena, "execlab%s", strchr(name, '.')));
+    if (strategy != NULL) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_WARNING,
+            .message =
+                arena_format(backend->arena, "%s is not the setting %s", name, strategy->name),
+        };
+        error_notify(backend, SEVERITY_WARNING, &report);
+    }
+    if (scope == SCOPE_CONNECTION || scope == SCOPE_TRANSACTION) {
+        begin_changing(backend);
+    }
+    custom_setting_change(backend, name, value, scope);
+}
+
 void settings_change(Backend *backend, const char *name, const char *value, SettingScope scope)
 {
+    if (custom_setting_name_is_valid(name)) {
+        change_custom(backend, name, value, scope);
+        return;
+    }
     const Setting *setting = find_or_raise(backend, name);
     check_right_to_change(backend, setting, scope);
     if (setting->kind == SETTING_PRESET) {
@@ -216,6 +247,7 @@ void settings_reset_all(Backend *backend)
                   SCOPE_CONNECTION);
         }
     }
+    custom_settings_reset_all(backend);
 }
 
 void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope)
@@ -241,8 +273,17 @@ static bool matches_preset(Backend *backend, int preset)
     return true;
 }
 
+bool settings_exists(const Backend *backend, const char *name)
+{
+    return custom_setting_value(backend, name) != NULL || setting_find(name) != NULL;
+}
+
 const char *settings_show(Backend *backend, Arena *arena, const char *name)
 {
+    const char *custom = custom_setting_value(backend, name);
+    if (custom != NULL) {
+        return arena_copy_string(arena, custom);
+    }
     const Setting *setting = find_or_raise(backend, name);
     if (setting->kind == SETTING_PRESET) {
         for (int preset = 0; preset < setting->choice_count; preset++) {
@@ -262,5 +303,6 @@ void settings_end_transaction(Backend *backend, bool is_commit)
     if (history->is_changed) {
         backend->settings = is_commit ? history->after_commit : history->after_abort;
         history->is_changed = false;
+        custom_settings_end_transaction(backend, is_commit);
     }
 }

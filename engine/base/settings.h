@@ -54,6 +54,7 @@ typedef struct SettingsHistory {
     Settings after_abort;
     Settings after_commit;
     uint64_t last_planning_epoch;
+    struct CustomSetting *custom; /* An application's own, each with its history. */
 } SettingsHistory;
 
 typedef enum SettingScope {
@@ -77,6 +78,9 @@ void settings_apply(Backend *backend, const char *assignment, SettingScope scope
 
 void settings_reset_all(Backend *backend);
 void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope);
+
+/* Whether it is built in, or is an application's own and has been set. */
+bool settings_exists(const Backend *backend, const char *name);
 
 /* The text that SHOW gives. Raises for an unknown name. */
 const char *settings_show(Backend *backend, Arena *arena, const char *name);

@@ -59,6 +59,8 @@ static const SettingChoice UTF8[] = {
 static const SettingChoice ON[] = {{.name = "on"}, {.name = "true"}};
 static const SettingChoice OFF[] = {{.name = "off"}, {.name = "false"}};
 static const SettingChoice ZERO[] = {{.name = "0"}};
+static const SettingChoice ONE[] = {{.name = "1"}};
+static const SettingChoice UNUSED_HERE[] = {{.name = "unused"}};
 static const SettingChoice UNLIMITED[] = {{.name = "unlimited"}};
 static const SettingChoice EMPTY[] = {{.name = ""}};
 static const SettingChoice HEAP[] = {{.name = "heap"}};
@@ -75,6 +77,7 @@ static const SettingChoice VERSION_NUMBER[] = {{.name = "150000"}};
 #define PLAIN(field, kind, initially) .name = #field, FIELD(field, kind, initially)
 #define FIXED(text, table) .name = (text), .kind = SETTING_FIXED, CHOICES(table)
 #define IGNORED(text, table) FIXED(text, table), .is_ignored = true
+#define IGNORED_AT_START(text, table) IGNORED(text, table), .is_server = true
 
 #define ANY_TIME .is_server = false
 #define SHAPES_PLANS .shapes_plans = true
@@ -136,23 +139,98 @@ static const Setting SETTINGS[] = {
     {FIXED("TimeZone", UTC)},
     {FIXED("transaction_timeout", ZERO)},
 
+    /* PostgreSQL's tuning settings. Each shows what holds here. */
+    {IGNORED("backend_flush_after", ZERO)},
+    {IGNORED("commit_delay", ZERO)},
+    {IGNORED("commit_siblings", UNUSED_HERE)},
+    {IGNORED("compute_query_id", OFF)},
     {IGNORED("constraint_exclusion", OFF)},
+    {IGNORED("cpu_index_tuple_cost", UNUSED_HERE)},
+    {IGNORED("cpu_operator_cost", UNUSED_HERE)},
+    {IGNORED("cpu_tuple_cost", UNUSED_HERE)},
+    {IGNORED("cursor_tuple_fraction", UNUSED_HERE)},
+    {IGNORED("debug_parallel_query", OFF)},
+    {IGNORED("default_statistics_target", UNUSED_HERE)},
+    {IGNORED("effective_cache_size", UNUSED_HERE)},
+    {IGNORED("effective_io_concurrency", ZERO)},
+    {IGNORED("enable_async_append", OFF)},
     {IGNORED("enable_bitmapscan", OFF)},
+    {IGNORED("enable_distinct_reordering", OFF)},
+    {IGNORED("enable_gathermerge", OFF)},
+    {IGNORED("enable_group_by_reordering", OFF)},
     {IGNORED("enable_hashagg", ON)},
     {IGNORED("enable_hashjoin", ON)},
+    {IGNORED("enable_incremental_sort", OFF)},
     {IGNORED("enable_indexonlyscan", OFF)},
     {IGNORED("enable_indexscan", ON)},
     {IGNORED("enable_material", ON)},
     {IGNORED("enable_memoize", OFF)},
     {IGNORED("enable_mergejoin", OFF)},
     {IGNORED("enable_nestloop", ON)},
+    {IGNORED("enable_parallel_append", OFF)},
+    {IGNORED("enable_parallel_hash", OFF)},
     {IGNORED("enable_partitionwise_aggregate", OFF)},
     {IGNORED("enable_partitionwise_join", OFF)},
+    {IGNORED("enable_presorted_aggregate", OFF)},
+    {IGNORED("enable_self_join_elimination", OFF)},
     {IGNORED("enable_seqscan", ON)},
     {IGNORED("enable_sort", ON)},
+    {IGNORED("enable_tidscan", OFF)},
+    {IGNORED("force_parallel_mode", OFF)},
+    {IGNORED("from_collapse_limit", ONE)},
+    {IGNORED("geqo", OFF)},
+    {IGNORED("geqo_effort", UNUSED_HERE)},
+    {IGNORED("geqo_threshold", UNUSED_HERE)},
+    {IGNORED("hash_mem_multiplier", UNUSED_HERE)},
+    {IGNORED("io_combine_limit", UNUSED_HERE)},
     {IGNORED("jit", OFF)},
+    {IGNORED("jit_above_cost", UNUSED_HERE)},
+    {IGNORED("jit_inline_above_cost", UNUSED_HERE)},
+    {IGNORED("jit_optimize_above_cost", UNUSED_HERE)},
+    {IGNORED("join_collapse_limit", ONE)},
+    {IGNORED("log_duration", OFF)},
+    {IGNORED("log_lock_waits", OFF)},
+    {IGNORED("log_min_duration_statement", UNUSED_HERE)},
+    {IGNORED("log_min_messages", UNUSED_HERE)},
+    {IGNORED("log_statement", UNUSED_HERE)},
+    {IGNORED("log_temp_files", UNUSED_HERE)},
+    {IGNORED("maintenance_io_concurrency", ZERO)},
+    {IGNORED("maintenance_work_mem", UNLIMITED)},
+    {IGNORED("max_parallel_maintenance_workers", ZERO)},
+    {IGNORED("max_parallel_workers", ZERO)},
     {IGNORED("max_parallel_workers_per_gather", ZERO)},
+    {IGNORED("max_stack_depth", UNUSED_HERE)},
+    {IGNORED("min_parallel_index_scan_size", UNUSED_HERE)},
+    {IGNORED("min_parallel_table_scan_size", UNUSED_HERE)},
+    {IGNORED("parallel_leader_participation", OFF)},
+    {IGNORED("parallel_setup_cost", UNUSED_HERE)},
+    {IGNORED("parallel_tuple_cost", UNUSED_HERE)},
+    {IGNORED("random_page_cost", UNUSED_HERE)},
+    {IGNORED("seq_page_cost", UNUSED_HERE)},
+    {IGNORED("synchronize_seqscans", OFF)},
+    {IGNORED("temp_buffers", UNUSED_HERE)},
+    {IGNORED("temp_file_limit", UNLIMITED)},
+    {IGNORED("track_counts", OFF)},
+    {IGNORED("track_io_timing", OFF)},
+    {IGNORED("vacuum_buffer_usage_limit", UNUSED_HERE)},
+    {IGNORED("vacuum_cost_delay", ZERO)},
+    {IGNORED("vacuum_cost_limit", UNUSED_HERE)},
+    {IGNORED("vacuum_freeze_min_age", UNUSED_HERE)},
+    {IGNORED("vacuum_freeze_table_age", UNUSED_HERE)},
+    {IGNORED("wal_compression", OFF)},
     {IGNORED("work_mem", UNLIMITED)},
+
+    {IGNORED_AT_START("autovacuum", OFF)},
+    {IGNORED_AT_START("checkpoint_completion_target", UNUSED_HERE)},
+    {IGNORED_AT_START("checkpoint_timeout", UNUSED_HERE)},
+    {IGNORED_AT_START("full_page_writes", UNUSED_HERE)},
+    {IGNORED_AT_START("huge_pages", UNUSED_HERE)},
+    {IGNORED_AT_START("max_locks_per_transaction", UNLIMITED)},
+    {IGNORED_AT_START("max_wal_size", UNUSED_HERE)},
+    {IGNORED_AT_START("max_worker_processes", ZERO)},
+    {IGNORED_AT_START("min_wal_size", UNUSED_HERE)},
+    {IGNORED_AT_START("wal_buffers", UNUSED_HERE)},
+    {IGNORED_AT_START("wal_level", UNUSED_HERE)},
 };
 // clang-format on
 

@@ -39,7 +39,7 @@ typedef struct Setting {
     const char *description; /* Of a strategy that is a number. */
     bool is_server;          /* Fixed at start. */
     bool shapes_plans;
-    bool is_ignored; /* A fixed hint to PostgreSQL's planner. Another value gives only a notice. */
+    bool is_ignored; /* It tunes what is not here, so any value is accepted and dropped. */
 } Setting;
 
 /* Counted from 0; NULL past the last. */

@@ -4,6 +4,7 @@
 #include "engine/base/injection.h"
 #include "engine/base/strategies.h"
 #include "engine/storage/shared_memory.h"
+#include "engine/transaction/advisory_lock.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock_state.h"
 #include "engine/transaction/transaction.h"
@@ -33,6 +34,7 @@ static void detach(void *resource)
 {
     Backend *backend = resource;
     lock_release_all(backend);
+    advisory_lock_release_all(backend);
     lock_fast_path_resize(backend->locks->locker, 0);
 }
 
@@ -44,6 +46,7 @@ void lock_attach(Backend *backend)
     own->locker = &manager->lockers[backend->number];
     own->table = chain_table_create(backend->connection_arena, sizeof(LocalLock));
     backend->locks = own;
+    advisory_lock_attach(backend);
     arena_on_reset(backend->connection_arena, detach, backend);
 
     spinlock_acquire(&own->locker->fast_path_lock);

@@ -23,6 +23,7 @@ typedef enum LockKind {
     LOCK_KIND_OBJECT,
     LOCK_KIND_TRANSACTION,
     LOCK_KIND_ROW,
+    LOCK_KIND_ADVISORY,
 } LockKind;
 
 /*
@@ -57,7 +58,8 @@ void lock_release_all(Backend *backend);
 /* One row of pg_locks. */
 typedef struct LockListing {
     LockKind kind;
-    uint64_t id; /* An OID, a transaction id or a row. */
+    uint64_t id;   /* An OID, a transaction id, a row or an advisory key. */
+    int key_parts; /* Of an advisory key. */
     int process_id;
     LockMode mode;
     bool is_granted;

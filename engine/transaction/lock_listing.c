@@ -70,6 +70,7 @@ static void list_partition(Listing *listing, const LockPartition *partition)
         LockListing row = {
             .kind = holder->lock->tag.kind,
             .id = holder->lock->tag.id,
+            .key_parts = (int)holder->lock->tag.file,
             .process_id = holder->locker->process_id,
             .is_granted = true,
         };

@@ -3,6 +3,7 @@
  * private table. That never shrinks, so one wide transaction slows every later commit of its
  * connection.
  */
+#include "engine/transaction/advisory_lock.h"
 #include "engine/transaction/lock_state.h"
 
 static void release_private_entry(BackendLocks *own, LocalLock *local)
@@ -63,5 +64,8 @@ void lock_release_all(Backend *backend)
     /* Last, because until now others could still move our locks there. */
     if (atomic_load(&locker->partitions_used) != 0) {
         lock_table_release_all(own->manager, locker);
+    }
+    if (UNLIKELY(own->advisory_in_transaction != NULL)) {
+        advisory_lock_end_transaction(backend);
     }
 }

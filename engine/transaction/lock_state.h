@@ -26,7 +26,7 @@ enum {
 /* What is locked. */
 typedef struct LockTag {
     uint64_t id;
-    FileNumber file; /* For a row. */
+    FileNumber file; /* For a row. An advisory key has the number of its parts here. */
     LockKind kind;
 } LockTag;
 
@@ -126,6 +126,9 @@ typedef struct BackendLocks {
     ChainTable table;
     LocalLock *held; /* The table's entries, if keeps_held_list. */
 
+    ChainTable advisory; /* These two are advisory_lock.c's. */
+    struct AdvisoryLock *advisory_in_transaction;
+
     /* As they were when the transaction began. */
     LockReleaseStrategy release;
     bool keeps_held_list;
@@ -182,7 +185,10 @@ void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, Lock
 /* With the partition's mutex. Does nothing if the lock has been granted meanwhile. */
 void lock_table_leave_queue(LockManager *manager, Locker *locker);
 
+bool lock_table_holds(LockManager *manager, Locker *locker, LockTag tag, LockMode mode);
 void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockMode mode);
+
+/* All but the advisory locks. */
 void lock_table_release_all(LockManager *manager, Locker *locker);
 
 /* With the partition's mutex: serves each waiter that nothing held or ahead of it blocks. */

@@ -67,6 +67,9 @@ static Holder *find_or_add_holder(LockPartition *partition, Locker *locker, Lock
     holder->locker = locker;
     holder->modes = 0;
     DL_APPEND(lock->holders, holder);
+    if (tag.kind == LOCK_KIND_ADVISORY) {
+        return holder; /* It may outlast the transaction, whose end empties the locker's lists. */
+    }
 
     int number = partition_number(tag);
     if (locker->holders[number] == NULL) {
@@ -127,8 +130,10 @@ static void release_modes(LockPartition *partition, Holder *holder, LockMask mod
     lock_table_grant_waiters(lock);
 
     if (holder->modes == 0) {
-        Holder **of_locker = &holder->locker->holders[partition_number(lock->tag)];
-        DL_DELETE2(*of_locker, holder, previous_of_locker, next_of_locker);
+        if (lock->tag.kind != LOCK_KIND_ADVISORY) {
+            Holder **of_locker = &holder->locker->holders[partition_number(lock->tag)];
+            DL_DELETE2(*of_locker, holder, previous_of_locker, next_of_locker);
+        }
         DL_DELETE(lock->holders, holder);
         chain_table_remove(&partition->holders, &holder->entry);
     }
@@ -208,6 +213,16 @@ void lock_table_leave_queue(LockManager *manager, Locker *locker)
         DL_DELETE(holder->lock->waiters, locker);
         release_modes(lock_table_partition(manager, holder->lock->tag), holder, 0);
     }
+}
+
+bool lock_table_holds(LockManager *manager, Locker *locker, LockTag tag, LockMode mode)
+{
+    LockPartition *partition = lock_table_partition(manager, tag);
+    pthread_mutex_lock(&partition->mutex);
+    const Holder *holder = chain_table_find(&partition->holders, lock_key(tag, locker->number));
+    bool is_held = holder != NULL && (holder->modes & lock_mask(mode)) != 0;
+    pthread_mutex_unlock(&partition->mutex);
+    return is_held;
 }
 
 void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockMode mode)

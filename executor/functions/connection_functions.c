@@ -1,6 +1,5 @@
 /* connection_functions.c: SQL functions on this connection's state, and on its rivals'. */
 #include "engine/base/injection.h"
-#include "engine/base/settings_table.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
 #include "engine/transaction/transaction.h"
@@ -77,7 +76,7 @@ static Value call_current_setting(const FunctionCall *call)
         return value_from_string(mode);
     }
     bool may_be_missing = call->argument_count == 2 && value_is_true(call->arguments[1]);
-    if (may_be_missing && setting_find(name) == NULL) {
+    if (may_be_missing && !settings_exists(call->backend, name)) {
         return value_null();
     }
     return value_from_string(settings_show(call->backend, call->arena, name));

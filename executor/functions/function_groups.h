@@ -5,6 +5,7 @@
 #include "engine/expression/function.h"
 
 /* Each file registers its own functions. */
+void advisory_functions_register(Engine *engine);
 void check_function_register(Engine *engine);
 void connection_functions_register(Engine *engine);
 void definition_functions_register(Engine *engine);

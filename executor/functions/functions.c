@@ -5,6 +5,7 @@
 
 void functions_start(Backend *boot)
 {
+    advisory_functions_register(boot->engine);
     check_function_register(boot->engine);
     connection_functions_register(boot->engine);
     definition_functions_register(boot->engine);

@@ -122,7 +122,9 @@ enum {
     LOCKS_TYPE = 0,
     LOCKS_RELATION = 2,
     LOCKS_TRANSACTION = 6,
-    LOCKS_OBJECT = 8,
+    LOCKS_CLASS,
+    LOCKS_OBJECT,
+    LOCKS_OBJECT_PART,
     LOCKS_PID = 11,
     LOCKS_MODE,
     LOCKS_GRANTED,
@@ -140,6 +142,12 @@ static void describe_lock_target(const LockListing *lock, Value *row)
     case LOCK_KIND_OBJECT:
         row[LOCKS_TYPE] = value_from_string("object");
         row[LOCKS_OBJECT] = id;
+        break;
+    case LOCK_KIND_ADVISORY:
+        row[LOCKS_TYPE] = value_from_string("advisory");
+        row[LOCKS_CLASS] = value_from_integer((Oid)(lock->id >> 32));
+        row[LOCKS_OBJECT] = value_from_integer((Oid)lock->id);
+        row[LOCKS_OBJECT_PART] = value_from_integer(lock->key_parts);
         break;
     case LOCK_KIND_ROW:
         row[LOCKS_TYPE] = value_from_string("tuple");

@@ -71,6 +71,7 @@ void execlab_abort(ExeclabConnection *connection)
     if (connection->block == BLOCK_OPEN) {
         connection->block = BLOCK_FAILED;
     }
+    connection_go_idle(connection);
 }
 
 bool execlab_sync(ExeclabConnection *connection)
@@ -83,6 +84,7 @@ bool execlab_sync(ExeclabConnection *connection)
     }
     connection->backend->statement_deadline = 0;
     block_commit_implicit(connection);
+    connection_go_idle(connection);
     connection_return(connection, &trap);
     return true;
 }

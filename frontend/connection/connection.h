@@ -4,6 +4,7 @@
 #include "engine/base/backend.h"
 #include "engine/base/list.h"
 #include "executor/commands/copy/copy_statement.h"
+#include "frontend/connection/activity.h"
 #include "frontend/execlab.h"
 
 #include <pthread.h>
@@ -11,7 +12,8 @@
 struct ExeclabEngine {
     Engine *engine;
     pthread_mutex_t mutex;
-    bool *is_number_taken; /* For each possible backend->number. Guarded by `mutex`. */
+    bool *is_number_taken;           /* For each possible backend->number. Guarded by `mutex`. */
+    ExeclabConnection **connections; /* Likewise: those that have logged in, or NULL. */
 };
 
 typedef enum Block {
@@ -46,6 +48,8 @@ struct ExeclabConnection {
 
     Arena *query_arena;   /* The parse trees of execlab_query. */
     Arena *setting_arena; /* The result of execlab_setting. */
+
+    Activity activity;
 };
 
 /*
@@ -67,6 +71,15 @@ void connection_forget_cancel(ExeclabConnection *connection);
 /* Starts the statement's counters and its timeout, unless they are running already. */
 void connection_begin_statement(ExeclabConnection *connection);
 void connection_end_statement(ExeclabConnection *connection);
+
+/* The client's request has ended, which pg_stat_activity shows. */
+static inline void connection_go_idle(ExeclabConnection *connection)
+{
+    if (UNLIKELY(connection->activity.repeated == NULL)) {
+        activity_show_name(connection);
+    }
+    activity_show_state(&connection->activity, (int)connection->block);
+}
 
 /* An arena that lasts as long as the connection, and raises if memory runs out. */
 Arena *connection_create_arena(ExeclabConnection *connection);

@@ -117,6 +117,10 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
         return run_explain(portal, tree);
     case PG_QUERY__NODE__NODE_COPY_STMT:
         return run_copy(portal, parsed);
+    case PG_QUERY__NODE__NODE_CLOSE_PORTAL_STMT:
+        return portal_run_close(portal, node_optional_string(tree->close_portal_stmt->portalname));
+    case PG_QUERY__NODE__NODE_UNLISTEN_STMT:
+        return "UNLISTEN"; /* Pools send it to reset a connection. LISTEN itself is refused. */
     case PG_QUERY__NODE__NODE_DISCARD_STMT:
         portal_store_suspended(connection);
         return set_run_discard(connection, tree);

@@ -73,6 +73,7 @@ static void start_layers(Backend *boot, const char *data_directory, const char *
     access_start(boot);
     catalog_start(boot);
     functions_start(boot);
+    activity_register(boot->engine);
 
     transaction_begin(boot);
     catalog_open(boot);
@@ -111,6 +112,8 @@ ExeclabEngine *execlab_open(const char *data_directory, const char *const *setti
         .engine = engine,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .is_number_taken = ARENA_NEW_ARRAY(engine->arena, bool, engine->settings.max_connections),
+        .connections =
+            ARENA_NEW_ARRAY(engine->arena, ExeclabConnection *, engine->settings.max_connections),
     };
     return handle;
 }
@@ -142,6 +145,10 @@ static void destroy_connection(ExeclabConnection *connection)
 {
     ExeclabEngine *engine = connection->engine;
     int number = connection->backend->number;
+    pthread_mutex_lock(&engine->mutex);
+    engine->connections[number] = NULL;
+    pthread_mutex_unlock(&engine->mutex);
+
     execlab_on_notice(connection, NULL, NULL);
     backend_destroy(connection->backend);
 
@@ -228,6 +235,7 @@ ExeclabConnection *execlab_connect(ExeclabEngine *engine, const char *user,
     connection->has_superuser_login = backend->settings.is_superuser;
     connection->query_arena = connection_create_arena(connection);
     connection->setting_arena = connection_create_arena(connection);
+    activity_start(connection);
     return connection;
 }
 

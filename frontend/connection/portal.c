@@ -89,6 +89,23 @@ void portal_close_all(ExeclabConnection *connection)
     }
 }
 
+const char *portal_run_close(ExeclabPortal *own, const char *name)
+{
+    ExeclabConnection *connection = own->connection;
+    if (name != NULL && find_by_name(connection, name) == NULL) {
+        error_raise(connection->backend, SQLSTATE_INVALID_CURSOR_NAME,
+                    "cursor \"%s\" does not exist", name);
+    }
+    ExeclabPortal *portal;
+    ExeclabPortal *following;
+    DL_FOREACH_SAFE (connection->open_portals, portal, following) {
+        if (portal != own && (name == NULL || strcmp(portal->name, name) == 0)) {
+            portal_close(portal);
+        }
+    }
+    return name == NULL ? "CLOSE CURSOR ALL" : "CLOSE CURSOR";
+}
+
 void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached, const Value *parameters)
 {
     static const char *const VERBS[] = {
@@ -146,6 +163,10 @@ static ExeclabPortal *bind(ExeclabConnection *connection, const char *name,
                            ExeclabStatement *statement, const ExeclabValue *given, int count)
 {
     connection_forget_cancel(connection);
+    if (UNLIKELY(statement != connection->activity.repeated)) {
+        activity_show_statement(connection, statement);
+    }
+    activity_show_state(&connection->activity, ACTIVITY_RUNNING);
     connection_begin_statement(connection);
     if (count != statement->parameter_count) {
         error_raise(

@@ -45,6 +45,9 @@ ExeclabPortal *portal_open(ExeclabConnection *connection, const char *name,
 void portal_close(ExeclabPortal *portal);
 void portal_close_all(ExeclabConnection *connection);
 
+/* CLOSE, run by the portal `own`, of the named portal or with NULL of all others. Gives its tag. */
+const char *portal_run_close(ExeclabPortal *own, const char *name);
+
 /* Starts the execution that will give the portal's rows. */
 void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached,
                             const Value *parameters);

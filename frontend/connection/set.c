@@ -4,6 +4,7 @@
 #include "engine/base/settings_table.h"
 #include "engine/catalog/roles.h"
 #include "engine/catalog/sequence.h"
+#include "engine/transaction/advisory_lock.h"
 #include "engine/transaction/transaction.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
@@ -141,6 +142,7 @@ const char *set_run_discard(ExeclabConnection *connection, const PgQuery__Node *
         set_session_role(connection, NULL, SCOPE_CONNECTION);
         settings_reset_all(backend);
         statement_drop_all(connection);
+        advisory_lock_release_all(backend);
         command_drop_temporary_tables(backend);
         sequence_discard_values(backend);
         return "DISCARD ALL";
@@ -202,7 +204,7 @@ List set_run_show(Backend *backend, Arena *arena, const PgQuery__Node *tree)
 
 const char *execlab_setting(ExeclabConnection *connection, const char *name)
 {
-    if (setting_find(name) == NULL && strcmp(name, "is_superuser") != 0) {
+    if (!settings_exists(connection->backend, name) && strcmp(name, "is_superuser") != 0) {
         return NULL;
     }
     arena_reset(connection->setting_arena);

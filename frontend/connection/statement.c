@@ -1,6 +1,7 @@
 /* statement.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
 #include "frontend/connection/statement.h"
 
+#include "engine/types/datetime.h"
 #include "executor/commands/explain/explain.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
@@ -50,6 +51,7 @@ static void give_name(ExeclabConnection *connection, ExeclabStatement *statement
                     "prepared statement \"%s\" already exists", name);
     }
     snprintf(statement->name, sizeof statement->name, "%s", name);
+    statement->prepare_time = timestamp_now();
     HASH_ADD_STR(connection->statements, name, statement);
     statement_hold(statement);
 }
@@ -183,6 +185,8 @@ const char *statement_run_prepare(ExeclabConnection *connection, const ParsedSta
     DeclaredParameters declared = {types, (int)request->n_argtypes, .allows_more = true};
     prepare_plannable(backend, statement, request->query, &declared);
     statement->parsed = (ParsedStatement){0};
+    statement->text = arena_copy_string(statement->arena, parsed->sql);
+    statement->is_from_sql = true;
     give_name(connection, statement, request->name);
     return "PREPARE";
 }
@@ -203,6 +207,7 @@ static ExeclabStatement *prepare_text(ExeclabConnection *connection, const char 
 {
     Backend *backend = connection->backend;
     connection_forget_cancel(connection);
+    activity_show_text(connection, sql);
     connection_begin_statement(connection);
     if (*name == '\0') {
         execlab_close_statement(connection, name);
@@ -215,7 +220,8 @@ static ExeclabStatement *prepare_text(ExeclabConnection *connection, const char 
 
     connection->sql = sql;
     ExeclabStatement *statement = allocate_statement(backend);
-    List parsed = parse_sql(backend, statement->arena, arena_copy_string(statement->arena, sql));
+    statement->text = arena_copy_string(statement->arena, sql);
+    List parsed = parse_sql(backend, statement->arena, statement->text);
     if (parsed.count > 1) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR,
                     "cannot insert multiple commands into a prepared statement");

@@ -18,6 +18,11 @@ struct ExeclabStatement {
     const ExeclabColumn *columns;
     int column_count; /* -1 if it returns no rows. */
 
+    /* These three are set if it has a name, even the empty one. */
+    const char *text;
+    int64_t prepare_time;
+    bool is_from_sql;
+
     Arena *arena;
     char name[NAME_SIZE];
     UT_hash_handle hh;

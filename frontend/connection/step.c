@@ -132,6 +132,7 @@ static List parse_query(ExeclabConnection *connection, const char *sql)
         return (List){0};
     }
     connection_forget_cancel(connection);
+    activity_show_text(connection, sql);
     connection_end_statement(connection);
     connection_begin_statement(connection);
     connection->sql = sql;
@@ -181,5 +182,6 @@ bool execlab_query(ExeclabConnection *connection, const char *sql, ExeclabQueryC
     }
     connection->is_implicit_block = false;
     arena_reset(connection->query_arena);
+    connection_go_idle(connection);
     return succeeded;
 }

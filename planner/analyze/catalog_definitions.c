@@ -137,6 +137,14 @@ static const SyntheticCatalog CATALOGS[] = {
                        " FROM pg_catalog.pg_index JOIN pg_catalog.pg_class i ON i.oid = indexrelid"
                        " JOIN pg_catalog.pg_class t ON t.oid = indrelid"
                        " JOIN pg_catalog.pg_namespace n ON n.oid = t.relnamespace"},
+    {"pg_stat_activity",
+     .rows = "SELECT 5::oid AS datid, current_database() AS datname, pid, usesysid,"
+             " pg_get_userbyid(usesysid) AS usename, application_name, NULL AS client_addr,"
+             " backend_start, xact_start, query_start, wait_event_type,"
+             " CASE wait_event_type WHEN 'Client' THEN 'ClientRead' WHEN 'Lock' THEN"
+             "  (SELECT min(locktype) FROM pg_catalog.pg_locks WHERE pid = a.pid AND NOT granted)"
+             " END AS wait_event, state, query, 'client backend' AS backend_type"
+             " FROM execlab_activity() a"},
 
     /* There is one of each of these, or a fixed few. */
     {"pg_database", .rows =

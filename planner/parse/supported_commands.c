@@ -81,6 +81,8 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(execute_stmt), "name params"},
     {MESSAGE(deallocate_stmt), "name"},
     {MESSAGE(discard_stmt), "target"},
+    {MESSAGE(close_portal_stmt), "portalname"},
+    {MESSAGE(unlisten_stmt), "conditionname"},
     {0},
 };
 

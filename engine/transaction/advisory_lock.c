@@ -1,0 +1,125 @@
+/*
+ * advisory_lock.c: the connection's record of its advisory locks.
+ *
+ * They wait in the shared table like any other lock, so deadlocks and timeouts are found. But they
+ * can outlast a transaction, so they are in neither the private table nor the locker's lists, which
+ * each transaction's end empties. A lock is held while either of its two counts is above zero.
+ */
+#include "engine/transaction/advisory_lock.h"
+
+#include "engine/transaction/lock_state.h"
+
+typedef struct AdvisoryLock {
+    ChainEntry entry;
+    LockTag tag;
+    LockMode mode;
+    int64_t connection_count;
+    bool is_in_transaction; /* Held until the transaction ends, or asked for and not yet granted. */
+    struct AdvisoryLock *next_in_transaction;
+} AdvisoryLock;
+
+static LockTag tag_of(AdvisoryRequest request)
+{
+    return (LockTag){.kind = LOCK_KIND_ADVISORY, .id = request.key, .file = request.key_parts};
+}
+
+static AdvisoryLock *find(const BackendLocks *own, AdvisoryRequest request)
+{
+    return chain_table_find(&own->advisory, lock_key(tag_of(request), request.mode));
+}
+
+static void release_if_unused(BackendLocks *own, AdvisoryLock *lock)
+{
+    if (lock->connection_count == 0 && !lock->is_in_transaction) {
+        if (lock_table_holds(own->manager, own->locker, lock->tag, lock->mode)) {
+            lock_table_release(own->manager, own->locker, lock->tag, lock->mode);
+        }
+        chain_table_remove(&own->advisory, &lock->entry);
+    }
+}
+
+static void join_transaction(BackendLocks *own, AdvisoryLock *lock)
+{
+    if (!lock->is_in_transaction) {
+        lock->is_in_transaction = true;
+        lock->next_in_transaction = own->advisory_in_transaction;
+        own->advisory_in_transaction = lock;
+    }
+}
+
+/* A wait can fail just after the grant, so the transaction owns the request until the wait is over.
+ */
+static AdvisoryLock *acquire_new(Backend *backend, AdvisoryRequest request, bool may_wait)
+{
+    BackendLocks *own = backend->locks;
+    LockTag tag = tag_of(request);
+    AdvisoryLock *lock = chain_table_add(&own->advisory, lock_key(tag, request.mode));
+    *lock = (AdvisoryLock){.entry = lock->entry, .tag = tag, .mode = request.mode};
+    join_transaction(own, lock);
+
+    LockOutcome outcome = lock_table_request(own->manager, own->locker, tag, lock->mode, may_wait);
+    if (outcome != LOCK_GRANTED && outcome != LOCK_REFUSED) {
+        lock_wait(backend, tag, outcome == LOCK_QUEUED_IN_DEADLOCK);
+    }
+
+    own->advisory_in_transaction = lock->next_in_transaction;
+    lock->is_in_transaction = false;
+    if (outcome == LOCK_REFUSED) {
+        chain_table_remove(&own->advisory, &lock->entry);
+        return NULL;
+    }
+    return lock;
+}
+
+bool advisory_lock_acquire(Backend *backend, AdvisoryRequest request, bool may_wait)
+{
+    AdvisoryLock *lock = find(backend->locks, request);
+    if (lock == NULL) {
+        lock = acquire_new(backend, request, may_wait);
+    }
+    if (lock == NULL) {
+        return false;
+    }
+    if (request.outlasts_transaction) {
+        lock->connection_count++;
+    } else {
+        join_transaction(backend->locks, lock);
+    }
+    return true;
+}
+
+bool advisory_lock_release(Backend *backend, AdvisoryRequest request)
+{
+    AdvisoryLock *lock = find(backend->locks, request);
+    if (lock == NULL || lock->connection_count == 0) {
+        return false;
+    }
+    lock->connection_count--;
+    release_if_unused(backend->locks, lock);
+    return true;
+}
+
+void advisory_lock_release_all(Backend *backend)
+{
+    ChainScan scan = {.table = &backend->locks->advisory};
+    for (AdvisoryLock *lock; (lock = chain_table_next(&scan)) != NULL;) {
+        lock->connection_count = 0;
+        release_if_unused(backend->locks, lock);
+    }
+}
+
+void advisory_lock_end_transaction(Backend *backend)
+{
+    BackendLocks *own = backend->locks;
+    while (own->advisory_in_transaction != NULL) {
+        AdvisoryLock *lock = own->advisory_in_transaction;
+        own->advisory_in_transaction = lock->next_in_transaction;
+        lock->is_in_transaction = false;
+        release_if_unused(own, lock);
+    }
+}
+
+void advisory_lock_attach(Backend *backend)
+{
+    backend->locks->advisory = chain_table_create(backend->connection_arena, sizeof(AdvisoryLock));
+}

@@ -1,0 +1,273 @@
+/* activity.c: keeps a connection's activity, and lets SQL see connections and their statements. */
+#include "frontend/connection/activity.h"
+
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/roles.h"
+#include "engine/transaction/transaction.h"
+#include "engine/types/array.h"
+#include "engine/types/datetime.h"
+#include "engine/types/text.h"
+#include "executor/commands/common/reporting.h"
+#include "executor/functions/function_groups.h"
+#include "frontend/connection/statement.h"
+
+static void copy_cut(char *target, size_t size, const char *text)
+{
+    size_t length = strnlen(text, size - 1);
+    memcpy(target, text, length);
+    target[length] = '\0';
+}
+
+void activity_show_name(ExeclabConnection *connection)
+{
+    Activity *activity = &connection->activity;
+    spinlock_acquire(&activity->lock);
+    copy_cut(activity->details.application_name, NAME_SIZE,
+             connection->backend->settings.application_name);
+    spinlock_release(&activity->lock);
+}
+
+void activity_start(ExeclabConnection *connection)
+{
+    connection->activity.details.role = connection->login_role;
+    connection->activity.details.connection_start = timestamp_now();
+    activity_show_name(connection);
+    activity_show_state(&connection->activity, BLOCK_NONE);
+
+    pthread_mutex_lock(&connection->engine->mutex);
+    connection->engine->connections[connection->backend->number] = connection;
+    pthread_mutex_unlock(&connection->engine->mutex);
+}
+
+static void show_query(ExeclabConnection *connection, const char *sql, int64_t start)
+{
+    Activity *activity = &connection->activity;
+    spinlock_acquire(&activity->lock);
+    copy_cut(activity->details.query, ACTIVITY_QUERY_SIZE, sql);
+    activity->details.query_start = start;
+    if (connection->block == BLOCK_NONE && !connection->backend->transaction->is_open) {
+        activity->details.transaction_start = start;
+    }
+    spinlock_release(&activity->lock);
+}
+
+void activity_show_text(ExeclabConnection *connection, const char *sql)
+{
+    connection->activity.bound = NULL;
+    connection->activity.repeated = NULL;
+    show_query(connection, sql, timestamp_now());
+    activity_show_state(&connection->activity, ACTIVITY_RUNNING);
+}
+
+void activity_show_statement(ExeclabConnection *connection, const ExeclabStatement *statement)
+{
+    Activity *activity = &connection->activity;
+    activity->repeated = statement == activity->bound ? statement : NULL;
+    activity->bound = statement;
+    show_query(connection, statement->text, activity->repeated == NULL ? timestamp_now() : 0);
+}
+
+/* A copy of what one connection shows. */
+typedef struct Sighting {
+    int process_id;
+    int state;
+    bool is_blocked;
+    ActivityDetails details;
+} Sighting;
+
+/* False if no connection has that number. */
+static bool observe(ExeclabEngine *engine, int number, Sighting *sighting)
+{
+    pthread_mutex_lock(&engine->mutex);
+    ExeclabConnection *connection = engine->connections[number];
+    if (connection != NULL) {
+        sighting->process_id = connection->backend->process_id;
+        sighting->state = atomic_load(&connection->activity.state);
+        sighting->is_blocked = execlab_is_blocked(connection);
+        spinlock_acquire(&connection->activity.lock);
+        sighting->details = connection->activity.details;
+        spinlock_release(&connection->activity.lock);
+    }
+    pthread_mutex_unlock(&engine->mutex);
+    return connection != NULL;
+}
+
+/* Text was cut at any byte, and a query may not have been valid to begin with. */
+static Value valid_text(Arena *arena, const char *text)
+{
+    return value_copy(arena, value_from_bytes(text, text_valid_length(text, strlen(text))));
+}
+
+static Value time_or_null(int64_t time)
+{
+    return time == 0 ? value_null() : value_from_integer(time);
+}
+
+static const char *state_name(int state)
+{
+    switch (state) {
+    case BLOCK_NONE:
+        return "idle";
+    case BLOCK_OPEN:
+        return "idle in transaction";
+    case BLOCK_FAILED:
+        return "idle in transaction (aborted)";
+    default:
+        return "active";
+    }
+}
+
+static const NamedType ACTIVITY_COLUMNS[] = {
+    {OUTPUT_COLUMN("pid", TYPE_INT4)},
+    {OUTPUT_COLUMN("usesysid", TYPE_OID)},
+    {OUTPUT_COLUMN("application_name", TYPE_TEXT)},
+    {OUTPUT_COLUMN("query", TYPE_TEXT)},
+    {OUTPUT_COLUMN("backend_start", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("xact_start", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("query_start", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("wait_event_type", TYPE_TEXT)},
+    {OUTPUT_COLUMN("state", TYPE_TEXT)},
+};
+
+/* The columns from `query` on are only for those who have the rights of the connection's role. */
+enum {
+    ACTIVITY_QUERY_COLUMN = 3
+};
+
+static void add_activity(const FunctionCall *call, RowSet *set, const Sighting *seen)
+{
+    const ActivityDetails *details = &seen->details;
+    bool is_in_transaction = seen->state == ACTIVITY_RUNNING || seen->state == BLOCK_OPEN;
+    const char *awaited = seen->state == ACTIVITY_RUNNING ? NULL : "Client";
+    Value row[] = {
+        value_from_integer(seen->process_id),
+        value_from_integer(details->role),
+        valid_text(call->arena, details->application_name),
+        valid_text(call->arena, details->query),
+        value_from_integer(details->connection_start),
+        time_or_null(is_in_transaction ? details->transaction_start : 0),
+        time_or_null(details->query_start),
+        string_or_null(seen->is_blocked ? "Lock" : awaited),
+        value_from_string(state_name(seen->state)),
+    };
+    if (!role_has_rights_of(call->backend, details->role)) {
+        for (int i = ACTIVITY_QUERY_COLUMN; i < ARRAY_LENGTH(row); i++) {
+            row[i] = value_null();
+        }
+        row[ACTIVITY_QUERY_COLUMN] = value_from_string("<insufficient privilege>");
+    }
+    row_set_add(set, row);
+}
+
+static void *list_activity(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    ExeclabConnection *own = call->backend->connection;
+    activity_show_name(own);
+    Sighting seen;
+    for (int number = 0; number < call->backend->settings.max_connections; number++) {
+        if (observe(own->engine, number, &seen)) {
+            add_activity(call, set, &seen);
+        }
+    }
+    return set;
+}
+
+static void check_right_to_cancel(Backend *backend, Oid target)
+{
+    const AuthidRow *role = catalog_find(backend, backend->arena, key_oid(AUTHID_BY_OID, target));
+    bool is_superuser = role != NULL && role->is_superuser;
+    if (is_superuser ? !role_is_superuser(backend) : !role_has_rights_of(backend, target)) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied to cancel query");
+    }
+}
+
+/* The connection may have ended while the rights were checked, so it is looked for again. */
+static bool cancel(ExeclabEngine *engine, int number, int process_id)
+{
+    pthread_mutex_lock(&engine->mutex);
+    ExeclabConnection *connection = engine->connections[number];
+    bool is_there = connection != NULL && connection->backend->process_id == process_id;
+    if (is_there) {
+        execlab_cancel(connection);
+    }
+    pthread_mutex_unlock(&engine->mutex);
+    return is_there;
+}
+
+static Value call_cancel_backend(const FunctionCall *call)
+{
+    Backend *backend = call->backend;
+    ExeclabEngine *engine = backend->connection->engine;
+    int process_id = (int)call->arguments[0].integer;
+    Sighting seen;
+    for (int number = 0; number < backend->settings.max_connections; number++) {
+        if (observe(engine, number, &seen) && seen.process_id == process_id) {
+            check_right_to_cancel(backend, seen.details.role);
+            bool is_sent = cancel(engine, number, process_id);
+            backend_check_interrupts(backend);
+            return value_from_boolean(is_sent);
+        }
+    }
+    report_warning(backend, SQLSTATE_WARNING, "PID %d is not a PostgreSQL backend process",
+                   process_id);
+    return value_from_boolean(false);
+}
+
+static const NamedType PREPARED_COLUMNS[] = {
+    {OUTPUT_COLUMN("name", TYPE_TEXT)},
+    {OUTPUT_COLUMN("statement", TYPE_TEXT)},
+    {OUTPUT_COLUMN("prepare_time", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("parameter_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("result_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("from_sql", TYPE_BOOL)},
+};
+
+static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *statement)
+{
+    ArrayBuilder parameters = {.arena = arena};
+    for (int i = 0; i < statement->parameter_count; i++) {
+        array_builder_add(&parameters, value_from_integer(statement->parameter_types[i]));
+    }
+    ArrayBuilder results = {.arena = arena};
+    for (int i = 0; i < statement->column_count; i++) {
+        array_builder_add(&results, value_from_integer(statement->columns[i].type));
+    }
+    Value row[] = {
+        value_copy(arena, value_from_string(statement->name)),
+        value_copy(arena, value_from_string(statement->text)),
+        value_from_integer(statement->prepare_time),
+        array_builder_finish(&parameters, TYPE_REGTYPE),
+        statement->column_count < 0 ? value_null() : array_builder_finish(&results, TYPE_REGTYPE),
+        value_from_boolean(statement->is_from_sql),
+    };
+    row_set_add(set, row);
+}
+
+static void *list_prepared(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    const ExeclabStatement *statement = call->backend->connection->statements;
+    for (; statement != NULL; statement = statement->hh.next) {
+        if (statement->name[0] != '\0') {
+            add_prepared(call->arena, set, statement);
+        }
+    }
+    return set;
+}
+
+static const TableFunctionMethods ACTIVITY = {ROW_SET_METHODS(list_activity, ACTIVITY_COLUMNS)};
+static const TableFunctionMethods PREPARED = {ROW_SET_METHODS(list_prepared, PREPARED_COLUMNS),
+                                              .is_view = true};
+
+static const Function FUNCTIONS[] = {
+    {"execlab_activity", TYPE_VOID, {0}, ROWS_OF(ACTIVITY)},
+    {"pg_prepared_statements", TYPE_VOID, {0}, ROWS_OF(PREPARED)},
+    {"pg_cancel_backend", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_cancel_backend)},
+    {"pg_terminate_backend", .arguments = {TYPE_ANY}, .is_variadic = true},
+};
+
+void activity_register(Engine *engine)
+{
+    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
+}

@@ -1,0 +1,57 @@
+-- What a connection keeps for its client: settings of its own, advisory locks and statements.
+SELECT current_setting('app.color', true) IS NULL;
+SHOW app.color;
+BEGIN;
+SET app.color = 'red';
+ROLLBACK;
+SELECT current_setting('app.color') = '';
+SET app.color = 'red';
+BEGIN;
+SET app.color = 'green';
+SELECT set_config('App.Color', 'blue', true), set_config('app.deep.name$1', '7', false);
+SHOW app.color;
+COMMIT;
+SELECT current_setting('app.color'), current_setting('app.deep.name$1');
+SELECT set_config('app.color', 'black', false), 1 / (random() * 0)::int;
+SHOW app.color;
+RESET app.color;
+SHOW app.color;
+RESET ALL;
+SELECT current_setting('app.deep.name$1');
+SELECT set_config('color', 'red', false);
+SELECT count(*) FROM pg_settings WHERE name LIKE 'app.%';
+SET random_page_cost = 1.1;
+SET effective_cache_size = '4GB';
+SET enable_seqscan = off;
+SET max_wal_size = '8GB';
+
+SELECT pg_advisory_lock(-2), pg_advisory_lock_shared(1, -2), pg_advisory_lock(0, 5), pg_advisory_lock(5);
+SELECT classid, objid, objsubid, mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid() ORDER BY 1, 2, 3;
+SELECT pg_advisory_unlock(1, -2), pg_advisory_unlock_shared(1, -2), pg_advisory_unlock_shared(1, -2);
+BEGIN;
+SELECT pg_advisory_xact_lock(5), pg_try_advisory_xact_lock_shared(6), pg_advisory_lock(7);
+SELECT pg_advisory_unlock_shared(6), pg_advisory_unlock_all();
+SELECT objid, mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid() ORDER BY 1;
+SELECT pg_advisory_lock(5);
+ROLLBACK;
+SELECT objid, mode FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid() ORDER BY 1;
+
+CREATE TABLE item (id int, name varchar(5));
+PREPARE find(int) AS SELECT name, id FROM item WHERE id = $1;
+PREPARE wipe AS DELETE FROM item;
+EXECUTE find(1);
+SET plan_cache_mode = force_generic_plan;
+EXECUTE find(2);
+EXECUTE find(3);
+SELECT name, statement, parameter_types, result_types, from_sql, prepare_time <= now() FROM pg_prepared_statements ORDER BY 1;
+SET application_name = 'case';
+SELECT usename, application_name, state, wait_event, query, backend_start <= query_start, xact_start <= now() FROM pg_stat_activity WHERE pid = pg_backend_pid();
+SELECT pg_cancel_backend(0);
+SELECT pg_cancel_backend(pg_backend_pid()), pg_sleep(60);
+
+CLOSE ALL;
+CLOSE nothing;
+UNLISTEN *;
+UNLISTEN news;
+DISCARD ALL;
+SELECT (SELECT count(*) FROM pg_prepared_statements), count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid();
