@@ -26,7 +26,7 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(index_stmt), "idxname relation access_method index_params index_including_params "
                           "where_clause options unique if_not_exists"},
     {MESSAGE(alter_table_stmt),
-     "relation cmds missing_ok OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE"},
+     "relation cmds missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE"},
     {MESSAGE(alter_table_cmd),
      "name newowner def behavior missing_ok AT_AddColumn AT_DropColumn AT_ColumnDefault "
      "AT_SetNotNull AT_DropNotNull AT_AddIdentity AT_SetIdentity AT_DropIdentity AT_AddConstraint "
@@ -39,21 +39,23 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(truncate_stmt), "relations restart_seqs behavior"},
 
     /* Other objects. */
+    {MESSAGE(view_stmt), "view aliases query replace options with_check_option"},
     {MESSAGE(create_seq_stmt), "sequence options if_not_exists"},
     {MESSAGE(alter_seq_stmt), "sequence options missing_ok"},
     {MESSAGE(create_trig_stmt), "trigname relation funcname row timing events"},
     {MESSAGE(create_schema_stmt), "schemaname authrole if_not_exists"},
     {MESSAGE(alter_owner_stmt), "object newowner OBJECT_SCHEMA"},
     {MESSAGE(alter_object_schema_stmt),
-     "relation newschema missing_ok OBJECT_TABLE OBJECT_SEQUENCE"},
-    {MESSAGE(rename_stmt),
-     "relation_type relation subname newname behavior missing_ok OBJECT_TABLE OBJECT_INDEX "
-     "OBJECT_SEQUENCE OBJECT_COLUMN OBJECT_TABCONSTRAINT OBJECT_SCHEMA"},
+     "relation newschema missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_SEQUENCE"},
+    {MESSAGE(rename_stmt), "relation_type relation subname newname behavior missing_ok OBJECT_VIEW "
+                           "OBJECT_TABLE OBJECT_INDEX "
+                           "OBJECT_SEQUENCE OBJECT_COLUMN OBJECT_TABCONSTRAINT OBJECT_SCHEMA"},
     {MESSAGE(comment_stmt),
-     "object comment OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE OBJECT_COLUMN "
+     "object comment OBJECT_VIEW OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE OBJECT_COLUMN "
      "OBJECT_TABCONSTRAINT OBJECT_TRIGGER OBJECT_SCHEMA"},
-    {MESSAGE(drop_stmt), "objects behavior missing_ok OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE "
-                         "OBJECT_TRIGGER OBJECT_SCHEMA"},
+    {MESSAGE(drop_stmt),
+     "objects behavior missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE "
+     "OBJECT_TRIGGER OBJECT_SCHEMA"},
 
     /* Roles and privileges. */
     {MESSAGE(create_role_stmt), "stmt_type role options"},
@@ -87,7 +89,6 @@ static const SupportedMessage MESSAGES[] = {
 };
 
 static const FeatureName REFUSED[] = {
-    {"ViewStmt", "CREATE VIEW"},
     {"CreateStmt.of_typename", "a typed table"},
     {"CreateStmt.tablespacename", "TABLESPACE"},
     {"Constraint.deferrable", "DEFERRABLE"},

@@ -115,6 +115,7 @@ void command_rename(Backend *backend, const PgQuery__RenameStmt *statement)
     Target target = {
         .kind = takes_any_kind ? TARGET_ANY : target_kind_of(type),
         .mode = LOCK_ACCESS_EXCLUSIVE,
+        .allows_view = type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN,
         .is_optional = statement->missing_ok,
         .table_mode = LOCK_SHARE_UPDATE_EXCLUSIVE,
     };
