@@ -43,3 +43,13 @@ void number_map_add(Arena *arena, NumberMap *map, uint32_t key, void *value)
     *find_entry(map, key) = (NumberMapEntry){key, value};
     map->count++;
 }
+
+void number_map_reserve(Arena *arena, NumberMap *map, uint32_t count)
+{
+    assert(map->count == 0);
+    map->capacity = FIRST_CAPACITY;
+    while (count * 4 >= map->capacity * 3) {
+        map->capacity *= 2;
+    }
+    map->entries = ARENA_NEW_ARRAY(arena, NumberMapEntry, map->capacity);
+}

@@ -20,3 +20,6 @@ void *number_map_get(const NumberMap *map, uint32_t key);
 
 /* The key must be absent, and the value not NULL. */
 void number_map_add(Arena *arena, NumberMap *map, uint32_t key, void *value);
+
+/* Sizes an empty map so that it holds `count` keys without growing. */
+void number_map_reserve(Arena *arena, NumberMap *map, uint32_t count);

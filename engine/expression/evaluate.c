@@ -1,6 +1,7 @@
 /* evaluate.c: computes an expression by walking its tree. In PostgreSQL: execExprInterp.c. */
 #include "engine/expression/expression.h"
 
+#include "engine/expression/program.h"
 #include "engine/types/array.h"
 
 typedef Value (*Evaluator)(const Expression *node, Evaluation *evaluation);
@@ -216,6 +217,13 @@ static Value evaluate_subquery(const Expression *node, Evaluation *evaluation)
     return evaluation->evaluate_subquery(node, evaluation);
 }
 
+static Value evaluate_program(const Expression *node, Evaluation *evaluation)
+{
+    Value result;
+    program_run(node->program, evaluation, &result);
+    return result;
+}
+
 static const Evaluator EVALUATORS[] = {
     [EXPRESSION_CONSTANT] = evaluate_constant,
     [EXPRESSION_PARAMETER] = evaluate_parameter,
@@ -236,6 +244,7 @@ static const Evaluator EVALUATORS[] = {
     [EXPRESSION_COALESCE] = evaluate_coalesce,
     [EXPRESSION_ARRAY] = evaluate_array,
     [EXPRESSION_SUBQUERY] = evaluate_subquery,
+    [EXPRESSION_PROGRAM] = evaluate_program,
 };
 
 Value expression_evaluate(const Expression *expression, Evaluation *evaluation)

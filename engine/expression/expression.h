@@ -28,7 +28,10 @@ typedef enum ExpressionKind {
     EXPRESSION_COALESCE,
     EXPRESSION_ARRAY,
     EXPRESSION_SUBQUERY, /* ANY and ALL: one argument, the test of the subquery's output slot */
+    EXPRESSION_PROGRAM,  /* Compiled for one execution, and only ever evaluated. */
 } ExpressionKind;
+
+typedef struct Program Program;
 
 typedef enum Comparison {
     COMPARE_LESS,
@@ -69,6 +72,7 @@ struct Expression {
             int number;
         } column;
         const Function *function;
+        const Program *program;
         struct {
             Comparison comparison;
             Comparator comparator;

@@ -274,6 +274,8 @@ static void print(const Printer *printer, const Expression *node)
     case EXPRESSION_SUBQUERY:
         printer->name(node, printer->context, printer->output);
         break;
+    case EXPRESSION_PROGRAM:
+        error_panic("a compiled expression cannot be printed");
     case EXPRESSION_FUNCTION:
         print_function(printer, node);
         break;

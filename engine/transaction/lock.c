@@ -111,6 +111,9 @@ void lock_forget(BackendLocks *own, LocalLock *local)
 {
     if (UNLIKELY(local->counts_as_strong)) {
         lock_fast_path_end_strong(own->manager, local->tag.id);
+        if (own->manager->history.is_kept && local->count > 0) {
+            lock_history_note_release(&own->manager->history, local->tag.id, local->mode);
+        }
     }
     chain_table_remove(&own->table, &local->entry);
 }
@@ -167,16 +170,17 @@ static inline bool acquire_relation(Backend *backend, Oid relation, LockMode mod
     return true;
 }
 
-static void acquire_other(Backend *backend, LockTag tag, LockMode mode)
+bool lock_acquire_tag(Backend *backend, LockTag tag, LockMode mode, bool may_wait)
 {
     LocalLock *local = find_or_add(backend->locks, tag, mode);
-    if (local->count == 0) {
-        acquire_shared(backend, local, true);
+    if (local->count == 0 && !acquire_shared(backend, local, may_wait)) {
+        return false;
     }
     local->count++;
+    return true;
 }
 
-static void release(Backend *backend, LockTag tag, LockMode mode)
+void lock_release_tag(Backend *backend, LockTag tag, LockMode mode)
 {
     BackendLocks *own = backend->locks;
     LocalLock *local = chain_table_find(&own->table, lock_key(tag, mode));
@@ -197,27 +201,60 @@ static void release(Backend *backend, LockTag tag, LockMode mode)
     forget_one(own, local);
 }
 
+bool lock_holds_tag(const Backend *backend, LockTag tag, LockMode mode)
+{
+    const LocalLock *local = chain_table_find(&backend->locks->table, lock_key(tag, mode));
+    return local != NULL && local->count > 0;
+}
+
+/*
+ * The relation may be attached to another parent while we wait for it. To wait for that parent's
+ * cover with the lock in hand could deadlock with a statement under it, so we let go and try again.
+ */
+OUT_OF_LINE static bool acquire_declared(Backend *backend, Oid relation, LockMode mode,
+                                         bool may_wait)
+{
+    if (lock_holds_tag(backend, (LockTag){.kind = LOCK_KIND_RELATION, .id = relation}, mode)) {
+        return acquire_relation(backend, relation, mode, may_wait);
+    }
+    while (lock_declare(backend, relation, mode, may_wait) &&
+           acquire_relation(backend, relation, mode, may_wait)) {
+        if (lock_declare(backend, relation, mode, false)) {
+            return true;
+        }
+        lock_release_relation(backend, relation, mode);
+    }
+    return false;
+}
+
+static inline bool acquire(Backend *backend, Oid relation, LockMode mode, bool may_wait)
+{
+    if (UNLIKELY(mode >= LOCK_SHARE) && backend->locks->manager->find_parent != NULL) {
+        return acquire_declared(backend, relation, mode, may_wait);
+    }
+    return acquire_relation(backend, relation, mode, may_wait);
+}
+
 void lock_relation(Backend *backend, Oid relation, LockMode mode)
 {
-    acquire_relation(backend, relation, mode, true);
+    acquire(backend, relation, mode, true);
 }
 
 bool lock_relation_without_wait(Backend *backend, Oid relation, LockMode mode)
 {
-    return acquire_relation(backend, relation, mode, false);
+    return acquire(backend, relation, mode, false);
 }
 
 void lock_release_relation(Backend *backend, Oid relation, LockMode mode)
 {
-    release(backend, (LockTag){.kind = LOCK_KIND_RELATION, .id = relation}, mode);
+    lock_release_tag(backend, (LockTag){.kind = LOCK_KIND_RELATION, .id = relation}, mode);
 }
 
 bool lock_is_held(const Backend *backend, Oid relation)
 {
     LockTag tag = {.kind = LOCK_KIND_RELATION, .id = relation};
     for (LockMode mode = LOCK_ACCESS_SHARE; mode < LOCK_MODE_COUNT; mode++) {
-        const LocalLock *local = chain_table_find(&backend->locks->table, lock_key(tag, mode));
-        if (local != NULL && local->count > 0) {
+        if (lock_holds_tag(backend, tag, mode)) {
             return true;
         }
     }
@@ -226,18 +263,19 @@ bool lock_is_held(const Backend *backend, Oid relation)
 
 void lock_object(Backend *backend, Oid object, LockMode mode)
 {
-    acquire_other(backend, (LockTag){.kind = LOCK_KIND_OBJECT, .id = object}, mode);
+    lock_acquire_tag(backend, (LockTag){.kind = LOCK_KIND_OBJECT, .id = object}, mode, true);
     invalidation_accept(backend);
 }
 
 void lock_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)
 {
-    acquire_other(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
+    lock_acquire_tag(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode,
+                     true);
 }
 
 void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)
 {
-    release(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
+    lock_release_tag(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
 }
 
 void lock_wait_for_transaction(Backend *backend, TransactionId id)
@@ -245,7 +283,7 @@ void lock_wait_for_transaction(Backend *backend, TransactionId id)
     assert(!transaction_is_current(backend, id));
     if (lock_fast_path_share_transaction(backend->locks->manager, id)) {
         LockTag tag = {.kind = LOCK_KIND_TRANSACTION, .id = id};
-        acquire_other(backend, tag, LOCK_SHARE);
-        release(backend, tag, LOCK_SHARE);
+        lock_acquire_tag(backend, tag, LOCK_SHARE, true);
+        lock_release_tag(backend, tag, LOCK_SHARE);
     }
 }

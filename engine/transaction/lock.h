@@ -24,7 +24,10 @@ typedef enum LockKind {
     LOCK_KIND_TRANSACTION,
     LOCK_KIND_ROW,
     LOCK_KIND_ADVISORY,
+    LOCK_KIND_COVER, /* Of all the partitions of a table: see lock_late.h. */
 } LockKind;
+
+typedef Oid (*ParentFinder)(Backend *backend, Oid relation);
 
 /*
  * Takes the lock, waiting if necessary, then reads pending invalidations: lock first, then test

@@ -21,12 +21,13 @@ enum {
     LOCK_PARTITION_COUNT = 16,
     STRONG_COUNTER_COUNT = 1024,
     FAST_PATH_GROUP_SIZE = 16,
+    LOCK_HISTORY_LENGTH = 1024,
 };
 
 /* What is locked. */
 typedef struct LockTag {
     uint64_t id;
-    FileNumber file; /* For a row. An advisory key has the number of its parts here. */
+    FileNumber file; /* A row's file, an advisory key's number of parts, or a cover's mode. */
     LockKind kind;
 } LockTag;
 
@@ -112,7 +113,23 @@ typedef struct LockPartition {
     ChainTable holders;
 } LockPartition;
 
+typedef struct ReleasedLock {
+    Oid relation;
+    LockMode mode;
+} ReleasedLock;
+
+/* The strong locks that were released last, in a ring. */
+typedef struct LockHistory {
+    bool is_kept;
+    Spinlock lock;
+    uint64_t count;
+    ReleasedLock released[LOCK_HISTORY_LENGTH];
+} LockHistory;
+
 typedef struct LockManager {
+    ParentFinder find_parent; /* NULL unless strong locks are to be declared. */
+    LockHistory history;
+
     /* How many strong locks are held or wanted on the relations that hash to each. */
     _Atomic uint32_t strong_counts[STRONG_COUNTER_COUNT];
     LockPartition partitions[LOCK_PARTITION_COUNT];
@@ -144,6 +161,18 @@ void lock_forget(BackendLocks *own, LocalLock *local);
 
 /* Takes up the setting, which needs an empty private table. */
 void lock_release_choose(Backend *backend);
+
+/* For anything but a relation. They count nothing, and read no invalidations. */
+bool lock_acquire_tag(Backend *backend, LockTag tag, LockMode mode, bool may_wait);
+void lock_release_tag(Backend *backend, LockTag tag, LockMode mode);
+bool lock_holds_tag(const Backend *backend, LockTag tag, LockMode mode);
+
+/* lock_late.c */
+
+/* Declares a strong lock on the ancestors that the relation has now. False if it would wait. */
+bool lock_declare(Backend *backend, Oid relation, LockMode mode, bool may_wait);
+
+void lock_history_note_release(LockHistory *history, Oid relation, LockMode mode);
 
 /* lock_fast_path.c */
 

@@ -1,8 +1,8 @@
 #include "executor/modify/modify.h"
 
 #include "executor/modify/on_conflict.h"
-#include "executor/modify/result_lookup.h"
 #include "executor/modify/result_relations.h"
+#include "executor/modify/result_setup.h"
 #include "executor/nodes/leaf_scan.h"
 #include "executor/write/row_conflict.h"
 
@@ -12,58 +12,72 @@ static const char *const COMMAND_NAMES[] = {
     [STATEMENT_DELETE] = "DELETE",
 };
 
-Modify *modify_create(Execution *execution)
+static Node *create_modify(Execution *execution, const PlanNode *node)
 {
-    const Statement *statement = execution->plan->statement;
-    WriteContext *context = write_context_begin(execution->backend, execution->arena);
-    Modify *modify = ARENA_NEW(execution->arena, Modify);
-    node_initialize(&modify->node, execution, context->row_arena);
-    modify->plan = execution->plan->modify;
-    modify->slot = statement->target->slot;
-    modify->writer =
-        row_writer_create(context, statement->target->table, COMMAND_NAMES[statement->kind]);
+    const ModifyPlan *plan = node->modify;
+    Modify *modify = (Modify *)node_create(execution, node);
+    WriteContext *context =
+        write_context_begin(execution->backend, execution->arena, modify->node.evaluation.arena);
+    modify->plan = plan;
+    modify->slot = plan->source->slot;
+    modify->writer = row_writer_create(context, plan->source->table, COMMAND_NAMES[plan->kind]);
     modify->new_values = node_create_row(execution, modify->slot);
 
-    execution_open_relation(execution, modify->plan->target);
-    if (statement->kind != STATEMENT_INSERT) {
+    execution_open_relation(execution, plan->target);
+    if (plan->target_scan != NULL) {
         result_relations_start(modify);
     }
-    return modify;
+    return &modify->node;
 }
 
-void modify_start_subplans(Modify *modify)
+void modify_create_all(Execution *execution)
 {
-    Execution *execution = modify->node.execution;
-    const List *subplans = &modify->plan->subplans;
-    modify->subplans = arena_allocate(execution->arena, subplans->count * sizeof(Node *));
-    for (int i = 0; i < subplans->count; i++) {
-        modify->subplans[i] = node_start(execution, subplans->items[i]);
+    const List *nodes = &execution->plan->modifications;
+    execution->modifications = arena_allocate(execution->arena, nodes->count * sizeof(Node *));
+    for (int i = 0; i < nodes->count; i++) {
+        execution->modifications[i] = create_modify(execution, nodes->items[i]);
     }
 }
 
-void modify_compute_row(Modify *modify, const Value *old_values, const List *assignments)
+static void start_modify(Node *node)
+{
+    const List *subplans = &node->plan->modify->subplans;
+    node->branches = arena_allocate(node->execution->arena, subplans->count * sizeof(Node *));
+    for (int i = 0; i < subplans->count; i++) {
+        node->branches[i] = node_start(node->execution, subplans->items[i]);
+    }
+}
+
+void modify_compute_row(Modify *modify, const Value *old_values, const List *assignments,
+                        Value *new_values)
 {
     for (int i = 0; i < modify->writer->table->shape->column_count; i++) {
-        modify->new_values[i] = old_values != NULL ? old_values[i] : value_null();
+        new_values[i] = old_values != NULL ? old_values[i] : value_null();
     }
     list_for_each (const Assignment, assignment, assignments) {
-        modify->new_values[assignment->column] = node_evaluate(&modify->node, assignment->value);
+        new_values[assignment->column] = node_evaluate(&modify->node, assignment->value);
     }
 }
 
-static void report_row(Modify *modify, const Value *values)
+/* `setup` is that of the leaf which held the row, or NULL. */
+static void report_row(Modify *modify, const Value *values, const ResultSetup *setup)
 {
-    Execution *execution = modify->node.execution;
-    const List *returning = &modify->plan->returning;
-    execution->row_count++;
-    if (!execution->plan->statement->returns_rows) {
+    modify->row_count++;
+    if (!modify->plan->returns_rows) {
         return;
     }
 
+    Execution *execution = modify->node.execution;
+    const List *returning = &modify->plan->returning;
     execution->slots[modify->slot] = values;
     Value *row = ARENA_NEW_ARRAY(execution->arena, Value, returning->count);
+    if (setup != NULL && setup->returning != NULL) {
+        program_run(setup->returning, &modify->node.evaluation, row);
+    } else {
+        node_evaluate_list(&modify->node, returning, row);
+    }
     for (int i = 0; i < returning->count; i++) {
-        row[i] = value_copy(execution->arena, node_evaluate(&modify->node, returning->items[i]));
+        row[i] = value_copy(execution->arena, row[i]);
     }
     list_append(execution->arena, &modify->returned, row);
 }
@@ -71,12 +85,12 @@ static void report_row(Modify *modify, const Value *values)
 void modify_report_new_row(Modify *modify, const Relation *leaf)
 {
     modify->new_values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
-    report_row(modify, modify->new_values);
+    report_row(modify, modify->new_values, NULL);
 }
 
 static void insert_row(Modify *modify)
 {
-    modify_compute_row(modify, NULL, &modify->plan->assignments);
+    modify_compute_row(modify, NULL, &modify->plan->assignments, modify->new_values);
     if (modify->plan->on_conflict != NULL) {
         on_conflict_insert(modify);
     } else {
@@ -86,12 +100,18 @@ static void insert_row(Modify *modify)
 
 static RowOutcome try_update(Modify *modify, RowChange *change)
 {
-    modify_compute_row(modify, change->old_values, &modify->plan->assignments);
-    change->new_values = modify->new_values;
-    change->keeps_partition_key = modify->plan->keeps_partition_key;
+    Value *new_values = modify->new_values;
+    if (change->result->setup != NULL) {
+        new_values = result_setup_project(modify, change->result);
+    } else {
+        modify_compute_row(modify, change->old_values, &modify->plan->assignments, new_values);
+    }
+    change->new_values = new_values;
+    change->keeps_partition_key = !modify->plan->target_scan->may_move_rows;
     RowOutcome outcome = row_writer_update(change);
     if (outcome == ROW_DONE && change->new_leaf != NULL) {
-        modify_report_new_row(modify, change->new_leaf);
+        new_values[COLUMN_TABLE_OID] = value_from_integer(change->new_leaf->oid);
+        report_row(modify, new_values, change->result->setup);
     }
     return outcome;
 }
@@ -100,7 +120,7 @@ static RowOutcome try_delete(Modify *modify, RowChange *change)
 {
     RowOutcome outcome = row_writer_delete(change);
     if (outcome == ROW_DONE) {
-        report_row(modify, change->old_values);
+        report_row(modify, change->old_values, change->result->setup);
     }
     return outcome;
 }
@@ -124,7 +144,7 @@ static void change_row(Modify *modify, bool is_update)
     const Value **slots = modify->node.execution->slots;
     const Value *scanned = slots[modify->slot];
     RowChange change = {
-        .result = result_lookup_find(modify, scanned),
+        .result = result_relations_find(modify, scanned),
         .row = (RowId)scanned[COLUMN_ROW_ID].integer,
         .old_values = scanned,
     };
@@ -140,10 +160,13 @@ static void change_row(Modify *modify, bool is_update)
 
 static void make_all_changes(Modify *modify)
 {
-    StatementKind kind = modify->node.execution->plan->statement->kind;
+    StatementKind kind = modify->plan->kind;
+    modify->has_run = true;
     for (int i = 0; i < modify->plan->subplans.count; i++) {
-        node_rewind(modify->subplans[i]);
-        while (node_next(modify->subplans[i])) {
+        Node *subplan = modify->node.branches[i];
+        node_rewind(subplan);
+        while (node_next(subplan)) {
+            modify->node.execution->can_start_again = false;
             if (kind == STATEMENT_INSERT) {
                 insert_row(modify);
             } else {
@@ -152,17 +175,38 @@ static void make_all_changes(Modify *modify)
             arena_reset(modify->node.evaluation.arena);
         }
     }
-    write_context_finish(modify->writer->context);
 }
 
-const Value *modify_next_row(Modify *modify)
+static void rewind_modify(Node *node)
 {
+    ((Modify *)node)->next_returned = 0;
+}
+
+static bool next_modify(Node *node)
+{
+    Modify *modify = (Modify *)node;
     if (!modify->has_run) {
-        modify->has_run = true;
         make_all_changes(modify);
     }
     if (modify->next_returned == modify->returned.count) {
-        return NULL;
+        return false;
     }
-    return modify->returned.items[modify->next_returned++];
+    node->execution->slots[node->plan->slot] = modify->returned.items[modify->next_returned++];
+    return true;
+}
+
+const NodeMethods MODIFY_METHODS = {sizeof(Modify), start_modify, rewind_modify, next_modify};
+
+void modify_finish_all(Execution *execution)
+{
+    int count = execution->plan->modifications.count;
+    for (int i = 0; i < count; i++) {
+        Modify *modify = (Modify *)execution->modifications[i];
+        if (!modify->has_run) {
+            make_all_changes(modify);
+        }
+    }
+    for (int i = 0; i < count; i++) {
+        write_context_finish(((Modify *)execution->modifications[i])->writer->context);
+    }
 }

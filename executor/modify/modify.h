@@ -5,35 +5,35 @@
 #include "executor/write/row_writer.h"
 
 typedef struct Modify {
-    Node node; /* For evaluating expressions. */
+    Node node; /* Its branches are the subplans. */
     const ModifyPlan *plan;
     int slot; /* The target's. */
     RowWriter *writer;
-    Node **subplans;
     Value *new_values;
 
     RunTable result_relations; /* ResultRelation, by position. */
-    NumberMap leaves_by_oid;   /* PlanRelation, for result_lookup = oid_hash. */
-    Oid last_oid;
-    ResultRelation *last_result;
+    struct OidLookup *lookup;  /* For result_lookup = oid_hash. */
 
     bool has_run;
+    uint64_t row_count;
     List returned; /* Arrays of values. */
     int next_returned;
 } Modify;
 
-/* Builds the result relations that the strategy wants at start-up, which locks them. */
-Modify *modify_create(Execution *execution);
+/*
+ * Makes the execution's Modify nodes, and the result relations that the strategy wants at start-up,
+ * which locks them. Each node later makes all its changes when it is first asked for a row.
+ */
+void modify_create_all(Execution *execution);
 
-void modify_start_subplans(Modify *modify);
-
-/* The first call makes every change. Then come the rows of RETURNING, and NULL. */
-const Value *modify_next_row(Modify *modify);
+/* Runs the nodes that nobody has read. Then, with every row in place, it checks foreign keys. */
+void modify_finish_all(Execution *execution);
 
 /* For this folder. */
 
-/* Fills new_values from `old_values`, or from NULLs if that is NULL, and the assignments. */
-void modify_compute_row(Modify *modify, const Value *old_values, const List *assignments);
+/* Fills `new_values` from `old_values`, or from NULLs if that is NULL, and the assignments. */
+void modify_compute_row(Modify *modify, const Value *old_values, const List *assignments,
+                        Value *new_values);
 
-/* Counts new_values as stored in `leaf`, and computes RETURNING for it. */
+/* Counts the node's new_values as stored in `leaf`, and computes RETURNING for it. */
 void modify_report_new_row(Modify *modify, const Relation *leaf);

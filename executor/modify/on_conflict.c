@@ -101,7 +101,7 @@ static void update_locked_row(Modify *modify, ResultRelation *result, RowId row)
         return;
     }
 
-    modify_compute_row(modify, existing, &clause->assignments);
+    modify_compute_row(modify, existing, &clause->assignments, modify->new_values);
     check_stays_in_leaf(execution->backend, result, modify->new_values);
     RowChange change = {result, row, existing, modify->new_values, .keeps_partition_key = true};
     if (row_writer_update(&change) == ROW_DONE && change.new_leaf != NULL) {

@@ -5,7 +5,17 @@
 #include "executor/modify/result_lookup.h"
 
 #include "engine/base/strategies.h"
-#include "executor/modify/result_relations.h"
+#include "planner/plan/survivors.h"
+
+enum {
+    FEWEST_LEAVES_TO_HASH = 64 /* PostgreSQL's. It searches fewer one by one. */
+};
+
+typedef struct OidLookup {
+    const List *candidates; /* PlanRelation */
+    NumberMap by_oid;
+    const PlanRelation *last;
+} OidLookup;
 
 /* A subplan that scans one leaf needs no look-up, whatever the setting says. */
 static ResultLookupStrategy strategy_of(const Modify *modify)
@@ -15,59 +25,78 @@ static ResultLookupStrategy strategy_of(const Modify *modify)
                                               : strategy_result_lookup(&backend->settings);
 }
 
-static bool needs_map(const Modify *modify)
+static bool has_many_leaves(const List *candidates)
 {
-    return strategy_of(modify) == RESULT_LOOKUP_OID_HASH;
+    int leaf_count = 0;
+    for (int i = 0; i < candidates->count && leaf_count < FEWEST_LEAVES_TO_HASH; i++) {
+        const PlanRelation *entry = candidates->items[i];
+        leaf_count += !entry->is_partitioned;
+    }
+    return leaf_count == FEWEST_LEAVES_TO_HASH;
 }
 
-void result_lookup_enter(Modify *modify, int position)
+static void start_by_oid(Modify *modify, const List *candidates)
 {
     Execution *execution = modify->node.execution;
-    const PlanRelation *entry = &execution->plan->relations[position];
-    if (needs_map(modify) && !entry->is_partitioned) {
-        number_map_add(execution->arena, &modify->leaves_by_oid, entry->oid, (void *)entry);
-        backend_count(execution->backend, COUNTER_RESULT_MAP_ENTRIES, 1);
+    if (candidates == NULL) {
+        candidates =
+            survivors_of_planning(execution->backend, execution->arena, modify->plan->target_scan);
     }
-}
-
-void result_lookup_enter_all(Modify *modify)
-{
-    if (!needs_map(modify)) {
+    modify->lookup = ARENA_NEW(execution->arena, OidLookup);
+    modify->lookup->candidates = candidates;
+    if (!has_many_leaves(candidates)) {
         return;
     }
-    int end = plan_subtree_end(modify->node.execution->plan, modify->plan->target);
-    for (int position = modify->plan->target; position < end; position++) {
-        result_lookup_enter(modify, position);
+    number_map_reserve(execution->arena, &modify->lookup->by_oid, candidates->count);
+    list_for_each (PlanRelation, entry, candidates) {
+        if (!entry->is_partitioned) {
+            number_map_add(execution->arena, &modify->lookup->by_oid, entry->oid, entry);
+            backend_count(execution->backend, COUNTER_RESULT_MAP_ENTRIES, 1);
+        }
     }
 }
 
-static ResultRelation *find_by_oid(Modify *modify, const Value *row)
+void result_lookup_start(Modify *modify, const List *candidates)
 {
-    Oid oid = (Oid)row[COLUMN_TABLE_OID].integer;
-    if (oid != modify->last_oid) {
-        const PlanRelation *entry = number_map_get(&modify->leaves_by_oid, oid);
-        int position = (int)(entry - modify->node.execution->plan->relations);
-        modify->last_oid = oid;
-        modify->last_result = result_relations_get(modify, position);
-    }
-    return modify->last_result;
-}
-
-static ResultRelation *find_by_ordinal(Modify *modify, const Value *row)
-{
-    return result_relations_get(modify, (int)row[COLUMN_LEAF_ORDINAL].integer);
-}
-
-ResultRelation *result_lookup_find(Modify *modify, const Value *row)
-{
-    ResultRelation *result = NULL;
     switch (strategy_of(modify)) {
     case RESULT_LOOKUP_OID_HASH:
-        result = find_by_oid(modify, row);
+        start_by_oid(modify, candidates);
         break;
     case RESULT_LOOKUP_ORDINAL:
-        result = find_by_ordinal(modify, row);
         break;
     }
-    return result;
+}
+
+static int find_by_oid(OidLookup *lookup, const Value *row)
+{
+    Oid oid = (Oid)row[COLUMN_TABLE_OID].integer;
+    if (lookup->last != NULL && lookup->last->oid == oid) {
+        return lookup->last->position;
+    }
+    const PlanRelation *entry = number_map_get(&lookup->by_oid, oid);
+    for (int i = 0; entry == NULL || entry->oid != oid; i++) {
+        assert(i < lookup->candidates->count);
+        entry = lookup->candidates->items[i];
+    }
+    lookup->last = entry;
+    return entry->position;
+}
+
+static int find_by_ordinal(const Value *row)
+{
+    return (int)row[COLUMN_LEAF_ORDINAL].integer;
+}
+
+int result_lookup_find(Modify *modify, const Value *row)
+{
+    int position = 0;
+    switch (strategy_of(modify)) {
+    case RESULT_LOOKUP_OID_HASH:
+        position = find_by_oid(modify->lookup, row);
+        break;
+    case RESULT_LOOKUP_ORDINAL:
+        position = find_by_ordinal(row);
+        break;
+    }
+    return position;
 }

@@ -3,8 +3,11 @@
 
 #include "executor/modify/modify.h"
 
-/* Prepare for rows from one leaf, or from any. Counts: result_map_entries. */
-void result_lookup_enter(Modify *modify, int position);
-void result_lookup_enter_all(Modify *modify);
+/*
+ * Prepares for rows from any of `candidates`, which are PlanRelation, or with NULL from any leaf of
+ * the target. Counts: result_map_entries.
+ */
+void result_lookup_start(Modify *modify, const List *candidates);
 
-ResultRelation *result_lookup_find(Modify *modify, const Value *row);
+/* The position of the row's leaf in the range table. */
+int result_lookup_find(Modify *modify, const Value *row);

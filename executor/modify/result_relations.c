@@ -5,64 +5,60 @@
 #include "executor/modify/result_relations.h"
 
 #include "engine/base/strategies.h"
+#include "executor/modify/index_opening.h"
 #include "executor/modify/result_lookup.h"
+#include "executor/modify/result_setup.h"
+#include "planner/plan/survivors.h"
 
-ResultRelation *result_relations_get(Modify *modify, int position)
+static ResultRelation *build(Modify *modify, const OpenRelation *leaf)
 {
-    ResultRelation *result = run_table_get(&modify->result_relations, position);
-    if (result != NULL) {
-        return result;
-    }
-
     Execution *execution = modify->node.execution;
-    const OpenRelation *leaf = execution_open_relation(execution, position);
-    result = result_relation_create(modify->writer, leaf->entry->relation);
-    if (modify->plan->has_subplan_per_leaf &&
-        execution->plan->statement->kind == STATEMENT_UPDATE) {
-        result_relation_open_indexes(result);
-    }
-    run_table_add(execution->arena, &modify->result_relations, position, result);
+    ResultRelation *result = result_relation_create(modify->writer, leaf->relation);
+    result_setup_at_build(modify, result, leaf->position);
+    index_opening_at_build(modify, result);
+    run_table_add(execution->backend, execution->arena, &modify->result_relations, leaf->position,
+                  result);
     return result;
 }
 
-static void build(Modify *modify, int position)
+/* Partitioned tables are opened too, so that they are locked before their partitions. */
+static void build_each(Modify *modify, const List *entries)
 {
-    Execution *execution = modify->node.execution;
-    if (execution->plan->relations[position].is_partitioned) {
-        execution_open_relation(execution, position); /* So that parents are locked first. */
-    } else {
-        result_relations_get(modify, position);
-        result_lookup_enter(modify, position);
+    list_for_each (const PlanRelation, entry, entries) {
+        const OpenRelation *open = execution_open_relation(modify->node.execution, entry);
+        if (!entry->is_partitioned) {
+            build(modify, open);
+        }
     }
+    result_lookup_start(modify, entries);
 }
 
 static void build_eagerly(Modify *modify)
 {
-    int end = plan_subtree_end(modify->node.execution->plan, modify->plan->target);
-    for (int position = modify->plan->target; position < end; position++) {
-        build(modify, position);
-    }
+    Execution *execution = modify->node.execution;
+    build_each(modify, survivors_of_planning(execution->backend, execution->arena,
+                                             modify->plan->target_scan));
 }
 
 static void build_unpruned(Modify *modify)
 {
-    PositionList survivors = execution_survivors(modify->node.execution, modify->plan->target_scan);
-    for (int i = 0; i < survivors.count; i++) {
-        build(modify, survivors.items[i]);
-    }
+    Execution *execution = modify->node.execution;
+    const TableScanPlan *scan = modify->plan->target_scan;
+    build_each(modify, run_state_unpruned(execution->backend, execution->arena, execution->plan,
+                                          scan, execution_survivors(execution, scan)));
 }
 
 /* Nothing is built, but a row may come from any leaf, and the look-up must be ready for it. */
 static void build_lazily(Modify *modify)
 {
-    result_lookup_enter_all(modify);
+    result_lookup_start(modify, NULL);
 }
 
 void result_relations_start(Modify *modify)
 {
     Execution *execution = modify->node.execution;
     modify->result_relations = run_state_create_table(execution->backend, execution->arena,
-                                                      execution->plan->relation_count);
+                                                      execution->plan->range_table.entries.count);
     switch (strategy_result_relations(&execution->backend->settings)) {
     case RESULT_RELATIONS_EAGER:
         build_eagerly(modify);
@@ -74,4 +70,14 @@ void result_relations_start(Modify *modify)
         build_lazily(modify);
         break;
     }
+}
+
+ResultRelation *result_relations_find(Modify *modify, const Value *row)
+{
+    int position = result_lookup_find(modify, row);
+    ResultRelation *result = run_table_get(&modify->result_relations, position);
+    if (result == NULL) {
+        result = build(modify, execution_relation_at(modify->node.execution, position));
+    }
+    return result;
 }

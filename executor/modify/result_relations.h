@@ -3,8 +3,8 @@
 
 #include "executor/modify/modify.h"
 
-/* Builds those that the strategy wants before any row, and has them entered for look-up. */
+/* Builds those that the strategy wants before any row, which locks their leaves. */
 void result_relations_start(Modify *modify);
 
-/* The result relation for the leaf at that position, built now if need be. */
-ResultRelation *result_relations_get(Modify *modify, int position);
+/* The result relation for a row that the target's scan has yielded, built now if need be. */
+ResultRelation *result_relations_find(Modify *modify, const Value *row);

@@ -1,5 +1,6 @@
 #include "executor/nodes/leaf_scan.h"
 
+#include "engine/expression/program.h"
 #include "engine/types/array.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
@@ -21,21 +22,26 @@ static void convert_from_leaf(const int *from_leaf, const Value *leaf_values, Va
     }
 }
 
+static void descend(LeafScan *scan)
+{
+    backend_count(scan->node->evaluation.backend, COUNTER_INDEX_DESCENTS, 1);
+    index_scan_start(scan->state->index_scan, &scan->leaf->heap, &scan->leaf->tree, &scan->range);
+}
+
 static bool search_next_value(LeafScan *scan)
 {
     if (scan->next_pending == scan->pending->count) {
         return false;
     }
-    const PlanRelation *entry = scan->leaf->entry;
     scan->equal[scan->range.equal_count - 1].value =
         *(const Value *)scan->pending->items[scan->next_pending++];
-    index_scan_start(scan->index_scan, &entry->heap, &entry->tree, &scan->range);
+    descend(scan);
     return true;
 }
 
 static bool fetch_from_index(LeafScan *scan, Value *values, int count, RowId *row)
 {
-    while (!index_scan_next(scan->index_scan, values, count, row)) {
+    while (!index_scan_next(scan->state->index_scan, values, count, row)) {
         if (!search_next_value(scan)) {
             return false;
         }
@@ -46,24 +52,25 @@ static bool fetch_from_index(LeafScan *scan, Value *values, int count, RowId *ro
 static bool fetch_stored_row(LeafScan *scan)
 {
     Execution *execution = scan->node->execution;
-    const PlanRelation *entry = scan->leaf->entry;
-    const int *from_leaf = entry->method->from_leaf;
-    int width = execution->plan->slot_widths[entry->slot];
-    Value *values = from_leaf == NULL ? scan->values : scan->leaf_values;
-    int count = from_leaf == NULL ? width : entry->heap.layout->column_count;
+    const OpenRelation *leaf = scan->leaf;
+    const int *from_leaf = leaf->method->from_leaf;
+    int slot = scan->node->plan->slot;
+    int width = execution->plan->slot_widths[slot];
+    Value *values = from_leaf == NULL ? scan->state->values : scan->state->leaf_values;
+    int count = from_leaf == NULL ? width : leaf->heap.layout->column_count;
 
     RowId row;
-    bool found = entry->method->index == NO_INDEX
+    bool found = leaf->method->index == NO_INDEX
                      ? heap_scan_next(scan->heap_scan, values, count, &row)
                      : fetch_from_index(scan, values, count, &row);
     if (!found) {
         return false;
     }
     if (from_leaf != NULL) {
-        convert_from_leaf(from_leaf, values, scan->values, width);
+        convert_from_leaf(from_leaf, values, scan->state->values, width);
     }
-    scan->values[COLUMN_ROW_ID] = value_from_integer((int64_t)row);
-    execution->slots[entry->slot] = scan->values;
+    scan->state->values[COLUMN_ROW_ID] = value_from_integer((int64_t)row);
+    execution->slots[slot] = scan->state->values;
     return true;
 }
 
@@ -74,7 +81,7 @@ static void begin_heap_scan(LeafScan *scan)
         scan->heap_scan =
             heap_scan_create(execution->backend, execution->arena, execution->snapshot);
     }
-    heap_scan_start(scan->heap_scan, &scan->leaf->entry->heap);
+    heap_scan_start(scan->heap_scan, &scan->leaf->heap);
     scan->pending = NULL;
 }
 
@@ -85,7 +92,7 @@ static RowTable *hash_leaf(LeafScan *scan, Value *keys)
     Arena *arena = node->execution->arena;
     List columns = {0};
     List values = {0};
-    list_for_each (const KeyCondition, key, &scan->leaf->entry->method->equalities) {
+    list_for_each (const KeyCondition, key, &scan->leaf->method->equalities) {
         list_append(arena, &columns, key->column);
         list_append(arena, &values, key->value);
     }
@@ -103,8 +110,8 @@ static RowTable *hash_leaf(LeafScan *scan, Value *keys)
 
 static void begin_hash_search(LeafScan *scan)
 {
-    const List *equalities = &scan->leaf->entry->method->equalities;
-    Value *keys = ARENA_NEW_ARRAY(scan->node->pass_arena, Value, equalities->count);
+    const List *equalities = &scan->leaf->method->equalities;
+    Value *keys = ARENA_NEW_ARRAY(scan->state->key_arena, Value, equalities->count);
     if (scan->leaf->hashed_rows == NULL) {
         scan->leaf->hashed_rows = hash_leaf(scan, keys);
     }
@@ -117,13 +124,13 @@ static void begin_hash_search(LeafScan *scan)
 }
 
 /* Returns false if the value is NULL, which no row can satisfy. */
-static bool evaluate_limit(Node *node, const KeyCondition *key, KeyLimit *limit)
+static bool evaluate_limit(LeafScan *scan, const KeyCondition *key, KeyLimit *limit)
 {
     if (key == NULL) {
         limit->comparator = NULL;
         return true;
     }
-    limit->value = node_evaluate_for_pass(node, key->value);
+    limit->value = value_copy(scan->state->key_arena, node_evaluate(scan->node, key->value));
     limit->comparator = key->comparator;
     limit->is_inclusive = comparison_holds(key->comparison, 0);
     return !limit->value.is_null;
@@ -163,61 +170,84 @@ static const List *list_distinct_elements(Arena *arena, const KeyCondition *key,
 
 static bool evaluate_range(LeafScan *scan, const ScanMethod *method)
 {
-    Node *node = scan->node;
     int count = method->equalities.count;
-    scan->equal = arena_allocate(node->pass_arena, (count + 1) * sizeof(KeyLimit));
+    scan->equal = arena_allocate(scan->state->key_arena, (count + 1) * sizeof(KeyLimit));
     scan->range.equal = scan->equal;
     scan->range.equal_count = count + (method->any_of != NULL);
 
-    bool can_match = evaluate_limit(node, method->lower, &scan->range.lower);
-    can_match &= evaluate_limit(node, method->upper, &scan->range.upper);
+    bool can_match = evaluate_limit(scan, method->lower, &scan->range.lower);
+    can_match &= evaluate_limit(scan, method->upper, &scan->range.upper);
     for (int i = 0; i < count; i++) {
-        can_match &= evaluate_limit(node, method->equalities.items[i], &scan->equal[i]);
+        can_match &= evaluate_limit(scan, method->equalities.items[i], &scan->equal[i]);
     }
-    return evaluate_limit(node, method->any_of, &scan->equal[count]) && can_match;
+    return evaluate_limit(scan, method->any_of, &scan->equal[count]) && can_match;
 }
 
 /* Returns false if no row can match. */
 static bool begin_index_scan(LeafScan *scan)
 {
     Execution *execution = scan->node->execution;
-    const PlanRelation *entry = scan->leaf->entry;
-    const KeyCondition *any_of = entry->method->any_of;
-    if (scan->index_scan == NULL) {
-        scan->index_scan =
-            index_scan_create(execution->backend, execution->arena, execution->snapshot);
+    const OpenRelation *leaf = scan->leaf;
+    const KeyCondition *any_of = leaf->method->any_of;
+    if (scan->state->index_scan == NULL) {
+        scan->state->index_scan =
+            index_scan_create(execution->backend, scan->state->arena, execution->snapshot);
     }
-    if (!evaluate_range(scan, entry->method)) {
+    if (!evaluate_range(scan, leaf->method)) {
         return false;
     }
     if (any_of != NULL) {
         Value array = scan->equal[scan->range.equal_count - 1].value;
-        scan->pending = list_distinct_elements(scan->node->pass_arena, any_of, array);
+        scan->pending = list_distinct_elements(scan->state->key_arena, any_of, array);
         return search_next_value(scan);
     }
     scan->pending = &NOTHING;
-    index_scan_start(scan->index_scan, &entry->heap, &entry->tree, &scan->range);
+    descend(scan);
     return true;
 }
 
 static void make_room_for_leaf_row(LeafScan *scan, int column_count)
 {
-    if (scan->leaf_value_count < column_count) {
-        scan->leaf_values = ARENA_NEW_ARRAY(scan->node->execution->arena, Value, column_count);
-        scan->leaf_value_count = column_count;
+    if (scan->state->leaf_value_count < column_count) {
+        scan->state->leaf_values = ARENA_NEW_ARRAY(scan->state->arena, Value, column_count);
+        scan->state->leaf_value_count = column_count;
+    }
+}
+
+void leaf_scan_initialize(LeafScan *scan, Node *node)
+{
+    scan->node = node;
+    scan->shared_state = (ScanState){
+        .arena = node->execution->arena,
+        .row_arena = node->evaluation.arena,
+        .key_arena = node->pass_arena,
+    };
+}
+
+static void choose_state(LeafScan *scan, ScanState *own)
+{
+    Node *node = scan->node;
+    scan->state = own != NULL ? own : &scan->shared_state;
+    if (own != NULL) {
+        node->evaluation.arena = own->row_arena;
+        arena_reset(own->key_arena);
+    } else if (scan->state->values == NULL) {
+        scan->state->values = node_create_row(node->execution, node->plan->slot);
     }
 }
 
 void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf)
 {
-    const ScanMethod *method = leaf->entry->method;
+    const ScanMethod *method = leaf->method;
+    backend_count(scan->node->evaluation.backend, COUNTER_SCANS_RUN, 1);
+    choose_state(scan, leaf->state);
     leaf->passes++;
     scan->leaf = leaf;
     scan->next_pending = 0;
-    scan->values[COLUMN_TABLE_OID] = value_from_integer(leaf->entry->oid);
-    scan->values[COLUMN_LEAF_ORDINAL] = value_from_integer(leaf->position);
+    scan->state->values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
+    scan->state->values[COLUMN_LEAF_ORDINAL] = value_from_integer(leaf->position);
     if (method->from_leaf != NULL) {
-        make_room_for_leaf_row(scan, leaf->entry->heap.layout->column_count);
+        make_room_for_leaf_row(scan, leaf->heap.layout->column_count);
     }
 
     if (method->index != NO_INDEX) {
@@ -231,7 +261,7 @@ void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf)
 
 static bool fetch_row(LeafScan *scan)
 {
-    if (scan->pending == NULL || scan->leaf->entry->method->index != NO_INDEX) {
+    if (scan->pending == NULL || scan->leaf->method->index != NO_INDEX) {
         return fetch_stored_row(scan);
     }
     if (scan->next_pending == scan->pending->count) {
@@ -242,11 +272,25 @@ static bool fetch_row(LeafScan *scan)
     return true;
 }
 
+static void project(LeafScan *scan, const Program *projection)
+{
+    Node *node = scan->node;
+    ScanState *state = scan->state;
+    if (state->projected == NULL) {
+        state->projected = execution_create_row(node->execution, state->arena, node->plan->slot);
+    }
+    program_run(projection, &node->evaluation, state->projected);
+    node->execution->slots[node->plan->slot] = state->projected;
+}
+
 bool leaf_scan_next(LeafScan *scan)
 {
     OpenRelation *leaf = scan->leaf;
     while (leaf != NULL && fetch_row(scan)) {
-        if (node_accepts(scan->node, &leaf->entry->method->filter)) {
+        if (node_accepts(scan->node, &leaf->method->filter)) {
+            if (leaf->projection != NULL) {
+                project(scan, leaf->projection);
+            }
             leaf->rows++;
             return true;
         }
@@ -259,19 +303,20 @@ bool leaf_scan_next(LeafScan *scan)
 void leaf_scan_reread(Execution *execution, Arena *arena, int slot, RowId row)
 {
     const Value *old = execution->slots[slot];
-    const PlanRelation *entry = &execution->plan->relations[old[COLUMN_LEAF_ORDINAL].integer];
+    const OpenRelation *leaf =
+        execution_relation_at(execution, (int)old[COLUMN_LEAF_ORDINAL].integer);
     int count = plan_source(execution->plan, slot)->column_count;
     Value *values = ARENA_NEW_ARRAY(arena, Value, SYSTEM_COLUMN_COUNT + count);
     memcpy(values, old - SYSTEM_COLUMN_COUNT, SYSTEM_COLUMN_COUNT * sizeof(Value));
     values += SYSTEM_COLUMN_COUNT;
     values[COLUMN_ROW_ID] = value_from_integer((int64_t)row);
 
-    if (entry->method->from_leaf == NULL) {
-        heap_read(execution->backend, arena, &entry->heap, row, values);
+    if (leaf->method->from_leaf == NULL) {
+        heap_read(execution->backend, arena, &leaf->heap, row, values);
     } else {
-        Value *leaf_values = ARENA_NEW_ARRAY(arena, Value, entry->heap.layout->column_count);
-        heap_read(execution->backend, arena, &entry->heap, row, leaf_values);
-        convert_from_leaf(entry->method->from_leaf, leaf_values, values, count);
+        Value *leaf_values = ARENA_NEW_ARRAY(arena, Value, leaf->heap.layout->column_count);
+        heap_read(execution->backend, arena, &leaf->heap, row, leaf_values);
+        convert_from_leaf(leaf->method->from_leaf, leaf_values, values, count);
     }
     execution->slots[slot] = values;
 }

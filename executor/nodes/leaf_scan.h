@@ -2,16 +2,15 @@
 #pragma once
 
 #include "executor/nodes/node.h"
+#include "executor/nodes/scan_state.h"
 
 typedef struct LeafScan {
     Node *node; /* The table scan that it works for. */
     OpenRelation *leaf;
-    Value *values;      /* In the named table's layout. */
-    Value *leaf_values; /* In the leaf's, if that differs. */
-    int leaf_value_count;
+    ScanState *state; /* The leaf's own, or else the next. */
+    ScanState shared_state;
 
-    HeapScan *heap_scan;
-    IndexScan *index_scan;
+    HeapScan *heap_scan; /* Its copy of a page stands for a pin, so all leaves share it. */
     KeyRange range;
     KeyLimit *equal;
 
@@ -20,7 +19,9 @@ typedef struct LeafScan {
     int next_pending;
 } LeafScan;
 
-/* Begins a pass over a leaf whose scan has been started. */
+void leaf_scan_initialize(LeafScan *scan, Node *node);
+
+/* Begins a pass over a leaf whose scan has been started. Counts: scans_run, index_descents. */
 void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf);
 
 /* Points the slot at the leaf's next row that passes the filter. */

@@ -2,6 +2,7 @@
 #include "engine/base/injection.h"
 #include "engine/transaction/transaction.h"
 #include "executor/nodes/leaf_scan.h"
+#include "executor/startup/row_marks.h"
 #include "executor/write/row_conflict.h"
 
 typedef struct LockRows {
@@ -45,8 +46,8 @@ static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
     if (values[COLUMN_ROW_ID].is_null) {
         return true;
     }
-    const PlanRelation *leaf = &execution->plan->relations[values[COLUMN_LEAF_ORDINAL].integer];
-    RowId scanned_row = (RowId)values[COLUMN_ROW_ID].integer;
+    RowId scanned_row;
+    const OpenRelation *leaf = row_marks_find(execution, source->slot, &scanned_row);
     RowId row = scanned_row;
 
     injection_point(backend, INJECTION_BEFORE_ROW_CHANGE);

@@ -15,28 +15,32 @@ static const NodeMethods *const METHODS[] = {
     [NODE_DISTINCT] = &DISTINCT_METHODS,
     [NODE_LOCK_ROWS] = &LOCK_ROWS_METHODS,
     [NODE_LIMIT] = &LIMIT_METHODS,
+    [NODE_MODIFY] = &MODIFY_METHODS,
 };
 
-void node_initialize(Node *node, Execution *execution, Arena *row_arena)
+Node *node_create(Execution *execution, const PlanNode *plan)
 {
-    node->execution = execution;
+    const NodeMethods *methods = METHODS[plan->kind];
+    Node *node = arena_allocate_zeroed(execution->arena, methods->size);
     node->evaluation = (Evaluation){
         .backend = execution->backend,
-        .arena = row_arena,
+        .arena = arena_create_nested(execution->arena),
         .parameters = execution->parameters,
         .slots = execution->slots,
         .evaluate_subquery = subquery_evaluate,
     };
-}
-
-Node *node_start(Execution *execution, const PlanNode *plan)
-{
-    const NodeMethods *methods = METHODS[plan->kind];
-    Node *node = arena_allocate_zeroed(execution->arena, methods->size);
-    node_initialize(node, execution, arena_create_nested(execution->arena));
+    node->execution = execution;
     node->plan = plan;
     node->methods = methods;
     node->pass_arena = arena_create_nested(execution->arena);
+    return node;
+}
+
+/* A Modify node exists already, because its result relations take locks before the snapshot. */
+Node *node_start(Execution *execution, const PlanNode *plan)
+{
+    Node *node = plan->kind == NODE_MODIFY ? execution->modifications[plan->modify->number]
+                                           : node_create(execution, plan);
     if (plan->input != NULL) {
         backend_check_stack(execution->backend);
         node->input = node_start(execution, plan->input);
@@ -44,8 +48,8 @@ Node *node_start(Execution *execution, const PlanNode *plan)
     if (plan->inner != NULL) {
         node->inner = node_start(execution, plan->inner);
     }
-    if (methods->start != NULL) {
-        methods->start(node);
+    if (node->methods->start != NULL) {
+        node->methods->start(node);
     }
     return node;
 }
@@ -104,12 +108,7 @@ bool node_accepts(Node *node, const List *conditions)
 
 Value *node_create_row(Execution *execution, int slot)
 {
-    int count = SYSTEM_COLUMN_COUNT + plan_source(execution->plan, slot)->column_count;
-    Value *values = arena_allocate(execution->arena, count * sizeof(Value));
-    for (int i = 0; i < count; i++) {
-        values[i] = value_null();
-    }
-    return values + SYSTEM_COLUMN_COUNT;
+    return execution_create_row(execution, execution->arena, slot);
 }
 
 void node_fill_with_nulls(Execution *execution, const Bitset *slots)

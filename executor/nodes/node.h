@@ -27,6 +27,9 @@ struct Node {
     uint64_t rows_filtered;
 };
 
+/* A node that can evaluate expressions, but is not started. */
+Node *node_create(Execution *execution, const PlanNode *plan);
+
 /* Starts the node and those below it, which opens their relations. */
 Node *node_start(Execution *execution, const PlanNode *plan);
 
@@ -35,9 +38,6 @@ void node_rewind(Node *node);
 
 /* Points the node's slots at its next row. Not to be called again once it has returned false. */
 bool node_next(Node *node);
-
-/* Makes `node` able to evaluate expressions, with `row_arena` for their results. */
-void node_initialize(Node *node, Execution *execution, Arena *row_arena);
 
 static inline Value node_evaluate(Node *node, const Expression *expression)
 {
@@ -53,7 +53,7 @@ bool node_evaluate_list(Node *node, const List *expressions, Value *values);
 /* Whether the current rows satisfy the conditions. If not, it frees the node's row memory. */
 bool node_accepts(Node *node, const List *conditions);
 
-/* Room for a row of the slot, all NULL, with the system columns before it. */
+/* As execution_create_row, for as long as the execution lasts. */
 Value *node_create_row(Execution *execution, int slot);
 void node_fill_with_nulls(Execution *execution, const Bitset *slots);
 
@@ -69,3 +69,4 @@ extern const NodeMethods SORT_METHODS;
 extern const NodeMethods DISTINCT_METHODS;
 extern const NodeMethods LOCK_ROWS_METHODS;
 extern const NodeMethods LIMIT_METHODS;
+extern const NodeMethods MODIFY_METHODS;

@@ -4,8 +4,10 @@
 #include "engine/base/injection.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
+#include "executor/startup/late_locking.h"
 #include "executor/startup/permission_check.h"
 #include "executor/startup/plan_locking.h"
+#include "executor/startup/row_marks.h"
 
 void phase_clock_charge(PhaseClock *clock, Phase phase)
 {
@@ -33,11 +35,10 @@ static bool lock_and_prune(Execution *execution, PhaseClock *clock)
     phase_clock_charge(clock, PHASE_PRUNE);
     injection_point(backend, INJECTION_AFTER_PRUNING_BEFORE_LOCKS);
 
-    /* Building a result relation locks it, so that too must come before the second check. */
-    if (execution->plan->modify != NULL) {
-        execution->modify = modify_create(execution);
-        phase_clock_charge(clock, PHASE_RESULT_RELATIONS);
-    }
+    /* Result relations and row marks lock their leaves, so they too precede the second check. */
+    modify_create_all(execution);
+    row_marks_start(execution);
+    phase_clock_charge(clock, PHASE_RESULT_RELATIONS);
     is_valid = plan_locking_after_pruning(execution);
     phase_clock_charge(clock, PHASE_LOCK);
     return is_valid;
@@ -52,32 +53,38 @@ static void start_nodes(Execution *execution, PhaseClock *clock)
     injection_point(backend, INJECTION_AFTER_SNAPSHOT);
 
     subquery_start_all(execution);
-    if (execution->modify != NULL) {
-        modify_start_subplans(execution->modify);
-    } else {
-        execution->root = node_start(execution, execution->plan->root);
-    }
+    execution->root = node_start(execution, execution->plan->root);
     phase_clock_charge(clock, PHASE_START);
     permission_check_before_rows(execution);
     phase_clock_charge(clock, PHASE_PERMISSIONS);
     injection_point(backend, INJECTION_BEFORE_FIRST_ROW);
 }
 
-Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cached,
-                           const Value *parameters, PhaseClock *clock)
+static void start(Execution *execution, PhaseClock *clock)
 {
+    Backend *backend = execution->backend;
     for (;;) {
-        const Plan *plan = plan_cache_fetch(backend, arena, cached, parameters);
+        const Plan *plan =
+            plan_cache_fetch(backend, execution->arena, execution->cached, execution->parameters);
         phase_clock_charge(clock, PHASE_PLAN);
         injection_point(backend, INJECTION_AFTER_PLAN_FETCH);
 
-        Execution *execution = execution_create(backend, arena, plan, parameters);
+        execution_adopt_plan(execution, plan);
         if (lock_and_prune(execution, clock)) {
             start_nodes(execution, clock);
-            return execution;
+            return;
         }
+        late_locking_end(execution);
         backend_check_interrupts(backend);
     }
+}
+
+Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cached,
+                           const Value *parameters, PhaseClock *clock)
+{
+    Execution *execution = execution_create(backend, arena, cached, parameters);
+    start(execution, clock);
+    return execution;
 }
 
 Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
@@ -91,24 +98,64 @@ void run_use_snapshot(Execution *execution, const Snapshot *snapshot)
     execution->snapshot = snapshot;
 }
 
+/* A statement that writes does all of its work here, so that it fails before it returns a row. */
+static const Value *first_row(Execution *execution)
+{
+    Node *root = execution->root;
+    node_rewind(root);
+    const Value *row = node_next(root) ? execution->slots[root->plan->slot] : NULL;
+    execution->can_start_again = false;
+    modify_finish_all(execution);
+    return row;
+}
+
+/* Returns false if a late lock found its leaf changed while nothing had been done yet. */
+static bool try_first_row(Execution *execution, const Value **row)
+{
+    Backend *backend = execution->backend;
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        if (!execution->can_start_again || !late_locking_has_given_up(execution)) {
+            error_raise_report(backend, &backend->error);
+        }
+        return false;
+    }
+    *row = first_row(execution);
+    error_trap_pop(backend, &trap);
+    return true;
+}
+
+static const Value *first_row_of_last_attempt(Execution *execution)
+{
+    while (UNLIKELY(execution->can_start_again)) {
+        const Value *row;
+        if (try_first_row(execution, &row)) {
+            return row;
+        }
+        backend_count(execution->backend, COUNTER_STATEMENTS_RESTARTED, 1);
+        start(execution, NULL);
+    }
+    return first_row(execution);
+}
+
 const Value *run_next_row(Execution *execution)
 {
-    if (execution->modify != NULL) {
-        return modify_next_row(execution->modify);
+    const Value *row = NULL;
+    if (execution->root->passes == 0) {
+        row = first_row_of_last_attempt(execution);
+    } else if (!execution->has_ended && node_next(execution->root)) {
+        row = execution->slots[execution->root->plan->slot];
     }
-    Node *root = execution->root;
-    if (root->passes == 0) {
-        node_rewind(root);
-    }
-    if (execution->has_ended || !node_next(root)) {
+    if (row == NULL) {
         execution->has_ended = true;
-        return NULL;
+        late_locking_end(execution);
     }
-    execution->row_count++;
-    return execution->slots[root->plan->slot];
+    return row;
 }
 
 uint64_t run_row_count(const Execution *execution)
 {
-    return execution->row_count;
+    const Node *root = execution->root;
+    return root->plan->kind == NODE_MODIFY ? ((const Modify *)root)->row_count : root->rows;
 }

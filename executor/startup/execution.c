@@ -1,32 +1,45 @@
 #include "executor/startup/execution.h"
 
 #include "engine/storage/buffer.h"
+#include "executor/startup/late_locking.h"
+#include "executor/startup/leaf_open.h"
+#include "executor/startup/leaf_start.h"
 #include "executor/startup/permission_check.h"
 #include "planner/plan/survivors.h"
 
-Execution *execution_create(Backend *backend, Arena *arena, const Plan *plan,
+Execution *execution_create(Backend *backend, Arena *arena, struct CachedStatement *cached,
                             const Value *parameters)
 {
     Execution *execution = arena_allocate(arena, sizeof(Execution));
-    *execution = (Execution){
-        .backend = backend,
-        .arena = arena,
-        .plan = plan,
-        .parameters = parameters,
-        .open_relations = run_state_create_table(backend, arena, plan->relation_count),
-        .slots = arena_allocate(arena, plan->statement->sources.count * sizeof(Value *)),
-    };
+    execution->backend = backend;
+    execution->arena = arena;
+    execution->cached = cached;
+    execution->parameters = parameters;
     return execution;
 }
 
-OpenRelation *execution_open_relation(Execution *execution, int position)
+void execution_adopt_plan(Execution *execution, const Plan *plan)
 {
-    OpenRelation *open = run_table_get(&execution->open_relations, position);
+    Backend *backend = execution->backend;
+    Arena *arena = execution->arena;
+    *execution = (Execution){
+        .backend = backend,
+        .arena = arena,
+        .cached = execution->cached,
+        .parameters = execution->parameters,
+        .plan = plan,
+        .open_relations = run_state_create_table(backend, arena, plan->range_table.entries.count),
+        .slots = arena_allocate(arena, plan->statement->sources.count * sizeof(Value *)),
+    };
+}
+
+OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *entry)
+{
+    OpenRelation *open = execution_relation_at(execution, entry->position);
     if (open != NULL) {
         return open;
     }
 
-    const PlanRelation *entry = &execution->plan->relations[position];
     if (entry->is_prunable && !execution->has_locked_prunable) {
         lock_relation(execution->backend, entry->oid, entry->lock_mode);
     }
@@ -35,8 +48,16 @@ OpenRelation *execution_open_relation(Execution *execution, int position)
     backend_count(execution->backend, COUNTER_RELATIONS_OPENED, 1);
 
     open = arena_allocate(execution->arena, sizeof(OpenRelation));
-    *open = (OpenRelation){.entry = entry, .position = position};
-    run_table_add(execution->arena, &execution->open_relations, position, open);
+    *open = (OpenRelation){
+        .method = entry->method,
+        .oid = entry->oid,
+        .index = entry->index,
+        .position = entry->position,
+        .lock_mode = entry->lock_mode,
+    };
+    leaf_open(execution, entry, open);
+    run_table_add(execution->backend, execution->arena, &execution->open_relations, entry->position,
+                  open);
     return open;
 }
 
@@ -44,6 +65,16 @@ void execution_open_index(Backend *backend, Oid index, LockMode mode)
 {
     lock_relation(backend, index, mode);
     backend_count(backend, COUNTER_INDEXES_OPENED, 1);
+}
+
+Value *execution_create_row(const Execution *execution, Arena *arena, int slot)
+{
+    int count = SYSTEM_COLUMN_COUNT + plan_source(execution->plan, slot)->column_count;
+    Value *values = arena_allocate(arena, count * sizeof(Value));
+    for (int i = 0; i < count; i++) {
+        values[i] = value_null();
+    }
+    return values + SYSTEM_COLUMN_COUNT;
 }
 
 static Evaluation start_up_evaluation(const Execution *execution)
@@ -66,26 +97,46 @@ static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
     relation_prefetch(entry->relation);
 }
 
+static ScanSurvivors list_survivors(Execution *execution, const TableScanPlan *scan)
+{
+    Evaluation evaluation = start_up_evaluation(execution);
+    List listed = run_state_prune(scan, &evaluation);
+    prefetch_leaf(execution->backend, listed.items[listed.count - 1]);
+    return (ScanSurvivors){.listed = listed};
+}
+
+/* A scan that will reach all of its survivors, or has only one, gains nothing by waiting. */
+static bool gains_from_late_locks(const Execution *execution, const TableScanPlan *scan)
+{
+    if (execution->has_locked_prunable || !leaf_start_waits(execution->backend, scan)) {
+        return false;
+    }
+    Evaluation evaluation = start_up_evaluation(execution);
+    return survivors_has_choice(scan->root, PRUNE_AT_START, &evaluation);
+}
+
 void execution_prune(Execution *execution)
 {
     const List *scans = &execution->plan->pruned_scans;
-    Evaluation evaluation = start_up_evaluation(execution);
-    execution->survivors = arena_allocate(execution->arena, scans->count * sizeof(PositionList));
-    list_for_each (const PlanNode, node, scans) {
-        execution_open_relation(execution, node->scan.root);
-        PositionList survivors = run_state_prune(execution->plan, node->scan.root, &evaluation);
-        execution->survivors[node->scan.pruned_scan_number] = survivors;
-        prefetch_leaf(execution->backend,
-                      &execution->plan->relations[survivors.items[survivors.count - 1]]);
+    execution->spoiled_count = execution->plan->range_table.spoiled_count;
+    execution->survivors = arena_allocate(execution->arena, scans->count * sizeof(ScanSurvivors));
+    list_for_each (const TableScanPlan, scan, scans) {
+        execution_open_relation(execution, scan->root);
+        bool is_late =
+            gains_from_late_locks(execution, scan) && late_locking_begin(execution, scan);
+        execution->survivors[scan->number] =
+            is_late ? (ScanSurvivors){.is_late = true} : list_survivors(execution, scan);
     }
 }
 
-PositionList execution_survivors(Execution *execution, const PlanNode *scan)
+const List *execution_survivors(Execution *execution, const TableScanPlan *scan)
 {
-    if (scan->scan.prunes_at_start) {
-        return execution->survivors[scan->scan.pruned_scan_number];
+    if (!scan->is_pruned) {
+        return &scan->members;
     }
-    Evaluation evaluation = start_up_evaluation(execution);
-    SurvivorSearch all = {execution->plan, PRUNE_AT_PLANNING, &evaluation, NULL};
-    return survivors_find(&all, scan->scan.root);
+    ScanSurvivors *survivors = &execution->survivors[scan->number];
+    if (survivors->is_late) {
+        *survivors = list_survivors(execution, scan);
+    }
+    return &survivors->listed;
 }

@@ -18,8 +18,7 @@ static void check_entry(Execution *execution, const Source *source)
 static void check_range_table(Execution *execution)
 {
     const Plan *plan = execution->plan;
-    for (int position = 0; position < plan->relation_count; position++) {
-        const PlanRelation *entry = &plan->relations[position];
+    list_for_each (const PlanRelation, entry, &plan->range_table.entries) {
         check_entry(execution, entry->is_named ? plan_source(plan, entry->slot) : NULL);
     }
 }
@@ -27,8 +26,8 @@ static void check_range_table(Execution *execution)
 static void check_named_tables(Execution *execution)
 {
     const Plan *plan = execution->plan;
-    for (int i = 0; i < plan->named.count; i++) {
-        check_entry(execution, plan_source(plan, plan->relations[plan->named.items[i]].slot));
+    list_for_each (const PlanRelation, entry, &plan->named) {
+        check_entry(execution, plan_source(plan, entry->slot));
     }
 }
 
@@ -72,6 +71,6 @@ void permission_check_before_rows(Execution *execution)
 {
     const Plan *plan = execution->plan;
     for (int i = 0; is_deferred(execution) && i < plan->named.count; i++) {
-        check_once(execution, &plan->relations[plan->named.items[i]]);
+        check_once(execution, plan->named.items[i]);
     }
 }

@@ -6,28 +6,32 @@
 #include "executor/startup/plan_locking.h"
 
 #include "engine/base/strategies.h"
+#include "planner/plan/survivors.h"
 
-static void lock_position(Execution *execution, int position)
+static void lock_entries(Execution *execution, const List *entries, int first)
 {
-    const PlanRelation *entry = &execution->plan->relations[position];
-    lock_relation(execution->backend, entry->oid, entry->lock_mode);
+    for (int i = first; i < entries->count; i++) {
+        const PlanRelation *entry = entries->items[i];
+        lock_relation(execution->backend, entry->oid, entry->lock_mode);
+    }
 }
 
 static bool lock_all_relations(Execution *execution)
 {
-    for (int position = 0; position < execution->plan->relation_count; position++) {
-        lock_position(execution, position);
+    const Plan *plan = execution->plan;
+    lock_entries(execution, &plan->range_table.entries, 0);
+
+    /* A partition that the plan has left for its first use is locked by planning it. */
+    for (int i = 0; plan->is_valid && i < plan->pruned_scans.count; i++) {
+        survivors_of_planning(execution->backend, execution->arena, plan->pruned_scans.items[i]);
     }
     execution->has_locked_prunable = true;
-    return execution->plan->is_valid;
+    return plan->is_valid;
 }
 
 static bool lock_unprunable_relations(Execution *execution)
 {
-    const PositionList *unprunable = &execution->plan->unprunable;
-    for (int i = 0; i < unprunable->count; i++) {
-        lock_position(execution, unprunable->items[i]);
-    }
+    lock_entries(execution, &execution->plan->unprunable, 0);
     return execution->plan->is_valid;
 }
 
@@ -35,15 +39,17 @@ static bool lock_unprunable_relations(Execution *execution)
 static bool lock_survivors(Execution *execution)
 {
     for (int scan = 0; scan < execution->plan->pruned_scans.count; scan++) {
-        const PositionList *survivors = &execution->survivors[scan];
-
         /* The first is the named table, which is locked already. */
-        for (int i = 1; i < survivors->count; i++) {
-            lock_position(execution, survivors->items[i]);
-        }
+        lock_entries(execution, &execution->survivors[scan].listed, 1);
     }
     execution->has_locked_prunable = true;
-    return execution->plan->is_valid;
+    return execution_plan_is_current(execution);
+}
+
+/* The flaw of this design: opening a leaf will lock it, and nothing looks at the plan again. */
+static bool leave_locks_to_opening(void)
+{
+    return true;
 }
 
 bool plan_locking_before_pruning(Execution *execution)
@@ -63,10 +69,13 @@ bool plan_locking_before_pruning(Execution *execution)
 
 bool plan_locking_after_pruning(Execution *execution)
 {
+    assert(execution->snapshot == NULL);
     bool is_valid = true;
     switch (strategy_plan_locking(&execution->backend->settings)) {
     case PLAN_LOCKING_ALL:
-    case PLAN_LOCKING_ON_OPEN: /* Opening a leaf locks it, and nothing looks at the plan again. */
+        break;
+    case PLAN_LOCKING_ON_OPEN:
+        is_valid = leave_locks_to_opening();
         break;
     case PLAN_LOCKING_AFTER_PRUNING:
         is_valid = lock_survivors(execution);

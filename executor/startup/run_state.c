@@ -1,7 +1,7 @@
 /*
  * run_state.c: the setting execlab.run_state. In PostgreSQL: the arrays es_relations and
- * es_result_relations, and the subplan maps and bitmaps of CreatePartitionPruneState. Each is
- * cheap for one partition, and each execution sets it up for all of them.
+ * es_result_relations, the subplan maps of CreatePartitionPruneState, and es_unpruned_relids. Each
+ * is cheap for one partition, and each execution sets it up for all of them.
  */
 #include "executor/startup/run_state.h"
 
@@ -14,12 +14,17 @@ static void *allocate_for_all(Backend *backend, Arena *arena, size_t size)
     return arena_allocate_zeroed(arena, size);
 }
 
+static RunTable create_array(Backend *backend, Arena *arena, int size)
+{
+    return (RunTable){allocate_for_all(backend, arena, size * sizeof(void *)), size, .map = {0}};
+}
+
 RunTable run_state_create_table(Backend *backend, Arena *arena, int size)
 {
     RunTable table = {0};
     switch (strategy_run_state(&backend->settings)) {
     case RUN_STATE_DENSE:
-        table.array = allocate_for_all(backend, arena, size * sizeof(void *));
+        table = create_array(backend, arena, size);
         break;
     case RUN_STATE_SPARSE:
         break;
@@ -27,64 +32,75 @@ RunTable run_state_create_table(Backend *backend, Arena *arena, int size)
     return table;
 }
 
-void run_table_add(Arena *arena, RunTable *table, int position, void *value)
+void run_table_add(Backend *backend, Arena *arena, RunTable *table, int position, void *value)
 {
-    if (table->array != NULL) {
+    if (position < table->size) {
         table->array[position] = value;
-    } else {
-        number_map_add(arena, &table->map, position, value);
+        return;
+    }
+    uint32_t capacity = table->map.capacity;
+    number_map_add(arena, &table->map, position, value);
+    if (table->map.capacity != capacity) {
+        backend_count(backend, COUNTER_RUN_STATE_BYTES,
+                      table->map.capacity * sizeof(NumberMapEntry));
     }
 }
 
-static const int *copy_child_positions(const SurvivorSearch *search, int position)
+static const int *map_kept_children(Evaluation *evaluation, const PartitionLevel *level)
 {
-    const PartitionLevel *level = search->plan->relations[position].level;
-    int count = partition_bounds_count(level->bounds);
-    int *copy = allocate_for_all(search->evaluation->backend, search->evaluation->arena,
-                                 count * sizeof(int));
-    for (int child = 0; child < count; child++) {
-        copy[child] =
-            level->child_positions != NULL ? level->child_positions[child] : position + 1 + child;
+    size_t size = partition_bounds_count(level->bounds) * sizeof(int);
+    int *is_kept = allocate_for_all(evaluation->backend, evaluation->arena, size);
+    for (int run = 0; run < level->kept.run_count; run++) {
+        PartitionRun kept = level->kept.runs[run];
+        for (int place = kept.first; place < kept.end; place++) {
+            is_kept[place] = true;
+        }
     }
-    return copy;
+    return is_kept;
+}
+
+List run_state_prune(const TableScanPlan *scan, Evaluation *evaluation)
+{
+    SurvivorCursor cursor = {PRUNE_AT_START, evaluation, .first = scan->root};
+    switch (strategy_run_state(&evaluation->backend->settings)) {
+    case RUN_STATE_DENSE:
+        cursor.map_children = map_kept_children;
+        break;
+    case RUN_STATE_SPARSE:
+        break;
+    }
+    return survivors_list(&cursor);
 }
 
 /* The survivors are a bitmap over the range table, against which every relation is tested. */
-static PositionList prune_densely(SurvivorSearch search, int root)
+static const List *test_every_member(Backend *backend, Arena *arena, const Plan *plan,
+                                     const TableScanPlan *scan, const List *survivors)
 {
-    Arena *arena = search.evaluation->arena;
-    int word_count = (search.plan->relation_count + 63) / 64;
-    Bitset unpruned = {
-        .words = allocate_for_all(search.evaluation->backend, arena, word_count * sizeof(uint64_t)),
-        .word_count = word_count,
-    };
-    search.map_children = copy_child_positions;
-    PositionList found = survivors_find(&search, root);
-    for (int i = 0; i < found.count; i++) {
-        bitset_add(arena, &unpruned, found.items[i]);
+    const List *members = survivors_of_planning(backend, arena, scan);
+    int word_count = (plan->range_table.entries.count + 63) / 64;
+    Bitset bitmap = {allocate_for_all(backend, arena, word_count * sizeof(uint64_t)), word_count};
+    list_for_each (const PlanRelation, entry, survivors) {
+        bitset_add(arena, &bitmap, entry->position);
     }
-
-    PositionList survivors = {0};
-    int end = plan_subtree_end(search.plan, root);
-    for (int position = root; position < end; position++) {
-        if (bitset_contains(&unpruned, position)) {
-            position_list_append(arena, &survivors, position);
+    List *unpruned = ARENA_NEW(arena, List);
+    list_for_each (const PlanRelation, entry, members) {
+        if (bitset_contains(&bitmap, entry->position)) {
+            list_append(arena, unpruned, entry);
         }
     }
-    return survivors;
+    return unpruned;
 }
 
-PositionList run_state_prune(const Plan *plan, int root, Evaluation *evaluation)
+const List *run_state_unpruned(Backend *backend, Arena *arena, const Plan *plan,
+                               const TableScanPlan *scan, const List *survivors)
 {
-    SurvivorSearch search = {.plan = plan, .moment = PRUNE_AT_START, .evaluation = evaluation};
-    PositionList survivors = {0};
-    switch (strategy_run_state(&evaluation->backend->settings)) {
+    const List *unpruned = survivors;
+    switch (strategy_run_state(&backend->settings)) {
     case RUN_STATE_DENSE:
-        survivors = prune_densely(search, root);
+        unpruned = test_every_member(backend, arena, plan, scan, survivors);
         break;
     case RUN_STATE_SPARSE:
-        survivors = survivors_find(&search, root);
         break;
     }
-    return survivors;
+    return unpruned;
 }

@@ -52,7 +52,7 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
         parent->first_child = child;
         parent->first_position = position;
     } else {
-        run_table_add(arena, &parent->other_children, position, child);
+        run_table_add(backend, arena, &parent->other_children, position, child);
     }
     return child;
 }

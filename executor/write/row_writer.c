@@ -189,6 +189,22 @@ static bool is_redundant(const ResultRelation *result, RowId row, const Value *a
     return true;
 }
 
+/* A result relation with its own copy of the constraint tests every row, as PostgreSQL 13 does. */
+static bool stays_in_leaf(const RowChange *change, const Value *leaf_values)
+{
+    const ResultRelation *result = change->result;
+    if (result->partition_constraint.count == 0) {
+        return change->keeps_partition_key || is_within_bounds(result, leaf_values);
+    }
+    const Value *slot = change->new_values;
+    Evaluation evaluation = {
+        .backend = backend_of(result),
+        .arena = result->writer->context->row_arena,
+        .slots = &slot,
+    };
+    return expression_all_true(&result->partition_constraint, &evaluation);
+}
+
 RowOutcome row_writer_update(RowChange *change)
 {
     ResultRelation *result = change->result;
@@ -207,7 +223,7 @@ RowOutcome row_writer_update(RowChange *change)
             return outcome;
         }
     }
-    if (!change->keeps_partition_key && !is_within_bounds(result, leaf_values)) {
+    if (!stays_in_leaf(change, leaf_values)) {
         return move_row(change, &before);
     }
     return update_in_leaf(change, &before, leaf_values);

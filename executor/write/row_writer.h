@@ -29,6 +29,8 @@ typedef struct ResultRelation {
     const int *to_leaf; /* For each of the leaf's columns, the table's; NULL if they agree. */
     bool has_open_indexes;
     struct ResultRelation *next_with_indexes;
+    struct ResultSetup *setup; /* The Modify node's business. */
+    List partition_constraint; /* Expression, on the table's row. If empty, the bounds are asked. */
     bool has_arbiters;
     List arbiters; /* Index: those that ON CONFLICT looks in. */
 } ResultRelation;
@@ -45,7 +47,7 @@ typedef struct RowChange {
     const Relation *new_leaf; /* NULL if a trigger suppressed the update. */
 } RowChange;
 
-WriteContext *write_context_begin(Backend *backend, Arena *arena);
+WriteContext *write_context_begin(Backend *backend, Arena *arena, Arena *row_arena);
 
 /* Runs the queued foreign-key checks and actions, and drops the locks for index maintenance. */
 void write_context_finish(WriteContext *context);

@@ -3,12 +3,12 @@
 #include "executor/startup/execution.h"
 #include "executor/write/foreign_key_queue.h"
 
-WriteContext *write_context_begin(Backend *backend, Arena *arena)
+WriteContext *write_context_begin(Backend *backend, Arena *arena, Arena *row_arena)
 {
     WriteContext *context = ARENA_NEW(arena, WriteContext);
     context->backend = backend;
     context->arena = arena;
-    context->row_arena = arena_create_nested(arena);
+    context->row_arena = row_arena;
     return context;
 }
 

@@ -2,9 +2,11 @@
 #include "engine/access/heap.h"
 #include "engine/base/injection.h"
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"
 #include "engine/expression/function.h"
 #include "engine/storage/storage.h"
+#include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
 #include "executor/functions/functions.h"
@@ -77,6 +79,7 @@ static void start_layers(Backend *boot, const char *data_directory, const char *
 
     transaction_begin(boot);
     catalog_open(boot);
+    lock_start_late(boot->engine, partition_tree_parent);
     make_system_user_a_superuser(boot);
     command_drop_leftover_tables(boot);
     commit_transaction(boot);

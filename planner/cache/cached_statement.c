@@ -6,8 +6,17 @@
 
 #include <utlist.h>
 
+/* A custom plan listens too: it may have left a partition for its execution to lock. */
+typedef struct LivePlan {
+    Plan plan;
+    Backend *backend;
+    struct LivePlan *prev; /* utlist's names. */
+    struct LivePlan *next;
+} LivePlan;
+
 typedef struct PlanCache {
     CachedStatement *statements;
+    LivePlan *plans;
 } PlanCache;
 
 static bool names_relation(const Statement *statement, Oid relation)
@@ -29,11 +38,32 @@ static void invalidate(Backend *backend, Oid relation)
             (relation == INVALID_OID || names_relation(cached->statement, relation))) {
             cached->statement = NULL;
         }
-        if (cached->generic_plan != NULL &&
-            (cached->statement == NULL || oid_list_search(&cached->plan_relations, relation))) {
+        if (cached->generic_plan != NULL && cached->statement == NULL) {
             cached->generic_plan->is_valid = false;
         }
     }
+    LivePlan *live;
+    DL_FOREACH (backend->plan_cache->plans, live) {
+        if (relation == INVALID_OID ||
+            !range_table_survives_change(&live->plan.range_table, relation)) {
+            live->plan.is_valid = false;
+        }
+    }
+}
+
+static void forget_plan(void *resource)
+{
+    LivePlan *live = resource;
+    DL_DELETE(live->backend->plan_cache->plans, live);
+}
+
+Plan *cached_statement_new_plan(CachedStatement *cached, Arena *arena)
+{
+    LivePlan *live = ARENA_NEW(arena, LivePlan);
+    live->backend = cached->backend;
+    arena_on_reset(arena, forget_plan, live);
+    DL_APPEND(cached->backend->plan_cache->plans, live);
+    return &live->plan;
 }
 
 void plan_cache_discard_plans(Backend *backend)

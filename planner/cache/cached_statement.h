@@ -19,7 +19,6 @@ struct CachedStatement {
     Plan *generic_plan; /* May be NULL. */
     Arena *plan_arena;
     Arena *plan_holder;
-    OidList plan_relations; /* Sorted. */
 
     /* For plan_cache_mode = auto. */
     int64_t custom_plan_count;
@@ -29,6 +28,9 @@ struct CachedStatement {
     struct CachedStatement *prev; /* utlist's names. */
     struct CachedStatement *next;
 };
+
+/* A zeroed plan in `arena`, which hears of invalidations for as long as it is there. */
+Plan *cached_statement_new_plan(CachedStatement *cached, Arena *arena);
 
 /* Locks the tables that the statement names, and analyzes it again if they have changed. */
 void cached_statement_revalidate(CachedStatement *cached);

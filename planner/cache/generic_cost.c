@@ -12,37 +12,39 @@ static const double INDEX_SCAN_COST = 8.3;
 static const double SEQUENTIAL_SCAN_COST = 40;
 static const double PLANNING_COST_PER_RELATION = 2.5;
 
-static double cost_of_relation(const PlanRelation *entry)
+/* Partitions that are not planned yet are only counted, so that pricing them locks none. */
+static double cost_of_scan(const TableScanPlan *scan, PruneMoment moment, Evaluation *evaluation)
 {
-    if (entry->is_partitioned || entry->method == NULL) {
-        return 0;
+    if (!scan->is_expanded) {
+        return INDEX_SCAN_COST * survivors_count_partitions(scan->root->level, moment, evaluation);
     }
-    return entry->method->index == NO_INDEX ? SEQUENTIAL_SCAN_COST : INDEX_SCAN_COST;
-}
-
-static double cost_of_all_leaves(const Plan *plan)
-{
     double cost = 0;
-    for (int position = 0; position < plan->relation_count; position++) {
-        cost += cost_of_relation(&plan->relations[position]);
+    SurvivorCursor cursor = {moment, evaluation, .first = scan->root};
+    for (const PlanRelation *entry; (entry = survivors_next(&cursor)) != NULL;) {
+        if (!entry->is_partitioned) {
+            cost += entry->index == INVALID_OID ? SEQUENTIAL_SCAN_COST : INDEX_SCAN_COST;
+        }
     }
     return cost;
+}
+
+static double cost_of_scans(const Plan *plan, PruneMoment moment, Evaluation *evaluation)
+{
+    double cost = 0;
+    list_for_each (const TableScanPlan, scan, &plan->scans) {
+        cost += cost_of_scan(scan, moment, evaluation);
+    }
+    return cost;
+}
+
+static double cost_of_all_leaves(const Plan *plan, Evaluation *evaluation)
+{
+    return cost_of_scans(plan, PRUNE_AT_PLANNING, evaluation);
 }
 
 static double cost_of_pruned_leaves(const Plan *plan, Evaluation *evaluation)
 {
-    double cost = 0;
-    for (int i = 0; i < plan->unprunable.count; i++) {
-        cost += cost_of_relation(&plan->relations[plan->unprunable.items[i]]);
-    }
-    SurvivorSearch search = {.plan = plan, .moment = PRUNE_AT_START, .evaluation = evaluation};
-    list_for_each (const PlanNode, node, &plan->pruned_scans) {
-        PositionList survivors = survivors_find(&search, node->scan.root);
-        for (int i = 0; i < survivors.count; i++) {
-            cost += cost_of_relation(&plan->relations[survivors.items[i]]);
-        }
-    }
-    return cost;
+    return cost_of_scans(plan, PRUNE_AT_START, evaluation);
 }
 
 double generic_cost(Backend *backend, Arena *arena, const Plan *plan, const Value *parameters)
@@ -51,7 +53,7 @@ double generic_cost(Backend *backend, Arena *arena, const Plan *plan, const Valu
     double cost = 0;
     switch (strategy_generic_cost(&backend->settings)) {
     case GENERIC_COST_ALL_LEAVES:
-        cost = cost_of_all_leaves(plan);
+        cost = cost_of_all_leaves(plan, &evaluation);
         break;
     case GENERIC_COST_PRUNED:
         cost = cost_of_pruned_leaves(plan, &evaluation);
@@ -60,7 +62,9 @@ double generic_cost(Backend *backend, Arena *arena, const Plan *plan, const Valu
     return cost;
 }
 
-double generic_cost_of_custom_plan(const Plan *plan)
+double generic_cost_of_custom_plan(Backend *backend, Arena *arena, const Plan *plan)
 {
-    return cost_of_all_leaves(plan) + PLANNING_COST_PER_RELATION * (plan->relation_count + 1);
+    Evaluation evaluation = {.backend = backend, .arena = arena};
+    return cost_of_all_leaves(plan, &evaluation) +
+           PLANNING_COST_PER_RELATION * (plan->range_table.entries.count + 1);
 }

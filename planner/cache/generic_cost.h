@@ -4,7 +4,7 @@
 #include "planner/plan/plan.h"
 
 /* What running a custom plan costs, with the planning that it needs each time. */
-double generic_cost_of_custom_plan(const Plan *plan);
+double generic_cost_of_custom_plan(Backend *backend, Arena *arena, const Plan *plan);
 
 /* What running a generic plan is taken to cost, given typical parameters. */
 double generic_cost(Backend *backend, Arena *arena, const Plan *plan, const Value *parameters);

@@ -31,7 +31,8 @@ static Plan *build_plan(CachedStatement *cached, Arena *arena, const Value *para
 {
     cached_statement_revalidate(cached);
     arena_pin(cached->statement_arena, arena);
-    Plan *plan = plan_build(cached->backend, arena, cached->statement, parameters);
+    Plan *plan = cached_statement_new_plan(cached, arena);
+    plan_build(cached->backend, arena, cached->statement, parameters, plan);
     plan->is_valid = plan->is_valid && cached->statement != NULL;
     return plan;
 }
@@ -40,17 +41,10 @@ static void build_generic_plan(CachedStatement *cached, Arena *scratch)
 {
     Arena *arena = arena_create_child(scratch);
     Plan *plan = build_plan(cached, arena, NULL);
-    OidList relations = {0};
-    for (int position = 0; position < plan->relation_count; position++) {
-        oid_list_append(arena, &relations, plan->relations[position].oid);
-    }
-    oid_list_sort(&relations);
-
     arena_reset(cached->plan_holder);
     arena_pin(arena, cached->plan_holder);
     cached->plan_arena = arena;
     cached->generic_plan = plan;
-    cached->plan_relations = relations;
     cached->generic_cost = -1;
 }
 
@@ -58,7 +52,7 @@ static const Plan *build_custom_plan(CachedStatement *cached, Arena *owner, cons
 {
     const Plan *plan = build_plan(cached, owner, parameters);
     cached->custom_plan_count++;
-    cached->total_custom_cost += generic_cost_of_custom_plan(plan);
+    cached->total_custom_cost += generic_cost_of_custom_plan(cached->backend, owner, plan);
     return plan;
 }
 

@@ -5,30 +5,43 @@
 #include "engine/base/strategies.h"
 #include "planner/plan/planner.h"
 
-/* The target is the leftmost table, so only the nodes on the way down to it need copying. */
-static const PlanNode *narrow_to_leaf(Planner *planner, const PlanNode *node, int leaf)
+/* The input of `node` that leads down to the scan of the slot. */
+static const PlanNode **way_to_slot(PlanNode *node, int slot)
+{
+    bool is_inner = node->inner != NULL && bitset_contains(&node->inner->slots, slot);
+    return is_inner ? &node->inner : &node->input;
+}
+
+static const TableScanPlan *find_scan(const PlanNode *node, int slot)
+{
+    while (node->kind != NODE_TABLE_SCAN) {
+        node = *way_to_slot((PlanNode *)node, slot);
+    }
+    return &node->scan;
+}
+
+/* Only the nodes on the way down to the target need copying. */
+static const PlanNode *narrow_to_leaf(Planner *planner, const PlanNode *node,
+                                      const PlanRelation *leaf)
 {
     PlanNode *copy = arena_copy(planner->arena, node, sizeof(PlanNode));
     if (node->kind == NODE_TABLE_SCAN) {
         copy->scan.root = leaf;
+        copy->scan.members = (List){0};
+        list_append(planner->arena, &copy->scan.members, leaf);
     } else {
-        copy->input = narrow_to_leaf(planner, node->input, leaf);
+        const PlanNode **below = way_to_slot(copy, leaf->slot);
+        *below = narrow_to_leaf(planner, *below, leaf);
     }
     return copy;
-}
-
-static int target_end(const Planner *planner, const ModifyPlan *modify)
-{
-    const PlanRelation *target = &planner->relations[modify->target];
-    return target->is_partitioned ? target->level->end : modify->target + 1;
 }
 
 static void use_subplan_per_partition(Planner *planner, ModifyPlan *modify, const PlanNode *rows)
 {
     modify->has_subplan_per_leaf = true;
-    for (int position = modify->target; position < target_end(planner, modify); position++) {
-        if (!planner->relations[position].is_partitioned) {
-            list_append(planner->arena, &modify->subplans, narrow_to_leaf(planner, rows, position));
+    list_for_each (const PlanRelation, member, &modify->target_scan->members) {
+        if (!member->is_partitioned) {
+            list_append(planner->arena, &modify->subplans, narrow_to_leaf(planner, rows, member));
         }
     }
 }
@@ -50,10 +63,20 @@ static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode
     }
 }
 
-bool planner_may_prune_at_run_time(const Planner *planner, const Source *source)
+void planner_describe_target(const Planner *planner, Expansion *expansion)
 {
-    return source != planner->statement->target ||
-           strategy_modify_plan(&planner->backend->settings) != MODIFY_PLAN_PER_PARTITION;
+    if (planner->write == NULL || expansion->source != planner->write->target) {
+        return;
+    }
+    const Settings *settings = &planner->backend->settings;
+    expansion->assignments = &planner->write->assignments;
+    expansion->may_prune_at_run_time = strategy_modify_plan(settings) != MODIFY_PLAN_PER_PARTITION;
+
+    /* The keys and bounds of the tables above the target are not in the plan. */
+    bool is_partition = expansion->source->table->parent != INVALID_OID;
+    expansion->scan->may_move_rows = is_partition;
+    expansion->keeps_constraints =
+        !is_partition && strategy_result_setup(settings) == RESULT_SETUP_FULL;
 }
 
 static List prepare_assignments(Planner *planner, const List *assignments)
@@ -66,78 +89,61 @@ static List prepare_assignments(Planner *planner, const List *assignments)
     return prepared;
 }
 
-static bool assigns_to_key(const Planner *planner, const Relation *parent)
-{
-    const Column *named_columns = planner->statement->target->table->shape->columns;
-    list_for_each (const Assignment, assignment, &planner->statement->assignments) {
-        for (int i = 0; i < parent->partition_key->column_count; i++) {
-            const Column *key = &parent->shape->columns[parent->partition_key->columns[i]];
-            if (strcmp(key->name, named_columns[assignment->column].name) == 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* The keys of the tables above the target are not in the plan, so they count as assigned to. */
-static bool keeps_partition_key(const Planner *planner, const ModifyPlan *modify)
-{
-    for (int position = modify->target; position < target_end(planner, modify); position++) {
-        const PlanRelation *entry = &planner->relations[position];
-        if (entry->is_partitioned && assigns_to_key(planner, entry->relation)) {
-            return false;
-        }
-    }
-    return planner->statement->target->table->parent == INVALID_OID;
-}
-
 static void plan_update_or_delete(Planner *planner, ModifyPlan *modify)
 {
-    const Query *query = planner->statement->query;
+    const Query *query = planner->write->query;
     planner_deduce_facts(planner, query);
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     const PlanNode *rows = planner_plan_from(planner, query->from, &where);
 
-    modify->target_scan = rows;
-    while (modify->target_scan->kind != NODE_TABLE_SCAN) {
-        modify->target_scan = modify->target_scan->input;
-    }
-    modify->target = modify->target_scan->scan.root;
+    modify->target_scan = find_scan(rows, modify->source->slot);
+    modify->target = modify->target_scan->root;
     modify->recheck = query->from->source != NULL ? where : planner_row_conditions(planner, query);
-    modify->keeps_partition_key = keeps_partition_key(planner, modify);
     choose_subplans(planner, modify, rows);
 }
 
 /* Only the named table is in the plan. A partition is locked when a row is routed to it. */
 static void plan_insert(Planner *planner, ModifyPlan *modify)
 {
-    const Statement *statement = planner->statement;
-    modify->target = planner_add_relation(planner, statement->target, statement->target->table);
-    use_single_subplan(planner, modify, planner_plan_query(planner, statement->query, &(List){0}));
-    if (statement->on_conflict != NULL) {
-        if (statement->on_conflict->lacks_arbiter) {
+    const Statement *write = planner->write;
+    modify->target = planner_add_named_table(planner, write->target);
+    use_single_subplan(planner, modify, planner_plan_query(planner, write->query, &(List){0}));
+    if (write->on_conflict != NULL) {
+        if (write->on_conflict->lacks_arbiter) {
             error_raise(planner->backend, SQLSTATE_INVALID_COLUMN_REFERENCE,
                         "there is no unique or exclusion constraint matching the ON CONFLICT "
                         "specification");
         }
-        OnConflict *clause = arena_copy(planner->arena, statement->on_conflict, sizeof(OnConflict));
+        OnConflict *clause = arena_copy(planner->arena, write->on_conflict, sizeof(OnConflict));
         clause->assignments = prepare_assignments(planner, &clause->assignments);
         clause->where = planner_prepare(planner, clause->where);
         modify->on_conflict = clause;
     }
 }
 
-const ModifyPlan *planner_plan_modification(Planner *planner)
+PlanNode *planner_plan_modification(Planner *planner, const Statement *write, int slot)
 {
+    const Statement *outer_write = planner->write;
+    planner->write = write;
+    planner->slot_widths[write->target->slot] = write->target->column_count;
     ModifyPlan *modify = ARENA_NEW(planner->arena, ModifyPlan);
-    if (planner->statement->kind == STATEMENT_INSERT) {
+    modify->kind = write->kind;
+    modify->source = write->target;
+    if (write->kind == STATEMENT_INSERT) {
         plan_insert(planner, modify);
     } else {
         plan_update_or_delete(planner, modify);
     }
-    modify->assignments = prepare_assignments(planner, &planner->statement->assignments);
-    modify->returning = planner_prepare_list(planner, &planner->statement->returning);
-    return modify;
+    modify->assignments = prepare_assignments(planner, &write->assignments);
+    modify->returns_rows = write->returns_rows;
+    modify->returning = planner_prepare_list(planner, &write->returning);
+    planner->write = outer_write;
+
+    PlanNode *node = planner_new_node(planner, NODE_MODIFY, NULL);
+    planner_fill_slot(planner, node, slot, false);
+    node->modify = modify;
+    modify->number = planner->plan->modifications.count;
+    list_append(planner->arena, &planner->plan->modifications, node);
+    return node;
 }

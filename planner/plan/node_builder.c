@@ -11,7 +11,25 @@ PlanNode *planner_new_node(Planner *planner, NodeKind kind, const PlanNode *inpu
         bitset_add_all(planner->arena, &node->slots, &input->slots);
         bitset_add_all(planner->arena, &node->reads, &input->reads);
     }
+    if (kind == NODE_LIMIT) {
+        planner_note_early_stop(input);
+    }
     return node;
+}
+
+/* A node that takes in all of its input before it yields a row shields the scans below it. */
+void planner_note_early_stop(const PlanNode *node)
+{
+    for (; node != NULL && node->kind != NODE_SORT && node->kind != NODE_AGGREGATE;
+         node = node->input) {
+        if (node->kind == NODE_TABLE_SCAN) {
+            ((PlanNode *)node)->scan.may_skip_leaves = true;
+        }
+        for (int i = 0; node->kind == NODE_UNION_ALL && i < node->branches.count; i++) {
+            planner_note_early_stop(node->branches.items[i]);
+        }
+        planner_note_early_stop(node->inner);
+    }
 }
 
 void planner_fill_slot(Planner *planner, PlanNode *node, int slot, bool keeps_input)

@@ -1,23 +1,11 @@
-/* plan.h: how a statement is to be run. Read-only once built. In PostgreSQL: PlannedStmt. */
+/*
+ * plan.h: how a statement is to be run. In PostgreSQL: PlannedStmt. Its nodes are read-only once
+ * built. Only its validity changes, and its range table if partitions are planned at first use.
+ */
 #pragma once
 
 #include "planner/analyze/query.h"
-#include "planner/prune/prune.h"
-
-#include <stdalign.h>
-
-/* Places in a plan's range table, ascending. */
-typedef struct PositionList {
-    int *items;
-    int count;
-    int capacity;
-} PositionList;
-
-static inline void position_list_append(Arena *arena, PositionList *list, int position)
-{
-    list->items = arena_grow_array(arena, list->items, list->count, &list->capacity, sizeof(int));
-    list->items[list->count++] = position;
-}
+#include "planner/plan/range_table.h"
 
 /* A condition of the form "column op value", where the value is fixed for one pass of the scan. */
 typedef struct KeyCondition {
@@ -50,35 +38,6 @@ typedef struct ScanMethod {
     List filter; /* Expression: what the index does not settle. */
 } ScanMethod;
 
-/* A partitioned table within a scan. Its descendants follow it in the range table. */
-typedef struct PartitionLevel {
-    const PartitionBounds *bounds; /* Pinned, so pruning needs no lock and no catalog. */
-    const PruneSteps *start_steps; /* Either may be NULL. */
-    const PruneSteps *rescan_steps;
-    int end; /* The position after its last descendant. */
-
-    /* Each partition's position, or -1 if planning pruned it. NULL if they follow in order. */
-    const int *child_positions;
-} PartitionLevel;
-
-/* One entry of the range table: all that locking and scanning a leaf read, in one cache line. */
-typedef struct PlanRelation {
-    alignas(16) const Relation *relation;
-    union {
-        const ScanMethod *method;
-        const PartitionLevel *level;
-    };
-    Heap heap;
-    Btree tree;
-    Oid oid;
-    Oid index;
-    int slot; /* Of the table that the statement names, for which a partition stands. */
-    uint8_t lock_mode;
-    bool is_named;
-    bool is_partitioned;
-    bool is_prunable; /* Pruning at start-up may remove it. */
-} PlanRelation;
-
 typedef enum NodeKind {
     NODE_ONE_ROW,
     NODE_TABLE_SCAN, /* For a partitioned table, PostgreSQL's Append with its scans. */
@@ -92,15 +51,20 @@ typedef enum NodeKind {
     NODE_DISTINCT,
     NODE_LOCK_ROWS,
     NODE_LIMIT,
+    NODE_MODIFY,
 } NodeKind;
 
 typedef struct TableScanPlan {
-    int root; /* The position of the table whose leaves are scanned. */
+    const PlanRelation *root; /* The table whose leaves are scanned. */
+    List members;             /* PlanRelation: all from the root down, if it is_expanded. */
+    List gate; /* Expression: conditions that read no row, tested once before each pass. */
+    bool is_expanded;
     bool prunes_at_start;
     bool prunes_at_rescan;
-    bool narrows_each_pass; /* It prunes at rescan, or has a gate. */
-    int pruned_scan_number; /* Its place in the plan's pruned_scans, if it prunes at start. */
-    List gate; /* Expression: conditions that read no row, tested once before each pass. */
+    bool may_skip_leaves; /* It prunes at rescan, or its reader may stop before the end. */
+    bool may_move_rows;   /* For a target: its UPDATE assigns to a partition key planned so far. */
+    bool is_pruned;       /* Start-up decides which of its partitions are locked. */
+    int number;           /* If so, its place in the plan's pruned_scans. */
 } TableScanPlan;
 
 typedef struct JoinPlan {
@@ -130,6 +94,21 @@ typedef struct LockRowsPlan {
     List outputs;    /* Expression: the select list, to compute again from a newer version. */
 } LockRowsPlan;
 
+typedef struct ModifyPlan {
+    StatementKind kind;
+    int number; /* Its place in the plan's modifications. */
+    const Source *source;
+    const PlanRelation *target;       /* That source's table. */
+    const TableScanPlan *target_scan; /* NULL for INSERT. */
+    List subplans;                    /* PlanNode: they yield the rows to insert or change. */
+    bool has_subplan_per_leaf;
+    List assignments; /* Assignment */
+    List recheck;     /* Expression: what a newer version must satisfy. */
+    const OnConflict *on_conflict;
+    bool returns_rows;
+    List returning; /* Expression: the row that the node yields in its slot. */
+} ModifyPlan;
+
 /* A node yields a row by pointing its slots at values. */
 typedef struct PlanNode {
     NodeKind kind;
@@ -150,6 +129,7 @@ typedef struct PlanNode {
         List sort_keys; /* SortKey */
         List distinct;  /* Expression */
         LockRowsPlan lock_rows;
+        const ModifyPlan *modify;
         struct {
             const Expression *count;
             const Expression *offset;
@@ -157,33 +137,36 @@ typedef struct PlanNode {
     };
 } PlanNode;
 
-typedef struct ModifyPlan {
-    int target;                  /* The position of the named table. */
-    const PlanNode *target_scan; /* NULL for INSERT. */
-    List subplans;               /* PlanNode: they yield the rows to insert or change. */
-    bool has_subplan_per_leaf;
-    List assignments; /* Assignment */
-    bool keeps_partition_key;
-    List recheck; /* Expression: what a newer version must satisfy. */
-    const OnConflict *on_conflict;
-    List returning; /* Expression */
-} ModifyPlan;
+enum {
+    HIDDEN_COLUMN_NAME_SIZE = 32
+};
+
+/* A system column that is carried along for a row mark. In PostgreSQL: a junk attribute. */
+typedef struct HiddenColumn {
+    char name[HIDDEN_COLUMN_NAME_SIZE];
+    int column;
+} HiddenColumn;
 
 typedef struct Plan {
-    bool is_valid; /* The one field that changes: an invalidation clears it. */
+    bool is_valid; /* An invalidation clears it. */
+    bool is_volatile;
     const Statement *statement;
 
-    /* The range table. Each named table is followed by its partitions, parents first. */
-    const PlanRelation *relations;
-    int relation_count;
-    PositionList named;
-    PositionList unprunable;
-    List pruned_scans; /* PlanNode: the table scans that prune at start-up. */
+    RangeTable range_table;
+    List named;      /* PlanRelation: the tables that the statement names. */
+    List unprunable; /* PlanRelation: those, and the partitions that every execution needs. */
 
-    const PlanNode *root; /* For a SELECT. */
-    const ModifyPlan *modify;
+    List scans;             /* TableScanPlan: all of them. */
+    List pruned_scans;      /* Those that are is_pruned. */
+    List row_locking_scans; /* Those under FOR UPDATE or its kin. */
+    List modifications;     /* PlanNode: every NODE_MODIFY. */
+
+    const PlanNode *root;
     const PlanNode **subqueries; /* By number; NULL for one that was simplified away. */
     const int *slot_widths;      /* How many of each slot's columns are read. */
+
+    List hidden_columns;             /* HiddenColumn */
+    NumberMap partition_constraints; /* By position: lists of Expression, for result_setup. */
 } Plan;
 
 static inline const Source *plan_source(const Plan *plan, int slot)
@@ -191,12 +174,24 @@ static inline const Source *plan_source(const Plan *plan, int slot)
     return plan->statement->sources.items[slot];
 }
 
-/* The position after the relation and its descendants. */
-static inline int plan_subtree_end(const Plan *plan, int position)
+const PlanRelation *plan_child_at_first_use(const PartitionLevel *level, int place);
+
+/*
+ * The entry of a partition that the level has kept. One that is not planned yet is locked and
+ * planned now. NULL if it has gone meanwhile, and the plan is then no longer valid.
+ */
+static inline const PlanRelation *plan_child(const PartitionLevel *level, int place)
 {
-    const PlanRelation *entry = &plan->relations[position];
-    return entry->is_partitioned ? entry->level->end : position + 1;
+    unsigned offset = place - level->first_kept;
+    const PlanRelation *block = level->blocks[offset / CHILDREN_PER_BLOCK];
+    if (block != NULL && block[offset % CHILDREN_PER_BLOCK].is_planned) {
+        return &block[offset % CHILDREN_PER_BLOCK];
+    }
+    return plan_child_at_first_use(level, place);
 }
+
+/* `kind` is "ctid" or "tableoid". */
+void plan_name_hidden_column(char *name, const char *kind, int slot);
 
 /* Whether an ANY or ALL asks only whether a value is among the rows, so that hashing serves. */
 bool plan_is_membership_test(const Expression *expression, const PlanNode *subquery);
@@ -204,7 +199,8 @@ bool plan_is_membership_test(const Expression *expression, const PlanNode *subqu
 /*
  * Plans a statement whose tables are locked: a custom plan for `parameters`, or a generic one if
  * that is NULL. Locks the partitions and indexes that it looks at, and pins them to `arena`. The
- * plan starts invalid if one of them changed meanwhile. Counts: plans_built.
+ * zeroed `plan` must hear of invalidations already, since those locks read them. Counts:
+ * plans_built.
  */
-Plan *plan_build(Backend *backend, Arena *arena, const Statement *statement,
-                 const Value *parameters);
+void plan_build(Backend *backend, Arena *arena, const Statement *statement, const Value *parameters,
+                Plan *plan);

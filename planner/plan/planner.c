@@ -1,18 +1,36 @@
 /* planner.c: plans a whole statement and completes its range table. */
 #include "planner/plan/planner.h"
 
-static_assert(sizeof(PlanRelation) == CACHE_LINE_SIZE, "a leaf should cost one cache miss");
+#include <stdio.h>
 
 /* Only a table's width is worth trimming, as its columns are decoded one by one. */
 static int *start_slot_widths(Arena *arena, const Statement *statement)
 {
     int *widths = ARENA_NEW_ARRAY(arena, int, statement->sources.count);
     list_for_each (const Source, source, &statement->sources) {
-        if (source->kind != SOURCE_TABLE || source == statement->target) {
+        if (source->kind != SOURCE_TABLE) {
             widths[source->slot] = source->column_count;
         }
     }
     return widths;
+}
+
+void planner_enter_relation(Planner *planner, PlanRelation *entry, const Source *source,
+                            const Relation *relation)
+{
+    range_table_enter(planner->arena, &planner->plan->range_table, entry, relation);
+    entry->slot = source->slot;
+    entry->lock_mode = source->lock_mode;
+}
+
+PlanRelation *planner_add_named_table(Planner *planner, const Source *source)
+{
+    PlanRelation *entry = range_table_allocate(planner->arena, 1);
+    planner_enter_relation(planner, entry, source, source->table);
+    entry->is_named = true;
+    list_append(planner->arena, &planner->plan->named, entry);
+    bitset_add(planner->arena, &planner->scanned_slots, source->slot);
+    return entry;
 }
 
 /* A table in a subquery that was simplified away is still locked and checked for permissions. */
@@ -21,55 +39,70 @@ static void add_unscanned_tables(Planner *planner)
     list_for_each (const Source, source, &planner->statement->sources) {
         if (source->kind == SOURCE_TABLE &&
             !bitset_contains(&planner->scanned_slots, source->slot)) {
-            planner_add_relation(planner, source, source->table);
+            planner_add_named_table(planner, source);
         }
     }
 }
 
-static const PlanRelation *align_range_table(Planner *planner)
+void plan_name_hidden_column(char *name, const char *kind, int slot)
 {
-    size_t size = planner->plan->relation_count * sizeof(PlanRelation);
-    if (size == 0) {
-        return NULL;
-    }
-    char *space = arena_allocate(planner->arena, size + CACHE_LINE_SIZE);
-    return memcpy(space + (-(uintptr_t)space % CACHE_LINE_SIZE), planner->relations, size);
+    snprintf(name, HIDDEN_COLUMN_NAME_SIZE, "%s%d", kind, slot);
 }
 
-/* Taking a lock reads invalidations, which may concern a relation that was planned before it. */
-static bool is_current(Planner *planner, const PlanRelation *entry)
+static void add_hidden_column(Planner *planner, const char *kind, int slot, int column)
 {
-    if (entry->relation->is_stale) {
-        return false;
-    }
-    return !entry->is_partitioned || relation_bounds(planner->backend, planner->arena,
-                                                     entry->relation) == entry->level->bounds;
+    HiddenColumn *hidden = ARENA_NEW(planner->arena, HiddenColumn);
+    plan_name_hidden_column(hidden->name, kind, slot);
+    hidden->column = column;
+    list_append(planner->arena, &planner->plan->hidden_columns, hidden);
 }
 
-static void finish_range_table(Planner *planner)
+static void finish_scan(Planner *planner, TableScanPlan *scan)
+{
+    Plan *plan = planner->plan;
+    const Source *source = plan_source(plan, scan->root->slot);
+    if (source->has_row_lock) {
+        list_append(planner->arena, &plan->row_locking_scans, scan);
+        add_hidden_column(planner, "ctid", source->slot, COLUMN_ROW_ID);
+        add_hidden_column(planner, "tableoid", source->slot, COLUMN_TABLE_OID);
+    }
+
+    scan->may_skip_leaves |= scan->prunes_at_rescan;
+    scan->may_skip_leaves &= scan->root->is_partitioned;
+    scan->is_pruned = scan->prunes_at_start || scan->may_skip_leaves;
+    if (scan->is_pruned) {
+        scan->number = plan->pruned_scans.count;
+        list_append(planner->arena, &plan->pruned_scans, scan);
+        list_for_each (PlanRelation, member, &scan->members) {
+            member->is_prunable = !member->is_named;
+        }
+    }
+}
+
+static void finish_plan(Planner *planner)
 {
     Plan *plan = planner->plan;
     add_unscanned_tables(planner);
-    plan->relations = align_range_table(planner);
-    plan->is_valid = true;
-    for (int position = 0; position < plan->relation_count; position++) {
-        const PlanRelation *entry = &plan->relations[position];
-        if (entry->is_named) {
-            position_list_append(planner->arena, &plan->named, position);
-        }
-        if (!entry->is_prunable) {
-            position_list_append(planner->arena, &plan->unprunable, position);
-        }
-        plan->is_valid = plan->is_valid && is_current(planner, entry);
+    for (int i = 0; i < planner->statement->subqueries.count; i++) {
+        planner_note_early_stop(plan->subqueries[i]);
     }
+    list_for_each (TableScanPlan, scan, &plan->scans) {
+        finish_scan(planner, scan);
+    }
+    list_for_each (const PlanRelation, entry, &plan->range_table.entries) {
+        if (!entry->is_prunable) {
+            list_append(planner->arena, &plan->unprunable, entry);
+        }
+    }
+    plan->is_volatile = planner->has_seen_volatile;
 }
 
-Plan *plan_build(Backend *backend, Arena *arena, const Statement *statement,
-                 const Value *parameters)
+void plan_build(Backend *backend, Arena *arena, const Statement *statement, const Value *parameters,
+                Plan *plan)
 {
     backend_count(backend, COUNTER_PLANS_BUILT, 1);
-    Plan *plan = ARENA_NEW(arena, Plan);
-    Planner planner = {
+    Planner *planner = ARENA_NEW(arena, Planner);
+    *planner = (Planner){
         .backend = backend,
         .arena = arena,
         .statement = statement,
@@ -77,15 +110,15 @@ Plan *plan_build(Backend *backend, Arena *arena, const Statement *statement,
         .plan = plan,
         .slot_widths = start_slot_widths(arena, statement),
     };
+    plan->is_valid = true;
     plan->statement = statement;
-    plan->slot_widths = planner.slot_widths;
+    plan->slot_widths = planner->slot_widths;
     plan->subqueries = ARENA_NEW_ARRAY(arena, const PlanNode *, statement->subqueries.count);
 
     if (statement->kind == STATEMENT_SELECT) {
-        plan->root = planner_plan_query(&planner, statement->query, &(List){0});
+        plan->root = planner_plan_query(planner, statement->query, &(List){0});
     } else {
-        plan->modify = planner_plan_modification(&planner);
+        plan->root = planner_plan_modification(planner, statement, statement->target->slot);
     }
-    finish_range_table(&planner);
-    return plan;
+    finish_plan(planner);
 }

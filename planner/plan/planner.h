@@ -14,9 +14,8 @@ typedef struct Planner {
     const Statement *statement;
     const Value *parameters;
     Plan *plan;
+    const Statement *write; /* The one whose rows are being planned, if any. */
 
-    PlanRelation *relations; /* It moves as it grows, so hold positions rather than pointers. */
-    int relation_capacity;
     int *slot_widths;
     Bitset scanned_slots;
     Bitset subquery_output_slots;
@@ -25,6 +24,27 @@ typedef struct Planner {
     SlotFacts *facts;       /* By slot. NULL until some are deduced. */
     Bitset deduced_queries; /* By output slot: those that an enclosing query's facts cover. */
 } Planner;
+
+/* What planning one scan's partitions takes. It lasts, like the Planner, as long as the plan. */
+typedef struct Expansion {
+    Planner *planner;
+    const Source *source;
+    const List *conditions;
+    const List *pruning_conditions; /* The same, and more that only pruning gains from. */
+    Bitset unusable_subqueries;
+    const List *assignments; /* Assignment: the statement's, if this is its target. */
+    bool may_prune_at_run_time;
+    bool keeps_constraints; /* The leaves' partition constraints go into the plan. */
+    TableScanPlan *scan;
+    List examples; /* One leaf of each shape met so far, with its method. */
+} Expansion;
+
+/* planner.c */
+
+/* Makes `entry` the range table's entry for the source's table, or for a partition of it. */
+void planner_enter_relation(Planner *planner, PlanRelation *entry, const Source *source,
+                            const Relation *relation);
+PlanRelation *planner_add_named_table(Planner *planner, const Source *source);
 
 /* expressions.c */
 
@@ -51,6 +71,9 @@ void planner_fill_slot(Planner *planner, PlanNode *node, int slot, bool keeps_in
 void planner_note_read(Planner *planner, PlanNode *node, const Expression *expression);
 void planner_note_reads(Planner *planner, PlanNode *node, const List *expressions);
 void planner_add_filter(Planner *planner, PlanNode *node, const List *conditions);
+
+/* Notes that whoever reads the node may stop before its last row. */
+void planner_note_early_stop(const PlanNode *node);
 
 /* query_plan.c: `conditions` are further prepared conditions on the query's FROM items. */
 PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions);
@@ -92,13 +115,17 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
 /* table_scan_plan.c */
 PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions);
 
-/* Appends a range-table entry for the source's table or a partition of it. Returns its position. */
-int planner_add_relation(Planner *planner, const Source *source, const Relation *relation);
+/* plan_expansion.c: gives the scan its root, and plans as much below it as the strategy wants. */
+void planner_expand(Expansion *expansion);
 
 /* scan_method.c */
 const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *source,
                                              const Relation *leaf, const List *conditions);
 
 /* modify_plan.c */
-const ModifyPlan *planner_plan_modification(Planner *planner);
-bool planner_may_prune_at_run_time(const Planner *planner, const Source *source);
+
+/* A NODE_MODIFY, which yields the rows of RETURNING in `slot`. */
+PlanNode *planner_plan_modification(Planner *planner, const Statement *write, int slot);
+
+/* Says what is special about the scan, if it is of the table that is being changed. */
+void planner_describe_target(const Planner *planner, Expansion *expansion);

@@ -3,14 +3,35 @@
 
 #include "planner/plan/plan.h"
 
-typedef struct SurvivorSearch {
-    const Plan *plan;
-    PruneMoment moment;     /* PRUNE_AT_PLANNING keeps all that the plan holds. */
-    Evaluation *evaluation; /* Its arena takes the result. */
+/*
+ * Gives the relations that can hold matching rows one at a time, in the order of their bounds,
+ * parents first. A partitioned table is pruned only when the cursor moves on from it, so the caller
+ * can lock it in between, and the work follows the relations that are asked for.
+ */
+typedef struct SurvivorCursor {
+    PruneMoment moment;     /* PRUNE_AT_PLANNING keeps all that constants did. */
+    Evaluation *evaluation; /* Its arena takes the cursor's state. */
+    bool is_backward;
 
-    /* If set, supplies the map from a table's partitions to positions, in place of the plan's. */
-    const int *(*map_children)(const struct SurvivorSearch *search, int position);
-} SurvivorSearch;
+    /* If set, gives for each place in the bounds whether the plan kept it, in the plan's stead. */
+    const int *(*map_children)(Evaluation *evaluation, const PartitionLevel *level);
 
-/* The relations from `root` down that can hold matching rows, partitioned ones included. */
-PositionList survivors_find(const SurvivorSearch *search, int root);
+    const PlanRelation *first;   /* Set this to the root. NULL once it has been given. */
+    const PlanRelation *current; /* The one last given. */
+    struct SurvivorFrame *frame;
+    bool has_skipped; /* A partition had gone when it was to be planned, so the plan is stale. */
+} SurvivorCursor;
+
+/* NULL at the end. It plans, and so locks, a partition that is not planned yet. */
+const PlanRelation *survivors_next(SurvivorCursor *cursor);
+
+/* All that the cursor has left, as PlanRelation. */
+List survivors_list(SurvivorCursor *cursor);
+
+/* Every relation of the scan, as PlanRelation. Costs nothing if the scan is expanded. */
+const List *survivors_of_planning(Backend *backend, Arena *arena, const TableScanPlan *scan);
+
+/* These two visit no partition that has a sibling among the survivors. */
+int survivors_count_partitions(const PartitionLevel *level, PruneMoment moment,
+                               Evaluation *evaluation);
+bool survivors_has_choice(const PlanRelation *root, PruneMoment moment, Evaluation *evaluation);

@@ -188,7 +188,8 @@ uint64_t copy_from_client(const CopyJob *job)
 {
     Backend *backend = job->backend;
     snapshot_for_statement(backend, backend->arena);
-    WriteContext *context = write_context_begin(backend, backend->arena);
+    WriteContext *context =
+        write_context_begin(backend, backend->arena, arena_create_nested(backend->arena));
     Load *load = create_load(job, context);
     job->channel->begin(job->channel->context, true, job->column_count);
     load_with_context(load);

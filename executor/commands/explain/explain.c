@@ -125,11 +125,14 @@ List explain_run(Backend *backend, Arena *arena, const PgQuery__Node *explain,
     }
     phase_clock_charge(&clock, PHASE_RUN);
 
+    /* Describing the plan may plan and lock partitions that running it did not. */
+    List work = {0};
+    if (options.work) {
+        add_counters(backend, arena, &work);
+    }
     List lines = {0};
     explain_plan(execution, options.analyze, &lines);
-    if (options.work) {
-        add_counters(backend, arena, &lines);
-    }
+    list_append_all(arena, &lines, &work);
     if (options.work && options.timing) {
         add_phases(arena, &clock, &lines);
     }

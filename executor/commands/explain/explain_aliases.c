@@ -1,5 +1,7 @@
 #include "executor/commands/explain/explain_aliases.h"
 
+#include "planner/plan/survivors.h"
+
 typedef struct AliasUses {
     const char *alias;
     int count;
@@ -25,20 +27,55 @@ static const char *take_name(PlanWriter *writer, AliasUses *uses)
     return number == 0 ? uses->alias : arena_format(writer->arena, "%s_%d", uses->alias, number);
 }
 
-static void name_leaves(PlanWriter *writer, int root, AliasUses *uses)
+static bool is_changed(const Plan *plan, const TableScanPlan *scan)
 {
-    const Plan *plan = writer->execution->plan;
-    int end = plan_subtree_end(plan, root);
-    int leaf_count = 0;
-    for (int position = root + 1; position < end; position++) {
-        leaf_count += !plan->relations[position].is_partitioned;
-    }
-    bool stands_in = leaf_count == 1 && (plan->modify == NULL || plan->modify->target != root);
-    for (int position = root + 1; position < end; position++) {
-        if (!plan->relations[position].is_partitioned &&
-            run_table_get(&writer->execution->open_relations, position) != NULL) {
-            writer->aliases[position] = stands_in ? writer->aliases[root] : take_name(writer, uses);
+    list_for_each (const PlanNode, node, &plan->modifications) {
+        if (node->modify->target_scan == scan) {
+            return true;
         }
+    }
+    return false;
+}
+
+int explain_count_leaves(PlanWriter *writer, const TableScanPlan *scan)
+{
+    const List *members = survivors_of_planning(writer->execution->backend, writer->arena, scan);
+    int count = 0;
+    list_for_each (const PlanRelation, member, members) {
+        count += !member->is_partitioned;
+    }
+    return count;
+}
+
+List explain_shown_leaves(PlanWriter *writer, const TableScanPlan *scan, bool with_opened)
+{
+    Execution *execution = writer->execution;
+    Bitset survivors = {0};
+    const List *listed = execution_survivors(execution, scan);
+    list_for_each (const PlanRelation, entry, listed) {
+        bitset_add(writer->arena, &survivors, entry->position);
+    }
+    List shown = {0};
+    const List *members = survivors_of_planning(execution->backend, writer->arena, scan);
+    list_for_each (const PlanRelation, member, members) {
+        bool is_opened = with_opened && execution_relation_at(execution, member->position) != NULL;
+        if (!member->is_partitioned &&
+            (is_opened || bitset_contains(&survivors, member->position))) {
+            list_append(writer->arena, &shown, member);
+        }
+    }
+    return shown;
+}
+
+static void name_leaves(PlanWriter *writer, const TableScanPlan *scan, AliasUses *uses)
+{
+    const char *own = writer->qualifiers[scan->root->slot];
+    bool stands_in =
+        explain_count_leaves(writer, scan) == 1 && !is_changed(writer->execution->plan, scan);
+    List shown = explain_shown_leaves(writer, scan, true);
+    list_for_each (const PlanRelation, leaf, &shown) {
+        const char *alias = stands_in ? own : take_name(writer, uses);
+        number_map_add(writer->arena, &writer->aliases, leaf->position, (char *)alias);
     }
 }
 
@@ -46,7 +83,6 @@ void explain_choose_aliases(PlanWriter *writer)
 {
     const Plan *plan = writer->execution->plan;
     const List *sources = &plan->statement->sources;
-    writer->aliases = ARENA_NEW_ARRAY(writer->arena, const char *, plan->relation_count);
     writer->qualifiers = ARENA_NEW_ARRAY(writer->arena, const char *, sources->count);
     List all = {0};
     list_for_each (const Source, source, sources) {
@@ -55,12 +91,10 @@ void explain_choose_aliases(PlanWriter *writer)
                 take_name(writer, find_uses(writer, &all, source->alias));
         }
     }
-    for (int i = 0; i < plan->named.count; i++) {
-        int root = plan->named.items[i];
-        const Source *source = plan_source(plan, plan->relations[root].slot);
-        writer->aliases[root] = writer->qualifiers[source->slot];
-        if (plan->relations[root].is_partitioned) {
-            name_leaves(writer, root, find_uses(writer, &all, source->alias));
+    list_for_each (const TableScanPlan, scan, &plan->scans) {
+        if (scan->root->is_partitioned) {
+            name_leaves(writer, scan,
+                        find_uses(writer, &all, plan_source(plan, scan->root->slot)->alias));
         }
     }
 }

@@ -10,16 +10,18 @@ enum {
 };
 
 static void write_node(PlanWriter *writer, const Node *node);
+static void write_modify(PlanWriter *writer, const Node *node);
 
 static RowCounts counts_of(const Node *node)
 {
     return (RowCounts){node->passes, node->rows, node->rows_filtered};
 }
 
-static const char *name_relation(PlanWriter *writer, int position)
+static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
 {
-    const char *table = writer->execution->plan->relations[position].relation->name;
-    const char *alias = writer->aliases[position];
+    const char *table = entry->relation->name;
+    const char *alias = entry->is_named ? writer->qualifiers[entry->slot]
+                                        : number_map_get(&writer->aliases, entry->position);
     const char *name = quote_name(writer->arena, table);
     if (strcmp(alias, table) == 0) {
         return name;
@@ -48,18 +50,21 @@ static List index_conditions(PlanWriter *writer, const ScanMethod *method)
     return conditions;
 }
 
-static void write_leaf(PlanWriter *writer, const OpenRelation *leaf)
+static void write_leaf(PlanWriter *writer, const PlanRelation *entry)
 {
-    const PlanRelation *entry = leaf->entry;
     const ScanMethod *method = entry->method;
-    const char *table = name_relation(writer, leaf->position);
+    const char *table = name_relation(writer, entry);
     const char *title = arena_format(writer->arena, "Seq Scan on %s", table);
     if (method->index != NO_INDEX) {
         const char *index = quote_name(writer->arena, entry->relation->indexes[method->index].name);
         title = arena_format(writer->arena, "Index Scan using %s on %s", index, table);
     }
 
-    RowCounts counts = {leaf->passes, leaf->rows, leaf->rows_filtered};
+    const OpenRelation *leaf = execution_relation_at(writer->execution, entry->position);
+    RowCounts counts = {0};
+    if (leaf != NULL) {
+        counts = (RowCounts){leaf->passes, leaf->rows, leaf->rows_filtered};
+    }
     int indent = explain_heading(writer, title, counts);
     writer->own_slot = entry->slot;
     if (method->index != NO_INDEX) {
@@ -73,18 +78,8 @@ static void write_leaf(PlanWriter *writer, const OpenRelation *leaf)
 
 static void write_table_scan(PlanWriter *writer, const Node *node)
 {
-    const Plan *plan = writer->execution->plan;
-    List started = {0};
-    int planned_count = 0;
-    int root = node->plan->scan.root;
-    for (int position = root; position < plan_subtree_end(plan, root); position++) {
-        const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
-        planned_count += !plan->relations[position].is_partitioned;
-        if (leaf != NULL && leaf->is_scan_started) {
-            list_append(writer->arena, &started, leaf);
-        }
-    }
-
+    List started = explain_shown_leaves(writer, &node->plan->scan, false);
+    int planned_count = explain_count_leaves(writer, &node->plan->scan);
     int indent = writer->indent;
     if (planned_count == 0) {
         explain_heading(writer, "Result", counts_of(node));
@@ -99,7 +94,7 @@ static void write_table_scan(PlanWriter *writer, const Node *node)
     if (started.count < planned_count) {
         explain_detail(writer, "Subplans Removed: %d", planned_count - started.count);
     }
-    list_for_each (const OpenRelation, leaf, &started) {
+    list_for_each (const PlanRelation, leaf, &started) {
         write_leaf(writer, leaf);
     }
     writer->indent = indent;
@@ -212,6 +207,10 @@ static void write_node(PlanWriter *writer, const Node *node)
         write_table_scan(writer, node);
         return;
     }
+    if (plan->kind == NODE_MODIFY) {
+        write_modify(writer, node);
+        return;
+    }
 
     int indent = explain_heading(writer, title_of(writer, plan), counts_of(node));
     if (plan->kind == NODE_JOIN) {
@@ -236,31 +235,30 @@ static void write_node(PlanWriter *writer, const Node *node)
 }
 
 /* The leaves that have a result relation, or that would get one with their first row. */
-static void write_targets(PlanWriter *writer, const Modify *modify, const char *verb)
+static void write_targets(PlanWriter *writer, const ModifyPlan *modify, const char *verb)
 {
-    const Plan *plan = writer->execution->plan;
-    int target = modify->plan->target;
-    for (int position = target + 1; position < plan_subtree_end(plan, target); position++) {
-        const OpenRelation *leaf = run_table_get(&writer->execution->open_relations, position);
-        if (leaf != NULL && !leaf->entry->is_partitioned) {
-            explain_detail(writer, "%s on %s", verb, name_relation(writer, position));
-        }
+    if (modify->target_scan == NULL || !modify->target->is_partitioned) {
+        return;
+    }
+    List leaves = explain_shown_leaves(writer, modify->target_scan, true);
+    list_for_each (const PlanRelation, leaf, &leaves) {
+        explain_detail(writer, "%s on %s", verb, name_relation(writer, leaf));
     }
 }
 
-static void write_modify(PlanWriter *writer, const Modify *modify)
+static void write_modify(PlanWriter *writer, const Node *node)
 {
     static const char *const VERBS[] = {
         [STATEMENT_INSERT] = "Insert",
         [STATEMENT_UPDATE] = "Update",
         [STATEMENT_DELETE] = "Delete",
     };
-    const Plan *plan = writer->execution->plan;
-    const char *verb = VERBS[plan->statement->kind];
+    const Modify *modify = (const Modify *)node;
+    const char *verb = VERBS[modify->plan->kind];
     const char *table = name_relation(writer, modify->plan->target);
-    explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
-                    (RowCounts){.passes = 1, .rows = modify->returned.count});
-    write_targets(writer, modify, verb);
+    int indent = explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
+                                 (RowCounts){.passes = 1, .rows = modify->returned.count});
+    write_targets(writer, modify->plan, verb);
     const OnConflict *clause = modify->plan->on_conflict;
     if (clause != NULL) {
         explain_detail(writer, "Conflict Resolution: %s", clause->updates ? "UPDATE" : "NOTHING");
@@ -269,8 +267,9 @@ static void write_modify(PlanWriter *writer, const Modify *modify)
         explain_detail(writer, "Conflict Filter: %s", explain_expression(writer, clause->where));
     }
     for (int i = 0; i < modify->plan->subplans.count; i++) {
-        write_node(writer, modify->subplans[i]);
+        write_node(writer, node->branches[i]);
     }
+    writer->indent = indent;
 }
 
 static void write_subqueries(PlanWriter *writer)
@@ -300,10 +299,6 @@ void explain_plan(Execution *execution, bool has_run, List *lines)
         .own_slot = NO_OWN_SLOT,
     };
     explain_choose_aliases(&writer);
-    if (execution->modify != NULL) {
-        write_modify(&writer, execution->modify);
-    } else {
-        write_node(&writer, execution->root);
-    }
+    write_node(&writer, execution->root);
     write_subqueries(&writer);
 }

@@ -11,7 +11,7 @@ typedef struct PlanWriter {
     int indent;               /* Where the next detail, or the arrow of a child, begins. */
     const List **definitions; /* By slot: the expressions behind a computed slot's columns. */
     const List **aggregates;  /* The same for an aggregate slot: AggregateCall. */
-    const char **aliases;     /* By position: a name that no other relation shown has. */
+    NumberMap aliases;        /* By position: a leaf's name that no other relation shown has. */
     const char **qualifiers;  /* By slot: the same for a named table, and else NULL. */
     int own_slot;             /* Its columns are printed without the table's name. */
 } PlanWriter;

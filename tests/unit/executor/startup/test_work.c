@@ -94,7 +94,7 @@ static void test_the_oid_map_covers_every_leaf_that_may_send_a_row(void **state)
     Client *client = run_warm(*state, "SET execlab.result_lookup = oid_hash", UPDATE);
     assert_int_equal(last_count(client, COUNTER_RESULT_MAP_ENTRIES), LEAVES);
     client = run_warm(*state, "SET execlab.preset = pg18", UPDATE);
-    assert_int_equal(last_count(client, COUNTER_RESULT_MAP_ENTRIES), 1);
+    assert_int_equal(last_count(client, COUNTER_RESULT_MAP_ENTRIES), 0); /* Fewer than 64. */
     client = run_warm(*state, "", UPDATE);
     assert_int_equal(last_count(client, COUNTER_RESULT_MAP_ENTRIES), 0);
 }
@@ -153,7 +153,7 @@ static void test_auto_keeps_replanning_unless_pruning_is_priced(void **state)
     assert_int_equal(plans_built_on_execution(*state, "pruned", 7), 0);
 }
 
-static void test_a_stale_survivor_makes_the_statement_plan_again(void **state)
+static void test_a_stale_survivor_is_planned_again(void **state)
 {
     Client *client = run_warm(*state, "", "UPDATE accounts SET balance = -1 WHERE id = $1 + 50");
     run_sql(*state, "UPDATE accounts SET balance = 0 WHERE id >= 50");
@@ -162,7 +162,8 @@ static void test_a_stale_survivor_makes_the_statement_plan_again(void **state)
     run_sql(*state, "ALTER TABLE accounts_7 ADD CHECK (balance >= 0)");
     execlab_injection_resume(client->connection);
     assert_string_equal(finish_sql(client), "ERROR 23514");
-    assert_int_equal(last_count(client, COUNTER_PLANS_BUILT), 1);
+    assert_int_equal(last_count(client, COUNTER_PLANS_BUILT), 0);
+    assert_int_equal(last_count(client, COUNTER_PARTITIONS_PLANNED), 1);
 }
 
 static void test_explain_shows_what_was_pruned(void **state)
@@ -182,7 +183,10 @@ static void test_explain_shows_what_was_pruned(void **state)
                 "  relations_opened: 2\n"
                 "  indexes_opened: 2\n"
                 "  subplans_started: 1\n"
-                "  result_relations_built: 1");
+                "  result_relations_built: 1\n"
+                "  run_state_bytes: 128\n" /* Two maps of the smallest size. */
+                "  scans_run: 1\n"
+                "  index_descents: 1");
 }
 
 static void test_explain_refuses_an_option_before_it_reads_the_statement(void **state)
@@ -231,7 +235,7 @@ int main(void)
         cmocka_unit_test(test_best_does_the_same_work_at_any_size),
         cmocka_unit_test(test_a_custom_plan_locks_only_the_survivor),
         cmocka_unit_test(test_auto_keeps_replanning_unless_pruning_is_priced),
-        cmocka_unit_test(test_a_stale_survivor_makes_the_statement_plan_again),
+        cmocka_unit_test(test_a_stale_survivor_is_planned_again),
         cmocka_unit_test(test_explain_shows_what_was_pruned),
         cmocka_unit_test(test_explain_refuses_an_option_before_it_reads_the_statement),
         cmocka_unit_test(test_a_join_prunes_on_each_rescan),

@@ -1,0 +1,107 @@
+/*
+ * lock_late.c: covers, and the history of strong locks.
+ *
+ * A partitioned table has a cover for each weak mode. A statement holds one in RowExclusive mode.
+ * Whoever wants a strong lock first declares it, by taking Share mode on each conflicting cover of
+ * each ancestor. So statements share a cover, DDL on different leaves runs side by side, and only a
+ * statement and DDL exclude each other. A declaration lasts until the transaction ends.
+ */
+#include "engine/transaction/lock_late.h"
+
+#include "engine/base/injection.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/transaction/lock_state.h"
+
+static LockTag cover_of(Oid table, LockMode weak_mode)
+{
+    return (LockTag){.kind = LOCK_KIND_COVER, .id = table, .file = weak_mode};
+}
+
+void lock_start_late(Engine *engine, ParentFinder find_parent)
+{
+    switch (strategy_late_locking(&engine->settings)) {
+    case LATE_LOCKING_NEVER:
+        break;
+    case LATE_LOCKING_PARENT_COVER:
+        engine->locks->find_parent = find_parent;
+        break;
+    case LATE_LOCKING_FIRST_VISIT:
+        engine->locks->history.is_kept = true;
+        break;
+    }
+}
+
+static bool acquire_cover(Backend *backend, LockTag cover, LockMode mode, bool may_wait)
+{
+    bool is_new = !lock_holds_tag(backend, cover, mode);
+    if (!lock_acquire_tag(backend, cover, mode, may_wait)) {
+        return false;
+    }
+    backend_count(backend, COUNTER_LOCKS_ACQUIRED, is_new);
+    backend_count(backend, COUNTER_LOCKS_IN_SHARED_TABLE, is_new);
+    return true;
+}
+
+bool lock_try_cover(Backend *backend, Oid table, LockMode mode)
+{
+    assert(backend->locks->manager->find_parent != NULL && mode <= LOCK_ROW_EXCLUSIVE);
+    injection_point(backend, INJECTION_BEFORE_LOCK);
+    if (!acquire_cover(backend, cover_of(table, mode), LOCK_ROW_EXCLUSIVE, false)) {
+        return false;
+    }
+    invalidation_accept(backend);
+    return true;
+}
+
+void lock_release_cover(Backend *backend, Oid table, LockMode mode)
+{
+    lock_release_tag(backend, cover_of(table, mode), LOCK_ROW_EXCLUSIVE);
+}
+
+bool lock_declare(Backend *backend, Oid relation, LockMode mode, bool may_wait)
+{
+    ParentFinder find_parent = backend->locks->manager->find_parent;
+    for (Oid above = find_parent(backend, relation); above != INVALID_OID;
+         above = find_parent(backend, above)) {
+        for (LockMode weak = LOCK_ACCESS_SHARE; weak <= LOCK_ROW_EXCLUSIVE; weak++) {
+            if ((lock_conflicts(mode) & lock_mask(weak)) != 0 &&
+                !acquire_cover(backend, cover_of(above, weak), LOCK_SHARE, may_wait)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+void lock_history_note_release(LockHistory *history, Oid relation, LockMode mode)
+{
+    spinlock_acquire(&history->lock);
+    history->released[history->count++ % LOCK_HISTORY_LENGTH] = (ReleasedLock){relation, mode};
+    spinlock_release(&history->lock);
+}
+
+/* A transaction sends its invalidations before it releases its locks. */
+uint64_t lock_history_now(Backend *backend)
+{
+    LockHistory *history = &backend->locks->manager->history;
+    assert(history->is_kept);
+    spinlock_acquire(&history->lock);
+    uint64_t now = history->count;
+    spinlock_release(&history->lock);
+    invalidation_accept(backend);
+    return now;
+}
+
+bool lock_history_has_conflict(Backend *backend, uint64_t since, Oid relation, LockMode mode)
+{
+    LockHistory *history = &backend->locks->manager->history;
+    spinlock_acquire(&history->lock);
+    bool has_conflict = history->count - since > LOCK_HISTORY_LENGTH;
+    for (uint64_t i = since; !has_conflict && i < history->count; i++) {
+        ReleasedLock released = history->released[i % LOCK_HISTORY_LENGTH];
+        has_conflict =
+            released.relation == relation && (lock_conflicts(mode) & lock_mask(released.mode)) != 0;
+    }
+    spinlock_release(&history->lock);
+    return has_conflict;
+}
