@@ -218,3 +218,9 @@ const char *names_format_relation(Backend *backend, Arena *arena, Oid relation)
     }
     return names_format_qualified(backend, arena, row);
 }
+
+ErrorSubject names_error_subject(Backend *backend, Oid schema, const char *table,
+                                 const char *column, const char *constraint)
+{
+    return (ErrorSubject){schema_name(backend, backend->arena, schema), table, column, constraint};
+}

@@ -52,6 +52,10 @@ const char *names_format_relation(Backend *backend, Arena *arena, Oid relation);
 /* The same, always with its schema. */
 const char *names_format_qualified(Backend *backend, Arena *arena, const ClassRow *relation);
 
+/* What an error about a table names. The column and the constraint may be NULL. */
+ErrorSubject names_error_subject(Backend *backend, Oid schema, const char *table,
+                                 const char *column, const char *constraint);
+
 /* A schema by name, where "pg_temp" is this connection's. INVALID_OID if optional, or 3F000. */
 Oid schema_find(Backend *backend, const char *name, bool is_optional);
 

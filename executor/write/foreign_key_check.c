@@ -1,6 +1,7 @@
 /* foreign_key_check.c: looks up keys. In PostgreSQL: RI_FKey_check and RI_Initial_Check. */
 #include "executor/write/foreign_key_check.h"
 
+#include "engine/catalog/names.h"
 #include "executor/write/foreign_key_queue.h"
 #include "executor/write/row_conflict.h"
 
@@ -40,6 +41,12 @@ static const char *describe_key(Backend *backend, const Key *key)
     return arena_format(backend->arena, "Key (%s)=(%s)", names.data, values.data);
 }
 
+/* At either end of the key, the error is about the referencing table. */
+static ErrorSubject about(Backend *backend, const Relation *referencing, const char *constraint)
+{
+    return names_error_subject(backend, referencing->schema, referencing->name, NULL, constraint);
+}
+
 _Noreturn static void raise_bad_reference(Backend *backend, const Reference *reference,
                                           const char *detail)
 {
@@ -50,6 +57,7 @@ _Noreturn static void raise_bad_reference(Backend *backend, const Reference *ref
                          "insert or update on table \"%s\" violates foreign key constraint \"%s\"",
                          reference->key.table->name, reference->constraint->name),
         .detail = detail,
+        .subject = about(backend, reference->key.table, reference->constraint->name),
     };
     error_raise_report(backend, &report);
 }
@@ -82,6 +90,7 @@ _Noreturn static void raise_in_use(Backend *backend, const Reference *reference,
                          reference->constraint->name, referencing->name),
         .detail = describe_use(backend, &reference->key,
                                is_restrict ? "referenced" : "still referenced", referencing),
+        .subject = about(backend, referencing, reference->constraint->name),
     };
     error_raise_report(backend, &report);
 }
@@ -254,6 +263,7 @@ void foreign_key_check_detach(Backend *backend, const ConstraintRow *copy)
                                  audit.target.table->name, copy->name),
                 .detail =
                     describe_use(backend, &reference.key, "still referenced", audit.referencing),
+                .subject = about(backend, audit.referencing, copy->name),
             };
             error_raise_report(backend, &report);
         }

@@ -1,6 +1,7 @@
 #include "executor/write/row_checks.h"
 
 #include "engine/catalog/computed_keys.h"
+#include "engine/catalog/names.h"
 
 /* The names and the values of some columns, as an error's detail shows them. */
 typedef struct RowText {
@@ -27,19 +28,31 @@ static void add_column(RowText *text, const char *name, TypeId type, Value value
     }
 }
 
+static ErrorSubject about(const RowWriter *writer, const Relation *table, const char *column,
+                          const char *constraint)
+{
+    return names_error_subject(writer->context->backend, table->schema, table->name, column,
+                               constraint);
+}
+
 /* The detail shows stored values, so only a role that may read the table gets it. */
 _Noreturn static void raise_violation(const RowWriter *writer, const char *sqlstate,
-                                      const char *message, const char *detail)
+                                      ErrorSubject subject, const char *message, const char *detail)
 {
     Backend *backend = writer->context->backend;
     bool may_read = (privileges_held(backend, writer->table, NO_COLUMN) & PRIVILEGE_SELECT) != 0;
     ErrorReport report = {
-        .sqlstate = sqlstate, .message = message, .detail = may_read ? detail : NULL};
+        .sqlstate = sqlstate,
+        .message = message,
+        .detail = may_read ? detail : NULL,
+        .subject = subject,
+    };
     error_raise_report(backend, &report);
 }
 
 _Noreturn static void raise_failing_row(const RowWriter *writer, const char *sqlstate,
-                                        const char *message, const Value *values)
+                                        ErrorSubject subject, const char *message,
+                                        const Value *values)
 {
     RowText text = start_row_text(writer);
     const TableShape *shape = writer->table->shape;
@@ -49,7 +62,7 @@ _Noreturn static void raise_failing_row(const RowWriter *writer, const char *sql
         }
     }
     raise_violation(
-        writer, sqlstate, message,
+        writer, sqlstate, subject, message,
         arena_format(text.backend->arena, "Failing row contains (%s).", text.values.data));
 }
 
@@ -63,7 +76,9 @@ static void check_not_null(const ResultRelation *result, const NewRow *row)
                 result->writer->context->row_arena,
                 "null value in column \"%s\" of relation \"%s\" violates not-null constraint",
                 shape->columns[i].name, result->leaf->name);
-            raise_failing_row(result->writer, SQLSTATE_NOT_NULL_VIOLATION, message, row->values);
+            raise_failing_row(result->writer, SQLSTATE_NOT_NULL_VIOLATION,
+                              about(result->writer, result->leaf, shape->columns[i].name, NULL),
+                              message, row->values);
         }
     }
 }
@@ -83,7 +98,9 @@ static void check_conditions(const ResultRelation *result, const NewRow *row)
             const char *message = arena_format(
                 evaluation.arena, "new row for relation \"%s\" violates check constraint \"%s\"",
                 result->leaf->name, check->name);
-            raise_failing_row(result->writer, SQLSTATE_CHECK_VIOLATION, message, row->values);
+            raise_failing_row(result->writer, SQLSTATE_CHECK_VIOLATION,
+                              about(result->writer, result->leaf, NULL, check->name), message,
+                              row->values);
         }
     }
 }
@@ -102,7 +119,8 @@ void row_checks_raise_outside_partition(const RowWriter *writer, const Relation 
     const char *message =
         arena_format(writer->context->row_arena,
                      "new row for relation \"%s\" violates partition constraint", partition->name);
-    raise_failing_row(writer, SQLSTATE_CHECK_VIOLATION, message, values);
+    raise_failing_row(writer, SQLSTATE_CHECK_VIOLATION, about(writer, partition, NULL, NULL),
+                      message, values);
 }
 
 void row_checks_raise_no_partition(const RowWriter *writer, const Relation *parent,
@@ -117,7 +135,7 @@ void row_checks_raise_no_partition(const RowWriter *writer, const Relation *pare
     }
     Arena *arena = text.backend->arena;
     raise_violation(
-        writer, SQLSTATE_CHECK_VIOLATION,
+        writer, SQLSTATE_CHECK_VIOLATION, about(writer, parent, NULL, NULL),
         arena_format(arena, "no partition of relation \"%s\" found for row", parent->name),
         arena_format(arena, "Partition key of the failing row contains (%s) = (%s).",
                      text.names.data, text.values.data));
@@ -139,6 +157,7 @@ void row_checks_raise_duplicate(const ResultRelation *result, const Index *index
     }
     raise_violation(
         result->writer, SQLSTATE_UNIQUE_VIOLATION,
+        about(result->writer, result->leaf, NULL, index->name),
         arena_format(arena, "duplicate key value violates unique constraint \"%s\"", index->name),
         arena_format(arena, "Key (%s)=(%s) already exists.", text.names.data, text.values.data));
 }

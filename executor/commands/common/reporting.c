@@ -53,3 +53,14 @@ void report_needless_only(Backend *backend, const char *message)
     report_error(backend, SQLSTATE_INVALID_TABLE_DEFINITION, NULL,
                  "Do not specify the ONLY keyword.", "%s", message);
 }
+
+void report_violation(Backend *backend, const char *sqlstate, ErrorSubject subject,
+                      const char *detail, const char *format, ...)
+{
+    ErrorReport report = {.sqlstate = sqlstate, .detail = detail, .subject = subject};
+    va_list arguments;
+    va_start(arguments, format);
+    report.message = arena_format_list(backend->arena, format, arguments);
+    va_end(arguments);
+    error_raise_report(backend, &report);
+}

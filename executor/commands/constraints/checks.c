@@ -1,8 +1,10 @@
 #include "executor/commands/constraints/checks.h"
 
+#include "engine/catalog/names.h"
 #include "engine/expression/tree.h"
 #include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"
+#include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/table_reader.h"
 #include "executor/commands/constraints/constraint_ddl.h"
@@ -20,9 +22,11 @@ static void validate_check(Backend *backend, const ClassRow *table, const Constr
     while (table_reader_next(reader)) {
         Value verdict = expression_evaluate(condition, &reader->evaluation);
         if (!verdict.is_null && !value_is_true(verdict)) {
-            error_raise(backend, SQLSTATE_CHECK_VIOLATION,
-                        "check constraint \"%s\" of relation \"%s\" is violated by some row",
-                        check->name, table->name);
+            report_violation(
+                backend, SQLSTATE_CHECK_VIOLATION,
+                names_error_subject(backend, table->schema, table->name, NULL, check->name), NULL,
+                "check constraint \"%s\" of relation \"%s\" is violated by some row", check->name,
+                table->name);
         }
     }
 }
@@ -32,9 +36,11 @@ static void validate_not_null(Backend *backend, const ClassRow *table, int colum
     TableReader *reader = table_reader_open(backend, table);
     while (table_reader_next(reader)) {
         if (reader->row[column].is_null) {
-            error_raise(backend, SQLSTATE_NOT_NULL_VIOLATION,
-                        "column \"%s\" of relation \"%s\" contains null values",
-                        reader->relation->shape->columns[column].name, table->name);
+            const char *name = reader->relation->shape->columns[column].name;
+            report_violation(backend, SQLSTATE_NOT_NULL_VIOLATION,
+                             names_error_subject(backend, table->schema, table->name, name, NULL),
+                             NULL, "column \"%s\" of relation \"%s\" contains null values", name,
+                             table->name);
         }
     }
 }

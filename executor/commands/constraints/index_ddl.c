@@ -1,6 +1,7 @@
 #include "executor/commands/constraints/index_ddl.h"
 
 #include "engine/catalog/computed_keys.h"
+#include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/expression/tree.h"
 #include "executor/commands/common/key_expressions.h"
@@ -125,9 +126,10 @@ _Noreturn static void raise_duplicate(Backend *backend, const Relation *table, c
         text_buffer_append(&values, separator);
         type_write_text(backend, part->type, key[i], &values);
     }
-    report_error(
+    report_violation(
         backend, SQLSTATE_UNIQUE_VIOLATION,
-        arena_format(backend->arena, "Key (%s)=(%s) is duplicated.", names.data, values.data), NULL,
+        names_error_subject(backend, table->schema, table->name, NULL, index->name),
+        arena_format(backend->arena, "Key (%s)=(%s) is duplicated.", names.data, values.data),
         "could not create unique index \"%s\"", index->name);
 }
 

@@ -1,5 +1,6 @@
 #include "executor/commands/partitions/partitions.h"
 
+#include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
@@ -68,18 +69,22 @@ static void validate_bounds(Backend *backend, const ClassRow *table, Oid default
 {
     const ClassRow *leaf = find_misplaced_row(backend, table);
     if (leaf != NULL) {
-        error_raise(backend, SQLSTATE_CHECK_VIOLATION,
-                    "partition constraint of relation \"%s\" is violated by some row", leaf->name);
+        report_violation(backend, SQLSTATE_CHECK_VIOLATION,
+                         names_error_subject(backend, leaf->schema, leaf->name, NULL, NULL), NULL,
+                         "partition constraint of relation \"%s\" is violated by some row",
+                         leaf->name);
     }
     if (default_partition == INVALID_OID) {
         return;
     }
     leaf = find_misplaced_row(backend, rows_class(backend, default_partition));
     if (leaf != NULL) {
-        error_raise(backend, SQLSTATE_CHECK_VIOLATION,
-                    "updated partition constraint for default partition \"%s\" would be violated "
-                    "by some row",
-                    leaf->name);
+        report_violation(
+            backend, SQLSTATE_CHECK_VIOLATION,
+            names_error_subject(backend, leaf->schema, leaf->name, NULL, NULL), NULL,
+            "updated partition constraint for default partition \"%s\" would be violated "
+            "by some row",
+            leaf->name);
     }
 }
 
