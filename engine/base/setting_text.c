@@ -3,6 +3,7 @@
 #include "engine/base/backend.h"
 #include "engine/base/text_buffer.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -35,11 +36,25 @@ _Noreturn static void raise_invalid(Backend *backend, const Setting *setting, co
     error_raise_report(backend, &report);
 }
 
+/* PostgreSQL reads only the letters and digits of an encoding's name, and some drivers quote it. */
+static const char *clean_encoding_name(Arena *arena, const char *text)
+{
+    TextBuffer name = text_buffer(arena);
+    for (; *text != '\0'; text++) {
+        if (isalnum((unsigned char)*text) || *text == '_') {
+            text_buffer_append_character(&name, *text);
+        }
+    }
+    return name.data;
+}
+
 static int parse_choice(Backend *backend, const Setting *setting, const char *text)
 {
     TextBuffer valid = text_buffer(backend->arena);
+    bool is_encoding = strcmp(setting->name, "client_encoding") == 0;
+    const char *name = is_encoding ? clean_encoding_name(backend->arena, text) : text;
     for (int i = 0; i < setting->choice_count; i++) {
-        if (strcasecmp(setting->choices[i].name, text) == 0) {
+        if (strcasecmp(setting->choices[i].name, name) == 0) {
             return i;
         }
     }

@@ -3,7 +3,7 @@
 
 #include "engine/base/error.h"
 #include "engine/base/text_buffer.h"
-#include "tests/differential/peers.h"
+#include "tests/differential/lock_modes.h"
 
 #include <errno.h>
 #include <ftw.h>
@@ -16,7 +16,7 @@
 
 enum {
     STATEMENT_SECONDS = 30,
-    SHOWN_ROWS = 12,
+    SHOWN_ROWS = 40,
     EXIT_CANNOT_RUN = 2
 };
 
@@ -154,7 +154,9 @@ static Answer ask_postgres(const Run *run, const char *sql, const Answer *ours)
     if (starts_with(sql, "EXPLAIN") && ours->sqlstate == NULL) {
         return ask_for_plan(run, sql, ours);
     }
-    Answer answer = postgres_answer(run->arena, run->postgres, sql);
+    Answer answer = strstr(sql, LOCKS_MARK) != NULL
+                        ? lock_modes_answer(run->arena, (Peer){.postgres = run->postgres}, sql)
+                        : postgres_answer(run->arena, run->postgres, sql);
 
     /*
      * When a default's siblings change, PostgreSQL keeps stale constraints for the default's own
@@ -180,9 +182,13 @@ static void run_statements(const Comparison *comparison, const Run *run, const L
         verdict->line = i;
         verdict->statements++;
         alarm(STATEMENT_SECONDS);
-        Answer ours = execlab_answer(run->arena, run->execlab, sql);
+        Answer ours = strstr(sql, LOCKS_MARK) != NULL
+                          ? lock_modes_answer(run->arena, (Peer){.execlab = run->execlab}, sql)
+                          : execlab_answer(run->arena, run->execlab, sql);
         Answer theirs = ask_postgres(run, sql, &ours);
-        bool agree = answers_agree(run->arena, sql, &ours, &theirs);
+        bool is_excused =
+            PQserverVersion(run->postgres) < 180000 && strstr(sql, SINCE_18_MARK) != NULL;
+        bool agree = is_excused || answers_agree(run->arena, sql, &ours, &theirs);
         verdict->failures += agree && theirs.sqlstate != NULL;
 
         TextBuffer report = text_buffer(run->arena);

@@ -3,7 +3,7 @@
 
 #include "engine/base/list.h"
 
-/* A script is a List of lines, each a statement or a comment. Three comments have a meaning. */
+/* A script is a List of lines, each a statement or a comment. Some comments have a meaning. */
 
 /* As a line, before NAME=VALUE: execlab starts with that setting. */
 #define SERVER_SETTING_MARK "-- server: "
@@ -13,6 +13,13 @@
 
 /* After a statement: several rows or values may be at fault, and either side may meet any first. */
 #define ANY_FAULT_MARK "-- any fault"
+
+/* After a statement outside a transaction: it must leave the same locks. See lock_modes.h. */
+#define LOCKS_MARK "-- locks"
+
+/* At the end of a line: older PostgreSQL servers differ, and with one of those any answer will do.
+ */
+#define SINCE_18_MARK "since 18"
 
 typedef struct Comparison {
     const char *database; /* In PostgreSQL. Each run empties it first. */

@@ -70,6 +70,12 @@ void relations_create(Backend *backend, ClassRow *relation)
     catalog_insert(backend, PG_CLASS, relation);
 }
 
+ClassRow *relations_reserve_row(Backend *backend, Oid index)
+{
+    lock_object(backend, index, LOCK_EXCLUSIVE);
+    return rows_class(backend, index);
+}
+
 void relations_replace_file(Backend *backend, ClassRow *relation)
 {
     pending_files_drop_at_commit(backend, relation->file);

@@ -18,6 +18,12 @@ ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, cons
 /* Locks and inserts it, with a new OID and, unless it is partitioned, a file. May raise 42P07. */
 void relations_create(Backend *backend, ClassRow *relation);
 
+/*
+ * Keeps others from updating a locked index's pg_class row, and reads it. Some commands that update
+ * it take PostgreSQL's weak locks, which do not exclude each other.
+ */
+ClassRow *relations_reserve_row(Backend *backend, Oid index);
+
 /* Swaps the file for an empty one. A rollback swaps it back. */
 void relations_replace_file(Backend *backend, ClassRow *relation);
 

@@ -98,15 +98,19 @@ static List clauses_of_type(Arena *arena, const List *clauses, PgQuery__ConstrTy
     return chosen;
 }
 
-void constraints_add(Backend *backend, const ClassRow *table, const List *clauses, bool recurses,
-                     bool is_new_table)
+void constraints_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
+                            bool recurses, bool is_new_table)
 {
-    Arena *arena = backend->arena;
-    List checks = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_CHECK);
+    List checks = clauses_of_type(backend->arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_CHECK);
     list_for_each (const ConstraintClause, clause, &checks) {
         checks_add(backend, table, clause->node, recurses, is_new_table);
     }
+}
 
+void constraints_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
+                          bool recurses, bool is_new_table)
+{
+    Arena *arena = backend->arena;
     List key_clauses = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY);
     List uniques = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE);
     list_append_all(arena, &key_clauses, &uniques);

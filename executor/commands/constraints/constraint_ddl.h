@@ -17,11 +17,14 @@ List constraints_column_names(Arena *arena, const ConstraintClause *clause,
                               PgQuery__Node *const *nodes, size_t count);
 
 /*
- * Adds the CHECK, PRIMARY KEY, UNIQUE and FOREIGN KEY clauses of one table or column definition in
- * that order, so that a table can reference itself. `recurses` is false under ONLY.
+ * Add the clauses of one table or column definition. The CHECKs go first, so that a NOT NULL that
+ * needs a name can avoid theirs. The keys are PRIMARY KEY, UNIQUE and FOREIGN KEY in that order, so
+ * that a table can reference itself. `recurses` is false under ONLY.
  */
-void constraints_add(Backend *backend, const ClassRow *table, const List *clauses, bool recurses,
-                     bool is_new_table);
+void constraints_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
+                            bool recurses, bool is_new_table);
+void constraints_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
+                          bool recurses, bool is_new_table);
 
 /* A valid, local row with a new OID, for the caller to insert. Raises if the name is taken. */
 ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,

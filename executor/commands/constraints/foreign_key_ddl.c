@@ -72,6 +72,7 @@ static bool is_same_key(const ConstraintRow *left, const ConstraintRow *right)
 /* From now on the parent's key acts for the referenced end, so the partition's copies there go. */
 static void adopt_key(Backend *backend, ConstraintRow *key, const ConstraintRow *parent)
 {
+    lock_relation(backend, key->referenced_table, LOCK_ACCESS_EXCLUSIVE);
     List copies = rows_list(backend, CONSTRAINT_BY_PARENT, key->oid);
     list_for_each (const ConstraintRow, copy, &copies) {
         if (copy->is_referenced_copy) {
@@ -85,26 +86,30 @@ static void adopt_key(Backend *backend, ConstraintRow *key, const ConstraintRow 
 }
 
 static void inherit_referencing(Backend *backend, const Inheritance *edge,
-                                const ConstraintRow *original);
+                                const ConstraintRow *original, bool is_attaching);
 
-/* Stores a key or a partition's copy of one, checks the rows, and goes on to the partitions. */
-static void establish(Backend *backend, const ClassRow *table, ConstraintRow *key)
+/*
+ * Stores a key or a partition's copy of one, checks the rows, and goes on to the partitions. NOT
+ * VALID excuses only the rows that the table had then, and none that an ATTACH brings.
+ */
+static void establish(Backend *backend, const ClassRow *table, ConstraintRow *key,
+                      bool is_attaching)
 {
     catalog_insert(backend, PG_CONSTRAINT, key);
     if (key->parent == INVALID_OID) {
         copy_below_referenced(backend, key, &(CopyNames){.table = table, .original = key->name});
     }
-    if (key->is_validated) {
+    if (key->is_validated || is_attaching) {
         foreign_keys_validate(backend, table, key);
     }
     List edges = inheritance_below(backend, table, KEY_LOCK);
     list_for_each (const Inheritance, edge, &edges) {
-        inherit_referencing(backend, edge, key);
+        inherit_referencing(backend, edge, key, is_attaching);
     }
 }
 
 static void inherit_referencing(Backend *backend, const Inheritance *edge,
-                                const ConstraintRow *original)
+                                const ConstraintRow *original, bool is_attaching)
 {
     ConstraintRow *copy = inheritance_copy_constraint(backend, edge, original);
     List candidates = rows_list(backend, CONSTRAINT_BY_TABLE, edge->partition->oid);
@@ -114,13 +119,11 @@ static void inherit_referencing(Backend *backend, const Inheritance *edge,
             return;
         }
     }
-    establish(backend, edge->partition, copy);
+    establish(backend, edge->partition, copy, is_attaching);
 }
 
 static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
 {
-    bool may_have_rows =
-        table_has_pages(backend, edge->partition) || rows_has_partitions(backend, edge->partition);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, edge->parent->oid);
     list_for_each (const ConstraintRow, listed, &constraints) {
         if (listed->kind != CONSTRAINT_FOREIGN_KEY || listed->is_referenced_copy) {
@@ -136,11 +139,9 @@ static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
         if (key == NULL) {
             continue;
         }
-        if (may_have_rows) {
-            /* Nobody may delete a referenced row, even by naming its partition. */
-            rows_tree(backend, rows_class(backend, key->referenced_table), KEY_LOCK);
-        }
-        inherit_referencing(backend, edge, key);
+        /* Nobody may delete a referenced row, even by naming its partition. */
+        rows_tree(backend, rows_class(backend, key->referenced_table), KEY_LOCK);
+        inherit_referencing(backend, edge, key, true);
     }
 }
 
@@ -175,7 +176,7 @@ void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
         lock_relation(backend, listed->table, LOCK_ACCESS_EXCLUSIVE);
         const ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
         if (copy != NULL) {
-            rows_tree(backend, rows_class(backend, copy->table), LOCK_SHARE);
+            rows_tree(backend, rows_class(backend, copy->table), LOCK_ACCESS_SHARE);
             foreign_key_check_detach(backend, copy);
             removal_drop_constraint(backend, copy->oid);
         }
@@ -354,5 +355,5 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
     find_referenced_key(backend, referenced, node, key);
     check_may_reference(backend, referenced, key->referenced_columns);
     check_comparable(backend, key);
-    establish(backend, table, key);
+    establish(backend, table, key, false);
 }

@@ -25,14 +25,17 @@ static void check_vacuum_options(Backend *backend, const PgQuery__VacuumStmt *st
     }
 }
 
-/* Outside a block it holds the lock only meanwhile: PostgreSQL has a transaction for each table. */
-static void maintain_table(Backend *backend, const PgQuery__VacuumStmt *statement, Oid oid,
+/*
+ * Outside a block it holds the lock only meanwhile: PostgreSQL has a transaction for each table.
+ * Returns false if the table has been dropped.
+ */
+static bool maintain_table(Backend *backend, const PgQuery__VacuumStmt *statement, Oid oid,
                            bool in_transaction_block)
 {
     Arena *pins = arena_create_nested(backend->arena);
     const Relation *table = relation_try_open(backend, pins, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
     if (table == NULL) {
-        return;
+        return false;
     }
     if (statement->is_vacuumcmd && table->kind == RELATION_TABLE) {
         heap_vacuum(backend, &table->heap);
@@ -44,6 +47,7 @@ static void maintain_table(Backend *backend, const PgQuery__VacuumStmt *statemen
     if (!in_transaction_block) {
         lock_release_relation(backend, oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
     }
+    return true;
 }
 
 static bool may_maintain(Backend *backend, const ClassRow *table)
@@ -91,11 +95,24 @@ static OidList list_named_tables(Backend *backend, const PgQuery__VacuumRelation
     return tables;
 }
 
-static void maintain_tables(Backend *backend, const PgQuery__VacuumStmt *statement, OidList tables,
-                            bool in_transaction_block)
+/* As in PostgreSQL, all names are resolved first, and a table may be gone when its turn comes. */
+static void maintain_named_tables(Backend *backend, const PgQuery__VacuumStmt *statement,
+                                  bool in_transaction_block)
 {
-    for (int i = 0; i < tables.count; i++) {
-        maintain_table(backend, statement, tables.items[i], in_transaction_block);
+    const char *verb = statement->is_vacuumcmd ? "vacuum" : "analyze";
+    OidList *trees = ARENA_NEW_ARRAY(backend->arena, OidList, statement->n_rels);
+    for (size_t i = 0; i < statement->n_rels; i++) {
+        trees[i] = list_named_tables(backend, statement->rels[i]->vacuum_relation, verb);
+    }
+    for (size_t i = 0; i < statement->n_rels; i++) {
+        for (int member = 0; member < trees[i].count; member++) {
+            if (!maintain_table(backend, statement, trees[i].items[member], in_transaction_block) &&
+                member == 0) {
+                report_warning(backend, SQLSTATE_UNDEFINED_TABLE,
+                               "skipping %s of \"%s\" --- relation no longer exists", verb,
+                               statement->rels[i]->vacuum_relation->relation->relname);
+            }
+        }
     }
 }
 
@@ -103,13 +120,13 @@ void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement,
                     bool in_transaction_block)
 {
     check_vacuum_options(backend, statement);
-    if (statement->n_rels == 0) {
-        maintain_tables(backend, statement, list_all_tables(backend), in_transaction_block);
+    if (statement->n_rels > 0) {
+        maintain_named_tables(backend, statement, in_transaction_block);
+        return;
     }
-    const char *verb = statement->is_vacuumcmd ? "vacuum" : "analyze";
-    for (size_t i = 0; i < statement->n_rels; i++) {
-        OidList tables = list_named_tables(backend, statement->rels[i]->vacuum_relation, verb);
-        maintain_tables(backend, statement, tables, in_transaction_block);
+    OidList tables = list_all_tables(backend);
+    for (int i = 0; i < tables.count; i++) {
+        maintain_table(backend, statement, tables.items[i], in_transaction_block);
     }
 }
 

@@ -12,19 +12,26 @@ static DescriptionRow find_part_of_table(Backend *backend, PgQuery__ObjectType t
     if (parts->n_items < 2) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR, "column name must be qualified");
     }
+    bool is_column = type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN;
     Target target = {
-        .kind = TARGET_TABLE, .mode = LOCK_SHARE_UPDATE_EXCLUSIVE, .allows_view = true};
+        .kind = TARGET_TABLE,
+        .mode = is_column ? LOCK_SHARE_UPDATE_EXCLUSIVE : LOCK_ACCESS_SHARE,
+        .allows_view = true,
+    };
     const ClassRow *table =
         target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
     const char *name = node_string(parts->items[parts->n_items - 1]);
 
     DescriptionRow row = {.object = table->oid, .column = NO_COLUMN};
-    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN) {
+    if (is_column) {
         row.column = rows_require_column(backend, table, name)->number;
     } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
         row.object = triggers_require(backend, table, name, false)->oid;
     } else {
         row.object = constraints_require(backend, table, name, false)->oid;
+    }
+    if (!is_column) {
+        lock_object(backend, row.object, LOCK_SHARE_UPDATE_EXCLUSIVE);
     }
     return row;
 }

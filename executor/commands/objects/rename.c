@@ -1,5 +1,6 @@
 /* rename.c: ALTER ... RENAME, of relations, columns, constraints and schemas. */
 #include "executor/commands/common/naming.h"
+#include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
@@ -18,6 +19,7 @@ static void rename_relation(Backend *backend, ClassRow *relation, const char *na
 {
     naming_is_free(backend, relation->schema, name, false);
     if (class_is_index(relation)) {
+        relation = relations_reserve_row(backend, relation->oid);
         const IndexRow *index = rows_get(backend, INDEX_BY_OID, relation->oid);
         ConstraintRow *key = indexes_find_constraint(backend, index);
         if (key != NULL) {
@@ -79,7 +81,7 @@ static void rename_constraint(Backend *backend, const ClassRow *table,
     if (constraint->kind == CONSTRAINT_FOREIGN_KEY) {
         set_constraint_name(backend, constraint, statement->newname);
     } else if (constraint->index != INVALID_OID) {
-        lock_relation(backend, constraint->index, LOCK_ACCESS_EXCLUSIVE);
+        lock_relation(backend, constraint->index, LOCK_SHARE_UPDATE_EXCLUSIVE);
         rename_relation(backend, rows_class(backend, constraint->index), statement->newname);
     } else if (constraint->parent != INVALID_OID) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
@@ -114,14 +116,19 @@ void command_rename(Backend *backend, const PgQuery__RenameStmt *statement)
         type == PG_QUERY__OBJECT_TYPE__OBJECT_TABLE || type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX;
     Target target = {
         .kind = takes_any_kind ? TARGET_ANY : target_kind_of(type),
-        .mode = LOCK_ACCESS_EXCLUSIVE,
+        .mode = type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX ? LOCK_SHARE_UPDATE_EXCLUSIVE
+                                                            : LOCK_ACCESS_EXCLUSIVE,
         .allows_view = type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN,
         .is_optional = statement->missing_ok,
-        .table_mode = LOCK_SHARE_UPDATE_EXCLUSIVE,
     };
     ClassRow *relation = target_lock_to_alter(backend, statement->relation, target);
     if (relation == NULL) {
         return;
+    }
+    if (target.mode != LOCK_ACCESS_EXCLUSIVE && !class_is_index(relation)) {
+        target.mode = LOCK_ACCESS_EXCLUSIVE;
+        target.is_optional = false;
+        relation = target_lock(backend, target_name(backend, statement->relation), target);
     }
     if (type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN) {
         rename_column(backend, relation, statement);

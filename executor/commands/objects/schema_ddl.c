@@ -1,6 +1,7 @@
 /* schema_ddl.c: CREATE SCHEMA, its OWNER TO, and SET SCHEMA. In PostgreSQL: schemacmds.c. */
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/naming.h"
+#include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/statements.h"
@@ -44,6 +45,13 @@ void command_alter_schema_owner(Backend *backend, const PgQuery__AlterOwnerStmt 
     }
 }
 
+static void set_schema(Backend *backend, ClassRow *relation, Oid schema)
+{
+    naming_is_free(backend, schema, relation->name, false);
+    relation->schema = schema;
+    catalog_update(backend, PG_CLASS, relation);
+}
+
 /* A table takes its constraints, indexes and sequences along, but not its partitions. */
 static void move_relation(Backend *backend, Oid oid, Oid schema)
 {
@@ -52,18 +60,15 @@ static void move_relation(Backend *backend, Oid oid, Oid schema)
     if (relation == NULL) {
         return;
     }
-    naming_is_free(backend, schema, relation->name, false);
-    relation->schema = schema;
-    catalog_update(backend, PG_CLASS, relation);
-
+    set_schema(backend, relation, schema);
+    List indexes = rows_list(backend, INDEX_BY_TABLE, oid);
+    list_for_each (const IndexRow, index, &indexes) {
+        set_schema(backend, relations_reserve_row(backend, index->oid), schema);
+    }
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, oid);
     list_for_each (ConstraintRow, constraint, &constraints) {
         constraint->schema = schema;
         catalog_update(backend, PG_CONSTRAINT, constraint);
-    }
-    List indexes = rows_list(backend, INDEX_BY_TABLE, oid);
-    list_for_each (const IndexRow, index, &indexes) {
-        move_relation(backend, index->oid, schema);
     }
     List sequences = rows_list(backend, SEQUENCE_BY_TABLE, oid);
     list_for_each (const SequenceRow, sequence, &sequences) {

@@ -36,10 +36,10 @@ _Noreturn static void raise_column_state(const Alteration *alteration, const cha
 static void rewrite_table(Backend *backend, const AttributeRow *column, const Expression *value)
 {
     TableReader *reader = table_reader_open(backend, rows_class(backend, column->table));
+    relations_replace_files(backend, column->table);
     if (reader->relation == NULL) {
         return;
     }
-    relations_replace_files(backend, column->table);
     const ClassRow *table = rows_class(backend, column->table);
     Heap new_heap = reader->relation->heap;
     new_heap.file = table->file;
@@ -108,11 +108,12 @@ void alter_column_add(const Alteration *alteration)
     fill_new_column(backend, &columns);
 
     table = rows_class(backend, table->oid); /* It may have a new file. */
+    constraints_add_checks(backend, table, &clauses, alteration->recurses, false);
     if (definition->is_not_null) {
         const AttributeRow *column = columns.items[0];
         checks_add_not_null(backend, table, column->number, definition->not_null_name);
     }
-    constraints_add(backend, table, &clauses, alteration->recurses, false);
+    constraints_add_keys(backend, table, &clauses, alteration->recurses, false);
 }
 
 static void check_not_in_partition_key(Backend *backend, const AttributeRow *column)
@@ -271,10 +272,12 @@ void alter_column_set_identity(const Alteration *alteration)
             list_append(backend->arena, &sequence_options, option);
         }
     }
-    List columns = columns_in_tree(backend, alteration->table, named->name);
-    list_for_each (AttributeRow, column, &columns) {
-        column->identity = kind;
-        catalog_update(backend, PG_ATTRIBUTE, column);
+    if ((size_t)sequence_options.count < options->n_items) {
+        List columns = columns_in_tree(backend, alteration->table, named->name);
+        list_for_each (AttributeRow, column, &columns) {
+            column->identity = kind;
+            catalog_update(backend, PG_ATTRIBUTE, column);
+        }
     }
     ClassRow *sequence = sequences_lock_identity(backend, named, LOCK_SHARE_ROW_EXCLUSIVE);
     sequences_alter(backend, sequence, &sequence_options);

@@ -17,7 +17,8 @@ static void add_constraint(const Alteration *alteration)
     Backend *backend = alteration->backend;
     List clauses = {0};
     constraints_append_clause(backend->arena, &clauses, alteration->command->def->constraint, NULL);
-    constraints_add(backend, alteration->table, &clauses, alteration->recurses, false);
+    constraints_add_checks(backend, alteration->table, &clauses, alteration->recurses, false);
+    constraints_add_keys(backend, alteration->table, &clauses, alteration->recurses, false);
 }
 
 static void drop_constraint(const Alteration *alteration)
@@ -152,6 +153,12 @@ static void disable_triggers(const Alteration *alteration)
 static void tune_column(const Alteration *alteration)
 {
     rows_require_column(alteration->backend, alteration->table, alteration->command->name);
+    PgQuery__AlterTableType form = alteration->command->subtype;
+    if (alteration->recurses && form != PG_QUERY__ALTER_TABLE_TYPE__AT_SetOptions) {
+        bool is_storage = form == PG_QUERY__ALTER_TABLE_TYPE__AT_SetStorage;
+        rows_tree(alteration->backend, alteration->table,
+                  is_storage ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE_UPDATE_EXCLUSIVE);
+    }
 }
 
 /* Likewise for CLUSTER and replication, which may name one of the table's indexes. */
@@ -172,6 +179,8 @@ static void tune_table(const Alteration *alteration)
                     relation == NULL ? SQLSTATE_UNDEFINED_OBJECT : SQLSTATE_WRONG_OBJECT_TYPE,
                     "index \"%s\" for table \"%s\" does not exist", name, alteration->table->name);
     }
+    lock_relation(backend, index->oid,
+                  command->def == NULL ? LOCK_SHARE_UPDATE_EXCLUSIVE : LOCK_SHARE);
 }
 
 /* As in PostgreSQL, subcommands run in this order, whatever order they were written in. */

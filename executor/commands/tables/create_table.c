@@ -217,12 +217,15 @@ static void add_defaults_and_constraints(NewTable *draft)
     }
     list_for_each (const ColumnDefinition, definition, &draft->definitions) {
         columns_apply_default(backend, draft->table, definition);
+    }
+    constraints_add_checks(backend, draft->table, &draft->constraints, true, true);
+    list_for_each (const ColumnDefinition, definition, &draft->definitions) {
         if (definition->is_not_null) {
             int number = rows_pick_column(&draft->columns, definition->name)->number;
             checks_declare_not_null(backend, draft->table, number, definition->not_null_name);
         }
     }
-    constraints_add(backend, draft->table, &draft->constraints, true, true);
+    constraints_add_keys(backend, draft->table, &draft->constraints, true, true);
 }
 
 void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement)
