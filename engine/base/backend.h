@@ -24,6 +24,7 @@ struct Engine {
     const struct ObjectNames *relation_names;
     const struct ObjectNames *schema_names;
     const struct ObjectNames *type_names;
+    const struct EnumLabels *enum_labels;
     struct Storage *storage;
     struct TransactionManager *transactions;
     struct LockManager *locks;

@@ -13,6 +13,7 @@ typedef enum Severity {
     SEVERITY_NOTICE,
     SEVERITY_WARNING,
     SEVERITY_ERROR,
+    SEVERITY_INFO, /* Last, since no setting holds it back. */
 } Severity;
 
 /* What an error is about, for drivers that act on it. Any of the names may be NULL. */

@@ -8,6 +8,7 @@
 #include "engine/catalog/catalog.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/catalog/enum_types.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
 #include "engine/catalog/shapes.h"
@@ -90,6 +91,7 @@ void catalog_start(Backend *boot)
     }
     engine->catalog = catalog;
     engine->relation_names = &REGCLASS;
+    engine->enum_labels = &enum_types_labels;
     catalog_attach(boot);
 }
 

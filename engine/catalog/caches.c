@@ -171,6 +171,7 @@ static void forget_everything(Backend *backend)
     bounds_cache_forget_all(backend);
     index_ancestors_forget_all(backend);
     sequence_forget_all_options(backend);
+    enum_types_forget_all(backend);
     role_forget_known(backend);
     schema_forget_search_path(backend);
     names_forget_all(backend);

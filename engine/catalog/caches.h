@@ -20,6 +20,7 @@ typedef struct BackendCatalog {
     struct CachedName *names;
     struct CachedAncestors *ancestors;
     struct CachedSequence *sequences;
+    struct CachedEnum *enums;
 
     Oid last_sequence;
     bool used_temporary;
@@ -60,6 +61,8 @@ void index_ancestors_detach(Backend *backend);
 void sequence_forget_options(Backend *backend, Oid sequence);
 void sequence_forget_all_options(Backend *backend);
 void sequence_detach(Backend *backend);
+
+void enum_types_forget_all(Backend *backend);
 
 void schema_attach(Backend *backend);
 void schema_forget_search_path(Backend *backend);

@@ -31,8 +31,9 @@ static void settle_parameter(const Builder *builder, const Expression *node, Typ
             .sqlstate = SQLSTATE_AMBIGUOUS_PARAMETER,
             .message = arena_format(builder->arena, "inconsistent types deduced for parameter $%d",
                                     node->parameter + 1),
-            .detail =
-                arena_format(builder->arena, "%s versus %s", type_name(*settled), type_name(type)),
+            .detail = arena_format(builder->arena, "%s versus %s",
+                                   type_describe(builder->backend, *settled),
+                                   type_describe(builder->backend, type)),
             .position = node->location + 1,
         };
         error_raise_report(builder->backend, &report);
@@ -85,8 +86,9 @@ const Expression *builder_cast(const Builder *builder, const Expression *source,
 {
     if (!cast_exists(source->type.id, target.id, context)) {
         error_raise_at(builder->backend, source->location, SQLSTATE_CANNOT_COERCE,
-                       "cannot cast type %s to %s", type_name(source->type.id),
-                       type_name(target.id));
+                       "cannot cast type %s to %s",
+                       type_describe(builder->backend, source->type.id),
+                       type_describe(builder->backend, target.id));
     }
     if (source->type.id != target.id) {
         source = convert(builder, source, target.id);
@@ -123,8 +125,9 @@ static Type no_common_type(const Builder *builder, const char *construct, TypeId
 {
     if (construct != NULL) {
         error_raise_at(builder->backend, other->location, SQLSTATE_DATATYPE_MISMATCH,
-                       "%s types %s and %s cannot be matched", construct, type_name(chosen),
-                       type_name(other->type.id));
+                       "%s types %s and %s cannot be matched", construct,
+                       type_describe(builder->backend, chosen),
+                       type_describe(builder->backend, other->type.id));
     }
     return type_plain(TYPE_INVALID);
 }
@@ -167,7 +170,8 @@ const Expression *builder_array(const Builder *builder, const List *elements, Ty
     }
     Type type = type_plain(type_array_of(element_type));
     if (type.id == TYPE_INVALID) {
-        error_unsupported(builder->backend, "an array of %s", type_name(element_type));
+        error_unsupported(builder->backend, "an array of %s",
+                          type_describe(builder->backend, element_type));
     }
     Expression *node = expression_of_list(builder->arena, EXPRESSION_ARRAY, type, elements);
     node->location = location;

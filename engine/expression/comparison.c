@@ -40,6 +40,11 @@ static SideTypes choose_types(const Builder *builder, Comparison comparison, Sid
         return chosen;
     }
     TypeId shared = shared_type(chosen.left, chosen.right);
+    if (shared == TYPE_FLOAT4) {
+        /* Of the operators that take a real, PostgreSQL prefers the one with a double. */
+        return chosen.left == shared ? (SideTypes){shared, TYPE_FLOAT8}
+                                     : (SideTypes){TYPE_FLOAT8, shared};
+    }
     if (shared == TYPE_INVALID || type_comparator(shared, shared) == NULL) {
         coerce_raise_no_operator(builder, given.left, comparison_symbol(comparison), given.right,
                                  location);

@@ -24,6 +24,7 @@ void function_registry_create(Engine *engine)
     static const FunctionSet *const SETS[] = {
         &aggregate_functions,
         &array_functions,
+        &bytea_functions,
         &cast_functions,
         &datetime_field_functions,
         &datetime_format_functions,
@@ -32,7 +33,9 @@ void function_registry_create(Engine *engine)
         &format_functions,
         &general_functions,
         &integer_functions,
-        &md5_functions,
+        &json_building_functions,
+        &json_functions,
+        &number_format_functions,
         &numeric_functions,
         &numeric_power_functions,
         &pattern_functions,
@@ -82,6 +85,15 @@ int function_declared_count(const Function *function)
         count++;
     }
     return count;
+}
+
+int function_column_count(const Expression *call)
+{
+    const TableFunctionMethods *methods = call->function->table;
+    if (methods->zips_arrays) {
+        return call->argument_count;
+    }
+    return methods->columns != NULL ? methods->column_count : 1;
 }
 
 bool function_is_cast(const Function *function)

@@ -42,7 +42,8 @@ typedef struct NamedType {
 typedef struct TableFunctionMethods {
     const NamedType *columns; /* NULL: one column of the call's type, named by the alias. */
     int column_count;
-    bool is_view; /* Named in FROM without parentheses, as pg_locks is. */
+    bool zips_arrays; /* Instead, it has a column for the elements of each argument. */
+    bool is_view;     /* Named in FROM without parentheses, as pg_locks is. */
 
     /* The state lives in call->arena, and so do the arguments. A row lasts until the next one. */
     void *(*start)(const FunctionCall *call);
@@ -50,7 +51,7 @@ typedef struct TableFunctionMethods {
 } TableFunctionMethods;
 
 enum {
-    FUNCTION_MAX_DECLARED_ARGUMENTS = 6
+    FUNCTION_MAX_DECLARED_ARGUMENTS = 7
 };
 
 /*
@@ -67,6 +68,9 @@ typedef struct Function {
     Volatility volatility;
     bool accepts_null; /* Otherwise a NULL argument gives NULL, or is skipped, without a call. */
     bool is_variadic;  /* The last declared argument may repeat. */
+
+    /* If set, the name has no overloads, and an argument may be named, or left out for 0. */
+    const char *const *argument_names;
 } Function;
 
 /* Makes the registry with the built-in functions. Higher layers add theirs, at start only. */
@@ -77,6 +81,9 @@ void function_register(Engine *engine, const Function *functions, int count);
 const List *function_overloads(const Engine *engine, const char *name);
 
 int function_declared_count(const Function *function);
+
+/* How many columns a call of a table function gives. */
+int function_column_count(const Expression *call);
 
 /* Whether it is a cast, whose one argument is what is cast. */
 bool function_is_cast(const Function *function);

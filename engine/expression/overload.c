@@ -152,15 +152,20 @@ static bool takes_unknown_as_preferred(TypeId given, TypeId declared)
     return given == TYPE_UNKNOWN && type_is_preferred(declared);
 }
 
-static bool agree_on_unknown_categories(const List *candidates, const Call *call)
+/* Each unknown argument needs a candidate that takes a string, or one category in all of them. */
+static bool can_settle_unknowns(const List *candidates, const Call *call)
 {
-    list_for_each (const Function, candidate, candidates) {
-        for (int i = 0; i < call->count; i++) {
-            if (call->types[i] == TYPE_UNKNOWN &&
-                declared_category(declared_type(candidate, i)) !=
-                    declared_category(declared_type(candidates->items[0], i))) {
-                return false;
-            }
+    for (int i = 0; i < call->count; i++) {
+        TypeCategory first = declared_category(declared_type(candidates->items[0], i));
+        bool has_string = false;
+        bool agree = true;
+        list_for_each (const Function, candidate, candidates) {
+            TypeCategory category = declared_category(declared_type(candidate, i));
+            has_string = has_string || category == CATEGORY_STRING;
+            agree = agree && category == first;
+        }
+        if (call->types[i] == TYPE_UNKNOWN && !has_string && !agree) {
+            return false;
         }
     }
     return true;
@@ -183,25 +188,22 @@ static Call assume_same_type(const Call *call)
     return assumed;
 }
 
-static const char *describe_operator(Arena *arena, TypeId left, const char *symbol, TypeId right)
-{
-    if (left == TYPE_INVALID) {
-        return arena_format(arena, "%s %s", symbol, type_name(right));
-    }
-    return arena_format(arena, "%s %s %s", type_name(left), symbol, type_name(right));
-}
-
 static const char *describe(const Call *call)
 {
-    Arena *arena = call->builder->arena;
+    Backend *backend = call->builder->backend;
+    TextBuffer text = text_buffer(call->builder->arena);
     if (call->is_operator) {
-        return describe_operator(arena, call->count == 2 ? call->types[0] : TYPE_INVALID,
-                                 call->name, call->types[call->count - 1]);
+        if (call->count == 2) {
+            text_buffer_format(&text, "%s ", type_describe(backend, call->types[0]));
+        }
+        text_buffer_format(&text, "%s %s", call->name,
+                           type_describe(backend, call->types[call->count - 1]));
+        return text.data;
     }
-    TextBuffer text = text_buffer(arena);
     text_buffer_format(&text, "%s(", call->name);
     for (int i = 0; i < call->count; i++) {
-        text_buffer_format(&text, "%s%s", i > 0 ? ", " : "", type_name(call->types[i]));
+        text_buffer_format(&text, "%s%s", i > 0 ? ", " : "",
+                           type_describe(backend, call->types[i]));
     }
     text_buffer_append(&text, ")");
     return text.data;
@@ -243,8 +245,8 @@ static const Function *choose(const Call *call)
     }
     keep_best(&candidates, call, is_exact);
     keep_best(&candidates, call, is_exact_or_preferred);
-    keep_best(&candidates, call, takes_unknown_as_string);
-    if (agree_on_unknown_categories(&candidates, call)) {
+    if (can_settle_unknowns(&candidates, call)) {
+        keep_best(&candidates, call, takes_unknown_as_string);
         keep_best(&candidates, call, takes_unknown_as_preferred);
     }
     if (candidates.count > 1) {

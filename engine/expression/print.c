@@ -37,7 +37,8 @@ static void print_cast_to(const Printer *printer, Type type)
     /* A plain "character" would read back as character(1). */
     bool is_unlimited_char = type.id == TYPE_BPCHAR && type.modifier == NO_MODIFIER;
     put(printer, "::");
-    put(printer, is_unlimited_char ? "bpchar" : type_format(printer->output->arena, type));
+    put(printer,
+        is_unlimited_char ? "bpchar" : type_format(printer->backend, printer->output->arena, type));
 }
 
 static bool is_operator(const Expression *node)

@@ -36,6 +36,8 @@ static Value stored_form(ArrayHeader header, const Value *element)
 
 Value array_build(Arena *arena, TypeId element_type, const Value *elements, int count)
 {
+    /* An enum's id may not fit the header, which serves only to compare and hash the elements. */
+    element_type = type_is_enum(element_type) ? TYPE_INT8 : element_type;
     ArrayHeader header = {element_type, type_width(element_type) == 0, count};
     size_t end = sizeof header + (count + 1) * sizeof(uint32_t);
     size_t size = end;

@@ -1,4 +1,4 @@
-/* float.c: the type double precision. In PostgreSQL: float.c. */
+/* float.c: the types real and double precision. In PostgreSQL: float.c. */
 #include "engine/types/hash.h"
 #include "engine/types/methods.h"
 #include "engine/types/scan.h"
@@ -9,17 +9,22 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+static double parse(TypeId type, const char *text, char **end)
+{
+    return type == TYPE_FLOAT4 ? strtof(text, end) : strtod(text, end);
+}
+
 static Value read_float(const Input *input)
 {
     char *end;
     errno = 0;
-    double real = strtod(input->bytes, &end);
+    double real = parse(input->type, input->bytes, &end);
     if (end == input->bytes || !scan_is_finished(end)) {
         input_raise_syntax_error(input);
     }
     if (errno == ERANGE && (real == 0 || isinf(real))) {
         error_raise(input->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
-                    "\"%s\" is out of range for type double precision", input->bytes);
+                    "\"%s\" is out of range for type %s", input->bytes, type_name(input->type));
     }
     return value_from_real(real);
 }
@@ -29,14 +34,15 @@ enum {
 };
 
 /* PostgreSQL does not print a number that lies just halfway to the next double, as 1e23 does. */
-static bool reads_back(const char *text, double real)
+static bool reads_back(TypeId type, const char *text, double real)
 {
-    if (strtod(text, NULL) != real) {
+    if (parse(type, text, NULL) != real) {
         return false;
     }
     long double written = strtold(text, NULL);
     long double mirrored = 2 * written - real;
-    if (mirrored == real || mirrored != (double)mirrored) {
+    if (mirrored == real ||
+        mirrored != (type == TYPE_FLOAT4 ? (float)mirrored : (double)mirrored)) {
         return true;
     }
     char exact[TEXT_SIZE];
@@ -45,23 +51,25 @@ static bool reads_back(const char *text, double real)
 }
 
 /* Writes `real` in scientific notation, and returns false if it needs more decimals. */
-static bool try_decimals(double real, int decimals, char *text)
+static bool try_decimals(TypeId type, double real, int decimals, char *text)
 {
     snprintf(text, TEXT_SIZE, "%.*e", decimals, real);
-    if (reads_back(text, real)) {
+    if (reads_back(type, text, real)) {
         return true;
     }
     /* The doubles are wider apart above a power of two, so a farther number may serve there. */
-    snprintf(text, TEXT_SIZE, "%.*Le", decimals, real * (1 + 0x1p-55L));
-    return reads_back(text, real);
+    long double nudge = type == TYPE_FLOAT4 ? 0x1p-26L : 0x1p-55L;
+    snprintf(text, TEXT_SIZE, "%.*Le", decimals, real * (1 + nudge));
+    return reads_back(type, text, real);
 }
 
-static void write_finite(double real, TextBuffer *output)
+static void write_finite(TypeId type, double real, TextBuffer *output)
 {
-    /* Up to DBL_DIG digits, a shorter form shows as trailing zeros, unless precision is lost. */
-    int decimals = isnormal(real) ? DBL_DIG - 1 : 0;
+    /* Up to so many digits, a shorter form shows as trailing zeros, unless precision is lost. */
+    int sure_digits = type == TYPE_FLOAT4 ? FLT_DIG : DBL_DIG;
+    int decimals = fabs(real) >= (type == TYPE_FLOAT4 ? FLT_MIN : DBL_MIN) ? sure_digits - 1 : 0;
     char text[TEXT_SIZE];
-    while (!try_decimals(real, decimals, text) && decimals < DBL_DECIMAL_DIG - 1) {
+    while (!try_decimals(type, real, decimals, text) && decimals < DBL_DECIMAL_DIG - 1) {
         decimals++;
     }
     const char *mark = strchr(text, 'e');
@@ -69,7 +77,7 @@ static void write_finite(double real, TextBuffer *output)
     for (; decimals > 0 && mark[-1] == '0'; mark--) {
         decimals--;
     }
-    if (exponent < -4 || exponent >= DBL_DIG) {
+    if (exponent < -4 || exponent >= sure_digits) {
         text_buffer_format(output, "%.*Le", decimals, strtold(text, NULL));
     } else {
         decimals = decimals > exponent ? decimals - exponent : 0;
@@ -85,7 +93,7 @@ static void write_float(const Output *output, Value value)
     } else if (isinf(value.real)) {
         text_buffer_append(output->buffer, value.real < 0 ? "-Infinity" : "Infinity");
     } else {
-        write_finite(value.real, output->buffer);
+        write_finite(output->type, value.real, output->buffer);
     }
 }
 
@@ -113,6 +121,30 @@ static uint64_t hash_float(Value value, uint64_t seed)
 const TypeMethods float_methods = {
     .read_text = read_float,
     .write_text = write_float,
+    .compare = compare_floats,
+    .hash = hash_float,
+};
+
+typedef union FloatBits {
+    float real;
+    int32_t bits;
+} FloatBits;
+
+static Value read_binary_real(Input *input)
+{
+    return value_from_real((FloatBits){.bits = (int32_t)input_take_integer(input, 4)}.real);
+}
+
+static void write_binary_real(const Output *output, Value value)
+{
+    output_integer(output, (FloatBits){.real = (float)value.real}.bits, 4);
+}
+
+const TypeMethods real_methods = {
+    .read_text = read_float,
+    .write_text = write_float,
+    .read_binary = read_binary_real,
+    .write_binary = write_binary_real,
     .compare = compare_floats,
     .hash = hash_float,
 };

@@ -26,18 +26,11 @@ const TypeMethods void_methods = {
     .hash = hash_flat_value,
 };
 
-static void write_hexadecimal(const Output *output, Value value)
-{
-    for (size_t i = 0; i < value.length; i++) {
-        text_buffer_format(output->buffer, "%02x", (uint8_t)value.bytes[i]);
-    }
-}
-
 const TypeMethods node_tree_methods = {
     .read_text = refuse_text,
-    .write_text = write_hexadecimal,
+    .write_text = output_hexadecimal,
     .read_binary = refuse_binary,
-    .write_binary = write_hexadecimal,
+    .write_binary = output_hexadecimal,
     .compare = text_compare,
     .hash = hash_flat_value,
 };

@@ -39,16 +39,21 @@ typedef struct TypeMethods {
 
 extern const TypeMethods array_methods;
 extern const TypeMethods boolean_methods;
+extern const TypeMethods bytea_methods;
 extern const TypeMethods date_methods;
+extern const TypeMethods enum_methods;
 extern const TypeMethods float_methods;
 extern const TypeMethods integer_methods;
 extern const TypeMethods interval_methods;
+extern const TypeMethods json_methods;
+extern const TypeMethods jsonb_methods;
 extern const TypeMethods letter_methods;
 extern const TypeMethods node_tree_methods;
 extern const TypeMethods numeric_methods;
 extern const TypeMethods object_name_methods;
 extern const TypeMethods oid_methods;
 extern const TypeMethods padded_text_methods;
+extern const TypeMethods real_methods;
 extern const TypeMethods text_methods;
 extern const TypeMethods timestamp_methods;
 extern const TypeMethods uuid_methods;
@@ -68,7 +73,11 @@ const char *input_take_bytes(Input *input, size_t length);
 int64_t input_take_integer(Input *input, int width);
 void output_integer(const Output *output, int64_t integer, int width);
 
+/* The read_binary of a type that is sent as its text. */
+Value input_take_as_text(Input *input);
+
 /* The write_binary, and for text the write_text, of a type that is sent as it is kept. */
 void output_bytes(const Output *output, Value value);
+void output_hexadecimal(const Output *output, Value value);
 
 #define THREE_WAY_COMPARE(left, right) (((left) > (right)) - ((left) < (right)))

@@ -155,13 +155,6 @@ static Value read_text(const Input *input)
     return value_from_bytes(input->bytes, input->length);
 }
 
-static Value read_binary_text(Input *input)
-{
-    size_t length = input->length;
-    text_check_encoding(input->backend, input->bytes, length);
-    return value_copy(input->arena, value_from_bytes(input_take_bytes(input, length), length));
-}
-
 static int32_t encode_length(Backend *backend, TypeId id, const int *numbers, int count UNUSED)
 {
     const char *name = id == TYPE_BPCHAR ? "char" : "varchar";
@@ -209,7 +202,7 @@ static Value pad_to_length(Backend *backend, Arena *arena, Type type, Value text
 }
 
 #define TEXT_INPUT_AND_OUTPUT                                                                      \
-    .read_text = read_text, .write_text = output_bytes, .read_binary = read_binary_text,           \
+    .read_text = read_text, .write_text = output_bytes, .read_binary = input_take_as_text,         \
     .write_binary = output_bytes
 
 const TypeMethods text_methods = {

@@ -51,6 +51,10 @@ static const TypeEntry TYPES[] = {
     {TYPE_INTERVAL, 1187, NAMES("interval", "interval"), CATEGORY_TIMESPAN, FLAT, 16,
      &interval_methods},
     {TYPE_UUID, 2951, NAMES("uuid", "uuid"), CATEGORY_OTHER, FLAT, 16, &uuid_methods},
+    {TYPE_JSONB, 3807, NAMES("jsonb", "jsonb"), CATEGORY_OTHER, FLAT, VARYING, &jsonb_methods},
+    {TYPE_JSON, 199, NAMES("json", "json"), CATEGORY_OTHER, FLAT, VARYING, &json_methods},
+    {TYPE_BYTEA, 1001, NAMES("bytea", "bytea"), CATEGORY_OTHER, FLAT, VARYING, &bytea_methods},
+    {TYPE_FLOAT4, 1021, NAMES("float4", "real"), CATEGORY_NUMBER, 8, 4, &real_methods},
     {TYPE_REGCLASS, 2210, NAMES("regclass", "regclass"), CATEGORY_NUMBER, 4, 4,
      &object_name_methods},
     {TYPE_REGTYPE, TYPE_REGTYPE_ARRAY, NAMES("regtype", "regtype"), CATEGORY_NUMBER, 4, 4,
@@ -73,6 +77,10 @@ static const TypeEntry any_array = {
     .methods = &array_methods,
 };
 
+/* And all enums. */
+static const TypeEntry any_enum = {0, 0, NAMES("enum", "enum"), CATEGORY_OTHER,
+                                   8, 4, &enum_methods};
+
 /* The row of a type or of its elements, or NULL. */
 static const TypeEntry *find_row(TypeId id)
 {
@@ -81,7 +89,12 @@ static const TypeEntry *find_row(TypeId id)
             return &TYPES[i];
         }
     }
-    return NULL;
+    return type_is_enum(id) || type_is_enum(id - ENUM_ARRAY_OFFSET) ? &any_enum : NULL;
+}
+
+static bool is_array(const TypeEntry *row, TypeId id)
+{
+    return row->id != id && !type_is_enum(id);
 }
 
 static const TypeEntry *row_of(TypeId id)
@@ -96,7 +109,7 @@ static const TypeEntry *row_of(TypeId id)
 static const TypeEntry *entry_of(TypeId id)
 {
     const TypeEntry *row = row_of(id);
-    return row->id == id ? row : &any_array;
+    return is_array(row, id) ? &any_array : row;
 }
 
 TypeId type_by_name(const char *name)
@@ -127,12 +140,22 @@ const char *type_short_name(TypeId id)
 const char *type_name(TypeId id)
 {
     const TypeEntry *row = row_of(id);
-    return row->id == id ? row->name : row->array_name;
+    return is_array(row, id) ? row->array_name : row->name;
 }
 
-const char *type_format(Arena *arena, Type type)
+const char *type_describe(Backend *backend, TypeId id)
+{
+    return type_format(backend, backend->arena, type_plain(id));
+}
+
+const char *type_format(Backend *backend, Arena *arena, Type type)
 {
     const TypeEntry *row = row_of(type.id);
+    if (row == &any_enum) {
+        TypeId id = type.id % ENUM_ARRAY_OFFSET;
+        const char *name = backend->engine->enum_labels->describe(backend, arena, id);
+        return name == NULL ? "???" : arena_format(arena, "%s%s", name, id == type.id ? "" : "[]");
+    }
     if (type.modifier == NO_MODIFIER || row->methods->format == NULL) {
         return type_name(type.id);
     }
@@ -163,12 +186,18 @@ int type_wire_length(TypeId id)
 
 TypeId type_array_of(TypeId element)
 {
+    if (type_is_enum(element)) {
+        return element + ENUM_ARRAY_OFFSET;
+    }
     const TypeEntry *row = find_row(element);
     return row != NULL && row->id == element ? row->array : TYPE_INVALID;
 }
 
 TypeId type_element_of(TypeId array)
 {
+    if (type_is_enum(array - ENUM_ARRAY_OFFSET)) {
+        return array - ENUM_ARRAY_OFFSET;
+    }
     const TypeEntry *row = find_row(array);
     return row != NULL && row->array == array ? row->id : TYPE_INVALID;
 }
@@ -238,6 +267,13 @@ const char *input_take_bytes(Input *input, size_t length)
     return taken;
 }
 
+Value input_take_as_text(Input *input)
+{
+    size_t length = input->length;
+    return type_read_text(input->backend, input->arena, type_plain(input->type),
+                          input_take_bytes(input, length), length);
+}
+
 int64_t input_take_integer(Input *input, int width)
 {
     const char *bytes = input_take_bytes(input, width);
@@ -292,6 +328,8 @@ static TypeId representative_of(TypeId id)
     case TYPE_INT2:
     case TYPE_INT8:
         return TYPE_INT4;
+    case TYPE_FLOAT4:
+        return TYPE_FLOAT8;
     case TYPE_VARCHAR:
         return TYPE_TEXT;
     case TYPE_REGCLASS:
@@ -315,7 +353,7 @@ Comparator type_comparator(TypeId left, TypeId right)
     left = representative_of(left);
     right = representative_of(right);
     if (left == right) {
-        return entry_of(left)->methods->compare;
+        return row_of(left)->methods->compare == NULL ? NULL : entry_of(left)->methods->compare;
     }
     if (left == TYPE_DATE && right == TYPE_TIMESTAMP) {
         return date_compare_with_timestamp;

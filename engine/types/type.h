@@ -10,13 +10,16 @@ typedef Oid TypeId;
 enum {
     TYPE_INVALID = 0,
     TYPE_BOOL = 16,
+    TYPE_BYTEA = 17,
     TYPE_CHAR = 18, /* "char" in quotes: the one letter of a catalog's column. */
     TYPE_INT8 = 20,
     TYPE_INT2 = 21,
     TYPE_INT4 = 23,
     TYPE_TEXT = 25,
     TYPE_OID = 26,
+    TYPE_JSON = 114,
     TYPE_NODE_TREE = 194, /* The catalog's serialized bounds and expressions. */
+    TYPE_FLOAT4 = 700,    /* Kept and stored as a double that a float can hold. */
     TYPE_FLOAT8 = 701,
     TYPE_UNKNOWN = 705, /* A quoted literal or a parameter whose type is still open. Holds text. */
     TYPE_BPCHAR = 1042,
@@ -30,6 +33,7 @@ enum {
     TYPE_REGTYPE = 2206,
     TYPE_VOID = 2278,
     TYPE_UUID = 2950,
+    TYPE_JSONB = 3802,
     TYPE_REGNAMESPACE = 4089,
 };
 
@@ -94,6 +98,23 @@ typedef struct ObjectNames {
     const char *(*describe)(Backend *backend, Arena *arena, Oid object);
 } ObjectNames;
 
+/* The only types of users are enums, so an id tells all but the name and the labels. */
+enum {
+    ENUM_ARRAY_OFFSET = 1 << 30 /* From an enum's id to its array's. */
+};
+
+static inline bool type_is_enum(TypeId id)
+{
+    return id >= FIRST_USER_OID && id < ENUM_ARRAY_OFFSET;
+}
+
+/* How enums reach the catalog, which puts one of these in the Engine. */
+typedef struct EnumLabels {
+    Value (*find)(Backend *backend, TypeId type, const char *label); /* NULL if there is none. */
+    const char *(*name)(Backend *backend, TypeId type, int64_t position);
+    const char *(*describe)(Backend *backend, Arena *arena, Oid type); /* As in ObjectNames. */
+} EnumLabels;
+
 /* By the parser's name ("int4", "bpchar"); TYPE_INVALID if there is none. */
 TypeId type_by_name(const char *name);
 bool type_exists(TypeId id);
@@ -105,9 +126,12 @@ const char *type_short_name(TypeId id);
 /* Checks and encodes the numbers of varchar(10) or numeric(10, 2). */
 int32_t type_encode_modifier(Backend *backend, TypeId id, const int *numbers, int count);
 
-/* As in messages ("integer"), and with the modifier ("character varying(10)"). */
+/* As in messages ("integer"). The first needs no catalog, and so calls every enum "enum". */
 const char *type_name(TypeId id);
-const char *type_format(Arena *arena, Type type);
+const char *type_describe(Backend *backend, TypeId id);
+
+/* With the modifier ("character varying(10)"). */
+const char *type_format(Backend *backend, Arena *arena, Type type);
 
 TypeCategory type_category(TypeId id);
 bool type_is_preferred(TypeId id);

@@ -7,7 +7,7 @@
 
 /*
  * Sixteen bytes, so it travels in registers. Booleans, integers of every width, OIDs, dates and
- * timestamps are in `integer`, and float8 is in `real`; their length is 0. Every other value is
+ * timestamps are in `integer`, and floats are in `real`; their length is 0. Every other value is
  * `length` flat bytes with no alignment and no terminator, so copying or storing it needs no type.
  */
 typedef struct Value {

@@ -9,6 +9,7 @@
 
 #include "engine/transaction/snapshot.h"
 #include "engine/transaction/transaction.h"
+#include "executor/commands/objects/enum_ddl.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/views/view_ddl.h"
 
@@ -25,6 +26,8 @@ static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__O
         object = "SCHEMA";
     } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
         object = "TRIGGER";
+    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
+        object = "TYPE";
     }
     return arena_format(backend->arena, "%s %s", verb, object);
 }
@@ -59,7 +62,11 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
     case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
         return "CREATE SCHEMA";
     case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
-        return "ALTER SCHEMA";
+        return tag_for_object(backend, "ALTER", tree->alter_owner_stmt->object_type);
+    case PG_QUERY__NODE__NODE_CREATE_ENUM_STMT:
+        return "CREATE TYPE";
+    case PG_QUERY__NODE__NODE_ALTER_ENUM_STMT:
+        return "ALTER TYPE";
     case PG_QUERY__NODE__NODE_COMMENT_STMT:
         return "COMMENT";
     case PG_QUERY__NODE__NODE_DROP_STMT:
@@ -118,7 +125,17 @@ static void run_definition(Backend *backend, const ParsedStatement *parsed)
         command_create_schema(backend, tree->create_schema_stmt);
         break;
     case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
-        command_alter_schema_owner(backend, tree->alter_owner_stmt);
+        if (tree->alter_owner_stmt->object_type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
+            enum_ddl_alter_owner(backend, tree->alter_owner_stmt);
+        } else {
+            command_alter_schema_owner(backend, tree->alter_owner_stmt);
+        }
+        break;
+    case PG_QUERY__NODE__NODE_CREATE_ENUM_STMT:
+        enum_ddl_create(backend, tree->create_enum_stmt);
+        break;
+    case PG_QUERY__NODE__NODE_ALTER_ENUM_STMT:
+        enum_ddl_alter(backend, tree->alter_enum_stmt);
         break;
     case PG_QUERY__NODE__NODE_COMMENT_STMT:
         command_comment(backend, tree->comment_stmt);

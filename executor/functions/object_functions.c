@@ -28,7 +28,8 @@ static Value call_format_type(const FunctionCall *call)
     if (!call->arguments[1].is_null) {
         type.modifier = (int32_t)call->arguments[1].integer;
     }
-    return value_from_string(type_exists(type.id) ? type_format(call->arena, type) : "???");
+    return value_from_string(type_exists(type.id) ? type_format(call->backend, call->arena, type)
+                                                  : "???");
 }
 
 static Value call_get_userbyid(const FunctionCall *call)
@@ -269,9 +270,9 @@ static Oid find_regtype(Backend *backend, const char *text)
     return analyze_type_name(backend, cast->type_cast->type_name).id;
 }
 
-static const char *describe_regtype(UNUSED Backend *backend, Arena *arena, Oid type)
+static const char *describe_regtype(Backend *backend, Arena *arena, Oid type)
 {
-    return type_exists(type) ? type_format(arena, type_plain(type)) : NULL;
+    return type_exists(type) ? type_format(backend, arena, type_plain(type)) : NULL;
 }
 
 void object_functions_register(Engine *engine)

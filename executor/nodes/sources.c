@@ -77,12 +77,8 @@ typedef struct FunctionScan {
     Node node;
     void *state; /* NULL if a NULL argument leaves no rows. */
     Value *values;
+    Value *ordinality; /* The slot's last column, if that is none of the function's. */
 } FunctionScan;
-
-static void start_function_scan(Node *node)
-{
-    ((FunctionScan *)node)->values = node_create_row(node->execution, node->plan->slot);
-}
 
 /* Any other expression in FROM gives one row. */
 static const TableFunctionMethods *table_methods(const Expression *call)
@@ -90,11 +86,24 @@ static const TableFunctionMethods *table_methods(const Expression *call)
     return call->kind == EXPRESSION_FUNCTION ? call->function->table : NULL;
 }
 
+static void start_function_scan(Node *node)
+{
+    FunctionScan *scan = (FunctionScan *)node;
+    const Expression *call = node->plan->call;
+    int width = node->execution->plan->slot_widths[node->plan->slot];
+    scan->values = node_create_row(node->execution, node->plan->slot);
+    bool counts = table_methods(call) != NULL && width > function_column_count(call);
+    scan->ordinality = counts ? &scan->values[width - 1] : NULL;
+}
+
 static void rewind_function_scan(Node *node)
 {
     FunctionScan *scan = (FunctionScan *)node;
     const Expression *call = node->plan->call;
     scan->state = scan;
+    if (scan->ordinality != NULL) {
+        *scan->ordinality = value_from_integer(0);
+    }
     if (table_methods(call) == NULL) {
         return;
     }
@@ -119,6 +128,9 @@ static bool next_function_scan(Node *node)
     node->execution->slots[node->plan->slot] = scan->values;
     if (scan->state == NULL) {
         return false;
+    }
+    if (scan->ordinality != NULL) {
+        scan->ordinality->integer++;
     }
     if (methods != NULL) {
         return methods->next(scan->state, scan->values);

@@ -12,7 +12,7 @@ ExeclabReport report_convert(Severity severity, const ErrorReport *report, const
 {
     static const char *const NAMES[] = {
         [SEVERITY_DEBUG] = "DEBUG",     [SEVERITY_LOG] = "LOG",     [SEVERITY_NOTICE] = "NOTICE",
-        [SEVERITY_WARNING] = "WARNING", [SEVERITY_ERROR] = "ERROR",
+        [SEVERITY_WARNING] = "WARNING", [SEVERITY_ERROR] = "ERROR", [SEVERITY_INFO] = "INFO",
     };
     bool is_fatal = strcmp(report->sqlstate, SQLSTATE_ADMIN_SHUTDOWN) == 0;
     ExeclabReport converted = {

@@ -65,7 +65,7 @@ static const char *next_line(const char *text)
 static bool is_number(uint32_t type)
 {
     return type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 || type == TYPE_FLOAT8 ||
-           type == TYPE_NUMERIC || type == TYPE_OID;
+           type == TYPE_FLOAT4 || type == TYPE_NUMERIC || type == TYPE_OID;
 }
 
 enum {

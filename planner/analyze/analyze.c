@@ -19,6 +19,7 @@ static void declare_parameters(Analyzer *analyzer, const DeclaredParameters *dec
     analyzer->builder.parameter_types = types;
     analyzer->statement->parameter_count = declared->count;
     analyzer->parameter_capacity = declared->count;
+    analyzer->parameter_names = declared->names;
     analyzer->allows_more_parameters = declared->allows_more;
 }
 

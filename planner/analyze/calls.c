@@ -157,8 +157,60 @@ static bool returns_set(const Expression *call)
     return call->kind == EXPRESSION_FUNCTION && call->function->table != NULL;
 }
 
+/* Where an argument goes: in its own place, unless it is named. -1 if there is no such place. */
+static int place_of(const Function *function, const PgQuery__FuncCall *call, int position)
+{
+    const PgQuery__Node *node = call->args[position];
+    for (int i = 0; i < function_declared_count(function); i++) {
+        if (NODE_IS(node, NAMED_ARG_EXPR)
+                ? strcmp(node->named_arg_expr->name, function->argument_names[i]) == 0
+                : i == position) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static List analyze_optional_arguments(Scope *scope, const PgQuery__FuncCall *call,
+                                       const Function *function)
+{
+    Analyzer *analyzer = scope->analyzer;
+    const Expression *zero =
+        expression_constant(analyzer->arena, type_plain(TYPE_UNKNOWN), value_from_string("0"));
+    List arguments = {0};
+    while (arguments.count < function_declared_count(function)) {
+        list_append(analyzer->scratch, &arguments, zero);
+    }
+    for (int i = 0; i < (int)call->n_args; i++) {
+        const PgQuery__Node *node = call->args[i];
+        int place = place_of(function, call, i);
+        if (i > 0 && NODE_IS(call->args[i - 1], NAMED_ARG_EXPR) && !NODE_IS(node, NAMED_ARG_EXPR)) {
+            scope_raise(scope, node_location(node), SQLSTATE_SYNTAX_ERROR,
+                        "positional argument cannot follow named argument");
+        }
+        if (place < 0 || arguments.items[place] != zero) {
+            bool is_named_twice =
+                place >= 0 && (place >= i || NODE_IS(call->args[place], NAMED_ARG_EXPR));
+            scope_raise(scope, node_location(node),
+                        is_named_twice ? SQLSTATE_SYNTAX_ERROR : SQLSTATE_UNDEFINED_FUNCTION,
+                        "function %s has no such argument, or has it already", function->name);
+        }
+        arguments.items[place] = (void *)analyze_expression(
+            scope, NODE_IS(node, NAMED_ARG_EXPR) ? node->named_arg_expr->arg : node);
+    }
+    return arguments;
+}
+
 static List analyze_arguments(Scope *scope, const PgQuery__FuncCall *call, const char *name)
 {
+    const List *overloads = function_overloads(scope->analyzer->backend->engine, name);
+    const Function *first = overloads == NULL ? NULL : overloads->items[0];
+    if (first != NULL && first->argument_names != NULL) {
+        return analyze_optional_arguments(scope, call, first);
+    }
+    if (call->n_args > 0 && NODE_IS(call->args[call->n_args - 1], NAMED_ARG_EXPR)) {
+        scope_unsupported(scope, call->location, "a named argument of this function");
+    }
     if (strcmp(name, "count") != 0 || call->n_args != 1 || call->agg_distinct) {
         return analyze_expressions(scope, call->args, call->n_args);
     }
@@ -200,7 +252,7 @@ const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call)
     if (!returns_set(result)) {
         return result;
     }
-    if (!scope->clause.allows_set_function || result->function->table->column_count > 1) {
+    if (!scope->clause.allows_set_function || function_column_count(result) > 1) {
         scope_raise_with_hint(scope, call->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                               "Call the function in FROM.",
                               "set-returning functions are not allowed here");

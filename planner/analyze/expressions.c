@@ -24,8 +24,9 @@ const Expression *analyze_argument_of(Scope *scope, const char *construct, const
 {
     if (!cast_exists(value->type.id, type, CAST_ASSIGNMENT)) {
         scope_raise(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
-                    "argument of %s must be type %s, not type %s", construct, type_name(type),
-                    type_name(value->type.id));
+                    "argument of %s must be type %s, not type %s", construct,
+                    type_describe(scope->analyzer->backend, type),
+                    type_describe(scope->analyzer->backend, value->type.id));
     }
     return builder_cast(&scope->analyzer->builder, value, type_plain(type), CAST_ASSIGNMENT);
 }
@@ -56,7 +57,8 @@ const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
         scope_raise_with_hint(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
                               "You will need to rewrite or cast the expression.",
                               "column \"%s\" is of type %s but %s is of type %s", column->name,
-                              type_name(column->type.id), what, type_name(value->type.id));
+                              type_describe(scope->analyzer->backend, column->type.id), what,
+                              type_describe(scope->analyzer->backend, value->type.id));
     }
     return builder_cast(&scope->analyzer->builder, value, column->type, CAST_ASSIGNMENT);
 }
@@ -129,7 +131,7 @@ static const Expression *analyze_parameter(Scope *scope, const PgQuery__ParamRef
     Analyzer *analyzer = scope->analyzer;
     int *count = &analyzer->statement->parameter_count;
     int highest = analyzer->allows_more_parameters ? STATEMENT_MAX_PARAMETERS : *count;
-    if (reference->number < 1 || reference->number > highest) {
+    if (reference->number < 1 || reference->number > highest || analyzer->parameter_names != NULL) {
         scope_raise(scope, reference->location, SQLSTATE_UNDEFINED_PARAMETER,
                     "there is no parameter $%d", reference->number);
     }
@@ -164,7 +166,7 @@ static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirec
     if (type_element_of(array->type.id) == TYPE_INVALID) {
         scope_raise(scope, location, SQLSTATE_DATATYPE_MISMATCH,
                     "cannot subscript type %s because it does not support subscripting",
-                    type_name(array->type.id));
+                    type_describe(scope->analyzer->backend, array->type.id));
     }
     const Expression *position = analyze_expression(scope, access->indirection[0]->a_indices->uidx);
 
@@ -184,7 +186,7 @@ static bool is_literal(const PgQuery__Node *node, PgQuery__AConst__ValCase kind)
 /* A number such as 1e100 fits no numeric here, so one that has an exponent is read as text. */
 static bool is_float_literal(const PgQuery__Node *node, TypeId type)
 {
-    return type == TYPE_FLOAT8 && is_literal(node, PG_QUERY__A__CONST__VAL_FVAL) &&
+    return type_hashes_alike(type, TYPE_FLOAT8) && is_literal(node, PG_QUERY__A__CONST__VAL_FVAL) &&
            strpbrk(node->a_const->fval->fval, "eE") != NULL;
 }
 
@@ -241,7 +243,8 @@ static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cas
     const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
     if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {
         scope_raise(scope, cast->location, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",
-                    type_name(value->type.id), type_name(type.id));
+                    type_describe(scope->analyzer->backend, value->type.id),
+                    type_describe(scope->analyzer->backend, type.id));
     }
     return builder_cast(&scope->analyzer->builder, value, type, CAST_EXPLICIT);
 }
@@ -254,7 +257,8 @@ static const Expression *analyze_collation(Scope *scope, const PgQuery__CollateC
     if (type != TYPE_UNKNOWN &&
         type_category(element == TYPE_INVALID ? type : element) != CATEGORY_STRING) {
         scope_raise(scope, clause->location, SQLSTATE_DATATYPE_MISMATCH,
-                    "collations are not supported by type %s", type_name(type));
+                    "collations are not supported by type %s",
+                    type_describe(scope->analyzer->backend, type));
     }
     analyze_collation_name(scope->analyzer->backend, clause->collname, clause->n_collname);
     return value;

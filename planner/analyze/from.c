@@ -148,17 +148,39 @@ static Source *expand_view(Analyzer *analyzer, Source *view)
     return source;
 }
 
+static NamedType function_column(Scope *scope, const Source *source, int number)
+{
+    const Expression *call = source->call;
+    const TableFunctionMethods *methods = call->function->table;
+    if (methods->columns != NULL) {
+        return methods->columns[number];
+    }
+    if (!methods->zips_arrays) {
+        return (NamedType){source->alias, call->type};
+    }
+    TypeId array = call->arguments[number]->type.id;
+    if (type_element_of(array) == TYPE_INVALID) {
+        scope_raise(scope, call->location, SQLSTATE_UNDEFINED_FUNCTION,
+                    "function %s(%s) does not exist", call->function->name,
+                    type_describe(scope->analyzer->backend, array));
+    }
+    return (NamedType){call->function->name, type_plain(type_element_of(array))};
+}
+
 static Source *make_function_source(Scope *scope, const Expression *call, const char *alias)
 {
     Source *source = analyzer_add_source(scope->analyzer, SOURCE_FUNCTION, alias);
     source->call = call;
-    source->columns = call->function->table->columns;
-    source->column_count = call->function->table->column_count;
-    if (source->columns == NULL) {
-        NamedType only = {.name = source->alias, .type = call->type};
-        source->columns = arena_copy(scope->analyzer->arena, &only, sizeof(only));
-        source->column_count = 1;
+    source->column_count = function_column_count(call);
+
+    /* One more is there for WITH ORDINALITY to count in. */
+    NamedType *columns =
+        ARENA_NEW_ARRAY(scope->analyzer->arena, NamedType, source->column_count + 1);
+    for (int i = 0; i < source->column_count; i++) {
+        columns[i] = function_column(scope, source, i);
     }
+    columns[source->column_count] = (NamedType){"ordinality", type_plain(TYPE_INT8)};
+    source->columns = columns;
     return source;
 }
 
@@ -259,9 +281,16 @@ static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction
     Source *source = NULL;
     if (call->kind == EXPRESSION_FUNCTION && call->function->table != NULL) {
         source = make_function_source(scope, call, alias);
+        source->column_count += function->ordinality;
     } else {
         Scope *one_row = analyze_empty_query(scope->analyzer, scope);
         analyze_add_output(one_row, call, alias);
+        if (function->ordinality) {
+            Arena *arena = scope->analyzer->arena;
+            analyze_add_output(
+                one_row, expression_constant(arena, type_plain(TYPE_INT8), value_from_integer(1)),
+                "ordinality");
+        }
         analyze_close_query(one_row);
         source = analyze_as_source(one_row, alias);
     }

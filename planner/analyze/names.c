@@ -1,6 +1,7 @@
 /* names.c: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
 #include "planner/analyze/names.h"
 
+#include "engine/catalog/enum_types.h"
 #include "engine/catalog/names.h"
 
 enum {
@@ -16,21 +17,28 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
 {
     /* PostgreSQL's own, which deserve a better answer than "does not exist". */
     static const char *const UNSUPPORTED[] = {
-        "bit",       "box",       "bytea",     "cidr",   "daterange", "float4",
-        "inet",      "int4range", "int8range", "json",   "jsonb",     "macaddr",
-        "money",     "name",      "numrange",  "point",  "record",    "regproc",
-        "regrole",   "tid",       "time",      "timetz", "tsquery",   "tsrange",
-        "tstzrange", "tsvector",  "varbit",    "xid",    "xml",
+        "bit",      "box",    "cidr", "daterange", "inet",    "int4range", "int8range",
+        "macaddr",  "money",  "name", "numrange",  "point",   "record",    "regproc",
+        "regrole",  "tid",    "time", "timetz",    "tsquery", "tsrange",   "tstzrange",
+        "tsvector", "varbit", "xid",  "xml",
     };
     QualifiedName name = node_qualified_name(backend, type->names, type->n_names);
-    if (!is_built_in(name)) {
-        schema_find(backend, name.schema, false);
-        error_raise_at(backend, type->location, SQLSTATE_UNDEFINED_OBJECT,
-                       "type \"%s.%s\" does not exist", name.schema, name.name);
-    }
-    TypeId id = type_by_name(name.name);
+    TypeId id = is_built_in(name) ? type_by_name(name.name) : TYPE_INVALID;
     if (id != TYPE_INVALID) {
         return id;
+    }
+
+    /* The lock keeps DROP TYPE from missing a column that is not committed yet. */
+    const EnumTypeRow *own = enum_types_find(backend, name.schema, name.name);
+    if (own != NULL) {
+        lock_object(backend, own->oid, LOCK_ACCESS_SHARE);
+        if (enum_types_format(backend, backend->arena, own->oid) != NULL) {
+            return own->oid;
+        }
+    }
+    if (!is_built_in(name)) {
+        error_raise_at(backend, type->location, SQLSTATE_UNDEFINED_OBJECT,
+                       "type \"%s.%s\" does not exist", name.schema, name.name);
     }
     if (name_is_among(name.name, UNSUPPORTED, ARRAY_LENGTH(UNSUPPORTED))) {
         error_raise_at(backend, type->location, SQLSTATE_FEATURE_NOT_SUPPORTED,

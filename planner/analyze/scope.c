@@ -2,6 +2,7 @@
 #include "planner/analyze/scope.h"
 
 #include "engine/catalog/names.h"
+#include "planner/analyze/analyze.h"
 #include "planner/analyze/synthetic_catalogs.h"
 
 Analyzer *analyzer_create(Backend *backend, Arena *arena)
@@ -371,6 +372,65 @@ static const Expression *resolve_bare_name(Scope *scope, const char *name, int l
     scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist", name);
 }
 
+/* The parameter that stands for a DO block's variable, or -1. `qualifier` may be NULL. */
+static int find_variable(const Analyzer *analyzer, const char *qualifier, const char *name)
+{
+    const ParameterName *names = analyzer->view == NULL ? analyzer->parameter_names : NULL;
+    for (int i = analyzer->statement->parameter_count - 1; names != NULL && i >= 0; i--) {
+        bool fits = qualifier == NULL
+                        ? !names[i].needs_qualifier
+                        : names[i].qualifier != NULL && strcmp(names[i].qualifier, qualifier) == 0;
+        if (fits && strcmp(names[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return -1;
+}
+
+static bool has_column(Scope *scope, const char *qualifier, const char *name, int location)
+{
+    const ScopeItem *item = find_item(
+        &(Scope *){scope}, (QualifiedName){.name = qualifier == NULL ? name : qualifier}, location);
+    if (qualifier != NULL) {
+        return item != NULL && scope_item_column(scope, item, name, location) != NULL;
+    }
+    while (scope != NULL && scope_own_column(scope, name, location) == NULL) {
+        scope = scope->outer;
+    }
+    return scope != NULL || item != NULL;
+}
+
+/* NULL unless the reference, of one or two parts, names a variable. */
+static const Expression *resolve_variable(Scope *scope, const PgQuery__ColumnRef *reference,
+                                          const char *name)
+{
+    Analyzer *analyzer = scope->analyzer;
+    int location = reference->location;
+    const char *qualifier = reference->n_fields == 1 ? NULL : node_string(reference->fields[0]);
+    int number = find_variable(analyzer, qualifier, name);
+    if (number < 0) {
+        if (qualifier != NULL && find_variable(analyzer, NULL, qualifier) >= 0 &&
+            !has_column(scope, qualifier, name, location)) {
+            scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN,
+                        "record \"%s\" has no field \"%s\"", qualifier, name);
+        }
+        return NULL;
+    }
+    if (has_column(scope, qualifier, name, location)) {
+        scope_raise_with_hint(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
+                              "It could refer to either a variable or a table column.",
+                              "column reference \"%s\" is ambiguous", name);
+    }
+    Type type = type_plain(analyzer->builder.parameter_types[number]);
+    if (type.id == TYPE_VOID) {
+        scope_unsupported(scope, location, "a whole record as a value");
+    }
+    Expression *parameter = expression_new(analyzer->arena, EXPRESSION_PARAMETER, type, 0);
+    parameter->parameter = number;
+    parameter->location = location;
+    return parameter;
+}
+
 const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference)
 {
     int location = reference->location;
@@ -383,6 +443,11 @@ const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *r
         scope_unsupported(scope, location, "a whole row as a value");
     }
     const char *name = node_string(last);
+    const Expression *variable =
+        reference->n_fields <= 2 ? resolve_variable(scope, reference, name) : NULL;
+    if (variable != NULL) {
+        return variable;
+    }
     if (reference->n_fields == 1) {
         return resolve_bare_name(scope, name, location);
     }

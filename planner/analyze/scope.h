@@ -17,6 +17,7 @@ typedef struct Analyzer {
     Statement *statement;
     int parameter_capacity;
     bool allows_more_parameters;
+    const struct ParameterName *parameter_names;
     List subquery_scopes; /* Scope, by the number in a SUBQUERY expression. */
     List with_queries;    /* WithQuery: those of every level. */
     int effect_count;     /* Of the writes, locking clauses and volatile calls so far. */

@@ -44,7 +44,10 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(alter_seq_stmt), "sequence options missing_ok"},
     {MESSAGE(create_trig_stmt), "trigname relation funcname row timing events"},
     {MESSAGE(create_schema_stmt), "schemaname authrole if_not_exists"},
-    {MESSAGE(alter_owner_stmt), "object newowner OBJECT_SCHEMA"},
+    {MESSAGE(alter_owner_stmt), "object newowner OBJECT_SCHEMA OBJECT_TYPE"},
+    {MESSAGE(create_enum_stmt), "type_name vals"},
+    {MESSAGE(alter_enum_stmt),
+     "type_name old_val new_val new_val_neighbor new_val_is_after skip_if_new_val_exists"},
     {MESSAGE(alter_object_schema_stmt),
      "relation newschema missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_SEQUENCE"},
     {MESSAGE(rename_stmt), "relation_type relation subname newname behavior missing_ok OBJECT_VIEW "
@@ -55,7 +58,7 @@ static const SupportedMessage MESSAGES[] = {
      "OBJECT_TABCONSTRAINT OBJECT_TRIGGER OBJECT_SCHEMA"},
     {MESSAGE(drop_stmt),
      "objects behavior missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE "
-     "OBJECT_TRIGGER OBJECT_SCHEMA"},
+     "OBJECT_TRIGGER OBJECT_TYPE OBJECT_SCHEMA"},
 
     /* Roles and privileges. */
     {MESSAGE(create_role_stmt), "stmt_type role options"},

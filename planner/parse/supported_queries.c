@@ -25,6 +25,7 @@ static const SupportedMessage MESSAGES[] = {
     {&pg_query__min_max_expr__descriptor, "op args"},
     {&pg_query__func_call__descriptor,
      "funcname args agg_order agg_filter agg_star agg_distinct funcformat"},
+    {&pg_query__named_arg_expr__descriptor, "arg name argnumber"},
     {&pg_query__sqlvalue_function__descriptor,
      "typmod SVFOP_CURRENT_DATE SVFOP_CURRENT_TIMESTAMP SVFOP_CURRENT_TIMESTAMP_N "
      "SVFOP_LOCALTIMESTAMP SVFOP_LOCALTIMESTAMP_N SVFOP_CURRENT_ROLE SVFOP_CURRENT_USER SVFOP_USER "
@@ -51,7 +52,7 @@ static const SupportedMessage MESSAGES[] = {
     {&pg_query__locking_clause__descriptor, "locked_rels strength wait_policy"},
     {&pg_query__range_var__descriptor, "schemaname relname inh relpersistence alias"},
     {&pg_query__range_subselect__descriptor, "lateral subquery alias"},
-    {&pg_query__range_function__descriptor, "lateral functions alias"},
+    {&pg_query__range_function__descriptor, "lateral ordinality functions alias"},
     {&pg_query__join_expr__descriptor,
      "JOIN_INNER JOIN_LEFT JOIN_RIGHT is_natural larg rarg using_clause quals alias"},
     {&pg_query__alias__descriptor, "aliasname colnames"},
@@ -87,10 +88,8 @@ static const FeatureName REFUSED[] = {
     {"JOIN_FULL", "FULL JOIN"},
     {"JoinExpr.join_using_alias", "an alias for USING"},
     {"LIMIT_OPTION_WITH_TIES", "WITH TIES"},
-    {"NamedArgExpr", "a named argument"},
     {"RangeFunction.coldeflist", "a column definition list"},
     {"RangeFunction.is_rowsfrom", "ROWS FROM"},
-    {"RangeFunction.ordinality", "WITH ORDINALITY"},
     {"RangeTableFunc", "XMLTABLE"},
     {"RangeTableSample", "TABLESAMPLE"},
     {"RangeVar.catalogname", "a name that includes a database"},

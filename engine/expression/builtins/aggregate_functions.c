@@ -76,7 +76,7 @@ static void add_float(AggregateState *state, const FunctionCall *call)
 {
     double sum = state->value.real;
     double term = call->arguments[0].real;
-    state->value = float_checked(call->backend, state->count++ == 0 ? term : sum + term, sum, term);
+    state->value = float_checked(call, state->count++ == 0 ? term : sum + term, sum, term);
 }
 
 static Value finish_float_average(const AggregateState *state, const FunctionCall *call UNUSED)
@@ -109,7 +109,8 @@ static void keep_extreme(AggregateState *state, const FunctionCall *call, int di
 {
     Value value = call->arguments[0];
     TypeId type = call_result_type(call);
-    if (state->count > 0 && type_comparator(type, type)(value, state->value) * direction < 0) {
+    Comparator compare = call_comparator(call, type);
+    if (state->count > 0 && compare(value, state->value) * direction < 0) {
         return;
     }
     if (type_width(type) != 0) {
@@ -208,6 +209,7 @@ static const Function FUNCTIONS[] = {
     {"sum", TYPE_INT8, {TYPE_INT4}, .aggregate = &small_sum},
     {"sum", TYPE_NUMERIC, {TYPE_INT8}, .aggregate = &exact_sum},
     {"sum", TYPE_NUMERIC, {TYPE_NUMERIC}, .aggregate = &exact_sum},
+    {"sum", TYPE_FLOAT4, {TYPE_FLOAT4}, .aggregate = &float_sum},
     {"sum", TYPE_FLOAT8, {TYPE_FLOAT8}, .aggregate = &float_sum},
     {"sum", TYPE_INTERVAL, {TYPE_INTERVAL}, .aggregate = &interval_sum},
     {"avg", TYPE_NUMERIC, {TYPE_INT2}, .aggregate = &exact_average},

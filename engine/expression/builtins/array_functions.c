@@ -58,7 +58,7 @@ static bool are_same(const FunctionCall *call, Value left, Value right)
         return left.is_null == right.is_null;
     }
     TypeId type = type_element_of(call_argument_type(call, 0));
-    return type_comparator(type, type)(left, right) == 0;
+    return call_comparator(call, type)(left, right) == 0;
 }
 
 static Value find_element(const FunctionCall *call, Value array, Value sought)
@@ -120,28 +120,35 @@ static Value overlaps(const FunctionCall *call)
 }
 
 typedef struct Unnesting {
-    Value array;
+    const Value *arrays;
+    int count;
     int position;
 } Unnesting;
 
 static void *start_unnesting(const FunctionCall *call)
 {
-    Unnesting *state = ARENA_NEW(call->arena, Unnesting);
-    state->array = call->arguments[0];
-    return state;
+    Unnesting state = {call->arguments, call->argument_count, 0};
+    return arena_copy(call->arena, &state, sizeof state);
 }
 
+/* Goes through several arrays side by side, and pads the shorter ones with NULLs. */
 static bool next_element(void *opaque_state, Value *row)
 {
     Unnesting *state = opaque_state;
-    if (state->position == array_length(state->array)) {
-        return false;
+    bool has_row = false;
+    for (int i = 0; i < state->count; i++) {
+        Value array = state->arrays[i];
+        bool has_element = !array.is_null && state->position < array_length(array);
+        row[i] = has_element ? array_element(array, state->position) : value_null();
+        has_row = has_row || has_element;
     }
-    row[0] = array_element(state->array, state->position++);
-    return true;
+    state->position++;
+    return has_row;
 }
 
 static const TableFunctionMethods unnest = {.start = start_unnesting, .next = next_element};
+static const TableFunctionMethods zip = {
+    .zips_arrays = true, .start = start_unnesting, .next = next_element};
 
 #define CONCATENATES .call = concatenate, .accepts_null = true
 
@@ -171,6 +178,12 @@ static const Function FUNCTIONS[] = {
     {"<@", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = is_contained},
     {"&&", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = overlaps},
     {"unnest", TYPE_ELEMENT, {TYPE_ARRAY}, .table = &unnest},
+    {"unnest",
+     TYPE_VOID,
+     {TYPE_ANY, TYPE_ANY},
+     .table = &zip,
+     .accepts_null = true,
+     .is_variadic = true},
 };
 
 const FunctionSet array_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

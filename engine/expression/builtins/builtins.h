@@ -11,6 +11,7 @@ typedef struct FunctionSet {
 
 extern const FunctionSet aggregate_functions;
 extern const FunctionSet array_functions;
+extern const FunctionSet bytea_functions;
 extern const FunctionSet cast_functions;
 extern const FunctionSet datetime_field_functions;
 extern const FunctionSet datetime_format_functions;
@@ -19,7 +20,9 @@ extern const FunctionSet float_functions;
 extern const FunctionSet format_functions;
 extern const FunctionSet general_functions;
 extern const FunctionSet integer_functions;
-extern const FunctionSet md5_functions;
+extern const FunctionSet json_building_functions;
+extern const FunctionSet json_functions;
+extern const FunctionSet number_format_functions;
 extern const FunctionSet numeric_functions;
 extern const FunctionSet numeric_power_functions;
 extern const FunctionSet pattern_functions;
@@ -50,5 +53,8 @@ Value call_argument_as_text(const FunctionCall *call, int position);
 /* What extract gives for a finite timestamp, without any fraction. */
 int64_t timestamp_whole_field(int64_t timestamp, TimeUnit unit);
 
-/* Raises 22003 if `result` is infinite although neither operand is. */
-Value float_checked(Backend *backend, double result, double left, double right);
+/* Raises 42883 for a type without an order, as json is. */
+Comparator call_comparator(const FunctionCall *call, TypeId type);
+
+/* Rounds to the call's type. Raises 22003 if that is infinite although neither operand is. */
+Value float_checked(const FunctionCall *call, double result, double left, double right);

@@ -5,6 +5,7 @@
 #include "engine/types/array.h"
 #include "engine/types/datetime.h"
 #include "engine/types/decimal.h"
+#include "engine/types/json.h"
 #include "engine/types/text.h"
 
 #include <float.h>
@@ -44,7 +45,7 @@ static Value convert_to_integer(const FunctionCall *call)
     if (from == TYPE_NUMERIC) {
         Decimal decimal = decimal_from_value(value);
         number = decimal_round(call->backend, decimal, 0, ROUND_TO_NEAREST).coefficient;
-    } else if (from == TYPE_FLOAT8) {
+    } else if (type_hashes_alike(from, TYPE_FLOAT8)) {
         if (!(fabs(value.real) < 0x1p64)) {
             integer_raise_out_of_range(call->backend, call_result_type(call));
         }
@@ -73,8 +74,10 @@ static Value convert_to_boolean(const FunctionCall *call)
 static Value convert_to_numeric(const FunctionCall *call)
 {
     Value value = call->arguments[0];
-    if (call_argument_type(call, 0) == TYPE_FLOAT8) {
-        const char *text = arena_format(call->arena, "%.*g", DBL_DIG, value.real);
+    TypeId from = call_argument_type(call, 0);
+    if (type_hashes_alike(from, TYPE_FLOAT8)) {
+        int digits = from == TYPE_FLOAT4 ? FLT_DIG : DBL_DIG;
+        const char *text = arena_format(call->arena, "%.*g", digits, value.real);
         return read_as_result(call, value_from_string(text));
     }
     return decimal_to_value(call->arena, decimal_from_integer(value.integer));
@@ -85,7 +88,38 @@ static Value convert_to_float(const FunctionCall *call)
     if (call_argument_type(call, 0) == TYPE_NUMERIC) {
         return convert_through_text(call);
     }
-    return value_from_real((double)call->arguments[0].integer);
+    int64_t integer = call->arguments[0].integer;
+    return value_from_real(call_result_type(call) == TYPE_FLOAT4 ? (float)integer
+                                                                 : (double)integer);
+}
+
+static Value narrow_float(const FunctionCall *call)
+{
+    double real = call->arguments[0].real;
+    if (real != 0 && (float)real == 0) {
+        error_raise(call->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                    "value out of range: underflow");
+    }
+    return float_checked(call, real, real, real);
+}
+
+static Value convert_json_scalar(const FunctionCall *call)
+{
+    JsonParts parts = jsonb_split(call->arena, call->arguments[0]);
+    TypeId to = call_result_type(call);
+    if (parts.kind == JSON_NULL) {
+        return value_null();
+    }
+    if (parts.kind != (to == TYPE_BOOL ? JSON_BOOLEAN : JSON_NUMBER)) {
+        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "cannot cast this kind of jsonb value to type %s", type_name(to));
+    }
+    if (type_hashes_alike(to, TYPE_INT4)) {
+        Decimal whole =
+            decimal_round(call->backend, decimal_from_value(parts.scalar), 0, ROUND_TO_NEAREST);
+        return integer_checked(call->backend, to, whole.coefficient);
+    }
+    return convert_through_text(call);
 }
 
 static Value convert_to_date(const FunctionCall *call)
@@ -140,6 +174,8 @@ typedef enum Conversion {
     TO_BOOLEAN,
     TO_NUMERIC,
     TO_FLOAT,
+    TO_REAL,
+    FROM_JSONB,
     TO_DATE,
     TO_TIMESTAMP,
     ELEMENTS,
@@ -159,6 +195,8 @@ static const Function FUNCTIONS[] = {
     [TO_BOOLEAN] = {":boolean", .call = convert_to_boolean},
     [TO_NUMERIC] = {":numeric", .call = convert_to_numeric},
     [TO_FLOAT] = {":float", .call = convert_to_float},
+    [TO_REAL] = {":real", .call = narrow_float},
+    [FROM_JSONB] = {":jsonb scalar", .call = convert_json_scalar},
     [TO_DATE] = {":date", .call = convert_to_date},
     [TO_TIMESTAMP] = {":timestamp", .call = convert_to_timestamp},
     [ELEMENTS] = {":array", .call = convert_elements},
@@ -171,9 +209,10 @@ static const Function FUNCTIONS[] = {
 const FunctionSet cast_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};
 
 enum {
-    TYPES_PER_RULE = 4
+    TYPES_PER_RULE = 7
 };
 
+#define FLOAT_TYPES TYPE_FLOAT4, TYPE_FLOAT8
 #define OID_TYPES TYPE_OID, TYPE_REGCLASS, TYPE_REGTYPE, TYPE_REGNAMESPACE
 
 /* The first rule that lists both types applies. */
@@ -185,12 +224,14 @@ static const struct {
 } RULES[] = {
     {{TYPE_INT2, TYPE_INT4}, {TYPE_INT4, TYPE_INT8}, CAST_IMPLICIT, UNCHANGED},
     {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {TYPE_NUMERIC}, CAST_IMPLICIT, TO_NUMERIC},
-    {{TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC}, {TYPE_FLOAT8}, CAST_IMPLICIT, TO_FLOAT},
-    {{TYPE_INT4, TYPE_INT8, TYPE_NUMERIC, TYPE_FLOAT8},
+    {{TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC}, {FLOAT_TYPES}, CAST_IMPLICIT, TO_FLOAT},
+    {{TYPE_FLOAT4}, {TYPE_FLOAT8}, CAST_IMPLICIT, UNCHANGED},
+    {{TYPE_FLOAT8}, {TYPE_FLOAT4}, CAST_ASSIGNMENT, TO_REAL},
+    {{TYPE_INT4, TYPE_INT8, TYPE_NUMERIC, FLOAT_TYPES},
      {TYPE_INT2, TYPE_INT4, TYPE_INT8},
      CAST_ASSIGNMENT,
      TO_INTEGER},
-    {{TYPE_FLOAT8}, {TYPE_NUMERIC}, CAST_ASSIGNMENT, TO_NUMERIC},
+    {{FLOAT_TYPES}, {TYPE_NUMERIC}, CAST_ASSIGNMENT, TO_NUMERIC},
     {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {OID_TYPES}, CAST_IMPLICIT, TO_OID},
     {{OID_TYPES}, {OID_TYPES}, CAST_IMPLICIT, UNCHANGED},
     {{OID_TYPES}, {TYPE_INT4, TYPE_INT8}, CAST_ASSIGNMENT, TO_INTEGER},
@@ -204,6 +245,11 @@ static const struct {
     {{TYPE_TIMESTAMP}, {TYPE_TIMESTAMPTZ}, CAST_IMPLICIT, UNCHANGED},
     {{TYPE_TIMESTAMPTZ}, {TYPE_TIMESTAMP}, CAST_ASSIGNMENT, UNCHANGED},
     {{TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ}, {TYPE_DATE}, CAST_ASSIGNMENT, TO_DATE},
+    {{TYPE_JSON, TYPE_JSONB}, {TYPE_JSON, TYPE_JSONB}, CAST_ASSIGNMENT, THROUGH_TEXT},
+    {{TYPE_JSONB},
+     {TYPE_BOOL, TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC, FLOAT_TYPES},
+     CAST_EXPLICIT,
+     FROM_JSONB},
 };
 
 static bool is_listed(const TypeId *types, TypeId wanted)
@@ -216,12 +262,13 @@ static bool is_listed(const TypeId *types, TypeId wanted)
     return false;
 }
 
-/* A relation can be renamed, and "today" moves on. */
+/* A relation or a label can be renamed, and "today" moves on. */
 static bool has_changing_text(TypeId type)
 {
     TypeId element = type_element_of(type);
     TypeId scalar = element != TYPE_INVALID ? element : type;
-    return type_is_object_name(scalar) || type_category(scalar) == CATEGORY_DATETIME;
+    return type_is_object_name(scalar) || type_is_enum(scalar) ||
+           type_category(scalar) == CATEGORY_DATETIME;
 }
 
 static Cast find_cast_through_text(TypeId from, TypeId to)

@@ -220,6 +220,23 @@ static Value make_timestamp(const FunctionCall *call)
     return value_from_integer(timestamp_checked(call->backend, timestamp));
 }
 
+static const char *const INTERVAL_PARTS[] = {"years", "months", "weeks", "days",
+                                             "hours", "mins",   "secs"};
+
+static Value make_interval(const FunctionCall *call)
+{
+    const Value *parts = call->arguments;
+    double fraction = rint(parts[6].real * MICROSECONDS_PER_SECOND);
+    if (!(fabs(fraction) < 0x1p63)) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW, "interval out of range");
+    }
+    WideInteger minutes = parts[4].integer * 60 + parts[5].integer;
+    Interval interval = interval_make(call->backend, parts[0].integer * 12 + parts[1].integer,
+                                      parts[2].integer * 7 + parts[3].integer,
+                                      minutes * MICROSECONDS_PER_MINUTE + (int64_t)fraction);
+    return interval_to_value(call->arena, interval);
+}
+
 static Value is_finite(const FunctionCall *call)
 {
     int64_t moment = call->arguments[0].integer;
@@ -295,6 +312,11 @@ static const Function FUNCTIONS[] = {
     {"timezone", TYPE_TIMESTAMPTZ, {TYPE_TEXT, TYPE_TIMESTAMP}, .call = at_time_zone},
     {"make_timestamp", TYPE_TIMESTAMP, {CALENDAR_AND_CLOCK}, .call = make_timestamp},
     {"make_timestamptz", TYPE_TIMESTAMPTZ, {CALENDAR_AND_CLOCK}, .call = make_timestamp},
+    {"make_interval",
+     TYPE_INTERVAL,
+     {TYPE_INT4, CALENDAR_AND_CLOCK},
+     .call = make_interval,
+     .argument_names = INTERVAL_PARTS},
     {"isfinite", TYPE_BOOL, {TYPE_DATE}, .call = is_finite},
     {"isfinite", TYPE_BOOL, {TYPE_TIMESTAMPTZ}, .call = is_finite},
     {"justify_hours", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_hours},

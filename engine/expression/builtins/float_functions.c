@@ -1,4 +1,4 @@
-/* float_functions.c: the operators and functions of double precision. In PostgreSQL: float.c. */
+/* float_functions.c: the operators and functions of the floats. In PostgreSQL: float.c. */
 #include "engine/expression/builtins/builtins.h"
 
 #include <math.h>
@@ -13,23 +13,30 @@ static double last(const FunctionCall *call)
     return call->arguments[call->argument_count - 1].real;
 }
 
-Value float_checked(Backend *backend, double result, double left, double right)
+static double narrowed(const FunctionCall *call, double result)
 {
+    return call_result_type(call) == TYPE_FLOAT4 ? (float)result : result;
+}
+
+Value float_checked(const FunctionCall *call, double result, double left, double right)
+{
+    result = narrowed(call, result);
     if (isinf(result) && !isinf(left) && !isinf(right)) {
-        error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "value out of range: overflow");
+        error_raise(call->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
+                    "value out of range: overflow");
     }
     return value_from_real(result);
 }
 
 static Value checked(const FunctionCall *call, double result)
 {
-    return float_checked(call->backend, result, first(call), last(call));
+    return float_checked(call, result, first(call), last(call));
 }
 
 /* For operations that give zero only from an argument that is zero or infinite. */
 static Value checked_for_underflow(const FunctionCall *call, double result)
 {
-    if (result == 0 && first(call) != 0 && last(call) != 0 && !isinf(first(call)) &&
+    if (narrowed(call, result) == 0 && first(call) != 0 && last(call) != 0 && !isinf(first(call)) &&
         !isinf(last(call))) {
         error_raise(call->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
                     "value out of range: underflow");
@@ -151,11 +158,22 @@ static Value cube_root(const FunctionCall *call)
     return value_from_real(cbrt(first(call)));
 }
 
+/* clang-format off */
+#define ARITHMETIC_OF(result, left, right)                                                         \
+    {"+", result, {left, right}, .call = add},                                                     \
+    {"-", result, {left, right}, .call = subtract},                                                \
+    {"*", result, {left, right}, .call = multiply},                                                \
+    {"/", result, {left, right}, .call = divide}
+/* clang-format on */
+
 static const Function FUNCTIONS[] = {
-    {"+", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = add},
-    {"-", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = subtract},
-    {"*", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = multiply},
-    {"/", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = divide},
+    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT8, TYPE_FLOAT8),
+    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT4, TYPE_FLOAT8),
+    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT8, TYPE_FLOAT4),
+    ARITHMETIC_OF(TYPE_FLOAT4, TYPE_FLOAT4, TYPE_FLOAT4),
+    {"+", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = call_first_argument},
+    {"-", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = negate},
+    {"abs", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = absolute},
     {"^", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
     {"power", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
     {"pow", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},

@@ -1,14 +1,25 @@
 /* general_functions.c: functions of any type, random values and sleeping. In PostgreSQL: misc.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/integer.h"
+#include "engine/types/datetime.h"
 
+#include <endian.h>
 #include <math.h>
 #include <time.h>
 
+Comparator call_comparator(const FunctionCall *call, TypeId type)
+{
+    Comparator comparator = type_comparator(type, type);
+    if (comparator == NULL) {
+        error_raise(call->backend, SQLSTATE_UNDEFINED_FUNCTION,
+                    "could not identify a comparison function for type %s", type_name(type));
+    }
+    return comparator;
+}
+
 static int order_of(const FunctionCall *call, Value left, Value right)
 {
-    return type_comparator(call_result_type(call), call_result_type(call))(left, right);
+    return call_comparator(call, call_result_type(call))(left, right);
 }
 
 static Value extreme_argument(const FunctionCall *call, int direction)
@@ -35,7 +46,8 @@ static Value least(const FunctionCall *call)
 
 static Value type_of(const FunctionCall *call)
 {
-    return value_from_string(type_name(call_argument_type(call, 0)));
+    Type type = type_plain(call_argument_type(call, 0));
+    return value_from_string(type_format(call->backend, call->arena, type));
 }
 
 /* SplitMix64. It is quick and even, and not meant for secrets. */
@@ -67,13 +79,39 @@ static Value random_integer(const FunctionCall *call)
     return value_from_integer((int64_t)(low + random_bits(call->backend) % choices));
 }
 
-static Value random_uuid(const FunctionCall *call)
+static Value make_uuid(const FunctionCall *call, uint64_t first_half, int version)
 {
-    uint64_t halves[] = {random_bits(call->backend), random_bits(call->backend)};
+    uint64_t halves[] = {htobe64(first_half), random_bits(call->backend)};
     uint8_t *bytes = arena_copy(call->arena, halves, UUID_SIZE);
-    bytes[6] = (bytes[6] & 0x0f) | 0x40; /* Version 4. */
+    bytes[6] = (bytes[6] & 0x0f) | version << 4;
     bytes[8] = (bytes[8] & 0x3f) | 0x80; /* The standard variant. */
     return value_from_bytes(bytes, UUID_SIZE);
+}
+
+static Value random_uuid(const FunctionCall *call)
+{
+    return make_uuid(call, random_bits(call->backend), 4);
+}
+
+static const int64_t UNIX_EPOCH = INT64_C(-946684800000000); /* As a timestamp. */
+
+/* It starts with 48 bits of milliseconds, and after the version has 12 bits of their fraction. */
+static Value time_ordered_uuid(const FunctionCall *call)
+{
+    /* Waiting for the next microsecond makes each one greater than the last. */
+    int64_t time = timestamp_now();
+    while (timestamp_now() == time) {
+    }
+    if (call->argument_count > 0) {
+        time =
+            interval_add_to_timestamp(call->backend, time, interval_from_value(call->arguments[0]));
+    }
+    uint64_t microseconds = (uint64_t)time - (uint64_t)UNIX_EPOCH;
+    if (microseconds / 1000 >> 48 != 0) {
+        error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
+                    "timestamp out of range for UUID version 7");
+    }
+    return make_uuid(call, microseconds / 1000 << 16 | microseconds % 1000 * 4096 / 1000, 7);
 }
 
 static Value set_seed(const FunctionCall *call)
@@ -126,6 +164,9 @@ static const Function FUNCTIONS[] = {
     {"random", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = random_integer, VOLATILE},
     {"random", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = random_integer, VOLATILE},
     {"gen_random_uuid", TYPE_UUID, .call = random_uuid, VOLATILE},
+    {"uuidv4", TYPE_UUID, .call = random_uuid, VOLATILE},
+    {"uuidv7", TYPE_UUID, .call = time_ordered_uuid, VOLATILE},
+    {"uuidv7", TYPE_UUID, {TYPE_INTERVAL}, .call = time_ordered_uuid, VOLATILE},
     {"setseed", TYPE_VOID, {TYPE_FLOAT8}, .call = set_seed, VOLATILE},
     {"pg_sleep", TYPE_VOID, {TYPE_FLOAT8}, .call = sleep_for_seconds, VOLATILE},
     {"num_nulls", TYPE_INT4, {TYPE_ANY}, .call = count_nulls, TAKES_MANY},

@@ -5,7 +5,11 @@
 #include "engine/expression/builtins/builtins.h"
 
 static const Function FUNCTIONS[] = {
-    {"make_interval", .arguments = {TYPE_ANY}, .is_variadic = true},
+    {"-", .arguments = {TYPE_JSONB, TYPE_INT4}},
+    {"-", .arguments = {TYPE_JSONB, TYPE_TEXT_ARRAY}},
+    {"#-", .arguments = {TYPE_JSONB, TYPE_TEXT_ARRAY}},
+    {"?|", .arguments = {TYPE_JSONB, TYPE_TEXT_ARRAY}},
+    {"?&", .arguments = {TYPE_JSONB, TYPE_TEXT_ARRAY}},
     {"width_bucket", .arguments = {TYPE_ANY}, .is_variadic = true},
     {"overlaps", .arguments = {TYPE_ANY}, .is_variadic = true},
     {"to_number", .arguments = {TYPE_TEXT, TYPE_TEXT}},

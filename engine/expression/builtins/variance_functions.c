@@ -39,13 +39,13 @@ static void add_real(AggregateState *state, const FunctionCall *call)
     double term = call->arguments[0].real;
     double count = (double)state->count;
     double before = moments->real_sum;
-    moments->real_sum = float_checked(call->backend, before + term, before, term).real;
+    moments->real_sum = float_checked(call, before + term, before, term).real;
     if (!isfinite(moments->real_sum)) {
         moments->real_spread = NAN;
     } else if (state->count > 1) {
         double distance = term * count - moments->real_sum;
         double spread = moments->real_spread + distance * distance / (count * (count - 1));
-        moments->real_spread = float_checked(call->backend, spread, before, term).real;
+        moments->real_spread = float_checked(call, spread, before, term).real;
     }
 }
 

@@ -121,7 +121,7 @@ static const char *value_hint(const CopyJob *job, const CopyRecord *record, int 
 
     TypeId type = copy_job_column(job, field)->type.id;
     bool is_number = type == TYPE_INT2 || type == TYPE_INT4 || type == TYPE_INT8 ||
-                     type == TYPE_NUMERIC || type == TYPE_FLOAT8;
+                     type == TYPE_NUMERIC || type == TYPE_FLOAT4 || type == TYPE_FLOAT8;
     bool has_digit = strpbrk(value_to_string(job->backend->arena, text), "0123456789") != NULL;
     if (!job->format.is_csv && text.bytes[0] == '"') {
         return "The value is in quotes. Use FORMAT csv.";

@@ -4,7 +4,7 @@
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
-#include "executor/commands/objects/removal.h"
+#include "executor/commands/objects/enum_ddl.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/tables/triggers.h"
 
@@ -130,6 +130,7 @@ static void drop_schemas(Removal *removal, const PgQuery__DropStmt *statement)
     list_for_each (const NamespaceRow, schema, &schemas) {
         if (rows_find(backend, NAMESPACE_BY_OID, schema->oid) != NULL) {
             removal_drop_schema(removal, schema);
+            enum_ddl_drop_in_schema(removal, schema);
         }
         if (schemas.count == 1) {
             subject = arena_format(backend->arena, "schema %s", schema->name);
@@ -175,6 +176,8 @@ void command_drop(Backend *backend, const PgQuery__DropStmt *statement)
         drop_schemas(&removal, statement);
     } else if (statement->remove_type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
         drop_trigger(backend, statement);
+    } else if (statement->remove_type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
+        enum_ddl_drop_named(&removal, statement);
     } else {
         drop_relations(&removal, statement);
     }

@@ -3,7 +3,7 @@
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
-#include "executor/commands/objects/removal.h"
+#include "executor/commands/objects/enum_ddl.h"
 #include "executor/commands/statements.h"
 
 /* Such commands also take turns, so that two of them cannot close a cycle of members together. */
@@ -149,11 +149,14 @@ static const char *describe_object(Backend *backend, Oid object)
     if (relation != NULL) {
         return removal_describe_relation(backend, relation);
     }
+    if (rows_find(backend, ENUM_TYPE_BY_OID, object) != NULL) {
+        return arena_format(backend->arena, "type %s", type_describe(backend, object));
+    }
     const char *schema = schema_name(backend, backend->arena, object);
     return arena_format(backend->arena, "schema %s", schema == NULL ? "that has gone" : schema);
 }
 
-/* The role's tables and sequences, and then its schemas. No index finds them. */
+/* The role's tables and sequences, then its types, and then its schemas. No index finds them. */
 static OidList list_owned(Backend *backend, Oid role)
 {
     OidList owned = {0};
@@ -164,6 +167,12 @@ static OidList list_owned(Backend *backend, Oid role)
         }
     }
     oid_list_sort(&owned);
+    CatalogScan *types = catalog_scan_table(backend, backend->arena, PG_ENUM_TYPE);
+    for (const EnumTypeRow *row; (row = catalog_scan_next(types)) != NULL;) {
+        if (row->owner == role) {
+            oid_list_append(backend->arena, &owned, row->oid);
+        }
+    }
     CatalogScan *schemas = catalog_scan_table(backend, backend->arena, PG_NAMESPACE);
     for (const NamespaceRow *row; (row = catalog_scan_next(schemas)) != NULL;) {
         if (row->owner == role) {
@@ -245,6 +254,11 @@ static void drop_if_owned(Removal *removal, Oid object, Oid role)
     const NamespaceRow *schema = rows_find(backend, NAMESPACE_BY_OID, object);
     if (schema != NULL && schema->owner == role) {
         removal_drop_schema(removal, schema);
+        enum_ddl_drop_in_schema(removal, schema);
+    }
+    const EnumTypeRow *type = rows_find(backend, ENUM_TYPE_BY_OID, object);
+    if (type != NULL && type->owner == role) {
+        enum_ddl_drop(removal, object);
     }
 }
 

@@ -94,7 +94,8 @@ static void check_unchanged(Backend *backend, const AttributeRow *old, const cha
     if (old->type.id != type.id || old->type.modifier != type.modifier) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "cannot change data type of view column \"%s\" from %s to %s", name,
-                    type_format(backend->arena, old->type), type_format(backend->arena, type));
+                    type_format(backend, backend->arena, old->type),
+                    type_format(backend, backend->arena, type));
     }
 }
 
