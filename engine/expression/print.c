@@ -167,6 +167,22 @@ static void print_operator(const Printer *printer, const Expression *node, const
     print_operation(printer, node, before, arena_format(arena, " %s ", symbol), "");
 }
 
+/* A cast that changes no value takes no node in a call, but PostgreSQL shows it. */
+static void print_call_argument(const Printer *printer, const Expression *call, int position)
+{
+    const Expression *argument = call->arguments[position];
+    int last = function_declared_count(call->function) - 1;
+    TypeId declared = call->function->arguments[position < last ? position : last];
+    if (declared == TYPE_TEXT && argument->type.id == TYPE_VARCHAR) {
+        print_cast(printer, argument, type_plain(TYPE_TEXT));
+    } else if (declared == TYPE_ELEMENT && call->function->result == TYPE_ELEMENT &&
+               argument->type.id != call->type.id) {
+        print_cast(printer, argument, type_plain(call->type.id));
+    } else {
+        print(printer, argument);
+    }
+}
+
 static void print_call(const Printer *printer, const Expression *node)
 {
     /* These are SQL's own syntax, and so are in capitals. */
@@ -181,7 +197,12 @@ static void print_call(const Printer *printer, const Expression *node)
     put(printer, name);
     if (name == node->function->name || node->argument_count > 0) {
         bool has_star = node->function->aggregate != NULL && node->argument_count == 0;
-        print_arguments(printer, node, has_star ? "(*" : "(", ", ", ")");
+        put(printer, has_star ? "(*" : "(");
+        for (int i = 0; i < node->argument_count; i++) {
+            put(printer, i > 0 ? ", " : "");
+            print_call_argument(printer, node, i);
+        }
+        put(printer, ")");
     }
 }
 

@@ -233,13 +233,6 @@ static Value call_get_expr(const FunctionCall *call)
     return definition_finish(writer);
 }
 
-static Value call_get_viewdef(const FunctionCall *call)
-{
-    const ViewRow *view =
-        catalog_find(call->backend, call->arena, key_oid(VIEW_BY_OID, call_oid(call, 0)));
-    return string_or_null(view == NULL ? NULL : arena_format(call->arena, " %s;", view->query));
-}
-
 /* There are no rules and no statistics objects, so every OID is that of a missing one. */
 static Value call_get_missing(UNUSED const FunctionCall *call)
 {
@@ -251,7 +244,6 @@ static const Function FUNCTIONS[] = {
     PLAIN_OR_PRETTY("pg_get_expr", call_get_expr, TYPE_NODE_TREE, TYPE_OID),
     PLAIN_OR_PRETTY("pg_get_ruledef", call_get_missing, TYPE_OID),
     PLAIN_OR_PRETTY("pg_get_triggerdef", call_get_triggerdef, TYPE_OID),
-    PLAIN_OR_PRETTY("pg_get_viewdef", call_get_viewdef, TYPE_OID),
     {"pg_get_triggerdef", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_get_named_triggerdef)},
     {"pg_get_partkeydef", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_partkeydef)},
     {"pg_get_statisticsobjdef_columns", TYPE_TEXT, {TYPE_OID}, STABLE(call_get_missing)},

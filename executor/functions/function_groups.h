@@ -16,6 +16,7 @@ void privilege_functions_register(Engine *engine);
 void sequence_functions_register(Engine *engine);
 void size_functions_register(Engine *engine);
 void system_views_register(Engine *engine);
+void view_definitions_register(Engine *engine);
 
 static inline Oid call_oid(const FunctionCall *call, int argument)
 {

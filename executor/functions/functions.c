@@ -16,4 +16,5 @@ void functions_start(Backend *boot)
     sequence_functions_register(boot->engine);
     size_functions_register(boot->engine);
     system_views_register(boot->engine);
+    view_definitions_register(boot->engine);
 }

@@ -211,15 +211,14 @@ static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, c
 
 static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
 {
-    const SyntheticCatalog *catalog = synthetic_catalog_of_query(name);
-    if (catalog != NULL) {
-        const char *alias = alias_or(name->alias, name->relname);
-        return add_catalog(scope, synthetic_catalog_rows(scope->analyzer, catalog, alias), name)
-            ->source;
-    }
     Source *with_query = analyze_with_reference(scope, name);
     if (with_query != NULL) {
         return add_aliased(scope, with_query, name->alias)->source;
+    }
+    const SyntheticCatalog *catalog = synthetic_catalog_of_query(name);
+    if (catalog != NULL) {
+        Source *rows = synthetic_catalog_rows(scope->analyzer, catalog, analyze_alias_of(name));
+        return add_catalog(scope, rows, name)->source;
     }
     List arguments = {0};
     if (analyze_is_view(scope, name)) {
@@ -242,6 +241,9 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
     }
     Source *source = make_table_source(scope->analyzer, name, table, mode);
     source->required.privileges = PRIVILEGE_SELECT;
+    if (table->is_system_table) {
+        return add_catalog(scope, source, name)->source;
+    }
     if (table->kind == RELATION_VIEW) {
         source = expand_view(scope->analyzer, source);
     }

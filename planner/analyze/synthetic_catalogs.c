@@ -11,6 +11,21 @@ static const PgQuery__SelectStmt *parse_definition(Analyzer *analyzer, const cha
     return only->tree->select_stmt;
 }
 
+/* A view pins names by their places in its own text, which must not be applied to a definition's.
+ */
+typedef struct EnclosingView {
+    ViewExpansion *view;
+    List *read_literals;
+} EnclosingView;
+
+static EnclosingView swap_view(Analyzer *analyzer, EnclosingView next)
+{
+    EnclosingView previous = {analyzer->view, analyzer->builder.read_literals};
+    analyzer->view = next.view;
+    analyzer->builder.read_literals = next.read_literals;
+    return previous;
+}
+
 const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name)
 {
     const char *schema = node_optional_string(name->schemaname);
@@ -28,7 +43,10 @@ Source *synthetic_catalog_rows(Analyzer *analyzer, const SyntheticCatalog *catal
                                const char *alias)
 {
     const PgQuery__SelectStmt *select = parse_definition(analyzer, catalog->rows);
-    return analyze_as_source(analyze_query(analyzer, NULL, select), alias);
+    EnclosingView enclosing = swap_view(analyzer, (EnclosingView){0});
+    Scope *inner = analyze_query(analyzer, NULL, select);
+    swap_view(analyzer, enclosing);
+    return analyze_as_source(inner, alias);
 }
 
 static const ComputedColumn *find_column(const ScopeItem *item, const char *name)
@@ -68,7 +86,9 @@ const Expression *synthetic_column_read(Scope *scope, Scope *owner, const ScopeI
     }
     list_append(analyzer->scratch, &owner->items, &row);
 
+    EnclosingView enclosing = swap_view(analyzer, (EnclosingView){0});
     const Expression *value = analyze_expression(scope, tree);
+    swap_view(analyzer, enclosing);
 
     Scope *level = scope;
     list_for_each (const List, items, &hidden) {

@@ -1,7 +1,8 @@
-foreach(script program psql pgbench limits)
+foreach(script program psql pgbench limits describe drivers)
   add_test(NAME clients/${script}
            COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh $<TARGET_FILE:execlab>)
 endforeach()
+set_tests_properties(clients/describe PROPERTIES SKIP_RETURN_CODE 77)
 
 # The example in docs/embedding.md, built against the shared library as it stands on the page.
 set(page ${PROJECT_SOURCE_DIR}/docs/embedding.md)

@@ -43,6 +43,15 @@ CREATE TABLE pair (a int, b int) PARTITION BY RANGE (a, b);
 CREATE TABLE pair_1 PARTITION OF pair FOR VALUES FROM (1, 2) TO (3, MAXVALUE);
 CREATE TABLE pair_2 PARTITION OF pair FOR VALUES FROM (5, 1) TO (5, 7);
 CREATE TABLE pair_rest PARTITION OF pair DEFAULT;
+CREATE UNIQUE INDEX ON customer (lower(name), (id + 1), state) INCLUDE (code) WHERE state <> 'new';
+CREATE INDEX ON sale (upper(region)) WHERE amount IS NOT NULL;
+CREATE VIEW known WITH (security_barrier = true) AS
+  SELECT id, name AS called FROM customer WHERE state = 'known' WITH CHECK OPTION;
+CREATE VIEW best AS
+  SELECT k.called, count(*), sum(s.price * s.amount) AS spent
+  FROM known k LEFT JOIN sale s ON s.customer = k.id AND day > '2026-01-01', pair
+  WHERE a = 1 GROUP BY 1, b + 1 HAVING count(*) > 1 ORDER BY 3 DESC NULLS LAST, called LIMIT 5;
+CREATE VIEW indexed AS SELECT DISTINCT relname::text AS name FROM pg_class WHERE relhasindex;
 CREATE SEQUENCE ticket AS smallint START 5 INCREMENT 2 CYCLE;
 COMMENT ON TABLE sale IS 'One for each line of a bill';
 COMMENT ON COLUMN sale.price IS 'With tax';
@@ -76,5 +85,14 @@ GRANT SELECT, UPDATE (price) ON sale TO describe_reader;
 \d+ pair_*
 \d+ sale_customer_idx
 \d+ customer_name_key
+\d+ customer_lower_expr_state_code_idx
+\d known
+ALTER TABLE customer RENAME state TO standing;
+\d+ known
+\d+ best
+SELECT pg_get_viewdef('best'::regclass);
+SELECT * FROM indexed WHERE name LIKE 'sale_2%' ORDER BY 1;
+SELECT indexdef FROM pg_indexes WHERE tablename IN ('customer', 'sale') ORDER BY 1;
+SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'c' AND conrelid IN ('sale'::regclass, 'customer'::regclass) ORDER BY conname;
 \d missing
 \dT
