@@ -161,3 +161,11 @@ void row_checks_raise_duplicate(const ResultRelation *result, const Index *index
         arena_format(arena, "duplicate key value violates unique constraint \"%s\"", index->name),
         arena_format(arena, "Key (%s)=(%s) already exists.", text.names.data, text.values.data));
 }
+
+void row_checks_raise_outside_view(const RowWriter *writer, const char *view, const Value *values)
+{
+    const char *message = arena_format(writer->context->backend->arena,
+                                       "new row violates check option for view \"%s\"", view);
+    raise_failing_row(writer, SQLSTATE_WITH_CHECK_OPTION_VIOLATION, (ErrorSubject){0}, message,
+                      values);
+}

@@ -16,6 +16,10 @@ void row_checks_apply(const ResultRelation *result, const NewRow *row);
 _Noreturn void row_checks_raise_outside_partition(const RowWriter *writer,
                                                   const Relation *partition, const Value *values);
 
+/* For WITH CHECK OPTION. */
+_Noreturn void row_checks_raise_outside_view(const RowWriter *writer, const char *view,
+                                             const Value *values);
+
 /* `key_values` is the parent's partition key. */
 _Noreturn void row_checks_raise_no_partition(const RowWriter *writer, const Relation *parent,
                                              const Value *key_values);

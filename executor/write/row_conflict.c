@@ -13,8 +13,8 @@ void row_conflict_check_isolation(Backend *backend, RowOutcome outcome)
     }
 }
 
-bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
-                             RowLockMode mode)
+RowOutcome row_conflict_follow(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
+                               RowLockMode mode)
 {
     row_conflict_check_isolation(backend, outcome);
     if (outcome == ROW_UPDATED) {
@@ -25,5 +25,11 @@ bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, Row
                     "tuple to be locked was already moved to another partition due to concurrent "
                     "update");
     }
-    return outcome == ROW_DONE;
+    return outcome;
+}
+
+bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
+                             RowLockMode mode)
+{
+    return row_conflict_follow(backend, heap, row, outcome, mode) == ROW_DONE;
 }

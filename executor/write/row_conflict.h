@@ -13,3 +13,7 @@ void row_conflict_check_isolation(Backend *backend, RowOutcome outcome);
  */
 bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
                              RowLockMode mode);
+
+/* The same, for a caller that must know why a row is skipped. Gives ROW_DONE if it is not. */
+RowOutcome row_conflict_follow(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
+                               RowLockMode mode);

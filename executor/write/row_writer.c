@@ -72,6 +72,7 @@ static LeafRow store_in_heap(ResultRelation *result, const Value *values)
     result_relation_open_indexes(result);
     const Value *leaf_values = result_relation_convert(result, values);
     RowId row = heap_insert(backend_of(result), &result->leaf->heap, leaf_values);
+    result->writer->last_stored = row;
     return (LeafRow){result->leaf, row, leaf_values};
 }
 
@@ -165,6 +166,7 @@ static RowOutcome update_in_leaf(RowChange *change, const LeafRow *before, const
         add_index_entries(result, &after, false);
     }
     note_change(result, before, &after);
+    result->writer->last_stored = update.new_row;
     change->new_leaf = leaf;
     return ROW_DONE;
 }

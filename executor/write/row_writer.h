@@ -20,6 +20,7 @@ typedef struct RowWriter {
     WriteContext *context;
     const Relation *table;
     struct Route *route; /* Built as rows arrive. */
+    RowId last_stored;   /* The version that its latest insert or update made. */
 } RowWriter;
 
 /* A leaf that is being written to. In PostgreSQL: ResultRelInfo. */

@@ -57,7 +57,7 @@ static void start_execute(ExeclabPortal *portal, const PgQuery__ExecuteStmt *exe
                     "cached plan must not change result type");
     }
     plan_cache_pin(target->cached, portal->arena);
-    if (plan_cache_describe(target->cached)->kind != STATEMENT_SELECT) {
+    if (plan_cache_describe(target->cached)->writes) {
         portal_start_execution(portal, target->cached, portal->parameters);
         return;
     }

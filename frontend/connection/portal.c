@@ -109,10 +109,9 @@ const char *portal_run_close(ExeclabPortal *own, const char *name)
 void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached, const Value *parameters)
 {
     static const char *const VERBS[] = {
-        [STATEMENT_SELECT] = "SELECT",
-        [STATEMENT_INSERT] = "INSERT 0",
-        [STATEMENT_UPDATE] = "UPDATE",
-        [STATEMENT_DELETE] = "DELETE",
+        [STATEMENT_SELECT] = "SELECT", [STATEMENT_INSERT] = "INSERT 0",
+        [STATEMENT_UPDATE] = "UPDATE", [STATEMENT_DELETE] = "DELETE",
+        [STATEMENT_MERGE] = "MERGE",
     };
     portal->counted_verb = VERBS[plan_cache_describe(cached)->kind];
     portal->execution = run_start(portal->connection->backend, portal->arena, cached, parameters);

@@ -118,7 +118,7 @@ static void check_column(const Scope *scope, const Expression *column, bool is_i
         is_grouped_by_primary_key(scope->query, source)) {
         return;
     }
-    const char *name = number == COLUMN_TABLE_OID ? "tableoid" : source->columns[number].name;
+    const char *name = source_column_name(source, number);
     if (is_in_subquery) {
         scope_raise(scope, column->location, SQLSTATE_GROUPING_ERROR,
                     "subquery uses ungrouped column \"%s.%s\" from outer query", source->alias,

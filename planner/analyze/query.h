@@ -56,6 +56,14 @@ typedef struct Source {
     struct Source *view;    /* The one whose query this subquery is, if any. */
 } Source;
 
+static inline const char *source_column_name(const Source *source, int number)
+{
+    if (number < 0) {
+        return number == COLUMN_ROW_ID ? "ctid" : "tableoid";
+    }
+    return source->columns[number].name;
+}
+
 typedef enum JoinKind {
     JOIN_INNER,
     JOIN_LEFT,

@@ -112,6 +112,7 @@ static StatementDescription describe(Arena *arena, const Statement *statement)
     }
     return (StatementDescription){
         .kind = statement->kind,
+        .writes = statement->kind != STATEMENT_SELECT || statement->has_writing_with,
         .parameter_types = arena_copy(arena, statement->parameter_types,
                                       statement->parameter_count * sizeof(TypeId)),
         .parameter_count = statement->parameter_count,

@@ -24,6 +24,7 @@ void plan_cache_discard_plans(Backend *backend);
 /* What never changes about a cached statement: analyzing it again must give the same, or fails. */
 typedef struct StatementDescription {
     StatementKind kind;
+    bool writes; /* A SELECT can too, in its WITH clause. */
     const TypeId *parameter_types;
     int parameter_count;
     const NamedType *result_columns;

@@ -84,12 +84,16 @@ static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *ou
     if (slot != writer->own_slot && qualifier != NULL) {
         text_buffer_format(output, "%s.", quote_name(writer->arena, qualifier));
     }
-    const char *name = number < 0 ? "tableoid" : source->columns[number].name;
+    const char *name = source_column_name(source, number);
     text_buffer_append(output, name != NULL ? quote_name(writer->arena, name) : "?column?");
 }
 
 const char *explain_subquery_label(const PlanWriter *writer, int number)
 {
+    const Query *query = writer->execution->plan->statement->subqueries.items[number];
+    if (query->with_name != NULL) {
+        return arena_format(writer->arena, "CTE %s", query->with_name);
+    }
     const PlanNode *subquery = writer->execution->plan->subqueries[number];
     bool runs_once = bitset_is_empty(&subquery->reads);
     return arena_format(writer->arena, "%s %d", runs_once ? "InitPlan" : "SubPlan", number + 1);
