@@ -469,11 +469,14 @@ static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
     /* A RIGHT JOIN is a mirrored LEFT JOIN, so its right side runs first. */
     bool is_mirrored = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT;
     int first = scope->items.count;
+    int first_rival = scope->first_rival;
+    scope->first_rival = join->alias != NULL ? first : first_rival;
     JoinSide left = analyze_side(scope, "left", join->larg);
     set_off_limits(scope, first, is_mirrored);
     int first_right = scope->items.count;
     JoinSide right = analyze_side(scope, "right", join->rarg);
     set_off_limits(scope, first, false);
+    scope->first_rival = first_rival;
 
     JoinKind kind = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_INNER ? JOIN_INNER : JOIN_LEFT;
     FromItem *result = is_mirrored ? make_join(scope, kind, right.from, left.from)

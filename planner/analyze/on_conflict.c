@@ -150,6 +150,8 @@ static OidList arbiters_by_columns(Scope *scope, const Relation *table,
 static void analyze_do_update(Scope *scope, const PgQuery__OnConflictClause *clause,
                               OnConflict *result)
 {
+    /* The table may have that name too. Only a reference to it is then ambiguous. */
+    scope->first_rival = scope->items.count;
     const Source *excluded = write_target_add_version(scope, "excluded")->source;
     write_target_require(scope, PRIVILEGE_UPDATE);
     result->updates = true;

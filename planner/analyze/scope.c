@@ -111,8 +111,8 @@ static bool names_conflict(const ScopeItem *left, const ScopeItem *right)
 
 void scope_add_item(Scope *scope, ScopeItem *item)
 {
-    list_for_each (const ScopeItem, earlier, &scope->items) {
-        if (names_conflict(earlier, item)) {
+    for (int i = scope->first_rival; i < scope->items.count; i++) {
+        if (names_conflict(scope->items.items[i], item)) {
             scope_raise(scope, -1, SQLSTATE_DUPLICATE_ALIAS,
                         "table name \"%s\" specified more than once", item->name);
         }

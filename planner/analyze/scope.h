@@ -70,8 +70,9 @@ typedef struct Scope {
     Clause clause;
     List with_queries; /* WithQuery: those defined here so far. */
 
-    List items;     /* ScopeItem: those in reach now. */
-    List all_items; /* ScopeItem: every one so far. */
+    List items;      /* ScopeItem: those in reach now. */
+    int first_rival; /* A new item may have the name of those before this one. */
+    List all_items;  /* ScopeItem: every one so far. */
     int from_item_count;
     List output_names;
     const Source *set_function; /* The set-returning function of the select list. */

@@ -341,13 +341,13 @@ static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *
 }
 
 /* Two CREATE INDEX commands can run on one table at once, and only one may adopt an index. */
-static bool claim_orphan(Backend *backend, Oid index)
+static bool claim_orphan(Backend *backend, Oid index, bool is_attaching)
 {
     if (partition_tree_parent(backend, index) != INVALID_OID) {
         return false;
     }
-    lock_relation(backend, index, LOCK_SHARE_UPDATE_EXCLUSIVE);
-    return partition_tree_parent(backend, index) == INVALID_OID;
+    lock_relation(backend, index, is_attaching ? LOCK_ACCESS_SHARE : LOCK_SHARE);
+    return !relations_reserve_row(backend, index)->is_partition;
 }
 
 static bool can_back_key(IndexRole role, IndexRole wanted, bool needs_same_kind)
@@ -363,7 +363,7 @@ bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *
     list_for_each (const IndexRow, candidate, &candidates) {
         if ((candidate->is_valid || !is_attaching) && has_same_key(backend, candidate, &wanted) &&
             can_back_key(role_of(backend, candidate), wanted.role, is_attaching) &&
-            claim_orphan(backend, candidate->oid)) {
+            claim_orphan(backend, candidate->oid, is_attaching)) {
             set_parent(backend, candidate, original);
             return candidate->is_valid;
         }
