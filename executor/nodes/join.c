@@ -1,4 +1,5 @@
-/* join.c: inner and left joins, by loop or hash. In PostgreSQL: nodeNestloop, nodeHashjoin. */
+/* join.c: inner, left and semi-joins, by loop or hash. In PostgreSQL: nodeNestloop, nodeHashjoin.
+ */
 #include "executor/nodes/node.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
@@ -94,11 +95,11 @@ static bool next_inner_row(Join *join)
     return true;
 }
 
-/* An inner join with nothing stored need not read the rest of its outer side. */
+/* With nothing stored, only a left join needs the rest of its outer side. */
 static bool is_hopeless(const Join *join)
 {
     return join->stored != NULL && !join->has_stored_rows &&
-           join->node.plan->join.kind == JOIN_INNER;
+           join->node.plan->join.kind != JOIN_LEFT;
 }
 
 static bool next_join(Node *node)
@@ -114,6 +115,7 @@ static bool next_join(Node *node)
         while (next_inner_row(join)) {
             if (node_accepts(node, &node->plan->join.conditions)) {
                 join->has_matched = true;
+                join->has_outer_row = node->plan->join.kind != JOIN_SEMI;
                 return true;
             }
         }

@@ -25,7 +25,7 @@ static void convert_from_leaf(const int *from_leaf, const Value *leaf_values, Va
 static void descend(LeafScan *scan)
 {
     backend_count(scan->node->evaluation.backend, COUNTER_INDEX_DESCENTS, 1);
-    index_scan_start(scan->state->index_scan, &scan->leaf->heap, &scan->leaf->tree, &scan->range);
+    index_scan_start(scan->state->index_scan, &scan->leaf->heap, scan->tree, &scan->range);
 }
 
 static bool search_next_value(LeafScan *scan)
@@ -33,8 +33,9 @@ static bool search_next_value(LeafScan *scan)
     if (scan->next_pending == scan->pending->count) {
         return false;
     }
-    scan->equal[scan->range.equal_count - 1].value =
-        *(const Value *)scan->pending->items[scan->next_pending++];
+    int place = scan->next_pending++;
+    place = scan->range.is_backward ? scan->pending->count - 1 - place : place;
+    scan->equal[scan->range.equal_count - 1].value = *(const Value *)scan->pending->items[place];
     descend(scan);
     return true;
 }
@@ -53,14 +54,14 @@ static bool fetch_stored_row(LeafScan *scan)
 {
     Execution *execution = scan->node->execution;
     const OpenRelation *leaf = scan->leaf;
-    const int *from_leaf = leaf->method->from_leaf;
+    const int *from_leaf = scan->method->from_leaf;
     int slot = scan->node->plan->slot;
     int width = execution->plan->slot_widths[slot];
     Value *values = from_leaf == NULL ? scan->state->values : scan->state->leaf_values;
     int count = from_leaf == NULL ? width : leaf->heap.layout->column_count;
 
     RowId row;
-    bool found = leaf->method->index == NO_INDEX
+    bool found = scan->method->index == NO_INDEX
                      ? heap_scan_next(scan->heap_scan, values, count, &row)
                      : fetch_from_index(scan, values, count, &row);
     if (!found) {
@@ -92,7 +93,7 @@ static RowTable *hash_leaf(LeafScan *scan, Value *keys)
     Arena *arena = node->execution->arena;
     List columns = {0};
     List values = {0};
-    list_for_each (const KeyCondition, key, &scan->leaf->method->equalities) {
+    list_for_each (const KeyCondition, key, &scan->method->equalities) {
         list_append(arena, &columns, key->column);
         list_append(arena, &values, key->value);
     }
@@ -110,7 +111,7 @@ static RowTable *hash_leaf(LeafScan *scan, Value *keys)
 
 static void begin_hash_search(LeafScan *scan)
 {
-    const List *equalities = &scan->leaf->method->equalities;
+    const List *equalities = &scan->method->equalities;
     Value *keys = ARENA_NEW_ARRAY(scan->state->key_arena, Value, equalities->count);
     if (scan->leaf->hashed_rows == NULL) {
         scan->leaf->hashed_rows = hash_leaf(scan, keys);
@@ -121,18 +122,23 @@ static void begin_hash_search(LeafScan *scan)
     }
     const List *rows = row_table_find(scan->leaf->hashed_rows, keys);
     scan->pending = rows != NULL ? rows : &NOTHING;
+    scan->next_pending = 0;
 }
 
-/* Returns false if the value is NULL, which no row can satisfy. */
+/* Returns false if the key is compared with NULL, which no row can satisfy. */
 static bool evaluate_limit(LeafScan *scan, const KeyCondition *key, KeyLimit *limit)
 {
     if (key == NULL) {
         limit->comparator = NULL;
         return true;
     }
-    limit->value = value_copy(scan->state->key_arena, node_evaluate(scan->node, key->value));
     limit->comparator = key->comparator;
     limit->is_inclusive = comparison_holds(key->comparison, 0);
+    if (key->value == NULL) {
+        limit->value = value_null();
+        return true;
+    }
+    limit->value = value_copy(scan->state->key_arena, node_evaluate(scan->node, key->value));
     return !limit->value.is_null;
 }
 
@@ -187,13 +193,14 @@ static bool evaluate_range(LeafScan *scan, const ScanMethod *method)
 static bool begin_index_scan(LeafScan *scan)
 {
     Execution *execution = scan->node->execution;
-    const OpenRelation *leaf = scan->leaf;
-    const KeyCondition *any_of = leaf->method->any_of;
+    const KeyCondition *any_of = scan->method->any_of;
+    scan->next_pending = 0;
+    scan->range.is_backward = scan->method->is_backward;
     if (scan->state->index_scan == NULL) {
         scan->state->index_scan =
             index_scan_create(execution->backend, scan->state->arena, execution->snapshot);
     }
-    if (!evaluate_range(scan, leaf->method)) {
+    if (!evaluate_range(scan, scan->method)) {
         return false;
     }
     if (any_of != NULL) {
@@ -236,22 +243,44 @@ static void choose_state(LeafScan *scan, ScanState *own)
     }
 }
 
+static inline void enter_leaf(LeafScan *scan, OpenRelation *leaf, ScanState *own)
+{
+    backend_count(scan->node->evaluation.backend, COUNTER_SCANS_RUN, 1);
+    choose_state(scan, own);
+    scan->leaf = leaf;
+    scan->state->values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
+    scan->state->values[COLUMN_LEAF_ORDINAL] = value_from_integer(leaf->position);
+    if (leaf->method->from_leaf != NULL) {
+        make_room_for_leaf_row(scan, leaf->heap.layout->column_count);
+    }
+}
+
+/* Goes on to the next arm that can match a row. If there is none, the scan of the leaf is over. */
+static void begin_next_arm(LeafScan *scan)
+{
+    while (scan->next_arm < scan->arm_end) {
+        scan->method = scan->leaf->method->arms.items[scan->next_arm++];
+        scan->tree = &scan->leaf->relation->indexes[scan->method->index].tree;
+        if (begin_index_scan(scan)) {
+            return;
+        }
+    }
+    scan->leaf = NULL;
+}
+
 void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf)
 {
     const ScanMethod *method = leaf->method;
-    backend_count(scan->node->evaluation.backend, COUNTER_SCANS_RUN, 1);
-    choose_state(scan, leaf->state);
+    enter_leaf(scan, leaf, leaf->state);
     leaf->passes++;
-    scan->leaf = leaf;
-    scan->next_pending = 0;
-    scan->state->values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
-    scan->state->values[COLUMN_LEAF_ORDINAL] = value_from_integer(leaf->position);
-    if (method->from_leaf != NULL) {
-        make_room_for_leaf_row(scan, leaf->heap.layout->column_count);
-    }
-
+    scan->method = method;
+    scan->tree = &leaf->tree;
+    scan->next_arm = 0;
+    scan->arm_end = method->arms.count;
     if (method->index != NO_INDEX) {
         scan->leaf = begin_index_scan(scan) ? leaf : NULL;
+    } else if (method->arms.count > 0) {
+        begin_next_arm(scan);
     } else if (method->equalities.count > 0 && leaf->passes > PASSES_BEFORE_HASHING) {
         begin_hash_search(scan);
     } else {
@@ -259,9 +288,18 @@ void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf)
     }
 }
 
+void leaf_scan_begin_arm(LeafScan *scan, OpenRelation *leaf, int arm)
+{
+    enter_leaf(scan, leaf, NULL);
+    leaf->passes += arm == 0;
+    scan->next_arm = arm;
+    scan->arm_end = arm + 1;
+    begin_next_arm(scan);
+}
+
 static bool fetch_row(LeafScan *scan)
 {
-    if (scan->pending == NULL || scan->leaf->method->index != NO_INDEX) {
+    if (scan->pending == NULL || scan->method->index != NO_INDEX) {
         return fetch_stored_row(scan);
     }
     if (scan->next_pending == scan->pending->count) {
@@ -283,20 +321,33 @@ static void project(LeafScan *scan, const Program *projection)
     node->execution->slots[node->plan->slot] = state->projected;
 }
 
+static bool belongs_to_earlier_arm(LeafScan *scan)
+{
+    for (int i = 0; i < scan->next_arm - 1; i++) {
+        const ScanMethod *arm = scan->leaf->method->arms.items[i];
+        if (node_accepts(scan->node, &arm->arm_conditions)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool leaf_scan_next(LeafScan *scan)
 {
-    OpenRelation *leaf = scan->leaf;
-    while (leaf != NULL && fetch_row(scan)) {
-        if (node_accepts(scan->node, &leaf->method->filter)) {
+    while (scan->leaf != NULL) {
+        OpenRelation *leaf = scan->leaf;
+        if (!fetch_row(scan)) {
+            begin_next_arm(scan);
+        } else if (!node_accepts(scan->node, &scan->method->filter)) {
+            leaf->rows_filtered++;
+        } else if (!belongs_to_earlier_arm(scan)) {
             if (leaf->projection != NULL) {
                 project(scan, leaf->projection);
             }
             leaf->rows++;
             return true;
         }
-        leaf->rows_filtered++;
     }
-    scan->leaf = NULL;
     return false;
 }
 

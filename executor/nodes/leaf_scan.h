@@ -7,6 +7,10 @@
 typedef struct LeafScan {
     Node *node; /* The table scan that it works for. */
     OpenRelation *leaf;
+    const ScanMethod *method; /* The leaf's, or that of the arm of its OR which is being read. */
+    const Btree *tree;
+    int next_arm;
+    int arm_end;
     ScanState *state; /* The leaf's own, or else the next. */
     ScanState shared_state;
 
@@ -23,6 +27,9 @@ void leaf_scan_initialize(LeafScan *scan, Node *node);
 
 /* Begins a pass over a leaf whose scan has been started. Counts: scans_run, index_descents. */
 void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf);
+
+/* The same for one arm of the leaf's OR, so that several scans can read the leaf side by side. */
+void leaf_scan_begin_arm(LeafScan *scan, OpenRelation *leaf, int arm);
 
 /* Points the slot at the leaf's next row that passes the filter. */
 bool leaf_scan_next(LeafScan *scan);

@@ -26,6 +26,10 @@ static void start_leaf(Execution *execution, const PlanRelation *entry, OpenRela
         buffer_prefetch_page(execution->backend, leaf->tree.file, 0);
         execution_open_index(execution->backend, leaf->index, leaf->lock_mode);
     }
+    list_for_each (const ScanMethod, arm, &leaf->method->arms) {
+        execution_open_index(execution->backend, leaf->relation->indexes[arm->index].oid,
+                             leaf->lock_mode);
+    }
     if (!leaf->is_scan_started) {
         leaf_expressions_for_scan(execution, leaf, entry->slot);
         scan_state_start(execution, leaf, entry->slot);
@@ -66,32 +70,29 @@ void leaf_walk_start(LeafWalk *walk, Node *node)
             start_listed(execution, walk->listed);
         }
     }
-    if (walk->listed == NULL || scan->prunes_at_rescan) {
+    if (walk->listed == NULL || scan->prunes_at_rescan ||
+        (scan->order != NULL && scan->root->is_partitioned)) {
         walk->pruning = prepare_pruning(execution->arena, walk->listed);
     }
 }
 
-void leaf_walk_rewind(LeafWalk *walk, bool is_backward)
+void leaf_walk_rewind(LeafWalk *walk)
 {
-    walk->is_backward = is_backward;
-    if (walk->pruning == NULL) {
-        walk->left = walk->listed->count;
-        return;
+    walk->next = 0;
+    if (walk->pruning != NULL) {
+        Node *node = walk->node;
+        walk->pruning->has_pruned = false;
+        walk->pruning->cursor =
+            (SurvivorCursor){PRUNE_AT_RESCAN, &node->evaluation, .first = node->plan->scan.root};
     }
-    Node *node = walk->node;
-    walk->pruning->has_pruned = false;
-    walk->pruning->cursor = (SurvivorCursor){PRUNE_AT_RESCAN, &node->evaluation, is_backward,
-                                             .first = node->plan->scan.root};
 }
 
-static const PlanRelation *next_listed(LeafWalk *walk)
+static void note_pruning(LeafWalk *walk)
 {
-    if (walk->left == 0) {
-        return NULL;
+    if (!walk->pruning->has_pruned) {
+        walk->pruning->has_pruned = true;
+        injection_point(walk->node->execution->backend, INJECTION_AFTER_RESCAN_PRUNING);
     }
-    walk->left--;
-    return walk->listed
-        ->items[walk->is_backward ? walk->left : walk->listed->count - 1 - walk->left];
 }
 
 /* The cursor's state has to outlast the row. */
@@ -102,59 +103,88 @@ static const PlanRelation *advance_cursor(LeafWalk *walk)
     node->evaluation.arena = node->pass_arena;
     const PlanRelation *entry = survivors_next(&walk->pruning->cursor);
     node->evaluation.arena = row_arena;
-
-    if (!walk->pruning->has_pruned && (entry == NULL || !entry->is_named)) {
-        walk->pruning->has_pruned = true;
-        injection_point(node->execution->backend, INJECTION_AFTER_RESCAN_PRUNING);
+    if (entry == NULL || !entry->is_named) {
+        note_pruning(walk);
     }
     return entry;
 }
 
-static const PlanRelation *next_late(LeafWalk *walk)
+/* Unless the scan is late, only what survived start-up is locked, whatever a later pruning names.
+ */
+static bool must_pass_over(LeafWalk *walk, const PlanRelation *entry)
 {
-    Execution *execution = walk->node->execution;
-    const PlanRelation *entry = advance_cursor(walk);
+    if (walk->listed != NULL) {
+        return entry != NULL && !bitset_contains(&walk->pruning->listed_positions, entry->position);
+    }
     if (walk->pruning->cursor.has_skipped) {
-        late_locking_give_up(execution);
+        late_locking_give_up(walk->node->execution);
     }
-    if (entry != NULL && execution_relation_at(execution, entry->position) == NULL) {
-        late_locking_reach(execution, entry);
-    }
-    return entry;
-}
-
-/* Only what survived start-up is locked, whatever a later pruning may name. */
-static const PlanRelation *next_pruned_again(LeafWalk *walk)
-{
-    const PlanRelation *entry;
-    do {
-        entry = advance_cursor(walk);
-    } while (entry != NULL && !bitset_contains(&walk->pruning->listed_positions, entry->position));
-    return entry;
+    return false;
 }
 
 static const PlanRelation *next_entry(LeafWalk *walk)
 {
     if (walk->pruning == NULL) {
-        return next_listed(walk);
+        return walk->next == walk->listed->count ? NULL : walk->listed->items[walk->next++];
     }
-    return walk->listed == NULL ? next_late(walk) : next_pruned_again(walk);
+    const PlanRelation *entry;
+    do {
+        entry = advance_cursor(walk);
+    } while (must_pass_over(walk, entry));
+    return entry;
+}
+
+static inline OpenRelation *open_entry(LeafWalk *walk, const PlanRelation *entry)
+{
+    Execution *execution = walk->node->execution;
+    if (walk->listed == NULL && execution_relation_at(execution, entry->position) == NULL) {
+        late_locking_reach(execution, entry);
+    }
+    if (entry->is_partitioned) {
+        if (entry->is_prunable) {
+            execution_open_relation(execution, entry);
+        }
+        return NULL;
+    }
+    OpenRelation *leaf = execution_open_relation(execution, entry);
+    if (!leaf->is_scan_started) {
+        start_leaf(execution, entry, leaf);
+    }
+    return leaf;
 }
 
 OpenRelation *leaf_walk_next(LeafWalk *walk)
 {
-    Execution *execution = walk->node->execution;
     for (const PlanRelation *entry; (entry = next_entry(walk)) != NULL;) {
-        if (!entry->is_partitioned) {
-            OpenRelation *leaf = execution_open_relation(execution, entry);
-            if (!leaf->is_scan_started) {
-                start_leaf(execution, entry, leaf);
-            }
+        OpenRelation *leaf = open_entry(walk, entry);
+        if (leaf != NULL) {
             return leaf;
-        }
-        if (entry->is_prunable) {
-            execution_open_relation(execution, entry);
         }
     }
     return NULL;
+}
+
+OpenRelation *leaf_walk_open(LeafWalk *walk, const PlanRelation *entry)
+{
+    return open_entry(walk, entry);
+}
+
+SurvivorFrame *leaf_walk_prune(LeafWalk *walk, const PartitionLevel *level)
+{
+    Node *node = walk->node;
+    Arena *row_arena = node->evaluation.arena;
+    node->evaluation.arena = node->pass_arena;
+    SurvivorFrame *partitions = survivors_of_level(&walk->pruning->cursor, level);
+    node->evaluation.arena = row_arena;
+    note_pruning(walk);
+    return partitions;
+}
+
+const PlanRelation *leaf_walk_next_partition(LeafWalk *walk, SurvivorFrame *partitions)
+{
+    const PlanRelation *entry;
+    do {
+        entry = survivors_next_partition(&walk->pruning->cursor, partitions);
+    } while (must_pass_over(walk, entry));
+    return entry;
 }

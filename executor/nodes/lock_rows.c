@@ -66,13 +66,6 @@ static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
     return true;
 }
 
-static void copy_slots(const Value **to, const Value *const *from, const Bitset *slots)
-{
-    for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
-        to[slot] = from[slot];
-    }
-}
-
 /* As in PostgreSQL, a newer version may lose the row that it was joined to, but finds no other. */
 static void recheck_left_joins(Node *node)
 {
@@ -87,7 +80,7 @@ static bool lock_and_recheck(LockRows *lock_rows)
 {
     Node *node = &lock_rows->node;
     const LockRowsPlan *plan = &node->plan->lock_rows;
-    copy_slots(lock_rows->scanned, node->execution->slots, &node->plan->input->slots);
+    node_copy_slots(lock_rows->scanned, node->execution->slots, &node->plan->input->slots);
     list_for_each (const Source, source, &plan->sources) {
         if (!lock_scanned_row(lock_rows, source)) {
             return false;
@@ -111,7 +104,7 @@ static void put_back_scanned_rows(LockRows *lock_rows)
 {
     const Node *node = &lock_rows->node;
     if (lock_rows->has_newer_version) {
-        copy_slots(node->execution->slots, lock_rows->scanned, &node->plan->input->slots);
+        node_copy_slots(node->execution->slots, lock_rows->scanned, &node->plan->input->slots);
     }
     lock_rows->has_newer_version = false;
 }

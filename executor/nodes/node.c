@@ -15,6 +15,7 @@ static const NodeMethods *const METHODS[] = {
     [NODE_DISTINCT] = &DISTINCT_METHODS,
     [NODE_LOCK_ROWS] = &LOCK_ROWS_METHODS,
     [NODE_LIMIT] = &LIMIT_METHODS,
+    [NODE_MATERIAL] = &MATERIAL_METHODS,
     [NODE_MODIFY] = &MODIFY_METHODS,
 };
 
@@ -59,8 +60,9 @@ void node_rewind(Node *node)
     if (node->passes++ > 0) {
         arena_reset(node->pass_arena);
     }
-    /* A LIMIT rewinds its own input, or not: under LIMIT 0 nothing below may be evaluated. */
-    if (node->input != NULL && node->plan->kind != NODE_LIMIT) {
+    /* Under LIMIT 0 nothing may be evaluated, and the input of a Material runs only once. */
+    if (node->input != NULL && node->plan->kind != NODE_LIMIT &&
+        node->plan->kind != NODE_MATERIAL) {
         node_rewind(node->input);
     }
     if (node->methods->rewind != NULL) {
@@ -115,5 +117,12 @@ void node_fill_with_nulls(Execution *execution, const Bitset *slots)
 {
     for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
         execution->slots[slot] = node_create_row(execution, slot);
+    }
+}
+
+void node_copy_slots(const Value **to, const Value *const *from, const Bitset *slots)
+{
+    for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
+        to[slot] = from[slot];
     }
 }

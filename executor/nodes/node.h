@@ -20,7 +20,8 @@ struct Node {
     Node *input;
     Node *inner;
     Node **branches;
-    Arena *pass_arena; /* Reset by each rewind. */
+    Arena *pass_arena;   /* Reset by each rewind. */
+    int64_t rows_wanted; /* If not 0, no more than so many will be asked for in this pass. */
 
     uint64_t passes;
     uint64_t rows;
@@ -57,6 +58,9 @@ bool node_accepts(Node *node, const List *conditions);
 Value *node_create_row(Execution *execution, int slot);
 void node_fill_with_nulls(Execution *execution, const Bitset *slots);
 
+/* Both arrays are by slot. Copies where the rows are, and not their values. */
+void node_copy_slots(const Value **to, const Value *const *from, const Bitset *slots);
+
 extern const NodeMethods ONE_ROW_METHODS;
 extern const NodeMethods TABLE_SCAN_METHODS;
 extern const NodeMethods FUNCTION_SCAN_METHODS;
@@ -69,4 +73,5 @@ extern const NodeMethods SORT_METHODS;
 extern const NodeMethods DISTINCT_METHODS;
 extern const NodeMethods LOCK_ROWS_METHODS;
 extern const NodeMethods LIMIT_METHODS;
+extern const NodeMethods MATERIAL_METHODS;
 extern const NodeMethods MODIFY_METHODS;

@@ -1,7 +1,6 @@
-/* outputs.c: the nodes that shape a query's result: select list, order, DISTINCT and LIMIT. */
+/* outputs.c: the nodes that shape a query's result: select list, DISTINCT and LIMIT. */
+#include "executor/nodes/node.h"
 #include "executor/nodes/row_table.h"
-#include "executor/nodes/saved_row.h"
-#include "executor/nodes/sorter.h"
 
 typedef struct Project {
     Node node;
@@ -25,43 +24,6 @@ static bool next_project(Node *node)
 }
 
 const NodeMethods PROJECT_METHODS = {sizeof(Project), start_project, NULL, next_project};
-
-typedef struct Sort {
-    Node node;
-    bool is_sorted;
-    List entries;
-    int next;
-} Sort;
-
-static void rewind_sort(Node *node)
-{
-    Sort *sort = (Sort *)node;
-    sort->is_sorted = false;
-    sort->entries = (List){0};
-    sort->next = 0;
-}
-
-static bool next_sort(Node *node)
-{
-    Sort *sort = (Sort *)node;
-    const Bitset *slots = &node->input->plan->slots;
-    if (!sort->is_sorted) {
-        while (node_next(node->input)) {
-            sorter_add(node, &sort->entries, &node->plan->sort_keys,
-                       saved_row_create(node->execution, node->pass_arena, slots));
-        }
-        sorter_sort(node->pass_arena, &sort->entries, &node->plan->sort_keys);
-        sort->is_sorted = true;
-    }
-    if (sort->next == sort->entries.count) {
-        return false;
-    }
-    const SortEntry *entry = sort->entries.items[sort->next++];
-    saved_row_restore(node->execution, entry->row, slots);
-    return true;
-}
-
-const NodeMethods SORT_METHODS = {sizeof(Sort), NULL, rewind_sort, next_sort};
 
 typedef struct Distinct {
     Node node;
@@ -106,6 +68,18 @@ static int64_t evaluate_amount(Node *node, const Expression *amount, int64_t if_
     return value.is_null ? if_absent : value.integer;
 }
 
+/* In PostgreSQL: ExecSetTupleBound. It goes no further than a node that may drop rows. */
+static void announce_limit(const Limit *limit)
+{
+    Node *input = limit->node.input;
+    if (input->plan->kind == NODE_PROJECT) {
+        input = input->input;
+    }
+    int64_t wanted;
+    bool overflows = __builtin_add_overflow(limit->to_skip, limit->to_yield, &wanted);
+    input->rows_wanted = overflows || input->plan->filter.count > 0 ? 0 : wanted;
+}
+
 static void rewind_limit(Node *node)
 {
     Limit *limit = (Limit *)node;
@@ -120,6 +94,7 @@ static void rewind_limit(Node *node)
                     "LIMIT must not be negative");
     }
     if (limit->to_yield > 0) {
+        announce_limit(limit);
         node_rewind(node->input);
     }
 }

@@ -8,5 +8,8 @@ typedef struct SavedRow SavedRow;
 /* Copies only the columns that the plan reads. */
 const SavedRow *saved_row_create(const Execution *execution, Arena *arena, const Bitset *slots);
 
+const SavedRow *saved_row_copy(const Execution *execution, Arena *arena, const SavedRow *saved,
+                               const Bitset *slots);
+
 /* Points the same slots at the copy. */
 void saved_row_restore(Execution *execution, const SavedRow *saved, const Bitset *slots);

@@ -30,6 +30,7 @@ typedef struct Execution {
 
     /* Filled in by the folders above. */
     struct Subquery *subqueries;
+    List kept_rows; /* For each Material of the plan that has been started. */
     struct Node *root;
     struct Node **modifications; /* For each of the plan's. */
     bool has_ended;

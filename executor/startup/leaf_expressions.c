@@ -21,14 +21,13 @@ static bool compiles_for_each_leaf(const Execution *execution)
 
 static const KeyCondition *compile_key(Execution *execution, const KeyCondition *key)
 {
-    if (key == NULL) {
-        return NULL;
+    if (key == NULL || key->value == NULL) {
+        return key;
     }
     KeyCondition *copy = arena_copy(execution->arena, key, sizeof(KeyCondition));
     TypeId sought = key->value->type.id;
-    bool is_list = key->condition->kind == EXPRESSION_COMPARE_ARRAY;
     copy->comparator =
-        type_comparator(key->column->type.id, is_list ? type_element_of(sought) : sought);
+        type_comparator(key->column->type.id, key->is_list ? type_element_of(sought) : sought);
     copy->value = program_compile_expression(execution->backend, execution->arena, key->value);
     return copy;
 }
@@ -48,6 +47,10 @@ static const ScanMethod *compile_method(Execution *execution, const ScanMethod *
     list_for_each (const Expression, condition, &shared->filter) {
         list_append(arena, &method->filter,
                     program_compile_expression(execution->backend, arena, condition));
+    }
+    method->arms = (List){0};
+    list_for_each (const ScanMethod, arm, &shared->arms) {
+        list_append(arena, &method->arms, compile_method(execution, arm));
     }
     return method;
 }

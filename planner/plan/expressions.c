@@ -9,9 +9,12 @@ static void plan_subquery(Planner *planner, int number)
     }
     const Query *query = planner->statement->subqueries.items[number];
     bool had_seen_volatile = planner->has_seen_volatile;
+    bool was_repeated = planner->is_repeated;
     planner->has_seen_volatile = false;
+    planner->is_repeated = true;
 
     const PlanNode *node = planner_plan_query(planner, query, &(List){0});
+    planner->is_repeated = was_repeated;
     planner->plan->subqueries[number] = node;
     bitset_add(planner->arena, &planner->subquery_output_slots, query->output_slot);
 
@@ -45,6 +48,7 @@ const Expression *planner_prepare(Planner *planner, const Expression *expression
     if (expression == NULL) {
         return NULL;
     }
+    expression = planner_resolve_columns(planner, expression);
     expression =
         expression_simplify(planner->backend, planner->arena, expression, planner->parameters);
     expression_visit(expression, note_node, planner);

@@ -28,13 +28,6 @@ static bool is_steady(const Expression *expression)
            expression_volatility(expression) != VOLATILITY_VOLATILE;
 }
 
-/* Whether each row that it yields comes from one row of its FROM, whatever the others are. */
-static bool is_transparent(const Query *query)
-{
-    return !query->is_grouped && query->distinct.count == 0 && query->limit == NULL &&
-           query->offset == NULL;
-}
-
 static void define_slot(Block *block, int slot, const Expression *const *columns)
 {
     block->planner->facts[slot].definitions = columns;
@@ -43,7 +36,7 @@ static void define_slot(Block *block, int slot, const Expression *const *columns
 
 static void add_subquery(Block *block, const Query *query)
 {
-    if (is_transparent(query)) {
+    if (planner_is_transparent(query)) {
         bitset_add(block->planner->arena, &block->planner->deduced_queries, query->output_slot);
         define_slot(block, query->output_slot, (const Expression *const *)query->outputs.items);
         add_query(block, query);

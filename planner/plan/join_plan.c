@@ -1,189 +1,194 @@
 /*
- * join_plan.c: joins in written order, with no statistics. Each condition goes as far down as it
- * can. The inner side is scanned for each outer row where an index or a partition key serves, and
- * is otherwise stored in a hash table.
+ * join_plan.c: takes a FROM list apart into inputs and conditions, and builds the joins in the
+ * order that join_order.c gives. The inner side of each is scanned for every outer row, or else
+ * stored.
  */
-#include "planner/plan/planner.h"
+#include "planner/plan/joins.h"
 
-/* The conditions of one join, by where they are applied. */
-typedef struct JoinParts {
-    Bitset left_slots;
-    Bitset right_slots;
-    List on_left;
-    List on_right;
-    List on_pair;
-    List after; /* A left join applies these after it has added its rows of NULLs. */
-} JoinParts;
+typedef struct Gathering {
+    Planner *planner;
+    JoinSet set;
+    List known; /* Expression: the pool as it is, for deriving equalities. */
+} Gathering;
 
-void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots)
+static void gather(Gathering *gathering, const FromItem *item, const List *above);
+
+static Bitset only_inputs(const Gathering *gathering, const Bitset *slots)
 {
+    Bitset kept = {0};
+    for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
+        if (bitset_contains(&gathering->set.slots, slot)) {
+            bitset_add(gathering->planner->arena, &kept, slot);
+        }
+    }
+    return kept;
+}
+
+/* `place` is the join in which the conditions stand. */
+static void add_conditions(Gathering *gathering, List *list, const List *conditions,
+                           const FromItem *place)
+{
+    Planner *planner = gathering->planner;
+    list_for_each (const Expression, expression, conditions) {
+        Bitset reads = planner_slots_read(planner, expression);
+        if (planner_is_volatile(planner, expression)) {
+            planner_add_slots(planner, place, &reads);
+        }
+        JoinCondition condition = {expression, only_inputs(gathering, &reads)};
+        list_append(planner->arena, list,
+                    arena_copy(planner->arena, &condition, sizeof(condition)));
+    }
+}
+
+static void add_to_pool(Gathering *gathering, const List *conditions, const FromItem *place)
+{
+    add_conditions(gathering, &gathering->set.conditions, conditions, place);
+    list_append_all(gathering->planner->arena, &gathering->known, conditions);
+}
+
+static JoinInput *add_input(Gathering *gathering, const FromItem *item, JoinKind kind)
+{
+    Planner *planner = gathering->planner;
+    JoinInput *input = ARENA_NEW(planner->arena, JoinInput);
+    Footprint footprint = planner_item_footprint(planner, item);
+    input->item = item;
+    input->kind = kind;
+    planner_add_slots(planner, item, &input->slots);
+    input->needs = only_inputs(gathering, &footprint.reads);
+    bitset_remove_all(&input->needs, &input->slots);
+    input->is_lateral = !bitset_is_empty(&input->needs);
+    input->is_volatile = footprint.is_volatile;
+    list_append(planner->arena, &gathering->set.inputs, input);
+    return input;
+}
+
+/* The right side of a left join or a semi-join stays together, with its conditions. */
+static void add_dependent_input(Gathering *gathering, const FromItem *join, const List *on)
+{
+    JoinInput *input = add_input(gathering, join->right, join->join);
+    add_conditions(gathering, &input->on, on, join);
+    list_for_each (const JoinCondition, condition, &input->on) {
+        bitset_add_all(gathering->planner->arena, &input->needs, &condition->needs);
+    }
+    bitset_remove_all(&input->needs, &input->slots);
+}
+
+/* `above` are the conditions that the item's rows go on to meet. */
+static void gather(Gathering *gathering, const FromItem *item, const List *above)
+{
+    Planner *planner = gathering->planner;
+    backend_check_stack(planner->backend);
     if (item->source != NULL) {
-        bitset_add(planner->arena, slots, item->source->slot);
-    } else {
-        planner_add_slots(planner, item->left, slots);
-        planner_add_slots(planner, item->right, slots);
+        add_input(gathering, item, JOIN_INNER);
+        return;
     }
-}
-
-static bool reads_any(Planner *planner, const Expression *expression, const Bitset *slots)
-{
-    Bitset reads = planner_slots_read(planner, expression);
-    return bitset_overlaps(&reads, slots);
-}
-
-/* Whether one side alone can apply the condition, given the slots of the other side. */
-static bool can_do_without(Planner *planner, const Expression *expression, const Bitset *slots)
-{
-    return !reads_any(planner, expression, slots) && !planner_is_volatile(planner, expression);
-}
-
-static List derive_equalities(Planner *planner, const JoinParts *parts, const List *known,
-                              const List *links)
-{
-    Bitset slots = {0};
-    bitset_add_all(planner->arena, &slots, &parts->left_slots);
-    bitset_add_all(planner->arena, &slots, &parts->right_slots);
-    return planner_derive_equalities(planner, known, links, &slots);
-}
-
-static void split_inner_join(Planner *planner, JoinParts *parts, const List *on, const List *where)
-{
-    List all = {0};
-    list_append_all(planner->arena, &all, on);
-    list_append_all(planner->arena, &all, where);
-    List derived = derive_equalities(planner, parts, &all, &all);
-    list_append_all(planner->arena, &all, &derived);
-
-    list_for_each (const Expression, condition, &all) {
-        if (can_do_without(planner, condition, &parts->right_slots)) {
-            list_append(planner->arena, &parts->on_left, condition);
-        } else if (can_do_without(planner, condition, &parts->left_slots)) {
-            list_append(planner->arena, &parts->on_right, condition);
-        } else {
-            list_append(planner->arena, &parts->on_pair, condition);
-        }
-    }
-}
-
-/* ON never removes a left row, and WHERE never decides which right rows match. */
-static void split_left_join(Planner *planner, JoinParts *parts, const List *on, const List *where)
-{
-    list_for_each (const Expression, condition, where) {
-        bool is_left = can_do_without(planner, condition, &parts->right_slots);
-        list_append(planner->arena, is_left ? &parts->on_left : &parts->after, condition);
-    }
-    list_for_each (const Expression, condition, on) {
-        bool is_right = can_do_without(planner, condition, &parts->left_slots);
-        list_append(planner->arena, is_right ? &parts->on_right : &parts->on_pair, condition);
-    }
-
-    List derived = derive_equalities(planner, parts, &parts->on_left, on);
-    list_for_each (const Expression, condition, &derived) {
-        if (can_do_without(planner, condition, &parts->left_slots)) {
-            list_append(planner->arena, &parts->on_right, condition);
-        }
-    }
-}
-
-static void find_hash_keys(Planner *planner, const JoinParts *parts, JoinPlan *join)
-{
-    list_for_each (const Expression, condition, &parts->on_pair) {
-        if (condition->kind != EXPRESSION_COMPARE ||
-            condition->compare.comparison != COMPARE_EQUAL) {
-            continue;
-        }
-        for (int side = 0; side < 2; side++) {
-            const Expression *outer = condition->arguments[side];
-            const Expression *inner = condition->arguments[1 - side];
-            if (can_do_without(planner, outer, &parts->right_slots) &&
-                can_do_without(planner, inner, &parts->left_slots) &&
-                type_hashes_alike(outer->type.id, inner->type.id)) {
-                list_append(planner->arena, &join->outer_keys, outer);
-                list_append(planner->arena, &join->inner_keys, inner);
-                break;
-            }
-        }
-    }
-}
-
-static bool leads_a_key(const Relation *table, int column)
-{
-    for (int i = 0; i < table->index_count; i++) {
-        if (table->indexes[i].tree.key->columns[0].column == column) {
-            return true;
-        }
-    }
-    return table->partition_key != NULL && table->partition_key->columns[0] == column;
-}
-
-static bool should_scan_for_each_row(const FromItem *inner, const JoinPlan *join)
-{
-    if (inner->source == NULL || inner->source->kind != SOURCE_TABLE) {
-        return false;
-    }
-    list_for_each (const Expression, key, &join->inner_keys) {
-        if (key->kind == EXPRESSION_COLUMN &&
-            leads_a_key(inner->source->table, key->column.number)) {
-            return true;
-        }
-    }
-    return join->inner_keys.count == 0 && join->conditions.count > 0;
-}
-
-static void plan_inner_side(Planner *planner, const FromItem *item, JoinParts *parts,
-                            PlanNode *node)
-{
-    JoinPlan *join = &node->join;
-    join->conditions = parts->on_pair;
-    find_hash_keys(planner, parts, join);
-    if (should_scan_for_each_row(item, join)) {
-        list_append_all(planner->arena, &parts->on_right, &parts->on_pair);
-        join->conditions = (List){0};
-    }
-    node->inner = planner_plan_from(planner, item, &parts->on_right);
-    join->stores_inner = !bitset_overlaps(&node->inner->reads, &parts->left_slots);
-
-    bitset_add_all(planner->arena, &node->slots, &node->inner->slots);
-    bitset_add_all(planner->arena, &node->reads, &node->inner->reads);
-    bitset_remove_all(&node->reads, &node->slots);
-    planner_note_reads(planner, node, &join->conditions);
-}
-
-/* A constant that is left among conditions is not true, so then the right side is not needed. */
-static void pass_on_constants(Planner *planner, JoinParts *parts)
-{
-    list_for_each (const Expression, condition, &parts->on_left) {
-        if (condition->kind == EXPRESSION_CONSTANT) {
-            list_append(planner->arena, &parts->on_right, condition);
-        }
-    }
-}
-
-static PlanNode *plan_join(Planner *planner, const FromItem *item, const List *where)
-{
-    JoinParts parts = {0};
-    planner_add_slots(planner, item->left, &parts.left_slots);
-    planner_add_slots(planner, item->right, &parts.right_slots);
     List on = {0};
     planner_add_conditions(planner, item->condition, &on);
+    Bitset right_slots = {0};
+    planner_add_slots(planner, item->right, &right_slots);
+    bool is_inner = item->join == JOIN_INNER || planner_rejects_null_rows(above, &right_slots);
 
-    JoinKind kind = planner_rejects_null_rows(where, &parts.right_slots) ? JOIN_INNER : item->join;
-    if (kind == JOIN_INNER) {
-        split_inner_join(planner, &parts, &on, where);
-    } else {
-        split_left_join(planner, &parts, &on, where);
+    List met = {0};
+    list_append_all(planner->arena, &met, above);
+    if (is_inner || item->join == JOIN_SEMI) {
+        list_append_all(planner->arena, &met, &on);
     }
-    pass_on_constants(planner, &parts);
+    gather(gathering, item->left, &met);
+    if (!is_inner) {
+        add_dependent_input(gathering, item, &on);
+        return;
+    }
+    if (item->right != NULL) {
+        gather(gathering, item->right, &met);
+    }
+    add_to_pool(gathering, &on, item);
+}
 
-    const PlanNode *outer = planner_plan_from(planner, item->left, &parts.on_left);
-    PlanNode *node = planner_new_node(planner, NODE_JOIN, outer);
-    node->join.kind = kind;
-    plan_inner_side(planner, item->right, &parts, node);
-    planner_add_filter(planner, node, &parts.after);
+/* A value that pins one side of an equality pins the other, on the right of a left join too. */
+static void add_equalities(Gathering *gathering)
+{
+    Planner *planner = gathering->planner;
+    const List *known = &gathering->known;
+    List derived = planner_derive_equalities(planner, known, known, &gathering->set.slots);
+    add_to_pool(gathering, &derived, NULL);
+
+    list_for_each (JoinInput, input, &gathering->set.inputs) {
+        List links = {0};
+        list_for_each (const JoinCondition, condition, &input->on) {
+            list_append(planner->arena, &links, condition->expression);
+        }
+        derived = planner_derive_equalities(planner, known, &links, &gathering->set.slots);
+        List own = {0};
+        list_for_each (const Expression, equality, &derived) {
+            if (bitset_contains(&input->slots, equality->arguments[0]->column.slot)) {
+                list_append(planner->arena, &own, equality);
+            }
+        }
+        add_conditions(gathering, &input->on, &own, NULL);
+    }
+}
+
+static PlanNode *plan_first(Planner *planner, const JoinInput *input, const JoinStep *step,
+                            WantedOrder *wanted)
+{
+    if (input->kind == JOIN_INNER) {
+        return planner_plan_from(planner, input->item, &step->on_input, wanted);
+    }
+    const PlanNode *rows = planner_plan_from(planner, input->item, &step->on_input, NULL);
+    PlanNode *node = planner_new_node(planner, NODE_DISTINCT, rows);
+    node->distinct = step->input_keys;
+    planner_note_reads(planner, node, &node->distinct);
     return node;
 }
 
-PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions)
+static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinInput *input,
+                           const JoinStep *step)
+{
+    bool was_repeated = planner->is_repeated;
+    planner->is_repeated |= step->is_rescanned;
+    const PlanNode *inner = planner_plan_from(planner, input->item, &step->on_input, NULL);
+    planner->is_repeated = was_repeated;
+
+    PlanNode *node = planner_new_node(planner, NODE_JOIN, outer);
+    node->inner = inner;
+    node->join = (JoinPlan){
+        .kind = input->kind,
+        .conditions = step->on_pair,
+        .stores_inner = !bitset_overlaps(&inner->reads, &outer->slots),
+        .outer_keys = step->outer_keys,
+        .inner_keys = step->input_keys,
+    };
+    bitset_add_all(planner->arena, &node->slots, &inner->slots);
+    bitset_add_all(planner->arena, &node->reads, &inner->reads);
+    bitset_remove_all(&node->reads, &node->slots);
+    planner_note_reads(planner, node, &step->on_pair);
+    planner_add_filter(planner, node, &step->after);
+    return node;
+}
+
+static PlanNode *plan_joins(Planner *planner, const FromItem *from, const List *where,
+                            WantedOrder *wanted)
+{
+    Gathering gathering = {.planner = planner};
+    planner_add_slots(planner, from, &gathering.set.slots);
+    gather(&gathering, from, where);
+    add_to_pool(&gathering, where, from);
+    add_equalities(&gathering);
+
+    List inputs = join_order_choose(planner, &gathering.set, wanted);
+    JoinProgress progress = {.conditions = gathering.set.conditions};
+    PlanNode *node = NULL;
+    list_for_each (const JoinInput, input, &inputs) {
+        JoinStep step = join_order_advance(planner, &progress, input);
+        node = node == NULL ? plan_first(planner, input, &step, wanted)
+                            : plan_next(planner, node, input, &step);
+        assert(!bitset_overlaps(&node->reads, &gathering.set.slots));
+    }
+    return node;
+}
+
+PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions,
+                            WantedOrder *wanted)
 {
     backend_check_stack(planner->backend);
     if (from == NULL) {
@@ -191,8 +196,16 @@ PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *
         planner_add_filter(planner, node, conditions);
         return node;
     }
-    if (from->source != NULL) {
+    if (from->source == NULL) {
+        return plan_joins(planner, from, conditions, wanted);
+    }
+    if (from->source->kind != SOURCE_TABLE) {
         return planner_plan_source(planner, from->source, conditions);
     }
-    return plan_join(planner, from, conditions);
+    const ScanOrder *order = NULL;
+    if (wanted != NULL) {
+        order = planner_choose_order(planner, from->source, conditions, wanted);
+        wanted->given_count = order == NULL ? 0 : order->wanted_count;
+    }
+    return planner_plan_table_scan(planner, from->source, conditions, order);
 }

@@ -93,9 +93,15 @@ static void plan_update_or_delete(Planner *planner, ModifyPlan *modify)
 {
     const Query *query = planner->write->query;
     planner_deduce_facts(planner, query);
+    query = planner_pull_up(planner, query);
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
-    const PlanNode *rows = planner_plan_from(planner, query->from, &where);
+    bool was_repeated = planner->is_repeated;
+    planner->is_repeated =
+        modify->source->table->partition_key != NULL &&
+        strategy_modify_plan(&planner->backend->settings) == MODIFY_PLAN_PER_PARTITION;
+    const PlanNode *rows = planner_plan_from(planner, query->from, &where, NULL);
+    planner->is_repeated = was_repeated;
 
     modify->target_scan = find_scan(rows, modify->source->slot);
     modify->target = modify->target_scan->root;

@@ -17,11 +17,14 @@ PlanNode *planner_new_node(Planner *planner, NodeKind kind, const PlanNode *inpu
     return node;
 }
 
-/* A node that takes in all of its input before it yields a row shields the scans below it. */
+static bool takes_all_input_first(const PlanNode *node)
+{
+    return node->kind == NODE_AGGREGATE || (node->kind == NODE_SORT && node->presorted_count == 0);
+}
+
 void planner_note_early_stop(const PlanNode *node)
 {
-    for (; node != NULL && node->kind != NODE_SORT && node->kind != NODE_AGGREGATE;
-         node = node->input) {
+    for (; node != NULL && !takes_all_input_first(node); node = node->input) {
         if (node->kind == NODE_TABLE_SCAN) {
             ((PlanNode *)node)->scan.may_skip_leaves = true;
         }

@@ -11,7 +11,8 @@
 typedef struct KeyCondition {
     const Expression *condition;
     const Expression *column;
-    const Expression *value; /* An array for "= ANY". */
+    const Expression *value; /* An array if is_list. NULL for IS NULL and IS NOT NULL. */
+    bool is_list;
     Comparison comparison;
     Comparator comparator; /* The column on the left. */
 } KeyCondition;
@@ -36,7 +37,26 @@ typedef struct ScanMethod {
     const KeyCondition *upper;
 
     List filter; /* Expression: what the index does not settle. */
+
+    /*
+     * For an OR, an index scan for each arm takes the place of all the above. A row belongs to the
+     * first of them whose arm_conditions it satisfies.
+     */
+    List arms;           /* ScanMethod */
+    List arm_conditions; /* Expression */
+
+    bool is_backward;
+    bool sorts; /* The scan promises an order that this method does not give. */
+    int score;  /* How well the index is pinned. */
 } ScanMethod;
+
+/* The order in which a table scan yields its rows. */
+typedef struct ScanOrder {
+    List keys;        /* SortKey on the table's columns. */
+    Bitset pinned;    /* The columns that have one value in each pass, and so are left out. */
+    int wanted_count; /* How many of the wanted keys this stands for. */
+    bool is_limited;
+} ScanOrder;
 
 typedef enum NodeKind {
     NODE_ONE_ROW,
@@ -51,6 +71,7 @@ typedef enum NodeKind {
     NODE_DISTINCT,
     NODE_LOCK_ROWS,
     NODE_LIMIT,
+    NODE_MATERIAL,
     NODE_MODIFY,
 } NodeKind;
 
@@ -58,6 +79,7 @@ typedef struct TableScanPlan {
     const PlanRelation *root; /* The table whose leaves are scanned. */
     List members;             /* PlanRelation: all from the root down, if it is_expanded. */
     List gate; /* Expression: conditions that read no row, tested once before each pass. */
+    const ScanOrder *order; /* NULL if any will do. */
     bool is_expanded;
     bool prunes_at_start;
     bool prunes_at_rescan;
@@ -125,9 +147,12 @@ typedef struct PlanNode {
         List branches; /* PlanNode */
         JoinPlan join;
         AggregatePlan aggregate;
-        List outputs;   /* Expression */
-        List sort_keys; /* SortKey */
-        List distinct;  /* Expression */
+        List outputs; /* Expression */
+        struct {
+            List sort_keys;      /* SortKey */
+            int presorted_count; /* The input is in order by this many of them. */
+        };
+        List distinct; /* Expression */
         LockRowsPlan lock_rows;
         const ModifyPlan *modify;
         struct {

@@ -49,8 +49,8 @@ static const ScanMethod *share_scan_method(Expansion *expansion, const Relation 
     }
     ShapeExample *first = ARENA_NEW(planner->arena, ShapeExample);
     first->leaf = leaf;
-    first->method =
-        planner_choose_scan_method(planner, expansion->source, leaf, expansion->conditions);
+    first->method = planner_choose_scan_method(planner, expansion->source, leaf,
+                                               expansion->conditions, expansion->scan->order);
     list_append(planner->arena, &expansion->examples, first);
     return first->method;
 }
@@ -172,6 +172,9 @@ static void plan_level(Expansion *expansion, PlanRelation *entry, const Ancestry
 
     PruneRequest request = describe_pruning(expansion, entry->relation);
     expansion->scan->may_move_rows |= assigns_to_key(expansion->assignments, &request);
+    const ScanOrder *order = expansion->scan->order;
+    level->follows_order =
+        order != NULL && planner_partitions_follow(level->bounds, request.key_columns, order);
     level->ancestry = ARENA_NEW(planner->arena, Ancestry);
     *level->ancestry = (Ancestry){expansion, above, place, entry, level->bounds, request};
     request.conditions = add_implied_conditions(level->ancestry);

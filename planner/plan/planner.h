@@ -21,7 +21,9 @@ typedef struct Planner {
     Bitset subquery_output_slots;
     Bitset volatile_subqueries;
     bool has_seen_volatile;
-    SlotFacts *facts;       /* By slot. NULL until some are deduced. */
+    bool is_repeated; /* What is being planned may run more than once in an execution. */
+    List *pulled_up;  /* By slot: the expressions that stand for its columns. NULL if none does. */
+    SlotFacts *facts; /* By slot. NULL until some are deduced. */
     Bitset deduced_queries; /* By output slot: those that an enclosing query's facts cover. */
 } Planner;
 
@@ -38,6 +40,13 @@ typedef struct Expansion {
     TableScanPlan *scan;
     List examples; /* One leaf of each shape met so far, with its method. */
 } Expansion;
+
+/* The order that a query would like its FROM to have. */
+typedef struct WantedOrder {
+    List keys; /* SortKey, prepared. */
+    bool is_limited;
+    int given_count; /* Set by planning: by how many of the keys the rows are in order. */
+} WantedOrder;
 
 /* planner.c */
 
@@ -81,9 +90,43 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
 /* Every condition that the query's rows satisfy: WHERE and those of its inner joins. */
 List planner_row_conditions(Planner *planner, const Query *query);
 
-/* join_plan.c: `from` may be NULL. */
-PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions);
+/* extremes.c: the few rows that the query's min() and max() need, or NULL if they need all. */
+PlanNode *planner_plan_extremes(Planner *planner, const Query *query, const List *where);
+
+/* footprint.c: these take what has not been prepared, and look into subqueries. */
+
+typedef struct Footprint {
+    Bitset reads;     /* Slots, its own among them. */
+    bool is_volatile; /* It calls a volatile function or locks rows. */
+} Footprint;
+
+Footprint planner_expression_footprint(Planner *planner, const Expression *expression);
+Footprint planner_item_footprint(Planner *planner, const FromItem *item);
 void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots);
+
+/* Whether each row that it yields comes from one row of its FROM, whatever the others are. */
+bool planner_is_transparent(const Query *query);
+
+/* pull_up.c: the first comes before any of the query's expressions is prepared. */
+const Query *planner_pull_up(Planner *planner, const Query *query);
+const Expression *planner_resolve_columns(Planner *planner, const Expression *expression);
+
+/* What stands for the node if it is a column of a subquery that was pulled up, and else NULL. */
+const Expression *planner_pulled_up_column(const Planner *planner, const Expression *node);
+
+/* join_plan.c: `from` and `wanted` may be NULL. */
+PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *conditions,
+                            WantedOrder *wanted);
+
+/* guesses.c */
+
+typedef struct Guess {
+    double rows;
+    double cost; /* In rows read. */
+} Guess;
+
+/* For one pass over the item, with the slots of all others taken as known. */
+Guess planner_guess(Planner *planner, const FromItem *item, const List *conditions);
 
 /* equalities.c: from `a = b` among `links` and `b = value` among `known`, makes `a = value`. */
 List planner_derive_equalities(Planner *planner, const List *known, const List *links,
@@ -113,14 +156,49 @@ const List *planner_add_memberships(Planner *planner, const List *conditions);
 PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions);
 
 /* table_scan_plan.c */
-PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions);
+PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions,
+                                  const ScanOrder *order);
 
 /* plan_expansion.c: gives the scan its root, and plans as much below it as the strategy wants. */
 void planner_expand(Expansion *expansion);
 
+/* key_conditions.c */
+
+/* What conditions say about a slot's columns, by number. */
+typedef struct ColumnFacts {
+    Bitset pinned;
+    Bitset not_null;
+} ColumnFacts;
+
+List planner_key_conditions(Planner *planner, int slot, const List *conditions);
+ColumnFacts planner_column_facts(Planner *planner, int slot, const List *conditions);
+
 /* scan_method.c */
+
+/* After its equalities, an index scores 1 for each limit on the next column, or 3 for a list. */
+enum {
+    SCORE_PER_EQUALITY = 4,
+    SCORE_UNIQUE_LIST = 1000, /* Each of several searches finds at most one row. */
+    SCORE_UNIQUE = 1001,
+};
+
+/* `leaf` may also be the named table, partitioned or not, and `order` may be NULL. */
 const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *source,
-                                             const Relation *leaf, const List *conditions);
+                                             const Relation *leaf, const List *conditions,
+                                             const ScanOrder *order);
+
+/* What the table's partition key would score if it were an index. */
+int planner_score_partition_key(Planner *planner, const Source *source, const List *conditions);
+
+/* scan_order.c */
+
+/* The order in which to scan the source, or NULL if it had better be sorted afterwards. */
+const ScanOrder *planner_choose_order(Planner *planner, const Source *source,
+                                      const List *conditions, const WantedOrder *wanted);
+
+/* The default partition and the one that holds NULL are strays, and do not count. */
+bool planner_partitions_follow(const PartitionBounds *bounds, const int *key_columns,
+                               const ScanOrder *order);
 
 /* modify_plan.c */
 

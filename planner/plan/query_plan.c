@@ -50,7 +50,7 @@ static void add_join_conditions(Planner *planner, const FromItem *item, List *co
         return;
     }
     add_join_conditions(planner, item->left, conditions);
-    if (item->join == JOIN_INNER) {
+    if (item->join != JOIN_LEFT) {
         add_join_conditions(planner, item->right, conditions);
         planner_add_conditions(planner, item->condition, conditions);
     }
@@ -80,11 +80,11 @@ static void find_locked_tables(Planner *planner, const FromItem *item, List *sou
 /* The tables under a left join's right side are never locked, so the joins there stand. */
 static void find_left_joins(Planner *planner, const FromItem *item, List *joins)
 {
-    if (item->source != NULL) {
+    if (item == NULL || item->source != NULL) {
         return;
     }
     find_left_joins(planner, item->left, joins);
-    if (item->join == JOIN_INNER) {
+    if (item->join != JOIN_LEFT) {
         find_left_joins(planner, item->right, joins);
         return;
     }
@@ -104,35 +104,61 @@ static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode 
     return node;
 }
 
+/* ORDER BY in terms of the FROM items. Grouping keeps no order. */
+static WantedOrder wanted_order(Planner *planner, const Query *query, const List *outputs)
+{
+    WantedOrder wanted = {.is_limited = query->limit != NULL};
+    for (int i = 0; !query->is_grouped && i < query->order_by.count; i++) {
+        SortKey *key = arena_copy(planner->arena, query->order_by.items[i], sizeof(SortKey));
+        key->expression = outputs->items[key->expression->column.number];
+        list_append(planner->arena, &wanted.keys, key);
+    }
+    return wanted;
+}
+
+/* The nodes up to the select list. */
+static PlanNode *plan_rows(Planner *planner, const Query *query, const List *conditions,
+                           WantedOrder *wanted)
+{
+    List where = {0};
+    planner_add_conditions(planner, query->where, &where);
+    list_for_each (const Expression, condition, conditions) {
+        planner_add_conditions(planner, condition, &where);
+    }
+    List having = {0};
+    planner_add_conditions(planner, query->having, &having);
+    planner_push_having(planner, query, &having, &where);
+    PlanNode *node = planner_plan_extremes(planner, query, &where);
+    if (node == NULL) {
+        node =
+            planner_plan_from(planner, query->from, &where, wanted->keys.count > 0 ? wanted : NULL);
+    }
+    return query->is_grouped ? add_grouping(planner, query, node, &having) : node;
+}
+
 PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions)
 {
     backend_check_stack(planner->backend);
     if (!bitset_contains(&planner->deduced_queries, query->output_slot)) {
         planner_deduce_facts(planner, query);
     }
-    List where = {0};
-    planner_add_conditions(planner, query->where, &where);
-    list_append_all(planner->arena, &where, conditions);
-    List having = {0};
-    planner_add_conditions(planner, query->having, &having);
-    planner_push_having(planner, query, &having, &where);
-    PlanNode *node = planner_plan_from(planner, query->from, &where);
-    if (query->is_grouped) {
-        node = add_grouping(planner, query, node, &having);
-    }
+    query = planner_pull_up(planner, query);
+    List outputs = planner_prepare_list(planner, &query->outputs);
+    WantedOrder wanted = wanted_order(planner, query, &outputs);
+    PlanNode *node = plan_rows(planner, query, conditions, &wanted);
 
     /* Rows are locked after they are sorted, so the sort must carry the tables' rows along. */
     List locked = {0};
     find_locked_tables(planner, query->from, &locked);
-    List outputs = planner_prepare_list(planner, &query->outputs);
     node = planner_new_node(planner, NODE_PROJECT, node);
     node->outputs = outputs;
     planner_note_reads(planner, node, &outputs);
     planner_fill_slot(planner, node, query->output_slot, locked.count > 0);
 
-    if (query->order_by.count > 0) {
+    if (query->order_by.count > wanted.given_count) {
         node = planner_new_node(planner, NODE_SORT, node);
         node->sort_keys = query->order_by;
+        node->presorted_count = wanted.given_count;
     }
     if (query->distinct.count > 0) {
         node = planner_new_node(planner, NODE_DISTINCT, node);

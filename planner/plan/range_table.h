@@ -40,7 +40,8 @@ typedef struct PartitionLevel {
     const PartitionBounds *bounds; /* Pinned, so pruning needs no lock and no catalog. */
     const PruneSteps *start_steps; /* Either may be NULL. */
     const PruneSteps *rescan_steps;
-    PartitionSet kept; /* What pruning on constants has left. */
+    PartitionSet kept;  /* What pruning on constants has left. */
+    bool follows_order; /* In the scan's order, its partitions do not overlap, strays aside. */
 
     /* Entries for the places in the bounds from first_kept on. A block is NULL until needed. */
     int first_kept;

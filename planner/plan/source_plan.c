@@ -42,12 +42,22 @@ static PlanNode *plan_function_scan(Planner *planner, const Source *source)
     return node;
 }
 
+/* Functions and VALUES are cheap to run again, as long as that gives the same rows. */
+static bool should_keep_rows(Planner *planner, const Source *source, const PlanNode *node)
+{
+    if (!planner->is_repeated || !bitset_is_empty(&node->reads)) {
+        return false;
+    }
+    return source->kind == SOURCE_SUBQUERY || source->kind == SOURCE_UNION_ALL ||
+           planner_item_footprint(planner, &(FromItem){.source = source}).is_volatile;
+}
+
 PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions)
 {
     PlanNode *node = NULL;
     switch (source->kind) {
     case SOURCE_TABLE:
-        return planner_plan_table_scan(planner, source, conditions);
+        return planner_plan_table_scan(planner, source, conditions, NULL);
     case SOURCE_FUNCTION:
         node = plan_function_scan(planner, source);
         break;
@@ -66,6 +76,9 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
         error_panic("a computed slot is in a FROM list");
     }
     planner_fill_slot(planner, node, source->slot, false);
+    if (should_keep_rows(planner, source, node)) {
+        node = planner_new_node(planner, NODE_MATERIAL, node);
+    }
     planner_add_filter(planner, node, conditions);
     return node;
 }

@@ -1,12 +1,7 @@
 #include "planner/plan/survivors.h"
 
-/* A partitioned table that the cursor is inside of. */
-typedef struct SurvivorFrame {
-    struct SurvivorFrame *above;
-    const PartitionLevel *level;
-    const int *map;
-    PartitionSet left; /* The cursor's own copy, which shrinks as partitions are given. */
-} SurvivorFrame;
+#include "engine/catalog/partition_bound_table.h"
+#include "planner/prune/runs.h"
 
 static PartitionSet prune_level(const PartitionLevel *level, PruneMoment moment,
                                 Evaluation *evaluation)
@@ -23,7 +18,7 @@ static PartitionSet prune_level(const PartitionLevel *level, PruneMoment moment,
                           level->kept.run_count};
 }
 
-static void enter(SurvivorCursor *cursor, const PartitionLevel *level)
+SurvivorFrame *survivors_of_level(const SurvivorCursor *cursor, const PartitionLevel *level)
 {
     SurvivorFrame *frame = arena_allocate(cursor->evaluation->arena, sizeof(SurvivorFrame));
     *frame = (SurvivorFrame){.above = cursor->frame, .level = level};
@@ -31,7 +26,36 @@ static void enter(SurvivorCursor *cursor, const PartitionLevel *level)
         frame->map = cursor->map_children(cursor->evaluation, level);
     }
     frame->left = prune_level(level, cursor->moment, cursor->evaluation);
-    cursor->frame = frame;
+    return frame;
+}
+
+/* Takes the place out of the frame, and appends it to `taken` if it was there. */
+static void take_out(Arena *arena, SurvivorFrame *frame, int place, RunList *taken)
+{
+    if (place == NO_PARTITION) {
+        return;
+    }
+    RunList rest = {0};
+    for (int i = 0; i < frame->left.run_count; i++) {
+        PartitionRun run = frame->left.runs[i];
+        if (run.first <= place && place < run.end) {
+            runs_add(arena, taken, place, place + 1);
+            runs_add(arena, &rest, run.first, place);
+            run.first = place + 1;
+        }
+        runs_add(arena, &rest, run.first, run.end);
+    }
+    frame->left = (PartitionSet){rest.runs, rest.count};
+}
+
+SurvivorFrame *survivors_split_off_strays(Arena *arena, SurvivorFrame *frame)
+{
+    RunList taken = {0};
+    take_out(arena, frame, frame->level->bounds->null_position, &taken);
+    take_out(arena, frame, frame->level->bounds->default_position, &taken);
+    SurvivorFrame *strays = arena_copy(arena, frame, sizeof(SurvivorFrame));
+    strays->left = (PartitionSet){taken.runs, taken.count};
+    return strays;
 }
 
 static int take_first(PartitionSet *set)
@@ -71,21 +95,27 @@ static bool was_kept(const PartitionLevel *level, int place)
     return place >= runs[low].first && place < runs[low].end;
 }
 
-static const PlanRelation *next_child(SurvivorCursor *cursor)
+const PlanRelation *survivors_next_partition(SurvivorCursor *cursor, SurvivorFrame *frame)
 {
-    while (cursor->frame != NULL) {
-        SurvivorFrame *frame = cursor->frame;
-        if (frame->left.run_count == 0) {
-            cursor->frame = frame->above;
-            continue;
-        }
-        int place = cursor->is_backward ? take_last(&frame->left) : take_first(&frame->left);
+    while (frame->left.run_count > 0) {
+        int place = frame->is_backward ? take_last(&frame->left) : take_first(&frame->left);
         if (frame->map != NULL ? frame->map[place] : was_kept(frame->level, place)) {
             const PlanRelation *child = plan_child(frame->level, place);
             if (child != NULL) {
                 return child;
             }
             cursor->has_skipped = true;
+        }
+    }
+    return NULL;
+}
+
+static const PlanRelation *next_child(SurvivorCursor *cursor)
+{
+    for (; cursor->frame != NULL; cursor->frame = cursor->frame->above) {
+        const PlanRelation *child = survivors_next_partition(cursor, cursor->frame);
+        if (child != NULL) {
+            return child;
         }
     }
     return NULL;
@@ -99,7 +129,7 @@ const PlanRelation *survivors_next(SurvivorCursor *cursor)
         return cursor->current;
     }
     if (cursor->current != NULL && cursor->current->is_partitioned) {
-        enter(cursor, cursor->current->level);
+        cursor->frame = survivors_of_level(cursor, cursor->current->level);
     }
     cursor->current = next_child(cursor);
     return cursor->current;
@@ -138,6 +168,13 @@ int survivors_count_partitions(const PartitionLevel *level, PruneMoment moment,
                                Evaluation *evaluation)
 {
     return count_members(prune_level(level, moment, evaluation));
+}
+
+bool survivors_need_merging(Arena *arena, const PartitionLevel *level)
+{
+    SurvivorFrame frame = {.level = level, .left = level->kept};
+    return count_members(level->kept) > 1 &&
+           (!level->follows_order || survivors_split_off_strays(arena, &frame)->left.run_count > 0);
 }
 
 bool survivors_has_choice(const PlanRelation *root, PruneMoment moment, Evaluation *evaluation)

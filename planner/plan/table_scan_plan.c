@@ -36,11 +36,13 @@ static const List *split_off_gate(Planner *planner, TableScanPlan *scan, const L
     return rest;
 }
 
-PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions)
+PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions,
+                                  const ScanOrder *order)
 {
     PlanNode *node = planner_new_node(planner, NODE_TABLE_SCAN, NULL);
     planner_fill_slot(planner, node, source->slot, false);
     planner_note_reads(planner, node, conditions);
+    node->scan.order = order != NULL && order->keys.count > 0 ? order : NULL;
     conditions = add_equalities(planner, node, conditions);
     Expansion *expansion = ARENA_NEW(planner->arena, Expansion);
     *expansion = (Expansion){

@@ -54,6 +54,13 @@ static const char *other_key(Generator *generator)
     return same_key(generator);
 }
 
+/* The same key if PostgreSQL has min() and max() for its type. */
+static const char *ranked_key(Generator *generator)
+{
+    const char *type = generator->keys[generator->key]->column_type;
+    return strcmp(type, "uuid") == 0 || strcmp(type, "bool") == 0 ? "id" : same_key(generator);
+}
+
 static const char *first_key(Generator *generator)
 {
     generator->key = 0;
@@ -147,25 +154,13 @@ static const struct {
     const char *symbol;
     const char *(*text)(Generator *generator);
 } terminals[] = {
-    {"root", root},
-    {"other", other_root},
-    {"any_table", any_table},
-    {"alias", alias},
-    {"guest", guest},
-    {"new_key", new_key},
-    {"same_key", same_key},
-    {"other_key", other_key},
-    {"use_a", first_key},
-    {"use_b", second_key},
-    {"number", number},
-    {"stored", stored_value},
-    {"typed", typed_value},
-    {"untyped", untyped_value},
-    {"array", array},
-    {"increment", increment},
-    {"safe_increment", safe_increment},
-    {"boolean", boolean_key},
-    {"on_y", condition_on_y},
+    {"root", root},           {"other", other_root},    {"any_table", any_table},
+    {"alias", alias},         {"guest", guest},         {"new_key", new_key},
+    {"same_key", same_key},   {"other_key", other_key}, {"ranked_key", ranked_key},
+    {"use_a", first_key},     {"use_b", second_key},    {"number", number},
+    {"stored", stored_value}, {"typed", typed_value},   {"untyped", untyped_value},
+    {"array", array},         {"increment", increment}, {"safe_increment", safe_increment},
+    {"boolean", boolean_key}, {"on_y", condition_on_y},
 };
 
 static const Rule *const subjects[] = {shape_grammar};

@@ -42,6 +42,7 @@ const Rule shape_grammar[] = {
      " | SELECT x.{new_key}, y.id FROM {other} y {join} {rows} ON {link}{where}"
      " ORDER BY 1{way}, 2{cut}"},
     {"extreme", "min | max"},
+    {"ranked", "{use_a}{ranked_key} | {use_b}{ranked_key}"},
     {"match",
      "x.{new_key} IN (SELECT y.{same_key} FROM {other} y WHERE {on_y})"
      " | x.{new_key} IN (SELECT y.{same_key} FROM {other} y ORDER BY 1{way} LIMIT {number})"
@@ -49,8 +50,8 @@ const Rule shape_grammar[] = {
      " FOR UPDATE SKIP LOCKED)"
      " | (x.a, x.b, x.id) IN (SELECT y.a, y.b, y.id FROM {root} y ORDER BY 1, 2, 3 LIMIT {number})"
      " | x.{new_key} {operator} ANY (SELECT y.{same_key} FROM {other} y WHERE {link})"
-     " | x.{new_key} IN (SELECT {extreme}(y.{same_key}) FROM {other} y GROUP BY y.v)"
-     " | x.{new_key} = (SELECT {extreme}(y.{same_key}) FROM {root} y WHERE {on_y})"
+     " | x.{ranked} IN (SELECT {extreme}(y.{ranked_key}) FROM {other} y GROUP BY y.v)"
+     " | x.{ranked} = (SELECT {extreme}(y.{ranked_key}) FROM {root} y WHERE {on_y})"
      " | EXISTS (SELECT FROM {other} y WHERE {link} AND y.id = {number} AND {condition})"
      " | EXISTS (SELECT FROM {other} y {join} {root} z ON z.b = y.b WHERE {link} AND {on_y})"
      " | EXISTS (SELECT FROM (SELECT id, a, b, v FROM {other} ORDER BY 2, 3, 1, 4 LIMIT 3) y"
@@ -65,9 +66,9 @@ const Rule shape_grammar[] = {
      " AND z.id = y.id) y"},
     {"joined_shape",
      "SELECT {extreme}(x.id) FROM {rows}{where}"
-     " | SELECT {extreme}(x.{new_key}) FROM {rows}{where}"
-     " | SELECT min(x.{new_key}), max(x.{same_key}), {extreme}(x.{new_key}) FROM {rows}{where}"
-     " | SELECT x.id, (SELECT {extreme}(y.{new_key}) FROM {other} y WHERE {link}) FROM {rows}"
+     " | SELECT {extreme}(x.{ranked}) FROM {rows}{where}"
+     " | SELECT min(x.{ranked}), max(x.{ranked_key}), {extreme}(x.{ranked}) FROM {rows}{where}"
+     " | SELECT x.id, (SELECT {extreme}(y.{ranked}) FROM {other} y WHERE {link}) FROM {rows}"
      " | SELECT x.id, x.a, x.b FROM {rows} WHERE {either}"
      " | SELECT x.id, x.a FROM {rows} WHERE {match}"
      " | SELECT x.id, x.b FROM {rows} WHERE {match} AND {comparison} AND {match}"

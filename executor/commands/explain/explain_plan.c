@@ -4,6 +4,7 @@
 #include "executor/commands/explain/explain_aliases.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
+#include "planner/plan/survivors.h"
 
 enum {
     NO_OWN_SLOT = -1
@@ -29,6 +30,19 @@ static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
     return arena_format(writer->arena, "%s %s", name, quote_name(writer->arena, alias));
 }
 
+/* With the column on the left. */
+static const Expression *as_searched(Arena *arena, const KeyCondition *key)
+{
+    if (key->condition->kind != EXPRESSION_COMPARE && !key->is_list) {
+        return key->condition;
+    }
+    ExpressionKind kind = key->is_list ? EXPRESSION_COMPARE_ARRAY : EXPRESSION_COMPARE;
+    Expression *condition =
+        expression_binary(arena, kind, key->condition->type, key->column, key->value);
+    condition->compare.comparison = key->comparison;
+    return condition;
+}
+
 static List index_conditions(PlanWriter *writer, const ScanMethod *method)
 {
     List keys = {0};
@@ -40,40 +54,98 @@ static List index_conditions(PlanWriter *writer, const ScanMethod *method)
     List conditions = {0};
     list_for_each (const KeyCondition, key, &keys) {
         if (key != NULL) {
-            Expression *condition = expression_copy_node(writer->arena, key->condition);
-            condition->arguments[0] = key->column;
-            condition->arguments[1] = key->value;
-            condition->compare.comparison = key->comparison;
-            list_append(writer->arena, &conditions, condition);
+            list_append(writer->arena, &conditions, as_searched(writer->arena, key));
         }
     }
     return conditions;
 }
 
-static void write_leaf(PlanWriter *writer, const PlanRelation *entry)
+static void write_method(PlanWriter *writer, const PlanRelation *entry, const ScanMethod *method,
+                         RowCounts counts)
 {
-    const ScanMethod *method = entry->method;
     const char *table = name_relation(writer, entry);
     const char *title = arena_format(writer->arena, "Seq Scan on %s", table);
     if (method->index != NO_INDEX) {
         const char *index = quote_name(writer->arena, entry->relation->indexes[method->index].name);
-        title = arena_format(writer->arena, "Index Scan using %s on %s", index, table);
-    }
-
-    const OpenRelation *leaf = execution_relation_at(writer->execution, entry->position);
-    RowCounts counts = {0};
-    if (leaf != NULL) {
-        counts = (RowCounts){leaf->passes, leaf->rows, leaf->rows_filtered};
+        title = arena_format(writer->arena, "Index Scan%s using %s on %s",
+                             method->is_backward ? " Backward" : "", index, table);
     }
     int indent = explain_heading(writer, title, counts);
-    writer->own_slot = entry->slot;
     if (method->index != NO_INDEX) {
         List conditions = index_conditions(writer, method);
         explain_conditions(writer, "Index Cond", &conditions);
     }
     explain_filter(writer, &method->filter, counts);
+    writer->indent = indent;
+}
+
+/* The arms of an OR are counted together, so they are details and not nodes. */
+static void write_arms(PlanWriter *writer, const PlanRelation *entry, RowCounts counts)
+{
+    const char *table = name_relation(writer, entry);
+    explain_heading(writer, arena_format(writer->arena, "Index Union Scan on %s", table), counts);
+    list_for_each (const ScanMethod, arm, &entry->method->arms) {
+        const char *index = quote_name(writer->arena, entry->relation->indexes[arm->index].name);
+        List conditions = index_conditions(writer, arm);
+        explain_conditions(writer, arena_format(writer->arena, "Index Cond (%s)", index),
+                           &conditions);
+        writer->indent += 2;
+        explain_conditions(writer, "Filter", &arm->filter);
+        writer->indent -= 2;
+    }
+    explain_filter(writer, &(List){0}, counts);
+}
+
+static void write_leaf(PlanWriter *writer, const PlanRelation *entry, const ScanOrder *order)
+{
+    const OpenRelation *leaf = execution_relation_at(writer->execution, entry->position);
+    RowCounts counts = {0};
+    if (leaf != NULL) {
+        counts = (RowCounts){leaf->passes, leaf->rows, leaf->rows_filtered};
+    }
+    int indent = writer->indent;
+    writer->own_slot = entry->slot;
+    if (entry->method->sorts) {
+        explain_heading(writer, "Sort", (RowCounts){counts.passes, counts.rows, 0});
+        explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &order->keys));
+    }
+    if (entry->method->arms.count > 0) {
+        write_arms(writer, entry, counts);
+    } else {
+        write_method(writer, entry, entry->method, counts);
+    }
     writer->own_slot = NO_OWN_SLOT;
     writer->indent = indent;
+}
+
+/* Whether an ordered scan reads all its leaves one after another. */
+static bool is_one_chain(PlanWriter *writer, const TableScanPlan *scan)
+{
+    const List *members = survivors_of_planning(writer->execution->backend, writer->arena, scan);
+    list_for_each (const PlanRelation, member, members) {
+        if (member->is_partitioned && survivors_need_merging(writer->arena, member->level)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void write_append(PlanWriter *writer, const Node *node, List *leaves)
+{
+    const ScanOrder *order = node->plan->scan.order;
+    if (order != NULL && !is_one_chain(writer, &node->plan->scan)) {
+        explain_heading(writer, "Merge Append", counts_of(node));
+        explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &order->keys));
+        return;
+    }
+    explain_heading(writer, "Append", counts_of(node));
+    if (order != NULL && ((const SortKey *)order->keys.items[0])->is_descending) {
+        List reversed = {0};
+        for (int i = leaves->count - 1; i >= 0; i--) {
+            list_append(writer->arena, &reversed, leaves->items[i]);
+        }
+        *leaves = reversed;
+    }
 }
 
 static void write_table_scan(PlanWriter *writer, const Node *node)
@@ -89,24 +161,28 @@ static void write_table_scan(PlanWriter *writer, const Node *node)
         explain_conditions(writer, "One-Time Filter", &node->plan->scan.gate);
     }
     if (planned_count > 1 || started.count < planned_count) {
-        explain_heading(writer, "Append", counts_of(node));
+        write_append(writer, node, &started);
     }
     if (started.count < planned_count) {
         explain_detail(writer, "Subplans Removed: %d", planned_count - started.count);
     }
     list_for_each (const PlanRelation, leaf, &started) {
-        write_leaf(writer, leaf);
+        write_leaf(writer, leaf, node->plan->scan.order);
     }
     writer->indent = indent;
 }
 
 static const char *title_of_join(const JoinPlan *join)
 {
-    bool is_left = join->kind == JOIN_LEFT;
-    if (join->stores_inner && join->inner_keys.count > 0) {
-        return is_left ? "Hash Left Join" : "Hash Join";
-    }
-    return is_left ? "Nested Loop Left Join" : "Nested Loop";
+    static const char *const HASHED[] = {
+        [JOIN_INNER] = "Hash Join", [JOIN_LEFT] = "Hash Left Join", [JOIN_SEMI] = "Hash Semi Join"};
+    static const char *const LOOPED[] = {
+        [JOIN_INNER] = "Nested Loop",
+        [JOIN_LEFT] = "Nested Loop Left Join",
+        [JOIN_SEMI] = "Nested Loop Semi Join",
+    };
+    return join->stores_inner && join->inner_keys.count > 0 ? HASHED[join->kind]
+                                                            : LOOPED[join->kind];
 }
 
 static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *plan)
@@ -122,14 +198,16 @@ static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *pl
 static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
-        [NODE_ONE_ROW] = "Result",     [NODE_VALUES] = "Values Scan on \"*VALUES*\"",
-        [NODE_UNION_ALL] = "Append",   [NODE_PROJECT] = "Subquery Scan",
-        [NODE_SORT] = "Sort",          [NODE_DISTINCT] = "Unique",
-        [NODE_LOCK_ROWS] = "LockRows", [NODE_LIMIT] = "Limit",
+        [NODE_ONE_ROW] = "Result",       [NODE_VALUES] = "Values Scan on \"*VALUES*\"",
+        [NODE_UNION_ALL] = "Append",     [NODE_PROJECT] = "Subquery Scan",
+        [NODE_MATERIAL] = "Materialize", [NODE_DISTINCT] = "Unique",
+        [NODE_LOCK_ROWS] = "LockRows",   [NODE_LIMIT] = "Limit",
     };
     switch (plan->kind) {
     case NODE_JOIN:
         return title_of_join(&plan->join);
+    case NODE_SORT:
+        return plan->presorted_count > 0 ? "Incremental Sort" : "Sort";
     case NODE_AGGREGATE:
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
     case NODE_FUNCTION_SCAN:
@@ -143,6 +221,10 @@ static void write_keys(PlanWriter *writer, const PlanNode *plan)
 {
     if (plan->kind == NODE_SORT) {
         explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &plan->sort_keys));
+        List presorted = {.items = plan->sort_keys.items, .count = plan->presorted_count};
+        if (presorted.count > 0) {
+            explain_detail(writer, "Presorted Key: %s", explain_sort_keys(writer, &presorted));
+        }
     } else if (plan->kind == NODE_AGGREGATE && plan->aggregate.group_by.count > 0) {
         TextBuffer keys = text_buffer(writer->arena);
         list_for_each (const Expression, key, &plan->aggregate.group_by) {
