@@ -18,6 +18,7 @@ enum {
 
 static_assert((int)STRATEGY_COUNT <= (int)MAX_STRATEGIES, "raise MAX_STRATEGIES");
 
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define READER(name, Type)                                                                         \
     static inline Type strategy_##name(const Settings *settings)                                   \
     {                                                                                              \
@@ -37,3 +38,4 @@ static_assert((int)STRATEGY_COUNT <= (int)MAX_STRATEGIES, "raise MAX_STRATEGIES"
 #undef UNSAFE_VALUE
 #undef STRATEGY
 #undef NUMBER_STRATEGY
+// NOLINTEND(bugprone-macro-parentheses)
