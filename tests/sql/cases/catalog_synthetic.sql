@@ -1,0 +1,23 @@
+-- Catalogs and columns that nothing stores, and the types that name objects.
+CREATE TABLE item (id int PRIMARY KEY CHECK (id > 0), name varchar(5) DEFAULT 'a', oid int);
+CREATE INDEX named ON item (name, name);
+CREATE TEMP TABLE pg_constraint (conrelid oid, contype text);
+SELECT relname, relchecks, relhasindex, relam FROM pg_class WHERE relname IN ('item', 'named') ORDER BY 1;
+SELECT c.relname, none.relrowsecurity, none.relchecks FROM pg_class c LEFT JOIN pg_class none ON none.oid = c.reltoastrelid WHERE c.relname = 'item';
+INSERT INTO item VALUES (1, 'b', 0);
+SELECT (SELECT relchecks + id FROM item) FROM pg_class WHERE relname = 'item';
+SELECT relam, count(*) FROM pg_class WHERE relname IN ('item', 'named', 'item_pkey') GROUP BY relam ORDER BY 1;
+SELECT relam FROM pg_class a, pg_class b;
+WITH pg_type AS (SELECT 1 AS one) SELECT one, attstorage FROM pg_type, pg_attribute WHERE attrelid = 'item'::regclass AND attnum = 2;
+SELECT attname, atttypid::regtype, atttypmod FROM pg_attribute WHERE attrelid = 'named'::regclass ORDER BY attnum;
+SELECT adnum, pg_get_expr(adbin, adrelid) FROM pg_attrdef WHERE adrelid = 'item'::regclass;
+SELECT oid, typname, typlen, typtype, typelem, typarray FROM pg_type WHERE typname IN ('int8', '_int8', 'char') ORDER BY 1;
+SELECT count(*) FROM pg_policy;
+SELECT 'int'::regtype, 'double precision[]'::regtype::oid, 1043::regtype, 0::regtype, 'public'::regnamespace::oid, 11::regnamespace;
+SELECT 'nothing'::regtype;
+SELECT 'int, int'::regtype;
+SELECT 'nothing'::regnamespace;
+SELECT 'abc'::"char", ''::"char" = '', 'b'::"char" = 'b'::text;
+SELECT pg_size_pretty(n) FROM unnest(ARRAY[0, 10239, 10240, -10751, 10752, 10485247, 10485248, 9223372036854775807]) n;
+SELECT pg_total_relation_size('item') >= pg_table_size('item') + pg_relation_size('named');
+SELECT pg_partition_ancestors('item');
