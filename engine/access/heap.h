@@ -98,3 +98,6 @@ void heap_scan_start(HeapScan *scan, const Heap *heap);
 
 /* Fills in the first `column_count` values. They last until the next call. */
 bool heap_scan_next(HeapScan *scan, Value *values, int column_count, RowId *row);
+
+/* The same for the version that a tid names, if there is one and the scan's snapshot sees it. */
+bool heap_scan_fetch(HeapScan *scan, Value tid, Value *values, int column_count, RowId *row);

@@ -71,6 +71,40 @@ bool heap_scan_next(HeapScan *scan, Value *values, int column_count, RowId *row)
     }
 }
 
+/* A tid may come from a user, so it can lie anywhere, and it does not know the incarnation. */
+static const Version *find_by_tid(const HeapPage *page, RowId tid)
+{
+    int slot = row_id_place(tid) >> 8;
+    if (slot >= page->slot_count) {
+        return NULL;
+    }
+    return heap_page_find(
+        page, row_id_make(row_id_block(tid), heap_page_place(page, slot), (uint8_t)tid));
+}
+
+bool heap_scan_fetch(HeapScan *scan, Value tid, Value *values, int column_count, RowId *row)
+{
+    BlockNumber block = row_id_block((RowId)tid.integer);
+    if (block >= scan->block_count) {
+        return false;
+    }
+    if (scan->copy == NULL) {
+        scan->copy = arena_allocate(scan->arena, PAGE_BYTES);
+    }
+    const HeapPage *page = heap_page_latch(scan->backend, scan->heap, block, LATCH_SHARED);
+    const Version *version = find_by_tid(page, (RowId)tid.integer);
+    bool is_visible = version != NULL && version_is_visible(version, scan->snapshot);
+    if (is_visible) {
+        *row = heap_page_row_id(page, block, version);
+        version = memcpy(scan->copy, version, version->size);
+    }
+    heap_page_release(scan->backend, page);
+    if (is_visible) {
+        row_unpack(scan->heap->layout, version->data, version->column_count, values, column_count);
+    }
+    return is_visible;
+}
+
 void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Value *values)
 {
     const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);

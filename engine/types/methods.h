@@ -55,6 +55,7 @@ extern const TypeMethods oid_methods;
 extern const TypeMethods padded_text_methods;
 extern const TypeMethods real_methods;
 extern const TypeMethods text_methods;
+extern const TypeMethods tid_methods;
 extern const TypeMethods timestamp_methods;
 extern const TypeMethods uuid_methods;
 extern const TypeMethods varchar_methods;

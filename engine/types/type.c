@@ -62,6 +62,7 @@ static const TypeEntry TYPES[] = {
     {TYPE_REGNAMESPACE, 4090, NAMES("regnamespace", "regnamespace"), CATEGORY_NUMBER, 4, 4,
      &object_name_methods},
     {TYPE_CHAR, 1002, NAMES("char", "\"char\""), CATEGORY_STRING, FLAT, 1, &letter_methods},
+    {TYPE_TID, 1010, NAMES("tid", "tid"), CATEGORY_OTHER, 8, 6, &tid_methods},
     {TYPE_UNKNOWN, TYPE_INVALID, NAMES("unknown", "unknown"), CATEGORY_OTHER, FLAT, VARYING,
      &text_methods},
     {TYPE_NODE_TREE, TYPE_INVALID, NAMES("pg_node_tree", "pg_node_tree"), CATEGORY_OTHER, FLAT,

@@ -17,6 +17,7 @@ enum {
     TYPE_INT4 = 23,
     TYPE_TEXT = 25,
     TYPE_OID = 26,
+    TYPE_TID = 27,
     TYPE_JSON = 114,
     TYPE_NODE_TREE = 194, /* The catalog's serialized bounds and expressions. */
     TYPE_FLOAT4 = 700,    /* Kept and stored as a double that a float can hold. */

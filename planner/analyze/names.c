@@ -17,10 +17,10 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
 {
     /* PostgreSQL's own, which deserve a better answer than "does not exist". */
     static const char *const UNSUPPORTED[] = {
-        "bit",      "box",    "cidr", "daterange", "inet",    "int4range", "int8range",
-        "macaddr",  "money",  "name", "numrange",  "point",   "record",    "regproc",
-        "regrole",  "tid",    "time", "timetz",    "tsquery", "tsrange",   "tstzrange",
-        "tsvector", "varbit", "xid",  "xml",
+        "bit",       "box",       "cidr",     "daterange", "inet",     "int4range",
+        "int8range", "macaddr",   "money",    "name",      "numrange", "point",
+        "record",    "regproc",   "regrole",  "time",      "timetz",   "tsquery",
+        "tsrange",   "tstzrange", "tsvector", "varbit",    "xid",      "xml",
     };
     QualifiedName name = node_qualified_name(backend, type->names, type->n_names);
     TypeId id = is_built_in(name) ? type_by_name(name.name) : TYPE_INVALID;
