@@ -221,6 +221,8 @@ static const NamedType PREPARED_COLUMNS[] = {
     {OUTPUT_COLUMN("parameter_types", TYPE_REGTYPE_ARRAY)},
     {OUTPUT_COLUMN("result_types", TYPE_REGTYPE_ARRAY)},
     {OUTPUT_COLUMN("from_sql", TYPE_BOOL)},
+    {OUTPUT_COLUMN("generic_plans", TYPE_INT8)},
+    {OUTPUT_COLUMN("custom_plans", TYPE_INT8)},
 };
 
 static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *statement)
@@ -233,6 +235,7 @@ static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *stat
     for (int i = 0; i < statement->column_count; i++) {
         array_builder_add(&results, value_from_integer(statement->columns[i].type));
     }
+    PlanUses uses = statement->is_plannable ? plan_cache_uses(statement->cached) : (PlanUses){0};
     Value row[] = {
         value_copy(arena, value_from_string(statement->name)),
         value_copy(arena, value_from_string(statement->text)),
@@ -240,6 +243,8 @@ static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *stat
         array_builder_finish(&parameters, TYPE_REGTYPE),
         statement->column_count < 0 ? value_null() : array_builder_finish(&results, TYPE_REGTYPE),
         value_from_boolean(statement->is_from_sql),
+        value_from_integer(uses.generic),
+        value_from_integer(uses.custom),
     };
     row_set_add(set, row);
 }

@@ -178,6 +178,18 @@ static const SyntheticCatalog CATALOGS[] = {
                              "SELECT 0::oid AS oid, 0::oid AS stxrelid, '' AS stxname,"
                              " 0::oid AS stxnamespace, 0 AS stxstattarget, '{}'::text[] AS stxkind"
                              " WHERE false"},
+
+    /* These are refused. */
+    {.name = "pg_cast"},
+    {.name = "pg_extension"},
+    {.name = "pg_opclass"},
+    {.name = "pg_operator"},
+    {.name = "pg_proc"},
+    {.name = "pg_range"},
+    {.name = "pg_stat_all_tables"},
+    {.name = "pg_stat_user_indexes"},
+    {.name = "pg_stat_user_tables"},
+    {.name = "pg_stats"},
 };
 
 const SyntheticCatalog *synthetic_catalog_find(const char *name)

@@ -33,7 +33,7 @@ const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name
         return NULL;
     }
     const SyntheticCatalog *catalog = synthetic_catalog_find(name->relname);
-    if (catalog == NULL || catalog->rows == NULL || (catalog->is_stored && !name->inh)) {
+    if (catalog == NULL || (catalog->is_stored && (catalog->rows == NULL || !name->inh))) {
         return NULL;
     }
     return catalog;
@@ -42,6 +42,9 @@ const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name
 Source *synthetic_catalog_rows(Analyzer *analyzer, const SyntheticCatalog *catalog,
                                const char *alias)
 {
+    if (catalog->rows == NULL) {
+        error_unsupported(analyzer->backend, "the catalog %s", catalog->name);
+    }
     const PgQuery__SelectStmt *select = parse_definition(analyzer, catalog->rows);
     EnclosingView enclosing = swap_view(analyzer, (EnclosingView){0});
     Scope *inner = analyze_query(analyzer, NULL, select);

@@ -16,15 +16,16 @@ typedef struct ComputedColumn {
 
 typedef struct SyntheticCatalog {
     const char *name;
-    const char *rows; /* NULL if they are all stored. The first column is never NULL. */
-    bool is_stored;   /* There is a system table of this name, which ONLY reads by itself. */
+    const char
+        *rows;      /* NULL if all are stored, or it is refused. The first column is never NULL. */
+    bool is_stored; /* There is a system table of this name, which ONLY reads by itself. */
     const ComputedColumn *columns; /* Ends at one without a name. `*` leaves them out. */
 } SyntheticCatalog;
 
 /* catalog_definitions.c. NULL if there is none of that name in pg_catalog. */
 const SyntheticCatalog *synthetic_catalog_find(const char *name);
 
-/* The catalog that `name` means, if a query gives its rows. */
+/* The catalog that `name` means, unless the stored rows are all that is wanted. */
 const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name);
 
 /* Analyzes that query, as a FROM item's source. */

@@ -19,6 +19,7 @@ struct CachedStatement {
     Plan *generic_plan; /* May be NULL. */
     Arena *plan_arena;
     Arena *plan_holder;
+    int64_t generic_plan_count;
 
     /* For plan_cache_mode = auto. */
     int64_t custom_plan_count;

@@ -77,6 +77,12 @@ const Plan *plan_cache_fetch(Backend *backend, Arena *owner, CachedStatement *ca
             return build_custom_plan(cached, owner, parameters);
         }
     }
+    cached->generic_plan_count++;
     arena_pin(cached->plan_arena, owner);
     return cached->generic_plan;
+}
+
+PlanUses plan_cache_uses(const CachedStatement *cached)
+{
+    return (PlanUses){.generic = cached->generic_plan_count, .custom = cached->custom_plan_count};
 }

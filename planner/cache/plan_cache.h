@@ -34,6 +34,14 @@ typedef struct StatementDescription {
 
 const StatementDescription *plan_cache_describe(const CachedStatement *cached);
 
+/* How often each kind of plan has been fetched. */
+typedef struct PlanUses {
+    int64_t generic;
+    int64_t custom;
+} PlanUses;
+
+PlanUses plan_cache_uses(const CachedStatement *cached);
+
 /*
  * A plan for these parameters, pinned until `owner` is reset. A generic plan that is reused comes
  * without locks: the caller must take them, and fetch again if the plan is invalid by then.

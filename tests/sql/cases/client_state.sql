@@ -43,7 +43,7 @@ EXECUTE find(1);
 SET plan_cache_mode = force_generic_plan;
 EXECUTE find(2);
 EXECUTE find(3);
-SELECT name, statement, parameter_types, result_types, from_sql, prepare_time <= now() FROM pg_prepared_statements ORDER BY 1;
+SELECT name, statement, parameter_types, result_types, from_sql, generic_plans, custom_plans, prepare_time <= now() FROM pg_prepared_statements ORDER BY 1;
 SET application_name = 'case';
 SELECT usename, application_name, state, wait_event, query, backend_start <= query_start, xact_start <= now() FROM pg_stat_activity WHERE pid = pg_backend_pid();
 SELECT pg_cancel_backend(0);
