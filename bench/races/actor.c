@@ -1,24 +1,23 @@
 #include "bench/races/actor.h"
 
-#include "bench/base/program.h"
+#include "bench/pgbench/formula.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/thread.h"
 
 #include <semaphore.h>
 #include <stdatomic.h>
-#include <stdlib.h>
-#include <string.h>
 #include <time.h>
 
-/* Nothing announces a pause or a lock wait, so actor_settle looks. How often changes only speed. */
+/* Nothing announces a pause or a lock wait, so the explorer looks. How often changes only speed. */
 enum {
     POLL_NANOSECONDS = 50 * 1000,
     NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000
 };
 
 struct Actor {
-    ExeclabConnection *connection;
-    const RaceStatement *statement;
+    const Channel *channel;
+    void *connection;
+    const List *aliases;
     Arena *arena; /* For the response. */
     Response response;
 
@@ -27,7 +26,7 @@ struct Actor {
     sem_t started;
     sem_t finished;
     atomic_bool is_busy; /* A start without this ends the thread. */
-    const char *sql;
+    Job job;
 };
 
 static void disconnect(void *resource)
@@ -37,20 +36,16 @@ static void disconnect(void *resource)
         sem_post(&actor->started);
         pthread_join(actor->thread, NULL);
     }
-    execlab_disconnect(actor->connection);
+    actor->channel->disconnect(actor->connection);
     arena_destroy(actor->arena);
 }
 
-Actor *actor_connect(Arena *owner, ExeclabEngine *engine, const char *user)
+Actor *actor_create(Arena *owner, const Channel *channel, void *connection, const List *aliases)
 {
-    ExeclabReport *error;
-    ExeclabConnection *connection = execlab_connect(engine, user, NULL, &error);
-    if (connection == NULL) {
-        execlab_free_report(error);
-        return NULL;
-    }
     Actor *actor = ARENA_NEW(owner, Actor);
+    actor->channel = channel;
     actor->connection = connection;
+    actor->aliases = aliases;
     actor->arena = arena_create(NULL);
     sem_init(&actor->started, 0, 0);
     sem_init(&actor->finished, 0, 0);
@@ -60,63 +55,8 @@ Actor *actor_connect(Arena *owner, ExeclabEngine *engine, const char *user)
 
 ExeclabConnection *actor_connection(const Actor *actor)
 {
+    assert(actor->channel == &CHANNEL_IN_PROCESS);
     return actor->connection;
-}
-
-const Response *actor_response(const Actor *actor)
-{
-    return &actor->response;
-}
-
-static int compare_rows(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
-static const char *format_row(Arena *arena, ExeclabPortal *portal)
-{
-    const ExeclabColumn *columns;
-    int column_count = execlab_describe_portal(portal, &columns);
-    TextBuffer row = text_buffer(arena);
-    for (int i = 0; i < column_count; i++) {
-        ExeclabValue value = execlab_value(portal, i, EXECLAB_TEXT);
-        text_buffer_append(&row, i == 0 ? "" : ", ");
-        text_buffer_append(&row, value.data != NULL ? value.data : "NULL");
-    }
-    return row.data;
-}
-
-static void collect_rows(void *context, ExeclabPortal *portal)
-{
-    Actor *actor = context;
-    List *rows = &actor->response.rows;
-    ExeclabStep step;
-    while ((step = execlab_step(portal)) == EXECLAB_ROW) {
-        list_append(actor->arena, rows, format_row(actor->arena, portal));
-    }
-    if (step == EXECLAB_DONE) {
-        actor->response.tag = arena_copy_string(actor->arena, execlab_command_tag(portal));
-    }
-    if (rows->count > 1) {
-        qsort(rows->items, rows->count, sizeof(void *), compare_rows);
-    }
-}
-
-static bool execute_prepared(Actor *actor)
-{
-    const List *texts = &actor->statement->parameters;
-    ExeclabValue *values = ARENA_NEW_ARRAY(actor->arena, ExeclabValue, texts->count);
-    for (int i = 0; i < texts->count; i++) {
-        values[i] = (ExeclabValue){texts->items[i], strlen(texts->items[i]), EXECLAB_TEXT};
-    }
-    ExeclabConnection *connection = actor->connection;
-    ExeclabStatement *prepared = execlab_find_statement(connection, actor->statement->name);
-    ExeclabPortal *portal =
-        prepared == NULL ? NULL : execlab_bind(connection, "", prepared, values, texts->count);
-    if (portal != NULL) {
-        collect_rows(actor, portal);
-    }
-    return actor->response.tag != NULL && execlab_sync(connection);
 }
 
 static void forget_response(Actor *actor)
@@ -125,32 +65,56 @@ static void forget_response(Actor *actor)
     actor->response = (Response){0};
 }
 
-static const Response *respond(Actor *actor, bool has_succeeded)
+static const char *apply_aliases(const Actor *actor, const char *sql)
 {
-    if (!has_succeeded) {
-        const ExeclabReport *error = execlab_error(actor->connection);
-        actor->response = (Response){.sqlstate = error->sqlstate, .message = error->message};
+    if (actor->aliases->count == 0) {
+        return sql;
     }
+    TextBuffer text = text_buffer(actor->arena);
+    while (*sql != '\0') {
+        size_t length = variable_name_length(sql);
+        const char *word = arena_copy_substring(actor->arena, sql, length > 0 ? length : 1);
+        const char *alias = definition_find(actor->aliases, word);
+        text_buffer_append(&text, alias != NULL ? alias : word);
+        sql += length > 0 ? length : 1;
+    }
+    return text.data;
+}
+
+const Response *actor_prepare(Actor *actor, const char *sql)
+{
+    forget_response(actor);
+    actor->channel->prepare(actor->connection, apply_aliases(actor, sql), actor->arena,
+                            &actor->response);
     return &actor->response;
 }
 
-const Response *actor_prepare(Actor *actor, const RaceStatement *statement)
+const Response *actor_do(Actor *actor, Job job)
 {
     forget_response(actor);
-    actor->statement = statement;
-    ExeclabConnection *connection = actor->connection;
-    execlab_close_statement(connection, statement->name);
-    bool is_prepared = execlab_prepare(connection, statement->name, statement->sql, NULL, 0);
-    return respond(actor, is_prepared && execlab_sync(connection));
+    const Channel *channel = actor->channel;
+    Response *response = &actor->response;
+    if (job.sql != NULL) {
+        channel->query(actor->connection, apply_aliases(actor, job.sql), actor->arena, response);
+    } else {
+        channel->execute(actor->connection, job.parameters, actor->arena, response);
+    }
+    if (job.ending != NULL) {
+        Response of_ending = {0};
+        channel->query(actor->connection, job.ending, actor->arena, &of_ending);
+        *response = of_ending.sqlstate != NULL ? of_ending : *response;
+    }
+    return response;
 }
 
 const Response *actor_run(Actor *actor, const char *sql)
 {
-    forget_response(actor);
-    if (sql == NULL) {
-        return respond(actor, execute_prepared(actor));
-    }
-    return respond(actor, execlab_query(actor->connection, sql, collect_rows, actor));
+    return actor_do(actor, (Job){.sql = sql});
+}
+
+bool actor_is_in_transaction(const Actor *actor)
+{
+    return actor->channel->is_in_transaction(actor->connection);
 }
 
 static void *serve(void *argument)
@@ -160,34 +124,44 @@ static void *serve(void *argument)
         if (sem_wait(&actor->started) != 0) {
             continue; /* A signal. */
         }
-        if (!atomic_load(&actor->is_busy)) {
+        if (!actor_is_busy(actor)) {
             return NULL;
         }
-        actor_run(actor, actor->sql);
+        actor_do(actor, actor->job);
         atomic_store(&actor->is_busy, false);
         sem_post(&actor->finished);
     }
 }
 
-void actor_start(Actor *actor, const char *sql)
+void actor_start(Actor *actor, Job job)
 {
     if (!actor->has_thread && !thread_start(&actor->thread, serve, actor)) {
         actor->response = (Response){.sqlstate = "53000", .message = "cannot start a thread"};
         return;
     }
     actor->has_thread = true;
-    actor->sql = sql;
+    actor->job = job;
     atomic_store(&actor->is_busy, true);
     sem_post(&actor->started);
 }
 
-/* Only the explorer ends these two states, so what this says stays true. */
-static bool is_at_rest(Actor *actor)
+bool actor_is_busy(const Actor *actor)
 {
-    return !atomic_load(&actor->is_busy) || execlab_injection_paused_at(actor->connection) != NULL;
+    return atomic_load(&actor->is_busy);
 }
 
-static void nap(Actor *actor)
+const Response *actor_response(const Actor *actor)
+{
+    return &actor->response;
+}
+
+const char *actor_paused_at(const Actor *actor)
+{
+    bool has_points = actor->channel == &CHANNEL_IN_PROCESS;
+    return has_points ? execlab_injection_paused_at(actor->connection) : NULL;
+}
+
+void actor_await(Actor *actor)
 {
     struct timespec until;
     clock_gettime(CLOCK_REALTIME, &until);
@@ -195,19 +169,4 @@ static void nap(Actor *actor)
     until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
     until.tv_nsec %= NANOSECONDS_PER_SECOND;
     sem_timedwait(&actor->finished, &until);
-}
-
-ActorState actor_settle(Actor *actor, Actor *rival)
-{
-    while (!is_at_rest(actor)) {
-        /* In this order: a rival that was still running could have released the lock since. */
-        if (is_at_rest(rival) && execlab_is_blocked(actor->connection)) {
-            return ACTOR_WAITING;
-        }
-        if (program_is_interrupted()) {
-            execlab_cancel(actor->connection);
-        }
-        nap(actor);
-    }
-    return atomic_load(&actor->is_busy) ? ACTOR_PAUSED : ACTOR_IDLE;
 }

@@ -1,41 +1,40 @@
-/* actor.h: a connection that can work in the background, and be seen to finish, pause or wait. */
+/* actor.h: a connection that can work in the background, and be seen to finish or pause. */
 #pragma once
 
-#include "bench/races/scenario.h"
-#include "frontend/execlab.h"
+#include "bench/base/definition.h"
+#include "bench/races/channel.h"
 
 typedef struct Actor Actor;
 
-/* What came of a call. It lasts until the actor's next. */
-typedef struct Response {
-    List rows; /* Strings, sorted, with ", " between the columns. */
-    const char *tag;
-    const char *sqlstate; /* NULL after a success. */
-    const char *message;
-} Response;
-
-typedef enum ActorState {
-    ACTOR_IDLE,
-    ACTOR_PAUSED,  /* At an injection point. */
-    ACTOR_WAITING, /* For a lock. */
-} ActorState;
-
-/* It disconnects when `owner` is reset, and must be idle by then. NULL if it cannot connect. */
-Actor *actor_connect(Arena *owner, ExeclabEngine *engine, const char *user);
-ExeclabConnection *actor_connection(const Actor *actor);
-
-/* Prepares the actor's one statement, which the calls below execute when `sql` is NULL. */
-const Response *actor_prepare(Actor *actor, const RaceStatement *statement);
-
-/* On the caller's thread. */
-const Response *actor_run(Actor *actor, const char *sql);
-
-/* On the actor's own thread. The response is there once it is idle. */
-void actor_start(Actor *actor, const char *sql);
-const Response *actor_response(const Actor *actor);
+/* Something for an actor to do. */
+typedef struct Job {
+    const char *sql; /* NULL to execute the prepared statement. */
+    const List *parameters;
+    const char *ending; /* SQL that follows and ends the transaction, or NULL. */
+} Job;
 
 /*
- * Returns once the actor can go no further by itself: it is idle or paused, or it waits for a lock
- * while `rival` is idle or paused. If both wait, the engine's deadlock detector has to move first.
+ * Takes over the connection, and closes it when `owner` is reset; the actor must be idle by then.
+ * In all SQL, each word that `aliases` (Definition) names is replaced by its value.
  */
-ActorState actor_settle(Actor *actor, Actor *rival);
+Actor *actor_create(Arena *owner, const Channel *channel, void *connection, const List *aliases);
+
+/* For its injection points. Only an actor in this process has one. */
+ExeclabConnection *actor_connection(const Actor *actor);
+
+/* These work on the caller's thread. A response lasts until the actor's next. */
+const Response *actor_run(Actor *actor, const char *sql);
+const Response *actor_prepare(Actor *actor, const char *sql);
+const Response *actor_do(Actor *actor, Job job);
+bool actor_is_in_transaction(const Actor *actor);
+
+/* On the actor's own thread. The response is there once it is no longer busy. */
+void actor_start(Actor *actor, Job job);
+bool actor_is_busy(const Actor *actor);
+const Response *actor_response(const Actor *actor);
+
+/* The injection point that holds it, or NULL. */
+const char *actor_paused_at(const Actor *actor);
+
+/* Sleeps for a moment, or until the actor has finished. */
+void actor_await(Actor *actor);

@@ -17,120 +17,18 @@ typedef struct Queue {
     const Selection *selection;
     const List *duels;
     atomic_int next;
-    atomic_bool has_trouble;
+    atomic_bool is_closed;
 } Queue;
 
-/* "drop" selects "drop:items" too. */
-static bool selects(const char *wanted, const char *name)
+static bool ends_the_run(const Duel *duel)
 {
-    size_t length = strlen(wanted);
-    return strncmp(name, wanted, length) == 0 && (name[length] == '\0' || name[length] == ':');
-}
-
-static bool is_selected(const List *names, const char *name)
-{
-    list_for_each (const char, wanted, names) {
-        if (selects(wanted, name)) {
-            return true;
-        }
-    }
-    return names->count == 0;
-}
-
-static void add_window(Duel *duel, List *windows, const Schedule *last,
-                       const SerialOutcomes *serial)
-{
-    Window window = {duel, serial, last->point->number, last};
-    list_append(duel->arena, windows, arena_copy(duel->arena, &window, sizeof(window)));
-}
-
-static void note_race(Duel *duel, const Schedule *schedule, const SerialOutcomes *serial)
-{
-    if (duel->race_count++ == 0) {
-        outcome_check_repeatable(duel, serial);
-    }
-    list_for_each (Window, window, &duel->races) {
-        if (window->last->ending == schedule->ending &&
-            window->last->point->number == schedule->point->number - 1) {
-            window->last = schedule;
-            return;
-        }
-    }
-    add_window(duel, &duel->races, schedule, serial);
-}
-
-/* Returns whether the command could end late. */
-static bool try_schedule(Duel *duel, const Selection *selection, const Point *point, Ending ending,
-                         const SerialOutcomes *serial)
-{
-    Arena *arena = arena_create_child(duel->arena);
-    const Schedule *schedule = schedule_run(duel, arena, point, ending);
-    if (schedule == NULL) {
-        return false;
-    }
-    duel->schedule_count++;
-    bool could_end_late = schedule->could_end_late;
-    Judgement judgement = outcome_judge(duel, &schedule->outcome, serial);
-    duel->clean_failure_count += judgement == OUTCOME_CLEAN_FAILURE ? 1 : 0;
-    if (judgement == OUTCOME_RACE) {
-        note_race(duel, schedule, serial);
-    } else if (selection->point != 0) {
-        add_window(duel, &duel->passes, schedule, serial);
-    } else {
-        arena_destroy(arena);
-    }
-    return could_end_late;
-}
-
-static bool selects_ending(const Selection *selection, Ending ending)
-{
-    if (selection->ending != NULL) {
-        return strcmp(selection->ending, ENDING_NAMES[ending]) == 0;
-    }
-    return ending == ENDING_COMMIT || !selection->is_quick;
-}
-
-static void try_point(Duel *duel, const Selection *selection, const Point *point,
-                      const SerialOutcomes *committed, const SerialOutcomes *rolled_back)
-{
-    bool could_end_late = true;
-    if (selects_ending(selection, ENDING_COMMIT)) {
-        could_end_late = try_schedule(duel, selection, point, ENDING_COMMIT, committed);
-    }
-    if (selects_ending(selection, ENDING_ROLLBACK)) {
-        try_schedule(duel, selection, point, ENDING_ROLLBACK, rolled_back);
-    }
-
-    /* A command that had to wait has committed late already. */
-    if (selects_ending(selection, ENDING_LATE_COMMIT) && could_end_late) {
-        try_schedule(duel, selection, point, ENDING_LATE_COMMIT, committed);
-    }
-}
-
-static void try_points(Duel *duel, const Selection *selection)
-{
-    SerialOutcomes *committed = ARENA_NEW(duel->arena, SerialOutcomes);
-    SerialOutcomes *rolled_back = ARENA_NEW(duel->arena, SerialOutcomes);
-    if (!outcome_run_serially(duel, true, committed) || !schedule_trace(duel)) {
-        return;
-    }
-    if (selects_ending(selection, ENDING_ROLLBACK)) {
-        outcome_run_serially(duel, false, rolled_back);
-    }
-    list_for_each (const Point, point, &duel->points) {
-        if (duel->trouble != NULL || program_is_interrupted()) {
-            return;
-        }
-        if (selection->point == 0 || selection->point == point->number) {
-            try_point(duel, selection, point, committed, rolled_back);
-        }
-    }
+    return duel->trouble != NULL || (duel->selection->stops_at_first_race && duel->race_count > 0);
 }
 
 /* Returns false when there is nothing more to do. */
 static bool run_next_duel(Queue *queue)
 {
-    if (atomic_load(&queue->has_trouble) || program_is_interrupted()) {
+    if (atomic_load(&queue->is_closed) || program_is_interrupted()) {
         return false;
     }
     int next = atomic_fetch_add(&queue->next, 1);
@@ -138,13 +36,9 @@ static bool run_next_duel(Queue *queue)
         return false;
     }
     Duel *duel = queue->duels->items[next];
-    Arena *engine_arena = arena_create(NULL);
-    if (duel_open(duel, engine_arena, &queue->selection->settings)) {
-        try_points(duel, queue->selection);
-    }
-    arena_destroy(engine_arena);
-    if (duel->trouble != NULL) {
-        atomic_store(&queue->has_trouble, true);
+    search_duel(duel);
+    if (ends_the_run(duel)) {
+        atomic_store(&queue->is_closed, true);
     }
     return true;
 }
@@ -156,6 +50,7 @@ static void *run_duels(void *queue)
     return NULL;
 }
 
+/* On a server, duels run one at a time, since one's DDL would make another's plan stale. */
 static void run_in_parallel(Queue *queue)
 {
     cpu_set_t processors;
@@ -163,7 +58,7 @@ static void run_in_parallel(Queue *queue)
     int wanted = DUELS_PER_PROCESSOR * (is_known ? CPU_COUNT(&processors) : 1) - 1;
     pthread_t threads[MOST_THREADS];
     int count = 0;
-    while (count < wanted && count < MOST_THREADS &&
+    while (queue->selection->server == NULL && count < wanted && count < MOST_THREADS &&
            thread_start(&threads[count], run_duels, queue)) {
         count++;
     }
@@ -171,7 +66,7 @@ static void run_in_parallel(Queue *queue)
     while (run_next_duel(queue)) {
         int started = atomic_load(&queue->next);
         if (queue->selection->shows_progress && started < queue->duels->count) {
-            program_progress("races: pair %d of %d", started, queue->duels->count);
+            program_progress("races: part %d of %d", started, queue->duels->count);
         }
     }
     for (int i = 0; i < count; i++) {
@@ -180,69 +75,208 @@ static void run_in_parallel(Queue *queue)
     program_clear_progress();
 }
 
-static void add_duels(Arena *arena, const Selection *selection, const Scenario *scenario,
-                      List *duels)
+static void survey_scenario(Arena *arena, const Selection *selection, const Scenario *scenario,
+                            Exploration *exploration)
 {
+    Arena *scratch = arena_create(NULL);
+    Venue venue = {scenario, selection->server, &selection->settings};
+    const char *place = scenario->name;
     list_for_each (const RaceStatement, statement, &scenario->statements) {
-        list_for_each (const RaceCommand, command, &scenario->commands) {
-            bool is_left_out =
-                selection->is_quick && selection->commands.count == 0 && !command->is_quick;
-            if (!is_left_out && is_selected(&selection->statements, statement->name) &&
-                is_selected(&selection->commands, command->name)) {
-                Duel duel = {scenario, statement, command, .arena = arena_create_child(arena)};
-                list_append(arena, duels, arena_copy(arena, &duel, sizeof(duel)));
-            }
+        bool is_wanted = selection_admits(&selection->statements, statement->name) &&
+                         (!selection->is_quick || selection->statements.count > 0 ||
+                          subject_is_quick(scenario, statement));
+        if (is_wanted && venue.trouble == NULL && (venue.arena != NULL || venue_open(&venue, scratch))) {
+            place = arena_format(arena, "%s, %s", scenario->name, statement->name);
+            list_append(arena, &exploration->subjects,
+                        subject_create(&venue, arena, selection, statement));
         }
     }
+    if (venue.trouble != NULL) {
+        exploration->trouble = arena_format(arena, "%s: %s", place, venue.trouble);
+    }
+    arena_destroy(scratch);
 }
 
 /* A misspelt name beside a good one would otherwise look explored. */
-static void require_used(const List *names, const List *duels)
+static const char *find_unused_name(const List *names, const List *subjects)
 {
     list_for_each (const char, wanted, names) {
         bool is_used = false;
-        list_for_each (const Duel, duel, duels) {
-            is_used = is_used || selects(wanted, duel->statement->name) ||
-                      selects(wanted, duel->command->name);
+        list_for_each (const Subject, subject, subjects) {
+            list_for_each (const RaceCommand, command, &subject->commands) {
+                is_used = is_used || selection_matches(wanted, subject->statement->name) ||
+                          selection_matches(wanted, command->name);
+            }
         }
         if (!is_used) {
-            program_fail("\"%s\" selects no pair of a statement and a command; see --list", wanted);
+            return wanted;
+        }
+    }
+    return NULL;
+}
+
+Exploration exploration_survey(Arena *arena, const Selection *selection)
+{
+    Exploration exploration = {0};
+    list_for_each (const Scenario, scenario, &selection->scenarios) {
+        if (exploration.trouble == NULL) {
+            survey_scenario(arena, selection, scenario, &exploration);
+        }
+    }
+    const char *unused = find_unused_name(&selection->commands, &exploration.subjects);
+    if (unused == NULL || exploration.subjects.count == 0) {
+        unused = find_unused_name(&selection->statements, &exploration.subjects);
+    }
+    if (exploration.trouble == NULL && unused != NULL) {
+        exploration.trouble = arena_format(
+            arena, "\"%s\" selects no pair of a statement and a command; see --list", unused);
+    }
+    return exploration;
+}
+
+/* How much of a depth is explored. */
+typedef enum Extent {
+    EXTENT_NONE,
+    EXTENT_SAMPLE, /* The quick statements and commands, or those that were named. */
+    EXTENT_FULL,
+} Extent;
+
+static Extent choose_extent(const Selection *selection, Depth depth)
+{
+    bool is_named = selection_names(&selection->depths, DEPTH_NAMES[depth]) ||
+                    selection_names(&selection->depths, "all");
+    if (is_named || (selection->depths.count == 0 && depth == DEPTH_PLAIN)) {
+        return selection->is_quick ? EXTENT_SAMPLE : EXTENT_FULL;
+    }
+    bool is_narrowed = selection->depths.count > 0 || selection->is_quick || selection->point != 0 ||
+                       selection->ending != NULL || selection->server != NULL;
+    return is_narrowed ? EXTENT_NONE : EXTENT_SAMPLE;
+}
+
+static void add_duel(Arena *arena, Duel duel, Extent extent, List *duels)
+{
+    list_for_each (const RaceCommand, command, &duel.subject->commands) {
+        bool is_named = duel.selection->is_quick && duel.selection->commands.count > 0;
+        if (extent == EXTENT_FULL || command->is_quick || is_named) {
+            list_append(arena, &duel.commands, command);
+        }
+    }
+    if (duel.commands.count > 0) {
+        duel.arena = arena_create_child(arena);
+        list_append(arena, duels, arena_copy(arena, &duel, sizeof(duel)));
+    }
+}
+
+static void add_duels(Arena *arena, Duel duel, Extent extent, List *duels)
+{
+    const Selection *selection = duel.selection;
+    if (duel.depth != DEPTH_REPLAN && duel.depth != DEPTH_TWO_COMMANDS) {
+        add_duel(arena, duel, extent, duels);
+        return;
+    }
+    for (int i = 0; i < duel.subject->openings.count; i++) {
+        duel.opening = duel.subject->openings.items[i];
+        bool is_wanted = i == 0 || (duel.depth == DEPTH_TWO_COMMANDS && extent == EXTENT_FULL);
+        if (selection->opening != NULL) {
+            is_wanted = strcmp(selection->opening, duel.opening->name) == 0;
+        }
+
+        /* The first opening at the first point is what DEPTH_REPLAN explores. */
+        duel.first_opening_point = i == 0 && choose_extent(selection, DEPTH_REPLAN) == extent ? 2 : 1;
+        if (is_wanted) {
+            add_duel(arena, duel, extent, duels);
         }
     }
 }
 
-static RaceVerdict judge(const List *duels)
+static List plan_duels(Arena *arena, const Selection *selection, const List *subjects)
 {
-    RaceVerdict verdict = {.trouble = program_is_interrupted() ? "interrupted" : NULL};
-    list_for_each (const Duel, duel, duels) {
-        verdict.schedule_count += duel->schedule_count;
-        verdict.race_count += duel->race_count;
-        if (verdict.trouble == NULL) {
-            verdict.trouble = duel->trouble;
+    List duels = {0};
+    for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
+        Extent extent = choose_extent(selection, depth);
+        list_for_each (const Subject, subject, subjects) {
+            bool is_sampled = selection->is_quick || subject_is_quick(subject->scenario, subject->statement);
+            if (extent == EXTENT_FULL || (extent == EXTENT_SAMPLE && is_sampled)) {
+                add_duels(arena, (Duel){selection, subject, depth}, extent, &duels);
+            }
         }
     }
-    if (verdict.trouble == NULL && verdict.schedule_count == 0) {
-        verdict.trouble = "no schedule fits the options";
+    return duels;
+}
+
+/* Why a pass would say nothing about this scenario, or NULL. */
+static const char *find_hollowness(const Exploration *exploration, const Selection *selection,
+                                   const Scenario *scenario)
+{
+    int statement_count = 0;
+    bool touches_rows = false;
+    list_for_each (const Subject, subject, &exploration->subjects) {
+        statement_count += subject->scenario == scenario;
+        touches_rows |= subject->scenario == scenario && subject->touches_rows;
     }
-    if (verdict.trouble != NULL) {
-        verdict.finding = RACES_COULD_NOT_RUN;
-    } else {
-        verdict.finding = verdict.race_count > 0 ? RACES_FOUND : RACES_SAFE;
+    int pair_count = 0;
+    bool can_succeed = false;
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        bool is_here = pair->course->duel->subject->scenario == scenario;
+        pair_count += is_here;
+        can_succeed |= is_here && pair->can_succeed;
     }
-    return verdict;
+    bool is_whole = selection->commands.count == 0 && selection->statements.count == 0;
+    if (statement_count == 0 || (pair_count == 0 && !is_whole)) {
+        return NULL;
+    }
+    if (!touches_rows) {
+        return "no statement touches a row";
+    }
+    if (pair_count == 0) {
+        return selection->is_quick ? "no command that is marked \\quick applies" : "no command applies";
+    }
+    return can_succeed ? NULL : "every command fails by itself";
+}
+
+static void judge(Arena *arena, const Selection *selection, Exploration *exploration)
+{
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        exploration->schedule_count += pair->schedule_count;
+        exploration->race_count += pair->race_count;
+    }
+    bool has_passed = exploration->race_count == 0;
+    list_for_each (const Scenario, scenario, &selection->scenarios) {
+        const char *reason = find_hollowness(exploration, selection, scenario);
+        if (exploration->trouble == NULL && has_passed && reason != NULL && selection->point == 0) {
+            exploration->trouble = arena_format(arena, "%s: %s, so a pass would prove nothing",
+                                                scenario->name, reason);
+        }
+    }
+    if (exploration->trouble == NULL && exploration->schedule_count == 0) {
+        exploration->trouble = "no schedule fits the options";
+    }
+    if (program_is_interrupted()) {
+        exploration->trouble = "interrupted";
+    }
+    exploration->finding = has_passed ? RACES_SAFE : RACES_FOUND;
+    if (exploration->trouble != NULL) {
+        exploration->finding = RACES_COULD_NOT_RUN;
+    }
 }
 
 Exploration exploration_run(Arena *arena, const Selection *selection)
 {
+    Exploration exploration = exploration_survey(arena, selection);
     List duels = {0};
-    list_for_each (const Scenario, scenario, &selection->scenarios) {
-        add_duels(arena, selection, scenario, &duels);
+    if (exploration.trouble == NULL) {
+        duels = plan_duels(arena, selection, &exploration.subjects);
+        run_in_parallel(&(Queue){.selection = selection, .duels = &duels});
     }
-    require_used(&selection->statements, &duels);
-    require_used(&selection->commands, &duels);
-    if (duels.count == 0) {
-        program_fail("--quick leaves nothing, since no command is marked \\quick");
+
+    /* Which later duels had begun by then depends on timing, so none of them counts. */
+    list_for_each (const Duel, duel, &duels) {
+        list_append_all(arena, &exploration.pairs, &duel->pairs);
+        if (ends_the_run(duel)) {
+            exploration.trouble = duel->trouble;
+            break;
+        }
     }
-    run_in_parallel(&(Queue){.selection = selection, .duels = &duels});
-    return (Exploration){duels, judge(&duels)};
+    judge(arena, selection, &exploration);
+    return exploration;
 }

@@ -1,32 +1,26 @@
 /* exploration.h: every schedule of every statement against every command. */
 #pragma once
 
-#include "bench/races/races.h"
-#include "bench/races/schedule.h"
+#include "bench/races/search.h"
 
-typedef struct Selection {
-    List settings;   /* Definition */
-    List scenarios;  /* Scenario */
-    List statements; /* Names, as are the commands. An empty list selects all. */
-    List commands;
-    const char *ending; /* NULL for all. */
-    int64_t point;      /* 0 for all. */
-    bool is_quick;
-    bool shows_progress;
-} Selection;
-
-/* Schedules that differ only in their points, which are neighbours, and that all fail. */
-typedef struct Window {
-    const Duel *duel;
-    const SerialOutcomes *serial;
-    int first_point;
-    const Schedule *last;
-} Window;
+/* The values are the command's exit statuses. */
+typedef enum RaceFinding {
+    RACES_SAFE,
+    RACES_FOUND,
+    RACES_COULD_NOT_RUN,
+} RaceFinding;
 
 typedef struct Exploration {
-    List duels; /* Duel, in the order of the scenarios' files. */
-    RaceVerdict verdict;
+    List subjects; /* Subject, in the order of the scenarios' files. */
+    List pairs;    /* Pair: by depth, and then in that order. */
+    RaceFinding finding;
+    int schedule_count;
+    int race_count;      /* The schedules that failed. */
+    const char *trouble; /* Why it could not run. An interrupt is one reason. */
 } Exploration;
+
+/* Only the subjects, or the trouble. */
+Exploration exploration_survey(Arena *arena, const Selection *selection);
 
 /* Uses every processor. The result does not depend on how many there are, or on timing. */
 Exploration exploration_run(Arena *arena, const Selection *selection);

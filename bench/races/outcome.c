@@ -1,16 +1,39 @@
+/*
+ * The oracle. A schedule passes if its outcome is that of a serial order, or if one side failed in
+ * a way that is allowed and the rest is as if that side had never run. Serial orders are run by
+ * the referees, on new tables, when they are first needed.
+ */
 #include "bench/races/outcome.h"
 
 #include "engine/base/sqlstate.h"
-#include "engine/base/text_buffer.h"
 
 #include <string.h>
 
-typedef enum Order {
-    STATEMENT_FIRST,
-    COMMAND_FIRST,
-    STATEMENT_ALONE,
-    COMMAND_ALONE,
+const char BEGIN_REPEATABLE_READ[] = "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;";
+
+typedef struct Order {
+    const char *steps; /* NULL ends a list. */
+    const char *title;
 } Order;
+
+static const Order ONE_COMMAND[] = {
+    {"SC", "with the statement first"}, {"CS", "with the command first"}, {0}};
+static const Order TWO_COMMANDS[] = {{"SOC", "with the statement first"},
+                                     {"OSC", "with the statement between the commands"},
+                                     {"OCS", "with the commands first"},
+                                     {0}};
+static const Order OLD_SNAPSHOT[] = {
+    {"SC", "with the statement first"},
+    {"BCS", "with the command between the snapshot and the statement"},
+    {0}};
+
+static const Order *list_orders(const Pair *pair)
+{
+    if (pair->course->opening != NULL) {
+        return TWO_COMMANDS;
+    }
+    return pair->course->duel->depth == DEPTH_REPEATABLE_READ ? OLD_SNAPSHOT : ONE_COMMAND;
+}
 
 Answer outcome_answer(Arena *arena, const Response *response)
 {
@@ -18,119 +41,150 @@ Answer outcome_answer(Arena *arena, const Response *response)
         return (Answer){arena_format(arena, "ERROR %s", response->sqlstate),
                         arena_copy_string(arena, response->message)};
     }
-    TextBuffer text = text_buffer(arena);
-    text_buffer_append(&text, response->tag != NULL ? response->tag : "");
-    list_for_each (const char, row, &response->rows) {
-        text_buffer_format(&text, " (%s)", row);
-    }
-    return (Answer){.result = text.data};
+    const char *tag = response->tag != NULL ? response->tag : "";
+    return (Answer){.result = arena_format(arena, "%s%s", tag, response_format_rows(arena, response))};
 }
 
-/* SQL that is wrong or unsupported fails alike in every schedule, which would look safe. */
-static void check_first_response(Duel *duel, const char *what, const Response *response)
+void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome)
 {
-    const char *sqlstate = response->sqlstate != NULL ? response->sqlstate : "";
-    if (strncmp(sqlstate, "42", 2) == 0 || strncmp(sqlstate, "0A", 2) == 0 ||
-        strncmp(sqlstate, "08", 2) == 0 || strncmp(sqlstate, "22P", 3) == 0) {
-        duel_fail(duel, what, response->message);
+    const RaceStatement *statement = duel->subject->statement;
+    outcome->tables = venue_inspect(duel->venue, arena);
+    outcome->repeat =
+        outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->parameters}));
+    if (statement->earlier.count > 0) {
+        Answer other = outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->earlier}));
+        outcome->repeat.result =
+            arena_format(arena, "%s, then %s", outcome->repeat.result, other.result);
     }
-    if (strcmp(sqlstate, SQLSTATE_ACTIVE_SQL_TRANSACTION) == 0) {
-        duel_fail(duel, what,
-                  arena_format(duel->arena, "%s, so use --ending commit", response->message));
-    }
-}
 
-static void check_is_idle(Duel *duel, const char *what, Actor *actor)
-{
-    if (execlab_transaction_status(actor_connection(actor)) != 'I') {
-        duel_fail(duel, what, "it leaves a transaction open");
-        actor_run(actor, "ROLLBACK");
+    /* A plan that stayed stale may do its damage only now. */
+    if (duel->subject->writes) {
+        venue_check(duel->venue, arena, &outcome->tables);
     }
 }
 
-static Answer run_statement(Duel *duel, Actor *actor, bool is_first)
+static Answer run_command(Duel *duel, const RaceCommand *command, bool commits)
 {
-    const Response *response = actor_run(actor, NULL);
-    if (is_first) {
-        check_first_response(duel, "the statement", response);
+    Actor *commander = duel->venue->commander;
+    if (!commits) {
+        actor_run(commander, "BEGIN");
     }
-    Answer answer = outcome_answer(duel->arena, response);
-    check_is_idle(duel, "the statement", actor);
+    Job job = {.sql = command->sql, .ending = commits ? NULL : "ROLLBACK"};
+    Answer answer = outcome_answer(duel->arena, actor_do(commander, job));
+    if (actor_is_in_transaction(commander)) {
+        venue_fail(duel->venue, "the command", "it leaves a transaction open");
+        actor_run(commander, "ROLLBACK");
+    }
     return answer;
 }
 
-static Answer run_command(Duel *duel, bool commits, bool is_first)
+static void run_step(const Pair *pair, Reference *reference, char step)
 {
-    if (!commits) {
-        actor_run(duel->commander, "BEGIN");
-    }
-    const Response *response = actor_run(duel->commander, duel->command->sql);
-    if (is_first) {
-        check_first_response(duel, "the command", response);
-    }
-    Answer answer = outcome_answer(duel->arena, response);
-    if (!commits) {
-        actor_run(duel->commander, "ROLLBACK");
-    }
-    check_is_idle(duel, "the command", duel->commander);
-    return answer;
-}
-
-/* A new connection has no plan and no cached entry that could go stale, so its answer is right. */
-static Actor *connect_cold(Duel *duel, Arena *owner)
-{
-    Actor *actor = actor_connect(owner, duel->engine, duel->scenario->user);
-    if (actor == NULL) {
-        duel_fail(duel, "the statement", "cannot connect");
-    } else {
-        duel_expect(duel, "the statement", actor_prepare(actor, duel->statement));
-    }
-    return actor;
-}
-
-static bool run_in_order(Duel *duel, Order order, bool commits, Outcome *outcome)
-{
-    if (!duel_reset(duel)) {
-        return false;
-    }
-    Arena *connections = arena_create(NULL);
-    Actor *first = connect_cold(duel, connections);
-    Actor *second = connect_cold(duel, connections);
-    if (duel->trouble == NULL) {
-        if (order == STATEMENT_FIRST || order == STATEMENT_ALONE) {
-            outcome->statement = run_statement(duel, first, true);
+    Duel *duel = pair->course->duel;
+    Actor *referee = duel->venue->referees[0];
+    Outcome *outcome = &reference->outcome;
+    if (step == 'B') {
+        actor_run(referee, BEGIN_REPEATABLE_READ);
+    } else if (step == 'O') {
+        outcome->opening = run_command(duel, pair->course->opening, true);
+    } else if (step == 'C' && reference->omitted != step) {
+        outcome->command = run_command(duel, pair->command, reference->commits);
+    } else if (step == 'S') {
+        if (reference->omitted != step) {
+            Job job = {.parameters = &duel->subject->statement->parameters};
+            outcome->statement = outcome_answer(duel->arena, actor_do(referee, job));
         }
-        if (order != STATEMENT_ALONE) {
-            outcome->command = run_command(duel, commits, order != STATEMENT_FIRST);
+        if (actor_is_in_transaction(referee)) {
+            actor_run(referee, "COMMIT");
         }
-        if (order == COMMAND_FIRST) {
-            outcome->statement = run_statement(duel, first, false);
-        }
-        outcome->tables = duel_inspect(duel, duel->arena);
-        outcome->repeat = run_statement(duel, second, false);
     }
-    arena_destroy(connections);
-    return duel->trouble == NULL;
 }
 
-bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial)
+/* A referee has not executed the statement on these tables, so it has nothing that can be stale. */
+static void run_in_order(const Pair *pair, Reference *reference)
 {
-    serial->commits = commits;
-    return run_in_order(duel, STATEMENT_FIRST, commits, &serial->statement_first) &&
-           run_in_order(duel, COMMAND_FIRST, commits, &serial->command_first);
+    Duel *duel = pair->course->duel;
+    Venue *venue = duel->venue;
+    const RaceStatement *statement = duel->subject->statement;
+    if (!venue_reset(venue)) {
+        return;
+    }
+    if (venue->has_sequences) {
+        venue_warm_up(venue, statement); /* The values that it draws are not rolled back. */
+    }
+    for (int i = 0; i < ARRAY_LENGTH(venue->referees); i++) {
+        venue_expect(venue, "the statement", actor_prepare(venue->referees[i], statement->sql));
+    }
+    for (const char *step = reference->order; *step != '\0'; step++) {
+        run_step(pair, reference, *step);
+    }
+    outcome_finish(duel, duel->arena, venue->referees[1], &reference->outcome);
 }
 
-static bool is_same_answer(Answer left, Answer right)
+static const Outcome *find_reference(Pair *pair, const Order *order, bool commits, char omitted)
 {
-    return strcmp(left.result, right.result) == 0;
+    list_for_each (const Reference, known, &pair->references) {
+        if (known->order == order->steps && known->commits == commits && known->omitted == omitted) {
+            return &known->outcome;
+        }
+    }
+    Arena *arena = pair->course->duel->arena;
+    Reference *reference = ARENA_NEW(arena, Reference);
+    *reference = (Reference){order->steps, order->title, commits, omitted, .outcome.tables.contents = ""};
+    list_append(arena, &pair->references, reference);
+    run_in_order(pair, reference);
+    return &reference->outcome;
 }
 
-static bool is_same(const Outcome *left, const Outcome *right)
+static bool is_same_answer(Answer actual, Answer expected)
 {
-    return is_same_answer(left->statement, right->statement) &&
-           is_same_answer(left->command, right->command) &&
-           is_same_answer(left->repeat, right->repeat) &&
-           strcmp(left->tables.contents, right->tables.contents) == 0;
+    return expected.result == NULL ||
+           (actual.result != NULL && strcmp(actual.result, expected.result) == 0);
+}
+
+static bool is_same(const Outcome *actual, const Outcome *expected)
+{
+    return is_same_answer(actual->statement, expected->statement) &&
+           is_same_answer(actual->opening, expected->opening) &&
+           is_same_answer(actual->command, expected->command) &&
+           is_same_answer(actual->repeat, expected->repeat) &&
+           strcmp(actual->tables.contents, expected->tables.contents) == 0;
+}
+
+void outcome_compare_orders(Pair *pair)
+{
+    const Order *first = list_orders(pair);
+    const Order *last = first;
+    while (last[1].steps != NULL) {
+        last++;
+    }
+    const Outcome *statement_first = find_reference(pair, first, true, 0);
+    const Outcome *command_first = find_reference(pair, last, true, 0);
+    pair->can_succeed =
+        statement_first->command.message == NULL || command_first->command.message == NULL;
+    pair->is_telling = !is_same(statement_first, command_first);
+}
+
+void outcome_check_repeatable(Pair *pair)
+{
+    list_for_each (const Reference, reference, &pair->references) {
+        Reference again = *reference;
+        run_in_order(pair, &again);
+        if (!is_same(&again.outcome, &reference->outcome)) {
+            venue_fail(pair->course->duel->venue, "a serial order",
+                       "its outcome differs from run to run; use no random(), now() or OIDs");
+        }
+    }
+}
+
+static bool matches_an_order(Pair *pair, const Outcome *outcome, bool commits, char omitted)
+{
+    for (const Order *order = list_orders(pair); order->steps != NULL; order++) {
+        if (is_same(outcome, find_reference(pair, order, commits, omitted))) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool is_error(Answer answer, const char *sqlstate, const char *part_of_message)
@@ -139,42 +193,41 @@ static bool is_error(Answer answer, const char *sqlstate, const char *part_of_me
            strstr(answer.message, part_of_message) != NULL;
 }
 
-static bool is_clean_failure(const RaceCommand *command, Answer answer)
+static bool is_declared_clean(const RaceCommand *command, Answer answer)
 {
-    return is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") ||
-           (command->clean_sqlstate != NULL &&
-            is_error(answer, command->clean_sqlstate, command->clean_message));
+    list_for_each (const Definition, failure, &command->clean_failures) {
+        if (is_error(answer, failure->name, failure->value)) {
+            return true;
+        }
+    }
+    return false;
 }
 
-void outcome_check_repeatable(Duel *duel, const SerialOutcomes *serial)
+/* Whether the side with this answer, whose letter is `step`, failed and left no trace. */
+static bool has_failed_cleanly(Pair *pair, const Outcome *outcome, bool commits, Answer answer,
+                               char step)
 {
-    SerialOutcomes again;
-    if (outcome_run_serially(duel, serial->commits, &again) &&
-        !(is_same(&again.statement_first, &serial->statement_first) &&
-          is_same(&again.command_first, &serial->command_first))) {
-        duel_fail(duel, "a serial order",
-                  "its outcome differs from run to run; use no random(), now() or OIDs");
+    const Duel *duel = pair->course->duel;
+    const RaceCommand *opening = pair->course->opening;
+    if (is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") || is_declared_clean(pair->command, answer) ||
+        (opening != NULL && is_declared_clean(opening, answer))) {
+        bool is_clean = matches_an_order(pair, outcome, commits, step);
+        pair->clean_failure_count += is_clean;
+        return is_clean;
     }
+    list_for_each (const char, sqlstate, &duel->selection->allowed) {
+        if (is_error(answer, sqlstate, "") && matches_an_order(pair, outcome, commits, step)) {
+            list_append(duel->arena, &pair->allowed_failures, sqlstate);
+            return true;
+        }
+    }
+    return false;
 }
 
-Judgement outcome_judge(Duel *duel, const Outcome *outcome, const SerialOutcomes *serial)
+bool outcome_is_explained(Pair *pair, const Outcome *outcome, bool commits)
 {
-    if (outcome->tables.fault != NULL) {
-        return OUTCOME_RACE;
-    }
-    if (is_same(outcome, &serial->statement_first) || is_same(outcome, &serial->command_first)) {
-        return OUTCOME_SERIAL;
-    }
-
-    Order order;
-    if (is_clean_failure(duel->command, outcome->statement)) {
-        order = COMMAND_ALONE;
-    } else if (is_error(outcome->command, SQLSTATE_DEADLOCK_DETECTED, "")) {
-        order = STATEMENT_ALONE;
-    } else {
-        return OUTCOME_RACE;
-    }
-    Outcome alone = *outcome; /* The one that failed keeps its answer. */
-    bool is_clean = run_in_order(duel, order, serial->commits, &alone) && is_same(outcome, &alone);
-    return is_clean ? OUTCOME_CLEAN_FAILURE : OUTCOME_RACE;
+    bool is_serial = matches_an_order(pair, outcome, commits, 0);
+    return outcome->tables.fault == NULL &&
+           (is_serial || has_failed_cleanly(pair, outcome, commits, outcome->statement, 'S') ||
+            has_failed_cleanly(pair, outcome, commits, outcome->command, 'C'));
 }

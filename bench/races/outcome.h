@@ -8,33 +8,37 @@ typedef struct Answer {
     const char *message; /* Of an error; else NULL. */
 } Answer;
 
+/* An answer is zeroed if that party did not run. */
 typedef struct Outcome {
     Answer statement;
+    Answer opening;
     Answer command;
     Inspection tables;
     Answer repeat; /* Of the statement, executed once more afterwards. A stale cache shows here. */
 } Outcome;
 
-typedef struct SerialOutcomes {
+/* A serial order, and its outcome. */
+typedef struct Reference {
+    const char *order; /* A letter for each step: Statement, Opening, Command, or Begin. */
+    const char *title;
     bool commits; /* Or else the command is rolled back. */
-    Outcome statement_first;
-    Outcome command_first;
-} SerialOutcomes;
+    char omitted; /* The letter of a step that is left out, or 0. */
+    Outcome outcome;
+} Reference;
+
+/* Opens a REPEATABLE READ transaction, and takes its snapshot. */
+extern const char BEGIN_REPEATABLE_READ[];
 
 Answer outcome_answer(Arena *arena, const Response *response);
 
-/* Runs the serial orders, with the command committed or rolled back. False on trouble. */
-bool outcome_run_serially(Duel *duel, bool commits, SerialOutcomes *serial);
+/* Fills in the tables, and the answer that `actor` gives to the statement next time. */
+void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome);
 
-/* Notes trouble if they come out otherwise now, since every schedule would then look like a race.
- */
-void outcome_check_repeatable(Duel *duel, const SerialOutcomes *serial);
+/* Runs the first serial order and the last, to fill in can_succeed and is_telling. */
+void outcome_compare_orders(Pair *pair);
 
-typedef enum Judgement {
-    OUTCOME_SERIAL,
-    OUTCOME_CLEAN_FAILURE, /* One failed in a listed way, and left no trace. */
-    OUTCOME_RACE,
-} Judgement;
+/* Notes trouble if those come out otherwise now: every schedule would look like a race. */
+void outcome_check_repeatable(Pair *pair);
 
-/* After a clean failure, it runs the other one alone to compare. */
-Judgement outcome_judge(Duel *duel, const Outcome *outcome, const SerialOutcomes *serial);
+/* Whether a serial order or a clean failure explains the outcome. It counts the failures. */
+bool outcome_is_explained(Pair *pair, const Outcome *outcome, bool commits);

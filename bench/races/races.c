@@ -6,29 +6,45 @@
 
 #include <getopt.h>
 #include <stdio.h>
+#include <string.h>
 
 static const char USAGE[] =
     "Usage: execlab-bench races [OPTION...]\n"
     "Pauses each statement at each of its injection points, runs each command there, and compares\n"
     "the outcome with the serial orders. Exits with 0 if all pass, 1 on a race, 2 on trouble.\n"
     "\n"
-    "  --set NAME=VALUE  a strategy, a preset or another setting\n"
-    "  --each-strategy   one verdict for each value of each strategy, on top of --set\n"
-    "  --quick           only the commands marked \\quick, committed\n"
-    "  --scenario NAME   a built-in scenario or a file; may be repeated (all that are built in)\n"
-    "  --statement a,b   only these statements\n"
-    "  --command a,b     only these commands, each as NAME or NAME:TABLE\n"
-    "  --ending ENDING   only commit, rollback or late-commit\n"
-    "  --point N         only the N-th point, with its story even if it passes\n"
-    "  --list            the scenarios' statements and commands\n";
+    "  --set NAME=VALUE     a strategy, a preset or another setting\n"
+    "  --each-strategy      one verdict for each value of each strategy, on top of --set\n"
+    "  --postgres CONNINFO  a running server, in a scratch schema; lock waits are the points\n"
+    "  --allow SQLSTATE     admit and count failures with this error; may be repeated\n"
+    "  --quick              only the statements and commands marked \\quick, committed\n"
+    "  --depth a,b          all pairs at these depths: plain, replan, two-commands, inside,\n"
+    "                       repeatable-read, held-locks, all (plain, and a sample of the rest)\n"
+    "  --first              stop at the first race\n"
+    "  --scenario NAME      a built-in scenario or a file; may be repeated (all that are built in)\n"
+    "  --statement a,b      only these statements\n"
+    "  --command a,b        only these commands, each as NAME or NAME:TABLE\n"
+    "  --ending ENDING      only commit, rollback or late-commit\n"
+    "  --point N            only the N-th point, with its story even if it passes\n"
+    "  --opening NAME@N     only this command as the first of two, at the N-th point\n"
+    "  --omit N             leave out the command's N-th statement; may be repeated\n"
+    "  --pairs              name the table of each command in the summary\n"
+    "  --list               the scenarios' statements, and the commands for each\n";
 
 static const struct option OPTIONS[] = {
+    {"allow", required_argument, NULL, 'w'},
     {"command", required_argument, NULL, 'c'},
+    {"depth", required_argument, NULL, 'd'},
     {"each-strategy", no_argument, NULL, 'a'},
     {"ending", required_argument, NULL, 'e'},
+    {"first", no_argument, NULL, '1'},
     {"help", no_argument, NULL, 'h'},
     {"list", no_argument, NULL, 'l'},
+    {"omit", required_argument, NULL, 'm'},
+    {"opening", required_argument, NULL, 'o'},
+    {"pairs", no_argument, NULL, 'r'},
     {"point", required_argument, NULL, 'p'},
+    {"postgres", required_argument, NULL, 'g'},
     {"quick", no_argument, NULL, 'q'},
     {"scenario", required_argument, NULL, 'f'},
     {"set", required_argument, NULL, 's'},
@@ -38,36 +54,19 @@ static const struct option OPTIONS[] = {
 
 typedef int (*Action)(Arena *arena, const Selection *selection);
 
-RaceVerdict races_verdict(Arena *arena, const List *settings, bool is_quick)
+static Exploration succeed_or_fail(Exploration exploration)
 {
-    Arena *scratch = arena_create_child(arena);
-    Selection selection = {
-        .settings = *settings,
-        .scenarios = scenario_read_built_in(scratch),
-        .is_quick = is_quick,
-    };
-    RaceVerdict verdict = exploration_run(scratch, &selection).verdict;
-    if (verdict.trouble != NULL) {
-        verdict.trouble = arena_copy_string(arena, verdict.trouble);
-    }
-    arena_destroy(scratch);
-    return verdict;
-}
-
-static Exploration explore_or_fail(Arena *arena, const Selection *selection)
-{
-    Exploration exploration = exploration_run(arena, selection);
-    if (exploration.verdict.finding == RACES_COULD_NOT_RUN) {
-        program_fail("%s", exploration.verdict.trouble);
+    if (exploration.trouble != NULL) {
+        program_fail("%s", exploration.trouble);
     }
     return exploration;
 }
 
 static int explore(Arena *arena, const Selection *selection)
 {
-    Exploration exploration = explore_or_fail(arena, selection);
+    Exploration exploration = succeed_or_fail(exploration_run(arena, selection));
     story_print_all(arena, selection, &exploration);
-    return exploration.verdict.finding;
+    return exploration.finding;
 }
 
 static int explore_each_strategy(Arena *arena, const Selection *selection)
@@ -86,7 +85,7 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
         varied.settings = (List){0};
         list_append_all(scratch, &varied.settings, &selection->settings);
         list_append(scratch, &varied.settings, definition_parse(scratch, choice, "the engine"));
-        RaceVerdict verdict = explore_or_fail(scratch, &varied).verdict;
+        Exploration verdict = succeed_or_fail(exploration_run(scratch, &varied));
         printf("%-48s %-10s %d of %d schedules fail\n", choice,
                verdict.finding == RACES_SAFE ? "safe" : "race found", verdict.race_count,
                verdict.schedule_count);
@@ -96,14 +95,12 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
     return finding;
 }
 
-static int list_scenarios(Arena *arena UNUSED, const Selection *selection)
+static int list_scenarios(Arena *arena, const Selection *selection)
 {
-    list_for_each (const Scenario, scenario, &selection->scenarios) {
-        printf("--scenario %s\n", scenario->name);
-        list_for_each (const RaceStatement, statement, &scenario->statements) {
-            printf("  --statement %s\n", statement->name);
-        }
-        list_for_each (const RaceCommand, command, &scenario->commands) {
+    List subjects = succeed_or_fail(exploration_survey(arena, selection)).subjects;
+    list_for_each (const Subject, subject, &subjects) {
+        printf("--scenario %s --statement %s\n", subject->scenario->name, subject->statement->name);
+        list_for_each (const RaceCommand, command, &subject->commands) {
             printf("  --command %s\n", command->name);
         }
     }
@@ -125,20 +122,75 @@ static const char *parse_ending(const char *name)
     return name;
 }
 
+static void parse_opening(Arena *arena, Selection *selection, const char *text)
+{
+    const char *mark = strrchr(text, '@');
+    if (mark == NULL) {
+        program_fail("--opening needs a command and a point, as in create-index:items_1@1");
+    }
+    selection->opening = arena_copy_substring(arena, text, mark - text);
+    selection->opening_point = definition_parse_number(mark + 1, 1, "--opening");
+}
+
+static uint64_t parse_omission(const char *text)
+{
+    int64_t position = definition_parse_number(text, 1, "--omit");
+    if (position > MOST_OMISSIONS) {
+        program_fail("--omit can name only the first %d statements", MOST_OMISSIONS);
+    }
+    return UINT64_C(1) << (position - 1);
+}
+
+/* Returns false for an option of another kind. */
+static bool narrow(Arena *arena, Selection *selection, int option)
+{
+    switch (option) {
+    case '1':
+        selection->stops_at_first_race = true;
+        return true;
+    case 'c':
+        definition_split_list(arena, optarg, &selection->commands);
+        return true;
+    case 'd':
+        definition_split_list(arena, optarg, &selection->depths);
+        return true;
+    case 'e':
+        selection->ending = parse_ending(optarg);
+        return true;
+    case 'f':
+        list_append(arena, &selection->scenarios, scenario_read(arena, optarg));
+        return true;
+    case 'm':
+        selection->omitted |= parse_omission(optarg);
+        return true;
+    case 'o':
+        parse_opening(arena, selection, optarg);
+        return true;
+    case 'p':
+        selection->point = definition_parse_number(optarg, 1, "--point");
+        return true;
+    case 'q':
+        selection->is_quick = true;
+        return true;
+    case 't':
+        definition_split_list(arena, optarg, &selection->statements);
+        return true;
+    default:
+        return false;
+    }
+}
+
 static void apply_option(Arena *arena, Selection *selection, Action *action, int option)
 {
     switch (option) {
     case 'a':
         *action = explore_each_strategy;
         break;
-    case 'c':
-        definition_split_list(arena, optarg, &selection->commands);
-        break;
-    case 'e':
-        selection->ending = parse_ending(optarg);
-        break;
-    case 'f':
-        list_append(arena, &selection->scenarios, scenario_read(arena, optarg));
+    case 'g':
+        if (selection->server != NULL) {
+            program_fail("--postgres is given twice; explore one server at a time");
+        }
+        selection->server = optarg;
         break;
     case 'h':
         *action = print_usage;
@@ -146,20 +198,35 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
     case 'l':
         *action = list_scenarios;
         break;
-    case 'p':
-        selection->point = definition_parse_number(optarg, 1, "--point");
-        break;
-    case 'q':
-        selection->is_quick = true;
+    case 'r':
+        selection->lists_pairs = true;
         break;
     case 's':
         list_append(arena, &selection->settings, definition_parse(arena, optarg, "--set"));
         break;
-    case 't':
-        definition_split_list(arena, optarg, &selection->statements);
+    case 'w':
+        list_append(arena, &selection->allowed, scenario_parse_sqlstate(optarg, "--allow"));
         break;
     default:
-        program_fail("see execlab-bench races --help");
+        if (!narrow(arena, selection, option)) {
+            program_fail("see execlab-bench races --help");
+        }
+    }
+}
+
+static void check_depths(const Selection *selection)
+{
+    list_for_each (const char, name, &selection->depths) {
+        if (strcmp(name, "all") != 0 && !name_is_among(name, DEPTH_NAMES, DEPTH_COUNT)) {
+            program_fail("--depth cannot be \"%s\"; the choices are plain, replan, two-commands, "
+                         "inside, repeatable-read, held-locks, all", name);
+        }
+        if (selection->server != NULL && strcmp(name, DEPTH_NAMES[DEPTH_PLAIN]) != 0) {
+            program_fail("--depth %s needs injection points, which --postgres does not use", name);
+        }
+    }
+    if (selection->opening != NULL && selection->depths.count == 0) {
+        program_fail("--opening needs --depth replan or --depth two-commands");
     }
 }
 
@@ -174,6 +241,7 @@ int races_command(Arena *arena, int argument_count, char **arguments)
     if (optind < argument_count) {
         program_fail("unexpected argument \"%s\"; a scenario needs --scenario", arguments[optind]);
     }
+    check_depths(&selection);
     if (selection.scenarios.count == 0) {
         selection.scenarios = scenario_read_built_in(arena);
     }

@@ -1,6 +1,5 @@
 #include "bench/races/scenario.h"
 
-#include "bench/base/definition.h"
 #include "bench/base/program.h"
 #include "bench/study/built_in.h"
 #include "frontend/script/input.h"
@@ -13,6 +12,11 @@
 
 static const char EXTENSION[] = ".races";
 static const char TABLE_MARK[] = "{table}";
+static const char PATTERNS[] = "scenarios/derived.commands";
+
+/* In the order of Relevance's bits. */
+static const char *const RELEVANCE_NAMES[] = {"written", "leaf",  "pruned", "default",
+                                              "parent",  "plain", "view"};
 
 enum {
     SQLSTATE_LENGTH = 5
@@ -38,14 +42,24 @@ _Noreturn static void fail(const Reader *reader, const char *problem)
     program_fail("%s:%d: %s", reader->input.path, reader->input.line_number, problem);
 }
 
-static const char *fill_in_table(Arena *arena, const char *sql, const char *table)
+const char *scenario_fill_in(Arena *arena, const char *pattern, const List *facts)
 {
     TextBuffer text = text_buffer(arena);
-    for (const char *mark = strstr(sql, TABLE_MARK); mark != NULL; mark = strstr(sql, TABLE_MARK)) {
-        text_buffer_format(&text, "%.*s%s", (int)(mark - sql), sql, table);
-        sql = mark + strlen(TABLE_MARK);
+    while (*pattern != '\0') {
+        size_t length = *pattern == '{' ? strcspn(pattern, "}") : 0;
+        const char *value = NULL;
+        if (length > 0 && pattern[length] == '}') {
+            value = definition_find(facts, arena_copy_substring(arena, pattern + 1, length - 1));
+        }
+        if (value == NULL) {
+            text_buffer_append_character(&text, *pattern++);
+        } else if (*value == '\0') {
+            return NULL;
+        } else {
+            text_buffer_append(&text, value);
+            pattern += length + 1;
+        }
     }
-    text_buffer_append(&text, sql);
     return text.data;
 }
 
@@ -56,13 +70,22 @@ static void add_command(Reader *reader)
     if (reader->tables.count == 0) {
         list_append(arena, &reader->scenario->commands, pattern);
     }
-    if ((reader->tables.count > 0) != (strstr(pattern->sql, TABLE_MARK) != NULL)) {
+    bool has_tables = reader->tables.count > 0;
+    if (pattern->relevance != 0 && has_tables) {
+        fail(reader, "the command that ends here has both \\on and \\for");
+    }
+    if (pattern->relevance == 0 && has_tables != (strstr(pattern->sql, TABLE_MARK) != NULL)) {
         fail(reader, "the command that ends here needs both \\on and {table}, or neither");
     }
     list_for_each (const char, table, &reader->tables) {
+        List facts = {0};
+        list_append(arena, &facts, definition_create(arena, "table", table, NULL));
         RaceCommand *command = arena_copy(arena, pattern, sizeof(RaceCommand));
         command->name = arena_format(arena, "%s:%s", pattern->name, table);
-        command->sql = fill_in_table(arena, pattern->sql, table);
+        command->sql = scenario_fill_in(arena, pattern->sql, &facts);
+        if (command->sql == NULL) {
+            fail(reader, "the command that ends here has an empty name in its \\on");
+        }
         list_append(arena, &reader->scenario->commands, command);
         pattern->is_quick = false;
     }
@@ -98,8 +121,8 @@ static void begin_section(Reader *reader, const char **destination)
 /* The replay command selects by name, and must find exactly one. */
 static const char *take_name(Reader *reader, List *taken, const char *name)
 {
-    if (strpbrk(name, ",:") != NULL) {
-        fail(reader, "a name cannot hold a comma or a colon");
+    if (strpbrk(name, ",:@") != NULL) {
+        fail(reader, "a name cannot hold a comma, a colon or an @");
     }
     if (name_is_among(name, (const char *const *)taken->items, taken->count)) {
         fail(reader, "this name is given twice");
@@ -134,40 +157,109 @@ static const char *take_word(Arena *arena, const char **text)
     return word;
 }
 
+const char *scenario_parse_sqlstate(const char *text, const char *origin)
+{
+    size_t length = strspn(text, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
+    if (length != SQLSTATE_LENGTH || text[length] != '\0') {
+        program_fail("%s needs a SQLSTATE, such as 40001, and not \"%s\"", origin, text);
+    }
+    return text;
+}
+
 static void read_clean_failure(Reader *reader, const char *text)
 {
-    reader->command->clean_sqlstate = take_word(reader->arena, &text);
-    reader->command->clean_message = text;
-    if (strlen(reader->command->clean_sqlstate) != SQLSTATE_LENGTH) {
-        fail(reader, "\\clean_failure needs a SQLSTATE");
+    Arena *arena = reader->arena;
+    const char *origin = arena_format(arena, "%s:%d: \\clean_failure", reader->input.path,
+                                      reader->input.line_number);
+    const char *sqlstate = scenario_parse_sqlstate(take_word(arena, &text), origin);
+    list_append(arena, &reader->command->clean_failures,
+                definition_create(arena, sqlstate, text, NULL));
+}
+
+static void read_relevance(Reader *reader, const char *text)
+{
+    List names = {0};
+    definition_split_list(reader->arena, text, &names);
+    list_for_each (const char, name, &names) {
+        if (!name_is_among(name, RELEVANCE_NAMES, ARRAY_LENGTH(RELEVANCE_NAMES))) {
+            fail(reader, "\\for takes written, leaf, pruned, default, parent, plain and view");
+        }
+        for (int bit = 0; bit < ARRAY_LENGTH(RELEVANCE_NAMES); bit++) {
+            reader->command->relevance |= strcmp(name, RELEVANCE_NAMES[bit]) == 0 ? 1U << bit : 0;
+        }
     }
+}
+
+/* These three return false for a line that is not theirs. */
+static bool read_statement_directive(Reader *reader, const char *word, const char *text)
+{
+    RaceStatement *statement = reader->statement;
+    if (strcmp(word, "\\parameters") == 0) {
+        definition_split_list(reader->arena, text, &statement->parameters);
+    } else if (strcmp(word, "\\parameter") == 0) {
+        list_append(reader->arena, &statement->parameters, text);
+    } else if (strcmp(word, "\\earlier") == 0) {
+        definition_split_list(reader->arena, text, &statement->earlier);
+    } else if (strcmp(word, "\\quick") == 0) {
+        statement->is_quick = true;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_command_directive(Reader *reader, const char *word, const char *text)
+{
+    if (strcmp(word, "\\on") == 0) {
+        definition_split_list(reader->arena, text, &reader->tables);
+    } else if (strcmp(word, "\\for") == 0) {
+        read_relevance(reader, text);
+    } else if (strcmp(word, "\\quick") == 0) {
+        reader->command->is_quick = true;
+    } else if (strcmp(word, "\\opening") == 0) {
+        reader->command->is_opening = true;
+    } else if (strcmp(word, "\\clean_failure") == 0) {
+        read_clean_failure(reader, text);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static bool read_scenario_directive(Reader *reader, const char *word, const char *text)
+{
+    Scenario *scenario = reader->scenario;
+    bool has_argument = *text != '\0';
+    if (strcmp(word, "\\user") == 0 && has_argument) {
+        scenario->user = text;
+        list_append(reader->arena, &scenario->roles, text);
+    } else if (strcmp(word, "\\role") == 0 && has_argument) {
+        list_append(reader->arena, &scenario->roles, text);
+    } else if (strcmp(word, "\\derive") == 0 && !has_argument) {
+        scenario->derives = true;
+    } else if (strcmp(word, "\\setup") == 0 && !has_argument) {
+        begin_section(reader, &scenario->setup);
+    } else if (strcmp(word, "\\warm_up") == 0 && !has_argument) {
+        begin_section(reader, &scenario->warm_up);
+    } else if (strcmp(word, "\\statement") == 0 && has_argument) {
+        begin_statement(reader, text);
+    } else if (strcmp(word, "\\command") == 0 && has_argument) {
+        begin_command(reader, text);
+    } else {
+        return false;
+    }
+    return true;
 }
 
 static void read_directive(Reader *reader, const char *text)
 {
     const char *word = take_word(reader->arena, &text);
-    bool has_argument = *text != '\0';
-    if (strcmp(word, "\\user") == 0 && has_argument) {
-        reader->scenario->user = text;
-    } else if (strcmp(word, "\\setup") == 0 && !has_argument) {
-        begin_section(reader, &reader->scenario->setup);
-    } else if (strcmp(word, "\\warm_up") == 0 && !has_argument) {
-        begin_section(reader, &reader->scenario->warm_up);
-    } else if (strcmp(word, "\\statement") == 0 && has_argument) {
-        begin_statement(reader, text);
-    } else if (strcmp(word, "\\command") == 0 && has_argument) {
-        begin_command(reader, text);
-    } else if (strcmp(word, "\\parameters") == 0 && reader->statement != NULL) {
-        definition_split_list(reader->arena, text, &reader->statement->parameters);
-    } else if (strcmp(word, "\\on") == 0 && reader->command != NULL) {
-        definition_split_list(reader->arena, text, &reader->tables);
-    } else if (strcmp(word, "\\quick") == 0 && reader->command != NULL) {
-        reader->command->is_quick = true;
-    } else if (strcmp(word, "\\clean_failure") == 0 && reader->command != NULL) {
-        read_clean_failure(reader, text);
-    } else {
-        fail(reader, "expected \\user NAME, \\setup, \\warm_up, \\statement NAME (then "
-                     "\\parameters) or \\command NAME (then \\on, \\quick or \\clean_failure)");
+    if (!read_scenario_directive(reader, word, text) &&
+        !(reader->statement != NULL && read_statement_directive(reader, word, text)) &&
+        !(reader->command != NULL && read_command_directive(reader, word, text))) {
+        fail(reader, "expected \\user NAME, \\role NAME, \\derive, \\setup, \\warm_up, "
+                     "\\statement NAME (then \\parameters, \\parameter, \\earlier or \\quick) or "
+                     "\\command NAME (then \\on, \\for, \\quick, \\opening or \\clean_failure)");
     }
 }
 
@@ -190,9 +282,8 @@ static void read_line(Reader *reader, const TextBuffer *line)
     }
 }
 
-static FILE *open_file(Arena *arena, const char *name)
+static Scenario *read_file(Arena *arena, const char *name, const char *built_in)
 {
-    const char *built_in = arena_format(arena, "scenarios/%s%s", name, EXTENSION);
     FILE *file = fopen(built_in_path(arena, built_in), "r");
     if (file == NULL) {
         file = fopen(name, "r");
@@ -201,12 +292,6 @@ static FILE *open_file(Arena *arena, const char *name)
         program_fail("\"%s\" is not a built-in scenario, and cannot be read as a file: %s", name,
                      strerror(errno));
     }
-    return file;
-}
-
-const Scenario *scenario_read(Arena *arena, const char *name)
-{
-    FILE *file = open_file(arena, name);
     Scenario *scenario = ARENA_NEW(arena, Scenario);
     scenario->name = name;
     Reader reader = {.arena = arena, .scenario = scenario};
@@ -222,10 +307,18 @@ const Scenario *scenario_read(Arena *arena, const char *name)
         fail(&reader, line.data);
     }
     end_section(&reader);
-    if (scenario->setup == NULL || scenario->statements.count == 0 ||
-        scenario->commands.count == 0) {
-        program_fail("%s: a scenario needs a \\setup, a \\statement and a \\command", name);
+    return scenario;
+}
+
+const Scenario *scenario_read(Arena *arena, const char *name)
+{
+    Scenario *scenario =
+        read_file(arena, name, arena_format(arena, "scenarios/%s%s", name, EXTENSION));
+    if (scenario->setup == NULL || scenario->statements.count == 0) {
+        program_fail("%s: a scenario needs a \\setup and a \\statement", name);
     }
+    scenario->derives = scenario->derives || scenario->commands.count == 0;
+    scenario->patterns = read_file(arena, PATTERNS, PATTERNS)->commands;
     return scenario;
 }
 

@@ -1,101 +1,27 @@
+/*
+ * Only one connection runs at a time, and no step depends on a timeout. The explorer starts or
+ * resumes one side and waits until it has finished, paused or is waiting for a lock. A side whose
+ * lock is granted stops at WAKING_POINT until the other has come to rest. A server has no such
+ * point, but there the statement can wake only when the command's transaction is over.
+ */
 #include "bench/races/schedule.h"
 
 #include "engine/base/text_buffer.h"
 
 #include <string.h>
 
-const char *const ENDING_NAMES[ENDING_COUNT] = {"commit", "rollback", "late-commit"};
-
 /* A schedule while it runs. */
 typedef struct Play {
-    Duel *duel;
+    const Course *course;
+    Venue *venue;
     Arena *arena;
     Schedule *schedule;
+    Actor *pauser;
 } Play;
-
-/* The worker's relation locks, as "relation, mode". */
-static List list_locks(Duel *duel)
-{
-    const char *sql = arena_format(duel->arena,
-                                   "SELECT relation::regclass, mode FROM pg_locks "
-                                   "WHERE locktype = 'relation' AND pid = %d",
-                                   execlab_process_id(actor_connection(duel->worker)));
-    const Response *response = actor_run(duel->keeper, sql);
-    duel_expect(duel, "listing locks", response);
-    List locks = {0};
-    list_for_each (const char, row, &response->rows) {
-        list_append(duel->arena, &locks, arena_copy_string(duel->arena, row));
-    }
-    return locks;
-}
-
-static const char *relation_of(Arena *arena, const char *lock)
-{
-    return arena_copy_substring(arena, lock, strrchr(lock, ',') - lock);
-}
-
-static const char *name_relations(Arena *arena, const List *locks)
-{
-    TextBuffer names = text_buffer(arena);
-    const char *last = "";
-    list_for_each (const char, lock, locks) {
-        const char *name = relation_of(arena, lock);
-        if (strcmp(name, last) != 0) {
-            text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", name);
-        }
-        last = name;
-    }
-    return names.length == 0 ? "nothing" : names.data;
-}
-
-/* Both lists are sorted, and every lock has a point before it, so at most one is new. */
-static void label_with_new_lock(Arena *arena, Point *point, const List *before, const List *after)
-{
-    int old = 0;
-    list_for_each (const char, lock, after) {
-        while (old < before->count && strcmp(before->items[old], lock) < 0) {
-            old++;
-        }
-        if (old == before->count || strcmp(before->items[old], lock) != 0) {
-            point->label = arena_format(arena, "%s on %s", point->name, relation_of(arena, lock));
-        }
-    }
-}
-
-bool schedule_trace(Duel *duel)
-{
-    if (!duel_reset(duel) || !duel_warm_up(duel)) {
-        return false;
-    }
-    ExeclabConnection *connection = actor_connection(duel->worker);
-    execlab_injection_arm(connection, NULL, 1);
-    actor_start(duel->worker, NULL);
-
-    Point *point = NULL;
-    List earlier_locks = {0};
-    while (actor_settle(duel->worker, duel->commander) == ACTOR_PAUSED) {
-        List locks = list_locks(duel);
-        if (point != NULL) {
-            label_with_new_lock(duel->arena, point, &earlier_locks, &locks);
-        }
-        earlier_locks = locks;
-
-        point = ARENA_NEW(duel->arena, Point);
-        list_append(duel->arena, &duel->points, point);
-        point->number = duel->points.count;
-        point->name = execlab_injection_paused_at(connection);
-        point->label = point->name;
-        point->locked = name_relations(duel->arena, &locks);
-        execlab_injection_arm(connection, NULL, 1);
-        execlab_injection_resume(connection);
-    }
-    execlab_injection_resume(connection); /* Disarms it. */
-    return duel->trouble == NULL;
-}
 
 static void tell(const Play *play, const Actor *actor, const char *text)
 {
-    Event event = {actor == play->duel->commander, text};
+    Event event = {actor == play->venue->commander, text};
     list_append(play->arena, &play->schedule->events,
                 arena_copy(play->arena, &event, sizeof(event)));
 }
@@ -103,107 +29,264 @@ static void tell(const Play *play, const Actor *actor, const char *text)
 /* Waits until neither connection can go further, and tells what became of this one. */
 static void follow(const Play *play, Actor *actor)
 {
-    Duel *duel = play->duel;
-    Actor *rival = actor == duel->worker ? duel->commander : duel->worker;
-    if (actor_settle(actor, rival) == ACTOR_IDLE) {
+    if (venue_settle(play->venue, actor) == ACTOR_IDLE) {
         Answer answer = outcome_answer(play->arena, actor_response(actor));
         tell(play, actor, arena_format(play->arena, "-> %s", answer.result));
     } else {
         tell(play, actor, "[waits for a lock]");
+        play->schedule->has_pauser_waited |= actor == play->pauser;
+        play->schedule->has_intruder_waited |= actor != play->pauser;
     }
-    actor_settle(rival, actor);
+    venue_settle(play->venue, venue_rival(play->venue, actor));
 }
 
 static bool resume_if_paused(const Play *play, Actor *actor)
 {
-    ExeclabConnection *connection = actor_connection(actor);
-    if (execlab_injection_paused_at(connection) == NULL) {
+    if (actor_paused_at(actor) == NULL) {
         return false;
     }
     tell(play, actor, "[resumes]");
-    execlab_injection_arm(connection, WAKING_POINT, 1);
-    execlab_injection_resume(connection);
+    execlab_injection_arm(actor_connection(actor), WAKING_POINT, 1);
+    execlab_injection_resume(actor_connection(actor));
     follow(play, actor);
     return true;
 }
 
 static void take_turns(const Play *play)
 {
-    while (resume_if_paused(play, play->duel->worker) ||
-           resume_if_paused(play, play->duel->commander)) {
+    while (resume_if_paused(play, play->venue->worker) ||
+           resume_if_paused(play, play->venue->commander)) {
     }
 }
 
-static bool pause_statement(const Play *play)
+/* For an actor that is idle. */
+static void disarm(Actor *actor)
 {
-    Duel *duel = play->duel;
-    const Point *point = play->schedule->point;
-    ExeclabConnection *connection = actor_connection(duel->worker);
-    execlab_injection_arm(connection, NULL, point->number);
-    actor_start(duel->worker, NULL);
-    if (actor_settle(duel->worker, duel->commander) != ACTOR_PAUSED ||
-        strcmp(execlab_injection_paused_at(connection), point->name) != 0) {
-        execlab_injection_resume(connection);
-        actor_settle(duel->worker, duel->commander);
-        return duel_fail(duel, "the statement", "it does not pass the same points each time");
-    }
+    execlab_injection_resume(actor_connection(actor));
+}
 
-    tell(play, duel->worker, duel->statement->sql);
-    const List *parameters = &duel->statement->parameters;
-    for (int i = 0; i < parameters->count; i++) {
-        tell(play, duel->worker,
-             arena_format(play->arena, "with $%d = %s", i + 1, (char *)parameters->items[i]));
+static void run_aloud(const Play *play, Actor *actor, const char *sql)
+{
+    tell(play, actor, sql);
+    venue_expect(play->venue, sql, actor_run(actor, sql));
+}
+
+static void start_statement(const Play *play)
+{
+    const RaceStatement *statement = play->course->duel->subject->statement;
+    Actor *worker = play->venue->worker;
+    tell(play, worker, statement->sql);
+    for (int i = 0; i < statement->parameters.count; i++) {
+        tell(play, worker,
+             arena_format(play->arena, "with $%d = %s", i + 1, (char *)statement->parameters.items[i]));
     }
-    tell(play, duel->worker,
-         arena_format(play->arena, "[pauses at point %d, %s; has locked %s]", point->number,
-                      point->label, point->locked));
+    actor_start(worker, (Job){.parameters = &statement->parameters,
+                              .ending = play->course->begin != NULL ? "COMMIT" : NULL});
+}
+
+static void start_command(const Play *play, const RaceCommand *command)
+{
+    tell(play, play->venue->commander, command->sql);
+    actor_start(play->venue->commander, (Job){.sql = command->sql});
+}
+
+static bool set_the_scene(const Play *play)
+{
+    Venue *venue = play->venue;
+    if (!venue_reset(venue) || !venue_warm_up(venue, play->course->duel->subject->statement)) {
+        return false;
+    }
+    if (play->course->begin != NULL) {
+        run_aloud(play, venue->worker, play->course->begin);
+    }
     return true;
 }
 
-static void run_on_commander(const Play *play, const char *sql)
+/* Starts the statement, or lets it go on, until it has passed `count` more points or finished. */
+static bool advance(const Play *play, int count)
 {
-    tell(play, play->duel->commander, sql);
-    actor_run(play->duel->commander, sql);
+    Actor *worker = play->venue->worker;
+    execlab_injection_arm(actor_connection(worker), NULL, count);
+    if (actor_is_busy(worker)) {
+        execlab_injection_resume(actor_connection(worker));
+    } else {
+        start_statement(play);
+    }
+    return venue_settle(play->venue, worker) == ACTOR_PAUSED;
 }
 
-static void interleave(const Play *play)
+/* Runs a command beside the paused statement. Returns whether it has finished. */
+static bool intrude(const Play *play, const RaceCommand *command)
 {
-    Duel *duel = play->duel;
-    Schedule *schedule = play->schedule;
-    if (schedule->ending != ENDING_COMMIT) {
-        run_on_commander(play, "BEGIN;");
-    }
-    tell(play, duel->commander, duel->command->sql);
-    ExeclabConnection *commander = actor_connection(duel->commander);
-    execlab_injection_arm(commander, WAKING_POINT, 1);
-    actor_start(duel->commander, duel->command->sql);
-    follow(play, duel->commander);
-    schedule->could_end_late = actor_settle(duel->commander, duel->worker) == ACTOR_IDLE &&
-                               actor_response(duel->commander)->sqlstate == NULL;
+    Actor *commander = play->venue->commander;
+    execlab_injection_arm(actor_connection(commander), WAKING_POINT, 1);
+    start_command(play, command);
+    follow(play, commander);
+    return !actor_is_busy(commander);
+}
 
+static void wind_up(const Play *play)
+{
     take_turns(play);
-    execlab_injection_resume(commander); /* Disarms it. */
-    schedule->outcome.command = outcome_answer(play->arena, actor_response(duel->commander));
-    if (schedule->ending != ENDING_COMMIT) {
-        run_on_commander(play, schedule->ending == ENDING_ROLLBACK ? "ROLLBACK;" : "COMMIT;");
-        actor_settle(duel->worker, duel->commander);
-        take_turns(play);
-    }
-    execlab_injection_resume(actor_connection(duel->worker));
-    schedule->outcome.statement = outcome_answer(play->arena, actor_response(duel->worker));
+    disarm(play->venue->worker);
+    disarm(play->venue->commander);
 }
 
-const Schedule *schedule_run(Duel *duel, Arena *arena, const Point *point, Ending ending)
+static void note_locks(Venue *venue, Arena *arena, Point *point, Point *previous)
 {
+    TextBuffer relations = text_buffer(arena);
+    const char *last = "";
+    const List *rows = &venue_list_locks(venue)->rows;
+    list_for_each (const List, row, rows) {
+        const char *relation = arena_copy_string(arena, row->items[0]);
+        const char *lock = arena_format(arena, "%s %s", relation, (char *)row->items[1]);
+        list_append(arena, &point->locks, lock);
+        if (strcmp(relation, last) != 0) {
+            text_buffer_format(&relations, "%s%s", relations.length == 0 ? "" : ", ", relation);
+        }
+        last = relation;
+
+        /* Every lock has a point before it, so at most one is new. */
+        if (previous != NULL && !selection_names(&previous->locks, lock)) {
+            previous->relation = relation;
+            previous->mode = strrchr(lock, ' ') + 1;
+            previous->label = arena_format(arena, "%s on %s", previous->name, relation);
+        }
+    }
+    point->locked = relations.length == 0 ? "nothing" : relations.data;
+}
+
+bool schedule_trace(Course *course)
+{
+    Arena *arena = course->duel->arena;
+    Venue *venue = course->duel->venue;
+    Play play = {course, venue, arena, &(Schedule){0}, venue->worker};
+    bool is_possible = set_the_scene(&play);
+    Point *previous = NULL;
+    while (is_possible && advance(&play, 1)) {
+        Point *point = ARENA_NEW(arena, Point);
+        list_append(arena, &course->points, point);
+        point->number = course->points.count;
+        point->label = point->name = actor_paused_at(venue->worker);
+        note_locks(venue, arena, point, previous);
+        previous = point;
+        if (point->number == course->opening_point) {
+            is_possible = intrude(&play, course->opening);
+        }
+    }
+    wind_up(&play);
+    return is_possible && venue->trouble == NULL;
+}
+
+static bool pause_statement(const Play *play, const Point *point, int passed)
+{
+    Actor *worker = play->venue->worker;
+    if (!advance(play, point->number - passed) || strcmp(actor_paused_at(worker), point->name) != 0) {
+        return venue_fail(play->venue, "the statement", "it does not pass the same points each time");
+    }
+    tell(play, worker,
+         arena_format(play->arena, "[%spauses at point %d, %s; has locked %s]",
+                      passed > 0 ? "resumes, and " : "", point->number, point->label, point->locked));
+    return true;
+}
+
+static void note_command_answer(const Play *play, Answer *answer)
+{
+    *answer = outcome_answer(play->arena, actor_response(play->venue->commander));
+}
+
+static void end_late(const Play *play)
+{
+    Venue *venue = play->venue;
+    run_aloud(play, venue->commander,
+              play->schedule->ending == ENDING_ROLLBACK ? "ROLLBACK;" : "COMMIT;");
+    venue_settle(venue, venue->worker);
+}
+
+static bool pause_in_statement(const Play *play, const RaceCommand *command)
+{
+    const Course *course = play->course;
+    Schedule *schedule = play->schedule;
+    Actor *commander = play->venue->commander;
+    if (course->opening != NULL &&
+        pause_statement(play, course->points.items[course->opening_point - 1], 0)) {
+        intrude(play, course->opening);
+        note_command_answer(play, &schedule->outcome.opening);
+    }
+    if (play->venue->trouble == NULL &&
+        pause_statement(play, &schedule->point, course->opening_point)) {
+        if (schedule->ending != ENDING_COMMIT) {
+            disarm(commander);
+            run_aloud(play, commander, "BEGIN;");
+        }
+        intrude(play, command);
+        take_turns(play);
+        note_command_answer(play, &schedule->outcome.command);
+        if (schedule->ending != ENDING_COMMIT) {
+            end_late(play);
+        }
+    }
+    wind_up(play);
+    return true;
+}
+
+static bool pause_in_command(const Play *play, const RaceCommand *command)
+{
+    Venue *venue = play->venue;
+    Point *point = &play->schedule->point;
+    execlab_injection_arm(actor_connection(venue->commander), NULL, point->number);
+    start_command(play, command);
+    bool has_paused = venue_settle(venue, venue->commander) == ACTOR_PAUSED;
+    if (has_paused) {
+        point->name = actor_paused_at(venue->commander);
+        point->label = arena_format(play->arena, "its own %s", point->name);
+        tell(play, venue->commander,
+             arena_format(play->arena, "[pauses at point %d, %s]", point->number, point->name));
+        execlab_injection_arm(actor_connection(venue->worker), WAKING_POINT, 1);
+        start_statement(play);
+        follow(play, venue->worker);
+    }
+    wind_up(play);
+    note_command_answer(play, &play->schedule->outcome.command);
+    return has_paused;
+}
+
+static bool pause_at_lock(const Play *play, const RaceCommand *command)
+{
+    Venue *venue = play->venue;
+    run_aloud(play, venue->commander,
+              arena_format(play->arena, "BEGIN; LOCK TABLE ONLY %s;", play->schedule->point.relation));
+    start_statement(play);
+    follow(play, venue->worker);
+    bool is_waiting = actor_is_busy(venue->worker);
+
+    start_command(play, command);
+    follow(play, venue->commander);
+    note_command_answer(play, &play->schedule->outcome.command);
+    end_late(play);
+    if (is_waiting) {
+        follow(play, venue->worker);
+    }
+    return true;
+}
+
+const Schedule *schedule_run(const Pair *pair, Arena *arena, const Point *point, Ending ending)
+{
+    Duel *duel = pair->course->duel;
+    Venue *venue = duel->venue;
     Schedule *schedule = ARENA_NEW(arena, Schedule);
-    schedule->point = point;
-    schedule->ending = ending;
-    Play play = {duel, arena, schedule};
-    if (!duel_reset(duel) || !duel_warm_up(duel) || !pause_statement(&play)) {
+    *schedule = (Schedule){*point, ending};
+    Play play = {pair->course, venue, arena, schedule,
+                 venue->command_pauses ? venue->commander : venue->worker};
+    bool (*interleave)(const Play *, const RaceCommand *) =
+        duel->depth == DEPTH_INSIDE ? pause_in_command : pause_in_statement;
+    if (venue->server != NULL) {
+        interleave = pause_at_lock;
+    }
+    if (!set_the_scene(&play) || !interleave(&play, pair->command)) {
         return NULL;
     }
-    interleave(&play);
-    schedule->outcome.tables = duel_inspect(duel, arena);
-    schedule->outcome.repeat = outcome_answer(arena, actor_run(duel->worker, NULL));
-    return duel->trouble == NULL ? schedule : NULL;
+    schedule->outcome.statement = outcome_answer(arena, actor_response(venue->worker));
+    outcome_finish(duel, arena, venue->worker, &schedule->outcome);
+    return venue->trouble == NULL ? schedule : NULL;
 }

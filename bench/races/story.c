@@ -1,6 +1,6 @@
 #include "bench/races/story.h"
 
-#include "bench/base/definition.h"
+#include "bench/races/shrink.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/shell_word.h"
 
@@ -12,6 +12,7 @@ enum {
     LEFT_COLUMN = 2,
     RIGHT_COLUMN = 52,
     COLUMN_WIDTH = 47,
+    NAMES_COLUMN = 4,
     VALUE_COLUMN = 16
 };
 
@@ -53,19 +54,27 @@ static const char *describe_answer(Arena *arena, Answer answer)
     return arena_format(arena, "%s: %s", answer.result, answer.message);
 }
 
-/* The lines of `contents` that are missing from one of the others. */
+/* Whether the schedule's outcome was compared with this one, and not only after a failure. */
+static bool is_expected(const Window *window, const Reference *reference)
+{
+    return reference->omitted == 0 && reference->commits == (window->last->ending != ENDING_ROLLBACK);
+}
+
+static bool has_line(Arena *arena, const Outcome *outcome, const char *framed_line)
+{
+    return strstr(arena_format(arena, "\n%s\n", outcome->tables.contents), framed_line) != NULL;
+}
+
+/* The lines of `contents` that are missing from one of the story's outcomes. */
 static const char *disputed_lines(Arena *arena, const char *contents, const Window *window)
 {
-    const Outcome *outcomes[] = {&window->last->outcome, &window->serial->statement_first,
-                                 &window->serial->command_first};
     TextBuffer disputed = text_buffer(arena);
     char *rest = arena_copy_string(arena, contents);
     while (rest != NULL) {
         const char *line = arena_format(arena, "\n%s\n", strsep(&rest, "\n"));
-        bool is_in_all = true;
-        for (int i = 0; i < ARRAY_LENGTH(outcomes); i++) {
-            const char *lines = arena_format(arena, "\n%s\n", outcomes[i]->tables.contents);
-            is_in_all = is_in_all && strstr(lines, line) != NULL;
+        bool is_in_all = has_line(arena, &window->last->outcome, line);
+        list_for_each (const Reference, reference, &window->pair->references) {
+            is_in_all &= !is_expected(window, reference) || has_line(arena, &reference->outcome, line);
         }
         text_buffer_append(&disputed, is_in_all ? "" : line + 1);
     }
@@ -77,6 +86,9 @@ static void print_outcome(Arena *arena, const char *title, const Outcome *outcom
 {
     printf("\n  %s\n", title);
     print_field("    statement", describe_answer(arena, outcome->statement));
+    if (outcome->opening.result != NULL) {
+        print_field("    opening", describe_answer(arena, outcome->opening));
+    }
     print_field("    command", describe_answer(arena, outcome->command));
     print_field("    contents", disputed_lines(arena, outcome->tables.contents, window));
     if (outcome->tables.fault != NULL) {
@@ -92,24 +104,44 @@ static void print_option(Arena *arena, const char *option, const char *value)
 
 static void print_replay(Arena *arena, const Selection *selection, const Window *window)
 {
+    const Course *course = window->pair->course;
+    const Duel *duel = course->duel;
     fputs("\n  Replay:\n    execlab-bench races", stdout);
+    if (selection->server != NULL) {
+        fputs(" --postgres \"$CONNINFO\"", stdout); /* The string itself may hold a password. */
+    }
     list_for_each (const Definition, setting, &selection->settings) {
         print_option(arena, "--set", arena_format(arena, "%s=%s", setting->name, setting->value));
     }
-    print_option(arena, "--scenario", window->duel->scenario->name);
-    print_option(arena, "--statement", window->duel->statement->name);
-    print_option(arena, "--command", window->duel->command->name);
+    print_option(arena, "--scenario", duel->subject->scenario->name);
+    print_option(arena, "--statement", duel->subject->statement->name);
+    print_option(arena, "--command", window->pair->command->name);
+    for (uint64_t left = window->pair->command->omitted; left != 0; left &= left - 1) {
+        printf(" --omit %d", __builtin_ctzll(left) + 1);
+    }
+    if (duel->depth != DEPTH_PLAIN) {
+        print_option(arena, "--depth", DEPTH_NAMES[duel->depth]);
+    }
+    if (course->opening != NULL) {
+        print_option(arena, "--opening",
+                     arena_format(arena, "%s@%d", course->opening->name, course->opening_point));
+    }
     print_option(arena, "--ending", ENDING_NAMES[window->last->ending]);
-    printf(" --point %d\n\n", window->last->point->number);
+    printf(" --point %d\n\n", window->last->point.number);
 }
 
 static void print_story(Arena *arena, const Selection *selection, const Window *window)
 {
-    const SerialOutcomes *serial = window->serial;
     print_events(window->last);
     print_outcome(arena, "What happened:", &window->last->outcome, window);
-    print_outcome(arena, "Expected, with the statement first:", &serial->statement_first, window);
-    print_outcome(arena, "Or, with the command first:", &serial->command_first, window);
+    const char *lead = "Expected";
+    list_for_each (const Reference, reference, &window->pair->references) {
+        if (is_expected(window, reference)) {
+            print_outcome(arena, arena_format(arena, "%s, %s:", lead, reference->title),
+                          &reference->outcome, window);
+            lead = "Or";
+        }
+    }
     print_replay(arena, selection, window);
 }
 
@@ -122,11 +154,26 @@ static void add_once(TextBuffer *names, const char *name)
     }
 }
 
+static const Duel *duel_of(const Window *window)
+{
+    return window->pair->course->duel;
+}
+
 /* A window closes when the statement takes the step that it should have taken sooner. */
 static bool has_same_cause(const Window *left, const Window *right)
 {
-    return left->duel->scenario == right->duel->scenario &&
-           strcmp(left->last->point->label, right->last->point->label) == 0;
+    return duel_of(left)->subject->scenario == duel_of(right)->subject->scenario &&
+           strcmp(left->last->point.label, right->last->point.label) == 0;
+}
+
+/* Lasting damage makes the best story, and after that the fewest lines. */
+static bool is_better_example(const Window *window, const Window *example)
+{
+    bool is_corrupt = window->last->outcome.tables.fault != NULL;
+    if (is_corrupt != (example->last->outcome.tables.fault != NULL)) {
+        return is_corrupt;
+    }
+    return window->last->events.count < example->last->events.count;
 }
 
 /* Prints the races that share the first one's cause, and returns the others. */
@@ -143,29 +190,44 @@ static List print_group(Arena *arena, const Selection *selection, const List *ra
             list_append(arena, &others, window);
             continue;
         }
-        schedule_count += window->last->point->number - window->first_point + 1;
-        add_once(&statements, window->duel->statement->name);
-        add_once(&commands, window->duel->command->name);
-
-        /* Lasting damage makes the best story. */
-        if (example->last->outcome.tables.fault == NULL &&
-            window->last->outcome.tables.fault != NULL) {
-            example = window;
-        }
+        schedule_count += window->last->point.number - window->first_point + 1;
+        add_once(&statements, duel_of(window)->subject->statement->name);
+        add_once(&commands, window->pair->command->name);
+        example = is_better_example(window, example) ? window : example;
     }
 
-    printf("Race %d: a command that runs as late as %s\n", number, first->last->point->label);
+    printf("Race %d: a command that runs as late as %s\n", number, first->last->point.label);
     print_field("  schedules", arena_format(arena, "%d", schedule_count));
     print_field("  statements", statements.data);
     print_field("  commands", commands.data);
-    print_story(arena, selection, example);
+    print_story(arena, selection, shrink_race(arena, example));
     return others;
+}
+
+/* A pair whose two orders end alike can fail only by corruption, or by an answer of neither. */
+static void print_telling_pairs(Arena *arena, const Selection *selection,
+                                const Exploration *exploration)
+{
+    puts("Commands whose two serial orders can be told apart, for each statement:");
+    list_for_each (const Subject, subject, &exploration->subjects) {
+        TextBuffer names = text_buffer(arena);
+        list_for_each (const Pair, pair, &exploration->pairs) {
+            if (pair->course->duel->subject == subject && pair->is_telling) {
+                const char *name = pair->command->name;
+                size_t length = selection->lists_pairs ? strlen(name) : strcspn(name, ":");
+                add_once(&names, arena_copy_substring(arena, name, length));
+            }
+        }
+        printf("  %s, %s%s\n", subject->scenario->name, subject->statement->name,
+               subject->touches_rows ? "" : " (touches no row)");
+        print_wrapped("", NAMES_COLUMN, PAGE_WIDTH, names.length == 0 ? "none" : names.data);
+    }
 }
 
 static bool is_reached(const Exploration *exploration, const char *name)
 {
-    list_for_each (const Duel, duel, &exploration->duels) {
-        list_for_each (const Point, point, &duel->points) {
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        list_for_each (const Point, point, &pair->course->points) {
             if (strcmp(point->name, name) == 0) {
                 return true;
             }
@@ -174,37 +236,59 @@ static bool is_reached(const Exploration *exploration, const char *name)
     return strcmp(name, WAKING_POINT) == 0;
 }
 
-static void print_totals(Arena *arena, const Exploration *exploration, int cause_count)
+static void print_reach(Arena *arena, const Selection *selection, const Exploration *exploration)
 {
+    if (selection->server != NULL) {
+        puts("Not reached on a server: any window that does not begin with a wait for a table");
+        return;
+    }
     TextBuffer unreached = text_buffer(arena);
     for (int i = 0; execlab_injection_name(i) != NULL; i++) {
         if (!is_reached(exploration, execlab_injection_name(i))) {
             add_once(&unreached, execlab_injection_name(i));
         }
     }
-    int clean_failure_count = 0;
-    list_for_each (const Duel, duel, &exploration->duels) {
-        clean_failure_count += duel->clean_failure_count;
-    }
-    const RaceVerdict *verdict = &exploration->verdict;
-    printf("Pairs of a statement and a command: %d\n", exploration->duels.count);
-    printf("Distinct schedules: %d\n", verdict->schedule_count);
-    printf("Clean failures among them: %d\n", clean_failure_count);
     printf("Points never reached: %s\n", unreached.length == 0 ? "none" : unreached.data);
-    if (verdict->finding == RACES_SAFE) {
-        puts("Verdict: safe in these schedules");
-    } else {
-        printf("Verdict: race found (failed schedules: %d, causes: %d)\n", verdict->race_count,
-               cause_count);
+}
+
+static void print_counts(const Selection *selection, const Exploration *exploration)
+{
+    int by_depth[DEPTH_COUNT] = {0};
+    Pair sum = {0};
+    int telling_count = 0;
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        by_depth[pair->course->duel->depth] += pair->schedule_count;
+        sum.skipped_count += pair->skipped_count;
+        sum.clean_failure_count += pair->clean_failure_count;
+        telling_count += pair->is_telling;
+    }
+    printf("Pairs of a statement and a command: %d\n", exploration->pairs.count);
+    printf("Pairs that tell the orders apart: %d\n", telling_count);
+    printf("Distinct schedules: %d\n", exploration->schedule_count);
+    for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
+        if (by_depth[depth] > 0) {
+            printf("  %s: %d\n", DEPTH_NAMES[depth], by_depth[depth]);
+        }
+    }
+    printf("Clean failures among them: %d\n", sum.clean_failure_count);
+    printf("Skipped as equivalent: %d\n", sum.skipped_count);
+    list_for_each (const char, sqlstate, &selection->allowed) {
+        int count = 0;
+        list_for_each (const Pair, pair, &exploration->pairs) {
+            list_for_each (const char, failure, &pair->allowed_failures) {
+                count += failure == sqlstate;
+            }
+        }
+        printf("Allowed failures with %s: %d\n", sqlstate, count);
     }
 }
 
 void story_print_all(Arena *arena, const Selection *selection, const Exploration *exploration)
 {
     List races = {0};
-    list_for_each (const Duel, duel, &exploration->duels) {
-        list_append_all(arena, &races, &duel->races);
-        list_for_each (const Window, window, &duel->passes) {
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        list_append_all(arena, &races, &pair->races);
+        list_for_each (const Window, window, &pair->passes) {
             puts("This schedule passes.");
             print_story(arena, selection, window);
         }
@@ -214,5 +298,13 @@ void story_print_all(Arena *arena, const Selection *selection, const Exploration
         cause_count++;
         races = print_group(arena, selection, &races, cause_count);
     }
-    print_totals(arena, exploration, cause_count);
+    print_telling_pairs(arena, selection, exploration);
+    print_counts(selection, exploration);
+    print_reach(arena, selection, exploration);
+    if (exploration->finding == RACES_SAFE) {
+        puts("Verdict: safe in these schedules");
+    } else {
+        printf("Verdict: race found (failed schedules: %d, causes: %d)\n", exploration->race_count,
+               cause_count);
+    }
 }

@@ -2,7 +2,7 @@
 
 #include "bench/base/files.h"
 #include "bench/base/program.h"
-#include "bench/races/races.h"
+#include "bench/races/exploration.h"
 #include "bench/report/csv.h"
 #include "bench/report/html.h"
 #include "bench/report/provenance.h"
@@ -30,7 +30,8 @@ static const char *explore(Arena *arena, const Curve *curve)
     program_progress("exploring races for %s", curve->variant->name);
 
     /* The quick set, since the full one takes twenty times as long for each variant. */
-    RaceVerdict verdict = races_verdict(arena, &strategies, true);
+    Selection selection = {strategies, .scenarios = scenario_read_built_in(arena), .is_quick = true};
+    Exploration verdict = exploration_run(arena, &selection);
     switch (verdict.finding) {
     case RACES_SAFE:
         return arena_format(arena, "No race in the %d schedules of races --quick.",
