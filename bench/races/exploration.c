@@ -79,13 +79,14 @@ static void survey_scenario(Arena *arena, const Selection *selection, const Scen
                             Exploration *exploration)
 {
     Arena *scratch = arena_create(NULL);
-    Venue venue = {scenario, selection->server, &selection->settings};
+    Venue venue = {scenario, selection->server, .settings = &selection->settings};
     const char *place = scenario->name;
     list_for_each (const RaceStatement, statement, &scenario->statements) {
         bool is_wanted = selection_admits(&selection->statements, statement->name) &&
                          (!selection->is_quick || selection->statements.count > 0 ||
                           subject_is_quick(scenario, statement));
-        if (is_wanted && venue.trouble == NULL && (venue.arena != NULL || venue_open(&venue, scratch))) {
+        if (is_wanted && venue.trouble == NULL &&
+            (venue.arena != NULL || venue_open(&venue, scratch))) {
             place = arena_format(arena, "%s, %s", scenario->name, statement->name);
             list_append(arena, &exploration->subjects,
                         subject_create(&venue, arena, selection, statement));
@@ -148,8 +149,9 @@ static Extent choose_extent(const Selection *selection, Depth depth)
     if (is_named || (selection->depths.count == 0 && depth == DEPTH_PLAIN)) {
         return selection->is_quick ? EXTENT_SAMPLE : EXTENT_FULL;
     }
-    bool is_narrowed = selection->depths.count > 0 || selection->is_quick || selection->point != 0 ||
-                       selection->ending != NULL || selection->server != NULL;
+    bool is_narrowed = selection->depths.count > 0 || selection->is_quick ||
+                       selection->point != 0 || selection->ending != NULL ||
+                       selection->server != NULL;
     return is_narrowed ? EXTENT_NONE : EXTENT_SAMPLE;
 }
 
@@ -182,7 +184,8 @@ static void add_duels(Arena *arena, Duel duel, Extent extent, List *duels)
         }
 
         /* The first opening at the first point is what DEPTH_REPLAN explores. */
-        duel.first_opening_point = i == 0 && choose_extent(selection, DEPTH_REPLAN) == extent ? 2 : 1;
+        duel.first_opening_point =
+            i == 0 && choose_extent(selection, DEPTH_REPLAN) == extent ? 2 : 1;
         if (is_wanted) {
             add_duel(arena, duel, extent, duels);
         }
@@ -195,9 +198,10 @@ static List plan_duels(Arena *arena, const Selection *selection, const List *sub
     for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
         Extent extent = choose_extent(selection, depth);
         list_for_each (const Subject, subject, subjects) {
-            bool is_sampled = selection->is_quick || subject_is_quick(subject->scenario, subject->statement);
+            bool is_sampled =
+                selection->is_quick || subject_is_quick(subject->scenario, subject->statement);
             if (extent == EXTENT_FULL || (extent == EXTENT_SAMPLE && is_sampled)) {
-                add_duels(arena, (Duel){selection, subject, depth}, extent, &duels);
+                add_duels(arena, (Duel){selection, subject, .depth = depth}, extent, &duels);
             }
         }
     }
@@ -229,7 +233,8 @@ static const char *find_hollowness(const Exploration *exploration, const Selecti
         return "no statement touches a row";
     }
     if (pair_count == 0) {
-        return selection->is_quick ? "no command that is marked \\quick applies" : "no command applies";
+        return selection->is_quick ? "no command that is marked \\quick applies"
+                                   : "no command applies";
     }
     return can_succeed ? NULL : "every command fails by itself";
 }

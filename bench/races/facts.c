@@ -45,7 +45,8 @@ static int count_value(const List *rows, int position, const char *literal)
 static bool has_duplicate(const List *rows, int position)
 {
     list_for_each (const List, row, rows) {
-        if (!is_null(row->items[position]) && count_value(rows, position, row->items[position]) > 1) {
+        if (!is_null(row->items[position]) &&
+            count_value(rows, position, row->items[position]) > 1) {
             return true;
         }
     }
@@ -212,10 +213,12 @@ static void define_own_bound(Facts *facts)
     const List *row = facts->written != NULL ? facts->written : facts->old;
     const char *bound = NULL;
     const char *within = NULL;
-    for (int i = 0; row != NULL && parent != NULL && parent->partition_key != NULL && i < row->count; i++) {
+    for (int i = 0;
+         row != NULL && parent != NULL && parent->partition_key != NULL && i < row->count; i++) {
         const SurveyedColumn *column = column_at(facts, i);
         const char *value = row->items[i];
-        if (strcmp(strchr(parent->partition_key, '('), arena_format(arena, "(%s)", column->name)) == 0) {
+        if (strcmp(strchr(parent->partition_key, '('), arena_format(arena, "(%s)", column->name)) ==
+            0) {
             within = arena_format(arena, "%s = %s", column->name, value);
             bound = strncmp(parent->partition_key, "LIST", strlen("LIST")) == 0
                         ? arena_format(arena, "FOR VALUES IN (%s)", value)
@@ -264,8 +267,9 @@ static void define_names(Facts *facts, const Scenario *scenario, const List *all
 List facts_gather(Arena *arena, const Scenario *scenario, const RaceStatement *statement,
                   const SurveyedTable *table, const List *all_tables)
 {
-    Facts facts = {arena, table, survey_find_new_row(arena, &table->after, &table->before),
-                   survey_find_new_row(arena, &table->before, &table->after)};
+    Facts facts = {arena, table,
+                   .written = survey_find_new_row(arena, &table->after, &table->before),
+                   .old = survey_find_new_row(arena, &table->before, &table->after)};
     if (facts.old == NULL && table->before.count > 0) {
         facts.old = table->before.items[table->before.count - 1];
     }

@@ -42,7 +42,8 @@ Answer outcome_answer(Arena *arena, const Response *response)
                         arena_copy_string(arena, response->message)};
     }
     const char *tag = response->tag != NULL ? response->tag : "";
-    return (Answer){.result = arena_format(arena, "%s%s", tag, response_format_rows(arena, response))};
+    return (Answer){.result =
+                        arena_format(arena, "%s%s", tag, response_format_rows(arena, response))};
 }
 
 void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome)
@@ -52,7 +53,8 @@ void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome)
     outcome->repeat =
         outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->parameters}));
     if (statement->earlier.count > 0) {
-        Answer other = outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->earlier}));
+        Answer other =
+            outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->earlier}));
         outcome->repeat.result =
             arena_format(arena, "%s, then %s", outcome->repeat.result, other.result);
     }
@@ -124,13 +126,15 @@ static void run_in_order(const Pair *pair, Reference *reference)
 static const Outcome *find_reference(Pair *pair, const Order *order, bool commits, char omitted)
 {
     list_for_each (const Reference, known, &pair->references) {
-        if (known->order == order->steps && known->commits == commits && known->omitted == omitted) {
+        if (known->order == order->steps && known->commits == commits &&
+            known->omitted == omitted) {
             return &known->outcome;
         }
     }
     Arena *arena = pair->course->duel->arena;
     Reference *reference = ARENA_NEW(arena, Reference);
-    *reference = (Reference){order->steps, order->title, commits, omitted, .outcome.tables.contents = ""};
+    *reference =
+        (Reference){order->steps, order->title, commits, omitted, .outcome.tables.contents = ""};
     list_append(arena, &pair->references, reference);
     run_in_order(pair, reference);
     return &reference->outcome;
@@ -209,7 +213,8 @@ static bool has_failed_cleanly(Pair *pair, const Outcome *outcome, bool commits,
 {
     const Duel *duel = pair->course->duel;
     const RaceCommand *opening = pair->course->opening;
-    if (is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") || is_declared_clean(pair->command, answer) ||
+    if (is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") ||
+        is_declared_clean(pair->command, answer) ||
         (opening != NULL && is_declared_clean(opening, answer))) {
         bool is_clean = matches_an_order(pair, outcome, commits, step);
         pair->clean_failure_count += is_clean;

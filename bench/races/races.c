@@ -21,7 +21,8 @@ static const char USAGE[] =
     "  --depth a,b          all pairs at these depths: plain, replan, two-commands, inside,\n"
     "                       repeatable-read, held-locks, all (plain, and a sample of the rest)\n"
     "  --first              stop at the first race\n"
-    "  --scenario NAME      a built-in scenario or a file; may be repeated (all that are built in)\n"
+    "  --scenario NAME      a built-in scenario or a file; may be repeated (all that are built "
+    "in)\n"
     "  --statement a,b      only these statements\n"
     "  --command a,b        only these commands, each as NAME or NAME:TABLE\n"
     "  --ending ENDING      only commit, rollback or late-commit\n"
@@ -219,7 +220,8 @@ static void check_depths(const Selection *selection)
     list_for_each (const char, name, &selection->depths) {
         if (strcmp(name, "all") != 0 && !name_is_among(name, DEPTH_NAMES, DEPTH_COUNT)) {
             program_fail("--depth cannot be \"%s\"; the choices are plain, replan, two-commands, "
-                         "inside, repeatable-read, held-locks, all", name);
+                         "inside, repeatable-read, held-locks, all",
+                         name);
         }
         if (selection->server != NULL && strcmp(name, DEPTH_NAMES[DEPTH_PLAIN]) != 0) {
             program_fail("--depth %s needs injection points, which --postgres does not use", name);

@@ -78,7 +78,8 @@ static void start_statement(const Play *play)
     tell(play, worker, statement->sql);
     for (int i = 0; i < statement->parameters.count; i++) {
         tell(play, worker,
-             arena_format(play->arena, "with $%d = %s", i + 1, (char *)statement->parameters.items[i]));
+             arena_format(play->arena, "with $%d = %s", i + 1,
+                          (char *)statement->parameters.items[i]));
     }
     actor_start(worker, (Job){.parameters = &statement->parameters,
                               .ending = play->course->begin != NULL ? "COMMIT" : NULL});
@@ -160,7 +161,7 @@ bool schedule_trace(Course *course)
 {
     Arena *arena = course->duel->arena;
     Venue *venue = course->duel->venue;
-    Play play = {course, venue, arena, &(Schedule){0}, venue->worker};
+    Play play = {course, venue, arena, ARENA_NEW(arena, Schedule), venue->worker};
     bool is_possible = set_the_scene(&play);
     Point *previous = NULL;
     while (is_possible && advance(&play, 1)) {
@@ -181,12 +182,15 @@ bool schedule_trace(Course *course)
 static bool pause_statement(const Play *play, const Point *point, int passed)
 {
     Actor *worker = play->venue->worker;
-    if (!advance(play, point->number - passed) || strcmp(actor_paused_at(worker), point->name) != 0) {
-        return venue_fail(play->venue, "the statement", "it does not pass the same points each time");
+    if (!advance(play, point->number - passed) ||
+        strcmp(actor_paused_at(worker), point->name) != 0) {
+        return venue_fail(play->venue, "the statement",
+                          "it does not pass the same points each time");
     }
     tell(play, worker,
          arena_format(play->arena, "[%spauses at point %d, %s; has locked %s]",
-                      passed > 0 ? "resumes, and " : "", point->number, point->label, point->locked));
+                      passed > 0 ? "resumes, and " : "", point->number, point->label,
+                      point->locked));
     return true;
 }
 
@@ -254,8 +258,9 @@ static bool pause_in_command(const Play *play, const RaceCommand *command)
 static bool pause_at_lock(const Play *play, const RaceCommand *command)
 {
     Venue *venue = play->venue;
-    run_aloud(play, venue->commander,
-              arena_format(play->arena, "BEGIN; LOCK TABLE ONLY %s;", play->schedule->point.relation));
+    run_aloud(
+        play, venue->commander,
+        arena_format(play->arena, "BEGIN; LOCK TABLE ONLY %s;", play->schedule->point.relation));
     start_statement(play);
     follow(play, venue->worker);
     bool is_waiting = actor_is_busy(venue->worker);
@@ -275,7 +280,7 @@ const Schedule *schedule_run(const Pair *pair, Arena *arena, const Point *point,
     Duel *duel = pair->course->duel;
     Venue *venue = duel->venue;
     Schedule *schedule = ARENA_NEW(arena, Schedule);
-    *schedule = (Schedule){*point, ending};
+    *schedule = (Schedule){.point = *point, .ending = ending};
     Play play = {pair->course, venue, arena, schedule,
                  venue->command_pauses ? venue->commander : venue->worker};
     bool (*interleave)(const Play *, const RaceCommand *) =

@@ -160,7 +160,7 @@ static void try_command(const Course *course, const RaceCommand *command)
 {
     Duel *duel = course->duel;
     Pair *pair = ARENA_NEW(duel->arena, Pair);
-    *pair = (Pair){course, command};
+    *pair = (Pair){.course = course, .command = command};
     outcome_compare_orders(pair);
     if (!pair->can_succeed && command->is_derived) {
         return;
@@ -185,14 +185,16 @@ static void try_commands(const Course *course)
         }
         try_command(course, command);
         if (venue->trouble != NULL) {
-            venue->trouble = arena_format(duel->arena, "against %s: %s", command->name, venue->trouble);
+            venue->trouble =
+                arena_format(duel->arena, "against %s: %s", command->name, venue->trouble);
         }
     }
 }
 
 static Course *create_course(Duel *duel, const char *begin, int opening_point)
 {
-    Course course = {duel, begin, opening_point > 0 ? duel->opening : NULL, opening_point};
+    Course course = {duel, begin, opening_point > 0 ? duel->opening : NULL,
+                     .opening_point = opening_point};
     return arena_copy(duel->arena, &course, sizeof(course));
 }
 
@@ -222,7 +224,8 @@ static void try_openings(Duel *duel)
             return;
         }
         const char *path = describe_path(course);
-        if (strcmp(path, previous_path) != 0 && (wanted != 0 || number >= duel->first_opening_point)) {
+        if (strcmp(path, previous_path) != 0 &&
+            (wanted != 0 || number >= duel->first_opening_point)) {
             try_commands(course);
         }
         if (wanted != 0) {
@@ -263,9 +266,12 @@ static void try_lock_waits(Duel *duel)
     Course *course = create_course(duel, NULL, 0);
     list_for_each (const SurveyedTable, table, &duel->subject->tables) {
         if (table->relevance != 0 && !table->is_view) {
-            Point point = {course->points.count + 1, "lock-wait",
-                           arena_format(duel->arena, "the wait for %s", table->name), table->name};
-            list_append(duel->arena, &course->points, arena_copy(duel->arena, &point, sizeof(point)));
+            Point point = {.number = course->points.count + 1,
+                           .name = "lock-wait",
+                           .label = arena_format(duel->arena, "the wait for %s", table->name),
+                           .relation = table->name};
+            list_append(duel->arena, &course->points,
+                        arena_copy(duel->arena, &point, sizeof(point)));
         }
     }
     try_commands(course);

@@ -2,7 +2,8 @@
 
 #include <string.h>
 
-/* A race that ends at the same point as `race`, but at this depth and with this command; or NULL. */
+/* A race that ends at the same point as `race`, but at this depth and with this command; or NULL.
+ */
 static const Window *find_again(Arena *arena, const Window *race, Depth depth,
                                 const RaceCommand *command)
 {

@@ -57,7 +57,8 @@ static const char *describe_answer(Arena *arena, Answer answer)
 /* Whether the schedule's outcome was compared with this one, and not only after a failure. */
 static bool is_expected(const Window *window, const Reference *reference)
 {
-    return reference->omitted == 0 && reference->commits == (window->last->ending != ENDING_ROLLBACK);
+    return reference->omitted == 0 &&
+           reference->commits == (window->last->ending != ENDING_ROLLBACK);
 }
 
 static bool has_line(Arena *arena, const Outcome *outcome, const char *framed_line)
@@ -74,7 +75,8 @@ static const char *disputed_lines(Arena *arena, const char *contents, const Wind
         const char *line = arena_format(arena, "\n%s\n", strsep(&rest, "\n"));
         bool is_in_all = has_line(arena, &window->last->outcome, line);
         list_for_each (const Reference, reference, &window->pair->references) {
-            is_in_all &= !is_expected(window, reference) || has_line(arena, &reference->outcome, line);
+            is_in_all &=
+                !is_expected(window, reference) || has_line(arena, &reference->outcome, line);
         }
         text_buffer_append(&disputed, is_in_all ? "" : line + 1);
     }

@@ -43,7 +43,8 @@ static bool try_alone(Derivation *derivation, RaceCommand *command, bool is_user
     const char *sqlstate = response->sqlstate != NULL ? response->sqlstate : "";
     command->refuses_blocks = strcmp(sqlstate, SQLSTATE_ACTIVE_SQL_TRANSACTION) == 0;
     if (!command->is_derived || (is_users && strcmp(sqlstate, SQLSTATE_SYNTAX_ERROR) == 0)) {
-        const char *what = arena_format(derivation->arena, "against %s: the command", command->name);
+        const char *what =
+            arena_format(derivation->arena, "against %s: the command", command->name);
         venue_expect_sound(venue, what, response);
     }
     if (command->refuses_blocks) {
@@ -133,9 +134,8 @@ const Subject *subject_create(Venue *venue, Arena *arena, const Selection *selec
 {
     const Scenario *scenario = venue->scenario;
     Subject *subject = ARENA_NEW(arena, Subject);
-    *subject = (Subject){scenario, statement,
-                         .tables = survey_statement(venue, arena, statement)};
-    Derivation derivation = {venue, arena, selection, subject};
+    *subject = (Subject){scenario, statement, .tables = survey_statement(venue, arena, statement)};
+    Derivation derivation = {venue, arena, selection, .subject = subject};
     list_for_each (const SurveyedTable, table, &subject->tables) {
         subject->touches_rows |= table->is_needed;
         subject->writes |= (table->relevance & RELEVANCE_WRITTEN) != 0;

@@ -9,9 +9,9 @@ typedef struct Subject {
     const RaceStatement *statement;
     bool touches_rows; /* Otherwise no command can do it much harm. */
     bool writes;
-    List tables;       /* SurveyedTable */
-    List commands;     /* RaceCommand: those that are selected. */
-    List openings;     /* RaceCommand: those that can come first of two. */
+    List tables;   /* SurveyedTable */
+    List commands; /* RaceCommand: those that are selected. */
+    List openings; /* RaceCommand: those that can come first of two. */
 } Subject;
 
 /* Whether it is marked so, or no statement of its scenario is. */

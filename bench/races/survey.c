@@ -67,8 +67,13 @@ static List read_tables(Venue *venue, Arena *arena)
     List tables = {0};
     const List *rows = &venue_ask(venue, TABLES)->rows;
     list_for_each (const List, row, rows) {
-        SurveyedTable table = {copy_cell(arena, row, 0), find_role(venue, row->items[1]),
-                               is_true(row, 2), copy_cell(arena, row, 3), copy_cell(arena, row, 4)};
+        SurveyedTable table = {
+            .name = copy_cell(arena, row, 0),
+            .owner = find_role(venue, row->items[1]),
+            .is_view = is_true(row, 2),
+            .partition_key = copy_cell(arena, row, 3),
+            .bound = copy_cell(arena, row, 4),
+        };
         list_append(arena, &tables, arena_copy(arena, &table, sizeof(table)));
     }
     for (int i = 0; i < tables.count; i++) {
@@ -100,7 +105,9 @@ List survey_schema(Venue *venue, Arena *arena)
     List tables = read_tables(venue, arena);
     const List *rows = &venue_ask(venue, COLUMNS)->rows;
     list_for_each (const List, row, rows) {
-        SurveyedColumn column = {copy_cell(arena, row, 1), copy_cell(arena, row, 2), is_true(row, 3)};
+        SurveyedColumn column = {.name = copy_cell(arena, row, 1),
+                                 .type = copy_cell(arena, row, 2),
+                                 .is_constrained = is_true(row, 3)};
         list_append(arena, &find_table(&tables, row->items[0])->columns,
                     arena_copy(arena, &column, sizeof(column)));
     }
@@ -148,7 +155,8 @@ const List *survey_find_new_row(Arena *arena, const List *rows, const List *othe
         list_append(arena, &known, survey_format_row(arena, row));
     }
     list_for_each (const List, row, rows) {
-        if (!name_is_among(survey_format_row(arena, row), (const char **)known.items, known.count)) {
+        if (!name_is_among(survey_format_row(arena, row), (const char **)known.items,
+                           known.count)) {
             return row;
         }
     }
@@ -193,7 +201,8 @@ static const char *answer_after(Venue *venue, Arena *arena, const RaceStatement 
         return "";
     }
     const Response *response = actor_do(referee, (Job){.parameters = &statement->parameters});
-    return arena_format(arena, "%s%s", response->sqlstate != NULL ? response->sqlstate : response->tag,
+    return arena_format(arena, "%s%s",
+                        response->sqlstate != NULL ? response->sqlstate : response->tag,
                         response_format_rows(arena, response));
 }
 
@@ -215,8 +224,9 @@ static void note_needed_tables(Venue *venue, Arena *arena, const List *tables,
 
 static bool is_written(Arena *arena, const SurveyedTable *table)
 {
-    return table->partition_key == NULL && (table->before.count != table->after.count ||
-           survey_find_new_row(arena, &table->after, &table->before) != NULL);
+    return table->partition_key == NULL &&
+           (table->before.count != table->after.count ||
+            survey_find_new_row(arena, &table->after, &table->before) != NULL);
 }
 
 /* How many tables in the same tree have that relevance already. */

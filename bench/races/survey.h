@@ -18,8 +18,8 @@ typedef struct SurveyedTable {
     const char *bound;         /* "FOR VALUES ...", "DEFAULT" or NULL. */
     struct SurveyedTable *parent;
     List children;
-    List columns; /* SurveyedColumn */
-    List indexes; /* Names of those that DROP INDEX can drop. */
+    List columns;               /* SurveyedColumn */
+    List indexes;               /* Names of those that DROP INDEX can drop. */
     const char *key_constraint; /* The name of one that DROP CONSTRAINT can drop, or NULL. */
 
     /* Each row is a List of SQL literals. A parent has the rows of its partitions. */

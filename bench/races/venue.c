@@ -36,6 +36,10 @@ static const char LIST_TABLES[] =
 static const char LIST_SEQUENCES[] =
     "SELECT FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid "
     "WHERE nspname = current_schema() AND relkind = 'S'";
+static const char LIST_LOCKS[] =
+    "SELECT CASE locktype WHEN 'relation' THEN '' ELSE 'the ' || locktype || ' of ' END || "
+    "relation::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = relation "
+    "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND pid = ";
 static const char LIST_STRATEGIES[] =
     "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";
 
@@ -224,7 +228,8 @@ bool venue_open(Venue *venue, Arena *owner)
     }
     venue->keeper = connect_actor(venue);
     if (venue->keeper != NULL && venue->server != NULL) {
-        arena_on_reset(owner, leave_server, venue); /* Once the others, and their locks, are gone. */
+        arena_on_reset(owner, leave_server,
+                       venue); /* Once the others, and their locks, are gone. */
     }
     venue->worker = connect_actor(venue);
     venue->commander = connect_actor(venue);
@@ -245,9 +250,10 @@ bool venue_reset(Venue *venue)
         return venue_fail(venue, "the run", "interrupted");
     }
     char sql[256];
-    snprintf(sql, sizeof(sql),
-             "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; GRANT USAGE ON SCHEMA %s TO PUBLIC",
-             venue->schema, venue->schema, venue->schema);
+    snprintf(
+        sql, sizeof(sql),
+        "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; GRANT USAGE ON SCHEMA %s TO PUBLIC",
+        venue->schema, venue->schema, venue->schema);
     venue_ask(venue, sql);
     if (venue->trouble != NULL ||
         !venue_expect(venue, "the set-up", actor_run(venue->keeper, venue->scenario->setup))) {
@@ -275,12 +281,8 @@ bool venue_warm_up(Venue *venue, const RaceStatement *statement)
 
 const Response *venue_list_locks(Venue *venue)
 {
-    char sql[320];
-    snprintf(sql, sizeof(sql),
-             "SELECT relation::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = relation "
-             "JOIN pg_namespace n ON n.oid = relnamespace "
-             "WHERE locktype = 'relation' AND pid = %s AND nspname = current_schema() ORDER BY 1, 2",
-             venue->worker_id);
+    char sql[sizeof(LIST_LOCKS) + 32];
+    snprintf(sql, sizeof(sql), "%s%s ORDER BY 1, 2", LIST_LOCKS, venue->worker_id);
     return venue_ask(venue, sql);
 }
 
@@ -315,7 +317,8 @@ ActorState venue_settle(Venue *venue, Actor *actor)
         actor_await(actor);
 
         /* In this order: a rival that was still running could have released the lock since. */
-        if (!is_at_rest(actor) && is_at_rest(venue_rival(venue, actor)) && is_blocked(venue, actor)) {
+        if (!is_at_rest(actor) && is_at_rest(venue_rival(venue, actor)) &&
+            is_blocked(venue, actor)) {
             return ACTOR_WAITING;
         }
         if (program_is_interrupted() && venue->server == NULL) {

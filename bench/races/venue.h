@@ -9,7 +9,7 @@
 
 typedef struct Venue {
     const Scenario *scenario;
-    const char *server; /* A connection string, or NULL for an engine in this process. */
+    const char *server;   /* A connection string, or NULL for an engine in this process. */
     const List *settings; /* Definition */
     bool command_pauses;  /* And not the statement. The one that pauses loses a deadlock. */
 
@@ -17,13 +17,13 @@ typedef struct Venue {
     Arena *arena;
     ExeclabEngine *engine;
     const char *schema;
-    List aliases;    /* Definition: on a server, the scratch name of each of the scenario's roles. */
+    List aliases; /* Definition: on a server, the scratch name of each of the scenario's roles. */
     bool is_execlab; /* So it has execlab_check and the presets. */
     bool has_sequences;
-    Actor *keeper;      /* Builds the tables, and inspects them. */
-    Actor *worker;      /* Runs the statement. */
-    Actor *commander;   /* Runs the commands. */
-    Actor *referees[2]; /* Run the statement and its repetition in a serial order. */
+    Actor *keeper;         /* Builds the tables, and inspects them. */
+    Actor *worker;         /* Runs the statement. */
+    Actor *commander;      /* Runs the commands. */
+    Actor *referees[2];    /* Run the statement and its repetition in a serial order. */
     const char *worker_id; /* Process ids. */
     const char *commander_id;
     const char *trouble; /* The first thing that went wrong, apart from a race. */
@@ -48,7 +48,7 @@ bool venue_reset(Venue *venue);
 /* Gives the worker a generic plan and warm caches, in transactions that it rolls back. */
 bool venue_warm_up(Venue *venue, const RaceStatement *statement);
 
-/* The worker's relation locks in the scenario's schema. Each row is a name and a mode. */
+/* The worker's locks on relations in the scenario's schema. Each row is a name and a mode. */
 const Response *venue_list_locks(Venue *venue);
 
 typedef enum ActorState {

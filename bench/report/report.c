@@ -30,7 +30,8 @@ static const char *explore(Arena *arena, const Curve *curve)
     program_progress("exploring races for %s", curve->variant->name);
 
     /* The quick set, since the full one takes twenty times as long for each variant. */
-    Selection selection = {strategies, .scenarios = scenario_read_built_in(arena), .is_quick = true};
+    Selection selection = {strategies, .scenarios = scenario_read_built_in(arena),
+                           .is_quick = true};
     Exploration verdict = exploration_run(arena, &selection);
     switch (verdict.finding) {
     case RACES_SAFE:

@@ -3,6 +3,7 @@
 #
 #   apply_fault.sh FAULT.sed SOURCE COPY
 set -euo pipefail
+mkdir -p "$(dirname "$3")"
 sed -f "$1" "$2" >"$3"
 if cmp -s "$2" "$3"; then
   rm "$3"

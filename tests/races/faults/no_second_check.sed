@@ -1,2 +1,4 @@
+# Changes: executor/startup/plan_locking.c
+# Area: validity checks
 # The survivors are locked, but nobody asks whether the plan went stale meanwhile.
-/^static bool lock_survivors/,/^}/ s/return execution->plan->is_valid;/return true;/
+/^static bool lock_survivors/,/^}/ s/return execution_plan_is_current(execution);/return true;/

@@ -1,2 +1,4 @@
+# Changes: executor/write/routing.c
+# Area: routing
 # A partition that a row is routed to is not locked.
 /^static Route \*open_child/,/^}/ s/LOCK_ROW_EXCLUSIVE/LOCK_NONE/

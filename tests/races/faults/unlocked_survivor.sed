@@ -1,2 +1,4 @@
-# The last partition that survives pruning is not locked.
-/^static bool lock_survivors/,/^}/ s/i < survivors->count;/i < survivors->count - 1;/
+# Changes: executor/startup/plan_locking.c
+# Area: locking order
+# The first partition that survives pruning is not locked.
+/^static bool lock_survivors/,/^}/ s/listed, 1)/listed, 2)/
