@@ -70,6 +70,57 @@ static void test_presets_do_the_work_of_their_releases(void **state)
                      before + ARRAY_LENGTH(PRESETS));
 }
 
+static void test_presets_set_up_each_leaf_as_their_releases_do(void **state)
+{
+    static const struct {
+        const char *settings;
+        int pinned;
+        int constraints;
+        int indexes;
+        int scan_states;
+        int row_marks;
+    } PRESETS[] = {
+        {"SET execlab.preset = pg13", LEAVES + 1, LEAVES, 2 * LEAVES, LEAVES, LEAVES},
+        {"SET execlab.preset = pg13; SET execlab.modify_plan = single_subplan", LEAVES + 1, LEAVES,
+         LEAVES + 1, 1, LEAVES},
+        {"SET execlab.preset = pg14", LEAVES + 1, 0, 2, 1, LEAVES},
+        {"SET execlab.preset = pg18", 2, 0, 2, 1, 1},
+        {"SET execlab.preset = best", 0, 0, 2, 0, 0},
+    };
+    for (int i = 0; i < ARRAY_LENGTH(PRESETS); i++) {
+        Client *client = run_warm(*state, PRESETS[i].settings, UPDATE);
+        assert_int_equal(last_count(client, COUNTER_RELATIONS_PINNED), PRESETS[i].pinned);
+        assert_int_equal(last_count(client, COUNTER_RESULT_CONSTRAINTS_COPIED),
+                         PRESETS[i].constraints);
+        assert_int_equal(last_count(client, COUNTER_INDEXES_OPENED), PRESETS[i].indexes);
+        assert_int_equal(last_count(client, COUNTER_SCAN_STATES_BUILT), PRESETS[i].scan_states);
+
+        client =
+            run_warm(*state, PRESETS[i].settings, "SELECT FROM accounts WHERE id = $1 FOR UPDATE");
+        assert_int_equal(last_count(client, COUNTER_ROW_MARKS_BUILT), PRESETS[i].row_marks);
+    }
+}
+
+/* With no second validity check, only the entry that is pinned at opening knows of the new rule. */
+static void test_the_entry_that_is_pinned_is_the_one_that_is_read(void **state)
+{
+    static const char *const OUTCOMES[][2] = {
+        {"SET execlab.plan_locking = on_open; SET execlab.leaf_open = relation_cache",
+         "ERROR 23514"},
+        {"SET execlab.plan_locking = on_open; SET execlab.leaf_open = from_plan", "UPDATE 1"},
+    };
+    for (int i = 0; i < ARRAY_LENGTH(OUTCOMES); i++) {
+        Client *client =
+            run_warm(*state, OUTCOMES[i][0], "UPDATE accounts SET balance = 7 WHERE id = $1 + 40");
+        assert_true(execlab_injection_arm(client->connection, "after-snapshot", 1));
+        start_sql(client, "EXECUTE p(27)");
+        run_sql(*state, "ALTER TABLE accounts_6 ADD CONSTRAINT low CHECK (balance < 7) NOT VALID");
+        execlab_injection_resume(client->connection);
+        assert_string_equal(finish_sql(client), OUTCOMES[i][1]);
+        run_sql(*state, "ALTER TABLE accounts_6 DROP CONSTRAINT low");
+    }
+}
+
 static void test_sixteen_locks_fit_the_old_fast_path(void **state)
 {
     Client *client = run_warm(*state, "SET execlab.preset = pg14", UPDATE);
@@ -219,7 +270,7 @@ static void test_in_a_subquery_prunes(void **state)
     assert_rows(*state, query, "11\n12");
     const char *plan = query_text(*state, "EXPLAIN (ANALYZE) %s", query);
     assert_non_null(strstr(plan, "accounts_0 accounts_1 (never executed)"));
-    assert_non_null(strstr(plan, "accounts_1 accounts_2 (actual rows=2.00 loops=1)"));
+    assert_non_null(strstr(plan, "accounts_1 accounts_2 (actual rows=1.00 loops=2)"));
     assert_non_null(strstr(plan, "accounts_2 accounts_3 (never executed)"));
 }
 
@@ -227,6 +278,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_presets_do_the_work_of_their_releases),
+        cmocka_unit_test(test_presets_set_up_each_leaf_as_their_releases_do),
+        cmocka_unit_test(test_the_entry_that_is_pinned_is_the_one_that_is_read),
         cmocka_unit_test(test_sixteen_locks_fit_the_old_fast_path),
         cmocka_unit_test(test_select_prunes_under_pg13_and_delete_does_not),
         cmocka_unit_test(test_the_oid_map_covers_every_leaf_that_may_send_a_row),
