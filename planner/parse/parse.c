@@ -1,6 +1,7 @@
 /* parse.c: calls libpg_query within safe limits. In PostgreSQL: raw_parser. */
 #include "planner/parse/parse.h"
 
+#include "engine/types/quote.h"
 #include "engine/types/text.h"
 #include "planner/parse/depth.h"
 #include "planner/parse/library_thread.h"
@@ -33,6 +34,9 @@ static const struct {
     {"MATCH PARTIAL", SQLSTATE_FEATURE_NOT_SUPPORTED},
     {"CREATE ASSERTION", SQLSTATE_FEATURE_NOT_SUPPORTED},
     {"UNIQUE predicate", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    {"collations are not supported", SQLSTATE_FEATURE_NOT_SUPPORTED},
+    {"unrecognized exception condition", SQLSTATE_UNDEFINED_OBJECT},
+    {"cannot use RETURN", SQLSTATE_DATATYPE_MISMATCH},
 };
 
 static const char *sqlstate_of(const char *message)
@@ -233,4 +237,33 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
         list_append(arena, &statements, statement);
     }
     return statements;
+}
+
+static void free_procedure_result(void *result)
+{
+    pg_query_free_plpgsql_parse_result(*(PgQueryPlpgsqlParseResult *)result);
+}
+
+Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body)
+{
+    TextBuffer sql = text_buffer(arena);
+    text_buffer_append(&sql, "DO ");
+    quote_text(value_from_string(body), &sql);
+
+    PgQueryPlpgsqlParseResult *result = ARENA_NEW(arena, PgQueryPlpgsqlParseResult);
+    arena_on_reset(arena, free_procedure_result, result);
+    *result = pg_query_parse_plpgsql(sql.data);
+    if (result->error == NULL) {
+        return value_from_string(result->plpgsql_funcs);
+    }
+
+    /* The library knows no types, and so takes every variable for a plain one. */
+    const char *message = result->error->message;
+    if (strstr(message, "refcursor") != NULL) {
+        error_unsupported(backend, "a cursor in a DO block");
+    }
+    if (strstr(message, "is not a known variable") != NULL && strchr(message, '.') != NULL) {
+        error_unsupported(backend, "assignment to a field in a DO block");
+    }
+    raise_library_error(backend, body, result->error, -1);
 }

@@ -3,6 +3,7 @@
 
 #include "engine/base/backend.h"
 #include "engine/base/list.h"
+#include "engine/types/value.h"
 
 /* Only the files that read parse trees include the large <pg_query/pg_query.pb-c.h>. */
 typedef struct PgQuery__Node PgQuery__Node;
@@ -28,6 +29,9 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql);
 
 /* The tokens of the text, comments included. */
 const PgQuery__ScanResult *parse_tokens(Backend *backend, Arena *scratch, const char *sql);
+
+/* What the library makes of the text of a DO block, for procedure.c. */
+Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body);
 
 /*
  * Raises 0A000, naming the clause, if the tree uses a node or field that nothing here honours.

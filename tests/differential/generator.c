@@ -293,6 +293,9 @@ List generate_script(Arena *arena, uint64_t seed)
     for (int key = 0; key < KEY_COUNT; key++) {
         generator.keys[key] = random_key_type(&generator);
     }
+    if (has_enum_key(&generator)) {
+        emit_enum_type(&generator);
+    }
     for (int tree = 0; tree < TABLE_COUNT; tree++) {
         generator.tree = tree;
         emit_partition_tree(&generator, tree);

@@ -78,6 +78,8 @@ void emit(Generator *generator, const char *format, ...) PRINTF_FORMAT(2, 3);
 
 /* values.c */
 const KeyType *random_key_type(Generator *generator);
+bool has_enum_key(const Generator *generator);
+void emit_enum_type(Generator *generator);
 const char *key_literal(Generator *generator, int key, int number);
 const char *random_literal(Generator *generator, const Slot *slot);
 

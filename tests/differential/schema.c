@@ -168,7 +168,10 @@ static void emit_subtree(Generator *generator, int tree, Table table, int level)
         emit_table(generator, &table, "");
         return;
     }
-    Scheme scheme = {.method = pick(generator, METHOD_HASH + 1)};
+
+    /* PostgreSQL hashes the OID of a label, so where such a row lands is not repeatable. */
+    Method last_method = has_enum_key(generator) ? METHOD_LIST : METHOD_HASH;
+    Scheme scheme = {.method = pick(generator, last_method + 1)};
     scheme.first_key = pick(generator, KEY_COUNT);
     scheme.has_both_keys = scheme.method != METHOD_LIST && chance(generator, 30);
     emit_table(generator, &table, partition_clause(arena, scheme));

@@ -1,6 +1,10 @@
 /* values.c: the key types, and random values for them. */
 #include "tests/differential/generator.h"
 
+#include <string.h>
+
+#define ENUM_NAME "mood"
+
 /* Steps reach a little beyond the stored values on both sides. */
 enum {
     FIRST_STEP = -2,
@@ -60,6 +64,40 @@ static const char *identifier(Arena *arena, int step)
     return arena_format(arena, "%02x000000-0000-4000-8000-00000000000a", (step + 2) * 7);
 }
 
+static const char *bytes(Arena *arena, int step)
+{
+    return arena_format(arena, "%c%s", 'c' + step / 2, step % 2 == 0 ? "" : "é");
+}
+
+/* In the order of jsonb: numbers, then ever longer arrays. */
+static const char *document(Arena *arena, int step)
+{
+    static const char *const formats[][2] = {{"", ""}, {"[", "]"}, {"[null, [", "]]"}};
+    const char *const *format = formats[(step - FIRST_STEP) * ARRAY_LENGTH(formats) / STEP_COUNT];
+    return arena_format(arena, "%s%s%s", format[0], fraction(arena, step), format[1]);
+}
+
+/* As text, they sort in another order. */
+static const char *label(Arena *arena, int step)
+{
+    return arena_format(arena, "m%d", 50 - step);
+}
+
+void emit_enum_type(Generator *generator)
+{
+    emit(generator, "CREATE TYPE " ENUM_NAME " AS ENUM ('%s')", label(generator->arena, FIRST_STEP));
+    for (int step = FIRST_STEP + STEP_COUNT - 1; step > FIRST_STEP; step--) {
+        emit(generator, "ALTER TYPE " ENUM_NAME " ADD VALUE '%s' AFTER '%s'",
+             label(generator->arena, step), label(generator->arena, FIRST_STEP));
+    }
+}
+
+bool has_enum_key(const Generator *generator)
+{
+    return strcmp(generator->keys[0]->column_type, ENUM_NAME) == 0 ||
+           strcmp(generator->keys[1]->column_type, ENUM_NAME) == 0;
+}
+
 static const ValueForm integers[] = {
     {"int", whole_number}, {"smallint", whole_number}, {"bigint", wide_number},
     {"numeric", fraction}, {"float8", fraction},
@@ -79,6 +117,10 @@ static const ValueForm zoned_moments[] = {
 static const ValueForm durations[] = {{"interval", duration}};
 static const ValueForm truths[] = {{"bool", truth}};
 static const ValueForm identifiers[] = {{"uuid", identifier}};
+static const ValueForm reals[] = {{"real", fraction}, {"float8", fraction}, {"int", whole_number}, {"numeric", fraction}};
+static const ValueForm byte_strings[] = {{"bytea", bytes}};
+static const ValueForm documents[] = {{"jsonb", document}};
+static const ValueForm labels[] = {{ENUM_NAME, label}};
 
 #define FORMS(array) array, ARRAY_LENGTH(array)
 
@@ -98,6 +140,10 @@ static const KeyType key_types[] = {
     {"interval", FORMS(durations), "interval '2 days'"},
     {"bool", FORMS(truths), NULL},
     {"uuid", FORMS(identifiers), NULL},
+    {"real", FORMS(reals), "1.5"},
+    {"bytea", FORMS(byte_strings), NULL},
+    {"jsonb", FORMS(documents), NULL},
+    {ENUM_NAME, FORMS(labels), NULL},
 };
 
 const KeyType *random_key_type(Generator *generator)

@@ -93,8 +93,6 @@ static Value random_uuid(const FunctionCall *call)
     return make_uuid(call, random_bits(call->backend), 4);
 }
 
-static const int64_t UNIX_EPOCH = INT64_C(-946684800000000); /* As a timestamp. */
-
 /* It starts with 48 bits of milliseconds, and after the version has 12 bits of their fraction. */
 static Value time_ordered_uuid(const FunctionCall *call)
 {
@@ -106,7 +104,7 @@ static Value time_ordered_uuid(const FunctionCall *call)
         time =
             interval_add_to_timestamp(call->backend, time, interval_from_value(call->arguments[0]));
     }
-    uint64_t microseconds = (uint64_t)time - (uint64_t)UNIX_EPOCH;
+    uint64_t microseconds = (uint64_t)time - (uint64_t)(UNIX_EPOCH_DATE * MICROSECONDS_PER_DAY);
     if (microseconds / 1000 >> 48 != 0) {
         error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW,
                     "timestamp out of range for UUID version 7");
