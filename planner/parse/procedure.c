@@ -118,7 +118,8 @@ static void read_variable(Reader *reader, Value fields, Variable *variable)
         type = variable->number == VARIABLE_FOUND ? "boolean" : "integer";
     }
     if (!is_word(type, parse_tokens(reader->backend, reader->arena, type)->tokens[0], "record")) {
-        variable->type = embed(reader, "SELECT CAST(NULL AS ", arena_format(reader->arena, "%s\n)", type));
+        variable->type =
+            embed(reader, "SELECT CAST(NULL AS ", arena_format(reader->arena, "%s\n)", type));
     } else if (variable->initial != NULL) {
         refuse(reader, "a record with a default");
     }
@@ -413,7 +414,8 @@ static void survey_tokens(Reader *reader, const char *body)
     int depth = 0;
     for (size_t i = 0; i < scanned->n_tokens; i++) {
         const PgQuery__ScanToken *token = scanned->tokens[i];
-        if (token->token == PG_QUERY__TOKEN__SQL_COMMENT || token->token == PG_QUERY__TOKEN__C_COMMENT) {
+        if (token->token == PG_QUERY__TOKEN__SQL_COMMENT ||
+            token->token == PG_QUERY__TOKEN__C_COMMENT) {
             continue;
         }
         bool is_first = precedes_statement(body, previous);
@@ -427,7 +429,8 @@ static void survey_tokens(Reader *reader, const char *body)
         } else if (is_word(body, token, ";") && declarations >= 0) {
             declarations++;
         } else if (is_first && is_word(body, token, "begin")) {
-            oid_list_append(reader->arena, &reader->declaration_counts, declarations < 0 ? 0 : declarations);
+            oid_list_append(reader->arena, &reader->declaration_counts,
+                            declarations < 0 ? 0 : declarations);
             declarations = -1;
             depth++;
         } else if (is_first && is_word(body, token, "if")) {

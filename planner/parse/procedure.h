@@ -58,9 +58,9 @@ typedef struct Step {
     List targets;   /* Variable: those that it assigns to. */
     const Embedded *condition;
     const Embedded *query;
-    List arguments; /* Embedded */
-    List body;      /* Step */
-    List otherwise; /* Step. An ELSIF is an IF in here. */
+    List arguments;  /* Embedded */
+    List body;       /* Step */
+    List otherwise;  /* Step. An ELSIF is an IF in here. */
     bool is_dynamic; /* EXECUTE: `query` gives the text, and `arguments` the parameters. */
     bool is_strict;
     bool is_reverse;

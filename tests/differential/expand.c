@@ -58,7 +58,8 @@ static const char *other_key(Generator *generator)
 static const char *ranked_key(Generator *generator)
 {
     const char *type = generator->keys[generator->key]->column_type;
-    return strcmp(type, "uuid") == 0 || strcmp(type, "bool") == 0 ? "id" : same_key(generator);
+    static const char *const without[] = {"uuid", "bool", "jsonb"};
+    return name_is_among(type, without, ARRAY_LENGTH(without)) ? "id" : same_key(generator);
 }
 
 static const char *first_key(Generator *generator)

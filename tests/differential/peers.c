@@ -13,7 +13,8 @@ static void add_field(TextBuffer *row, int column, const char *text)
 
 static void add_heading(TextBuffer *heading, const char *name, uint32_t type)
 {
-    text_buffer_format(heading, "%s:%u ", name, type);
+    /* The OID of an enum is not the same in both. */
+    text_buffer_format(heading, "%s:%u ", name, type < FIRST_USER_OID ? type : FIRST_USER_OID);
 }
 
 _Noreturn static void give_up(PGconn *connection)

@@ -85,7 +85,8 @@ static const char *label(Arena *arena, int step)
 
 void emit_enum_type(Generator *generator)
 {
-    emit(generator, "CREATE TYPE " ENUM_NAME " AS ENUM ('%s')", label(generator->arena, FIRST_STEP));
+    emit(generator, "CREATE TYPE " ENUM_NAME " AS ENUM ('%s')",
+         label(generator->arena, FIRST_STEP));
     for (int step = FIRST_STEP + STEP_COUNT - 1; step > FIRST_STEP; step--) {
         emit(generator, "ALTER TYPE " ENUM_NAME " ADD VALUE '%s' AFTER '%s'",
              label(generator->arena, step), label(generator->arena, FIRST_STEP));
@@ -117,7 +118,8 @@ static const ValueForm zoned_moments[] = {
 static const ValueForm durations[] = {{"interval", duration}};
 static const ValueForm truths[] = {{"bool", truth}};
 static const ValueForm identifiers[] = {{"uuid", identifier}};
-static const ValueForm reals[] = {{"real", fraction}, {"float8", fraction}, {"int", whole_number}, {"numeric", fraction}};
+static const ValueForm reals[] = {
+    {"real", fraction}, {"float8", fraction}, {"int", whole_number}, {"numeric", fraction}};
 static const ValueForm byte_strings[] = {{"bytea", bytes}};
 static const ValueForm documents[] = {{"jsonb", document}};
 static const ValueForm labels[] = {{ENUM_NAME, label}};

@@ -46,12 +46,13 @@ static void match(Backend *backend, TypeId type, Value text)
         expression_constant(arena, type_plain(type), read_as(backend, type, text));
     const Expression *subject =
         expression_constant(arena, type_plain(type), value_from_string("ab é_1"));
-    expression_evaluate(
-        builder_operator(&(Builder){.backend = backend, .arena = arena}, "~*", subject, pattern, -1),
-        &(Evaluation){.backend = backend, .arena = arena});
+    expression_evaluate(builder_operator(&(Builder){.backend = backend, .arena = arena}, "~*",
+                                         subject, pattern, -1),
+                        &(Evaluation){.backend = backend, .arena = arena});
 }
 
-static void attempt(Backend *backend, void (*use)(Backend *, TypeId, Value), TypeId type, Value text)
+static void attempt(Backend *backend, void (*use)(Backend *, TypeId, Value), TypeId type,
+                    Value text)
 {
     ErrorTrap trap;
     error_trap_push(backend, &trap);

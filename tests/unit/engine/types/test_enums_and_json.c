@@ -5,7 +5,8 @@ static void test_a_label_added_during_a_transaction_prints(void **state)
 {
     Client *reader = *state;
     Client *writer = connect_client(reader, NULL);
-    run_sql(writer, "CREATE TYPE e AS ENUM ('b'); CREATE TABLE t (a e); INSERT INTO t VALUES ('b')");
+    run_sql(writer,
+            "CREATE TYPE e AS ENUM ('b'); CREATE TABLE t (a e); INSERT INTO t VALUES ('b')");
     assert_rows(reader, "BEGIN; TABLE t", "b");
     run_sql(writer, "ALTER TYPE e ADD VALUE 'a' BEFORE 'b'");
     run_sql(writer, "INSERT INTO t VALUES ('a')");
@@ -49,7 +50,8 @@ static void test_forty_labels_fit_in_one_place(void **state)
 static void test_json_has_limits(void **state)
 {
     Client *client = *state;
-    run_sql(client, "CREATE TABLE t (j jsonb); INSERT INTO t SELECT (repeat('[', 255) || repeat(']', 255))::jsonb");
+    run_sql(client, "CREATE TABLE t (j jsonb); INSERT INTO t SELECT (repeat('[', 255) || "
+                    "repeat(']', 255))::jsonb");
     assert_rows(client, "SELECT length(j::text), j @> j, j = j FROM t", "510|t|t");
     assert_sql_fails(client, "SELECT jsonb_set('[]', '{0}', j) FROM t", "54001");
     assert_sql_fails(client, "SELECT jsonb_build_array(j) FROM t", "54001");
