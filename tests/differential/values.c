@@ -85,10 +85,10 @@ static const char *label(Arena *arena, int step)
 
 void emit_enum_type(Generator *generator)
 {
-    emit(generator, "CREATE TYPE " ENUM_NAME " AS ENUM ('%s')",
+    emit(generator, "CREATE TYPE " ENUM_NAME " AS ENUM ('%s');",
          label(generator->arena, FIRST_STEP));
     for (int step = FIRST_STEP + STEP_COUNT - 1; step > FIRST_STEP; step--) {
-        emit(generator, "ALTER TYPE " ENUM_NAME " ADD VALUE '%s' AFTER '%s'",
+        emit(generator, "ALTER TYPE " ENUM_NAME " ADD VALUE '%s' AFTER '%s';",
              label(generator->arena, step), label(generator->arena, FIRST_STEP));
     }
 }
