@@ -4,28 +4,98 @@
 #include "bench/report/csv.h"
 #include "bench/report/table.h"
 
-/* A machine drifts between two runs by more than either run's intervals show. */
-static const double MARGIN_FOR_TIMES = 0.15;
+#include <math.h>
+#include <string.h>
+
 static const double MARGIN_FOR_COUNTS = 0.02;
 
 /* An event that comes once in many operations falls into one run and not into the next. */
 static const double NEGLIGIBLE_COUNT = 0.5;
 
-static bool lacks_interval(const CsvRow *row)
+/* How far a machine is taken to drift between two sweeps, when nothing in the files tells. */
+static const double MOST_DRIFT = 2;
+
+typedef struct Comparison {
+    Table table;
+    List old_rows;
+    List new_rows;
+    int verdict_counts[VERDICT_DIFFERENT + 1];
+} Comparison;
+
+static bool has_interval(const CsvRow *row)
 {
-    return row->estimate.low == row->estimate.high;
+    return row != NULL && row->estimate.low > 0 && row->estimate.low < row->estimate.high;
 }
 
-static bool are_alike(const CsvRow *old, const CsvRow *new)
+/* Drift falls on all points of a sweep alike, so the others show it, unless they have all changed.
+ */
+static Estimate drift_from_other_points(const Comparison *comparison, const CsvRow *row)
 {
-    int metric = metric_find(new->metric);
-    if (metric >= 0 && metric_is_time(metric)) {
-        return statistics_are_alike(old->estimate, new->estimate, MARGIN_FOR_TIMES);
+    double *ratios = ARENA_NEW_ARRAY(comparison->table.arena, double, comparison->new_rows.count);
+    int count = 0;
+    list_for_each (const CsvRow, new, &comparison->new_rows) {
+        bool is_other = new != row &&strcmp(new->metric, row->metric) == 0 &&
+                        strcmp(new->experiment, row->experiment) == 0 && has_interval(new);
+        const CsvRow *old = is_other ? csv_find(&comparison->old_rows, new) : NULL;
+        if (has_interval(old)) {
+            ratios[count++] = new->estimate.value / old->estimate.value;
+        }
     }
-    Estimate widened = new->estimate;
-    widened.low -= NEGLIGIBLE_COUNT;
-    widened.high += NEGLIGIBLE_COUNT;
-    return statistics_are_alike(old->estimate, widened, MARGIN_FOR_COUNTS);
+    if (count == 0) {
+        return (Estimate){1, 1 / MOST_DRIFT, MOST_DRIFT};
+    }
+    double drift = fmin(fmax(statistics_estimate(ratios, count).value, 1 / MOST_DRIFT), MOST_DRIFT);
+    return (Estimate){drift, drift, drift};
+}
+
+/* Other code may feel a slow machine more than the yardstick does, so its bounds count twice. */
+static Estimate find_drift(const Comparison *comparison, const CsvRow *row)
+{
+    CsvRow wanted = *row;
+    wanted.metric = metric_name(METRIC_YARDSTICK);
+    const CsvRow *old = csv_find(&comparison->old_rows, &wanted);
+    const CsvRow *new = csv_find(&comparison->new_rows, &wanted);
+    if (!has_interval(old) || !has_interval(new)) {
+        return drift_from_other_points(comparison, row);
+    }
+    Estimate drift = statistics_divide(new->estimate, old->estimate);
+    double twice = drift.value * drift.value;
+    return (Estimate){drift.value, fmin(drift.low, twice), fmax(drift.high, twice)};
+}
+
+static Verdict judge_times(const Comparison *comparison, const CsvRow *old, const CsvRow *new,
+                           const char **words)
+{
+    if (!has_interval(old) || !has_interval(new)) {
+        *words = old->estimate.low == old->estimate.high || new->estimate.low == new->estimate.high
+                     ? "one round cannot tell"
+                     : "too noisy to tell";
+        return VERDICT_TOO_NOISY;
+    }
+    Estimate ratio = statistics_divide(new->estimate, old->estimate);
+    Verdict verdict = statistics_judge_across(ratio, find_drift(comparison, new));
+    if (verdict == VERDICT_DIFFERENT) {
+        *words = ratio.value > 1 ? "slower" : "faster";
+    } else if (verdict == VERDICT_SAME) {
+        *words = arena_format(comparison->table.arena, "the same within %d%%",
+                              PERCENT_SAME_BETWEEN_SWEEPS);
+    } else {
+        bool has_moved = statistics_judge_across(ratio, (Estimate){1, 1, 1}) == VERDICT_DIFFERENT;
+        *words =
+            has_moved ? "too noisy to tell: the machine may have drifted" : "too noisy to tell";
+    }
+    return verdict;
+}
+
+static Verdict judge_counts(Estimate old, Estimate new, const char **words)
+{
+    double slack = NEGLIGIBLE_COUNT + MARGIN_FOR_COUNTS * fmin(fabs(old.value), fabs(new.value));
+    if (old.low <= new.high + slack &&new.low <= old.high + slack) {
+        *words = "the same within 2%";
+        return VERDICT_SAME;
+    }
+    *words = new.value > old.value ? "more" : "less";
+    return VERDICT_DIFFERENT;
 }
 
 static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const char *verdict)
@@ -46,29 +116,24 @@ static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const ch
     table_add(table, "%s", verdict);
 }
 
-/* Time and instructions are always shown, and a counter only if it has changed. Returns whether. */
-static bool compare_row(Table *table, const CsvRow *old, const CsvRow *new)
+/* Time and instructions are always shown, and the rest only if they have changed. */
+static void compare_row(Comparison *comparison, const CsvRow *old, const CsvRow *new)
 {
     int metric = metric_find(new->metric);
-    bool has_risen = new->estimate.value > old->estimate.value;
-    if (metric >= 0 && metric_is_time(metric) && (lacks_interval(old) || lacks_interval(new))) {
-        if (metric == METRIC_TIME) {
-            add_row(table, old, new, "one round cannot tell");
-        }
-        return false;
+    if (metric_is_phase(metric) || metric == METRIC_TIME_RATIO || metric == METRIC_YARDSTICK ||
+        metric == METRIC_BACKGROUND_RATE) {
+        return; /* These explain a time, and have no verdict of their own. */
     }
-    if (are_alike(old, new)) {
-        if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS) {
-            add_row(table, old, new, "no different");
-        }
-        return false;
+    const char *words;
+    Verdict verdict = metric >= 0 && metric_is_time(metric)
+                          ? judge_times(comparison, old, new, &words)
+                          : judge_counts(old->estimate, new->estimate, &words);
+    bool is_shown =
+        verdict == VERDICT_DIFFERENT || metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS;
+    if (is_shown) {
+        add_row(&comparison->table, old, new, words);
     }
-    if (metric == METRIC_TIME) {
-        add_row(table, old, new, has_risen ? "slower" : "faster");
-    } else {
-        add_row(table, old, new, has_risen ? "more" : "less");
-    }
-    return true;
+    comparison->verdict_counts[is_shown ? verdict : VERDICT_SAME]++;
 }
 
 static Table start_table(Arena *arena)
@@ -103,27 +168,29 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
     if (argument_count != 3) {
         program_fail("compare takes two files: OLD.csv NEW.csv");
     }
-    List old_rows = csv_read(arena, arguments[1]);
-    List new_rows = csv_read(arena, arguments[2]);
-    Table table = start_table(arena);
-    int shared_count = 0;
-    int changed_count = 0;
-    list_for_each (const CsvRow, new, &new_rows) {
-        const CsvRow *old = csv_find(&old_rows, new);
+    Comparison comparison = {.table = start_table(arena)};
+    comparison.old_rows = csv_read(arena, arguments[1]);
+    comparison.new_rows = csv_read(arena, arguments[2]);
+    list_for_each (const CsvRow, new, &comparison.new_rows) {
+        const CsvRow *old = csv_find(&comparison.old_rows, new);
         if (old != NULL) {
-            shared_count++;
-            changed_count += compare_row(&table, old, new);
+            compare_row(&comparison, old, new);
         }
     }
+    const int *counts = comparison.verdict_counts;
+    int shared_count = counts[VERDICT_DIFFERENT] + counts[VERDICT_SAME] + counts[VERDICT_TOO_NOISY];
     if (shared_count == 0) {
         program_fail("%s and %s have no study, experiment, variant and size in common",
                      arguments[1], arguments[2]);
     }
 
-    table_write_plain(stdout, &table, 0);
-    printf("%d of %d figures changed. The others are inside the noise.\n", changed_count,
-           shared_count);
-    note_unmatched(&old_rows, &new_rows, "old");
-    note_unmatched(&new_rows, &old_rows, "new");
+    table_write_plain(stdout, &comparison.table, 0);
+    printf("%d of %d figures changed.\n", counts[VERDICT_DIFFERENT], shared_count);
+    if (counts[VERDICT_TOO_NOISY] > 0) {
+        printf("Of the times, %d cannot tell. Use --instructions, or measure both in one sweep.\n",
+               counts[VERDICT_TOO_NOISY]);
+    }
+    note_unmatched(&comparison.old_rows, &comparison.new_rows, "old");
+    note_unmatched(&comparison.new_rows, &comparison.old_rows, "new");
     return 0;
 }

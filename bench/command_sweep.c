@@ -1,12 +1,12 @@
 /* command_sweep.c: execlab-bench STUDY[/EXPERIMENT]. */
 #include "bench/base/files.h"
 #include "bench/base/program.h"
-#include "bench/callgrind.h"
 #include "bench/commands.h"
 #include "bench/report/csv.h"
 #include "bench/report/report.h"
 #include "bench/report/text.h"
 #include "bench/request.h"
+#include "bench/second_run.h"
 #include "bench/study/built_in.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/unused.h"
@@ -59,11 +59,11 @@ static void print_sweep(Arena *arena, Format format, const Sweep *sweep)
 }
 
 /* Each sweep's figures go out when it ends, since a later one may fail the program. */
-static List run_sweeps(Arena *arena, const Request *request, const List *planned, const List *words)
+static List run_sweeps(Arena *arena, const Request *request, const List *planned)
 {
     List instructions = {0};
-    if (request->wants_instructions && !request->sweep.counts_instructions) {
-        instructions = callgrind_repeat_command(arena, words);
+    if (request->wants_instructions && !instructions_are_under_callgrind()) {
+        instructions = second_run_start(arena, request);
     }
     if (request->format == FORMAT_CSV) {
         csv_write_header(stdout);
@@ -72,10 +72,10 @@ static List run_sweeps(Arena *arena, const Request *request, const List *planned
     List finished = {0};
     list_for_each (Sweep, sweep, planned) {
         sweep_run(arena, sweep);
-        if (sweep->rounds == 0) {
+        if (sweep->rounds.count == 0) {
             break;
         }
-        callgrind_add_counts(sweep, &instructions);
+        second_run_add_counts(sweep, &instructions);
         list_append(arena, &finished, sweep);
         print_sweep(arena, request->format, sweep);
         if (request->out != NULL) {
@@ -87,19 +87,15 @@ static List run_sweeps(Arena *arena, const Request *request, const List *planned
 
 int command_sweep(Arena *arena, int argument_count, char **arguments)
 {
-    List words = {0}; /* As typed: getopt reorders them. */
-    for (int i = 1; i < argument_count; i++) {
-        list_append(arena, &words, arguments[i]);
-    }
     Request request = request_parse(arena, argument_count, arguments);
     List planned = plan_sweeps(arena, &request);
     if (request.out != NULL) {
         files_create_folder(arena, request.out);
     }
 
-    List sweeps = run_sweeps(arena, &request, &planned, &words);
+    List sweeps = run_sweeps(arena, &request, &planned);
     if (request.out != NULL && sweeps.count > 0) {
-        report_write(arena, request.out, &sweeps, &words);
+        report_write(arena, request.out, &sweeps, &request.words);
     }
     if (program_is_interrupted() && !instructions_are_under_callgrind()) {
         program_warn("interrupted%s", sweeps.count > 0 ? "; these are the rounds that had finished"

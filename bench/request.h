@@ -15,6 +15,7 @@ typedef struct Request {
     Format format;
     const char *out;
     bool wants_instructions;
+    List words; /* The arguments as typed, but with the word CONNINFO for each of those. */
     SweepOptions sweep;
 } Request;
 

@@ -26,14 +26,48 @@ const Definition *definition_create(Arena *arena, const char *name, const char *
     return arena_copy(arena, &definition, sizeof(definition));
 }
 
+/* "1, j=2" and "1 # note" would each pass for one value, which was hardly meant. */
+static void refuse_second_thought(const Definition *definition, const char *text)
+{
+    const char *value = definition->value;
+    const char *gap = value + strcspn(value, " \t,;=(");
+    const char *next = gap + strspn(gap, " \t,;");
+    size_t name_length = definition_name_length(next);
+    if (next > gap && name_length > 0 &&
+        next[name_length + strspn(next + name_length, " ")] == '=') {
+        program_fail("%s: \"%s\" holds two definitions; give each on its own", definition->origin,
+                     text);
+    }
+    const char *mark = gap + strspn(gap, " \t");
+    if (gap > value && mark > gap && (*mark == '#' || *mark == ';')) {
+        program_fail("%s: \"%s\" ends in a comment, which needs a line of its own",
+                     definition->origin, text);
+    }
+}
+
+size_t definition_name_length(const char *text)
+{
+    const unsigned char *end = (const unsigned char *)text;
+    while (isalnum(*end) || *end == '_' || *end == '.' || *end >= 0x80) {
+        end++;
+    }
+    return (size_t)((const char *)end - text);
+}
+
 const Definition *definition_parse(Arena *arena, const char *text, const char *origin)
 {
     const char *equals = strchr(text, '=');
     if (equals == NULL || equals == text) {
         program_fail("%s: \"%s\" is not of the form NAME=VALUE", origin, text);
     }
-    return definition_create(arena, definition_trim(arena, text, equals),
-                             definition_trim(arena, equals + 1, strchr(equals, '\0')), origin);
+    const char *name = definition_trim(arena, text, equals);
+    if (name[definition_name_length(name)] != '\0') {
+        program_fail("%s: \"%s\" is not a name for a setting or a variable", origin, name);
+    }
+    const Definition *definition = definition_create(
+        arena, name, definition_trim(arena, equals + 1, strchr(equals, '\0')), origin);
+    refuse_second_thought(definition, text);
+    return definition;
 }
 
 const char *definition_find(const List *definitions, const char *name)
@@ -72,4 +106,16 @@ int64_t definition_parse_number(const char *text, int64_t minimum, const char *o
         program_fail("%s: \"%s\" starts with 0; write a thousand as 1000", origin, text);
     }
     return number;
+}
+
+double definition_parse_amount(const char *text, const char *origin)
+{
+    char *end;
+    double amount = strtod(text, &end);
+    if (text[strspn(text, "0123456789.")] != '\0' || *end != '\0' || amount < 0.001 ||
+        amount > 1e6) {
+        program_fail("%s: \"%s\" is not a number from 0.001 to 1000000, without a unit", origin,
+                     text);
+    }
+    return amount;
 }

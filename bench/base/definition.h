@@ -9,7 +9,10 @@ typedef struct Definition {
     const char *origin; /* For messages: "study.ini:12" or "--set". */
 } Definition;
 
-/* Fails the program if the text has no "=". */
+/* The length of the name at the start of the text; 0 if there is none. */
+size_t definition_name_length(const char *text);
+
+/* Fails the program unless the text is one NAME=VALUE. */
 const Definition *definition_parse(Arena *arena, const char *text, const char *origin);
 
 const Definition *definition_create(Arena *arena, const char *name, const char *value,
@@ -26,3 +29,6 @@ void definition_split_list(Arena *arena, const char *text, List *items);
 
 /* Fails the program unless the text is a whole number of at least `minimum`. */
 int64_t definition_parse_number(const char *text, int64_t minimum, const char *origin);
+
+/* The same for seconds or a rate, which may have a fraction. */
+double definition_parse_amount(const char *text, const char *origin);

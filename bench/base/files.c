@@ -11,7 +11,17 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-int files_write_output_of(Arena *arena, const List *command, const char *output_path)
+void files_append_words(Arena *arena, List *command, ...)
+{
+    va_list words;
+    va_start(words, command);
+    for (const char *word; (word = va_arg(words, const char *)) != NULL;) {
+        list_append(arena, command, word);
+    }
+    va_end(words);
+}
+
+static pid_t start(Arena *arena, const List *command, const char *output_path, bool is_apart)
 {
     List words = {0};
     list_append_all(arena, &words, command);
@@ -21,14 +31,37 @@ int files_write_output_of(Arena *arena, const List *command, const char *output_
     posix_spawn_file_actions_init(&actions);
     posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, output_path,
                                      O_WRONLY | O_CREAT | O_TRUNC, DEFFILEMODE);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    if (is_apart) {
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+        posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+    }
     pid_t child;
-    int error = posix_spawnp(&child, words.items[0], &actions, NULL, (char **)words.items, environ);
+    int error =
+        posix_spawnp(&child, words.items[0], &actions, &attributes, (char **)words.items, environ);
+    posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
+    return error == 0 ? child : -1;
+}
+
+pid_t files_start_apart(Arena *arena, const List *command, const char *log_path)
+{
+    return start(arena, command, log_path, true);
+}
+
+int files_await(pid_t child)
+{
     int status;
-    if (error != 0 || waitpid(child, &status, 0) < 0) {
+    if (child < 0 || waitpid(child, &status, 0) < 0) {
         return PROGRAM_NOT_FOUND;
     }
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
+}
+
+int files_write_output_of(Arena *arena, const List *command, const char *output_path)
+{
+    return files_await(start(arena, command, output_path, false));
 }
 
 FILE *files_begin(const char *path)

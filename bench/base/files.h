@@ -4,13 +4,22 @@
 #include "engine/base/list.h"
 
 #include <stdio.h>
+#include <sys/types.h>
 
 enum {
     PROGRAM_NOT_FOUND = 127
 };
 
+/* Appends each word up to a NULL. */
+void files_append_words(Arena *arena, List *command, ...) __attribute__((sentinel));
+
 /* Runs the words of `command` with standard output going to a file. Returns the exit status. */
 int files_write_output_of(Arena *arena, const List *command, const char *output_path);
+
+/* Starts it out of the reach of Ctrl-C, with both outputs in the file. The second gives its status.
+ */
+pid_t files_start_apart(Arena *arena, const List *command, const char *log_path);
+int files_await(pid_t child);
 
 /* These fail the program on any trouble. */
 FILE *files_begin(const char *path);

@@ -4,7 +4,6 @@
 
 #include <errno.h>
 #include <ftw.h>
-#include <semaphore.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -17,7 +16,6 @@ static const int64_t NANOSECONDS_BETWEEN_LOG_LINES = 5000000000;
 /* Signals and exit handlers take no argument, so this is the state of the process. */
 static Arena *program_arena;
 static atomic_bool is_interrupted;
-static sem_t interrupt_has_come;
 static int64_t last_progress_time;
 
 static void clean_up(void)
@@ -28,7 +26,6 @@ static void clean_up(void)
 static void note_interrupt(int signal_number UNUSED)
 {
     atomic_store(&is_interrupted, true);
-    sem_post(&interrupt_has_come);
 }
 
 /* A sweep holds all its engines and connections at once, and each engine about 20 descriptors. */
@@ -44,7 +41,6 @@ static void allow_many_descriptors(void)
 Arena *program_start(void)
 {
     allow_many_descriptors();
-    sem_init(&interrupt_has_come, false, 0);
     program_arena = arena_create(NULL);
     atexit(clean_up);
     signal(SIGINT, note_interrupt);
@@ -58,13 +54,6 @@ Arena *program_start(void)
 bool program_is_interrupted(void)
 {
     return atomic_load_explicit(&is_interrupted, memory_order_relaxed);
-}
-
-void program_await_interrupt(void)
-{
-    while (!program_is_interrupted()) {
-        sem_wait(&interrupt_has_come);
-    }
 }
 
 void program_clear_progress(void)
@@ -122,13 +111,18 @@ static int remove_entry(const char *path, const struct stat *status UNUSED, int 
 
 static void remove_folder(void *path)
 {
-    nftw(path, remove_entry, 1, FTW_DEPTH | FTW_PHYS);
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *program_temporary_folder(Arena *owner)
 {
     const char *parent = getenv("TMPDIR");
-    char *path = arena_format(owner, "%s/execlab-bench-XXXXXX", parent != NULL ? parent : "/tmp");
+    return program_temporary_folder_in(owner, parent != NULL ? parent : "/tmp");
+}
+
+const char *program_temporary_folder_in(Arena *owner, const char *parent)
+{
+    char *path = arena_format(owner, "%s/execlab-bench-XXXXXX", parent);
     if (mkdtemp(path) == NULL) {
         program_fail("cannot create %s: %s", path, strerror(errno));
     }

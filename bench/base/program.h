@@ -22,8 +22,6 @@ void program_clear_progress(void);
 /* Whether SIGINT or SIGTERM has come. Long loops look, and end early. */
 bool program_is_interrupted(void);
 
-/* Sleeps until then. For one thread only. */
-void program_await_interrupt(void);
-
 /* A new private folder. It is removed, with the files in it, when `owner` is reset. */
 const char *program_temporary_folder(Arena *owner);
+const char *program_temporary_folder_in(Arena *owner, const char *parent);

@@ -5,6 +5,7 @@
 #include "bench/database/socket_server.h"
 #include "engine/base/backend.h"
 #include "engine/types/quote.h"
+#include "frontend/connection/connection.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -91,13 +92,29 @@ Database *database_open_postgres(Arena *owner, const char *conninfo)
     return database;
 }
 
+Database *database_open_build(Arena *owner, const char *programs, const List *settings,
+                              bool is_under_callgrind, const char **problem)
+{
+    Database *database = create(owner);
+    database->cluster =
+        cluster_start(database->arena, programs, settings, is_under_callgrind, problem);
+    if (database->cluster == NULL) {
+        return NULL;
+    }
+    database->conninfo = database->cluster->conninfo;
+    return database;
+}
+
 Link *database_connect(Database *database)
 {
-    if (database->conninfo == NULL) {
-        return link_open_in_process(database->arena, database->engine);
+    Link *link = database->conninfo == NULL
+                     ? link_open_in_process(database->arena, database->engine)
+                     : link_open_libpq(database->arena, database->conninfo, database->name,
+                                       database->engine != NULL);
+    if (database->engine != NULL) {
+        link->backend = connection_find_backend(database->engine, link->process_id);
     }
-    return link_open_libpq(database->arena, database->conninfo, database->name,
-                           database->engine != NULL);
+    return link;
 }
 
 bool database_set(Link *link, const Definition *setting)

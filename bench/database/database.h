@@ -2,11 +2,13 @@
 #pragma once
 
 #include "bench/base/definition.h"
+#include "bench/database/cluster.h"
 #include "bench/database/link.h"
 
 typedef struct Database {
     Arena *arena;
     ExeclabEngine *engine; /* NULL for PostgreSQL. */
+    Cluster *cluster;      /* For a PostgreSQL that was started for it. */
     const char *conninfo;  /* NULL for an engine that is reached in process. */
     const char *name;
 } Database;
@@ -20,6 +22,10 @@ Database *database_open_execlab(Arena *owner, const List *settings, bool is_serv
 
 /* A scratch database on that server. Nothing else there is touched. */
 Database *database_open_postgres(Arena *owner, const char *conninfo);
+
+/* The database of a new server, as cluster_start gives. NULL on a problem. */
+Database *database_open_build(Arena *owner, const char *programs, const List *settings,
+                              bool is_under_callgrind, const char **problem);
 
 /* The link is closed with the database, unless its own arena is destroyed before. */
 Link *database_connect(Database *database);

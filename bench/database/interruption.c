@@ -7,7 +7,7 @@
 #include <utlist.h>
 
 enum {
-    MICROSECONDS_BETWEEN_CANCELS = 500000
+    MICROSECONDS_BETWEEN_CANCELS = 200000
 };
 
 typedef struct Watch {
@@ -22,13 +22,14 @@ static Watch *watches;
 static pthread_once_t has_started = PTHREAD_ONCE_INIT;
 
 /* Again and again, since a cancel that falls between two statements does nothing. */
-_Noreturn static void *cancel_after_interrupt(void *argument UNUSED)
+_Noreturn static void *cancel_when_due(void *argument UNUSED)
 {
-    program_await_interrupt();
     for (;;) {
         pthread_mutex_lock(&mutex);
         for (const Watch *watch = watches; watch != NULL; watch = watch->next) {
-            watch->link->methods->cancel(watch->link);
+            if (program_is_interrupted() || link_is_overdue(watch->link)) {
+                watch->link->methods->cancel(watch->link);
+            }
         }
         pthread_mutex_unlock(&mutex);
         usleep(MICROSECONDS_BETWEEN_CANCELS);
@@ -38,7 +39,7 @@ _Noreturn static void *cancel_after_interrupt(void *argument UNUSED)
 static void start_thread(void)
 {
     pthread_t thread;
-    if (!thread_start(&thread, cancel_after_interrupt, NULL)) {
+    if (!thread_start(&thread, cancel_when_due, NULL)) {
         program_fail("cannot start a thread");
     }
     pthread_detach(thread);

@@ -1,7 +1,7 @@
-/* interruption.h: makes Ctrl-C cancel a long statement, so that a sweep can end and clean up. */
+/* interruption.h: cancels a long statement, so that a sweep can go on, or end and clean up. */
 #pragma once
 
 #include "bench/database/link.h"
 
-/* Once the program is interrupted, the link's statements are cancelled. Returns the link. */
+/* The link's statements are cancelled past its deadline, or after Ctrl-C. Returns the link. */
 Link *interruption_watch(Link *link);

@@ -59,6 +59,23 @@ bool link_query(Link *link, const char *sql, Arena *arena, Result *result)
     return succeeded;
 }
 
+bool link_is_overdue(const Link *link)
+{
+    int64_t deadline = link->deadline;
+    return deadline != 0 && clock_now() > deadline;
+}
+
+void link_roll_back(Link *link)
+{
+    const char *sqlstate = link->sqlstate;
+    const char *message = link->message;
+    if (link->methods->is_in_transaction(link)) {
+        link_query(link, "ROLLBACK", NULL, NULL);
+    }
+    link->sqlstate = sqlstate;
+    link->message = message;
+}
+
 int link_counter_count(void)
 {
     int count = 0;

@@ -1,11 +1,13 @@
 /* link.h: one connection to a database, in this process or through libpq. */
 #pragma once
 
+#include "engine/base/backend.h"
 #include "frontend/script/client.h"
 
 enum {
     MOST_COUNTERS = 64,
-    MOST_PARAMETERS = 256
+    MOST_PARAMETERS = 256,
+    SOCKET_PORT = 5432, /* Of the servers that this program starts, each in a folder of its own. */
 };
 
 typedef struct Link Link;
@@ -37,11 +39,25 @@ struct Link {
     Arena *arena; /* Resetting it closes the link. Only the link's thread allocates from it. */
     const char *sqlstate; /* Of the last failure. */
     const char *message;
+    int process_id;
+    Backend *backend;         /* If the engine is in this process, be it behind a socket. */
+    _Atomic int64_t deadline; /* On clock_now's scale, or 0. See interruption.h. */
 };
 
 /* Both fail the program if they cannot connect. `database` overrides the one in `conninfo`. */
 Link *link_open_in_process(Arena *owner, ExeclabEngine *engine);
 Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, bool is_execlab);
+
+/* The connection string for a server that this program has started in that folder. */
+const char *link_socket_conninfo(Arena *arena, const char *folder);
+
+/* Whether libpq can read it. Its own complaint would quote the password. */
+bool link_is_conninfo(const char *conninfo);
+
+bool link_is_overdue(const Link *link);
+
+/* Ends the open transaction, if there is one. */
+void link_roll_back(Link *link);
 
 /* The message and the hint, on one line. */
 const char *link_describe_failure(Arena *arena, const ExeclabReport *report);

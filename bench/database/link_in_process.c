@@ -77,5 +77,6 @@ Link *link_open_in_process(Arena *owner, ExeclabEngine *engine)
     arena_on_reset(arena, disconnect, connection);
     Link *link = ARENA_NEW(arena, Link);
     *link = (Link){.methods = &METHODS, .client = client_in_process(connection), .arena = arena};
+    link->process_id = execlab_process_id(connection);
     return link;
 }

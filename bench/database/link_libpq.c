@@ -1,6 +1,7 @@
 /* link_libpq.c: a link over a socket, to PostgreSQL or to execlab's own server. */
 #include "bench/base/program.h"
 #include "bench/database/link.h"
+#include "engine/base/text_buffer.h"
 
 #include <libpq-fe.h>
 #include <stdlib.h>
@@ -170,7 +171,8 @@ static bool execute(Link *base, LinkStatement *statement, const char *const *par
 
 static bool is_in_transaction(Link *link)
 {
-    return PQtransactionStatus(((SocketLink *)link)->connection) != PQTRANS_IDLE;
+    PGTransactionStatusType status = PQtransactionStatus(((SocketLink *)link)->connection);
+    return status != PQTRANS_IDLE && status != PQTRANS_UNKNOWN;
 }
 
 static bool read_counters(Link *base, uint64_t *totals)
@@ -221,10 +223,46 @@ Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, 
 
     SocketLink *link = ARENA_NEW(arena, SocketLink);
     link->link = (Link){.methods = &METHODS, .client = {link, query}, .arena = arena};
+    link->link.process_id = PQbackendPID(connection);
     link->connection = connection;
     link->is_execlab = is_execlab;
     link->canceller = PQgetCancel(connection);
     arena_on_reset(arena, free_canceller, link->canceller);
     PQsetNoticeReceiver(connection, pass_on_report, link);
     return &link->link;
+}
+
+const char *link_socket_conninfo(Arena *arena, const char *folder)
+{
+    TextBuffer conninfo = text_buffer(arena);
+    text_buffer_format(&conninfo,
+                       "user=postgres dbname=postgres options='' hostaddr='' port=%d host='",
+                       SOCKET_PORT);
+    for (const char *character = folder; *character != '\0'; character++) {
+        text_buffer_format(&conninfo, "%s%c", strchr("'\\", *character) != NULL ? "\\" : "",
+                           *character);
+    }
+    text_buffer_append(&conninfo, "'");
+    return conninfo.data;
+}
+
+bool link_is_conninfo(const char *conninfo)
+{
+    const char *scheme_end = strstr(conninfo, "://");
+    if (scheme_end == NULL && strchr(conninfo, '=') == NULL) {
+        return true; /* The name of a database. */
+    }
+    PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
+    bool is_sound = options != NULL;
+
+    /* In a URI, a password with a bare @ or / spills into a part that messages quote. */
+    for (const PQconninfoOption *option = options; is_sound && option->keyword != NULL; option++) {
+        bool is_quoted = strcmp(option->keyword, "host") == 0 ||
+                         strcmp(option->keyword, "port") == 0 ||
+                         strcmp(option->keyword, "dbname") == 0;
+        is_sound = scheme_end == NULL || !is_quoted || option->val == NULL ||
+                   strchr(option->val, '@') == NULL;
+    }
+    PQconninfoFree(options);
+    return is_sound;
 }

@@ -1,7 +1,7 @@
 #include "bench/database/socket_server.h"
 
 #include "bench/base/program.h"
-#include "engine/base/text_buffer.h"
+#include "bench/database/link.h"
 #include "frontend/thread.h"
 #include "frontend/wire/server.h"
 
@@ -9,10 +9,6 @@
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
-
-enum {
-    PORT = 5432
-};
 
 typedef struct SocketServer {
     ExeclabEngine *engine;
@@ -36,24 +32,12 @@ static void stop(void *resource)
     close(server->stop_pipe[0]);
 }
 
-static const char *describe_connection(Arena *arena, const char *directory)
-{
-    TextBuffer conninfo = text_buffer(arena);
-    text_buffer_format(&conninfo, "user=postgres dbname=postgres options='' port=%d host='", PORT);
-    for (const char *character = directory; *character != '\0'; character++) {
-        text_buffer_format(&conninfo, "%s%c", strchr("'\\", *character) != NULL ? "\\" : "",
-                           *character);
-    }
-    text_buffer_append(&conninfo, "'");
-    return conninfo.data;
-}
-
 const char *socket_server_start(Arena *owner, ExeclabEngine *engine)
 {
     const char *directory = program_temporary_folder(owner);
     SocketServer *server = ARENA_NEW(owner, SocketServer);
     server->engine = engine;
-    const char *problem = listener_open(owner, directory, PORT, &server->listener);
+    const char *problem = listener_open(owner, directory, SOCKET_PORT, &server->listener);
     if (problem != NULL) {
         program_fail("%s", problem);
     }
@@ -61,5 +45,5 @@ const char *socket_server_start(Arena *owner, ExeclabEngine *engine)
         program_fail("cannot start a server: %s", strerror(errno));
     }
     arena_on_reset(owner, stop, server);
-    return describe_connection(owner, server->listener->directory);
+    return link_socket_conninfo(owner, server->listener->directory);
 }

@@ -39,13 +39,22 @@ static int64_t to_integer(Calculation *calculation, Number number)
     return llrint(number.real);
 }
 
-static int compare(Number left, Number right)
+/* -1, 0 or 1, or NAN if either is not a number, so that every test but <> fails, as in C. */
+static double compare(Number left, Number right)
 {
     if (left.is_real || right.is_real) {
-        double difference = number_to_real(left) - number_to_real(right);
-        return (difference > 0) - (difference < 0);
+        double first = number_to_real(left);
+        double second = number_to_real(right);
+        return isunordered(first, second) ? NAN : (double)((first > second) - (first < second));
     }
     return (left.integer > right.integer) - (left.integer < right.integer);
+}
+
+/* The result is a double if any argument is, whichever of them is chosen. */
+static Number choose(const Number *operands, bool takes_first)
+{
+    Number chosen = operands[takes_first ? 0 : 1];
+    return operands[0].is_real || operands[1].is_real ? real(number_to_real(chosen)) : chosen;
 }
 
 static Number calculate_reals(Operation operation, double left, double right)
@@ -80,7 +89,7 @@ static Number calculate(Calculation *calculation, Operation operation, Number le
     } else if (second == 0) {
         return fail(calculation, "division by zero");
     } else if (first == INT64_MIN && second == -1) {
-        overflows = true;
+        overflows = operation == OPERATION_DIVIDE;
     } else {
         result = operation == OPERATION_DIVIDE ? first / second : first % second;
     }
@@ -156,23 +165,23 @@ static Number draw(Calculation *calculation, Operation operation, const Number *
 
 static Number apply(Calculation *calculation, Operation operation, const Number *operands)
 {
-    int order = compare(operands[0], operands[1]);
+    double order = compare(operands[0], operands[1]);
     switch (operation) {
     case OPERATION_EQUAL:
     case OPERATION_NOT_EQUAL:
         return boolean((order == 0) == (operation == OPERATION_EQUAL));
     case OPERATION_LESS:
-    case OPERATION_GREATER_OR_EQUAL:
-        return boolean((order < 0) == (operation == OPERATION_LESS));
     case OPERATION_GREATER:
+        return boolean(operation == OPERATION_LESS ? order < 0 : order > 0);
     case OPERATION_LESS_OR_EQUAL:
-        return boolean((order > 0) == (operation == OPERATION_GREATER));
+    case OPERATION_GREATER_OR_EQUAL:
+        return boolean(operation == OPERATION_LESS_OR_EQUAL ? order <= 0 : order >= 0);
     case OPERATION_LEAST:
     case OPERATION_GREATEST:
-        return operands[(order < 0) == (operation == OPERATION_LEAST) ? 0 : 1];
+        return choose(operands, operation == OPERATION_LEAST ? order < 0 : order > 0);
     case OPERATION_ABS:
-        return order >= 0 ? operands[0]
-                          : calculate(calculation, OPERATION_SUBTRACT, integer(0), operands[0]);
+        return order < 0 ? calculate(calculation, OPERATION_SUBTRACT, integer(0), operands[0])
+                         : operands[0];
     case OPERATION_INT:
         return integer(to_integer(calculation, operands[0]));
     case OPERATION_DOUBLE:

@@ -41,12 +41,12 @@ static const struct {
     {"abs", 1, OPERATION_ABS},
     {"double", 1, OPERATION_DOUBLE},
     {"exp", 1, OPERATION_EXP},
-    {"greatest", 2, OPERATION_GREATEST},
+    {"greatest", 1, OPERATION_GREATEST},
     {"hash", 1, OPERATION_HASH_MURMUR2},
     {"hash_fnv1a", 1, OPERATION_HASH_FNV1A},
     {"hash_murmur2", 1, OPERATION_HASH_MURMUR2},
     {"int", 1, OPERATION_INT},
-    {"least", 2, OPERATION_LEAST},
+    {"least", 1, OPERATION_LEAST},
     {"ln", 1, OPERATION_LN},
     {"mod", 2, OPERATION_MODULO},
     {"permute", 2, OPERATION_PERMUTE},
@@ -145,11 +145,12 @@ static const Formula *parse_operands(Parser *parser, Operation operation, int co
             accept(parser, ",") ? parse_above(parser, 0) : variable_named(parser, "default_seed");
     }
     bool takes_more = operation == OPERATION_LEAST || operation == OPERATION_GREATEST;
+    const Formula *call = takes_more ? formula->operands[0] : formula;
     while (takes_more && accept(parser, ",")) {
-        formula = create(parser, operation, formula, parse_above(parser, 0));
+        call = create(parser, operation, call, parse_above(parser, 0));
     }
     expect(parser, ")");
-    return formula;
+    return call;
 }
 
 static const Formula *parse_call(Parser *parser)
@@ -184,6 +185,10 @@ static const Formula *parse_leaf(Parser *parser)
     strtod(parser->rest, &end);
     Variable literal;
     variable_set_text(&literal, take(parser, end - parser->rest));
+    bool is_whole = literal.text[strspn(literal.text, "0123456789")] == '\0';
+    if (is_whole && literal.number.is_real) {
+        program_fail("%s: %s is too large for an integer", parser->origin, literal.text);
+    }
     return constant(parser, literal.number);
 }
 
@@ -203,6 +208,9 @@ static const Formula *parse_operand(Parser *parser)
         return create(parser, OPERATION_BIT_XOR, ones, parse_above(parser, PRECEDENCE_OF_BITS));
     }
     if (accept(parser, "-")) {
+        if (accept(parser, "9223372036854775808")) {
+            return constant(parser, (Number){.integer = INT64_MIN});
+        }
         return create(parser, OPERATION_SUBTRACT, zero, parse_above(parser, PRECEDENCE_OF_SIGN));
     }
     if (accept(parser, "not")) {

@@ -1,10 +1,16 @@
 /* pgbench.c: runs the steps of a pgbench script. */
 #include "bench/pgbench/pgbench.h"
 
+#include "bench/base/program.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 
-#include <time.h>
+#include <math.h>
+#include <unistd.h>
+
+enum {
+    LONGEST_NAP_MICROSECONDS = 100000
+};
 
 static bool fail(Pgbench *script, const char *reason)
 {
@@ -70,11 +76,17 @@ static bool run_sql(Pgbench *script, Step *step)
     return succeeded;
 }
 
-static void sleep_for(double microseconds)
+/* In naps, so that Ctrl-C and the time limit end it as they do a statement. */
+static bool sleep_for(Pgbench *script, double microseconds)
 {
-    int64_t whole = microseconds > 0 && microseconds < 1e15 ? (int64_t)microseconds : 0;
-    struct timespec duration = {whole / 1000000, whole % 1000000 * 1000};
-    nanosleep(&duration, NULL);
+    for (double left = microseconds; left > 0;) {
+        if (program_is_interrupted() || link_is_overdue(script->link)) {
+            return fail(script, "the sleep was cut short");
+        }
+        usleep((useconds_t)fmin(left, LONGEST_NAP_MICROSECONDS));
+        left -= LONGEST_NAP_MICROSECONDS;
+    }
+    return true;
 }
 
 /* Moves *next on a jump. */
@@ -94,8 +106,7 @@ static bool run_step(Pgbench *script, Step *step, int *next)
         variable_set_number(step->variable, value);
         break;
     case STEP_SLEEP:
-        sleep_for(number_to_real(value));
-        break;
+        return sleep_for(script, number_to_real(value));
     case STEP_JUMP:
         *next = number_to_real(value) == 0 ? step->target : *next;
         break;

@@ -1,148 +1,238 @@
 #include "bench/report/findings.h"
 
+#include "bench/report/causes.h"
 #include "bench/report/table.h"
 #include "engine/base/text_buffer.h"
 
 #include <math.h>
 #include <string.h>
 
-/* Two connections differ by this much through the places of their memory alone. */
-static const double MARGIN_WITHIN_A_SWEEP = 0.03;
+static const char RACE_FOUND[] = "RACE FOUND";
 
-static const Estimate *time_at(const Curve *curve, int size)
+static double time_of(const Measurement *measurement)
 {
-    return curve_estimate(curve, size, METRIC_TIME);
+    return measurement->metrics[METRIC_TIME].value;
 }
 
-static bool is_slower(const Estimate *one, const Estimate *other)
+static bool is_slower(const Sweep *sweep, const Measurement *one, const Measurement *other)
 {
-    return one != NULL && other != NULL && one->value > other->value &&
-           !statistics_are_alike(*one, *other, MARGIN_WITHIN_A_SWEEP);
+    Estimate ratio = measurement_ratio(sweep, one, other);
+    return statistics_judge(ratio) == VERDICT_DIFFERENT && ratio.value > 1;
 }
 
-/* "2.50x slower than". A time less its control can be zero or below, and then has no ratio. */
-static const char *compare_times(Arena *arena, const Estimate *one, const Estimate *other)
+const char *findings_compare(Arena *arena, const Sweep *sweep, const Measurement *one,
+                             const Measurement *other)
 {
-    if (!is_slower(one, other) && !is_slower(other, one)) {
-        return "no different from";
+    Estimate ratio = measurement_ratio(sweep, one, other);
+    switch (statistics_judge(ratio)) {
+    case VERDICT_TOO_NOISY:
+        return "too noisy to tell";
+    case VERDICT_SAME:
+        return arena_format(arena, "the same within %d%%", PERCENT_SAME_IN_SWEEP);
+    case VERDICT_DIFFERENT:
+        break;
     }
-    const char *direction = one->value > other->value ? "slower" : "faster";
-    if (one->value <= 0 || other->value <= 0) {
-        return arena_format(arena, "%s than", direction);
+    const char *direction = ratio.value > 1 ? "slower" : "faster";
+
+    /* A time less its control can be zero or below, and then has no ratio. */
+    if (time_of(one) <= 0 || time_of(other) <= 0 || ratio.value <= 0) {
+        return direction;
     }
-    double ratio = fmax(one->value / other->value, other->value / one->value);
-    return arena_format(arena, "%sx %s than", table_format_number(arena, ratio), direction);
+    return arena_format(arena, "%sx %s",
+                        table_format_number(arena, fmax(ratio.value, 1 / ratio.value)), direction);
 }
 
-static void describe_time(TextBuffer *text, const Sweep *sweep, const Curve *curve, int first,
-                          int last)
+static void describe_ratio(TextBuffer *text, const Curve *curve, int last)
 {
-    const char *label = sweep->experiment->axis_label;
-    const Estimate *before = time_at(curve, first);
-    const Estimate *after = time_at(curve, last);
-    if (is_slower(after, before) || is_slower(before, after)) {
-        text_buffer_format(text, "At %.0f %s it is %s at %.0f. ", sweep->sizes[last], label,
-                           compare_times(text->arena, after, before), sweep->sizes[first]);
-    } else {
-        text_buffer_format(text, "From %.0f to %.0f %s, any change is inside the noise. ",
-                           sweep->sizes[first], sweep->sizes[last], label);
+    Arena *arena = text->arena;
+    Estimate ratio = *curve_estimate(curve, last, METRIC_TIME_RATIO);
+    const char *name = curve->variant->name;
+    const char *figures = arena_format(arena, "%sx", table_format_number(arena, ratio.value));
+    if (ratio.low < ratio.high) {
+        figures = arena_format(arena, "%s [%s, %s]", figures, table_format_number(arena, ratio.low),
+                               table_format_number(arena, ratio.high));
+    }
+    switch (statistics_judge(ratio)) {
+    case VERDICT_DIFFERENT:
+        text_buffer_format(text, "%s %s %s", name, ratio.value > 1 ? "grows" : "falls to", figures);
+        break;
+    case VERDICT_SAME:
+        text_buffer_format(text, "%s stays the same within %d%%", name, PERCENT_SAME_IN_SWEEP);
+        break;
+    case VERDICT_TOO_NOISY:
+        text_buffer_format(text, "%s changes by %s, which is too noisy to tell", name, figures);
+        break;
     }
 }
 
-static void describe_growing_steps(TextBuffer *text, const Sweep *sweep, const Curve *curve)
+/* Among those measured at both ends: the steepest for a sign of 1, and the flattest for -1. */
+static const Curve *find_by_ratio(const Sweep *sweep, int sign)
 {
-    TextBuffer steps = text_buffer(text->arena);
-    int count = 0;
-    for (int metric = 0; metric < metric_count(); metric++) {
-        Growth growth = curve_fit_counter(sweep, curve, metric);
-        if (growth != GROWTH_CONSTANT && strstr(steps.data, metric_step(metric)) == NULL) {
-            text_buffer_format(&steps, "%s%s%s", count++ == 0 ? "" : ", ", metric_step(metric),
-                               growth == GROWTH_QUADRATIC ? " (quadratic)" : "");
+    const Curve *found = NULL;
+    double greatest = -INFINITY;
+    list_for_each (const Curve, curve, &sweep->curves) {
+        const Estimate *ratio = curve_estimate(curve, sweep->size_count - 1, METRIC_TIME_RATIO);
+        if (ratio != NULL && curve->measurements[0].has[METRIC_TIME] &&
+            sign * ratio->value > greatest) {
+            found = curve;
+            greatest = sign * ratio->value;
         }
     }
-    if (count == 0) {
-        text_buffer_append(text, "No counted step grows. ");
-    } else {
-        text_buffer_format(text, "The %s %s. ",
-                           count == 1 ? "step that still grows is" : "steps that still grow are",
-                           steps.data);
-    }
+    return found;
 }
 
-/* The fastest of the other curves at that size, or NULL. */
-static const Curve *find_rival(const Sweep *sweep, const Curve *curve, int size)
+static const char *describe_growth(Arena *arena, const Sweep *sweep)
 {
-    const Curve *rival = NULL;
-    list_for_each (const Curve, other, &sweep->curves) {
-        if (other != curve && time_at(other, size) != NULL &&
-            (rival == NULL || time_at(other, size)->value < time_at(rival, size)->value)) {
-            rival = other;
+    const Curve *steepest = find_by_ratio(sweep, 1);
+    const Curve *flattest = find_by_ratio(sweep, -1);
+    if (steepest == NULL) {
+        return NULL;
+    }
+    int last = sweep->size_count - 1;
+    TextBuffer text = text_buffer(arena);
+    text_buffer_format(&text, "From %.0f to %.0f %s, the time of ", sweep->sizes[0],
+                       sweep->sizes[last], sweep->experiment->axis_label);
+    describe_ratio(&text, steepest, last);
+    if (flattest != steepest) {
+        text_buffer_append(&text, ", and that of ");
+        describe_ratio(&text, flattest, last);
+    }
+    text_buffer_append(&text, sweep->curves.count > 2 ? "; the others lie between." : ".");
+    return text.data;
+}
+
+/* Of the slowest curve whose phases are known, since that is where there is most to gain. */
+static const char *describe_cause(Arena *arena, const Sweep *sweep, int size)
+{
+    const Curve *slowest = NULL;
+    list_for_each (const Curve, curve, &sweep->curves) {
+        const Measurement *measurement = &curve->measurements[size];
+        if (measurement->has[FIRST_PHASE_METRIC] &&
+            (slowest == NULL || time_of(measurement) > time_of(&slowest->measurements[size]))) {
+            slowest = curve;
         }
     }
-    return rival;
+    const char *causes = slowest != NULL ? causes_describe(arena, sweep, slowest) : NULL;
+    return causes == NULL ? NULL
+                          : arena_format(arena, "For %s at %.0f %s, %s.", slowest->variant->name,
+                                         sweep->sizes[size], sweep->experiment->axis_label, causes);
 }
 
-/* Against the fastest of the others, and against its base, which shows what its own idea gives. */
-static void describe_rank(TextBuffer *text, const Sweep *sweep, const Curve *curve, int size)
-{
-    const Curve *rival = find_rival(sweep, curve, size);
-    if (rival == NULL) {
-        return;
-    }
-    const Estimate *own = time_at(curve, size);
-    text_buffer_format(text, "At %.0f it is ", sweep->sizes[size]);
-    list_for_each (const Curve, base, &sweep->curves) {
-        if (base->variant == curve->variant->base && base != rival && time_at(base, size) != NULL) {
-            text_buffer_format(text, "%s its base, %s, and ",
-                               compare_times(text->arena, own, time_at(base, size)),
-                               base->variant->name);
-        }
-    }
-    const Estimate *other = time_at(rival, size);
-    const char *remark = is_slower(other, own) ? ", the next best" : " (inside the noise)";
-    text_buffer_format(text, "%s %s%s. ", compare_times(text->arena, own, other),
-                       rival->variant->name, is_slower(own, other) ? "" : remark);
-}
-
-/* An idea's price: a variant that it beats at the last size, but that beats it at a smaller one. */
-static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *curve, int last)
+/* An idea's price: the smallest size at which another variant beats the winner. */
+static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *winner, int last)
 {
     for (int size = 0; size < last; size++) {
-        list_for_each (const Curve, other, &sweep->curves) {
-            if (is_slower(time_at(curve, size), time_at(other, size)) &&
-                is_slower(time_at(other, last), time_at(curve, last))) {
-                text_buffer_format(
-                    text, "It loses at %.0f, where it is %s %s. ", sweep->sizes[size],
-                    compare_times(text->arena, time_at(curve, size), time_at(other, size)),
-                    other->variant->name);
-                return;
+        const Curve *rival = curve_find_fastest(sweep, size, winner);
+        const Measurement *own = &winner->measurements[size];
+        if (rival != NULL && is_slower(sweep, own, &rival->measurements[size])) {
+            text_buffer_format(
+                text, "; it loses at %.0f, where it is %s than %s", sweep->sizes[size],
+                findings_compare(text->arena, sweep, own, &rival->measurements[size]),
+                rival->variant->name);
+            return;
+        }
+    }
+}
+
+static const char *describe_winner(Arena *arena, const Sweep *sweep, const Curve *winner, int size)
+{
+    const Curve *second = curve_find_fastest(sweep, size, winner);
+    if (second == NULL) {
+        return NULL;
+    }
+    const Measurement *own = &winner->measurements[size];
+    const Measurement *other = &second->measurements[size];
+    const char *comparison = findings_compare(arena, sweep, own, other);
+    const char *time = table_format_number(arena, time_of(own) / 1000);
+    TextBuffer text = text_buffer(arena);
+    if (is_slower(sweep, other, own)) {
+        text_buffer_format(&text, "At %.0f, %s wins, with %s microseconds: %s than %s",
+                           sweep->sizes[size], winner->variant->name, time, comparison,
+                           second->variant->name);
+    } else {
+        text_buffer_format(&text,
+                           "At %.0f there is no clear winner: %s has the least time, %s "
+                           "microseconds, and beside %s it is %s",
+                           sweep->sizes[size], winner->variant->name, time, second->variant->name,
+                           comparison);
+    }
+    describe_price(&text, sweep, winner, size);
+    text_buffer_append(&text, ".");
+    return text.data;
+}
+
+static const char *describe_safety(Arena *arena, const Sweep *sweep, const Curve *winner,
+                                   const List *verdicts)
+{
+    const char *name = winner->variant->name;
+    if (verdicts == NULL) {
+        return winner->is_marked_unsafe
+                   ? arena_format(arena, "But %s uses a strategy that is declared unsafe.", name)
+                   : NULL;
+    }
+    TextBuffer racing = text_buffer(arena);
+    list_for_each (const Curve, curve, &sweep->curves) {
+        const char *verdict = definition_find(verdicts, curve->variant->name);
+        if (curve != winner && verdict != NULL &&
+            strncmp(verdict, RACE_FOUND, strlen(RACE_FOUND)) == 0) {
+            text_buffer_format(&racing, "%s%s", racing.length == 0 ? "" : ", ",
+                               curve->variant->name);
+        }
+    }
+    const char *verdict = definition_find(verdicts, name);
+    const char *sentence_end = strstr(verdict, ". ");
+    int length = sentence_end != NULL ? (int)(sentence_end - verdict) + 1 : (int)strlen(verdict);
+    return arena_format(
+        arena, "Is %s safe beside concurrent DDL? %.*s%s", name, length, verdict,
+        racing.length == 0 ? "" : arena_format(arena, " A race was found under %s.", racing.data));
+}
+
+List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
+{
+    List findings = {0};
+    int size = sweep->size_count - 1;
+    while (size >= 0 && curve_find_fastest(sweep, size, NULL) == NULL) {
+        size--;
+    }
+    if (size < 0) {
+        return findings;
+    }
+    const Curve *winner = curve_find_fastest(sweep, size, NULL);
+    const char *sentences[] = {
+        describe_growth(arena, sweep),
+        describe_cause(arena, sweep, size),
+        describe_winner(arena, sweep, winner, size),
+        describe_safety(arena, sweep, winner, verdicts),
+        sweep->was_busy ? "The machine was busy, so repeat this on an idle one." : NULL,
+    };
+    for (int i = 0; i < ARRAY_LENGTH(sentences); i++) {
+        if (sentences[i] != NULL) {
+            list_append(arena, &findings, sentences[i]);
+        }
+    }
+    return findings;
+}
+
+List findings_list_failures(Arena *arena, const Sweep *sweep)
+{
+    List failures = {0};
+    list_for_each (const Curve, curve, &sweep->curves) {
+        TextBuffer sizes = text_buffer(arena);
+        for (int size = 0; size < sweep->size_count; size++) {
+            const char *failure = curve->measurements[size].failure;
+            if (failure == NULL) {
+                continue;
+            }
+            text_buffer_format(&sizes, "%s%.0f", sizes.length == 0 ? "" : ", ", sweep->sizes[size]);
+            const char *next =
+                size + 1 < sweep->size_count ? curve->measurements[size + 1].failure : NULL;
+            if (next == NULL || strcmp(next, failure) != 0) {
+                list_append(
+                    arena, &failures,
+                    arena_format(arena, "%s at %s %s.", curve->variant->name, sizes.data, failure));
+                text_buffer_clear(&sizes);
             }
         }
     }
-}
-
-const char *findings_describe(Arena *arena, const Sweep *sweep, const Curve *curve)
-{
-    TextBuffer text = text_buffer(arena);
-    int first;
-    int last;
-    bool has_range = curve_find_range(sweep, curve, METRIC_TIME, &first, &last);
-    if (last < 0) {
-        return "It was not measured.";
-    }
-    bool has_interval = time_at(curve, last)->low < time_at(curve, last)->high;
-    if (!has_interval) {
-        text_buffer_append(&text, "One round cannot tell a difference in time from noise. ");
-    } else if (has_range) {
-        describe_time(&text, sweep, curve, first, last);
-    }
-    if (has_range && curve_estimate(curve, last, FIRST_COUNTER_METRIC) != NULL) {
-        describe_growing_steps(&text, sweep, curve);
-    }
-    if (has_interval) {
-        describe_rank(&text, sweep, curve, last);
-        describe_price(&text, sweep, curve, last);
-    }
-    return text.length == 0 ? "One size cannot show growth."
-                            : arena_copy_substring(arena, text.data, text.length - 1);
+    return failures;
 }

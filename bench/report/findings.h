@@ -1,7 +1,17 @@
-/* findings.h: what a curve shows, in sentences. */
+/* findings.h: a sweep's answer, in a few sentences that say only what its intervals support. */
 #pragma once
 
 #include "bench/sweep/sweep.h"
 
-/* How its time grows, the step that still grows, how it ranks, and where it loses. */
-const char *findings_describe(Arena *arena, const Sweep *sweep, const Curve *curve);
+/*
+ * What grows, why, which variant wins, and whether that is safe. `verdicts` (Definition) are the
+ * race explorer's sentences by variant, or NULL if it has not run.
+ */
+List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts);
+
+/* A sentence for each variant that could not run or passed the time limit, at some sizes. */
+List findings_list_failures(Arena *arena, const Sweep *sweep);
+
+/* "2.50x slower", "the same within 5%" or "too noisy to tell". Both must have been measured. */
+const char *findings_compare(Arena *arena, const Sweep *sweep, const Measurement *one,
+                             const Measurement *other);

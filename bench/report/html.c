@@ -2,7 +2,10 @@
 
 #include "bench/base/files.h"
 #include "bench/base/program.h"
+#include "bench/report/causes.h"
+#include "bench/report/detail_tables.h"
 #include "bench/report/findings.h"
+#include "bench/report/phase_chart.h"
 #include "bench/report/plot.h"
 #include "bench/report/sweep_tables.h"
 
@@ -13,20 +16,34 @@ static const char HEAD[] =
     "<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n"
     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
     "<style>\n"
-    "body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 76em; margin: 2em auto;"
-    " padding: 0 1em }\n"
-    "h2 { margin-top: 2em; border-top: 1px solid #ccc; padding-top: 1em }\n"
-    "svg { max-width: 900px; width: 100%; height: auto }\n"
+    "body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60em; margin: 2em auto;"
+    " padding: 0 1em; overflow-wrap: break-word }\n"
+    "h1 { font-size: 1.6em; line-height: 1.25 }\n"
+    "h2 { font-size: 1.2em; margin-top: 1.5em; border-top: 1px solid #ccc; padding-top: 1em }\n"
+    ".answer { background: #f3f6f9; border-left: 4px solid #0072B2; padding: .3em 1em }\n"
+    ".answer p { margin: .6em 0 }\n"
+    ".note { color: #555; font-size: 14px }\n"
+    "svg { width: 100%; height: auto; display: block }\n"
+    ".wide, .narrow { margin-top: 1.5em }\n"
+    ".narrow { display: none }\n"
+    "@media (max-width: 640px) { .wide { display: none } .narrow { display: block } }\n"
+    "details { border-top: 1px solid #e4e4e4; padding: .5em 0 }\n"
+    "summary { cursor: pointer; font-weight: 600 }\n"
     ".table { overflow-x: auto }\n"
     "table { border-collapse: collapse; font-size: 14px }\n"
     "th, td { padding: .3em .5em; border-bottom: 1px solid #ddd; text-align: left;"
-    " vertical-align: top }\n"
+    " vertical-align: top; white-space: nowrap }\n"
     ".number { text-align: right }\n"
     "td.number { white-space: pre; color: #666; font-size: 12px }\n"
     "td.number::first-line { color: #222; font-size: 14px }\n"
-    "p, dl { max-width: 56em }\n"
+    "dd { margin-left: 1em }\n"
     "dt { font-weight: 600; margin-top: .5em }\n"
     "</style>\n";
+
+enum {
+    WIDE_PIXELS = 900,
+    NARROW_PIXELS = 400, /* A phone gets a drawing of its own, so that the text stays readable. */
+};
 
 typedef struct Page {
     FILE *output;
@@ -60,36 +77,108 @@ static const char *name_plot(const Report *report, int number, int metric)
         *character = isalnum((unsigned char)*character) ? *character : '-';
     }
     return arena_format(report->arena, "%s/%d-%s-%s.svg", report->folder, number + 1, name,
-                        metric_name(metric));
+                        metric_is_phase(metric) ? "phases" : metric_name(metric));
 }
 
+static PlotOutcome write_drawing(const Page *page, const Sweep *sweep, int metric, int width,
+                                 const char *path)
+{
+    Arena *arena = page->report->arena;
+    PlotOutcome outcome = metric_is_phase(metric) ? phase_chart_draw(arena, sweep, width, path)
+                                                  : plot_draw(arena, sweep, metric, width, path);
+    if (outcome == PLOT_DRAWN) {
+        fprintf(page->output, "<div class=\"%s\">%s</div>\n",
+                width == WIDE_PIXELS ? "wide" : "narrow",
+                strstr(files_read_text(arena, path), "<svg"));
+    }
+    return outcome;
+}
+
+/* Any phase's metric stands for the chart of them all. */
 static void write_plot(Page *page, int number, int metric)
 {
     const Report *report = page->report;
+    const Sweep *sweep = report->sweeps->items[number];
     const char *path = name_plot(report, number, metric);
-    PlotOutcome outcome = plot_draw(report->arena, report->sweeps->items[number], metric, path);
+    PlotOutcome outcome = write_drawing(page, sweep, metric, WIDE_PIXELS, path);
     if (outcome == PLOT_DRAWN) {
-        fputs(strstr(files_read_text(report->arena, path), "<svg"), page->output);
-    } else if (outcome == PLOT_NO_GNUPLOT) {
-        write_element(page, "p", "There is no plot, because gnuplot is not installed or failed.");
+        path =
+            arena_format(report->arena, "%s/narrow.svg", program_temporary_folder(report->arena));
+        write_drawing(page, sweep, metric, NARROW_PIXELS, path);
+    } else if (outcome == PLOT_NO_GNUPLOT && !page->lacks_gnuplot) {
+        write_element(page, "p", "There are no plots, because gnuplot is not installed or failed.");
         page->lacks_gnuplot = true;
     }
 }
 
-static void write_findings(const Page *page, const Sweep *sweep)
+static void write_answer(const Page *page, const Sweep *sweep)
 {
     Arena *arena = page->report->arena;
-    List findings = {0};
-    list_for_each (const Curve, curve, &sweep->curves) {
-        const char *name = sweep_curve_name(arena, curve);
-        if (curve->variant->description != NULL) {
-            name = arena_format(arena, "%s: %s", name, curve->variant->description);
-        }
-        list_append(arena, &findings,
-                    definition_create(arena, name, findings_describe(arena, sweep, curve), NULL));
+    List sentences = findings_list(arena, sweep, &page->report->verdicts);
+    List failures = findings_list_failures(arena, sweep);
+    list_append_all(arena, &sentences, &failures);
+    fputs("<section class=\"answer\" aria-label=\"Findings\">\n", page->output);
+    list_for_each (const char, sentence, &sentences) {
+        write_element(page, "p", sentence);
     }
-    write_element(page, "h3", "Findings");
-    write_definitions(page, &findings);
+    fputs("</section>\n", page->output);
+}
+
+static void begin_fold(const Page *page, const char *summary)
+{
+    fputs("<details>", page->output);
+    write_element(page, "summary", summary);
+}
+
+static void write_folded_definitions(const Page *page, const char *summary, const List *definitions)
+{
+    if (definitions->count > 0) {
+        begin_fold(page, summary);
+        write_definitions(page, definitions);
+        fputs("</details>\n", page->output);
+    }
+}
+
+static void write_tables(const Page *page, const List *tables)
+{
+    list_for_each (const CaptionedTable, table, tables) {
+        write_element(page, "p", table->caption);
+        table_write_html(page->output, &table->table);
+    }
+}
+
+static void write_folded_tables(const Page *page, const char *summary, const Sweep *sweep,
+                                void (*add_tables)(Arena *, List *, const Sweep *))
+{
+    List tables = {0};
+    add_tables(page->report->arena, &tables, sweep);
+    if (tables.count > 0) {
+        begin_fold(page, summary);
+        write_tables(page, &tables);
+        fputs("</details>\n", page->output);
+    }
+}
+
+static void add_figures(Arena *arena, List *tables, const Sweep *sweep)
+{
+    ShownMetrics shown = sweep_shown_metrics(sweep);
+    for (int i = 0; i < shown.count; i++) {
+        detail_add(tables, sweep_caption(arena, sweep, shown.metrics[i]),
+                   sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_INTERVALS));
+    }
+}
+
+static List describe_variants(Arena *arena, const Sweep *sweep)
+{
+    List descriptions = {0};
+    list_for_each (const Curve, curve, &sweep->curves) {
+        if (curve->variant->description != NULL) {
+            list_append(arena, &descriptions,
+                        definition_create(arena, sweep_curve_name(arena, curve),
+                                          curve->variant->description, NULL));
+        }
+    }
+    return descriptions;
 }
 
 static void write_sweep(Page *page, int number)
@@ -98,19 +187,27 @@ static void write_sweep(Page *page, int number)
     const Sweep *sweep = page->report->sweeps->items[number];
     fprintf(page->output, "<a id=\"experiment-%d\"></a>\n", number + 1);
     write_element(page, "h2", sweep_heading(arena, sweep));
+    write_answer(page, sweep);
+    write_plot(page, number, FIRST_PHASE_METRIC);
     ShownMetrics shown = sweep_shown_metrics(sweep);
     for (int i = 0; i < shown.count; i++) {
-        write_element(page, "p", sweep_caption(arena, sweep, shown.metrics[i]));
         write_plot(page, number, shown.metrics[i]);
-        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_INTERVALS);
-        table_write_html(page->output, &table);
     }
+    fputs("<p class=\"note\">Bars and brackets are 95% intervals. The curves' axes are "
+          "logarithmic, so a figure of 0 or less is not drawn.</p>\n",
+          page->output);
+    List latencies = {0};
+    detail_add_latencies(arena, &latencies, sweep);
+    write_tables(page, &latencies);
 
-    write_findings(page, sweep);
-    write_element(page, "h3", "Growth of each counter");
-    write_element(page, "p", "The fit, and the count for one operation at the largest size.");
-    Table growth = sweep_growth_table(arena, sweep);
-    table_write_html(page->output, &growth);
+    List descriptions = describe_variants(arena, sweep);
+    List causes = causes_list(arena, sweep);
+    write_folded_definitions(page, "What each variant is", &descriptions);
+    write_folded_tables(page, "The figures, with their intervals", sweep, add_figures);
+    write_folded_definitions(page, "The causes for each variant, at its largest size", &causes);
+    write_folded_tables(page, "The time in each phase", sweep, detail_add_phases);
+    write_folded_tables(page, "The functions that grow most", sweep, detail_add_functions);
+    write_folded_tables(page, "The growth of each counter", sweep, detail_add_counters);
 }
 
 static void write_contents(const Page *page)
@@ -122,9 +219,7 @@ static void write_contents(const Page *page)
         write_as_html(page->output, sweep_heading(report->arena, report->sweeps->items[number]));
         fputs("</a>\n", page->output);
     }
-    fputs(
-        "<li><a href=\"#races\">Races with concurrent DDL, and how this was measured</a>\n</ul>\n",
-        page->output);
+    fputs("</ul>\n", page->output);
 }
 
 void html_write(FILE *output, const Report *report)
@@ -134,17 +229,14 @@ void html_write(FILE *output, const Report *report)
     fputs(HEAD, output);
     write_element(&page, "title", arena_format(report->arena, "execlab: %s", study->name));
     write_element(&page, "h1", study->title);
-    write_contents(&page);
-    write_element(&page, "p",
-                  "Bars and brackets are 95% intervals over the rounds. Both axes are logarithmic, "
-                  "so a figure of 0 or less is not drawn. Curves are set slightly apart sideways.");
+    if (report->sweeps->count > 1) {
+        write_contents(&page);
+    }
     for (int number = 0; number < report->sweeps->count; number++) {
         write_sweep(&page, number);
     }
-    fputs("<h2 id=\"races\">Races with concurrent DDL</h2>\n", output);
-    write_definitions(&page, &report->verdicts);
-    write_element(&page, "h2", "How this was measured");
-    write_definitions(&page, &report->provenance);
+    write_folded_definitions(&page, "Races with concurrent DDL", &report->verdicts);
+    write_folded_definitions(&page, "How this was measured", &report->provenance);
     fputs("</html>\n", output);
     if (page.lacks_gnuplot) {
         program_warn("the report has no plots, because gnuplot is not installed or failed");

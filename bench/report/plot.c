@@ -1,14 +1,21 @@
 #include "bench/report/plot.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
 #include "bench/report/sweep_tables.h"
+#include "engine/base/text_buffer.h"
 
 #include <math.h>
-#include <unistd.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* In pixels. */
+enum {
+    LEAST_HEIGHT = 400,
+    FRAME_HEIGHT = 100,
+    LINE_HEIGHT = 15,
+};
 
 /* Okabe and Ito's palette, which colour-blind readers can tell apart, less its yellow. */
-static const char *const COLOURS[] = {"#D55E00", "#0072B2", "#E69F00", "#56B4E9",
+static const char *const COLOURS[] = {"#D55E00", "#0072B2", "#E69F00", "#3A9BD0",
                                       "#CC79A7", "#7F7F7F", "#000000", "#009E73"};
 
 /* gnuplot's filled and hollow shapes. There are not as many as colours, so the pairs differ. */
@@ -16,16 +23,6 @@ static const int MARKS[] = {7, 5, 9, 13, 11, 6, 4};
 
 /* Curves are set apart sideways by this share of the axis in all, so that none hides another. */
 static const double SPREAD = 0.04;
-
-/* Every byte is an octal escape: gnuplot misreads a doubled quote at the start of a string. */
-static void write_string(FILE *script, const char *text)
-{
-    fputc('"', script);
-    for (const unsigned char *byte = (const unsigned char *)text; *byte != '\0'; byte++) {
-        fprintf(script, "\\%03o", *byte < ' ' ? ' ' : *byte);
-    }
-    fputc('"', script);
-}
 
 /* A log axis has no zero, so size 0 is drawn one step to the left of the next. */
 static double place_of_size(const Sweep *sweep, int size)
@@ -84,16 +81,12 @@ static void write_value_ticks(FILE *script, Extent extent)
 
 static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metric, Extent extent)
 {
-    fputs(
-        "set encoding utf8\n"
-        "set terminal svg size 900,480 dynamic noenhanced font 'sans-serif,14' background 'white'\n"
-        "set logscale xy\nset border 3\nset grid linetype 1 linecolor '#e4e4e4'\n"
-        "set errorbars 0.5 linewidth 1 dashtype 1\n"
-        "set key outside right center Left reverse spacing 1.3\nset xlabel ",
-        script);
-    write_string(script, sweep->experiment->axis_label);
-    fputs("\nset ylabel ", script);
-    write_string(script, sweep_metric_label(arena, metric));
+    fputs("set logscale xy\nset border 3\nset grid linetype 1 linecolor '#e4e4e4'\n"
+          "set errorbars 0.5 linewidth 1 dashtype 1\nunset key\nset xlabel ",
+          script);
+    gnuplot_write_string(script, sweep->experiment->axis_label);
+    fputs("\nset label at screen 0, 1 offset 0.5, -0.9 ", script);
+    gnuplot_write_string(script, sweep_metric_label(arena, metric));
     fprintf(script, "\nset yrange [%e:%e]\nset xrange [%e:%e]\n", extent.lowest, extent.highest,
             place_of_size(sweep, 0) / shift_by(sweep, SPREAD),
             place_of_size(sweep, sweep->size_count - 1) * shift_by(sweep, SPREAD));
@@ -105,71 +98,101 @@ static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metri
     fputs(")\n", script);
 }
 
-/* Returns whether the curve has a point to draw. */
-static bool write_data(FILE *script, const Sweep *sweep, int number, int metric, Extent extent)
+/* Where a curve ends, and where its name goes. The heights are shares of the axis. */
+typedef struct Label {
+    const char *text;
+    const char *colour;
+    double end_place; /* 0 if the curve has no point to draw. */
+    double end_height;
+    double height;
+} Label;
+
+static Label write_data(FILE *script, const Sweep *sweep, int number, int metric, Extent extent)
 {
-    bool has_points = false;
+    Label label = {.colour = COLOURS[number % ARRAY_LENGTH(COLOURS)]};
     double shift = shift_by(sweep, SPREAD * ((number + 0.5) / sweep->curves.count - 0.5));
     fprintf(script, "$curve%d << END\n", number);
     for (int size = 0; size < sweep->size_count; size++) {
         const Estimate *estimate = curve_estimate(sweep->curves.items[number], size, metric);
         if (estimate != NULL && estimate->value > 0) {
-            fprintf(script, "%e %e %e %e\n", place_of_size(sweep, size) * shift,
-                    sweep_shown_value(metric, estimate->value),
+            double value = sweep_shown_value(metric, estimate->value);
+            label.end_place = place_of_size(sweep, size) * shift;
+            label.end_height = log(value / extent.lowest) / log(extent.highest / extent.lowest);
+            fprintf(script, "%e %e %e %e\n", label.end_place, value,
                     fmax(sweep_shown_value(metric, estimate->low), extent.lowest),
                     sweep_shown_value(metric, estimate->high));
-            has_points = true;
         }
     }
     fputs("END\n", script);
-    return has_points;
+    return label;
 }
 
-static void write_curves(FILE *script, Arena *arena, const Sweep *sweep, int metric, Extent extent)
+static int compare_labels(const void *left, const void *right)
 {
-    bool *has_points = ARENA_NEW_ARRAY(arena, bool, sweep->curves.count);
-    for (int i = 0; i < sweep->curves.count; i++) {
-        has_points[i] = write_data(script, sweep, i, metric, extent);
-    }
-    for (int i = 0; i < sweep->curves.count; i++) {
-        const char *name = sweep_curve_name(arena, sweep->curves.items[i]);
-        fputs(i == 0 ? "plot " : ", ", script);
-        if (has_points[i]) {
-            fprintf(script, "$curve%d", i);
-        } else {
-            fputs("keyentry", script);
-            name = arena_format(arena, "%s: none", name);
-        }
-        fprintf(script,
-                " with yerrorlines linewidth 2 linecolor '%s' dashtype %d pointtype %d "
-                "pointsize 0.8 title ",
-                COLOURS[i % ARRAY_LENGTH(COLOURS)], 1 + i / ARRAY_LENGTH(COLOURS),
-                MARKS[i % ARRAY_LENGTH(MARKS)]);
-        write_string(script, name);
-    }
-    fputc('\n', script);
+    double difference = ((const Label *)left)->end_height - ((const Label *)right)->end_height;
+    return (difference > 0) - (difference < 0);
 }
 
-PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, const char *path)
+/* Pushes the labels up until none overlaps the one below, then back down from the top. */
+static void write_labels(FILE *script, Label *labels, int count, double gap)
+{
+    qsort(labels, count, sizeof(Label), compare_labels);
+    for (int i = 0; i < count; i++) {
+        labels[i].height = fmax(labels[i].end_height, i > 0 ? labels[i - 1].height + gap : gap / 2);
+    }
+    for (int i = count - 1; i >= 0; i--) {
+        Label *label = &labels[i];
+        label->height = fmin(label->height, i < count - 1 ? labels[i + 1].height - gap : 1);
+        fprintf(script, "set label at graph 1.05, %f textcolor '%s' ", label->height,
+                label->colour);
+        gnuplot_write_string(script, label->text);
+        fputc('\n', script);
+        if (label->end_place > 0) {
+            fprintf(script,
+                    "set arrow from first %e, graph %f to graph 1.04, %f nohead linewidth 0.7 "
+                    "dashtype 3 linecolor '%s'\n",
+                    label->end_place, label->end_height, label->height, label->colour);
+        }
+    }
+}
+
+static void write_curves(FILE *script, Arena *arena, const Sweep *sweep, int metric, Extent extent,
+                         Canvas canvas)
+{
+    int count = sweep->curves.count;
+    Label *labels = ARENA_NEW_ARRAY(arena, Label, count);
+    TextBuffer plots = text_buffer(arena);
+    int longest = 0;
+    for (int i = 0; i < count; i++) {
+        const Curve *curve = sweep->curves.items[i];
+        labels[i] = write_data(script, sweep, i, metric, extent);
+        labels[i].text = arena_format(arena, "%s%s", sweep_curve_name(arena, curve),
+                                      labels[i].end_place > 0 ? "" : ": none");
+        longest = (int)fmax(longest, (double)strlen(labels[i].text));
+        if (labels[i].end_place > 0) {
+            text_buffer_format(&plots,
+                               "%s$curve%d with yerrorlines linewidth 2 linecolor '%s' dashtype %d "
+                               "pointtype %d pointsize 0.6",
+                               plots.length == 0 ? "" : ", ", i, labels[i].colour,
+                               1 + i / ARRAY_LENGTH(COLOURS), MARKS[i % ARRAY_LENGTH(MARKS)]);
+        }
+    }
+    double label_width = fmin(0.45, 0.04 + gnuplot_share_of_width(canvas, longest));
+    fprintf(script, "set tmargin 2.2\nset rmargin at screen %f\n", 1 - label_width);
+    write_labels(script, labels, count, (double)LINE_HEIGHT / (canvas.height - FRAME_HEIGHT));
+    fprintf(script, "plot %s\n", plots.data);
+}
+
+PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, int width, const char *path)
 {
     Extent extent = measure_extent(sweep, metric);
     if (extent.highest == 0) {
         return PLOT_EMPTY;
     }
-    const char *script_path =
-        arena_format(arena, "%s/plot.gnuplot", program_temporary_folder(arena));
-    FILE *script = files_begin(script_path);
-    write_axes(script, arena, sweep, metric, extent);
-    write_curves(script, arena, sweep, metric, extent);
-    files_finish(script, script_path);
-
-    List command = {0};
-    list_append(arena, &command, "gnuplot");
-    list_append(arena, &command, "--default-settings");
-    list_append(arena, &command, script_path);
-    if (files_write_output_of(arena, &command, path) != 0) {
-        unlink(path);
-        return PLOT_NO_GNUPLOT;
-    }
-    return PLOT_DRAWN;
+    int height = (int)fmax(LEAST_HEIGHT, FRAME_HEIGHT + 2 * LINE_HEIGHT * sweep->curves.count);
+    Canvas canvas = {width, height};
+    Drawing drawing = gnuplot_begin(arena, canvas);
+    write_axes(drawing.script, arena, sweep, metric, extent);
+    write_curves(drawing.script, arena, sweep, metric, extent, canvas);
+    return gnuplot_finish(arena, drawing, path);
 }

@@ -1,12 +1,8 @@
-/* plot.h: one metric of a sweep as an SVG file, drawn by gnuplot on log axes. */
+/* plot.h: one metric of a sweep as curves on log axes, each named where it ends. */
 #pragma once
 
+#include "bench/report/gnuplot.h"
 #include "bench/sweep/sweep.h"
 
-typedef enum PlotOutcome {
-    PLOT_DRAWN,
-    PLOT_EMPTY, /* Log axes have no place for a metric that is always 0. */
-    PLOT_NO_GNUPLOT,
-} PlotOutcome;
-
-PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, const char *path);
+/* Writes an SVG file that is `width` pixels wide. */
+PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, int width, const char *path);

@@ -1,6 +1,5 @@
 #include "bench/report/provenance.h"
 
-#include "bench/database/link.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/shell_word.h"
 
@@ -42,37 +41,24 @@ static const char *describe_machine(Arena *arena)
                         system.release);
 }
 
-/* The option's value points into one of the program's arguments: at its start, or after "=". */
-static const char *find_conninfo(const char *word, const SweepOptions *options)
-{
-    const char *equals = strchr(word, '=');
-    bool is_there =
-        options->postgres == word || (equals != NULL && options->postgres == equals + 1);
-    return is_there ? options->postgres : NULL;
-}
-
-/* A connection string may hold a password, and a report is made to be passed on. */
-static const char *describe_command(Arena *arena, const SweepOptions *options,
-                                    const List *arguments)
+static const char *describe_command(Arena *arena, const List *arguments)
 {
     TextBuffer command = text_buffer(arena);
     text_buffer_append(&command, "execlab-bench");
     list_for_each (const char, word, arguments) {
-        const char *conninfo = find_conninfo(word, options);
-        if (conninfo != NULL) {
-            word = arena_format(arena, "%.*sCONNINFO", (int)(conninfo - word), word);
-        }
         text_buffer_format(&command, " %s", shell_word(arena, word));
     }
     return command.data;
 }
 
-static const char *ask_server_version(Arena *arena, const char *conninfo)
+static void add_peer_versions(Arena *arena, const SweepOptions *options, List *facts)
 {
-    Link *link = link_open_libpq(arena, conninfo, NULL, false);
-    Result result;
-    bool is_known = link_query(link, "SHOW server_version", arena, &result);
-    return is_known ? result_cell(&result, 0, 0) : "not known";
+    list_for_each (const Peer, peer, &options->peers) {
+        const char *name =
+            peer->name != NULL ? arena_format(arena, "PostgreSQL of %s", peer->name) : "PostgreSQL";
+        const char *version = peer->version != NULL ? peer->version : "not known";
+        list_append(arena, facts, definition_create(arena, name, version, NULL));
+    }
 }
 
 List provenance_describe(Arena *arena, const SweepOptions *options, const List *arguments)
@@ -82,7 +68,7 @@ List provenance_describe(Arena *arena, const SweepOptions *options, const List *
     strftime(date, sizeof(date), "%Y-%m-%d", gmtime(&now));
 
     const char *facts[][2] = {
-        {"Command", describe_command(arena, options, arguments)},
+        {"Command", describe_command(arena, arguments)},
         {"Seed", arena_format(arena, "%" PRIu64, options->seed)},
         {"Version", execlab_version()},
         {"Commit", EXECLAB_COMMIT[0] != '\0' ? EXECLAB_COMMIT : "not known"},
@@ -94,9 +80,6 @@ List provenance_describe(Arena *arena, const SweepOptions *options, const List *
     for (int i = 0; i < ARRAY_LENGTH(facts); i++) {
         list_append(arena, &list, definition_create(arena, facts[i][0], facts[i][1], NULL));
     }
-    if (options->postgres != NULL) {
-        const char *version = ask_server_version(arena, options->postgres);
-        list_append(arena, &list, definition_create(arena, "PostgreSQL", version, NULL));
-    }
+    add_peer_versions(arena, options, &list);
     return list;
 }

@@ -1,8 +1,9 @@
 #include "bench/report/sweep_tables.h"
 
+#include "bench/report/findings.h"
 #include "engine/base/text_buffer.h"
 
-static bool is_measured(const Sweep *sweep, int metric, bool needs_nonzero)
+bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero)
 {
     list_for_each (const Curve, curve, &sweep->curves) {
         for (int size = 0; size < sweep->size_count; size++) {
@@ -18,8 +19,11 @@ static bool is_measured(const Sweep *sweep, int metric, bool needs_nonzero)
 ShownMetrics sweep_shown_metrics(const Sweep *sweep)
 {
     ShownMetrics shown = {.metrics = {METRIC_TIME}, .count = 1};
-    if (is_measured(sweep, METRIC_INSTRUCTIONS, false)) {
-        shown.metrics[shown.count++] = METRIC_INSTRUCTIONS;
+    static const int IF_MEASURED[] = {METRIC_INSTRUCTIONS, METRIC_LOCKS_HELD};
+    for (int i = 0; i < ARRAY_LENGTH(IF_MEASURED); i++) {
+        if (sweep_has_metric(sweep, IF_MEASURED[i], false)) {
+            shown.metrics[shown.count++] = IF_MEASURED[i];
+        }
     }
     list_for_each (const Definition, counter, &sweep->experiment->shown) {
         if (shown.count < MOST_METRICS) {
@@ -36,12 +40,17 @@ double sweep_shown_value(int metric, double value)
 
 const char *sweep_metric_label(Arena *arena, int metric)
 {
-    if (metric_is_time(metric)) {
-        return metric == METRIC_TIME ? "Microseconds per operation"
-                                     : "The checkpointer's microseconds per operation";
+    switch (metric) {
+    case METRIC_TIME:
+        return "Microseconds per operation";
+    case METRIC_INSTRUCTIONS:
+        return "Instructions per operation";
+    case METRIC_LOCKS_HELD:
+        return "Relation locks held in one pass";
+    default:
+        return arena_format(arena, "%s%s per operation", metric_name(metric),
+                            metric_is_time(metric) ? " in microseconds" : "");
     }
-    return arena_format(arena, "%s per operation",
-                        metric == METRIC_INSTRUCTIONS ? "Instructions" : metric_name(metric));
 }
 
 const char *sweep_heading(Arena *arena, const Sweep *sweep)
@@ -57,10 +66,13 @@ const char *sweep_caption(Arena *arena, const Sweep *sweep, int metric)
     if (metric != METRIC_TIME) {
         return arena_format(arena, "%s.", what);
     }
-    return arena_format(arena, "%s (median of %d round%s, %d client%s %s).", what, sweep->rounds,
-                        sweep->rounds == 1 ? "" : "s", sweep->clients,
+    int count = sweep->rounds.count;
+    const char *rounds = count > sweep->planned_rounds
+                             ? arena_format(arena, "%d to %d rounds", sweep->planned_rounds, count)
+                             : arena_format(arena, "%d round%s", count, count == 1 ? "" : "s");
+    return arena_format(arena, "%s (median of %s, %d client%s %s).", what, rounds, sweep->clients,
                         sweep->clients == 1 ? "" : "s",
-                        sweep->options->postgres != NULL ? "over a socket" : "in process");
+                        sweep->is_served ? "over a socket" : "in process");
 }
 
 const char *sweep_curve_name(Arena *arena, const Curve *curve)
@@ -74,21 +86,34 @@ static const char *show(Arena *arena, int metric, double value)
     return table_format_number(arena, sweep_shown_value(metric, value));
 }
 
-static void add_figure(Table *table, const Estimate *estimate, int metric, TableDetail detail)
+static const char *show_interval(Arena *arena, int metric, Estimate estimate, TableDetail detail)
 {
-    Arena *arena = table->arena;
-    if (estimate == NULL) {
+    if (estimate.low == estimate.high) {
+        return "";
+    }
+    return arena_format(arena, "%c[%s, %s]", detail == DETAIL_INTERVALS ? '\n' : ' ',
+                        show(arena, metric, estimate.low), show(arena, metric, estimate.high));
+}
+
+void sweep_add_figure(Table *table, const Measurement *measurement, int metric, TableDetail detail)
+{
+    Estimate estimate = measurement->metrics[metric];
+    if (measurement->failure != NULL && !measurement->has[metric]) {
+        table_add(table, "%s", measurement->is_too_slow ? "too slow" : "failed");
+    } else if (!measurement->has[metric]) {
         table_add(table, "-");
-    } else if (detail == DETAIL_INTERVALS && estimate->low < estimate->high) {
-        table_add(table, "%s\n[%s, %s]", show(arena, metric, estimate->value),
-                  show(arena, metric, estimate->low), show(arena, metric, estimate->high));
     } else {
-        table_add(table, "%s", show(arena, metric, estimate->value));
+        table_add(table, "%s%s", show(table->arena, metric, estimate.value),
+                  detail == DETAIL_INTERVALS ? show_interval(table->arena, metric, estimate, detail)
+                                             : "");
     }
 }
 
-static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *curve, int metric)
+/* If the curve lacks an end, the ratio is of the sizes that it has, and says so. */
+static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *curve, int metric,
+                                TableDetail detail)
 {
+    Arena *arena = table->arena;
     int first;
     int last;
     if (!curve_find_range(sweep, curve, metric, &first, &last)) {
@@ -98,13 +123,34 @@ static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *c
     }
     double before = curve_estimate(curve, first, metric)->value;
     double after = curve_estimate(curve, last, metric)->value;
-    if (before > 0 && after >= 0) {
-        table_add(table, "%sx", table_format_number(table->arena, after / before));
-    } else {
+    const char *range =
+        first == 0 && last == sweep->size_count - 1
+            ? ""
+            : arena_format(arena, " (%.0f to %.0f)", sweep->sizes[last], sweep->sizes[first]);
+    if (before <= 0 || after < 0) {
         table_add(table, "-");
+    } else if (metric == METRIC_TIME) {
+        Estimate ratio = *curve_estimate(curve, last, METRIC_TIME_RATIO);
+        table_add(table, "%sx%s%s", table_format_number(arena, ratio.value),
+                  show_interval(arena, METRIC_TIME_RATIO, ratio, detail), range);
+    } else {
+        table_add(table, "%sx%s", table_format_number(arena, after / before), range);
     }
     double slope = (after - before) / (sweep->sizes[last] - sweep->sizes[first]);
-    table_add(table, "%s", table_format_number(table->arena, slope));
+    table_add(table, "%s", table_format_number(arena, slope));
+}
+
+static void add_verdict(Table *table, const Sweep *sweep, const Curve *curve, const Curve *above)
+{
+    int last = sweep->size_count - 1;
+    if (above == NULL || curve_estimate(above, last, METRIC_TIME) == NULL ||
+        curve_estimate(curve, last, METRIC_TIME) == NULL) {
+        table_add(table, "-");
+        return;
+    }
+    table_add(table, "%s",
+              findings_compare(table->arena, sweep, &curve->measurements[last],
+                               &above->measurements[last]));
 }
 
 const char *sweep_growing_counters(Arena *arena, const Sweep *sweep, const Curve *curve)
@@ -126,6 +172,7 @@ const char *sweep_growing_counters(Arena *arena, const Sweep *sweep, const Curve
 Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDetail detail)
 {
     bool names_growth = detail == DETAIL_GROWTH && metric == METRIC_TIME;
+    bool has_verdicts = metric == METRIC_TIME && sweep->curves.count > 1;
     Table table = {.arena = arena, .first_number = 1, .end_of_numbers = sweep->size_count + 3};
     table_begin_row(&table);
     table_add(&table, "variant");
@@ -134,52 +181,30 @@ Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDeta
     }
     table_add(&table, "ratio to %.0f", sweep->sizes[0]);
     table_add(&table, "%sper added", metric_is_time(metric) ? "ns " : "");
+    if (has_verdicts) {
+        table_add(&table, "at %.0f, to row above", sweep->sizes[sweep->size_count - 1]);
+    }
     if (names_growth) {
         table_add(&table, "counters that still grow");
     }
 
+    const Curve *above = NULL;
     list_for_each (const Curve, curve, &sweep->curves) {
-        table_begin_row(&table);
-        table_add(&table, "%s", sweep_curve_name(arena, curve));
-        for (int size = 0; size < sweep->size_count; size++) {
-            add_figure(&table, curve_estimate(curve, size, metric), metric, detail);
-        }
-        add_ratio_and_slope(&table, sweep, curve, metric);
-        if (names_growth) {
-            table_add(&table, "%s", sweep_growing_counters(arena, sweep, curve));
-        }
-    }
-    return table;
-}
-
-static void add_growth(Table *table, const Sweep *sweep, const Curve *curve, int metric)
-{
-    int first;
-    int last;
-    if (!curve_find_range(sweep, curve, metric, &first, &last)) {
-        table_add(table, "-");
-        return;
-    }
-    table_add(table, "%s\n%s", statistics_growth_name(curve_fit_counter(sweep, curve, metric)),
-              show(table->arena, metric, curve_estimate(curve, last, metric)->value));
-}
-
-Table sweep_growth_table(Arena *arena, const Sweep *sweep)
-{
-    Table table = {.arena = arena, .first_number = 1, .end_of_numbers = sweep->curves.count + 1};
-    table_begin_row(&table);
-    table_add(&table, "counter");
-    list_for_each (const Curve, curve, &sweep->curves) {
-        table_add(&table, "%s", curve->variant->name);
-    }
-    for (int metric = FIRST_COUNTER_METRIC; metric < metric_count(); metric++) {
-        if (metric_is_time(metric) || !is_measured(sweep, metric, true)) {
+        if (metric == METRIC_LOCKS_HELD && curve->peer == NULL) {
             continue;
         }
         table_begin_row(&table);
-        table_add(&table, "%s", metric_name(metric));
-        list_for_each (const Curve, curve, &sweep->curves) {
-            add_growth(&table, sweep, curve, metric);
+        table_add(&table, "%s", sweep_curve_name(arena, curve));
+        for (int size = 0; size < sweep->size_count; size++) {
+            sweep_add_figure(&table, &curve->measurements[size], metric, detail);
+        }
+        add_ratio_and_slope(&table, sweep, curve, metric, detail);
+        if (has_verdicts) {
+            add_verdict(&table, sweep, curve, above);
+        }
+        above = curve;
+        if (names_growth) {
+            table_add(&table, "%s", sweep_growing_counters(arena, sweep, curve));
         }
     }
     return table;

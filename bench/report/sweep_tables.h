@@ -4,7 +4,11 @@
 #include "bench/report/table.h"
 #include "bench/sweep/sweep.h"
 
-/* What gets a table and a plot: time, instructions if counted, and the study's `show`. */
+/* Whether any point has it, or has it other than 0. */
+bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero);
+
+/* What gets a table and a plot: time, instructions and locks held if counted, and the study's
+ * `show`. */
 typedef struct ShownMetrics {
     int metrics[MOST_METRICS];
     int count;
@@ -36,8 +40,8 @@ typedef enum TableDetail {
     DETAIL_INTERVALS, /* Each figure has its 95% interval on a line below. */
 } TableDetail;
 
+/* A cell with the figure, or with why there is none. */
+void sweep_add_figure(Table *table, const Measurement *measurement, int metric, TableDetail detail);
+
 /* A row for each variant: the figure at each size, the ratio, and the cost of each one added. */
 Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDetail detail);
-
-/* A row for each counter that is not always 0: its growth under each variant. */
-Table sweep_growth_table(Arena *arena, const Sweep *sweep);

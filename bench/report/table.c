@@ -1,10 +1,13 @@
 #include "bench/report/table.h"
 
+#include "engine/base/text_buffer.h"
+
 #include <math.h>
 #include <string.h>
 
 enum {
-    COLUMN_GAP = 2
+    COLUMN_GAP = 2,
+    MOST_DECIMALS = 9
 };
 
 void table_begin_row(Table *table)
@@ -24,11 +27,27 @@ void table_add(Table *table, const char *format, ...)
 const char *table_format_number(Arena *arena, double number)
 {
     int decimals = 2;
+    for (double limit = 0.1; decimals < MOST_DECIMALS && fabs(number) < limit;) {
+        decimals++;
+        limit /= 10;
+    }
     for (double limit = 10; decimals > 0 && fabs(number) >= limit;) {
         decimals--;
         limit *= 10;
     }
     return arena_format(arena, "%.*f", number == rint(number) ? 0 : decimals, number);
+}
+
+const char *table_format_count(Arena *arena, double count)
+{
+    const char *digits = table_format_number(arena, count);
+    size_t whole_length = strspn(digits, "0123456789");
+    TextBuffer text = text_buffer(arena);
+    for (size_t i = 0; digits[i] != '\0'; i++) {
+        bool starts_group = i > 0 && i < whole_length && (whole_length - i) % 3 == 0;
+        text_buffer_format(&text, "%s%c", starts_group ? "," : "", digits[i]);
+    }
+    return text.data;
 }
 
 static bool is_number_column(const Table *table, int column)

@@ -16,8 +16,9 @@ typedef struct Table {
 void table_begin_row(Table *table);
 void table_add(Table *table, const char *format, ...) PRINTF_FORMAT(2, 3);
 
-/* Three significant figures or more, and no exponent. */
+/* Three significant figures, or two below 1, and no exponent. The second is for prose: 1,002. */
 const char *table_format_number(Arena *arena, double number);
+const char *table_format_count(Arena *arena, double count);
 
 /* A table that is wider than `width`, unless that is 0, continues below with its first column. */
 void table_write_plain(FILE *output, const Table *table, int width);

@@ -1,5 +1,7 @@
 #include "bench/report/text.h"
 
+#include "bench/report/causes.h"
+#include "bench/report/detail_tables.h"
 #include "bench/report/findings.h"
 #include "bench/report/sweep_tables.h"
 
@@ -48,14 +50,47 @@ static void write_paragraph(FILE *output, const char *text)
     fputs("\n\n", output);
 }
 
+static void write_sentences(FILE *output, const List *sentences)
+{
+    list_for_each (const char, sentence, sentences) {
+        write_wrapped(output, sentence, MAIL_INDENT / 2);
+    }
+    fputs(sentences->count > 0 ? "\n" : "", output);
+}
+
+/* Each CaptionedTable that every form of text has. */
+static List list_tables(Arena *arena, const Sweep *sweep, TableDetail detail)
+{
+    List tables = {0};
+    ShownMetrics shown = sweep_shown_metrics(sweep);
+    for (int i = 0; i < shown.count; i++) {
+        detail_add(&tables, sweep_caption(arena, sweep, shown.metrics[i]),
+                   sweep_metric_table(arena, sweep, shown.metrics[i], detail));
+    }
+    detail_add_latencies(arena, &tables, sweep);
+    detail_add_functions(arena, &tables, sweep);
+    return tables;
+}
+
+static List list_sentences(Arena *arena, const Sweep *sweep, const List *verdicts)
+{
+    List sentences = findings_list(arena, sweep, verdicts);
+    List failures = findings_list_failures(arena, sweep);
+    list_append_all(arena, &sentences, &failures);
+    return sentences;
+}
+
 void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 {
     write_paragraph(output, sweep_heading(arena, sweep));
-    ShownMetrics shown = sweep_shown_metrics(sweep);
-    for (int i = 0; i < shown.count; i++) {
-        write_paragraph(output, sweep_caption(arena, sweep, shown.metrics[i]));
-        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_GROWTH);
-        table_write_markdown(output, &table);
+    List tables = list_tables(arena, sweep, DETAIL_GROWTH);
+    list_for_each (const CaptionedTable, table, &tables) {
+        write_paragraph(output, table->caption);
+        table_write_markdown(output, &table->table);
+    }
+    List sentences = list_sentences(arena, sweep, NULL);
+    list_for_each (const char, sentence, &sentences) {
+        write_paragraph(output, sentence);
     }
 }
 
@@ -63,12 +98,13 @@ void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
 {
     fprintf(output, "%s\n", sweep_heading(arena, sweep));
-    ShownMetrics shown = sweep_shown_metrics(sweep);
-    for (int i = 0; i < shown.count; i++) {
-        fprintf(output, "%s\n\n", sweep_caption(arena, sweep, shown.metrics[i]));
-        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_BARE);
-        table_write_plain(output, &table, 0);
+    List tables = list_tables(arena, sweep, DETAIL_BARE);
+    list_for_each (const CaptionedTable, table, &tables) {
+        fprintf(output, "%s\n\n", table->caption);
+        table_write_plain(output, &table->table, 0);
     }
+    List sentences = list_sentences(arena, sweep, NULL);
+    write_sentences(output, &sentences);
 
     List growing = {0};
     list_for_each (const Curve, curve, &sweep->curves) {
@@ -84,35 +120,35 @@ void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
     }
 }
 
-static void write_mail_sweep(FILE *output, Arena *arena, const Sweep *sweep)
+static void write_mail_sweep(FILE *output, const Report *report, const Sweep *sweep)
 {
+    Arena *arena = report->arena;
     write_wrapped(output, sweep_heading(arena, sweep), 0);
     fputc('\n', output);
-    ShownMetrics shown = sweep_shown_metrics(sweep);
-    for (int i = 0; i < shown.count; i++) {
-        write_wrapped(output, sweep_caption(arena, sweep, shown.metrics[i]), 0);
+    List sentences = list_sentences(arena, sweep, &report->verdicts);
+    write_sentences(output, &sentences);
+
+    List tables = list_tables(arena, sweep, DETAIL_BARE);
+    list_for_each (const CaptionedTable, table, &tables) {
+        write_wrapped(output, table->caption, 0);
         fputc('\n', output);
-        Table table = sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_BARE);
-        list_for_each (List, row, &table.rows) {
+        list_for_each (List, row, &table->table.rows) {
             const char *name = row->items[0];
             row->items[0] = arena_copy_substring(arena, name, cut_to_fit(name, LONGEST_MAIL_NAME));
         }
-        table_write_plain(output, &table, MAIL_WIDTH);
+        table_write_plain(output, &table->table, MAIL_WIDTH);
     }
-
-    List findings = {0};
-    list_for_each (const Curve, curve, &sweep->curves) {
-        list_append(arena, &findings,
-                    definition_create(arena, curve->variant->name,
-                                      findings_describe(arena, sweep, curve), NULL));
+    List causes = causes_list(arena, sweep);
+    if (causes.count > 1) {
+        fputs("Where the time goes, at the largest size\n\n", output);
+        write_definitions(output, arena, &causes);
     }
-    write_definitions(output, arena, &findings);
 }
 
 void text_write_mail(FILE *output, const Report *report)
 {
     list_for_each (const Sweep, sweep, report->sweeps) {
-        write_mail_sweep(output, report->arena, sweep);
+        write_mail_sweep(output, report, sweep);
     }
     fputs("Races with concurrent DDL\n\n", output);
     write_definitions(output, report->arena, &report->verdicts);

@@ -6,6 +6,7 @@
 #include "engine/base/text_buffer.h"
 #include "frontend/script/input.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <ini.h>
 #include <stdlib.h>
@@ -20,10 +21,13 @@ enum {
 
 typedef enum KeyKind {
     KEY_TEXT,
+    KEY_SQL,
     KEY_PATH,
     KEY_CHOICE,
     KEY_YES_OR_NO,
     KEY_CLIENTS,
+    KEY_AMOUNT,
+    KEY_SQLSTATE,
     KEY_DEFINITION, /* May be repeated. */
     KEY_SIZES,
     KEY_NAMES,
@@ -43,15 +47,19 @@ static const Key EXPERIMENT_KEYS[] = {
     {"setup", KEY_PATH, offsetof(Experiment, setup), NULL},
     {"run", KEY_PATH, offsetof(Experiment, run), NULL},
     {"control", KEY_PATH, offsetof(Experiment, control), NULL},
+    {"background", KEY_PATH, offsetof(Experiment, background), NULL},
+    {"background_rate", KEY_AMOUNT, offsetof(Experiment, background_rate), NULL},
+    {"background_language", KEY_CHOICE, offsetof(Experiment, background_language), "pgbench, psql"},
+    {"time_limit", KEY_AMOUNT, offsetof(Experiment, time_limit), NULL},
     {"language", KEY_CHOICE, offsetof(Experiment, language), "pgbench, psql"},
     {"protocol", KEY_CHOICE, offsetof(Experiment, protocol), "prepared, extended, simple"},
     {"mode", KEY_CHOICE, offsetof(Experiment, mode), "repeat, once, rounds"},
     {"clients", KEY_CLIENTS, offsetof(Experiment, clients), NULL},
     {"operations", KEY_TEXT, offsetof(Experiment, operations), NULL},
     {"same_connection", KEY_YES_OR_NO, offsetof(Experiment, runs_on_setup_connection), "no, yes"},
-    {"expect_error", KEY_TEXT, offsetof(Experiment, expected_sqlstate), NULL},
-    {"finish", KEY_TEXT, offsetof(Experiment, finish), NULL},
-    {"check", KEY_TEXT, offsetof(Experiment, check), NULL},
+    {"expect_error", KEY_SQLSTATE, offsetof(Experiment, expected_sqlstate), NULL},
+    {"finish", KEY_SQL, offsetof(Experiment, finish), NULL},
+    {"check", KEY_SQL, offsetof(Experiment, check), NULL},
     {"axis", KEY_TEXT, offsetof(Experiment, axis), NULL},
     {"axis_setting", KEY_AXIS_SETTING, offsetof(Experiment, axis), NULL},
     {"label", KEY_TEXT, offsetof(Experiment, axis_label), NULL},
@@ -85,7 +93,8 @@ typedef struct Reader {
     Experiment defaults;
     void *section; /* The Experiment or Variant being filled in. */
     const Key *keys;
-    uint32_t keys_given; /* In this section, a bit for each. */
+    const Key *last_key;
+    uint64_t keys_given; /* In this section, a bit for each. */
 } Reader;
 
 const Experiment *study_find_experiment(const Study *study, const char *name)
@@ -139,6 +148,7 @@ static void begin_variant(Reader *reader, const char *name)
 {
     Variant *variant = ARENA_NEW(reader->arena, Variant);
     variant->name = name;
+    variant->server = strcmp(name, "postgres") == 0 ? SERVER_POSTGRES : SERVER_EXECLAB;
     list_append(reader->arena, &reader->study->variants, variant);
     reader->section = variant;
     reader->keys = VARIANT_KEYS;
@@ -172,6 +182,21 @@ static void begin_section(Reader *reader, const char *heading)
     }
 }
 
+/* Any word before "=" is taken for a key, so that a misspelt one is refused; SQL's capitals aside.
+ */
+static bool starts_with_key(const Reader *reader, const char *text)
+{
+    size_t length = definition_name_length(text);
+    char sign = text[length + strspn(text + length, " \t")];
+    for (const Key *key = reader->keys; key != NULL && key->name != NULL; key++) {
+        if (strlen(key->name) == length && strncasecmp(key->name, text, length) == 0) {
+            return sign == '=' || sign == ':';
+        }
+    }
+    bool is_in_sql = reader->last_key != NULL && reader->last_key->kind == KEY_SQL;
+    return sign == '=' && (!is_in_sql || strspn(text, "abcdefghijklmnopqrstuvwxyz_") == length);
+}
+
 static char *read_line(char *buffer, int size, void *stream)
 {
     Reader *reader = stream;
@@ -193,9 +218,7 @@ static char *read_line(char *buffer, int size, void *stream)
     }
 
     /* inih takes any indented line to go on with the last key. Here one with a key is its own. */
-    size_t word_length = strspn(text, "abcdefghijklmnopqrstuvwxyz_");
-    bool has_key = text[word_length + strspn(text + word_length, " \t")] == '=';
-    reader->is_continuation = text != line.data && *text != '[' && !has_key;
+    reader->is_continuation = text != line.data && *text != '[' && !starts_with_key(reader, text);
     snprintf(buffer, size, "%s%s\n", reader->is_continuation ? " " : "", text);
     return status == INPUT_LINE ? buffer : NULL;
 }
@@ -236,6 +259,21 @@ static const char *parse_path(const Reader *reader, const char *value)
         program_fail("%s: cannot read %s: %s", reader->origin, path, strerror(errno));
     }
     return path;
+}
+
+static const char *parse_sqlstate(const Reader *reader, const char *value)
+{
+    char *sqlstate = arena_copy_string(reader->arena, value);
+    size_t length = 0;
+    for (; isalnum((unsigned char)sqlstate[length]); length++) {
+        sqlstate[length] = (char)toupper((unsigned char)sqlstate[length]);
+    }
+    if (sqlstate[length] != '\0' || length != strlen(SQLSTATE_UNIQUE_VIOLATION) ||
+        strpbrk(sqlstate, "0123456789") == NULL) {
+        program_fail("%s: expect_error needs a SQLSTATE, such as %s", reader->origin,
+                     SQLSTATE_UNIQUE_VIOLATION);
+    }
+    return sqlstate;
 }
 
 static void store_list(const Reader *reader, const Key *key, List *field, const char *value)
@@ -283,8 +321,9 @@ static void refuse_repetition(Reader *reader, const Key *key)
     if (key->kind == KEY_AXIS_SETTING) {
         key = find_key(reader, "axis");
     }
-    uint32_t bit = UINT32_C(1) << (key - reader->keys);
-    bool can_continue = key->kind == KEY_TEXT || key->kind == KEY_SIZES || key->kind == KEY_NAMES;
+    uint64_t bit = UINT64_C(1) << (key - reader->keys);
+    bool can_continue = key->kind == KEY_TEXT || key->kind == KEY_SQL || key->kind == KEY_SIZES ||
+                        key->kind == KEY_NAMES;
     if ((reader->keys_given & bit) != 0 && key->kind != KEY_DEFINITION &&
         !(reader->is_continuation && can_continue)) {
         program_fail("%s: %s already has a value in this section", reader->origin, key->name);
@@ -308,10 +347,12 @@ static int store(void *context, const char *section UNUSED, const char *name, co
     Reader *reader = context;
     const Key *key = find_key(reader, name);
     refuse_repetition(reader, key);
+    reader->last_key = key;
     const char *value = arena_copy_string(reader->arena, text);
     void *field = (char *)reader->section + key->offset;
     switch (key->kind) {
     case KEY_TEXT:
+    case KEY_SQL:
     case KEY_AXIS_SETTING:
         store_text(reader, field, value);
         break;
@@ -326,6 +367,12 @@ static int store(void *context, const char *section UNUSED, const char *name, co
         break;
     case KEY_CLIENTS:
         *(int *)field = study_parse_clients(value, reader->origin);
+        break;
+    case KEY_AMOUNT:
+        *(double *)field = definition_parse_amount(value, reader->origin);
+        break;
+    case KEY_SQLSTATE:
+        *(const char **)field = parse_sqlstate(reader, value);
         break;
     case KEY_DEFINITION:
         list_append(reader->arena, field, definition_parse(reader->arena, value, reader->origin));
@@ -353,7 +400,7 @@ int study_parse_clients(const char *text, const char *origin)
     return (int)clients;
 }
 
-static void check_complete(const Study *study, const char *path)
+static void check_complete(const Study *study, const Experiment *defaults, const char *path)
 {
     if (study->experiments.count == 0) {
         program_fail("%s: there is no [experiment NAME] section", path);
@@ -363,10 +410,14 @@ static void check_complete(const Study *study, const char *path)
             program_fail("%s: experiment \"%s\" needs the key \"%s\"", experiment->origin,
                          experiment->name, experiment->run == NULL ? "run" : "sizes");
         }
-        const char *sqlstate = experiment->expected_sqlstate;
-        if (sqlstate != NULL && strlen(sqlstate) != strlen(SQLSTATE_UNIQUE_VIOLATION)) {
-            program_fail("%s: expect_error needs a SQLSTATE, such as %s",
-                         study_origin(experiment, "expect_error"), SQLSTATE_UNIQUE_VIOLATION);
+        if (experiment->background != NULL && experiment->background_rate == 0) {
+            program_fail("%s: a background script needs background_rate, its passes a second",
+                         study_origin(experiment, "background"));
+        }
+        if (experiment->background == NULL && experiment->background_rate > 0 &&
+            experiment->background_rate != defaults->background_rate) {
+            program_fail("%s: background_rate needs a script: background = FILE",
+                         study_origin(experiment, "background_rate"));
         }
         if (experiment->axis_label == NULL) {
             experiment->axis_label = experiment->axis;
@@ -402,6 +453,6 @@ const Study *study_read(Arena *arena, const char *folder)
         program_fail("%s:%d: expected KEY = VALUE, a [section] or a # comment", path, bad_line);
     }
     study->title = reader.defaults.title;
-    check_complete(study, path);
+    check_complete(study, &reader.defaults, path);
     return study;
 }

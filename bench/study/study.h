@@ -33,7 +33,7 @@ typedef struct Variant {
     Server server;
     List settings; /* Definition, as are the variables. */
     List variables;
-    const char *engine_preset; /* For a variant that is only a preset's name. */
+    const char *engine_preset; /* For a variant that is named after a preset, or based on one. */
 } Variant;
 
 typedef struct Experiment {
@@ -45,6 +45,10 @@ typedef struct Experiment {
     const char *setup; /* Paths. Only `run` is required. */
     const char *run;
     const char *control; /* Its time is subtracted. */
+    const char *background;
+    Language background_language;
+    double background_rate; /* Passes a second. */
+    double time_limit;      /* Seconds for one pass, or 0 for the default. */
     Language language;
     Protocol protocol;
     Mode mode;

@@ -1,16 +1,27 @@
-/* instructions.h: counts this process's user-space instructions, by hardware or under callgrind. */
+/* instructions.h: counts a workload's user-space instructions, by hardware or under callgrind. */
 #pragma once
 
-#include "engine/base/list.h"
+#include "bench/database/database.h"
+#include "bench/sweep/point.h"
 
 /* Whether the machine lets a process read its instruction counter. Virtual ones often do not. */
 bool instructions_have_hardware(void);
 
 bool instructions_are_under_callgrind(void);
 
-/* The start of a command that runs a program under callgrind, writing into `folder`. */
+/* The start of a command that runs this program under callgrind, writing into `folder`. */
 List instructions_callgrind_command(Arena *arena, const char *folder);
 
-/* One of the two ways must be at hand. `stop` takes what `start` gave, and returns the count. */
-int instructions_start(void);
-double instructions_stop(int handle);
+/* For execlab that is all of this process, and for a PostgreSQL build the links' backends. */
+typedef struct InstructionCount {
+    const Database *database;
+    const List *links;
+    int hardware_counter;
+} InstructionCount;
+
+/*
+ * One of the two ways must be at hand. `stop` returns the count for each operation. Under
+ * callgrind it also keeps the profile as the point's, unless that is NULL.
+ */
+void instructions_start(InstructionCount *count);
+double instructions_stop(const InstructionCount *count, int64_t operations, const Point *point);

@@ -2,6 +2,8 @@
 
 #include "bench/base/program.h"
 #include "bench/database/database.h"
+#include "bench/sweep/instructions.h"
+#include "bench/sweep/lineup.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 
@@ -9,8 +11,12 @@
 #include <string.h>
 #include <strings.h>
 
-static const char PRESET_SETTING[] = "execlab.preset";
 static const char STRATEGY_PREFIX[] = "execlab.";
+
+/* In seconds. On a fresh database, one pass is often a whole script of thousands of statements. */
+static const double REPEATED_PASS_LIMIT = 10;
+static const double FRESH_PASS_LIMIT = 600;
+static const double CALLGRIND_SLOWDOWN = 100;
 
 /* A scratch engine says which settings exist, and which of them are the server's. */
 typedef struct Layout {
@@ -45,86 +51,6 @@ static void choose_sizes(Arena *arena, Sweep *sweep)
     }
 }
 
-static const Variant *create_variant(Arena *arena, const char *name, Server server)
-{
-    Variant variant = {.name = name, .server = server};
-    return arena_copy(arena, &variant, sizeof(variant));
-}
-
-static const Variant *find_variant(const Layout *layout, const Definition *named)
-{
-    const Study *study = layout->sweep->study;
-    const Variant *variant = study_find_variant(study, named->name);
-    if (variant != NULL) {
-        return variant;
-    }
-    if (strcmp(named->name, "postgres") == 0) {
-        return create_variant(layout->arena, named->name, SERVER_POSTGRES);
-    }
-    if (database_set(layout->probe, &(Definition){PRESET_SETTING, named->name, named->origin})) {
-        Variant preset = {.name = named->name, .engine_preset = named->name};
-        return arena_copy(layout->arena, &preset, sizeof(preset));
-    }
-
-    TextBuffer names = text_buffer(layout->arena);
-    list_for_each (const Variant, known, &study->variants) {
-        text_buffer_format(&names, "%s, ", known->name);
-    }
-    program_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", named->origin,
-                 named->name, names.data, strstr(layout->probe->message, "Available"));
-}
-
-/* A variant is named twice to see the noise, and its rows must then be told apart. */
-static const Variant *number_if_repeated(Arena *arena, const List *names, int place,
-                                         const Variant *variant)
-{
-    int count = 0;
-    for (int i = 0; i <= place; i++) {
-        count += strcmp(((const Definition *)names->items[i])->name, variant->name) == 0;
-    }
-    if (count == 1) {
-        return variant;
-    }
-    Variant *copy = arena_copy(arena, variant, sizeof(Variant));
-    copy->name = arena_format(arena, "%s#%d", variant->name, count);
-    return copy;
-}
-
-static List choose_variants(const Layout *layout)
-{
-    const Sweep *sweep = layout->sweep;
-    bool is_named = sweep->options->variants.count > 0;
-    List variants = {0};
-    const List *names = is_named ? &sweep->options->variants : &sweep->experiment->variants;
-    for (int i = 0; i < names->count; i++) {
-        const Variant *variant = find_variant(layout, names->items[i]);
-        list_append(layout->arena, &variants, number_if_repeated(layout->arena, names, i, variant));
-    }
-    if (variants.count == 0) {
-        list_append_all(layout->arena, &variants, &sweep->study->variants);
-    }
-    if (variants.count == 0) {
-        list_append(layout->arena, &variants,
-                    create_variant(layout->arena, "best", SERVER_EXECLAB));
-    }
-
-    List chosen = {0};
-    bool has_postgres = false;
-    list_for_each (const Variant, variant, &variants) {
-        has_postgres |= variant->server == SERVER_POSTGRES;
-        if (variant->server == SERVER_EXECLAB || sweep->options->postgres != NULL) {
-            list_append(layout->arena, &chosen, variant);
-        } else if (is_named) {
-            program_fail("variant \"%s\" needs --postgres CONNINFO", variant->name);
-        }
-    }
-    if (sweep->options->postgres != NULL && !has_postgres) {
-        list_append(layout->arena, &chosen,
-                    find_variant(layout, &(Definition){.name = "postgres"}));
-    }
-    return chosen;
-}
-
 static void place_setting(const Layout *layout, Curve *curve, Point *point,
                           const Definition *setting)
 {
@@ -133,9 +59,14 @@ static void place_setting(const Layout *layout, Curve *curve, Point *point,
         !is_accepted && strcmp(layout->probe->sqlstate, SQLSTATE_CANT_CHANGE_RUNTIME_PARAM) == 0;
     bool is_strategy = strncasecmp(setting->name, STRATEGY_PREFIX, strlen(STRATEGY_PREFIX)) == 0;
 
-    /* PostgreSQL has no strategies, and its server settings are its owner's business. */
-    if (curve->variant->server == SERVER_POSTGRES) {
-        if (!is_strategy && !is_server) {
+    /*
+     * PostgreSQL has no strategies, and a running server's settings are its owner's business. A
+     * build is started with all that execlab does not know to be a connection's.
+     */
+    if (curve->peer != NULL) {
+        if (!is_strategy && !is_accepted && curve->peer->programs != NULL) {
+            list_append(layout->arena, &point->engine_settings, setting);
+        } else if (!is_strategy && !is_server) {
             list_append(layout->arena, &point->connection_settings, setting);
         }
         return;
@@ -159,13 +90,32 @@ static bool uses_unsafe_strategy(const Layout *layout)
     return result.row_count > 0;
 }
 
+static int64_t choose_time_limit(const Sweep *sweep)
+{
+    double seconds =
+        sweep->experiment->mode == MODE_REPEAT ? REPEATED_PASS_LIMIT : FRESH_PASS_LIMIT;
+    if (sweep->options->time_limit > 0) {
+        seconds = sweep->options->time_limit;
+    } else if (sweep->experiment->time_limit > 0) {
+        seconds = sweep->experiment->time_limit;
+    }
+    return (int64_t)(seconds * 1e9 * (instructions_are_under_callgrind() ? CALLGRIND_SLOWDOWN : 1));
+}
+
 static const Point *create_point(const Layout *layout, Curve *curve, int size)
 {
     Arena *arena = layout->arena;
     const Sweep *sweep = layout->sweep;
     const Experiment *experiment = sweep->experiment;
     Point *point = ARENA_NEW(arena, Point);
-    *point = (Point){.sweep = sweep, .curve = curve, .size = size};
+    *point = (Point){
+        .arena = arena,
+        .sweep = sweep,
+        .curve = curve,
+        .size = size,
+        .measurement = &curve->measurements[size],
+        .time_limit = choose_time_limit(sweep),
+    };
     const Definition *axis =
         definition_create(arena, experiment->axis,
                           arena_format(arena, "%.0f%s", sweep->sizes[size], experiment->unit),
@@ -190,26 +140,8 @@ static const Point *create_point(const Layout *layout, Curve *curve, int size)
     } else {
         list_append(arena, &point->variables, axis);
     }
-    curve->is_marked_unsafe =
-        curve->variant->server == SERVER_EXECLAB && uses_unsafe_strategy(layout);
+    curve->is_marked_unsafe = curve->peer == NULL && uses_unsafe_strategy(layout);
     return point;
-}
-
-/* Later definitions win: the study's, then the variant's, then the command line's. */
-static Curve *create_curve(Arena *arena, const Sweep *sweep, const Variant *variant)
-{
-    Curve *curve = ARENA_NEW(arena, Curve);
-    curve->variant = variant;
-    curve->measurements = ARENA_NEW_ARRAY(arena, Measurement, sweep->size_count);
-    if (variant->engine_preset != NULL) {
-        list_append(
-            arena, &curve->settings,
-            definition_create(arena, PRESET_SETTING, variant->engine_preset, variant->name));
-    }
-    list_append_all(arena, &curve->settings, &sweep->experiment->settings);
-    list_append_all(arena, &curve->settings, &variant->settings);
-    list_append_all(arena, &curve->settings, &sweep->options->settings);
-    return curve;
 }
 
 static void check_shown_counters(Arena *arena, const Experiment *experiment)
@@ -234,40 +166,12 @@ List layout_points(Arena *arena, Sweep *sweep)
     choose_sizes(arena, sweep);
 
     List points = {0};
-    List variants = choose_variants(&layout);
-    list_for_each (const Variant, variant, &variants) {
-        Curve *curve = create_curve(arena, sweep, variant);
-        list_append(arena, &sweep->curves, curve);
+    sweep->curves = lineup_choose(arena, sweep, layout.probe);
+    list_for_each (Curve, curve, &sweep->curves) {
         for (int size = 0; size < sweep->size_count; size++) {
             list_append(arena, &points, create_point(&layout, curve, size));
         }
     }
     arena_destroy(scratch->arena);
     return points;
-}
-
-static bool are_same_definitions(const List *left, const List *right)
-{
-    for (int i = 0; i < left->count && left->count == right->count; i++) {
-        const Definition *first = left->items[i];
-        const Definition *second = right->items[i];
-        if (strcmp(first->name, second->name) != 0 || strcmp(first->value, second->value) != 0) {
-            return false;
-        }
-    }
-    return left->count == right->count;
-}
-
-bool layout_can_share_database(const Point *left, const Point *right)
-{
-    return !left->sweep->experiment->runs_on_setup_connection && left->size == right->size &&
-           left->curve->variant->server == right->curve->variant->server &&
-           are_same_definitions(&left->engine_settings, &right->engine_settings) &&
-           are_same_definitions(&left->variables, &right->variables);
-}
-
-const char *layout_describe(Arena *arena, const Point *point)
-{
-    return arena_format(arena, "%s at %.0f", point->curve->variant->name,
-                        point->sweep->sizes[point->size]);
 }

@@ -1,31 +1,31 @@
 #include "bench/sweep/metric.h"
 
+#include <pthread.h>
+#include <stdio.h>
 #include <string.h>
 
-static const struct {
-    const char *counter;
-    const char *step;
-} STEPS[] = {
-    {"plans_built", "planning"},
-    {"locks_acquired", "taking locks"},
-    {"locks_in_shared_table", "taking locks"},
-    {"lock_slots_scanned", "releasing locks"},
-    {"permission_entries_checked", "checking permissions"},
-    {"relations_opened", "opening relations"},
-    {"indexes_opened", "opening indexes"},
-    {"subplans_started", "starting subplans"},
-    {"result_relations_built", "building result relations"},
-    {"result_map_entries", "mapping OIDs to result relations"},
-    {"run_state_bytes", "setting up run state"},
-    {"ancestor_probes", "looking up index ancestors"},
-    {"invalidations_sent", "sending invalidations"},
-    {"constraint_rows_read", "looking up foreign keys"},
-    {"buffer_headers_scanned", "searching the buffer pool"},
-    {"sync_requests_sent", "sending sync requests"},
-    {"sync_entries_scanned", "forgetting pending syncs"},
-    {"pages_read", "reading pages"},
-    {"pages_added", "adding pages"},
+static const char *const NAMES[FIRST_PHASE_METRIC] = {
+    [METRIC_TIME] = "ns_per_op",
+    [METRIC_INSTRUCTIONS] = "instructions",
+    [METRIC_TIME_RATIO] = "time_ratio",
+    [METRIC_YARDSTICK] = "yardstick_ns",
+    [METRIC_LOCKS_HELD] = "locks_held",
+    [METRIC_LATENCY_P50] = "latency_p50_ns",
+    [METRIC_LATENCY_P99] = "latency_p99_ns",
+    [METRIC_LATENCY_P999] = "latency_p999_ns",
+    [METRIC_LATENCY_MAX] = "latency_max_ns",
+    [METRIC_BACKGROUND_TIME] = "background_ns",
+    [METRIC_BACKGROUND_RATE] = "background_per_second",
 };
+
+static char phase_metric_names[PHASE_COUNT][NAME_SIZE];
+
+static void name_phase_metrics(void)
+{
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        snprintf(phase_metric_names[phase], NAME_SIZE, "ns_in_%s", phase_name(phase));
+    }
+}
 
 int metric_count(void)
 {
@@ -34,15 +34,18 @@ int metric_count(void)
 
 const char *metric_name(int metric)
 {
-    if (metric >= FIRST_COUNTER_METRIC) {
-        return execlab_counter_name(metric - FIRST_COUNTER_METRIC);
+    static pthread_once_t are_named = PTHREAD_ONCE_INIT;
+    if (metric_is_phase(metric)) {
+        pthread_once(&are_named, name_phase_metrics);
+        return phase_metric_names[metric - FIRST_PHASE_METRIC];
     }
-    return metric == METRIC_TIME ? "ns_per_op" : "instructions";
+    return metric < FIRST_PHASE_METRIC ? NAMES[metric]
+                                       : execlab_counter_name(metric - FIRST_COUNTER_METRIC);
 }
 
 int metric_find(const char *name)
 {
-    for (int metric = 0; metric < metric_count(); metric++) {
+    for (int metric = 0, count = metric_count(); metric < count; metric++) {
         if (strcmp(metric_name(metric), name) == 0) {
             return metric;
         }
@@ -52,15 +55,18 @@ int metric_find(const char *name)
 
 bool metric_is_time(int metric)
 {
-    return metric == METRIC_TIME || strcmp(metric_name(metric), "checkpointer_ns") == 0;
+    const char *last_word = strrchr(metric_name(metric), '_');
+    return metric == METRIC_TIME || metric_is_phase(metric) ||
+           (last_word != NULL && strcmp(last_word, "_ns") == 0);
 }
 
-const char *metric_step(int metric)
+bool metric_is_phase(int metric)
 {
-    for (int i = 0; i < ARRAY_LENGTH(STEPS); i++) {
-        if (strcmp(STEPS[i].counter, metric_name(metric)) == 0) {
-            return STEPS[i].step;
-        }
-    }
-    return metric_name(metric);
+    return metric >= FIRST_PHASE_METRIC && metric < FIRST_COUNTER_METRIC;
+}
+
+bool metric_is_count(int metric)
+{
+    return metric == METRIC_LOCKS_HELD ||
+           (metric >= FIRST_COUNTER_METRIC && !metric_is_time(metric));
 }

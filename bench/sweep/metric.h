@@ -1,12 +1,23 @@
-/* metric.h: what a sweep measures for each operation: time, instructions, and every counter. */
+/* metric.h: what a sweep measures at each point. docs/bench.md says what each one is. */
 #pragma once
 
 #include "bench/database/link.h"
+#include "engine/base/phase_clock.h"
 
 enum {
     METRIC_TIME,
     METRIC_INSTRUCTIONS,
-    FIRST_COUNTER_METRIC,
+    METRIC_TIME_RATIO,
+    METRIC_YARDSTICK,
+    METRIC_LOCKS_HELD,
+    METRIC_LATENCY_P50,
+    METRIC_LATENCY_P99,
+    METRIC_LATENCY_P999,
+    METRIC_LATENCY_MAX,
+    METRIC_BACKGROUND_TIME,
+    METRIC_BACKGROUND_RATE,
+    FIRST_PHASE_METRIC,
+    FIRST_COUNTER_METRIC = FIRST_PHASE_METRIC + PHASE_COUNT,
     MOST_METRICS = FIRST_COUNTER_METRIC + MOST_COUNTERS,
 };
 
@@ -16,8 +27,10 @@ int metric_count(void);
 const char *metric_name(int metric);
 int metric_find(const char *name);
 
-/* Whether it is in nanoseconds, and so is noisy where the others are exact. */
+/* Whether it is in nanoseconds. */
 bool metric_is_time(int metric);
 
-/* The step whose work a counter counts: "taking locks". */
-const char *metric_step(int metric);
+bool metric_is_phase(int metric);
+
+/* Whether it counts work, and so is free of the machine's noise: a counter, or locks_held. */
+bool metric_is_count(int metric);

@@ -23,6 +23,7 @@ static void sift_report(void *context, const ExeclabReport *report)
         runner->expected_errors++;
         return;
     }
+    link_fail(runner->link, report);
     program_clear_progress();
     runner->listener->on_report(runner->listener->context, report);
 }
@@ -48,7 +49,7 @@ static bool write_copy(void *context, const char *data, size_t length)
 static bool query(void *context, const char *sql, const QueryListener *listener)
 {
     PsqlRunner *runner = context;
-    if (program_is_interrupted()) {
+    if (program_is_interrupted() || link_is_overdue(runner->link)) {
         return false;
     }
     QueryListener sifting = {

@@ -1,11 +1,14 @@
-/* stage.c: sets up a database for a point, and checks its rows at the end. */
+#include "bench/sweep/stage.h"
+
 #include "bench/base/program.h"
 #include "bench/database/interruption.h"
-#include "bench/sweep/psql_runner.h"
-#include "bench/sweep/workload.h"
+#include "bench/sweep/instructions.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+/* Loading the data may take far longer than a pass does. */
+static const int64_t SHORTEST_SET_UP_LIMIT = INT64_C(1800) * 1000000000;
 
 /* The settings that decide what is measured, each as NAME=VALUE. */
 static List list_choices(Link *link)
@@ -29,43 +32,99 @@ static void refuse_changed_choice(const char *setup, const List *before, const L
     }
 }
 
+/* The points that would have shared the database need not try again. */
+static void fail_set_up(const Point *point, const char *reason)
+{
+    point_fail(point, reason);
+    list_for_each (const Point, other, &point->sweep->points) {
+        if (point_can_share_database(point, other)) {
+            point_fail(other, reason);
+        }
+    }
+}
+
 static void run_set_up(Link *link, const Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     List before = list_choices(link);
-    Script *script = psql_runner_create(link, &point->variables, NULL)->script;
-    bool has_run = script_run_file(script, experiment->setup);
-    if (program_is_interrupted()) {
-        return;
-    }
-    if (!has_run) {
-        program_fail("the set-up failed for %s", layout_describe(link->arena, point));
-    }
-    if (link->methods->is_in_transaction(link)) {
-        program_fail("%s: the script ends inside a transaction", experiment->setup);
-    }
-    if (!experiment->runs_on_setup_connection) {
+    Player player = player_create(
+        link, (Role){.path = experiment->setup, .language = LANGUAGE_PSQL}, &point->variables);
+    int64_t time_limit =
+        point->time_limit > SHORTEST_SET_UP_LIMIT ? point->time_limit : SHORTEST_SET_UP_LIMIT;
+    link->deadline = clock_now() + time_limit;
+    bool has_run = player_run_pass(&player) == PASS_DONE;
+    if (link_is_overdue(link)) {
+        point_fail_for_time(point, experiment->setup, time_limit);
+    } else if (!has_run) {
+        fail_set_up(point, arena_format(link->arena, "the set-up failed: %s",
+                                        player_describe_failure(&player)));
+    } else if (point_accept_run(point, &player, false) && !experiment->runs_on_setup_connection) {
         List after = list_choices(link);
         refuse_changed_choice(experiment->setup, &before, &after);
     }
 }
 
+/* NULL if a build does not start. */
+static Database *open_database(Arena *owner, const Point *point)
+{
+    const Peer *peer = point->curve->peer;
+    if (peer == NULL) {
+        return database_open_execlab(owner, &point->engine_settings, point->sweep->is_served);
+    }
+    if (peer->conninfo != NULL) {
+        return database_open_postgres(owner, peer->conninfo);
+    }
+    const char *problem = NULL;
+    Database *database = database_open_build(owner, peer->programs, &point->engine_settings,
+                                             instructions_are_under_callgrind(), &problem);
+    if (database == NULL) {
+        fail_set_up(point, problem);
+    }
+    return database;
+}
+
 Stage *stage_set_up(Arena *owner, const Point *point)
 {
-    const char *postgres = point->sweep->options->postgres;
-    Database *database =
-        point->curve->variant->server == SERVER_POSTGRES
-            ? database_open_postgres(owner, postgres)
-            : database_open_execlab(owner, &point->engine_settings, postgres != NULL);
+    Database *database = point_can_go_on(point) ? open_database(owner, point) : NULL;
+    if (database == NULL) {
+        return NULL;
+    }
+    Link *link = interruption_watch(database_connect(database));
     Stage *stage = ARENA_NEW(database->arena, Stage);
-    *stage = (Stage){.point = point,
-                     .database = database,
-                     .setup_link = interruption_watch(database_connect(database))};
+    *stage = (Stage){.point = point, .database = database, .setup_link = link};
+    Result version;
+    if (point->curve->peer != NULL &&
+        link_query(link, "SHOW server_version", point->arena, &version)) {
+        point->curve->peer->version = result_cell(&version, 0, 0);
+    }
 
     if (point->sweep->experiment->setup != NULL) {
-        run_set_up(stage->setup_link, point);
+        run_set_up(link, point);
     }
-    return program_is_interrupted() ? NULL : stage;
+    if (!point_can_go_on(point)) {
+        arena_destroy(database->arena);
+        return NULL;
+    }
+    return stage;
+}
+
+void stage_finish_run(const Stage *stage, const Point *point)
+{
+    const Experiment *experiment = point->sweep->experiment;
+    Link *link = stage->setup_link;
+    if (experiment->finish == NULL || !point_can_go_on(point)) {
+        return;
+    }
+    const char *origin = study_origin(experiment, "finish");
+    link->deadline = clock_now() + point->time_limit;
+    bool has_run = link_query(link, experiment->finish, NULL, NULL);
+    if (link_is_overdue(link)) {
+        point_fail_for_time(point, origin, point->time_limit);
+    } else if (!has_run) {
+        point_fail(point, arena_format(link->arena, "%s: %s: %s", origin, experiment->finish,
+                                       link->message));
+    }
+    link->deadline = 0;
 }
 
 static const char *evaluate(Script *script, Arena *arena, const char *condition)
@@ -95,6 +154,11 @@ void stage_check(Stage *stage)
     const char *holds = evaluate(script, arena, check);
     const char *origin = study_origin(point->sweep->experiment, "check");
     if (program_is_interrupted() || strcmp(holds, "t") == 0) {
+        return;
+    }
+    if (stage->has_broken_pass) {
+        program_warn("%s: the check does not hold at size %.0f, where a pass was broken off",
+                     origin, point->sweep->sizes[point->size]);
         return;
     }
     if (strcmp(holds, "f") != 0) {

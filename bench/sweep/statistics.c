@@ -1,5 +1,7 @@
 #include "bench/sweep/statistics.h"
 
+#include "engine/base/arena.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -7,14 +9,21 @@ enum {
     FEWEST_FOR_ORDER_INTERVAL = 6
 };
 
-/* A counter that rises by no more than this, and by no more than this share, is constant. */
-static const double NEGLIGIBLE_RISE = 2;
-static const double NEGLIGIBLE_SHARE = 0.1;
+/* Less than this is no finding: moving the same code or data in memory can do as much. */
+static const double SMALLEST_DIFFERENCE = 1.03;
+
+static const Estimate UNKNOWN = {NAN, NAN, NAN};
 
 static int compare_samples(const void *left, const void *right)
 {
     double difference = *(const double *)left - *(const double *)right;
     return (difference > 0) - (difference < 0);
+}
+
+static double sort_for_median(double *samples, int count)
+{
+    qsort(samples, count, sizeof(double), compare_samples);
+    return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
 }
 
 /* How many samples to leave out at each end, by the binomial distribution, for 95% or more. */
@@ -32,92 +41,160 @@ static int count_outside_interval(int count)
     }
 }
 
-/*
- * Too few for their order to give 95%, so Student's t has to do. Noise multiplies a time, so it is
- * applied to the logarithms, unless a sample is not positive.
- */
-static Estimate estimate_from_few(const double *samples, int count, double median)
+/* Student's t for 95%. Past the table, the formula is right to 1%. */
+static double students_t(int freedom)
 {
-    static const double T_BY_FREEDOM[] = {0, 12.706, 4.303, 3.182, 2.776};
-    if (samples[0] == samples[count - 1]) {
-        return (Estimate){median, median, median};
-    }
-    bool is_positive = samples[0] > 0;
-    double values[FEWEST_FOR_ORDER_INTERVAL];
+    static const double BY_FREEDOM[] = {0, 12.706, 4.303, 3.182, 2.776, 2.571, 2.447};
+    return freedom < ARRAY_LENGTH(BY_FREEDOM) ? BY_FREEDOM[freedom] : 1.96 + 2.8 / freedom;
+}
+
+/* Student's interval for the mean of two or more samples, or for that of their logarithms. */
+static Estimate estimate_mean(const double *samples, int count, bool takes_logarithms)
+{
     double mean = 0;
     for (int i = 0; i < count; i++) {
-        values[i] = is_positive ? log(samples[i]) : samples[i];
-        mean += values[i] / count;
+        mean += (takes_logarithms ? log(samples[i]) : samples[i]) / count;
     }
     double variance = 0;
     for (int i = 0; i < count; i++) {
-        variance += (values[i] - mean) * (values[i] - mean) / (count - 1);
+        double deviation = (takes_logarithms ? log(samples[i]) : samples[i]) - mean;
+        variance += deviation * deviation / (count - 1);
     }
-    double margin = T_BY_FREEDOM[count - 1] * sqrt(variance / count);
-    double low = is_positive ? exp(mean - margin) : mean - margin;
-    double high = is_positive ? exp(mean + margin) : mean + margin;
-    return (Estimate){median, samples[0] == 0 ? 0 : fmin(low, median), fmax(high, median)};
+    double margin = students_t(count - 1) * sqrt(variance / count);
+    if (takes_logarithms) {
+        return (Estimate){exp(mean), exp(mean - margin), exp(mean + margin)};
+    }
+    return (Estimate){mean, mean - margin, mean + margin};
+}
+
+/* Widens the estimate to Student's interval of the sorted samples. Noise multiplies a time. */
+static Estimate widen_to_spread(Estimate estimate, const double *samples, int count)
+{
+    if (samples[0] == samples[count - 1]) {
+        return estimate;
+    }
+    Estimate spread = estimate_mean(samples, count, samples[0] > 0);
+    double low = samples[0] == 0 ? 0 : spread.low;
+    return (Estimate){estimate.value, fmin(estimate.low, low), fmax(estimate.high, spread.high)};
 }
 
 Estimate statistics_estimate(double *samples, int count)
 {
-    qsort(samples, count, sizeof(double), compare_samples);
-    double median = (samples[(count - 1) / 2] + samples[count / 2]) / 2;
+    double median = sort_for_median(samples, count);
     if (count < FEWEST_FOR_ORDER_INTERVAL) {
-        return estimate_from_few(samples, count, median);
+        return widen_to_spread((Estimate){median, median, median}, samples, count);
     }
     int outside = count_outside_interval(count);
     return (Estimate){median, samples[outside], samples[count - 1 - outside]};
 }
 
-bool statistics_are_alike(Estimate left, Estimate right, double margin)
+Estimate statistics_median(const Rounds *rounds, const double *values)
 {
-    double slack = margin * fmin(fabs(left.value), fabs(right.value));
-    return left.low <= right.high + slack && right.low <= left.high + slack;
+    Arena *arena = arena_create(NULL);
+    double *samples = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    double *medians = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    int count = 0;
+    int generation_count = 0;
+    for (int round = 0, first = 0; round < rounds->count; round++) {
+        if (!isnan(values[round])) {
+            samples[count++] = values[round];
+        }
+        bool ends_generation = round == rounds->count - 1 ||
+                               rounds->generations[round + 1] != rounds->generations[round];
+        if (ends_generation && count > first) {
+            medians[generation_count++] = sort_for_median(samples + first, count - first);
+            first = count;
+        }
+    }
+
+    Estimate estimate = count > 0 ? statistics_estimate(samples, count) : UNKNOWN;
+    if (generation_count < count) {
+        sort_for_median(medians, generation_count);
+        estimate = widen_to_spread(estimate, medians, generation_count);
+    }
+    arena_destroy(arena);
+    return estimate;
 }
 
-/* What the curve a + b * size^power through the first and last point gives at `size`. */
-static double interpolate(const double *sizes, const double *values, int last, double size,
-                          double power)
+/* A time less its control can be 0 or below. Differences, scaled, then stand in for the ratios. */
+Estimate statistics_ratio(const Rounds *rounds, const double *numerators,
+                          const double *denominators)
 {
-    double share = (pow(size, power) - pow(sizes[0], power)) /
-                   (pow(sizes[last], power) - pow(sizes[0], power));
-    return values[0] + share * (values[last] - values[0]);
+    bool are_positive = true;
+    for (int round = 0; round < rounds->count; round++) {
+        are_positive = are_positive && !(numerators[round] <= 0 || denominators[round] <= 0);
+    }
+    double scale = fabs(statistics_median(rounds, denominators).value);
+    Arena *arena = arena_create(NULL);
+    double *ratios = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    for (int round = 0; round < rounds->count; round++) {
+        ratios[round] = are_positive ? numerators[round] / denominators[round]
+                                     : 1 + (numerators[round] - denominators[round]) / scale;
+    }
+    Estimate estimate = statistics_median(rounds, ratios);
+    arena_destroy(arena);
+    return estimate;
 }
 
-Growth statistics_fit_growth(const double *sizes, const double *values, int count)
+Estimate statistics_mean(const Rounds *rounds, const double *values, const double *weights)
 {
-    if (count > 2 && sizes[0] == 0) {
-        return statistics_fit_growth(sizes + 1, values + 1, count - 1);
-    }
-    int last = count - 1;
-    if (count < 2 ||
-        values[last] - values[0] <= fmax(NEGLIGIBLE_RISE, NEGLIGIBLE_SHARE * values[0])) {
-        return GROWTH_CONSTANT;
-    }
-
-    /* Work that sets in only past some size bends the curve without being quadratic. */
-    if (count > 2 && values[0] == 0) {
-        bool is_steep = statistics_fit_growth(sizes + 1, values + 1, last) == GROWTH_QUADRATIC;
-        return is_steep ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+    Arena *arena = arena_create(NULL);
+    double *samples = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    int count = 0;
+    double total = 0;
+    double total_weight = 0;
+    for (int round = 0; round < rounds->count; round++) {
+        if (!isnan(values[round])) {
+            samples[count++] = values[round];
+            total += values[round] * weights[round];
+            total_weight += weights[round];
+        }
     }
 
-    /* Two points cannot show a bend, but one curve through zero can be steeper than any line. */
-    if (count == 2) {
-        bool is_steep = sizes[0] > 0 && values[0] > NEGLIGIBLE_RISE &&
-                        values[1] / values[0] > pow(sizes[1] / sizes[0], 1.8);
-        return is_steep ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+    double median = count > 0 ? sort_for_median(samples, count) : NAN;
+    Estimate estimate = {median, median, median};
+    if (count > 0 && samples[0] != samples[count - 1]) {
+        Estimate spread = estimate_mean(samples, count, false);
+        double mean = total / total_weight;
+        estimate = (Estimate){mean, fmin(mean, fmax(spread.low, 0)), fmax(mean, spread.high)};
     }
-    double middle = interpolate(sizes, values, last, sizes[last - 1], 1.5);
-    return values[last - 1] < middle ? GROWTH_QUADRATIC : GROWTH_LINEAR;
+    arena_destroy(arena);
+    return estimate;
 }
 
-const char *statistics_growth_name(Growth growth)
+static bool is_within(Estimate ratio, int percent)
 {
-    static const char *const NAMES[] = {
-        [GROWTH_CONSTANT] = "constant",
-        [GROWTH_LINEAR] = "linear",
-        [GROWTH_QUADRATIC] = "quadratic",
-    };
-    return NAMES[growth];
+    double limit = 1 + percent / 100.0;
+    return ratio.low >= 1 / limit && ratio.high <= limit;
+}
+
+Verdict statistics_judge(Estimate ratio)
+{
+    if (!(ratio.low < ratio.high)) {
+        return VERDICT_TOO_NOISY; /* One round has no interval. */
+    }
+    if (ratio.low > SMALLEST_DIFFERENCE || ratio.high < 1 / SMALLEST_DIFFERENCE) {
+        return VERDICT_DIFFERENT;
+    }
+    return is_within(ratio, PERCENT_SAME_IN_SWEEP) ? VERDICT_SAME : VERDICT_TOO_NOISY;
+}
+
+Estimate statistics_divide(Estimate numerator, Estimate denominator)
+{
+    return (Estimate){numerator.value / denominator.value, numerator.low / denominator.high,
+                      numerator.high / denominator.low};
+}
+
+Verdict statistics_judge_across(Estimate ratio, Estimate drift)
+{
+    double margin = 1 + PERCENT_SAME_BETWEEN_SWEEPS / 100.0;
+    if (ratio.low > fmax(drift.high, 1) * margin || ratio.high < fmin(drift.low, 1) / margin) {
+        return VERDICT_DIFFERENT;
+    }
+
+    /* A slower build on a machine that has become faster must not pass for the same. */
+    Estimate corrected = {ratio.value, ratio.low / drift.value, ratio.high / drift.value};
+    bool is_same = is_within(ratio, PERCENT_SAME_BETWEEN_SWEEPS) &&
+                   is_within(corrected, PERCENT_SAME_BETWEEN_SWEEPS);
+    return is_same ? VERDICT_SAME : VERDICT_TOO_NOISY;
 }

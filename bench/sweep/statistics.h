@@ -1,4 +1,10 @@
-/* statistics.h: a few noisy measurements as one figure with a 95% interval, and its growth. */
+/*
+ * statistics.h: noisy measurements as figures with 95% intervals, and what those allow one to say.
+ *
+ * Rounds are not independent: those of one generation share its databases, their places in memory
+ * and a stretch of the machine's time. So an interval covers both the spread of the rounds and
+ * that of the generations. Two points are compared round by round, which cancels slow drift.
+ */
 #pragma once
 
 #include <stdbool.h>
@@ -9,19 +15,40 @@ typedef struct Estimate {
     double high;
 } Estimate;
 
+/* A sweep's rounds. An array of values has one for each, which is NAN if it was left out. */
+typedef struct Rounds {
+    int count;
+    int *generations; /* Ascending. */
+} Rounds;
+
 /* The median, since a shared machine makes outliers. Sorts the samples: one or more. */
 Estimate statistics_estimate(double *samples, int count);
 
-/* Whether the intervals overlap or lie within `margin` (a share) of each other, as noise would. */
-bool statistics_are_alike(Estimate left, Estimate right, double margin);
+/* These three give NAN if no round has a value. */
+Estimate statistics_median(const Rounds *rounds, const double *values);
+Estimate statistics_ratio(const Rounds *rounds, const double *numerators,
+                          const double *denominators);
 
-typedef enum Growth {
-    GROWTH_CONSTANT,
-    GROWTH_LINEAR,
-    GROWTH_QUADRATIC,
-} Growth;
+/* For counts. A median would hide an event that most rounds do not have. */
+Estimate statistics_mean(const Rounds *rounds, const double *values, const double *weights);
 
-/* How a counter grows with ascending sizes. Size 0 is left out if it can be, as another design. */
-Growth statistics_fit_growth(const double *sizes, const double *values, int count);
+typedef enum Verdict {
+    VERDICT_TOO_NOISY,
+    VERDICT_SAME,
+    VERDICT_DIFFERENT,
+} Verdict;
 
-const char *statistics_growth_name(Growth growth);
+/* What "the same" means: in one sweep, and between two. */
+enum {
+    PERCENT_SAME_IN_SWEEP = 5,
+    PERCENT_SAME_BETWEEN_SWEEPS = 20,
+};
+
+/* On a ratio of two times in one sweep. */
+Verdict statistics_judge(Estimate ratio);
+
+/* All that the ratio of two unpaired, positive figures may be. */
+Estimate statistics_divide(Estimate numerator, Estimate denominator);
+
+/* On a ratio of times from two sweeps, between which the machine alone may have given `drift`. */
+Verdict statistics_judge_across(Estimate ratio, Estimate drift);

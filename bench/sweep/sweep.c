@@ -1,162 +1,74 @@
 /*
  * sweep.c: the order in which points are measured. Every round visits every point once, in seeded
- * random order, so that a drift in the machine's speed falls on all alike.
+ * random order, so that a drift in the machine's speed falls on all alike. After a few rounds, a
+ * generation, all databases and connections are made anew, so that no point is stuck with one
+ * lucky or unlucky place in memory. Points that are still too noisy to compare get more of those.
  */
 #include "bench/base/program.h"
 #include "bench/base/random.h"
 #include "bench/sweep/instructions.h"
-#include "bench/sweep/workload.h"
+#include "bench/sweep/trial.h"
+#include "bench/sweep/yardstick.h"
 
 #include <math.h>
 
-typedef struct Effort {
-    int repeated_rounds;
-    int fresh_rounds;
-    int64_t slice_nanoseconds;
-    int warm_up_slices;
-} Effort;
-
-static const Effort FULL_EFFORT = {21, 3, 40000000, 200};
-static const Effort CALLGRIND_EFFORT = {1, 1, 500000000, 10};
-static const Effort QUICK_EFFORT = {6, 3, 15000000, 20};
-
-enum {
-    LEAD_IN_DIVISOR = 4, /* A point runs untimed for this share of a slice, to refill the caches. */
-    PASSES_TO_SETTLE = 7, /* plan_cache_mode = auto has made up its mind after six. */
-    WARM_UP_STREAM = 1 << 20,
+static const Effort FULL_EFFORT = {
+    .generations = 4,
+    .repeated_rounds = 20,
+    .slice_nanoseconds = 25000000,
+    .warm_up_slices = 200,
+    .most_settle_seconds = 10,
+    .peer_settle_seconds = 2,
+    .budget_seconds = 70,
 };
 
-/* A point as it is being measured. */
-typedef struct Trial {
-    const Point *point;
-    Stage *stage;
-    Workload *workload;
-    Workload *control;
-    Sample *samples;
-    int sample_count;
-} Trial;
+static const Effort QUICK_EFFORT = {
+    .generations = 3,
+    .repeated_rounds = 6,
+    .slice_nanoseconds = 12000000,
+    .warm_up_slices = 16,
+    .most_settle_seconds = 3,
+    .peer_settle_seconds = 0.2,
+    .budget_seconds = 10,
+};
+
+static const Effort CALLGRIND_EFFORT = {
+    .generations = 1,
+    .repeated_rounds = 1,
+    .slice_nanoseconds = 500000000,
+    .warm_up_slices = 6,
+    .most_settle_seconds = 300,
+    .peer_settle_seconds = 5,
+};
+
+enum {
+    FRESH_ROUNDS = 3,
+    MOST_TIMES_THE_PLAN = 5, /* No point gets more rounds than this many times those planned. */
+};
 
 typedef struct Sweeper {
-    Arena *arena; /* Holds the databases. */
+    Arena *arena;
     Sweep *sweep;
     const Effort *effort;
+    Yardstick *yardstick;
     Trial *trials; /* By curve, then by size. */
-    int trial_count;
-    List stages;
+    int generation;
 } Sweeper;
 
 static void show_progress(const Sweeper *sweeper, const char *doing, const Point *point)
 {
     program_progress("%s/%s: %s, %s", sweeper->sweep->study->name, sweeper->sweep->experiment->name,
-                     doing, layout_describe(sweeper->arena, point));
+                     doing, point_describe(point));
 }
 
-static void create_workloads(const Sweeper *sweeper, Trial *trial)
+static Trial *trial_at(const Sweeper *sweeper, int curve, int size)
 {
-    const Experiment *experiment = sweeper->sweep->experiment;
-    const List *settings = &trial->point->connection_settings;
-    int clients = sweeper->sweep->clients;
-    trial->workload =
-        workload_create(trial->stage, trial->point, settings, experiment->run, clients);
-    if (experiment->control != NULL) {
-        trial->control =
-            workload_create(trial->stage, trial->point, settings, experiment->control, clients);
-    }
+    return &sweeper->trials[curve * sweeper->sweep->size_count + size];
 }
 
-/*
- * Runs until the table stops growing, under the default strategies since a baseline would take
- * minutes. One that grows for good, as under TRUNCATE, is warm once the rate stops falling.
- */
-static void warm_up(const Sweeper *sweeper, Stage *stage)
+static bool is_due(const Trial *trial)
 {
-    const Sweep *sweep = sweeper->sweep;
-    Workload *workload =
-        workload_create(stage, stage->point, &(List){0}, sweep->experiment->run, 1);
-    int pages_added = metric_find("pages_added");
-    double first_rate = 0;
-    for (int slice = 0; slice < sweeper->effort->warm_up_slices; slice++) {
-        Ration ration = {
-            .nanoseconds = 2 * sweeper->effort->slice_nanoseconds,
-            .seed = random_derive(sweep->options->seed, WARM_UP_STREAM + slice),
-        };
-        Sample sample = workload_run(workload, ration);
-        double rate = sample.metrics[pages_added];
-        first_rate = slice == 0 ? rate : first_rate;
-        bool is_steady = slice >= PASSES_TO_SETTLE && rate > 0.9 * first_rate;
-        bool is_known_warm = rate == 0 || is_steady;
-        bool is_taken_warm = isnan(rate) && slice >= sweeper->effort->warm_up_slices / 5;
-        if (is_known_warm || is_taken_warm || program_is_interrupted()) {
-            return;
-        }
-    }
-}
-
-static Stage *find_or_set_up_stage(Sweeper *sweeper, const Point *point)
-{
-    list_for_each (Stage, stage, &sweeper->stages) {
-        if (layout_can_share_database(stage->point, point)) {
-            return stage;
-        }
-    }
-    Stage *stage = stage_set_up(sweeper->arena, point);
-    if (stage != NULL) {
-        list_append(sweeper->arena, &sweeper->stages, stage);
-        warm_up(sweeper, stage);
-    }
-    return stage;
-}
-
-static void prepare_repeated_trials(Sweeper *sweeper)
-{
-    for (int i = 0; i < sweeper->trial_count && !program_is_interrupted(); i++) {
-        Trial *trial = &sweeper->trials[i];
-        show_progress(sweeper, "setting up", trial->point);
-        trial->stage = find_or_set_up_stage(sweeper, trial->point);
-        if (trial->stage != NULL) {
-            create_workloads(sweeper, trial);
-            bool has_plans = sweeper->sweep->experiment->language == LANGUAGE_PGBENCH &&
-                             sweeper->sweep->experiment->protocol == PROTOCOL_PREPARED;
-            workload_run(trial->workload, (Ration){.passes = has_plans ? PASSES_TO_SETTLE : 1});
-        }
-    }
-}
-
-static Sample measure(Workload *workload, Ration ration)
-{
-    if (ration.passes == 0) {
-        workload_run(workload, (Ration){.nanoseconds = ration.nanoseconds / LEAD_IN_DIVISOR,
-                                        .seed = ~ration.seed});
-    }
-    return workload_run(workload, ration);
-}
-
-static void record_sample(Trial *trial, Ration ration)
-{
-    ration.counts_instructions = trial->point->sweep->options->counts_instructions;
-    Sample sample = measure(trial->workload, ration);
-    if (trial->control != NULL) {
-        Sample control = measure(trial->control, ration);
-        sample.metrics[METRIC_TIME] -= control.metrics[METRIC_TIME];
-        sample.metrics[METRIC_INSTRUCTIONS] -= control.metrics[METRIC_INSTRUCTIONS];
-    }
-    if (!program_is_interrupted()) {
-        trial->samples[trial->sample_count++] = sample;
-    }
-}
-
-static void run_on_fresh_database(Sweeper *sweeper, Trial *trial, uint64_t seed)
-{
-    trial->stage = stage_set_up(sweeper->arena, trial->point);
-    if (trial->stage == NULL) {
-        return;
-    }
-    create_workloads(sweeper, trial);
-    const Sweep *sweep = sweeper->sweep;
-    double passes = sweep->experiment->mode == MODE_ROUNDS ? sweep->sizes[trial->point->size] : 1;
-    record_sample(trial, (Ration){.passes = (int64_t)fmax(passes, 1), .seed = seed});
-    stage_check(trial->stage);
-    arena_destroy(trial->stage->database->arena);
+    return trial->is_wanted && point_can_go_on(trial->point);
 }
 
 static const int *random_order(Arena *arena, int count, uint64_t *state)
@@ -174,53 +86,136 @@ static const int *random_order(Arena *arena, int count, uint64_t *state)
  * Every curve gets the same sets of keys, but each in another round. Otherwise one that shares its
  * database would find its rows in the processor's cache, left there by the curve before.
  */
-static void run_trial(Sweeper *sweeper, int curve, int size, int round)
+static uint64_t choose_keys(const Sweep *sweep, int round, int curve)
 {
-    const Sweep *sweep = sweeper->sweep;
-    Trial *trial = &sweeper->trials[curve * sweep->size_count + size];
-    uint64_t seed = random_derive(sweep->options->seed, (round + curve) % sweep->rounds);
-    show_progress(sweeper, arena_format(sweeper->arena, "round %d of %d", round + 1, sweep->rounds),
-                  trial->point);
-    if (sweep->experiment->mode == MODE_REPEAT) {
-        record_sample(trial,
-                      (Ration){.nanoseconds = sweeper->effort->slice_nanoseconds, .seed = seed});
-    } else {
-        run_on_fresh_database(sweeper, trial, seed);
-    }
+    int cycle = round - round % sweep->planned_rounds;
+    return random_derive(sweep->options->seed, cycle + (round + curve) % sweep->planned_rounds);
 }
 
-/* A curve's points follow one another, so that a drift does not bend the curve. */
-static void run_round(Sweeper *sweeper, int round)
+static void run_round(Sweeper *sweeper)
 {
-    const Sweep *sweep = sweeper->sweep;
-    uint64_t order_state = random_derive(sweep->options->seed, round);
-    const int *curves = random_order(sweeper->arena, sweep->curves.count, &order_state);
+    Sweep *sweep = sweeper->sweep;
+    int round = sweep->rounds.count++;
+    sweep->rounds.generations[round] = sweeper->generation;
+    const char *doing =
+        arena_format(sweeper->arena, "round %d of %d%s", round + 1, sweep->planned_rounds,
+                     round < sweep->planned_rounds ? "" : ", to settle a doubt");
+    double yardstick = yardstick_measure(sweeper->yardstick, FULL_EFFORT.slice_nanoseconds);
+
+    uint64_t state = ~random_derive(sweep->options->seed, round);
+    const int *curves = random_order(sweeper->arena, sweep->curves.count, &state);
     for (int i = 0; i < sweep->curves.count; i++) {
-        const int *sizes = random_order(sweeper->arena, sweep->size_count, &order_state);
-        for (int j = 0; j < sweep->size_count && !program_is_interrupted(); j++) {
-            run_trial(sweeper, curves[i], sizes[j], round);
+        const int *sizes = random_order(sweeper->arena, sweep->size_count, &state);
+        for (int j = 0; j < sweep->size_count; j++) {
+            Trial *trial = trial_at(sweeper, curves[i], sizes[j]);
+            if (!is_due(trial)) {
+                continue;
+            }
+            show_progress(sweeper, doing, trial->point);
+            Sample sample = trial_run(trial, choose_keys(sweep, round, curves[i]), round == 0);
+            sample.metrics[METRIC_YARDSTICK] = sample.operations > 0 ? yardstick : NAN;
+            trial->point->measurement->samples[round] = sample;
         }
     }
 }
 
-static void summarize(Arena *arena, const Trial *trial)
+/* What is set up first gets other memory than what comes last, so that order is random too. */
+static void prepare_trials(const Sweeper *sweeper, Arena *arena, List *stages)
 {
-    Measurement *measurement = &trial->point->curve->measurements[trial->point->size];
-    int count = trial->sample_count;
-    double *values = ARENA_NEW_ARRAY(arena, double, count);
-    for (int metric = 0; metric < metric_count(); metric++) {
-        for (int i = 0; i < count; i++) {
-            values[i] = trial->samples[i].metrics[metric];
-        }
-        measurement->has[metric] = !isnan(values[0]);
-        if (measurement->has[metric]) {
-            measurement->metrics[metric] = statistics_estimate(values, count);
+    const Sweep *sweep = sweeper->sweep;
+    uint64_t state = random_derive(~sweep->options->seed, sweeper->generation);
+    const int *sizes = random_order(arena, sweep->size_count, &state);
+    const int *curves = random_order(arena, sweep->curves.count, &state);
+
+    /* The first time, a mistake in the study should show at once, on the smallest database. */
+    bool is_first = sweeper->generation == 0;
+    for (int i = 0; i < sweep->size_count; i++) {
+        for (int j = 0; j < sweep->curves.count; j++) {
+            Trial *trial = trial_at(sweeper, is_first ? j : curves[j], is_first ? i : sizes[i]);
+            if (is_due(trial)) {
+                show_progress(sweeper, "setting up", trial->point);
+                trial_prepare(trial, arena, stages);
+            }
         }
     }
+}
 
-    if (measurement->metrics[metric_find("pages_read")].high > 0) {
-        program_warn("%s read pages from disk while timed; raise shared_buffers",
-                     layout_describe(arena, trial->point));
+static void run_generation(Sweeper *sweeper, int round_count)
+{
+    Sweep *sweep = sweeper->sweep;
+    Arena *arena = arena_create_child(sweeper->arena);
+    List stages = {0};
+    if (sweep->experiment->mode == MODE_REPEAT) {
+        prepare_trials(sweeper, arena, &stages);
+    }
+    for (int round = 0; round < round_count && !program_is_interrupted(); round++) {
+        run_round(sweeper);
+    }
+    list_for_each (Stage, stage, &stages) {
+        stage_check(stage);
+    }
+    arena_destroy(arena);
+    sweeper->generation++;
+    list_for_each (const Curve, curve, &sweep->curves) {
+        curve_summarize(sweep, curve);
+    }
+}
+
+/* Wants both points again if their comparison is undecided, and returns whether it is. */
+static bool doubt(const Sweeper *sweeper, const Measurement *one, const Measurement *other)
+{
+    if (one == other || !one->has[METRIC_TIME] || !other->has[METRIC_TIME] ||
+        statistics_judge(measurement_ratio(sweeper->sweep, one, other)) != VERDICT_TOO_NOISY) {
+        return false;
+    }
+    for (int i = 0; i < sweeper->sweep->points.count; i++) {
+        const Measurement *measurement = sweeper->trials[i].point->measurement;
+        sweeper->trials[i].is_wanted |= measurement == one || measurement == other;
+    }
+    return true;
+}
+
+/* The comparisons that a report makes: each curve's ends, each row with the next, the two best. */
+static bool want_undecided_points(const Sweeper *sweeper)
+{
+    const Sweep *sweep = sweeper->sweep;
+    for (int i = 0; i < sweep->points.count; i++) {
+        sweeper->trials[i].is_wanted = false;
+    }
+    int last = sweep->size_count - 1;
+    const Curve *fastest = curve_find_fastest(sweep, last, NULL);
+    const Curve *second = curve_find_fastest(sweep, last, fastest);
+    bool has_doubt =
+        second != NULL && doubt(sweeper, &fastest->measurements[last], &second->measurements[last]);
+    const Curve *above = NULL;
+    list_for_each (const Curve, curve, &sweep->curves) {
+        has_doubt |= doubt(sweeper, &curve->measurements[last], &curve->measurements[0]);
+        if (above != NULL) {
+            has_doubt |= doubt(sweeper, &curve->measurements[last], &above->measurements[last]);
+        }
+        above = curve;
+    }
+    return has_doubt;
+}
+
+static void warn_of_disturbances(const Sweep *sweep)
+{
+    if (sweep->was_busy) {
+        program_warn("the machine is busy, so times are longer and noisier than they should be");
+    }
+    double wanted_rate = sweep->experiment->background_rate;
+    list_for_each (const Point, point, &sweep->points) {
+        const Estimate *reads =
+            curve_estimate(point->curve, point->size, metric_find("pages_read"));
+        if (reads != NULL && reads->value > 0.001) {
+            program_warn("%s read pages from disk while timed; raise shared_buffers",
+                         point_describe(point));
+        }
+        const Estimate *rate = curve_estimate(point->curve, point->size, METRIC_BACKGROUND_RATE);
+        if (rate != NULL && rate->value < 0.8 * wanted_rate) {
+            program_warn("beside %s, the background script managed %.3g passes a second of %g",
+                         point_describe(point), rate->value, wanted_rate);
+        }
     }
 }
 
@@ -236,45 +231,62 @@ Sweep *sweep_plan(Arena *arena, const Study *study, const Experiment *experiment
                   const SweepOptions *options)
 {
     const Effort *effort = choose_effort(options);
-    int rounds = experiment->mode == MODE_REPEAT ? effort->repeated_rounds : effort->fresh_rounds;
+    int rounds = experiment->mode == MODE_REPEAT ? effort->repeated_rounds : FRESH_ROUNDS;
     Sweep *sweep = ARENA_NEW(arena, Sweep);
     *sweep = (Sweep){
         .study = study,
         .experiment = experiment,
         .options = options,
         .clients = options->clients > 0 ? options->clients : experiment->clients,
-        .rounds = options->rounds > 0 ? options->rounds : rounds,
+        .is_served = options->peers.count > 0 && !instructions_are_under_callgrind(),
+        .planned_rounds = options->rounds > 0 ? options->rounds : rounds,
     };
     sweep->points = layout_points(arena, sweep);
     return sweep;
 }
 
-void sweep_run(Arena *arena, Sweep *sweep)
+static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
 {
     Sweeper sweeper = {.sweep = sweep, .effort = choose_effort(sweep->options)};
     sweeper.arena = arena_create_child(arena);
+    sweeper.yardstick = yardstick_create(sweeper.arena);
     sweeper.trials = ARENA_NEW_ARRAY(sweeper.arena, Trial, sweep->points.count);
-    list_for_each (const Point, point, &sweep->points) {
-        Sample *samples = ARENA_NEW_ARRAY(sweeper.arena, Sample, sweep->rounds);
-        sweeper.trials[sweeper.trial_count++] = (Trial){.point = point, .samples = samples};
-    }
-
-    if (sweep->experiment->mode == MODE_REPEAT) {
-        prepare_repeated_trials(&sweeper);
-    }
-    int round = 0;
-    while (round < sweep->rounds && !program_is_interrupted()) {
-        run_round(&sweeper, round++);
-    }
-    sweep->rounds = round;
-    list_for_each (Stage, stage, &sweeper.stages) {
-        stage_check(stage);
-    }
-    for (int i = 0; i < sweeper.trial_count; i++) {
-        if (sweeper.trials[i].sample_count > 0) {
-            summarize(sweeper.arena, &sweeper.trials[i]);
+    sweep->rounds.generations = ARENA_NEW_ARRAY(arena, int, most_rounds);
+    for (int i = 0; i < sweep->points.count; i++) {
+        const Point *point = sweep->points.items[i];
+        sweeper.trials[i] = (Trial){.point = point, .effort = sweeper.effort, .is_wanted = true};
+        point->measurement->samples = ARENA_NEW_ARRAY(arena, Sample, most_rounds);
+        for (int round = 0; round < most_rounds; round++) {
+            point->measurement->samples[round] = sample_create();
         }
     }
+    return sweeper;
+}
+
+void sweep_run(Arena *arena, Sweep *sweep)
+{
+    const SweepOptions *options = sweep->options;
+    int planned = sweep->planned_rounds;
+    bool may_add_rounds =
+        (options->rounds == 0 || options->budget > 0) && !instructions_are_under_callgrind();
+    int most_rounds = may_add_rounds ? MOST_TIMES_THE_PLAN * planned : planned;
+    Sweeper sweeper = create_sweeper(arena, sweep, most_rounds);
+    double budget = options->budget > 0 ? options->budget : sweeper.effort->budget_seconds;
+    int64_t end_of_budget = clock_now() + (int64_t)(budget * 1e9);
+
+    bool is_short = sweep->experiment->mode != MODE_REPEAT || planned < sweeper.effort->generations;
+    int generations = is_short ? planned : sweeper.effort->generations;
+    for (int left = generations; left > 0 && !program_is_interrupted(); left--) {
+        run_generation(&sweeper, (planned - sweep->rounds.count) / left);
+    }
+    int step = planned / generations;
+    while (sweep->rounds.count + step <= most_rounds && clock_now() < end_of_budget &&
+           !program_is_interrupted() && want_undecided_points(&sweeper)) {
+        run_generation(&sweeper, step);
+    }
+
+    sweep->was_busy = yardstick_was_crowded(sweeper.yardstick);
     arena_destroy(sweeper.arena);
     program_clear_progress();
+    warn_of_disturbances(sweep);
 }

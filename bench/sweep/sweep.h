@@ -2,8 +2,17 @@
 #pragma once
 
 #include "bench/study/study.h"
+#include "bench/sweep/growth.h"
 #include "bench/sweep/metric.h"
 #include "bench/sweep/statistics.h"
+
+/* A PostgreSQL beside execlab: one that is running, or an installation to start one from. */
+typedef struct Peer {
+    const char *name;     /* NULL for that of --postgres, which serves the study's own variants. */
+    const char *conninfo; /* Never printed, since it may hold a password. */
+    const char *programs;
+    const char *version; /* Once it has been reached. */
+} Peer;
 
 /* What the command line adds to a study. A zeroed field leaves the study's own choice. */
 typedef struct SweepOptions {
@@ -11,22 +20,36 @@ typedef struct SweepOptions {
     List variants; /* Definition, as are the next two. */
     List settings;
     List variables;
+    List peers;
     bool is_quick;
-    bool counts_instructions; /* In this process, so by hardware or under callgrind. */
+    bool counts_instructions; /* By hardware, or because this process is under callgrind. */
+    const char *profile_folder;
     uint64_t seed;
     int rounds;
     int clients;
-    const char *postgres; /* A connection string. */
+    double budget; /* In seconds, as is the next. */
+    double time_limit;
 } SweepOptions;
 
-/* One variant at one size. Each figure is for one operation. */
+/* What one run of a workload gave. */
+typedef struct Sample {
+    int64_t operations;
+    double metrics[MOST_METRICS]; /* NAN for what was not measured. */
+} Sample;
+
+/* One variant at one size. */
 typedef struct Measurement {
-    bool has[MOST_METRICS]; /* None if the sweep was interrupted before it. */
+    Sample *samples;        /* By round. */
+    bool has[MOST_METRICS]; /* None if it failed, or the sweep was interrupted before it. */
     Estimate metrics[MOST_METRICS];
+    const char *failure; /* "cannot run: ..." or "passed the time limit ...", or NULL. */
+    bool is_too_slow;
+    List profile; /* FunctionCost, with --instructions. */
 } Measurement;
 
 typedef struct Curve {
     const Variant *variant;
+    Peer *peer;                /* NULL for execlab. */
     List settings;             /* Definition: all that apply to it, but for the axis. */
     bool is_marked_unsafe;     /* One of them is declared so. That is no verdict on races. */
     Measurement *measurements; /* By size. */
@@ -41,21 +64,39 @@ typedef struct Sweep {
     List curves;
     List points; /* Point */
     int clients;
-    int rounds; /* After an interrupt, those that were begun. */
+    bool is_served;     /* execlab is reached over a socket, as its peers are. */
+    int planned_rounds; /* Every point gets these. Those that are undecided then get more. */
+    Rounds rounds;      /* Those that were begun. */
+    bool was_busy;      /* Other programs were using the processors. */
 } Sweep;
 
 /* A sweep with nothing measured yet. Fails the program on an unknown variant or setting. */
 Sweep *sweep_plan(Arena *arena, const Study *study, const Experiment *experiment,
                   const SweepOptions *options);
 
-/* Fails the program if a script or the check fails. An interrupt keeps what was measured. */
+/*
+ * Fails the program if the check fails, or if no variant can run at some size. An interrupt keeps
+ * what was measured.
+ */
 void sweep_run(Arena *arena, Sweep *sweep);
+
+/* A sample in which nothing is measured. */
+Sample sample_create(void);
+
+/* Turns the samples of each of the curve's points into its estimates. */
+void curve_summarize(const Sweep *sweep, const Curve *curve);
 
 /* A curve's figure, or NULL if that was not measured. */
 const Estimate *curve_estimate(const Curve *curve, int size, int metric);
 
-/* How a counter grows over the sizes that were measured. Any other metric counts as constant. */
+/* How a count grows over the sizes that were measured. Any other metric counts as constant. */
 Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric);
 
 /* The first and the last size at which the metric was measured. False unless they differ. */
 bool curve_find_range(const Sweep *sweep, const Curve *curve, int metric, int *first, int *last);
+
+/* The curve with the least time at that size, other than `except`. NULL if there is none. */
+const Curve *curve_find_fastest(const Sweep *sweep, int size, const Curve *except);
+
+/* The time of one point over that of another, paired by round. NAN unless both were measured. */
+Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Measurement *other);

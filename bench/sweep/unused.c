@@ -10,7 +10,8 @@
 static const char *gather_scripts(Arena *arena, const Experiment *experiment)
 {
     TextBuffer text = text_buffer(arena);
-    const char *paths[] = {experiment->setup, experiment->run, experiment->control};
+    const char *paths[] = {experiment->setup, experiment->run, experiment->control,
+                           experiment->background};
     for (int i = 0; i < ARRAY_LENGTH(paths); i++) {
         if (paths[i] != NULL) {
             text_buffer_append(&text, files_read_text(arena, paths[i]));
@@ -36,6 +37,16 @@ static bool may_read(const char *scripts, const char *name)
            strstr(scripts, "\\include") != NULL;
 }
 
+static void warn_of_unread(const Experiment *experiment, const char *scripts, const List *variables)
+{
+    list_for_each (const Definition, variable, variables) {
+        if (!may_read(scripts, variable->name)) {
+            program_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
+                         variable->name);
+        }
+    }
+}
+
 void unused_warn(Arena *arena, const Sweep *sweep)
 {
     const Experiment *experiment = sweep->experiment;
@@ -52,9 +63,8 @@ void unused_warn(Arena *arena, const Sweep *sweep)
         program_warn("%s is the axis of %s, so only --sizes changes it there", experiment->axis,
                      experiment->name);
     }
-    list_for_each (const Definition, variable, &sweep->options->variables) {
-        if (!may_read(scripts, variable->name)) {
-            program_warn("--variable: no script of %s reads :%s", experiment->name, variable->name);
-        }
+    warn_of_unread(experiment, scripts, &sweep->options->variables);
+    list_for_each (const Curve, curve, &sweep->curves) {
+        warn_of_unread(experiment, scripts, &curve->variant->variables);
     }
 }

@@ -3,5 +3,5 @@
 
 #include "bench/sweep/sweep.h"
 
-/* Warns of an axis, or a value from the command line, that the experiment never reads. */
+/* Warns of an axis, or a variable of a variant or the command line, that no script reads. */
 void unused_warn(Arena *arena, const Sweep *sweep);

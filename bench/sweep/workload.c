@@ -3,87 +3,47 @@
 #include "bench/base/program.h"
 #include "bench/base/random.h"
 #include "bench/database/interruption.h"
-#include "bench/pgbench/pgbench.h"
+#include "bench/database/lock_census.h"
+#include "bench/sweep/background.h"
 #include "bench/sweep/instructions.h"
-#include "bench/sweep/psql_runner.h"
-#include "engine/base/backend.h"
 #include "frontend/thread.h"
 
-#include <inttypes.h>
 #include <math.h>
-#include <string.h>
+#include <stdlib.h>
 
-/* Reading the clock costs as much as a fiftieth of the fastest pass, so fast ones are batched. */
 enum {
-    SHORTEST_BATCH_NANOSECONDS = 100000
+    /* Reading the clock costs a fiftieth of the fastest pass, so fast ones are batched. */
+    SHORTEST_BATCH_NANOSECONDS = 100000,
+    READINGS_TO_TIME_THE_CLOCK = 100,
 };
 
 typedef struct Client {
     Workload *workload;
-    Link *link;
-    Pgbench *pgbench; /* One of these two. */
-    PsqlRunner *psql;
+    Player player;
     pthread_t thread;
+    int64_t *latencies; /* Of each pass, if there is a background script. */
+    int latency_capacity;
 
-    int64_t passes; /* In this run. */
+    int64_t passes; /* From here on, of one run. */
+    int latency_count;
     bool has_failed;
     int64_t start_time;
     int64_t end_time;
+    PhaseClock clock;
     uint64_t counters_before[MOST_COUNTERS];
 } Client;
 
 struct Workload {
     Stage *stage;
     const Point *point;
-    const char *path;
+    bool is_control;
     int64_t operations_per_pass;
     Client *clients;
     int client_count;
+    List links; /* Each client's. */
     Ration ration;
     pthread_barrier_t start_line;
 };
-
-/* pgbench's automatic variables come first, so that the study's own override them. */
-static List list_variables(Arena *arena, const Point *point, int client_number)
-{
-    const char *seed = arena_format(arena, "%" PRIu64, point->sweep->options->seed);
-    const char *automatic[][2] = {
-        {"client_id", arena_format(arena, "%d", client_number)},
-        {"default_seed", seed},
-        {"random_seed", seed},
-        {"scale", "1"},
-    };
-    List variables = {0};
-    for (int i = 0; i < ARRAY_LENGTH(automatic); i++) {
-        list_append(arena, &variables,
-                    definition_create(arena, automatic[i][0], automatic[i][1], "pgbench"));
-    }
-    list_append_all(arena, &variables, &point->variables);
-    return variables;
-}
-
-static void create_client(Workload *workload, int number, const List *settings)
-{
-    const Experiment *experiment = workload->point->sweep->experiment;
-    Client *client = &workload->clients[number];
-    client->workload = workload;
-    client->link = experiment->runs_on_setup_connection && number == 0
-                       ? workload->stage->setup_link
-                       : interruption_watch(database_connect(workload->stage->database));
-    list_for_each (const Definition, setting, settings) {
-        if (!database_set(client->link, setting) && !program_is_interrupted()) {
-            program_fail("%s: %s", setting->origin, client->link->message);
-        }
-    }
-
-    List variables = list_variables(client->link->arena, workload->point, number);
-    if (experiment->language == LANGUAGE_PGBENCH) {
-        client->pgbench =
-            pgbench_read(client->link, workload->path, experiment->protocol, &variables);
-    } else {
-        client->psql = psql_runner_create(client->link, &variables, experiment->expected_sqlstate);
-    }
-}
 
 static int64_t count_operations_per_pass(const Point *point)
 {
@@ -98,91 +58,97 @@ static int64_t count_operations_per_pass(const Point *point)
 Workload *workload_create(Stage *stage, const Point *point, const List *settings, const char *path,
                           int client_count)
 {
-    Workload *workload = ARENA_NEW(stage->database->arena, Workload);
+    const Experiment *experiment = point->sweep->experiment;
+    Arena *arena = stage->database->arena;
+    Workload *workload = ARENA_NEW(arena, Workload);
     *workload = (Workload){
         .stage = stage,
         .point = point,
-        .path = path,
+        .is_control = path != experiment->run,
         .operations_per_pass = count_operations_per_pass(point),
-        .clients = ARENA_NEW_ARRAY(stage->database->arena, Client, client_count),
+        .clients = ARENA_NEW_ARRAY(arena, Client, client_count),
         .client_count = client_count,
     };
+    Role role = {path, experiment->language, experiment->protocol, experiment->expected_sqlstate};
     for (int number = 0; number < client_count; number++) {
-        create_client(workload, number, settings);
+        Link *link = experiment->runs_on_setup_connection && number == 0
+                         ? stage->setup_link
+                         : interruption_watch(database_connect(stage->database));
+        point_apply_settings(point, link, settings);
+        List variables = point_client_variables(point, link->arena, number);
+        workload->clients[number].workload = workload;
+        workload->clients[number].player = player_create(link, role, &variables);
+        list_append(arena, &workload->links, link);
     }
     return workload;
 }
 
-typedef enum PassOutcome {
-    PASS_DONE,
-    PASS_LOST, /* To a deadlock or a serialization failure, as pgbench allows. */
-    PASS_FAILED,
-} PassOutcome;
-
-static PassOutcome fail_for_lack_of_error(Client *client)
+static void keep_latency(Client *client, int64_t nanoseconds)
 {
-    link_fail(client->link,
-              &(ExeclabReport){.sqlstate = "", .message = "the expected error did not come"});
-    return PASS_FAILED;
+    client->latencies =
+        arena_grow_array(client->player.link->arena, client->latencies, client->latency_count,
+                         &client->latency_capacity, sizeof(int64_t));
+    client->latencies[client->latency_count++] = nanoseconds;
 }
 
-static PassOutcome run_pgbench_pass(Client *client, const char *expected)
+/* Returns how long it took. A pass that is lost does not renew the time limit. */
+static int64_t run_batch(Client *client, int64_t passes)
 {
-    Link *link = client->link;
-    if (pgbench_run(client->pgbench)) {
-        return expected == NULL ? PASS_DONE : fail_for_lack_of_error(client);
-    }
-    bool is_expected = expected != NULL && strcmp(link->sqlstate, expected) == 0;
-    bool is_lost = strcmp(link->sqlstate, SQLSTATE_SERIALIZATION_FAILURE) == 0 ||
-                   strcmp(link->sqlstate, SQLSTATE_DEADLOCK_DETECTED) == 0;
-    if (link->methods->is_in_transaction(link)) {
-        link_query(link, "ROLLBACK", NULL, NULL);
-    }
-    if (is_expected) {
-        return PASS_DONE;
-    }
-    return is_lost ? PASS_LOST : PASS_FAILED;
-}
-
-static PassOutcome run_pass(Client *client)
-{
-    const char *expected = client->workload->point->sweep->experiment->expected_sqlstate;
-    if (client->pgbench != NULL) {
-        return run_pgbench_pass(client, expected);
-    }
-    client->psql->expected_errors = 0;
-    if (!script_run_file(client->psql->script, client->workload->path)) {
-        return PASS_FAILED;
-    }
-    return expected == NULL || client->psql->expected_errors > 0 ? PASS_DONE
-                                                                 : fail_for_lack_of_error(client);
-}
-
-static void run_batch(Client *client, int64_t passes)
-{
+    Link *link = client->player.link;
+    int64_t passes_before = client->passes;
     for (int64_t i = 0; i < passes && !client->has_failed && !program_is_interrupted(); i++) {
-        PassOutcome outcome = run_pass(client);
+        PassOutcome outcome = player_run_pass(&client->player);
         client->passes += outcome == PASS_DONE;
         client->has_failed = outcome == PASS_FAILED;
     }
+    int64_t start_time = client->end_time;
+    client->end_time = clock_now();
+    client->has_failed |= client->end_time > link->deadline;
+    if (client->passes > passes_before && !client->has_failed) {
+        link->deadline = client->end_time + client->workload->point->time_limit;
+    }
+    return client->end_time - start_time;
+}
+
+static bool has_used_ration(const Client *client, const Ration *ration)
+{
+    if (ration->passes > 0) {
+        return client->passes >= ration->passes;
+    }
+    return client->passes > 0 && client->end_time - client->start_time >= ration->nanoseconds &&
+           (ration->background == NULL || !background_is_running(ration->background));
 }
 
 static void *run_client(void *argument)
 {
     Client *client = argument;
-    Ration ration = client->workload->ration;
+    const Ration *ration = &client->workload->ration;
+    Link *link = client->player.link;
     pthread_barrier_wait(&client->workload->start_line);
     client->start_time = client->end_time = clock_now();
-    for (int64_t batch = ration.passes > 0 ? ration.passes : 1;;) {
-        int64_t batch_start = client->end_time;
-        run_batch(client, batch);
-        client->end_time = clock_now();
-        bool is_time_up = client->end_time - client->start_time >= ration.nanoseconds;
-        if ((is_time_up && client->passes > 0) || client->has_failed || program_is_interrupted()) {
-            return NULL;
-        }
-        batch *= client->end_time - batch_start < SHORTEST_BATCH_NANOSECONDS ? 2 : 1;
+    link->deadline = client->start_time + client->workload->point->time_limit;
+    if (ration->times_phases) {
+        client->clock = (PhaseClock){.phase = PHASE_CLIENT, .last_reading = client->start_time};
+        link->backend->phase_clock = &client->clock;
     }
+
+    int64_t batch = 1;
+    while (!has_used_ration(client, ration) && !client->has_failed && !program_is_interrupted()) {
+        int64_t nanoseconds = run_batch(client, batch);
+        if (ration->background != NULL) {
+            keep_latency(client, nanoseconds);
+        } else if (nanoseconds < SHORTEST_BATCH_NANOSECONDS && ration->passes == 0) {
+            batch *= 2;
+        }
+    }
+
+    if (ration->times_phases) {
+        link->backend->phase_clock = NULL;
+        client->clock.nanoseconds[client->clock.phase] +=
+            client->end_time - client->clock.last_reading;
+    }
+    link->deadline = client->has_failed ? link->deadline : 0;
+    return NULL;
 }
 
 /* The first client runs on this thread, so that a lone one stays on its processor. */
@@ -201,85 +167,163 @@ static void run_clients(Workload *workload)
     pthread_barrier_destroy(&workload->start_line);
 }
 
-static void fail_if_failed(const Workload *workload, const Client *client)
+static void run_clients_with_census(Workload *workload, Sample *sample)
 {
-    if (program_is_interrupted()) {
-        return;
-    }
-    if (!client->has_failed) {
-        if (client->link->methods->is_in_transaction(client->link)) {
-            program_fail("%s: the script ends inside a transaction", workload->path);
-        }
-        return;
-    }
-    const char *where = client->pgbench != NULL ? client->pgbench->failed_at : NULL;
-    const char *why = client->link->message;
-    program_fail("%s: %s (%s)", where != NULL ? where : workload->path,
-                 why != NULL ? why : "the script failed",
-                 layout_describe(client->link->arena, workload->point));
+    Player *player = &workload->clients[0].player;
+    LockCensus *census = lock_census_create(player->link);
+    player_redirect(player, &census->link);
+    run_clients(workload);
+    player_redirect(player, lock_census_end(census));
+    sample->metrics[METRIC_LOCKS_HELD] = census->most_held;
 }
 
-static void add_counters(Sample *sample, const Client *client, bool is_first)
+static void add_counters(const Workload *workload, Sample *sample)
 {
-    uint64_t totals[MOST_COUNTERS];
-    bool has_counters = client->link->methods->read_counters(client->link, totals);
+    double *sums = &sample->metrics[FIRST_COUNTER_METRIC];
+    for (int i = 0; i < workload->client_count; i++) {
+        const Client *client = &workload->clients[i];
+        uint64_t totals[MOST_COUNTERS];
+        if (!client->player.link->methods->read_counters(client->player.link, totals)) {
+            return;
+        }
+        for (int counter = 0; counter < link_counter_count(); counter++) {
+            double count = (double)(totals[counter] - client->counters_before[counter]);
+            if (i == 0 || counter < FIRST_SERVER_COUNTER) {
+                sums[counter] = i == 0 ? count : sums[counter] + count;
+            }
+        }
+    }
     for (int counter = 0; counter < link_counter_count(); counter++) {
-        double *sum = &sample->metrics[FIRST_COUNTER_METRIC + counter];
-        if (!has_counters) {
-            *sum = NAN;
-        } else if (is_first || counter < FIRST_SERVER_COUNTER) {
-            *sum += (double)(totals[counter] - client->counters_before[counter]);
-        }
+        sums[counter] /= (double)sample->operations;
     }
 }
 
-static Sample take_sample(Workload *workload, double instructions)
+/* The least of a few tries, since a try can be interrupted. */
+static double time_the_clock(void)
 {
-    Sample sample = {.metrics[METRIC_INSTRUCTIONS] = instructions};
+    double least = INFINITY;
+    for (int try = 0; try < 5; try++) {
+        int64_t start = clock_now();
+        int64_t end = start;
+        for (int i = 0; i < READINGS_TO_TIME_THE_CLOCK; i++) {
+            end = clock_now();
+        }
+        least = fmin(least, (double)(end - start) / READINGS_TO_TIME_THE_CLOCK);
+    }
+    return least;
+}
+
+/* The clients run at once, so their mean is what adds up to the wall time. */
+static void add_phases(const Workload *workload, Sample *sample)
+{
+    double reading_cost = time_the_clock();
+    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
+        double sum = 0;
+        for (int i = 0; i < workload->client_count; i++) {
+            const PhaseClock *clock = &workload->clients[i].clock;
+            sum += (double)clock->nanoseconds[phase];
+            sum -= (double)clock->readings[phase] * reading_cost;
+        }
+        sample->metrics[FIRST_PHASE_METRIC + phase] =
+            fmax(sum, 0) / workload->client_count / (double)sample->operations;
+    }
+}
+
+static int compare_latencies(const void *left, const void *right)
+{
+    return (*(const int64_t *)left > *(const int64_t *)right) -
+           (*(const int64_t *)left < *(const int64_t *)right);
+}
+
+static void add_latencies(const Workload *workload, Sample *sample)
+{
+    static const double SHARES[] = {0.5, 0.99, 0.999, 1};
+    Client *first = &workload->clients[0];
+    for (int i = 1; i < workload->client_count; i++) {
+        for (int pass = 0; pass < workload->clients[i].latency_count; pass++) {
+            keep_latency(first, workload->clients[i].latencies[pass]);
+        }
+    }
+    qsort(first->latencies, first->latency_count, sizeof(int64_t), compare_latencies);
+    for (int i = 0; i < ARRAY_LENGTH(SHARES); i++) {
+        int rank = (int)ceil(SHARES[i] * first->latency_count);
+        sample->metrics[METRIC_LATENCY_P50 + i] = (double)first->latencies[rank - 1];
+    }
+}
+
+static void add_figures(const Workload *workload, Sample *sample)
+{
     int64_t start_time = INT64_MAX;
     int64_t end_time = 0;
     for (int i = 0; i < workload->client_count; i++) {
         const Client *client = &workload->clients[i];
-        sample.operations += client->passes * workload->operations_per_pass;
         start_time = client->start_time < start_time ? client->start_time : start_time;
         end_time = client->end_time > end_time ? client->end_time : end_time;
-        add_counters(&sample, client, i == 0);
     }
-    sample.metrics[METRIC_TIME] = (double)(end_time - start_time);
-    for (int metric = 0; metric < metric_count(); metric++) {
-        sample.metrics[metric] /= (double)sample.operations;
+    sample->metrics[METRIC_TIME] = (double)(end_time - start_time) / (double)sample->operations;
+    add_counters(workload, sample);
+    if (workload->ration.times_phases) {
+        add_phases(workload, sample);
     }
-    return sample;
+    if (workload->ration.background != NULL) {
+        add_latencies(workload, sample);
+    }
+}
+
+static void run_with_instruments(Workload *workload, Sample *sample)
+{
+    const Ration *ration = &workload->ration;
+    InstructionCount count = {workload->stage->database, &workload->links, 0};
+    if (ration->counts_instructions) {
+        instructions_start(&count);
+    }
+    if (ration->background != NULL) {
+        background_start(ration->background, ration->nanoseconds, ~ration->seed);
+    }
+    if (ration->counts_locks) {
+        run_clients_with_census(workload, sample);
+    } else {
+        run_clients(workload);
+    }
+    if (ration->background != NULL) {
+        background_stop(ration->background, sample);
+    }
+    for (int i = 0; i < workload->client_count; i++) {
+        sample->operations += workload->clients[i].passes * workload->operations_per_pass;
+    }
+    if (ration->counts_instructions) {
+        sample->metrics[METRIC_INSTRUCTIONS] = instructions_stop(
+            &count, sample->operations, workload->is_control ? NULL : workload->point);
+    }
 }
 
 Sample workload_run(Workload *workload, Ration ration)
 {
+    const Point *point = workload->point;
+    Sample sample = sample_create();
+    if (!point_can_go_on(point)) {
+        return sample;
+    }
     workload->ration = ration;
     for (int i = 0; i < workload->client_count; i++) {
         Client *client = &workload->clients[i];
         client->passes = 0;
-        client->link->methods->read_counters(client->link, client->counters_before);
-        if (client->pgbench != NULL) {
-            client->pgbench->calculation.random_state = random_derive(ration.seed, i);
-        }
-    }
-    int counting = ration.counts_instructions ? instructions_start() : 0;
-    run_clients(workload);
-    double instructions = ration.counts_instructions ? instructions_stop(counting) : NAN;
-    for (int i = 0; i < workload->client_count; i++) {
-        fail_if_failed(workload, &workload->clients[i]);
+        client->latency_count = 0;
+        client->player.link->methods->read_counters(client->player.link, client->counters_before);
+        player_seed(&client->player, random_derive(ration.seed, i));
     }
 
-    const Experiment *experiment = workload->point->sweep->experiment;
-    Link *link = workload->stage->setup_link;
-    if (experiment->finish != NULL && !link_query(link, experiment->finish, NULL, NULL) &&
-        !program_is_interrupted()) {
-        program_fail("%s: %s: %s", study_origin(experiment, "finish"), experiment->finish,
-                     link->message);
+    run_with_instruments(workload, &sample);
+    for (int i = 0; i < workload->client_count; i++) {
+        const Client *client = &workload->clients[i];
+        workload->stage->has_broken_pass |=
+            !point_accept_run(point, &client->player, client->has_failed);
     }
-    Sample sample = take_sample(workload, instructions);
-    if (workload->path == experiment->run) {
-        workload->stage->operations += sample.operations;
+    workload->stage->operations += workload->is_control ? 0 : sample.operations;
+    stage_finish_run(workload->stage, point);
+    if (!point_can_go_on(point)) {
+        return sample_create();
     }
+    add_figures(workload, &sample);
     return sample;
 }

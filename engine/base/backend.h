@@ -64,8 +64,9 @@ struct Backend {
     Settings settings;
     SettingsHistory settings_history;
     Counters counters;
-    Counters at_statement_start;
-    Counters at_previous_statement_start;
+    Counters at_statement_starts[2]; /* This statement's and the one before's, in turn. */
+    int current_start;               /* Which of them is this statement's. */
+    struct PhaseClock *phase_clock;  /* NULL unless the phases are being timed. */
 
     struct InjectionState *injection;
     struct BackendStorage *storage;

@@ -24,8 +24,8 @@ void counters_begin_statement(Backend *backend)
     for (Counter counter = FIRST_SERVER_COUNTER; counter < COUNTER_COUNT; counter++) {
         backend->counters.values[counter] = counters_total(backend, counter);
     }
-    backend->at_previous_statement_start = backend->at_statement_start;
-    backend->at_statement_start = backend->counters;
+    backend->current_start ^= 1;
+    backend->at_statement_starts[backend->current_start] = backend->counters;
 }
 
 uint64_t counters_total(const Backend *backend, Counter counter)
@@ -38,11 +38,12 @@ uint64_t counters_total(const Backend *backend, Counter counter)
 
 uint64_t counters_current(const Backend *backend, Counter counter)
 {
-    return counters_total(backend, counter) - backend->at_statement_start.values[counter];
+    return counters_total(backend, counter) -
+           backend->at_statement_starts[backend->current_start].values[counter];
 }
 
 uint64_t counters_previous(const Backend *backend, Counter counter)
 {
-    return backend->at_statement_start.values[counter] -
-           backend->at_previous_statement_start.values[counter];
+    return backend->at_statement_starts[backend->current_start].values[counter] -
+           backend->at_statement_starts[backend->current_start ^ 1].values[counter];
 }

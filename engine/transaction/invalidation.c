@@ -1,6 +1,7 @@
 /* invalidation.c: a ring of messages that each connection reads. In PostgreSQL: sinvaladt.c. */
 #include "engine/transaction/invalidation.h"
 
+#include "engine/base/phase_clock.h"
 #include "engine/storage/shared_memory.h"
 
 enum {
@@ -176,6 +177,8 @@ void invalidation_accept(Backend *backend)
 {
     const BackendInvalidations *own = backend->invalidations;
     while (UNLIKELY(own->read_count != atomic_load(&own->queue->sent_count))) {
+        Phase phase = phase_enter(backend, PHASE_INVALIDATION);
         read_batch(backend);
+        phase_enter(backend, phase);
     }
 }

@@ -1,5 +1,6 @@
 /* lock_wait.c: sleeping in a lock's queue, with its timeouts. In PostgreSQL: ProcSleep. */
 #include "engine/base/injection.h"
+#include "engine/base/phase_clock.h"
 #include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock_state.h"
 
@@ -82,7 +83,9 @@ void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock)
         give_up(backend->locks, tag);
         error_raise_report(backend, &backend->error);
     }
+    Phase phase = phase_enter(backend, PHASE_WAIT);
     wait_or_raise(backend, tag, suspects_deadlock);
+    phase_enter(backend, phase);
     error_trap_pop(backend, &trap);
     injection_point(backend, INJECTION_AFTER_LOCK_WAIT);
 }

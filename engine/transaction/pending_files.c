@@ -1,6 +1,7 @@
 /* pending_files.c: files that come and go with a transaction. In PostgreSQL: catalog/storage.c. */
 #include "engine/transaction/pending_files.h"
 
+#include "engine/base/phase_clock.h"
 #include "engine/transaction/transaction.h"
 
 /* The list gets its room first, so that running out of memory cannot lose track of a file. */
@@ -47,6 +48,7 @@ void pending_files_drop(Backend *backend)
     PendingFiles *files = &transaction->pending_files;
     const FileList *doomed = transaction->is_committed ? &files->dropped : &files->created;
     if (UNLIKELY(doomed->count > 0)) {
+        phase_enter(backend, PHASE_COMMIT);
         file_drop_all(backend, doomed->items, doomed->count);
     }
 }

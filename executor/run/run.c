@@ -2,6 +2,7 @@
 #include "executor/run/run.h"
 
 #include "engine/base/injection.h"
+#include "engine/base/phase_clock.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
 #include "executor/startup/late_locking.h"
@@ -9,69 +10,59 @@
 #include "executor/startup/plan_locking.h"
 #include "executor/startup/row_marks.h"
 
-void phase_clock_charge(PhaseClock *clock, Phase phase)
-{
-    if (UNLIKELY(clock != NULL)) {
-        int64_t now = clock_now();
-        clock->nanoseconds[phase] += now - clock->last_reading;
-        clock->last_reading = now;
-    }
-}
-
 /* Returns false if the plan has gone stale. No row has been touched, so it can just be dropped. */
-static bool lock_and_prune(Execution *execution, PhaseClock *clock)
+static bool lock_and_prune(Execution *execution)
 {
     Backend *backend = execution->backend;
-    bool is_valid = plan_locking_before_pruning(execution);
-    phase_clock_charge(clock, PHASE_LOCK);
-    if (!is_valid) {
+    phase_enter(backend, PHASE_LOCK);
+    if (!plan_locking_before_pruning(execution)) {
         return false;
     }
     injection_point(backend, INJECTION_AFTER_VALIDITY_CHECK);
 
+    phase_enter(backend, PHASE_PERMISSIONS);
     permission_check_at_start(execution);
-    phase_clock_charge(clock, PHASE_PERMISSIONS);
+    phase_enter(backend, PHASE_PRUNE);
     execution_prune(execution);
-    phase_clock_charge(clock, PHASE_PRUNE);
     injection_point(backend, INJECTION_AFTER_PRUNING_BEFORE_LOCKS);
 
     /* Result relations and row marks lock their leaves, so they too precede the second check. */
+    phase_enter(backend, PHASE_RESULT_RELATIONS);
     modify_create_all(execution);
     row_marks_start(execution);
-    phase_clock_charge(clock, PHASE_RESULT_RELATIONS);
-    is_valid = plan_locking_after_pruning(execution);
-    phase_clock_charge(clock, PHASE_LOCK);
-    return is_valid;
+    phase_enter(backend, PHASE_LOCK);
+    return plan_locking_after_pruning(execution);
 }
 
 /* A new snapshot comes after the locks, so that it sees the work of whoever was waited for. */
-static void start_nodes(Execution *execution, PhaseClock *clock)
+static void start_nodes(Execution *execution)
 {
     Backend *backend = execution->backend;
+    phase_enter(backend, PHASE_START);
     injection_point(backend, INJECTION_AFTER_SURVIVOR_LOCKS);
     execution->snapshot = snapshot_for_statement(backend, execution->arena);
     injection_point(backend, INJECTION_AFTER_SNAPSHOT);
 
     subquery_start_all(execution);
     execution->root = node_start(execution, execution->plan->root);
-    phase_clock_charge(clock, PHASE_START);
+    phase_enter(backend, PHASE_PERMISSIONS);
     permission_check_before_rows(execution);
-    phase_clock_charge(clock, PHASE_PERMISSIONS);
+    phase_enter(backend, PHASE_RUN);
     injection_point(backend, INJECTION_BEFORE_FIRST_ROW);
 }
 
-static void start(Execution *execution, PhaseClock *clock)
+static void start(Execution *execution)
 {
     Backend *backend = execution->backend;
     for (;;) {
+        phase_enter(backend, PHASE_PLAN);
         const Plan *plan =
             plan_cache_fetch(backend, execution->arena, execution->cached, execution->parameters);
-        phase_clock_charge(clock, PHASE_PLAN);
         injection_point(backend, INJECTION_AFTER_PLAN_FETCH);
 
         execution_adopt_plan(execution, plan);
-        if (lock_and_prune(execution, clock)) {
-            start_nodes(execution, clock);
+        if (lock_and_prune(execution)) {
+            start_nodes(execution);
             return;
         }
         late_locking_end(execution);
@@ -79,18 +70,12 @@ static void start(Execution *execution, PhaseClock *clock)
     }
 }
 
-Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cached,
-                           const Value *parameters, PhaseClock *clock)
-{
-    Execution *execution = execution_create(backend, arena, cached, parameters);
-    start(execution, clock);
-    return execution;
-}
-
 Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
                      const Value *parameters)
 {
-    return run_start_timed(backend, arena, cached, parameters, NULL);
+    Execution *execution = execution_create(backend, arena, cached, parameters);
+    start(execution);
+    return execution;
 }
 
 void run_use_snapshot(Execution *execution, const Snapshot *snapshot)
@@ -134,7 +119,7 @@ static const Value *first_row_of_last_attempt(Execution *execution)
             return row;
         }
         backend_count(execution->backend, COUNTER_STATEMENTS_RESTARTED, 1);
-        start(execution, NULL);
+        start(execution);
     }
     return first_row(execution);
 }

@@ -16,29 +16,6 @@ Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
 /* Before the first row: reads with this snapshot, which must last as long as the execution. */
 void run_use_snapshot(Execution *execution, const Snapshot *snapshot);
 
-typedef enum Phase {
-    PHASE_PLAN,
-    PHASE_LOCK,
-    PHASE_PERMISSIONS,
-    PHASE_PRUNE,
-    PHASE_RESULT_RELATIONS,
-    PHASE_START,
-    PHASE_RUN,
-    PHASE_COUNT,
-} Phase;
-
-typedef struct PhaseClock {
-    int64_t last_reading;
-    int64_t nanoseconds[PHASE_COUNT];
-} PhaseClock;
-
-/* Adds the time since the last reading to the phase. */
-void phase_clock_charge(PhaseClock *clock, Phase phase);
-
-/* The same as run_start, and times its phases unless `clock` is NULL. */
-Execution *run_start_timed(Backend *backend, Arena *arena, CachedStatement *cached,
-                           const Value *parameters, PhaseClock *clock);
-
 /*
  * The next result row, which lasts until the next call, or NULL at the end. A statement that
  * writes does all of its work in the first call. The caller advances the command id afterwards.

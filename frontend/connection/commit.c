@@ -20,6 +20,7 @@ static void release_pins(Backend *backend)
 
 static void finish_transaction(Backend *backend, bool is_commit)
 {
+    phase_enter(backend, PHASE_RELEASE);
     lock_release_all(backend);
     pending_files_drop(backend);
     transaction_end(backend);
@@ -32,6 +33,7 @@ void commit_transaction(Backend *backend)
     if (!backend->transaction->is_open) {
         return;
     }
+    phase_enter(backend, PHASE_COMMIT);
     release_pins(backend);
     command_before_commit(backend);
     arena_reset(backend->arena);
@@ -48,6 +50,7 @@ void abort_transaction(Backend *backend)
         release_pins(backend);
         return;
     }
+    phase_enter(backend, PHASE_COMMIT);
     transaction_abort(backend);
     release_pins(backend);
     invalidation_undo(backend);

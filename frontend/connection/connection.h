@@ -3,6 +3,7 @@
 
 #include "engine/base/backend.h"
 #include "engine/base/list.h"
+#include "engine/base/phase_clock.h"
 #include "executor/commands/copy/copy_statement.h"
 #include "frontend/connection/activity.h"
 #include "frontend/execlab.h"
@@ -79,7 +80,11 @@ static inline void connection_go_idle(ExeclabConnection *connection)
         activity_show_name(connection);
     }
     activity_show_state(&connection->activity, (int)connection->block);
+    phase_enter(connection->backend, PHASE_CLIENT);
 }
+
+/* NULL if no connection has that process id. The caller must know that it stays open and idle. */
+Backend *connection_find_backend(ExeclabEngine *engine, int process_id);
 
 /* An arena that lasts as long as the connection, and raises if memory runs out. */
 Arena *connection_create_arena(ExeclabConnection *connection);

@@ -270,3 +270,17 @@ void execlab_disconnect(ExeclabConnection *connection)
         destroy_connection(connection);
     }
 }
+
+Backend *connection_find_backend(ExeclabEngine *engine, int process_id)
+{
+    Backend *found = NULL;
+    pthread_mutex_lock(&engine->mutex);
+    for (int number = 0; number < engine->engine->settings.max_connections; number++) {
+        const ExeclabConnection *connection = engine->connections[number];
+        if (connection != NULL && connection->backend->process_id == process_id) {
+            found = connection->backend;
+        }
+    }
+    pthread_mutex_unlock(&engine->mutex);
+    return found;
+}

@@ -244,6 +244,7 @@ ExeclabStatement *execlab_prepare(ExeclabConnection *connection, const char *nam
         return NULL;
     }
     DeclaredParameters declared = {parameter_types, parameter_count, .allows_more = true};
+    phase_enter(connection->backend, PHASE_PARSE);
     ExeclabStatement *statement = prepare_text(connection, name, sql, &declared);
     connection_return(connection, &trap);
     return statement;

@@ -26,6 +26,7 @@ static const Value *first_row(ExeclabPortal *portal)
     if (statement->is_plannable) {
         portal_start_execution(portal, statement->cached, portal->parameters);
     } else {
+        phase_enter(connection->backend, PHASE_RUN);
         dispatch_utility(portal);
     }
 
@@ -38,6 +39,7 @@ static const Value *first_row(ExeclabPortal *portal)
 
 static void finish(ExeclabPortal *portal)
 {
+    phase_enter(portal->connection->backend, PHASE_END);
     if (portal->state == PORTAL_RUNNING) {
         portal->row_count = run_row_count(portal->execution);
     }
@@ -136,6 +138,7 @@ static List parse_query(ExeclabConnection *connection, const char *sql)
     connection_end_statement(connection);
     connection_begin_statement(connection);
     connection->sql = sql;
+    phase_enter(connection->backend, PHASE_PARSE);
     List statements = parse_sql(connection->backend, connection->query_arena, sql);
     if (statements.count == 0) {
         list_append(connection->query_arena, &statements, &empty);
@@ -154,6 +157,7 @@ static ExeclabPortal *open_statement(ExeclabConnection *connection, const Parsed
     }
     connection_begin_statement(connection);
     connection->sql = parsed->sql;
+    phase_enter(connection->backend, PHASE_PARSE);
     ExeclabPortal *portal = portal_open(connection, "", statement_create(connection, parsed));
     connection_return(connection, &trap);
     return portal;

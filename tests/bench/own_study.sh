@@ -28,7 +28,7 @@ check_noise() {
   printf '%s\n' "$header" s,e,v,1,ns_per_op,100,90,120 s,e,v,2,ns_per_op,100,90,120 >old.csv
   printf '%s\n' "$header" s,e,v,1,ns_per_op,130,110,150 s,e,v,2,ns_per_op,200,190,220 >new.csv
   "$bench" compare old.csv new.csv >comparison
-  contains comparison '1.30x  no different' '2.00x  slower' '1 of 2 figures'
+  contains comparison '1.30x  too noisy to tell' '2.00x  slower' '1 of 2 figures'
   sweep mine --sizes 2 -v rows=10 --variants best,best
   expect 3 figures 'best#2' locks_acquired
 }

@@ -1,21 +1,12 @@
 #include "executor/commands/explain/explain.h"
 
+#include "engine/base/phase_clock.h"
 #include "executor/commands/explain/explain_plan.h"
 #include "executor/run/run.h"
 #include "planner/parse/nodes.h"
 
 #include <inttypes.h>
 #include <strings.h>
-
-static const char *const PHASE_NAMES[PHASE_COUNT] = {
-    [PHASE_PLAN] = "plan",
-    [PHASE_LOCK] = "lock",
-    [PHASE_PERMISSIONS] = "permissions",
-    [PHASE_PRUNE] = "prune",
-    [PHASE_RESULT_RELATIONS] = "result relations",
-    [PHASE_START] = "start",
-    [PHASE_RUN] = "run",
-};
 
 typedef struct ExplainOptions {
     bool analyze;
@@ -92,10 +83,14 @@ static void add_counters(Backend *backend, Arena *arena, List *lines)
 static void add_phases(Arena *arena, const PhaseClock *clock, List *lines)
 {
     list_append(arena, lines, "Phases:");
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        list_append(arena, lines,
-                    arena_format(arena, "  %s: %.3f us", PHASE_NAMES[phase],
-                                 (double)clock->nanoseconds[phase] / 1e3));
+    for (Phase phase = PHASE_PLAN; phase < PHASE_COUNT; phase++) {
+        if (phase > PHASE_RUN && clock->readings[phase] == 0) {
+            continue;
+        }
+        const char *name = phase == PHASE_RESULT_RELATIONS ? "result relations" : phase_name(phase);
+        list_append(
+            arena, lines,
+            arena_format(arena, "  %s: %.3f us", name, (double)clock->nanoseconds[phase] / 1e3));
     }
 }
 
@@ -114,16 +109,43 @@ static void add_summary(Arena *arena, const PhaseClock *clock, bool has_run, Lis
     }
 }
 
+/* EXPLAIN's own clock, in place of any that a sweep has set, until its arena ends. */
+typedef struct Timing {
+    Arena *arena;
+    Backend *backend;
+    PhaseClock clock;
+    PhaseClock *outer;
+} Timing;
+
+static void stop_timing(void *resource)
+{
+    const Timing *timing = resource;
+    timing->backend->phase_clock = timing->outer;
+}
+
+static Timing *start_timing(Backend *backend, Arena *owner)
+{
+    Arena *arena = arena_create_child(owner);
+    Timing *timing = ARENA_NEW(arena, Timing);
+    *timing = (Timing){arena, backend, {.phase = PHASE_PLAN}, backend->phase_clock};
+    arena_on_reset(arena, stop_timing, timing);
+    timing->clock.last_reading = clock_now();
+    backend->phase_clock = &timing->clock;
+    return timing;
+}
+
 List explain_run(Backend *backend, Arena *arena, const PgQuery__Node *explain,
                  CachedStatement *cached, const Value *parameters)
 {
     ExplainOptions options = read_options(backend, explain->explain_stmt);
-    PhaseClock clock = {.last_reading = clock_now()};
-    Execution *execution = run_start_timed(backend, arena, cached, parameters, &clock);
+    Timing *timing = start_timing(backend, arena);
+    Execution *execution = run_start(backend, arena, cached, parameters);
     for (bool has_more = options.analyze; has_more;) {
         has_more = run_next_row(execution) != NULL;
     }
-    phase_clock_charge(&clock, PHASE_RUN);
+    phase_enter(backend, PHASE_END);
+    PhaseClock clock = timing->clock;
+    arena_destroy(timing->arena);
 
     /* Describing the plan may plan and lock partitions that running it did not. */
     List work = {0};

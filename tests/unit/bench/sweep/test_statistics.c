@@ -1,6 +1,10 @@
-/* test_statistics.c: intervals and growth fits, against figures worked out by hand. */
+/* test_statistics.c: intervals and verdicts, on worked figures and on simulated machines. */
+#include "bench/base/random.h"
+#include "bench/report/table.h"
 #include "bench/sweep/statistics.h"
 #include "tests/support/testing.h"
+
+#include <math.h>
 
 #define assert_near(actual, expected) assert_float_equal(actual, expected, 0.001)
 
@@ -36,28 +40,119 @@ static void test_three_samples_take_students_interval(void **state UNUSED)
     assert_near(estimate.high, 5.596);
 }
 
-static void test_intervals_that_touch_are_alike(void **state UNUSED)
+enum {
+    GENERATIONS = 4,
+    ROUNDS = 20,
+    TRIALS = 2000
+};
+
+/* Standard deviations of the logarithm of a time. */
+typedef struct Machine {
+    double drift;  /* From round to round, and common to all points. */
+    double layout; /* Of a point, from generation to generation. */
+    double noise;
+    double stall_share; /* Of samples, which take up to five times as long. */
+} Machine;
+
+static const Machine IDLE = {0.1, 0.015, 0.02, 0.02};
+static const Machine UNLUCKY_MEMORY = {0.1, 0.08, 0.01, 0};
+static const Machine BUSY = {0.3, 0.03, 0.25, 0.2};
+
+static double draw_normal(uint64_t *state)
 {
-    Estimate low = {100, 95, 105};
-    assert_true(statistics_are_alike(low, (Estimate){110, 104, 120}, 0));
-    assert_false(statistics_are_alike(low, (Estimate){110, 107, 120}, 0));
-    assert_true(statistics_are_alike((Estimate){110, 107, 120}, low, 0.03));
+    double radius = sqrt(-2 * log(1 - random_fraction(state)));
+    return radius * cos(2 * M_PI * random_fraction(state));
 }
 
-static void test_growth_is_fitted(void **state UNUSED)
+/* A sweep of two points, of which one truly takes `truth` times as long. */
+static Estimate simulate_ratio(Machine machine, double truth, uint64_t *state)
 {
-    const double sizes[] = {0, 10, 100, 1000};
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 3, 3, 3}, 4), GROWTH_CONSTANT);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 3}, 2), GROWTH_CONSTANT);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){2, 12, 102, 1002}, 4), GROWTH_LINEAR);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 5, 185}, 3), GROWTH_LINEAR);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 0, 0, 938}, 4), GROWTH_LINEAR);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 0, 38, 938}, 4), GROWTH_LINEAR);
-    assert_int_equal(statistics_fit_growth(sizes, (double[]){0, 54, 5049, 500499}, 4),
-                     GROWTH_QUADRATIC);
-    assert_int_equal(statistics_fit_growth(sizes + 1, (double[]){2230, 49300, 3193000}, 3),
-                     GROWTH_QUADRATIC);
-    assert_int_equal(statistics_fit_growth(sizes + 1, (double[]){54, 5049}, 2), GROWTH_QUADRATIC);
+    int generations[ROUNDS];
+    double times[2][ROUNDS];
+    double layouts[2] = {0};
+    for (int round = 0; round < ROUNDS; round++) {
+        generations[round] = round * GENERATIONS / ROUNDS;
+        double drift = machine.drift * draw_normal(state);
+        for (int point = 0; point < 2; point++) {
+            if (round % (ROUNDS / GENERATIONS) == 0) {
+                layouts[point] = machine.layout * draw_normal(state);
+            }
+            bool stalls = random_fraction(state) < machine.stall_share;
+            times[point][round] = exp(drift + layouts[point] + machine.noise * draw_normal(state)) *
+                                  (stalls ? 1 + 4 * random_fraction(state) : 1);
+        }
+        times[0][round] *= truth;
+    }
+    return statistics_ratio(&(Rounds){ROUNDS, generations}, times[0], times[1]);
+}
+
+static double share_of_verdict(Machine machine, double truth, Verdict verdict)
+{
+    uint64_t state = 1;
+    int count = 0;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        count += statistics_judge(simulate_ratio(machine, truth, &state)) == verdict;
+    }
+    return (double)count / TRIALS;
+}
+
+static void test_a_ratios_interval_covers_the_truth(void **state UNUSED)
+{
+    const Machine machines[] = {IDLE, UNLUCKY_MEMORY, BUSY};
+    for (int i = 0; i < ARRAY_LENGTH(machines); i++) {
+        uint64_t random_state = 2;
+        int covered = 0;
+        for (int trial = 0; trial < TRIALS; trial++) {
+            Estimate ratio = simulate_ratio(machines[i], 1.1, &random_state);
+            covered += ratio.low <= 1.1 && 1.1 <= ratio.high;
+        }
+        assert_in_range(covered, TRIALS * 0.94, TRIALS);
+    }
+}
+
+static void test_noise_is_seldom_called_a_difference(void **state UNUSED)
+{
+    assert_true(share_of_verdict(IDLE, 1, VERDICT_DIFFERENT) < 0.005);
+    assert_true(share_of_verdict(UNLUCKY_MEMORY, 1, VERDICT_DIFFERENT) < 0.04);
+    assert_true(share_of_verdict(BUSY, 1, VERDICT_DIFFERENT) < 0.02);
+}
+
+static void test_a_difference_is_found_and_never_called_the_same(void **state UNUSED)
+{
+    assert_true(share_of_verdict(IDLE, 1.1, VERDICT_DIFFERENT) > 0.85);
+    assert_true(share_of_verdict(BUSY, 15, VERDICT_DIFFERENT) == 1);
+    assert_true(share_of_verdict(BUSY, 27.0 / 8, VERDICT_DIFFERENT) > 0.9);
+    assert_true(share_of_verdict(IDLE, 1.1, VERDICT_SAME) == 0);
+    assert_true(share_of_verdict(BUSY, 1.1, VERDICT_SAME) == 0);
+}
+
+static void test_there_are_three_verdicts(void **state UNUSED)
+{
+    assert_int_equal(statistics_judge((Estimate){1.01, 0.97, 1.04}), VERDICT_SAME);
+    assert_int_equal(statistics_judge((Estimate){1.01, 0.9, 1.1}), VERDICT_TOO_NOISY);
+    assert_int_equal(statistics_judge((Estimate){0.9, 0.85, 0.95}), VERDICT_DIFFERENT);
+    assert_int_equal(statistics_judge((Estimate){3, 3, 3}), VERDICT_TOO_NOISY);
+}
+
+static void test_drift_between_sweeps_gives_no_verdict(void **state UNUSED)
+{
+    Estimate doubled = {2, 1.9, 2.1};
+    Estimate level = {1, 0.95, 1.05};
+    assert_int_equal(statistics_judge_across(doubled, level), VERDICT_DIFFERENT);
+    assert_int_equal(statistics_judge_across(doubled, doubled), VERDICT_TOO_NOISY);
+    assert_int_equal(statistics_judge_across(level, level), VERDICT_SAME);
+    assert_int_equal(statistics_judge_across(level, doubled), VERDICT_TOO_NOISY);
+}
+
+/* One plan in 4000 operations, which the median of the rounds would call none. */
+static void test_a_rare_event_keeps_its_rate(void **state UNUSED)
+{
+    Rounds rounds = {5, (int[]){0, 0, 0, 1, 1}};
+    Estimate rate = statistics_mean(&rounds, (double[]){0, 0.001, 0, NAN, 0},
+                                    (double[]){1000, 1000, 1000, 0, 1000});
+    Arena *arena = arena_create(NULL);
+    assert_string_equal(table_format_number(arena, rate.value), "0.00025");
+    arena_destroy(arena);
 }
 
 int main(void)
@@ -66,8 +161,12 @@ int main(void)
         cmocka_unit_test(test_the_interval_of_a_median_leaves_out_the_extremes),
         cmocka_unit_test(test_six_samples_need_all_of_their_range),
         cmocka_unit_test(test_three_samples_take_students_interval),
-        cmocka_unit_test(test_intervals_that_touch_are_alike),
-        cmocka_unit_test(test_growth_is_fitted),
+        cmocka_unit_test(test_a_ratios_interval_covers_the_truth),
+        cmocka_unit_test(test_noise_is_seldom_called_a_difference),
+        cmocka_unit_test(test_a_difference_is_found_and_never_called_the_same),
+        cmocka_unit_test(test_there_are_three_verdicts),
+        cmocka_unit_test(test_drift_between_sweeps_gives_no_verdict),
+        cmocka_unit_test(test_a_rare_event_keeps_its_rate),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

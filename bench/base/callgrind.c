@@ -1,0 +1,57 @@
+#include "bench/base/callgrind.h"
+
+#include "bench/base/files.h"
+#include "bench/base/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+/* A process numbers its dumps, and writes one for each workload that it runs. */
+enum {
+    MOST_DUMPS = 100000
+};
+
+const char *callgrind_pipe_option(Arena *arena, const char *folder)
+{
+    return arena_format(arena, "--vgdb-prefix=%s/vgdb", folder);
+}
+
+void callgrind_append_command(Arena *arena, List *command, const char *folder)
+{
+    const char *words[] = {
+        "valgrind",
+        "--quiet",
+        "--tool=callgrind",
+        "--instr-atstart=no", /* So that the set-up runs at a tolerable speed. */
+        "--compress-strings=no",
+        "--compress-pos=no",
+        "--separate-recs=1",
+        "--fair-sched=try", /* Or a busy thread keeps the others from ever running. */
+        arena_format(arena, "--callgrind-out-file=%s/callgrind.%%p", folder),
+        callgrind_pipe_option(arena, folder),
+    };
+    for (int i = 0; i < ARRAY_LENGTH(words); i++) {
+        list_append(arena, command, words[i]);
+    }
+}
+
+const char *callgrind_take_dump(Arena *arena, const char *folder, int process_id)
+{
+    for (int number = 1; number < MOST_DUMPS; number++) {
+        const char *path = arena_format(arena, "%s/callgrind.%d.%d", folder, process_id, number);
+        if (access(path, F_OK) == 0) {
+            const char *dump = files_read_text(arena, path);
+            unlink(path);
+            return dump;
+        }
+    }
+    program_fail("callgrind wrote no profile of process %d in %s", process_id, folder);
+}
+
+double callgrind_total(const char *dump)
+{
+    static const char TOTAL[] = "\ntotals:";
+    const char *line = strstr(dump, TOTAL);
+    return line != NULL ? strtod(line + strlen(TOTAL), NULL) : 0;
+}

@@ -1,0 +1,22 @@
+/* stage.h: a database on which the set-up script has run. */
+#pragma once
+
+#include "bench/database/database.h"
+#include "bench/sweep/layout.h"
+
+typedef struct Stage {
+    const Point *point; /* The first that used it. */
+    Database *database;
+    Link *setup_link;
+    int64_t operations;   /* All that have run on it, for the experiment's check. */
+    bool has_broken_pass; /* One failed halfway, so the check cannot know what to expect. */
+} Stage;
+
+/* Returns NULL if the point has failed, or the program was interrupted. */
+Stage *stage_set_up(Arena *owner, const Point *point);
+
+/* Runs the experiment's `finish` after one of the point's runs. A failure fails the point. */
+void stage_finish_run(const Stage *stage, const Point *point);
+
+/* Fails the program unless the experiment's check holds. */
+void stage_check(Stage *stage);
