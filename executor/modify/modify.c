@@ -1,15 +1,18 @@
 #include "executor/modify/modify.h"
 
+#include "executor/modify/merge_actions.h"
 #include "executor/modify/on_conflict.h"
 #include "executor/modify/result_relations.h"
 #include "executor/modify/result_setup.h"
 #include "executor/nodes/leaf_scan.h"
+#include "executor/write/row_checks.h"
 #include "executor/write/row_conflict.h"
 
 static const char *const COMMAND_NAMES[] = {
     [STATEMENT_INSERT] = "INSERT",
     [STATEMENT_UPDATE] = "UPDATE",
     [STATEMENT_DELETE] = "DELETE",
+    [STATEMENT_MERGE] = "MERGE",
 };
 
 static Node *create_modify(Execution *execution, const PlanNode *node)
@@ -59,17 +62,27 @@ void modify_compute_row(Modify *modify, const Value *old_values, const List *ass
     }
 }
 
-/* `setup` is that of the leaf which held the row, or NULL. */
-static void report_row(Modify *modify, const Value *values, const ResultSetup *setup)
+static void fill_version(Modify *modify, const Source *version, const Value *values)
 {
-    modify->row_count++;
-    if (!modify->plan->returns_rows) {
+    Execution *execution = modify->node.execution;
+    if (version == NULL) {
         return;
     }
+    if (values == NULL && modify->missing_row == NULL) {
+        modify->missing_row = node_create_row(execution, modify->slot);
+    }
+    execution->slots[version->slot] = values != NULL ? values : modify->missing_row;
+}
 
+/* Either row may be NULL. `setup` is that of the leaf which held the old one, or NULL. */
+static void compute_returning(Modify *modify, const Value *old_values, const Value *new_values,
+                              const ResultSetup *setup)
+{
     Execution *execution = modify->node.execution;
     const List *returning = &modify->plan->returning;
-    execution->slots[modify->slot] = values;
+    execution->slots[modify->slot] = new_values != NULL ? new_values : old_values;
+    fill_version(modify, modify->plan->old_row, old_values);
+    fill_version(modify, modify->plan->new_row, new_values);
     Value *row = ARENA_NEW_ARRAY(execution->arena, Value, returning->count);
     if (setup != NULL && setup->returning != NULL) {
         program_run(setup->returning, &modify->node.evaluation, row);
@@ -82,58 +95,80 @@ static void report_row(Modify *modify, const Value *values, const ResultSetup *s
     list_append(execution->arena, &modify->returned, row);
 }
 
-void modify_report_new_row(Modify *modify, const Relation *leaf)
+static void check_views(Modify *modify, const Value *new_values)
 {
-    modify->new_values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
-    report_row(modify, modify->new_values, NULL);
-}
-
-static void insert_row(Modify *modify)
-{
-    modify_compute_row(modify, NULL, &modify->plan->assignments, modify->new_values);
-    if (modify->plan->on_conflict != NULL) {
-        on_conflict_insert(modify);
-    } else {
-        modify_report_new_row(modify, row_writer_insert(modify->writer, modify->new_values));
+    modify->node.execution->slots[modify->slot] = new_values;
+    list_for_each (const ViewCheck, check, &modify->plan->view_checks) {
+        if (!value_is_true(node_evaluate(&modify->node, check->condition))) {
+            row_checks_raise_outside_view(modify->writer, check->view, new_values);
+        }
     }
 }
 
-static RowOutcome try_update(Modify *modify, RowChange *change)
+static void report_stored_row(Modify *modify, const Relation *leaf, const Value *old_values,
+                              Value *new_values, const ResultSetup *setup)
+{
+    modify->row_count++;
+    if (!modify->plan->returns_rows && modify->plan->view_checks.count == 0) {
+        return;
+    }
+    new_values[COLUMN_TABLE_OID] = value_from_integer(leaf->oid);
+    new_values[COLUMN_ROW_ID] = value_from_integer((int64_t)modify->writer->last_stored);
+    check_views(modify, new_values);
+    if (modify->plan->returns_rows) {
+        compute_returning(modify, old_values, new_values, setup);
+    }
+}
+
+void modify_report_new_row(Modify *modify, const Relation *leaf, const Value *old_values)
+{
+    report_stored_row(modify, leaf, old_values, modify->new_values, NULL);
+}
+
+void modify_insert_row(Modify *modify, const List *assignments)
+{
+    modify_compute_row(modify, NULL, assignments, modify->new_values);
+    if (modify->plan->on_conflict != NULL) {
+        on_conflict_insert(modify);
+    } else {
+        modify_report_new_row(modify, row_writer_insert(modify->writer, modify->new_values), NULL);
+    }
+}
+
+RowOutcome modify_try_update(Modify *modify, RowChange *change, const List *assignments)
 {
     Value *new_values = modify->new_values;
-    if (change->result->setup != NULL) {
+    if (change->result->setup != NULL && modify->plan->kind == STATEMENT_UPDATE) {
         new_values = result_setup_project(modify, change->result);
     } else {
-        modify_compute_row(modify, change->old_values, &modify->plan->assignments, new_values);
+        modify_compute_row(modify, change->old_values, assignments, new_values);
     }
     change->new_values = new_values;
     change->keeps_partition_key = !modify->plan->target_scan->may_move_rows;
     RowOutcome outcome = row_writer_update(change);
     if (outcome == ROW_DONE && change->new_leaf != NULL) {
-        new_values[COLUMN_TABLE_OID] = value_from_integer(change->new_leaf->oid);
-        report_row(modify, new_values, change->result->setup);
+        report_stored_row(modify, change->new_leaf, change->old_values, new_values,
+                          change->result->setup);
     }
     return outcome;
 }
 
-static RowOutcome try_delete(Modify *modify, RowChange *change)
+RowOutcome modify_try_delete(Modify *modify, RowChange *change)
 {
     RowOutcome outcome = row_writer_delete(change);
     if (outcome == ROW_DONE) {
-        report_row(modify, change->old_values, change->result->setup);
+        modify->row_count++;
+        if (modify->plan->returns_rows) {
+            compute_returning(modify, change->old_values, NULL, change->result->setup);
+        }
     }
     return outcome;
 }
 
 /* The other tables' slots still hold the rows that were joined. In PostgreSQL: EvalPlanQual. */
-static bool newest_version_matches(Modify *modify, RowChange *change, RowOutcome outcome,
-                                   RowLockMode mode)
+bool modify_recheck(Modify *modify, RowChange *change)
 {
     Execution *execution = modify->node.execution;
-    if (!row_lock_after_conflict(execution->backend, &change->result->leaf->heap, &change->row,
-                                 outcome, mode)) {
-        return false;
-    }
     leaf_scan_reread(execution, modify->node.evaluation.arena, modify->slot, change->row);
     change->old_values = execution->slots[modify->slot];
     return node_accepts(&modify->node, &modify->plan->recheck);
@@ -141,8 +176,8 @@ static bool newest_version_matches(Modify *modify, RowChange *change, RowOutcome
 
 static void change_row(Modify *modify, bool is_update)
 {
-    const Value **slots = modify->node.execution->slots;
-    const Value *scanned = slots[modify->slot];
+    Execution *execution = modify->node.execution;
+    const Value *scanned = execution->slots[modify->slot];
     RowChange change = {
         .result = result_relations_find(modify, scanned),
         .row = (RowId)scanned[COLUMN_ROW_ID].integer,
@@ -151,11 +186,15 @@ static void change_row(Modify *modify, bool is_update)
     RowLockMode mode = is_update ? ROW_LOCK_NO_KEY_UPDATE : ROW_LOCK_UPDATE;
     RowOutcome outcome;
     do {
-        outcome = is_update ? try_update(modify, &change) : try_delete(modify, &change);
-    } while (outcome != ROW_DONE && newest_version_matches(modify, &change, outcome, mode));
+        outcome = is_update ? modify_try_update(modify, &change, &modify->plan->assignments)
+                            : modify_try_delete(modify, &change);
+    } while (outcome != ROW_DONE &&
+             row_lock_after_conflict(execution->backend, &change.result->leaf->heap, &change.row,
+                                     outcome, mode) &&
+             modify_recheck(modify, &change));
 
     /* A join may have more rows to pair with the version that it scanned. */
-    slots[modify->slot] = scanned;
+    execution->slots[modify->slot] = scanned;
 }
 
 static void make_all_changes(Modify *modify)
@@ -168,7 +207,9 @@ static void make_all_changes(Modify *modify)
         while (node_next(subplan)) {
             modify->node.execution->can_start_again = false;
             if (kind == STATEMENT_INSERT) {
-                insert_row(modify);
+                modify_insert_row(modify, &modify->plan->assignments);
+            } else if (kind == STATEMENT_MERGE) {
+                merge_actions_run(modify);
             } else {
                 change_row(modify, kind == STATEMENT_UPDATE);
             }

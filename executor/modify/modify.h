@@ -1,4 +1,4 @@
-/* modify.h: runs an INSERT, UPDATE or DELETE. In PostgreSQL: nodeModifyTable.c. */
+/* modify.h: runs an INSERT, UPDATE, DELETE or MERGE. In PostgreSQL: nodeModifyTable.c. */
 #pragma once
 
 #include "executor/nodes/node.h"
@@ -10,6 +10,7 @@ typedef struct Modify {
     int slot; /* The target's. */
     RowWriter *writer;
     Value *new_values;
+    const Value *missing_row; /* NULLs, for OLD or NEW where there is none. */
 
     RunTable result_relations; /* ResultRelation, by position. */
     struct OidLookup *lookup;  /* For result_lookup = oid_hash. */
@@ -35,5 +36,14 @@ void modify_finish_all(Execution *execution);
 void modify_compute_row(Modify *modify, const Value *old_values, const List *assignments,
                         Value *new_values);
 
-/* Counts the node's new_values as stored in `leaf`, and computes RETURNING for it. */
-void modify_report_new_row(Modify *modify, const Relation *leaf);
+/* Checks and counts the new_values just stored in `leaf`. `old_values` is NULL for an insert. */
+void modify_report_new_row(Modify *modify, const Relation *leaf, const Value *old_values);
+
+void modify_insert_row(Modify *modify, const List *assignments);
+
+/* Both change the row in the target's slot, unless another transaction got there first. */
+RowOutcome modify_try_update(Modify *modify, RowChange *change, const List *assignments);
+RowOutcome modify_try_delete(Modify *modify, RowChange *change);
+
+/* Puts the newer version that `change` has locked in the slot, and says if it still qualifies. */
+bool modify_recheck(Modify *modify, RowChange *change);

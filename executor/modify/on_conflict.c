@@ -95,6 +95,7 @@ static void update_locked_row(Modify *modify, ResultRelation *result, RowId row)
     Value *existing = copy_new_row(modify);
     result_relation_read(result, row, existing);
     existing[COLUMN_TABLE_OID] = value_from_integer(result->leaf->oid);
+    existing[COLUMN_ROW_ID] = value_from_integer((int64_t)row);
     execution->slots[modify->slot] = existing;
     execution->slots[clause->excluded_slot] = copy_new_row(modify);
     if (clause->where != NULL && !value_is_true(node_evaluate(&modify->node, clause->where))) {
@@ -105,7 +106,7 @@ static void update_locked_row(Modify *modify, ResultRelation *result, RowId row)
     check_stays_in_leaf(execution->backend, result, modify->new_values);
     RowChange change = {result, row, existing, modify->new_values, .keeps_partition_key = true};
     if (row_writer_update(&change) == ROW_DONE && change.new_leaf != NULL) {
-        modify_report_new_row(modify, change.new_leaf);
+        modify_report_new_row(modify, change.new_leaf, existing);
     }
 }
 
@@ -166,7 +167,7 @@ void on_conflict_insert(Modify *modify)
             return;
         }
         if (!has_conflict && row_writer_try_insert(result, modify->new_values)) {
-            modify_report_new_row(modify, result->leaf);
+            modify_report_new_row(modify, result->leaf, NULL);
             return;
         }
     }

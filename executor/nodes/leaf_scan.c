@@ -50,6 +50,21 @@ static bool fetch_from_index(LeafScan *scan, Value *values, int count, RowId *ro
     return true;
 }
 
+static bool fetch_from_heap(LeafScan *scan, Value *values, int count, RowId *row)
+{
+    if (scan->method->by_tid == NULL) {
+        return heap_scan_next(scan->heap_scan, values, count, row);
+    }
+    while (scan->next_pending < scan->pending->count) {
+        backend_check_interrupts(scan->node->evaluation.backend);
+        const Value *tid = scan->pending->items[scan->next_pending++];
+        if (heap_scan_fetch(scan->heap_scan, *tid, values, count, row)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool fetch_stored_row(LeafScan *scan)
 {
     Execution *execution = scan->node->execution;
@@ -61,9 +76,8 @@ static bool fetch_stored_row(LeafScan *scan)
     int count = from_leaf == NULL ? width : leaf->heap.layout->column_count;
 
     RowId row;
-    bool found = scan->method->index == NO_INDEX
-                     ? heap_scan_next(scan->heap_scan, values, count, &row)
-                     : fetch_from_index(scan, values, count, &row);
+    bool found = scan->method->index == NO_INDEX ? fetch_from_heap(scan, values, count, &row)
+                                                 : fetch_from_index(scan, values, count, &row);
     if (!found) {
         return false;
     }
@@ -148,7 +162,7 @@ static int compare_elements(const void *left, const void *right, void *comparato
 }
 
 /* The array's values without NULLs or duplicates, each of which would find its rows again. */
-static const List *list_distinct_elements(Arena *arena, const KeyCondition *key, Value array)
+static const List *list_distinct_elements(Arena *arena, TypeId type, Value array)
 {
     List *elements = ARENA_NEW(arena, List);
     for (int i = 0; i < array_length(array); i++) {
@@ -161,7 +175,6 @@ static const List *list_distinct_elements(Arena *arena, const KeyCondition *key,
         return elements;
     }
 
-    TypeId type = type_element_of(key->value->type.id);
     Comparator comparator = type_comparator(type, type);
     qsort_r(elements->items, elements->count, sizeof(void *), compare_elements, &comparator);
     int kept = 1;
@@ -172,6 +185,22 @@ static const List *list_distinct_elements(Arena *arena, const KeyCondition *key,
     }
     elements->count = kept;
     return elements;
+}
+
+static void begin_tid_scan(LeafScan *scan)
+{
+    const KeyCondition *key = scan->method->by_tid;
+    Arena *arena = scan->state->key_arena;
+    Value sought = node_evaluate(scan->node, key->value);
+    begin_heap_scan(scan);
+    scan->next_pending = 0;
+    if (sought.is_null) {
+        scan->pending = &NOTHING;
+        return;
+    }
+    scan->pending =
+        list_distinct_elements(arena, key->column->type.id,
+                               key->is_list ? sought : array_build(arena, TYPE_TID, &sought, 1));
 }
 
 static bool evaluate_range(LeafScan *scan, const ScanMethod *method)
@@ -205,7 +234,8 @@ static bool begin_index_scan(LeafScan *scan)
     }
     if (any_of != NULL) {
         Value array = scan->equal[scan->range.equal_count - 1].value;
-        scan->pending = list_distinct_elements(scan->state->key_arena, any_of, array);
+        scan->pending = list_distinct_elements(scan->state->key_arena,
+                                               type_element_of(any_of->value->type.id), array);
         return search_next_value(scan);
     }
     scan->pending = &NOTHING;
@@ -279,6 +309,8 @@ void leaf_scan_begin(LeafScan *scan, OpenRelation *leaf)
     scan->arm_end = method->arms.count;
     if (method->index != NO_INDEX) {
         scan->leaf = begin_index_scan(scan) ? leaf : NULL;
+    } else if (method->by_tid != NULL) {
+        begin_tid_scan(scan);
     } else if (method->arms.count > 0) {
         begin_next_arm(scan);
     } else if (method->equalities.count > 0 && leaf->passes > PASSES_BEFORE_HASHING) {
@@ -299,7 +331,7 @@ void leaf_scan_begin_arm(LeafScan *scan, OpenRelation *leaf, int arm)
 
 static bool fetch_row(LeafScan *scan)
 {
-    if (scan->pending == NULL || scan->method->index != NO_INDEX) {
+    if (scan->method->index != NO_INDEX || scan->pending == NULL || scan->method->by_tid != NULL) {
         return fetch_stored_row(scan);
     }
     if (scan->next_pending == scan->pending->count) {

@@ -18,7 +18,7 @@ typedef struct LeafScan {
     KeyRange range;
     KeyLimit *equal;
 
-    /* The values of an "= ANY" that the index is still to be searched for, or the hashed rows. */
+    /* The values of an "= ANY" that are still to be searched for or fetched, or the hashed rows. */
     const List *pending;
     int next_pending;
 } LeafScan;

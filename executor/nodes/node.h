@@ -65,6 +65,8 @@ extern const NodeMethods ONE_ROW_METHODS;
 extern const NodeMethods TABLE_SCAN_METHODS;
 extern const NodeMethods FUNCTION_SCAN_METHODS;
 extern const NodeMethods VALUES_METHODS;
+extern const NodeMethods WITH_SCAN_METHODS;
+extern const NodeMethods DRAIN_METHODS;
 extern const NodeMethods UNION_ALL_METHODS;
 extern const NodeMethods JOIN_METHODS;
 extern const NodeMethods AGGREGATE_METHODS;

@@ -9,8 +9,8 @@ typedef struct Subquery {
     Node *node;
     bool has_run;
     Value exists;
-    Value *fields;        /* The row of a scalar subquery. */
-    List rows;            /* SavedRow: those of an ANY or ALL subquery that is not hashed. */
+    Value *fields; /* The row of a scalar subquery. */
+    List rows;     /* SavedRow for an ANY or ALL that is not hashed, or a WITH query's values. */
     const Value *members; /* The values of an IN subquery other than NULL, and the same hashed. */
     int member_count;
     RowTable *hashed;

@@ -41,6 +41,7 @@ static const ScanMethod *compile_method(Execution *execution, const ScanMethod *
         list_append(arena, &method->equalities, compile_key(execution, key));
     }
     method->any_of = compile_key(execution, shared->any_of);
+    method->by_tid = compile_key(execution, shared->by_tid);
     method->lower = compile_key(execution, shared->lower);
     method->upper = compile_key(execution, shared->upper);
     method->filter = (List){0};

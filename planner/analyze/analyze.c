@@ -1,7 +1,6 @@
 /* analyze.c: one statement, with its parameters. In PostgreSQL: parse_analyze_varparams. */
 #include "planner/analyze/analyze.h"
 
-#include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
 
 bool analyze_is_plannable(const PgQuery__Node *tree)
@@ -46,27 +45,6 @@ static void analyze_select(Analyzer *analyzer, const PgQuery__SelectStmt *select
     statement->result_column_count = query->visible_output_count;
 }
 
-static bool reads_version(const Expression *node, void *context)
-{
-    const Statement *statement = context;
-    return node->kind == EXPRESSION_COLUMN &&
-           ((statement->old_row != NULL && node->column.slot == statement->old_row->slot) ||
-            (statement->new_row != NULL && node->column.slot == statement->new_row->slot));
-}
-
-static void refuse_unfinished(const Analyzer *analyzer)
-{
-    const Statement *statement = analyzer->statement;
-    if (statement->has_writing_with || statement->view_checks.count > 0) {
-        error_unsupported(analyzer->backend, "a WITH query that writes, or a check option,");
-    }
-    list_for_each (const Expression, value, &statement->returning) {
-        if (expression_visit(value, reads_version, (void *)statement)) {
-            error_unsupported(analyzer->backend, "OLD or NEW in RETURNING");
-        }
-    }
-}
-
 const Statement *analyze_statement(Backend *backend, Arena *arena, const PgQuery__Node *tree,
                                    const DeclaredParameters *parameters)
 {
@@ -79,7 +57,6 @@ const Statement *analyze_statement(Backend *backend, Arena *arena, const PgQuery
         analyze_write(analyzer, NULL, analyzer->statement, tree);
     }
     analyze_settle_with_queries(analyzer);
-    refuse_unfinished(analyzer);
     finish_parameters(analyzer);
     return analyzer->statement;
 }

@@ -51,7 +51,8 @@ int analyzer_number_subquery(const Scope *inner)
 
 Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number)
 {
-    Type type = number == COLUMN_TABLE_OID ? type_plain(TYPE_OID) : source->columns[number].type;
+    TypeId system_type = number == COLUMN_ROW_ID ? TYPE_TID : TYPE_OID;
+    Type type = number < 0 ? type_plain(system_type) : source->columns[number].type;
     return expression_column(analyzer->arena, type, source->slot, number);
 }
 
@@ -152,22 +153,23 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
 static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *item, const char *name,
                                         int location)
 {
-    static const char *const UNSUPPORTED[] = {"ctid", "xmin", "xmax", "cmin", "cmax"};
+    static const char *const UNSUPPORTED[] = {"xmin", "xmax", "cmin", "cmax"};
     if (item->stored_row == NULL || item_table(item)->kind == RELATION_VIEW) {
         return NULL;
     }
     if (name_is_among(name, UNSUPPORTED, ARRAY_LENGTH(UNSUPPORTED))) {
-        scope_unsupported(scope, location, "a system column other than tableoid");
+        scope_unsupported(scope, location, "a system column other than tableoid and ctid");
     }
-    if (strcmp(name, "tableoid") != 0) {
+    bool is_ctid = strcmp(name, "ctid") == 0;
+    if (!is_ctid && strcmp(name, "tableoid") != 0) {
         return NULL;
     }
     ScopeColumn *column = ARENA_NEW(scope->analyzer->scratch, ScopeColumn);
     *column = (ScopeColumn){
         .name = name,
-        .type = type_plain(TYPE_OID),
+        .type = type_plain(is_ctid ? TYPE_TID : TYPE_OID),
         .source = item->stored_row,
-        .number = COLUMN_TABLE_OID,
+        .number = is_ctid ? COLUMN_ROW_ID : COLUMN_TABLE_OID,
         .table = item->relation,
     };
     return column;

@@ -68,6 +68,10 @@ static const SupportedMessage MESSAGES[] = {
     {&pg_query__multi_assign_ref__descriptor, "source colno ncolumns"},
     {&pg_query__delete_stmt__descriptor,
      "relation using_clause where_clause returning_list with_clause"},
+    {&pg_query__merge_stmt__descriptor,
+     "relation source_relation join_condition merge_when_clauses with_clause"},
+    {&pg_query__merge_when_clause__descriptor,
+     "matched command_type override condition target_list values"},
     {0},
 };
 

@@ -2,7 +2,7 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
-static void plan_subquery(Planner *planner, int number)
+void planner_plan_subquery(Planner *planner, int number)
 {
     if (planner->plan->subqueries[number] != NULL) {
         return;
@@ -13,7 +13,9 @@ static void plan_subquery(Planner *planner, int number)
     planner->has_seen_volatile = false;
     planner->is_repeated = true;
 
-    const PlanNode *node = planner_plan_query(planner, query, &(List){0});
+    const PlanNode *node =
+        query->write != NULL ? planner_plan_modification(planner, query->write, query->output_slot)
+                             : planner_plan_query(planner, query, &(List){0});
     planner->is_repeated = was_repeated;
     planner->plan->subqueries[number] = node;
     bitset_add(planner->arena, &planner->subquery_output_slots, query->output_slot);
@@ -34,7 +36,7 @@ static bool note_node(const Expression *node, void *context)
 {
     Planner *planner = context;
     if (node->kind == EXPRESSION_SUBQUERY) {
-        plan_subquery(planner, node->subquery.number);
+        planner_plan_subquery(planner, node->subquery.number);
     } else if (node->kind == EXPRESSION_COLUMN &&
                node->column.number >= planner->slot_widths[node->column.slot]) {
         planner->slot_widths[node->column.slot] = node->column.number + 1;

@@ -74,6 +74,9 @@ static Guess guess_source(Planner *planner, const Source *source, const List *co
     }
     if (source->kind == SOURCE_SUBQUERY) {
         rows = guess_subquery_rows(source->query);
+    } else if (source->kind == SOURCE_WITH_QUERY) {
+        const Query *query = planner->statement->subqueries.items[source->subquery];
+        rows = query->write != NULL ? FEW_ROWS : guess_subquery_rows(query);
     } else if (source->kind == SOURCE_FUNCTION || source->kind == SOURCE_VALUES) {
         rows = source->rows.count == 1 ? 1 : FEW_ROWS;
     }

@@ -2,11 +2,13 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
-/* Whether it is one of the slot's own columns, or something that an index could compute. */
+/* Whether it is one of the slot's own columns, its ctid, or something that an index could compute.
+ */
 static bool may_be_indexed(const Expression *operand, int slot)
 {
     if (operand->kind == EXPRESSION_COLUMN) {
-        return operand->column.slot == slot && operand->column.number >= 0;
+        return operand->column.slot == slot &&
+               (operand->column.number >= 0 || operand->column.number == COLUMN_ROW_ID);
     }
     return operand->argument_count > 0;
 }
@@ -126,7 +128,7 @@ ColumnFacts planner_column_facts(Planner *planner, int slot, const List *conditi
     ColumnFacts facts = {0};
     List keys = planner_key_conditions(planner, slot, conditions);
     list_for_each (const KeyCondition, key, &keys) {
-        if (key->column->kind != EXPRESSION_COLUMN) {
+        if (key->column->kind != EXPRESSION_COLUMN || key->column->column.number < 0) {
             continue;
         }
         if (key->comparison == COMPARE_EQUAL && !key->is_list) {

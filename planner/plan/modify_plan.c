@@ -1,5 +1,5 @@
 /*
- * modify_plan.c: the plan of an INSERT, UPDATE or DELETE, and the setting execlab.modify_plan.
+ * modify_plan.c: the plan of a statement that writes, and the setting execlab.modify_plan.
  * In PostgreSQL: inheritance_planner up to 13, and one Append under ModifyTable from 14.
  */
 #include "engine/base/strategies.h"
@@ -51,9 +51,17 @@ static void use_single_subplan(Planner *planner, ModifyPlan *modify, const PlanN
     list_append(planner->arena, &modify->subplans, rows);
 }
 
+/* A source row is unmatched only if no leaf matches it, and PostgreSQL 13 had no MERGE anyway. */
+static ModifyPlanStrategy strategy_of_write(const Planner *planner)
+{
+    return planner->write->kind == STATEMENT_MERGE
+               ? MODIFY_PLAN_SINGLE_SUBPLAN
+               : strategy_modify_plan(&planner->backend->settings);
+}
+
 static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode *rows)
 {
-    switch (strategy_modify_plan(&planner->backend->settings)) {
+    switch (strategy_of_write(planner)) {
     case MODIFY_PLAN_PER_PARTITION:
         use_subplan_per_partition(planner, modify, rows);
         break;
@@ -63,14 +71,27 @@ static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode
     }
 }
 
+/* All that an existing row can be assigned. */
+static const List *collect_updates(Arena *arena, const Statement *write)
+{
+    List *assignments = ARENA_NEW(arena, List);
+    list_append_all(arena, assignments, &write->assignments);
+    list_for_each (const MergeAction, action, &write->merge_actions) {
+        if (action->kind == MERGE_UPDATE) {
+            list_append_all(arena, assignments, &action->assignments);
+        }
+    }
+    return assignments;
+}
+
 void planner_describe_target(const Planner *planner, Expansion *expansion)
 {
     if (planner->write == NULL || expansion->source != planner->write->target) {
         return;
     }
     const Settings *settings = &planner->backend->settings;
-    expansion->assignments = &planner->write->assignments;
-    expansion->may_prune_at_run_time = strategy_modify_plan(settings) != MODIFY_PLAN_PER_PARTITION;
+    expansion->assignments = collect_updates(planner->arena, planner->write);
+    expansion->may_prune_at_run_time = strategy_of_write(planner) != MODIFY_PLAN_PER_PARTITION;
 
     /* The keys and bounds of the tables above the target are not in the plan. */
     bool is_partition = expansion->source->table->parent != INVALID_OID;
@@ -89,7 +110,7 @@ static List prepare_assignments(Planner *planner, const List *assignments)
     return prepared;
 }
 
-static void plan_update_or_delete(Planner *planner, ModifyPlan *modify)
+static void plan_row_search(Planner *planner, ModifyPlan *modify)
 {
     const Query *query = planner->write->query;
     planner_deduce_facts(planner, query);
@@ -97,15 +118,17 @@ static void plan_update_or_delete(Planner *planner, ModifyPlan *modify)
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     bool was_repeated = planner->is_repeated;
-    planner->is_repeated =
-        modify->source->table->partition_key != NULL &&
-        strategy_modify_plan(&planner->backend->settings) == MODIFY_PLAN_PER_PARTITION;
+    planner->is_repeated = modify->source->table->partition_key != NULL &&
+                           strategy_of_write(planner) == MODIFY_PLAN_PER_PARTITION;
     const PlanNode *rows = planner_plan_from(planner, query->from, &where, NULL);
     planner->is_repeated = was_repeated;
 
     modify->target_scan = find_scan(rows, modify->source->slot);
     modify->target = modify->target_scan->root;
     modify->recheck = query->from->source != NULL ? where : planner_row_conditions(planner, query);
+    if (modify->kind == STATEMENT_MERGE && query->from->join == JOIN_LEFT) {
+        planner_add_conditions(planner, query->from->condition, &modify->recheck);
+    }
     choose_subplans(planner, modify, rows);
 }
 
@@ -128,6 +151,25 @@ static void plan_insert(Planner *planner, ModifyPlan *modify)
     }
 }
 
+static void prepare_merge_actions(Planner *planner, ModifyPlan *modify)
+{
+    list_for_each (const MergeAction, written, &planner->write->merge_actions) {
+        MergeAction *action = arena_copy(planner->arena, written, sizeof(MergeAction));
+        action->condition = planner_prepare(planner, written->condition);
+        action->assignments = prepare_assignments(planner, &written->assignments);
+        list_append(planner->arena, &modify->merge_actions, action);
+    }
+}
+
+static void prepare_view_checks(Planner *planner, ModifyPlan *modify)
+{
+    list_for_each (const ViewCheck, written, &planner->write->view_checks) {
+        ViewCheck check = {written->view, planner_prepare(planner, written->condition)};
+        list_append(planner->arena, &modify->view_checks,
+                    arena_copy(planner->arena, &check, sizeof(check)));
+    }
+}
+
 PlanNode *planner_plan_modification(Planner *planner, const Statement *write, int slot)
 {
     const Statement *outer_write = planner->write;
@@ -139,9 +181,13 @@ PlanNode *planner_plan_modification(Planner *planner, const Statement *write, in
     if (write->kind == STATEMENT_INSERT) {
         plan_insert(planner, modify);
     } else {
-        plan_update_or_delete(planner, modify);
+        plan_row_search(planner, modify);
     }
     modify->assignments = prepare_assignments(planner, &write->assignments);
+    prepare_merge_actions(planner, modify);
+    prepare_view_checks(planner, modify);
+    modify->old_row = write->old_row;
+    modify->new_row = write->new_row;
     modify->returns_rows = write->returns_rows;
     modify->returning = planner_prepare_list(planner, &write->returning);
     planner->write = outer_write;

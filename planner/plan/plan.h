@@ -36,6 +36,9 @@ typedef struct ScanMethod {
     const KeyCondition *lower;
     const KeyCondition *upper;
 
+    const KeyCondition
+        *by_tid; /* Without an index: `ctid =` a value or ANY, to fetch just those. */
+
     List filter; /* Expression: what the index does not settle. */
 
     /*
@@ -63,6 +66,7 @@ typedef enum NodeKind {
     NODE_TABLE_SCAN, /* For a partitioned table, PostgreSQL's Append with its scans. */
     NODE_FUNCTION_SCAN,
     NODE_VALUES,
+    NODE_WITH_SCAN,
     NODE_UNION_ALL,
     NODE_JOIN,
     NODE_AGGREGATE,
@@ -72,6 +76,7 @@ typedef enum NodeKind {
     NODE_LOCK_ROWS,
     NODE_LIMIT,
     NODE_MATERIAL,
+    NODE_DRAIN, /* Reads all of its input before it yields a row. */
     NODE_MODIFY,
 } NodeKind;
 
@@ -127,8 +132,12 @@ typedef struct ModifyPlan {
     List assignments; /* Assignment */
     List recheck;     /* Expression: what a newer version must satisfy. */
     const OnConflict *on_conflict;
+    List merge_actions; /* MergeAction */
+    List view_checks;   /* ViewCheck */
     bool returns_rows;
-    List returning; /* Expression: the row that the node yields in its slot. */
+    List returning;        /* Expression: the row that the node yields in its slot. */
+    const Source *old_row; /* As in the Statement. */
+    const Source *new_row;
 } ModifyPlan;
 
 /* A node yields a row by pointing its slots at values. */
@@ -143,6 +152,7 @@ typedef struct PlanNode {
     union {
         TableScanPlan scan;
         const Expression *call;
+        int subquery;  /* The number of a WITH query. */
         List rows;     /* Arrays of expressions. */
         List branches; /* PlanNode */
         JoinPlan join;

@@ -97,6 +97,21 @@ static void finish_plan(Planner *planner)
     plan->is_volatile = planner->has_seen_volatile;
 }
 
+/* Those that nobody reads run after the root's first row: as in PostgreSQL, the last one first. */
+static void plan_writing_with_queries(Planner *planner)
+{
+    const List *queries = &planner->statement->subqueries;
+    for (int number = queries->count - 1; number >= 0; number--) {
+        const Query *query = queries->items[number];
+        if (query->write != NULL) {
+            planner_plan_subquery(planner, number);
+        }
+    }
+    if (planner->statement->kind == STATEMENT_SELECT) {
+        planner->plan->root = planner_new_node(planner, NODE_DRAIN, planner->plan->root);
+    }
+}
+
 void plan_build(Backend *backend, Arena *arena, const Statement *statement, const Value *parameters,
                 Plan *plan)
 {
@@ -119,6 +134,9 @@ void plan_build(Backend *backend, Arena *arena, const Statement *statement, cons
         plan->root = planner_plan_query(planner, statement->query, &(List){0});
     } else {
         plan->root = planner_plan_modification(planner, statement, statement->target->slot);
+    }
+    if (statement->has_writing_with) {
+        plan_writing_with_queries(planner);
     }
     finish_plan(planner);
 }

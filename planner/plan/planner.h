@@ -57,6 +57,9 @@ PlanRelation *planner_add_named_table(Planner *planner, const Source *source);
 
 /* expressions.c */
 
+/* Plans one of the statement's subqueries, unless that has been done. */
+void planner_plan_subquery(Planner *planner, int number);
+
 /* Simplifies an expression, plans its subqueries and notes the columns it reads. Takes NULL. */
 const Expression *planner_prepare(Planner *planner, const Expression *expression);
 List planner_prepare_list(Planner *planner, const List *expressions);

@@ -287,6 +287,36 @@ static ScanMethod choose(const Search *search, const List *conditions, int first
     return best;
 }
 
+static const KeyCondition *find_tid_key(const Search *search, const List *conditions)
+{
+    List keys = planner_key_conditions(search->planner, search->slot, conditions);
+    list_for_each (const KeyCondition, key, &keys) {
+        if (key->column->kind == EXPRESSION_COLUMN && key->column->column.number == COLUMN_ROW_ID &&
+            key->comparison == COMPARE_EQUAL && key->value != NULL) {
+            return key;
+        }
+    }
+    return NULL;
+}
+
+static ScanMethod fetch_by_tid(const Search *search, const List *conditions,
+                               const KeyCondition *key)
+{
+    ScanMethod method = {
+        .from_leaf = search->from_leaf,
+        .index = NO_INDEX,
+        .by_tid = key,
+        .sorts = search->order != NULL,
+        .score = SCORE_UNIQUE_LIST,
+    };
+    list_for_each (const Expression, condition, conditions) {
+        if (!is_from(key, condition)) {
+            list_append(search->planner->arena, &method.filter, condition);
+        }
+    }
+    return method;
+}
+
 const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *source,
                                              const Relation *leaf, const List *conditions,
                                              const ScanOrder *order)
@@ -301,6 +331,10 @@ const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *sou
         .order = order,
     };
     ScanMethod best = choose(&search, conditions, 0);
+    const KeyCondition *tid = best.score == SCORE_UNIQUE ? NULL : find_tid_key(&search, conditions);
+    if (tid != NULL) {
+        best = fetch_by_tid(&search, conditions, tid);
+    }
     return arena_copy(planner->arena, &best, sizeof(best));
 }
 

@@ -52,6 +52,14 @@ static bool should_keep_rows(Planner *planner, const Source *source, const PlanN
            planner_item_footprint(planner, &(FromItem){.source = source}).is_volatile;
 }
 
+static PlanNode *plan_with_scan(Planner *planner, const Source *source)
+{
+    planner_plan_subquery(planner, source->subquery);
+    PlanNode *node = planner_new_node(planner, NODE_WITH_SCAN, NULL);
+    node->subquery = source->subquery;
+    return node;
+}
+
 PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions)
 {
     PlanNode *node = NULL;
@@ -71,7 +79,8 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
         node = plan_union_all(planner, source, conditions);
         break;
     case SOURCE_WITH_QUERY:
-        error_unsupported(planner->backend, "a WITH query that is not inlined");
+        node = plan_with_scan(planner, source);
+        break;
     case SOURCE_COMPUTED:
         error_panic("a computed slot is in a FROM list");
     }

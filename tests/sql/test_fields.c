@@ -255,17 +255,15 @@ static void test_whatever_is_listed_has_a_case(void **state)
 static void test_refusals_name_the_feature(void **state)
 {
     static const char *const examples[][2] = {
-        {"WITH w AS (SELECT 1) SELECT 1", "WITH"},
-        {"DELETE FROM t WHERE a IN (WITH w AS (SELECT 1) SELECT 1)", "WITH"},
+        {"WITH RECURSIVE w AS (SELECT 1) SELECT 1", "WITH RECURSIVE"},
+        {"DELETE FROM t WHERE a IN (WITH RECURSIVE w AS (SELECT 1) SELECT 1)", "WITH RECURSIVE"},
         {"SELECT rank() OVER ()", "a window function"},
         {"SELECT 1 ORDER BY 1 FETCH FIRST ROW WITH TIES", "WITH TIES"},
         {"SELECT 1 FROM a FULL JOIN b ON true", "FULL JOIN"},
         {"SELECT 1 GROUP BY ROLLUP (a)", "GROUPING SETS, ROLLUP or CUBE"},
         {"SELECT 1 ORDER BY 1 FETCH FIRST 1 ROW WITH TIES", "WITH TIES"},
         {"UPDATE t SET a[1] = 1", "assignment to a part of a column"},
-        {"CREATE VIEW v AS SELECT 1", "CREATE VIEW"},
         {"CREATE FUNCTION f() RETURNS int RETURN 1", "CREATE FUNCTION"},
-        {"MERGE INTO a USING b ON true WHEN MATCHED THEN DELETE", "MERGE"},
     };
     Backend *backend = *state;
     for (int i = 0; i < ARRAY_LENGTH(examples); i++) {

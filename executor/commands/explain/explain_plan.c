@@ -18,11 +18,8 @@ static RowCounts counts_of(const Node *node)
     return (RowCounts){node->passes, node->rows, node->rows_filtered};
 }
 
-static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
+static const char *name_with_alias(PlanWriter *writer, const char *table, const char *alias)
 {
-    const char *table = entry->relation->name;
-    const char *alias = entry->is_named ? writer->qualifiers[entry->slot]
-                                        : number_map_get(&writer->aliases, entry->position);
     const char *name = quote_name(writer->arena, table);
     if (strcmp(alias, table) == 0) {
         return name;
@@ -41,6 +38,13 @@ static const Expression *as_searched(Arena *arena, const KeyCondition *key)
         expression_binary(arena, kind, key->condition->type, key->column, key->value);
     condition->compare.comparison = key->comparison;
     return condition;
+}
+
+static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
+{
+    return name_with_alias(writer, entry->relation->name,
+                           entry->is_named ? writer->qualifiers[entry->slot]
+                                           : number_map_get(&writer->aliases, entry->position));
 }
 
 static List index_conditions(PlanWriter *writer, const ScanMethod *method)
@@ -64,7 +68,8 @@ static void write_method(PlanWriter *writer, const PlanRelation *entry, const Sc
                          RowCounts counts)
 {
     const char *table = name_relation(writer, entry);
-    const char *title = arena_format(writer->arena, "Seq Scan on %s", table);
+    const char *title =
+        arena_format(writer->arena, "%s Scan on %s", method->by_tid != NULL ? "Tid" : "Seq", table);
     if (method->index != NO_INDEX) {
         const char *index = quote_name(writer->arena, entry->relation->indexes[method->index].name);
         title = arena_format(writer->arena, "Index Scan%s using %s on %s",
@@ -74,6 +79,9 @@ static void write_method(PlanWriter *writer, const PlanRelation *entry, const Sc
     if (method->index != NO_INDEX) {
         List conditions = index_conditions(writer, method);
         explain_conditions(writer, "Index Cond", &conditions);
+    } else if (method->by_tid != NULL) {
+        explain_detail(writer, "TID Cond: %s",
+                       explain_expression(writer, as_searched(writer->arena, method->by_tid)));
     }
     explain_filter(writer, &method->filter, counts);
     writer->indent = indent;
@@ -195,6 +203,14 @@ static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *pl
     return arena_format(writer->arena, "%s %s", title, quote_name(writer->arena, alias));
 }
 
+static const char *title_of_with_scan(PlanWriter *writer, const PlanNode *plan)
+{
+    const Query *query = writer->execution->plan->statement->subqueries.items[plan->subquery];
+    const char *alias = plan_source(writer->execution->plan, plan->slot)->alias;
+    return arena_format(writer->arena, "CTE Scan on %s",
+                        name_with_alias(writer, query->with_name, alias));
+}
+
 static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
@@ -210,6 +226,8 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
         return plan->presorted_count > 0 ? "Incremental Sort" : "Sort";
     case NODE_AGGREGATE:
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
+    case NODE_WITH_SCAN:
+        return title_of_with_scan(writer, plan);
     case NODE_FUNCTION_SCAN:
         return title_of_function_scan(writer, plan);
     default:
@@ -281,7 +299,7 @@ static void write_node(PlanWriter *writer, const Node *node)
     const PlanNode *plan = node->plan;
     backend_check_stack(writer->execution->backend);
     note_definitions(writer, plan);
-    if (plan->kind == NODE_PROJECT && plan->filter.count == 0) {
+    if ((plan->kind == NODE_PROJECT && plan->filter.count == 0) || plan->kind == NODE_DRAIN) {
         write_node(writer, node->input);
         return;
     }
@@ -299,7 +317,9 @@ static void write_node(PlanWriter *writer, const Node *node)
         write_join(writer, node);
     } else {
         write_keys(writer, plan);
-        writer->own_slot = plan->kind == NODE_FUNCTION_SCAN ? plan->slot : NO_OWN_SLOT;
+        writer->own_slot = plan->kind == NODE_FUNCTION_SCAN || plan->kind == NODE_WITH_SCAN
+                               ? plan->slot
+                               : NO_OWN_SLOT;
         if (plan->kind == NODE_ONE_ROW) {
             explain_conditions(writer, "One-Time Filter", &plan->filter);
         } else {
@@ -334,6 +354,7 @@ static void write_modify(PlanWriter *writer, const Node *node)
         [STATEMENT_INSERT] = "Insert",
         [STATEMENT_UPDATE] = "Update",
         [STATEMENT_DELETE] = "Delete",
+        [STATEMENT_MERGE] = "Merge",
     };
     const Modify *modify = (const Modify *)node;
     const char *verb = VERBS[modify->plan->kind];

@@ -63,6 +63,10 @@ DROP VIEW IF EXISTS above;
 CREATE TEMP TABLE passing (a int);
 CREATE VIEW brief AS SELECT a FROM passing;
 SELECT relpersistence, relkind FROM pg_class WHERE relname = 'brief';
+CREATE VIEW guarded WITH (security_barrier) AS SELECT id, price FROM item WHERE price <> 10;
+CREATE SCHEMA shelf;
+ALTER VIEW guarded SET SCHEMA shelf;
+SELECT * FROM shelf.guarded WHERE 100 / (price - 10) > 1;
 
 -- Writing.
 CREATE VIEW cheap AS SELECT label AS name, id, price, price * 2 AS doubled FROM item WHERE coalesce(price, 0) < 100;

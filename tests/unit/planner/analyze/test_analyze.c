@@ -190,7 +190,7 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT t FROM t",
         "SELECT count(DISTINCT t.*) FROM t",
         "SELECT ROW(1, 2)",
-        "SELECT ctid FROM t",
+        "SELECT xmin FROM t",
         "SELECT (SELECT max(a)) FROM t",
         "SELECT random() FROM t GROUP BY 1",
         "SELECT generate_series(1, 2), generate_series(1, 3)",
@@ -200,7 +200,6 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT b COLLATE \"en_US\" FROM t",
         "SELECT '{}'::jsonb",
         "SELECT ARRAY[[1]]",
-        "DELETE FROM t RETURNING old.a",
         "UPDATE t SET (a, b) = 1",
     };
     for (int i = 0; i < ARRAY_LENGTH(statements); i++) {
