@@ -36,7 +36,8 @@ void block_enter(ExeclabConnection *connection, bool is_exit)
 
 bool block_is_open(const ExeclabConnection *connection)
 {
-    return connection->block != BLOCK_NONE || connection->is_implicit_block;
+    return connection->block != BLOCK_NONE || connection->is_implicit_block ||
+           connection->do_depth > 0;
 }
 
 void block_warn_if_outside(ExeclabConnection *connection, const char *command)

@@ -29,6 +29,7 @@ struct ExeclabConnection {
 
     Block block;
     bool is_implicit_block; /* The query holds several, which form an implicit block. */
+    int do_depth;           /* The DO blocks that are running, which form an implicit block too. */
     bool is_tallying;       /* The counters' current statement has not ended yet. */
     const char *sql;        /* What the position of an error refers to, if anything. */
 

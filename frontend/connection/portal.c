@@ -118,6 +118,17 @@ void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached, cons
     portal->state = PORTAL_RUNNING;
 }
 
+const Value *portal_next_row(ExeclabPortal *portal)
+{
+    if (portal->state == PORTAL_RUNNING) {
+        return run_next_row(portal->execution);
+    }
+    if (portal->next_stored_row < portal->stored_rows.count) {
+        return portal->stored_rows.items[portal->next_stored_row++];
+    }
+    return NULL;
+}
+
 static const Value *copy_row(const ExeclabPortal *portal, const Value *row)
 {
     int column_count = portal->statement->column_count;

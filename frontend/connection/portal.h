@@ -52,5 +52,8 @@ const char *portal_run_close(ExeclabPortal *own, const char *name);
 void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached,
                             const Value *parameters);
 
+/* Of a portal that has started. NULL at the end. */
+const Value *portal_next_row(ExeclabPortal *portal);
+
 /* Runs every suspended portal to its end and stores its rows, so that DDL meets no open scan. */
 void portal_store_suspended(ExeclabConnection *connection);

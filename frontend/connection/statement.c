@@ -163,11 +163,12 @@ static ExeclabStatement *allocate_statement(Backend *backend)
     return statement;
 }
 
-ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed)
+ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed,
+                                   const DeclaredParameters *declared)
 {
     ExeclabStatement *statement = allocate_statement(connection->backend);
     statement->parsed = *parsed;
-    prepare(connection, statement, &(DeclaredParameters){0});
+    prepare(connection, statement, declared);
     return statement;
 }
 

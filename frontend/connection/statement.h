@@ -32,7 +32,8 @@ struct ExeclabStatement {
  * Checks and analyzes a statement, which goes with the scratch arena unless it is held before.
  * It borrows `parsed`, but a plannable one reads it no more.
  */
-ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed);
+ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed,
+                                   const DeclaredParameters *declared);
 
 void statement_hold(ExeclabStatement *statement);
 void statement_release(ExeclabStatement *statement);

@@ -6,17 +6,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static const Value *next_row(ExeclabPortal *portal)
-{
-    if (portal->state == PORTAL_RUNNING) {
-        return run_next_row(portal->execution);
-    }
-    if (portal->next_stored_row < portal->stored_rows.count) {
-        return portal->stored_rows.items[portal->next_stored_row++];
-    }
-    return NULL;
-}
-
 /* By its first row a statement has done all of its writing, which the next one must see. */
 static const Value *first_row(ExeclabPortal *portal)
 {
@@ -30,7 +19,7 @@ static const Value *first_row(ExeclabPortal *portal)
         dispatch_utility(portal);
     }
 
-    const Value *row = next_row(portal);
+    const Value *row = portal_next_row(portal);
     if (connection->backend->transaction->is_open) {
         transaction_next_command(connection->backend);
     }
@@ -69,7 +58,7 @@ ExeclabStep execlab_step(ExeclabPortal *portal)
         portal->row = first_row(portal);
     } else {
         arena_reset(portal->row_arena);
-        portal->row = next_row(portal);
+        portal->row = portal_next_row(portal);
     }
     if (portal->row == NULL) {
         finish(portal);
@@ -158,7 +147,8 @@ static ExeclabPortal *open_statement(ExeclabConnection *connection, const Parsed
     connection_begin_statement(connection);
     connection->sql = parsed->sql;
     phase_enter(connection->backend, PHASE_PARSE);
-    ExeclabPortal *portal = portal_open(connection, "", statement_create(connection, parsed));
+    ExeclabStatement *statement = statement_create(connection, parsed, &(DeclaredParameters){0});
+    ExeclabPortal *portal = portal_open(connection, "", statement);
     connection_return(connection, &trap);
     return portal;
 }

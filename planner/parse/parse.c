@@ -9,6 +9,7 @@
 #include "planner/parse/missing_aliases.h"
 
 #include <pg_query.h>
+#include <sanitizer/lsan_interface.h>
 #include <string.h>
 
 enum {
@@ -244,6 +245,21 @@ static void free_procedure_result(void *result)
     pg_query_free_plpgsql_parse_result(*(PgQueryPlpgsqlParseResult *)result);
 }
 
+/* The library loses one byte in each of these calls, which LeakSanitizer is told to overlook. */
+#pragma weak __lsan_disable
+#pragma weak __lsan_enable
+
+static PgQueryPlpgsqlParseResult call_procedure_parser(const char *sql)
+{
+    if (__lsan_disable == NULL) {
+        return pg_query_parse_plpgsql(sql);
+    }
+    __lsan_disable();
+    PgQueryPlpgsqlParseResult result = pg_query_parse_plpgsql(sql);
+    __lsan_enable();
+    return result;
+}
+
 Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body)
 {
     TextBuffer sql = text_buffer(arena);
@@ -252,7 +268,7 @@ Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body)
 
     PgQueryPlpgsqlParseResult *result = ARENA_NEW(arena, PgQueryPlpgsqlParseResult);
     arena_on_reset(arena, free_procedure_result, result);
-    *result = pg_query_parse_plpgsql(sql.data);
+    *result = call_procedure_parser(sql.data);
     if (result->error == NULL) {
         return value_from_string(result->plpgsql_funcs);
     }
