@@ -11,10 +11,13 @@
 static const double NEGLIGIBLE_RISE = 2;
 static const double NEGLIGIBLE_SHARE = 0.1;
 
-/* The power of the size that leads from the first point to the second. */
+/*
+ * The power of the size that leads from the first point to the second. A count that is still well
+ * below the size may just have passed a threshold, after which any power can appear; that gives 0.
+ */
 static double exponent(const double *sizes, const double *values)
 {
-    if (sizes[0] == 0 || values[0] <= NEGLIGIBLE_RISE) {
+    if (sizes[0] == 0 || values[0] <= fmax(NEGLIGIBLE_RISE, sizes[0] / 2)) {
         return 0;
     }
     return log(values[1] / values[0]) / log(sizes[1] / sizes[0]);
@@ -47,7 +50,8 @@ static bool parabola_holds(const double *all_sizes, const double *all_values, in
     }
     bool rises_from_start = -linear / (2 * square) <= fmax(sizes[0] / 4, 1);
     bool shows_at_start = square * sizes[0] * sizes[0] >= 0.25;
-    return rises_from_start && shows_at_start && constant >= -tolerance;
+    bool outgrows_size = values[2] > 1.5 * sizes[2];
+    return rises_from_start && shows_at_start && outgrows_size && constant >= -tolerance;
 }
 
 Growth growth_fit(const double *sizes, const double *values, int count)

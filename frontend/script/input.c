@@ -27,11 +27,6 @@ static bool ends_line(FileSource *source, int character)
     return character == '\n';
 }
 
-static bool starts_with(const TextBuffer *line, const char *prefix)
-{
-    return strncmp(line->data, prefix, strlen(prefix)) == 0;
-}
-
 static InputStatus check_encoding(TextBuffer *line)
 {
     size_t valid = text_valid_length(line->data, line->length);
@@ -41,12 +36,9 @@ static InputStatus check_encoding(TextBuffer *line)
 
     unsigned char byte = line->data[valid];
     size_t column = text_character_count(value_from_bytes(line->data, valid)) + 1;
-    bool is_wide = byte == 0 || starts_with(line, "\xFF\xFE") || starts_with(line, "\xFE\xFF");
     text_buffer_clear(line);
-    text_buffer_format(
-        line,
-        "byte 0x%02x in column %zu is not UTF-8 text; the file is probably %s: save it as UTF-8",
-        byte, column, is_wide ? "UTF-16" : "Latin-1 or Windows-1252");
+    text_buffer_format(line, "byte 0x%02x in column %zu is not UTF-8 text: save the file as UTF-8",
+                       byte, column);
     return INPUT_FAILED;
 }
 
@@ -66,9 +58,10 @@ static InputStatus read_next_line(FileSource *source, TextBuffer *line)
     }
 
     static const char BYTE_ORDER_MARK[] = "\xEF\xBB\xBF";
-    if (!source->is_past_start && starts_with(line, BYTE_ORDER_MARK)) {
-        line->length -= strlen(BYTE_ORDER_MARK);
-        memmove(line->data, line->data + strlen(BYTE_ORDER_MARK), line->length + 1);
+    size_t mark_length = strlen(BYTE_ORDER_MARK);
+    if (!source->is_past_start && strncmp(line->data, BYTE_ORDER_MARK, mark_length) == 0) {
+        line->length -= mark_length;
+        memmove(line->data, line->data + mark_length, line->length + 1);
     }
     source->is_past_start = true;
     return check_encoding(line);

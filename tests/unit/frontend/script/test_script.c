@@ -113,10 +113,9 @@ static void test_files_read_alike_however_they_were_saved(UNUSED void **state)
 static void test_another_encoding_runs_nothing(UNUSED void **state)
 {
     expect_echo("a;\nb 'caf\xE9';\n",
-                "f:2: error: byte 0xe9 in column 7 is not UTF-8 text; the file "
-                "is probably Latin-1 or Windows-1252: save it as UTF-8\n");
+                "f:2: error: byte 0xe9 in column 7 is not UTF-8 text: save the file as UTF-8\n");
     Outcome outcome = run_script((SqlClient){.query = echo_query}, (PrintStyle){0}, "a\0;\0", 4);
-    assert_non_null(strstr(outcome.output, "probably UTF-16"));
+    assert_non_null(strstr(outcome.output, "f:1: error: byte 0x00 in column 2 is not UTF-8"));
     assert_false(outcome.succeeded);
 }
 
