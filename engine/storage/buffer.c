@@ -15,7 +15,13 @@ static Page *remember_latch(Backend *backend, BufferHeader *header)
         error_panic("too many latches held");
     }
     own->latches[own->latch_count++] = header;
+    own->latches_taken++;
     return buffer_pool_page(own->pool, header);
+}
+
+uint64_t buffer_latches_taken(const Backend *backend)
+{
+    return backend->storage->latches_taken;
 }
 
 UNUSED static bool holds_latch(const Backend *backend, BufferTag tag)

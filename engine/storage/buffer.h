@@ -45,5 +45,8 @@ Page *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block);
 /* The same, but only if the new page would be `block`; otherwise NULL. */
 Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block);
 
+/* How often this connection has latched a page, whether it was found, read in or added. */
+uint64_t buffer_latches_taken(const Backend *backend);
+
 /* After an error. transaction_abort calls it. */
 void buffer_release_all(Backend *backend);

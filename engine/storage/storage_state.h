@@ -28,6 +28,7 @@ typedef struct BackendStorage {
     int changed_page_count; /* They are listed only for a log. */
     struct ChangedPage *changed_pages;
 
+    uint64_t latches_taken; /* Since it connected. */
     int latch_count;
     struct BufferHeader *latches[BUFFER_MAX_LATCHES];
 } BackendStorage;

@@ -1,6 +1,7 @@
 #include "executor/commands/explain/explain.h"
 
 #include "engine/base/phase_clock.h"
+#include "engine/storage/buffer.h"
 #include "executor/commands/explain/explain_plan.h"
 #include "executor/run/run.h"
 #include "planner/parse/nodes.h"
@@ -11,6 +12,8 @@
 typedef struct ExplainOptions {
     bool analyze;
     bool work;
+    bool verbose;
+    bool buffers;
     bool summary;
     bool has_summary;
     bool timing;
@@ -20,13 +23,17 @@ typedef struct ExplainOptions {
 /* COSTS and TIMING are accepted for the sake of scripts: a node shows neither. */
 static void read_option(Backend *backend, const PgQuery__DefElem *option, ExplainOptions *options)
 {
-    static const char *const ONLY_OFF[] = {"verbose", "buffers",      "wal",      "settings",
-                                           "memory",  "generic_plan", "serialize"};
+    static const char *const ONLY_OFF[] = {"wal", "settings", "memory", "generic_plan",
+                                           "serialize"};
     const char *name = option->defname;
     if (strcmp(name, "analyze") == 0) {
         options->analyze = node_option_boolean(backend, option);
     } else if (strcmp(name, "work") == 0) {
         options->work = node_option_boolean(backend, option);
+    } else if (strcmp(name, "verbose") == 0) {
+        options->verbose = node_option_boolean(backend, option);
+    } else if (strcmp(name, "buffers") == 0) {
+        options->buffers = node_option_boolean(backend, option);
     } else if (strcmp(name, "summary") == 0) {
         options->summary = node_option_boolean(backend, option);
         options->has_summary = true;
@@ -134,16 +141,63 @@ static Timing *start_timing(Backend *backend, Arena *owner)
     return timing;
 }
 
+typedef struct BufferUse {
+    uint64_t latched;
+    uint64_t read;
+    uint64_t added;
+} BufferUse;
+
+/* The use of the pool since *last, which it brings up to date. NULL if there was none. */
+static const char *take_buffer_use(Backend *backend, Arena *arena, BufferUse *last)
+{
+    static const char *const NAMES[] = {"hit", "read", "written"};
+    BufferUse now = {
+        .latched = buffer_latches_taken(backend),
+        .read = counters_total(backend, COUNTER_PAGES_READ),
+        .added = counters_total(backend, COUNTER_PAGES_ADDED),
+    };
+    uint64_t read = now.read - last->read;
+    uint64_t added = now.added - last->added;
+    uint64_t amounts[] = {now.latched - last->latched - read - added, read, added};
+    *last = now;
+
+    TextBuffer text = text_buffer(arena);
+    for (int i = 0; i < ARRAY_LENGTH(amounts); i++) {
+        if (amounts[i] > 0) {
+            text_buffer_format(&text, " %s=%" PRIu64, NAMES[i], amounts[i]);
+        }
+    }
+    return text.length == 0 ? NULL : arena_format(arena, "  Buffers: shared%s", text.data);
+}
+
+/* The top node's details end at its first child or subquery, whose lines have no colon. */
+static void add_to_top_node(Arena *arena, const char *detail, List *lines)
+{
+    int place = 1;
+    while (place < lines->count && strncmp(lines->items[place], "  ->", strlen("  ->")) != 0 &&
+           strchr(lines->items[place], ':') != NULL) {
+        place++;
+    }
+    list_append(arena, lines, NULL);
+    memmove(&lines->items[place + 1], &lines->items[place],
+            (lines->count - 1 - place) * sizeof(void *));
+    lines->items[place] = (void *)detail;
+}
+
 List explain_run(Backend *backend, Arena *arena, const PgQuery__Node *explain,
                  CachedStatement *cached, const Value *parameters)
 {
     ExplainOptions options = read_options(backend, explain->explain_stmt);
+    BufferUse use = {0};
+    take_buffer_use(backend, arena, &use);
     Timing *timing = start_timing(backend, arena);
     Execution *execution = run_start(backend, arena, cached, parameters);
+    const char *start_buffers = take_buffer_use(backend, arena, &use);
     for (bool has_more = options.analyze; has_more;) {
         has_more = run_next_row(execution) != NULL;
     }
     phase_enter(backend, PHASE_END);
+    const char *run_buffers = take_buffer_use(backend, arena, &use);
     PhaseClock clock = timing->clock;
     arena_destroy(timing->arena);
 
@@ -153,7 +207,14 @@ List explain_run(Backend *backend, Arena *arena, const PgQuery__Node *explain,
         add_counters(backend, arena, &work);
     }
     List lines = {0};
-    explain_plan(execution, options.analyze, &lines);
+    explain_plan(execution, options.analyze, options.verbose, &lines);
+    if (options.buffers && run_buffers != NULL) {
+        add_to_top_node(arena, run_buffers, &lines);
+    }
+    if (options.buffers && start_buffers != NULL) {
+        list_append(arena, &lines, "Planning:");
+        list_append(arena, &lines, start_buffers);
+    }
     list_append_all(arena, &lines, &work);
     if (options.work && options.timing) {
         add_phases(arena, &clock, &lines);

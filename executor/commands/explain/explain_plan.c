@@ -1,5 +1,6 @@
 #include "executor/commands/explain/explain_plan.h"
 
+#include "engine/catalog/names.h"
 #include "engine/types/quote.h"
 #include "executor/commands/explain/explain_aliases.h"
 #include "executor/modify/modify.h"
@@ -12,6 +13,7 @@ enum {
 
 static void write_node(PlanWriter *writer, const Node *node);
 static void write_modify(PlanWriter *writer, const Node *node);
+static void note_definitions(PlanWriter *writer, const PlanNode *plan);
 
 static RowCounts counts_of(const Node *node)
 {
@@ -40,11 +42,24 @@ static const Expression *as_searched(Arena *arena, const KeyCondition *key)
     return condition;
 }
 
+static const char *alias_of(const PlanWriter *writer, const PlanRelation *entry)
+{
+    return entry->is_named ? writer->qualifiers[entry->slot]
+                           : number_map_get(&writer->aliases, entry->position);
+}
+
 static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
 {
-    return name_with_alias(writer, entry->relation->name,
-                           entry->is_named ? writer->qualifiers[entry->slot]
-                                           : number_map_get(&writer->aliases, entry->position));
+    const char *name = name_with_alias(writer, entry->relation->name, alias_of(writer, entry));
+    if (!writer->is_verbose) {
+        return name;
+    }
+    Backend *backend = writer->execution->backend;
+    Oid schema = entry->relation->schema;
+    const char *qualifier = schema == schema_temporary(backend)
+                                ? "pg_temp"
+                                : schema_name(backend, writer->arena, schema);
+    return arena_format(writer->arena, "%s.%s", quote_name(writer->arena, qualifier), name);
 }
 
 static List index_conditions(PlanWriter *writer, const ScanMethod *method)
@@ -112,6 +127,8 @@ static void write_leaf(PlanWriter *writer, const PlanRelation *entry, const Scan
         counts = (RowCounts){leaf->passes, leaf->rows, leaf->rows_filtered};
     }
     int indent = writer->indent;
+    const char *table_qualifier = writer->qualifiers[entry->slot];
+    writer->qualifiers[entry->slot] = alias_of(writer, entry);
     writer->own_slot = entry->slot;
     if (entry->method->sorts) {
         explain_heading(writer, "Sort", (RowCounts){counts.passes, counts.rows, 0});
@@ -122,6 +139,7 @@ static void write_leaf(PlanWriter *writer, const PlanRelation *entry, const Scan
     } else {
         write_method(writer, entry, entry->method, counts);
     }
+    writer->qualifiers[entry->slot] = table_qualifier;
     writer->own_slot = NO_OWN_SLOT;
     writer->indent = indent;
 }
@@ -277,6 +295,8 @@ static void write_join(PlanWriter *writer, const Node *node)
     explain_filter(writer, &node->plan->filter, counts_of(node));
     write_node(writer, node->input);
     if (join->stores_inner) {
+        note_definitions(writer, node->inner->plan);
+        explain_note_outputs(writer, node->inner->plan);
         explain_heading(writer, hashed.count > 0 ? "Hash" : "Materialize", counts_of(node->inner));
     }
     write_node(writer, node->inner);
@@ -299,6 +319,7 @@ static void write_node(PlanWriter *writer, const Node *node)
     const PlanNode *plan = node->plan;
     backend_check_stack(writer->execution->backend);
     note_definitions(writer, plan);
+    explain_note_outputs(writer, plan);
     if ((plan->kind == NODE_PROJECT && plan->filter.count == 0) || plan->kind == NODE_DRAIN) {
         write_node(writer, node->input);
         return;
@@ -389,7 +410,7 @@ static void write_subqueries(PlanWriter *writer)
     }
 }
 
-void explain_plan(Execution *execution, bool has_run, List *lines)
+void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lines)
 {
     int slot_count = execution->plan->statement->sources.count;
     PlanWriter writer = {
@@ -397,6 +418,7 @@ void explain_plan(Execution *execution, bool has_run, List *lines)
         .arena = execution->arena,
         .lines = lines,
         .has_run = has_run,
+        .is_verbose = is_verbose,
         .definitions = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
         .aggregates = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
         .own_slot = NO_OWN_SLOT,

@@ -4,4 +4,4 @@
 #include "executor/startup/execution.h"
 
 /* Appends the lines for a started execution, with its row counts if `has_run`. */
-void explain_plan(Execution *execution, bool has_run, List *lines);
+void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lines);

@@ -19,6 +19,7 @@ int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
                            (double)counts.rows / (double)counts.passes, counts.passes);
     }
     list_append(writer->arena, writer->lines, line.data);
+    explain_outputs(writer, title);
     return indent;
 }
 
@@ -81,7 +82,8 @@ static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *ou
     }
     const char *qualifier =
         writer->qualifiers[slot] != NULL ? writer->qualifiers[slot] : source->alias;
-    if (slot != writer->own_slot && qualifier != NULL) {
+    bool is_bare = writer->is_verbose ? writer->omits_qualifiers : slot == writer->own_slot;
+    if (!is_bare && qualifier != NULL) {
         text_buffer_format(output, "%s.", quote_name(writer->arena, qualifier));
     }
     const char *name = source_column_name(source, number);

@@ -14,6 +14,11 @@ typedef struct PlanWriter {
     NumberMap aliases;        /* By position: a leaf's name that no other relation shown has. */
     const char **qualifiers;  /* By slot: the same for a named table, and else NULL. */
     int own_slot;             /* Its columns are printed without the table's name. */
+
+    bool is_verbose;
+    List outputs; /* Expression: if verbose, what the node that is being written yields. */
+    bool has_outputs_to_show;
+    bool omits_qualifiers;
 } PlanWriter;
 
 typedef struct RowCounts {
@@ -24,6 +29,10 @@ typedef struct RowCounts {
 
 /* Writes a node's first line and indents. Returns the indent to go back to after the node. */
 int explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
+
+/* explain_output.c. The first comes before a node's heading, and the heading calls the second. */
+void explain_note_outputs(PlanWriter *writer, const PlanNode *plan);
+void explain_outputs(PlanWriter *writer, const char *title);
 
 void explain_detail(PlanWriter *writer, const char *format, ...) PRINTF_FORMAT(2, 3);
 
