@@ -151,20 +151,45 @@ static const char *condition_on_y(Generator *generator)
     return condition;
 }
 
+static const char *key_type(Generator *generator)
+{
+    return generator->keys[generator->key]->column_type;
+}
+
+static const char *recent_change(Generator *generator)
+{
+    return expand(generator, generator->is_recent ? "{recent_change}" : "{with_change}");
+}
+
 static const struct {
     const char *symbol;
     const char *(*text)(Generator *generator);
 } terminals[] = {
-    {"root", root},           {"other", other_root},    {"any_table", any_table},
-    {"alias", alias},         {"guest", guest},         {"new_key", new_key},
-    {"same_key", same_key},   {"other_key", other_key}, {"ranked_key", ranked_key},
-    {"use_a", first_key},     {"use_b", second_key},    {"number", number},
-    {"stored", stored_value}, {"typed", typed_value},   {"untyped", untyped_value},
-    {"array", array},         {"increment", increment}, {"safe_increment", safe_increment},
-    {"boolean", boolean_key}, {"on_y", condition_on_y},
+    {"root", root},
+    {"other", other_root},
+    {"any_table", any_table},
+    {"alias", alias},
+    {"guest", guest},
+    {"new_key", new_key},
+    {"same_key", same_key},
+    {"other_key", other_key},
+    {"ranked_key", ranked_key},
+    {"use_a", first_key},
+    {"use_b", second_key},
+    {"number", number},
+    {"stored", stored_value},
+    {"typed", typed_value},
+    {"untyped", untyped_value},
+    {"array", array},
+    {"increment", increment},
+    {"safe_increment", safe_increment},
+    {"boolean", boolean_key},
+    {"on_y", condition_on_y},
+    {"key_type", key_type},
+    {"recent", recent_change},
 };
 
-static const Rule *const subjects[] = {shape_grammar};
+static const Rule *const subjects[] = {shape_grammar, write_grammar};
 
 /* A rule's text holds its alternatives, with " | " between them. */
 static const char *random_alternative(Generator *generator, const char *text)

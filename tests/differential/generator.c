@@ -99,6 +99,9 @@ static bool are_plans_comparable(const Generator *generator)
 static const char *random_statement(Generator *generator, Prepared *kind)
 {
     if (chance(generator, 30)) {
+        return expand(generator, "{composed}");
+    }
+    if (chance(generator, 30)) {
         kind->is_ordered = chance(generator, 50);
         return expand(generator, kind->is_ordered ? "{ordered_shape}" : "{joined_shape}");
     }
@@ -203,7 +206,9 @@ static void query_catalog(Generator *generator)
  */
 static void run_command(Generator *generator)
 {
-    if (chance(generator, 20)) {
+    if (chance(generator, 15)) {
+        emit_expanded(generator, "{view_command}");
+    } else if (chance(generator, 20)) {
         emit_expanded(generator,
                       generator->has_triggers ? "{trigger_command}" : "{column_command}");
     } else if (chance(generator, 15)) {
@@ -279,9 +284,9 @@ static void run_transaction(Generator *generator)
     emit(generator, "%s;", chance(generator, 50) ? "COMMIT" : "ROLLBACK");
 }
 
-List generate_script(Arena *arena, uint64_t seed)
+List generate_script(Arena *arena, uint64_t seed, bool is_recent)
 {
-    Generator generator = {.arena = arena, .seed = seed, .alias = "x"};
+    Generator generator = {.arena = arena, .seed = seed, .is_recent = is_recent, .alias = "x"};
     emit(&generator, SERVER_SETTING_MARK "shared_buffers=%s",
          chance(&generator, 30) ? "256kB" : "8MB");
     emit_strategies(&generator, true, 50);
@@ -308,6 +313,10 @@ List generate_script(Arena *arena, uint64_t seed)
         if (chance(&generator, 60)) {
             emit_expanded(&generator, "{shape_indexes}");
         }
+    }
+    for (int tree = 0; tree < TABLE_COUNT; tree++) {
+        generator.tree = tree;
+        emit_expanded(&generator, "{views}");
     }
     prepare(&generator);
     while (generator.script.count < SCRIPT_LINES) {

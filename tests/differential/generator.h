@@ -4,7 +4,8 @@
 #include "engine/base/list.h"
 #include "engine/base/text_buffer.h"
 
-List generate_script(Arena *arena, uint64_t seed);
+/* `is_recent` says that the other server has PostgreSQL 18's features. */
+List generate_script(Arena *arena, uint64_t seed, bool is_recent);
 
 /* The rest is shared by the generator's files. */
 
@@ -57,6 +58,7 @@ typedef struct Generator {
     Arena *arena;
     uint64_t seed;
     List script;
+    bool is_recent;
 
     const KeyType *keys[KEY_COUNT];
     bool has_primary_keys;
@@ -98,6 +100,7 @@ extern const int grammar_size;
 
 /* Further subjects, each in a file of its own. These end with an empty rule. */
 extern const Rule shape_grammar[];
+extern const Rule write_grammar[];
 
 /* expand.c: replaces each {symbol} in the text. */
 const char *expand(Generator *generator, const char *text);

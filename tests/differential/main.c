@@ -111,6 +111,14 @@ static void print_difference(const Options *options, const char *database, Arena
     puts(verdict.report);
 }
 
+static bool server_is_recent(void)
+{
+    PGconn *connection = postgres_connect(NULL);
+    bool is_recent = PQserverVersion(connection) >= 180000;
+    PQfinish(connection);
+    return is_recent;
+}
+
 /* Returns how many of them showed a difference. */
 static int run_random_scripts(const Options *options, const Comparison *comparison, Arena *arena)
 {
@@ -118,9 +126,10 @@ static int run_random_scripts(const Options *options, const Comparison *comparis
     uint64_t failures = 0;
     int differences = 0;
     uint64_t seed = options->seed;
+    bool is_recent = server_is_recent();
     for (; statements < options->statements; seed++) {
         arena_reset(arena);
-        List script = generate_script(arena, seed);
+        List script = generate_script(arena, seed, is_recent);
         Verdict verdict = compare_script(comparison, &script);
         statements += verdict.statements;
         failures += verdict.failures;

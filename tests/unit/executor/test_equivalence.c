@@ -10,7 +10,7 @@
 
 enum {
     SEED_COUNT = 4,
-    ROUNDS_PER_SEED = 40,
+    ROUNDS_PER_SEED = 60,
     EXECUTIONS_PER_ROUND = 8
 };
 
@@ -30,7 +30,10 @@ static const char SCHEMA[] =
     "CREATE TABLE t_rest_1 PARTITION OF t_rest FOR VALUES WITH (MODULUS 2, REMAINDER 1);"
     "INSERT INTO t (a, b) SELECT g % 20, g / 20 * 3 FROM generate_series(0, 79) g;"
     "CREATE TABLE other (k int); INSERT INTO other VALUES (1), (6), (12), (19), (NULL);"
-    "CREATE ROLE stranger";
+    "CREATE VIEW low AS SELECT v, b, a FROM t WHERE v < 30;"
+    "CREATE ROLE stranger;"
+    /* The stranger may use this view, but its owner may not use the table. */
+    "CREATE VIEW hollow AS SELECT * FROM t; ALTER VIEW hollow OWNER TO stranger";
 
 static const char *const CONDITIONS[] = {
     "a = $1",
@@ -59,6 +62,19 @@ static const char *const STATEMENTS[][2] = {
     {"DELETE FROM t WHERE v > 10 AND ", ""},
     {"INSERT INTO t SELECT b, a, 1 FROM t WHERE ", " ON CONFLICT DO NOTHING"},
     {"INSERT INTO t SELECT b, a, 2 FROM t WHERE ", " ON CONFLICT (a, b) DO NOTHING"},
+    {"SELECT * FROM hollow WHERE ", " ORDER BY a, b, v"},
+    {"UPDATE hollow SET v = v + 1 WHERE ", ""},
+    {"UPDATE low SET b = $1 WHERE ", ""},
+    {"WITH w AS (SELECT * FROM low) SELECT * FROM w WHERE ", " ORDER BY a, b, v"},
+    {"WITH w AS (SELECT ctid AS place, a AS key FROM t WHERE ",
+     " ORDER BY a, b, v LIMIT 2 FOR UPDATE), u AS (UPDATE t SET v = v + 3 FROM w WHERE a = key AND "
+     "ctid = place RETURNING v - old.v AS rise) SELECT max(rise) FROM u"},
+    {"WITH w AS (DELETE FROM t WHERE ", " RETURNING *) INSERT INTO t SELECT a, b, 0 FROM w"},
+    {"MERGE INTO t USING (SELECT) s ON ",
+     " WHEN MATCHED AND v > 20 THEN DELETE WHEN MATCHED THEN UPDATE SET v = v + 9 WHEN NOT MATCHED "
+     "THEN INSERT VALUES ($1, $2)"},
+    {"MERGE INTO t USING other o ON a = o.k AND ",
+     " WHEN MATCHED THEN UPDATE SET a = a + 20 WHEN NOT MATCHED THEN INSERT VALUES (o.k, $2)"},
 };
 
 static const char *const DDL[] = {

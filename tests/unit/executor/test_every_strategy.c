@@ -27,7 +27,8 @@ static const char SCHEMA[] =
     "CREATE TABLE middle (k int PRIMARY KEY REFERENCES head); INSERT INTO middle VALUES (2);"
     "CREATE TABLE tail (k int REFERENCES middle); INSERT INTO tail VALUES (2);"
     "CREATE TABLE wide (k int, v int) PARTITION BY LIST (k);"
-    "CREATE ROLE stranger";
+    "CREATE VIEW shown AS SELECT k, v FROM t WHERE v < 800;"
+    "CREATE ROLE stranger; CREATE VIEW hollow AS TABLE t; ALTER VIEW hollow OWNER TO stranger";
 
 /* A statement with $1 is prepared, and executed for several keys. Only such a one may fail. */
 static const char *const SCRIPT[] = {
@@ -47,6 +48,12 @@ static const char *const SCRIPT[] = {
     "UPDATE t SET k = k + 9 WHERE k = $1 RETURNING tableoid::regclass",
     "DELETE FROM t WHERE k = $1 + 2 RETURNING *",
     "INSERT INTO t VALUES ($1, 1) ON CONFLICT (k) DO UPDATE SET v = t.v + 1 RETURNING *",
+    "UPDATE shown SET v = v + 1 WHERE k = $1 RETURNING old.v, new.v",
+    "SELECT * FROM hollow WHERE k = $1 + 10",
+    "MERGE INTO t USING (SELECT 1) s ON k = $1 + 10 WHEN MATCHED THEN UPDATE SET k = k - 1 WHEN "
+    "NOT MATCHED THEN INSERT VALUES ($1 + 1, 0)",
+    "WITH next AS (SELECT k FROM t WHERE k > $1 ORDER BY k LIMIT 1 FOR UPDATE SKIP LOCKED), taken "
+    "AS (UPDATE t SET v = 0 WHERE k IN (SELECT k FROM next) RETURNING k) TABLE taken",
     "ALTER TABLE t DETACH PARTITION t_sub",
     "INSERT INTO t_sub VALUES (20 + $1 / 2, 1) ON CONFLICT (k) DO NOTHING",
     "ALTER TABLE t ATTACH PARTITION t_sub FOR VALUES FROM (20) TO (40)",
