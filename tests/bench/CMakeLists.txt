@@ -1,5 +1,5 @@
 set(bench $<TARGET_FILE:execlab-bench>)
-foreach(script studies own_study)
+foreach(script studies own_study causes)
   add_test(NAME bench/${script} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/${script}.sh ${bench})
 endforeach()
 add_test(NAME bench/postgres COMMAND ${PROJECT_SOURCE_DIR}/tests/differential/with_postgres.sh

@@ -29,6 +29,12 @@ check_noise() {
   printf '%s\n' "$header" s,e,v,1,ns_per_op,130,110,150 s,e,v,2,ns_per_op,200,190,220 >new.csv
   "$bench" compare old.csv new.csv >comparison
   contains comparison '1.30x  too noisy to tell' '2.00x  slower' '1 of 2 figures'
+
+  # The same doubling is no finding once the yardstick shows that the machine has slowed down.
+  echo s,e,v,2,yardstick_ns,50,49,51 >>old.csv
+  echo s,e,v,2,yardstick_ns,80,78,82 >>new.csv
+  "$bench" compare old.csv new.csv >comparison
+  contains comparison '2.00x  too noisy to tell: the machine may have drifted' '0 of 2 figures'
   sweep mine --sizes 2 -v rows=10 --variants best,best
   expect 3 figures 'best#2' locks_acquired
 }
@@ -56,6 +62,14 @@ check_mistakes() {
   mistake 's/ = :rows FROM events/ FROM events;/' study.ini 'study.ini:22: the check must give true or false, but gave 10'
   mistake '17a axis_setting = lock_timeout' study.ini 'study.ini:18: axis already has a value'
   mistake '17a expect_error = duplicate' study.ini 'study.ini:18: expect_error needs a SQLSTATE'
+  mistake '6a variable = k=1, j=2' study.ini 'study.ini:7: "k=1, j=2" holds two definitions'
+  mistake '6a set = lock_timeout=5 statement_timeout=5' study.ini 'holds two definitions'
+  mistake '6a variable = k=1 # one' study.ini 'ends in a comment'
+  mistake '6a variable = :k=1' study.ini '":k" is not a name'
+  mistake '6a \  Client = 2' study.ini 'study.ini:7: unknown key "Client"'
+  mistake '17a background = run.sql' study.ini 'study.ini:18: a background script needs background_rate'
+  mistake '17a background_rate = 5' study.ini 'study.ini:18: background_rate needs a script'
+  mistake '17a time_limit = 5 s' study.ini '"5 s" is not a number'
   mistake '1i BEGIN;' setup.sql 'setup.sql: the script ends inside a transaction'
   mistake '1i SET plan_cache_mode = force_custom_plan;' setup.sql 'set = plan_cache_mode=force_custom_plan'
   mistake 's/random/randum/' run.sql 'run.sql:1: expected a number'
@@ -63,6 +77,18 @@ check_mistakes() {
   mistake 's/HASH/HUSH/' setup.sql 'setup.sql:2'
   expect_failure 'it has look-up' "$bench" mine/nothing
   expect_failure 'partitions, sync-queue' "$bench" nothing
+}
+
+check_what_is_meant() {
+  cp -r mine meant
+  printf '%s\n' '[variant pg14]' 'description = the preset' '[variant child]' 'base = pg14' \
+    '[experiment missing]' 'title = no table' '  Clients = 2' 'run = run.sql' 'sizes = 1' \
+    'expect_error = 42p01' >>meant/study.ini
+  sweep meant --sizes 20 -v rows=100 --variants pg14,child
+  expect 22 figures pg14 locks_acquired
+  expect 22 figures child locks_acquired
+  "$bench" meant/missing --quick --rounds 1 --variants pg14 --set execlab.preset=pg18 &>answer
+  contains answer '2 clients' 'the variant pg14 runs under the preset pg18'
 }
 
 check_what_has_no_effect() {
@@ -94,6 +120,7 @@ check_interrupt() {
 check_new_study
 check_noise
 check_mistakes
+check_what_is_meant
 check_what_has_no_effect
 check_nothing_is_lost
 check_interrupt

@@ -29,7 +29,7 @@ check_report() {
   write_awkward_study
   "$bench" awkward --quick --rounds 1 --out out >table 2>errors || fail "$(cat errors)"
   contains table 'relations_opened (quadratic)'
-  contains out/report.html '<svg' '&lt;script&gt;' 'taking locks (quadratic)' 'No race in' Seed
+  contains out/report.html '<svg' '&lt;script&gt;' quadratic 'Time by phase' 'Is =&quot;' 'No race in' Seed
   contains out/results.csv "\"'=\"\"; system(\"\"touch hacked\"\") <b>&\",2,ns_per_op"
   # shellcheck disable=SC2016 # The backquotes are text.
   contains out/1-*ns_per_op.svg "'; system(" '`touch hacked` &lt;i' '\n &amp;#60; é'
