@@ -81,6 +81,7 @@ static bool fetch_stored_row(LeafScan *scan)
     if (!found) {
         return false;
     }
+    backend_count(execution->backend, COUNTER_ROWS_SCANNED, 1);
     if (from_leaf != NULL) {
         convert_from_leaf(from_leaf, values, scan->state->values, width);
     }

@@ -50,6 +50,7 @@ static void add_entry(Node *node, Arena *arena, List *entries, const List *keys,
 
 void sorter_add(Node *node, List *entries, const List *keys, const void *row)
 {
+    backend_count(node->evaluation.backend, COUNTER_ROWS_SORTED, 1);
     add_entry(node, node->pass_arena, entries, keys, row);
 }
 
@@ -138,6 +139,7 @@ void row_sorter_add(RowSorter *sorter)
 {
     Node *node = sorter->node;
     const List *keys = sorter->ordering.keys;
+    backend_count(node->evaluation.backend, COUNTER_ROWS_SORTED, 1);
     if (sorter->cutoff != NULL && compare_current(sorter, sorter->cutoff, keys->count) >= 0) {
         return;
     }

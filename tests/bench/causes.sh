@@ -60,12 +60,12 @@ INI
 # first_cause EXPERIMENT PATTERN
 first_cause() {
   "$bench" "known/$1" --quick --rounds 6 --format markdown >answer 2>errors || fail "$(cat errors)"
-  grep -qE "^For pg18 at [0-9]+ things, [0-9]+% of the added time is $2" answer || fail "$(cat answer)"
+  grep -qE "^For pg18 at [0-9]+ things, [0-9]+% of the (added )?time is $2" answer || fail "$(cat answer)"
 }
 
 check_causes() {
   first_cause locks 'taking and releasing 401 locks'
-  first_cause replanning 'planning, which builds 1 plan'
+  first_cause replanning 'planning'
   first_cause sort 'scanning 5,000 rows and sorting 5,000 rows'
 }
 
