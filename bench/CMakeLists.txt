@@ -21,7 +21,7 @@ set_source_files_properties(report/provenance.c PROPERTIES COMPILE_DEFINITIONS
 
 # The program looks for its data in ../share/execlab, so the build tree has that folder too.
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/execlab)
-foreach(data studies races/scenarios template)
+foreach(data prices studies races/scenarios template)
   get_filename_component(name ${data} NAME)
   file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/${data} ${PROJECT_BINARY_DIR}/share/execlab/${name}
        SYMBOLIC)

@@ -9,6 +9,7 @@
 #include "bench/second_run.h"
 #include "bench/study/built_in.h"
 #include "bench/sweep/instructions.h"
+#include "bench/sweep/pg_estimate.h"
 #include "bench/sweep/unused.h"
 
 static List choose_experiments(Arena *arena, const Request *request, const Study *study,
@@ -76,6 +77,7 @@ static List run_sweeps(Arena *arena, const Request *request, const List *planned
             break;
         }
         second_run_add_counts(sweep, &instructions);
+        pg_estimate_add(arena, sweep);
         list_append(arena, &finished, sweep);
         print_sweep(arena, request->format, sweep);
         if (request->out != NULL) {

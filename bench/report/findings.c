@@ -1,6 +1,7 @@
 #include "bench/report/findings.h"
 
 #include "bench/report/causes.h"
+#include "bench/report/ladder.h"
 #include "bench/report/table.h"
 #include "engine/base/text_buffer.h"
 
@@ -204,6 +205,7 @@ List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
         describe_winner(arena, sweep, winner, size),
         describe_safety(arena, sweep, winner, verdicts),
         sweep->was_busy ? "The machine was busy, so repeat this on an idle one." : NULL,
+        sweep->experiment->is_ladder ? ladder_legend(arena, sweep) : NULL,
     };
     for (int i = 0; i < ARRAY_LENGTH(sentences); i++) {
         if (sentences[i] != NULL) {

@@ -1,6 +1,8 @@
 #include "bench/report/sweep_tables.h"
 
 #include "bench/report/findings.h"
+#include "bench/report/ladder.h"
+#include "bench/sweep/pg_estimate.h"
 #include "engine/base/text_buffer.h"
 
 bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero)
@@ -45,6 +47,8 @@ const char *sweep_metric_label(Arena *arena, int metric)
         return "Microseconds per operation";
     case METRIC_INSTRUCTIONS:
         return "Instructions per operation";
+    case METRIC_PG_INSTRUCTIONS:
+        return "Estimated PostgreSQL instructions per operation";
     case METRIC_LOCKS_HELD:
         return "Relation locks held in one pass";
     default:
@@ -63,6 +67,9 @@ const char *sweep_caption(Arena *arena, const Sweep *sweep, int metric)
 {
     const char *what = arena_format(arena, "%s, by %s", sweep_metric_label(arena, metric),
                                     sweep->experiment->axis_label);
+    if (metric == METRIC_PG_INSTRUCTIONS) {
+        return arena_format(arena, "%s. %s", what, pg_estimate_caveat(arena, sweep));
+    }
     if (metric != METRIC_TIME) {
         return arena_format(arena, "%s.", what);
     }
@@ -181,6 +188,7 @@ Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDeta
     }
     table_add(&table, "ratio to %.0f", sweep->sizes[0]);
     table_add(&table, "%sper added", metric_is_time(metric) ? "ns " : "");
+    table.end_of_numbers += ladder_add_headings(&table, sweep, metric);
     if (has_verdicts) {
         table_add(&table, "at %.0f, to row above", sweep->sizes[sweep->size_count - 1]);
     }
@@ -199,6 +207,7 @@ Table sweep_metric_table(Arena *arena, const Sweep *sweep, int metric, TableDeta
             sweep_add_figure(&table, &curve->measurements[size], metric, detail);
         }
         add_ratio_and_slope(&table, sweep, curve, metric, detail);
+        ladder_add_cells(&table, sweep, curve, metric);
         if (has_verdicts) {
             add_verdict(&table, sweep, curve, above);
         }

@@ -106,16 +106,20 @@ void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
     List sentences = list_sentences(arena, sweep, NULL);
     write_sentences(output, &sentences);
 
+    /* A ladder has many rungs, and the long lists of its first would push it off the screen. */
+    bool is_ladder = sweep->experiment->is_ladder;
     List growing = {0};
     list_for_each (const Curve, curve, &sweep->curves) {
         const char *counters = sweep_growing_counters(arena, sweep, curve);
-        if (strcmp(counters, "-") != 0) {
+        bool fits_line =
+            strlen(curve->variant->name) + strlen(": ") + strlen(counters) <= MAIL_WIDTH;
+        if (strcmp(counters, "-") != 0 && (fits_line || !is_ladder)) {
             list_append(arena, &growing,
                         definition_create(arena, curve->variant->name, counters, NULL));
         }
     }
     if (growing.count > 0) {
-        fputs("Counters that still grow:\n\n", output);
+        fprintf(output, "Counters that still grow%s:\n\n", is_ladder ? ", where they are few" : "");
         write_definitions(output, arena, &growing);
     }
 }

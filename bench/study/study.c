@@ -70,12 +70,14 @@ static const Key EXPERIMENT_KEYS[] = {
     {"variable", KEY_DEFINITION, offsetof(Experiment, variables), NULL},
     {"quick_variable", KEY_DEFINITION, offsetof(Experiment, quick_variables), NULL},
     {"show", KEY_NAMES, offsetof(Experiment, shown), NULL},
+    {"ladder", KEY_YES_OR_NO, offsetof(Experiment, is_ladder), "no, yes"},
     {"variants", KEY_NAMES, offsetof(Experiment, variants), NULL},
     {0},
 };
 
 static const Key VARIANT_KEYS[] = {
     {"description", KEY_TEXT, offsetof(Variant, description), NULL},
+    {"thread_gain", KEY_TEXT, offsetof(Variant, thread_gain), NULL},
     {"base", KEY_BASE, 0, NULL},
     {"server", KEY_CHOICE, offsetof(Variant, server), "execlab, postgres"},
     {"set", KEY_DEFINITION, offsetof(Variant, settings), NULL},

@@ -29,6 +29,7 @@ typedef enum Server {
 typedef struct Variant {
     const char *name;
     const char *description;    /* May be NULL. */
+    const char *thread_gain;    /* What the idea gained for its authors. May be NULL. */
     const struct Variant *base; /* May be NULL. */
     Server server;
     List settings; /* Definition, as are the variables. */
@@ -59,7 +60,8 @@ typedef struct Experiment {
     const char *finish; /* SQL that follows a timed run, before the counters are read. */
     const char *check;  /* An SQL condition that must hold at the end. */
 
-    List shown; /* Definition: counters that get a table and a plot beside the time. */
+    List shown;     /* Definition: counters that get a table and a plot beside the time. */
+    bool is_ladder; /* Each variant's gain on its base is shown. */
 
     const char *axis;
     bool axis_is_setting;

@@ -151,7 +151,8 @@ static void check_shown_counters(Arena *arena, const Experiment *experiment)
         text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", metric_name(metric));
     }
     list_for_each (const Definition, shown, &experiment->shown) {
-        if (metric_find(shown->name) < FIRST_COUNTER_METRIC) {
+        int metric = metric_find(shown->name);
+        if (metric < FIRST_COUNTER_METRIC && metric != METRIC_PG_INSTRUCTIONS) {
             program_fail("%s: there is no counter \"%s\"; the counters are %s", shown->origin,
                          shown->name, names.data);
         }

@@ -7,6 +7,7 @@
 static const char *const NAMES[FIRST_PHASE_METRIC] = {
     [METRIC_TIME] = "ns_per_op",
     [METRIC_INSTRUCTIONS] = "instructions",
+    [METRIC_PG_INSTRUCTIONS] = "pg_instructions",
     [METRIC_TIME_RATIO] = "time_ratio",
     [METRIC_YARDSTICK] = "yardstick_ns",
     [METRIC_LOCKS_HELD] = "locks_held",

@@ -19,6 +19,26 @@ expect '2 3' figures best locks_acquired
 sweep partitions --all --sizes 3 --variants best -v rows=30 --clients 2
 expect '3 3 3 3 3 3' figures_of '-(range|hash)$' best locks_acquired
 
+# The estimate for one more partition is within 15% of what PostgreSQL 13, 14 and 18 take.
+sweep partitions --sizes 70,100 --variants pg13,pg14,pg18 -v rows=100
+for real in pg13=32815 pg14=3421 pg18=2040; do
+  figures "${real%=*}" pg_instructions |
+    awk -v real="${real#*=}" '{ ratio = ($2 - $1) / 30 / real } END { exit ratio < 0.87 || ratio > 1.15 }' ||
+    fail "the estimate for $real is $(figures "${real%=*}" pg_instructions)"
+done
+
+# Locks are all that this ladder's estimate grows by, so its figures are the same on every machine.
+mkdir ladder
+cp "$(dirname "$bench")"/../share/execlab/studies/partitions/{range.setup,select.run}.sql ladder
+printf '%s\n' '[study]' 'ladder = yes' 'show = pg_instructions' 'sizes = 1, 5' 'variable = rows=10' \
+  'set = plan_cache_mode=force_generic_plan' 'setup = range.setup.sql' 'run = select.run.sql' \
+  '[experiment select]' '[variant all]' 'set = execlab.plan_locking=all' '[variant other]' \
+  '[variant few]' 'base = all' 'thread_gain = 9.9x' 'set = execlab.plan_locking=after_pruning' \
+  >ladder/study.ini
+"$bench" ladder --quick --rounds 1 2>errors | tr -s ' \n' ' ' >table
+contains table 'Estimated PostgreSQL instructions' ' 1705 - - other' ' 0 flat 9.9x' 'for few, on all' \
+  'That is an estimate'
+
 sweep upsert/depth --sizes 1,3
 expect '16 32' figures catalog ancestor_probes
 expect '0 0' figures parent_link ancestor_probes

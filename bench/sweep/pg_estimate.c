@@ -1,0 +1,112 @@
+#include "bench/sweep/pg_estimate.h"
+
+#include "bench/base/files.h"
+#include "bench/base/program.h"
+#include "bench/study/built_in.h"
+#include "engine/base/text_buffer.h"
+
+#include <ini.h>
+#include <string.h>
+
+/* By metric. */
+typedef struct PriceList {
+    const char *path;
+    bool has_price[MOST_METRICS];
+    bool has_source[MOST_METRICS];
+    int64_t instructions[MOST_METRICS];
+} PriceList;
+
+static bool is_work_counter(int metric)
+{
+    return metric >= FIRST_COUNTER_METRIC && !metric_is_time(metric);
+}
+
+static int store_key(void *context, const char *counter, const char *key, const char *value)
+{
+    PriceList *prices = context;
+    int metric = metric_find(counter);
+    if (!is_work_counter(metric)) {
+        program_fail("%s: there is no counter \"%s\"", prices->path, counter);
+    }
+    if (strcmp(key, "price") == 0) {
+        prices->instructions[metric] = definition_parse_number(value, 0, prices->path);
+        prices->has_price[metric] = true;
+    } else if (strcmp(key, "source") == 0) {
+        prices->has_source[metric] = true;
+    } else {
+        program_fail("%s: [%s] has the key \"%s\"; use price and source", prices->path, counter,
+                     key);
+    }
+    return true;
+}
+
+static PriceList read_prices(Arena *arena)
+{
+    PriceList prices = {.path = built_in_path(arena, "prices/postgres.ini")};
+    int bad_line = ini_parse_string(files_read_text(arena, prices.path), store_key, &prices);
+    if (bad_line != 0) {
+        program_fail("%s:%d: expected [counter] or key = value", prices.path, bad_line);
+    }
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (prices.has_price[metric] != prices.has_source[metric]) {
+            program_fail("%s: [%s] needs both a price and a source", prices.path,
+                         metric_name(metric));
+        }
+    }
+    return prices;
+}
+
+/* The interval is that of the counters, and says nothing about how good the prices are. */
+static void estimate(const PriceList *prices, Measurement *measurement)
+{
+    Estimate sum = {0};
+    for (int metric = FIRST_COUNTER_METRIC; metric < metric_count(); metric++) {
+        if (prices->has_price[metric] && measurement->has[metric]) {
+            double price = (double)prices->instructions[metric];
+            sum.value += price * measurement->metrics[metric].value;
+            sum.low += price * measurement->metrics[metric].low;
+            sum.high += price * measurement->metrics[metric].high;
+            measurement->has[METRIC_PG_INSTRUCTIONS] = true;
+        }
+    }
+    measurement->metrics[METRIC_PG_INSTRUCTIONS] = sum;
+}
+
+void pg_estimate_add(Arena *arena, const Sweep *sweep)
+{
+    PriceList prices = read_prices(arena);
+    list_for_each (const Curve, curve, &sweep->curves) {
+        for (int size = 0; size < sweep->size_count; size++) {
+            estimate(&prices, &curve->measurements[size]);
+        }
+    }
+}
+
+static bool was_counted(const Sweep *sweep, int metric)
+{
+    list_for_each (const Curve, curve, &sweep->curves) {
+        for (int size = 0; size < sweep->size_count; size++) {
+            const Estimate *count = curve_estimate(curve, size, metric);
+            if (count != NULL && count->value != 0) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+const char *pg_estimate_caveat(Arena *arena, const Sweep *sweep)
+{
+    PriceList prices = read_prices(arena);
+    TextBuffer text = text_buffer(arena);
+    text_buffer_format(&text, "That is an estimate: counters times PostgreSQL's prices");
+    const char *separator = ". Left out, having no price: ";
+    for (int metric = 0; metric < metric_count(); metric++) {
+        if (is_work_counter(metric) && !prices.has_price[metric] && was_counted(sweep, metric)) {
+            text_buffer_format(&text, "%s%s", separator, metric_name(metric));
+            separator = ", ";
+        }
+    }
+    text_buffer_append_character(&text, '.');
+    return text.data;
+}
