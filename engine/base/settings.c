@@ -161,7 +161,7 @@ static void check_right_to_change(Backend *backend, const Setting *setting, Sett
                     "parameter \"%s\" cannot be changed without restarting the server",
                     setting->name);
     }
-    if (setting->study != NULL && !backend->settings.is_superuser) {
+    if ((setting->study != NULL || setting->needs_superuser) && !backend->settings.is_superuser) {
         error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE,
                     "permission denied to set parameter \"%s\"", setting->name);
     }

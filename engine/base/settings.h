@@ -19,6 +19,13 @@ typedef enum IsolationLevel {
     ISOLATION_REPEATABLE_READ,
 } IsolationLevel;
 
+/* A replica fires no triggers, and so enforces no foreign keys. */
+typedef enum ReplicationRole {
+    REPLICATION_ROLE_ORIGIN,
+    REPLICATION_ROLE_REPLICA,
+    REPLICATION_ROLE_LOCAL,
+} ReplicationRole;
+
 /* Plain values, so that a transaction can save and restore them all by assignment. */
 typedef struct Settings {
     int strategies[MAX_STRATEGIES]; /* Read through strategies.h. */
@@ -34,6 +41,7 @@ typedef struct Settings {
     int statement_timeout;
     Severity client_min_messages;
     IsolationLevel default_transaction_isolation;
+    ReplicationRole session_replication_role;
     const char *search_path;
     const char *application_name;
     bool check_function_bodies; /* pg_dump sets these three, which nothing here depends on. */

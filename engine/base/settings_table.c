@@ -53,6 +53,12 @@ static const SettingChoice ISOLATION_LEVELS[] = {
     [ISOLATION_REPEATABLE_READ] = {.name = "repeatable read"},
 };
 
+static const SettingChoice REPLICATION_ROLES[] = {
+    [REPLICATION_ROLE_ORIGIN] = {.name = "origin"},
+    [REPLICATION_ROLE_REPLICA] = {.name = "replica"},
+    [REPLICATION_ROLE_LOCAL] = {.name = "local"},
+};
+
 static const SettingChoice XML_OPTIONS[] = {{.name = "content"}, {.name = "document"}};
 static const SettingChoice UTF8[] = {
     {.name = "UTF8"}, {.name = "UNICODE"}, {.name = "SQL_ASCII"},
@@ -117,6 +123,8 @@ static const Setting SETTINGS[] = {
     {PLAIN(client_min_messages, SETTING_CHOICE, "notice"), CHOICES(SEVERITIES)},
     {PLAIN(default_transaction_isolation, SETTING_CHOICE, "read committed"),
         CHOICES(ISOLATION_LEVELS)},
+    {PLAIN(session_replication_role, SETTING_CHOICE, "origin"), CHOICES(REPLICATION_ROLES),
+        .needs_superuser = true},
     {PLAIN(search_path, SETTING_STRING, "\"$user\", public"), .shapes_plans = true},
     {PLAIN(application_name, SETTING_STRING, "")},
     {PLAIN(check_function_bodies, SETTING_BOOLEAN, "on")},

@@ -37,6 +37,7 @@ typedef struct Setting {
     int maximum;
     const char *study;       /* Set for a strategy, which only a superuser may change. */
     const char *description; /* Of a strategy that is a number. */
+    bool needs_superuser;    /* As every strategy does. */
     bool is_server;          /* Fixed at start. */
     bool shapes_plans;
     bool is_ignored; /* It tunes what is not here, so any value is accepted and dropped. */

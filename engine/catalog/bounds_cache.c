@@ -5,11 +5,16 @@
  * An invalidation says only that a child is in doubt. The next reader takes it out, and puts it
  * back if the catalog has it. Doing that twice is harmless, so it serves for a rollback too, and
  * for an ATTACH that the bounds already showed before its invalidation arrived.
+ *
+ * A child whose concurrent detach is pending is kept apart, so that nothing is planned for it or
+ * routed to it, while its range stays taken. Only a REPEATABLE READ transaction that began before
+ * the detach keeps it among the others, until that transaction ends.
  */
 #include "engine/catalog/bounds_cache.h"
 
 #include "engine/catalog/caches.h"
 #include "engine/catalog/oid_hash.h"
+#include "engine/transaction/transaction.h"
 
 #include <stdlib.h>
 
@@ -21,6 +26,7 @@ typedef struct CachedBounds {
     Oid parent;
     int doubt_count;
     PartitionBounds *bounds;
+    PartitionBounds *departing; /* Of that child alone, or NULL. */
     UT_hash_handle hh;
     Oid in_doubt[MOST_CHILDREN_IN_DOUBT];
 } CachedBounds;
@@ -32,12 +38,21 @@ static CachedBounds *find(const Backend *backend, Oid parent)
     return cached;
 }
 
+static void forget_departing(CachedBounds *cached)
+{
+    if (cached->departing != NULL) {
+        partition_bounds_unpin(cached->departing);
+        cached->departing = NULL;
+    }
+}
+
 static void forget(Backend *backend, CachedBounds *cached)
 {
     HASH_DEL(backend->catalog->bounds, cached);
     if (cached->bounds != NULL) {
         partition_bounds_unpin(cached->bounds);
     }
+    forget_departing(cached);
     free(cached);
 }
 
@@ -74,69 +89,121 @@ void bounds_cache_note_change(Backend *backend, Oid parent, Oid child)
     cached->in_doubt[cached->doubt_count++] = child;
 }
 
-/* False for a child that this transaction is halfway through making or dropping. */
-static bool read_bound(CatalogScan *scan, Arena *arena, const Relation *parent, Oid child,
-                       PartitionBound *bound)
+/* Bringing one table's bounds up to date. */
+typedef struct Refresh {
+    Backend *backend;
+    Arena *scratch;
+    CatalogScan *scan;
+    const Relation *parent;
+    CachedBounds *cached;
+} Refresh;
+
+typedef struct Leftover {
+    Backend *backend;
+    Oid parent;
+    Oid child;
+} Leftover;
+
+static void doubt_leftover(void *resource)
 {
-    const ClassRow *class = catalog_scan_find(scan, arena, key_oid(CLASS_BY_OID, child));
-    if (class == NULL || class->bound.is_null) {
+    const Leftover *leftover = resource;
+    bounds_cache_note_change(leftover->backend, leftover->parent, leftover->child);
+    caches_notify(leftover->backend, leftover->parent);
+}
+
+/* If this transaction's snapshot is older than the mark, the child stays until it ends. */
+static bool stays_for_now(Backend *backend, const InheritsRow *link)
+{
+    const Snapshot *snapshot = backend->transaction->first_snapshot;
+    const Heap *links = &backend->engine->catalog->heaps[PG_INHERITS];
+    if (snapshot == NULL || heap_is_visible(backend, links, link->row_id, snapshot)) {
         return false;
     }
-    *bound = partition_bound_deserialize(arena, parent->partition_key, class->bound);
+    Leftover *leftover = ARENA_NEW(backend->transaction_arena, Leftover);
+    *leftover = (Leftover){backend, link->parent, link->child};
+    arena_on_reset(backend->transaction_arena, doubt_leftover, leftover);
     return true;
 }
 
-static PartitionBounds *read_all(Backend *backend, CatalogScan *scan, Arena *scratch,
-                                 const Relation *parent)
+/* False for a child that is set apart, or that this transaction is halfway through making or
+ * dropping. */
+static bool read_bound(const Refresh *refresh, const InheritsRow *link, PartitionBound *bound)
 {
-    List links = catalog_scan_list(scan, scratch, key_oid(INHERITS_BY_PARENT, parent->oid));
+    const PartitionKey *key = refresh->parent->partition_key;
+    const ClassRow *class =
+        catalog_scan_find(refresh->scan, refresh->scratch, key_oid(CLASS_BY_OID, link->child));
+    if (class == NULL || class->bound.is_null) {
+        return false;
+    }
+    *bound = partition_bound_deserialize(refresh->scratch, key, class->bound);
+    if (!link->is_detach_pending || stays_for_now(refresh->backend, link)) {
+        return true;
+    }
+    forget_departing(refresh->cached);
+    refresh->cached->departing =
+        partition_bounds_build(refresh->backend, key, &link->child, bound, 1);
+    return false;
+}
+
+static PartitionBounds *read_all(const Refresh *refresh)
+{
+    const Relation *parent = refresh->parent;
+    Arena *scratch = refresh->scratch;
+    forget_departing(refresh->cached);
+    List links =
+        catalog_scan_list(refresh->scan, scratch, key_oid(INHERITS_BY_PARENT, parent->oid));
     Oid *children = ARENA_NEW_ARRAY(scratch, Oid, links.count);
     PartitionBound *bounds = ARENA_NEW_ARRAY(scratch, PartitionBound, links.count);
     int count = 0;
     list_for_each (const InheritsRow, link, &links) {
-        if (read_bound(scan, scratch, parent, link->child, &bounds[count])) {
+        if (read_bound(refresh, link, &bounds[count])) {
             children[count++] = link->child;
         }
     }
-    return partition_bounds_build(backend, parent->partition_key, children, bounds, count);
+    return partition_bounds_build(refresh->backend, parent->partition_key, children, bounds, count);
 }
 
 /*
  * Returns false if a bound collides with another. That takes a reader who has not locked the
  * parent, and a sibling whose going has committed but has not been heard of yet.
  */
-static bool settle_doubts(Backend *backend, CatalogScan *scan, Arena *scratch,
-                          const Relation *parent, CachedBounds *cached)
+static bool settle_doubts(const Refresh *refresh)
 {
-    for (int i = 0; i < cached->doubt_count; i++) {
-        cached->bounds = partition_bounds_remove(backend, cached->bounds, cached->in_doubt[i]);
-    }
+    Backend *backend = refresh->backend;
+    CachedBounds *cached = refresh->cached;
     for (int i = 0; i < cached->doubt_count; i++) {
         Oid child = cached->in_doubt[i];
-        CatalogKey link = key_oid_number(INHERITS_BY_PARENT, parent->oid, child);
+        cached->bounds = partition_bounds_remove(backend, cached->bounds, child);
+        if (cached->departing != NULL && partition_bounds_oid(cached->departing, 0) == child) {
+            forget_departing(cached);
+        }
+    }
+    for (int i = 0; i < cached->doubt_count; i++) {
+        CatalogKey key = key_oid_number(INHERITS_BY_PARENT, cached->parent, cached->in_doubt[i]);
+        const InheritsRow *link = catalog_scan_find(refresh->scan, refresh->scratch, key);
         PartitionBound bound;
-        if (catalog_scan_find(scan, scratch, link) == NULL ||
-            !read_bound(scan, scratch, parent, child, &bound)) {
+        if (link == NULL || !read_bound(refresh, link, &bound)) {
             continue;
         }
         if (partition_bounds_find_overlap(cached->bounds, &bound) != NO_PARTITION) {
             return false;
         }
-        cached->bounds = partition_bounds_add(backend, cached->bounds, child, &bound);
+        cached->bounds = partition_bounds_add(backend, cached->bounds, link->child, &bound);
     }
     return true;
 }
 
-OUT_OF_LINE static void refresh(Backend *backend, const Relation *parent, CachedBounds *cached)
+OUT_OF_LINE static void bring_up_to_date(Backend *backend, const Relation *parent,
+                                         CachedBounds *cached)
 {
     Arena *scratch = arena_create_child(backend->arena);
-    CatalogScan *scan = catalog_scan_create(backend, scratch);
-    if (cached->bounds != NULL && !settle_doubts(backend, scan, scratch, parent, cached)) {
+    Refresh refresh = {backend, scratch, catalog_scan_create(backend, scratch), parent, cached};
+    if (cached->bounds != NULL && !settle_doubts(&refresh)) {
         partition_bounds_unpin(cached->bounds);
         cached->bounds = NULL;
     }
     if (cached->bounds == NULL) {
-        cached->bounds = read_all(backend, scan, scratch, parent);
+        cached->bounds = read_all(&refresh);
     }
     cached->doubt_count = 0;
     arena_destroy(scratch);
@@ -158,7 +225,13 @@ PartitionBounds *bounds_cache_get(Backend *backend, const Relation *parent)
         cached = add(backend, parent->oid);
     }
     if (cached->bounds == NULL || cached->doubt_count > 0) {
-        refresh(backend, parent, cached);
+        bring_up_to_date(backend, parent, cached);
     }
     return cached->bounds;
+}
+
+const PartitionBounds *bounds_cache_get_departing(Backend *backend, const Relation *parent)
+{
+    bounds_cache_get(backend, parent);
+    return find(backend, parent->oid)->departing;
 }

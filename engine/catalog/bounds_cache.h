@@ -5,3 +5,6 @@
 
 /* Unless pinned, they last until the next invalidation or the next call for this table. */
 PartitionBounds *bounds_cache_get(Backend *backend, const Relation *parent);
+
+/* The same for the one partition whose concurrent detach is pending. NULL if there is none. */
+const PartitionBounds *bounds_cache_get_departing(Backend *backend, const Relation *parent);

@@ -13,13 +13,14 @@ typedef enum PartitionMethod {
 
 enum {
     PARTITION_MAX_KEY_COLUMNS = 32,
-    NO_PARTITION = -1
+    NO_PARTITION = -1,
+    COMPUTED_KEY_COLUMN = INT16_MAX, /* Stands for an expression. No real column has the number. */
 };
 
 typedef struct PartitionKey {
     PartitionMethod method;
     int column_count;
-    const int *columns; /* In the partitioned table's own row, or -1 for an expression. */
+    const int *columns; /* In the partitioned table's own row, or COMPUTED_KEY_COLUMN. */
     const Type *types;
     const struct Expression *const *expressions; /* By place. NULL if the key has none. */
 } PartitionKey;

@@ -11,6 +11,13 @@ Oid partition_tree_parent(Backend *backend, Oid child)
     return link == NULL ? INVALID_OID : link->parent;
 }
 
+bool partition_tree_is_departing(Backend *backend, Oid child)
+{
+    const InheritsRow *link =
+        catalog_find(backend, backend->arena, key_oid(INHERITS_BY_CHILD, child));
+    return link != NULL && link->is_detach_pending;
+}
+
 OidList partition_tree_ancestors(Backend *backend, Arena *arena, Oid child)
 {
     OidList ancestors = {0};
@@ -32,10 +39,13 @@ static bool lock_if_still_child(Backend *backend, const InheritsRow *link, LockM
 }
 
 static void append_children(Backend *backend, Arena *arena, OidList *list, Oid parent,
-                            LockMode mode)
+                            LockMode mode, bool omits_departing)
 {
     List links = catalog_list(backend, backend->arena, key_oid(INHERITS_BY_PARENT, parent));
     list_for_each (const InheritsRow, link, &links) {
+        if (omits_departing && link->is_detach_pending) {
+            continue;
+        }
         if (mode == LOCK_NONE || lock_if_still_child(backend, link, mode)) {
             oid_list_append(arena, list, link->child);
         }
@@ -45,18 +55,29 @@ static void append_children(Backend *backend, Arena *arena, OidList *list, Oid p
 OidList partition_tree_children(Backend *backend, Arena *arena, Oid parent, LockMode mode)
 {
     OidList children = {0};
-    append_children(backend, arena, &children, parent, mode);
+    append_children(backend, arena, &children, parent, mode, false);
     return children;
 }
 
-OidList partition_tree_members(Backend *backend, Arena *arena, Oid root, LockMode mode)
+static OidList list_members(Backend *backend, Arena *arena, Oid root, LockMode mode,
+                            bool omits_departing)
 {
     OidList members = {0};
     oid_list_append(arena, &members, root);
     for (int i = 0; i < members.count; i++) {
-        append_children(backend, arena, &members, members.items[i], mode);
+        append_children(backend, arena, &members, members.items[i], mode, omits_departing);
     }
     return members;
+}
+
+OidList partition_tree_members(Backend *backend, Arena *arena, Oid root, LockMode mode)
+{
+    return list_members(backend, arena, root, mode, false);
+}
+
+OidList partition_tree_present_members(Backend *backend, Arena *arena, Oid root, LockMode mode)
+{
+    return list_members(backend, arena, root, mode, true);
 }
 
 void partition_tree_set_parent(Backend *backend, Oid child, Oid parent, Value bound)

@@ -9,6 +9,9 @@
 /* INVALID_OID if it has none. */
 Oid partition_tree_parent(Backend *backend, Oid child);
 
+/* Whether its concurrent detach is pending. It is then in all of these lists, but in no query. */
+bool partition_tree_is_departing(Backend *backend, Oid child);
+
 /* The parent first and the root last. */
 OidList partition_tree_ancestors(Backend *backend, Arena *arena, Oid child);
 
@@ -17,6 +20,10 @@ OidList partition_tree_children(Backend *backend, Arena *arena, Oid parent, Lock
 
 /* The root, which the caller has locked, and then its descendants level by level, likewise. */
 OidList partition_tree_members(Backend *backend, Arena *arena, Oid root, LockMode mode);
+
+/* The same without departing partitions and all below them: the tables whose rows are the root's.
+ */
+OidList partition_tree_present_members(Backend *backend, Arena *arena, Oid root, LockMode mode);
 
 /*
  * Gives a table or an index a parent, or with INVALID_OID takes it away: writes pg_inherits, and

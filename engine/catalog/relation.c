@@ -280,15 +280,23 @@ const int *relation_column_map(Arena *arena, const Relation *from, const Relatio
     return from->shape == to->shape ? NULL : map_by_name(arena, from, to);
 }
 
-static Oid route_key(Backend *backend, const Relation *parent, const Value *key_values)
+static bool routes_to(const PartitionBounds *bounds, const Value *key_values, Oid child)
 {
-    const PartitionBounds *bounds = bounds_cache_get(backend, parent);
-    int position = partition_bounds_route(bounds, key_values);
-    return position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
+    int position = bounds == NULL ? NO_PARTITION : partition_bounds_route(bounds, key_values);
+    return position != NO_PARTITION && partition_bounds_oid(bounds, position) == child;
 }
 
-OUT_OF_LINE static Oid route_by_expressions(Backend *backend, const Relation *ancestor,
-                                            const Relation *partition, const Value *row)
+/* A partition keeps its bounds until its detach is finished. */
+static bool key_belongs_in(Backend *backend, const Relation *parent, const Value *key_values,
+                           Oid child)
+{
+    return routes_to(bounds_cache_get(backend, parent), key_values, child) ||
+           routes_to(bounds_cache_get_departing(backend, parent), key_values, child);
+}
+
+OUT_OF_LINE static bool computed_key_belongs_in(Backend *backend, const Relation *ancestor,
+                                                const Relation *partition, const Value *row,
+                                                Oid child)
 {
     Arena *scratch = arena_create_child(backend->arena);
     Value *own_row = ARENA_NEW_ARRAY(scratch, Value, ancestor->shape->column_count);
@@ -298,28 +306,28 @@ OUT_OF_LINE static Oid route_by_expressions(Backend *backend, const Relation *an
     }
     Value key_values[PARTITION_MAX_KEY_COLUMNS];
     computed_keys_evaluate(backend, scratch, ancestor->partition_key, own_row, key_values);
-    Oid child = route_key(backend, ancestor, key_values);
+    bool belongs = key_belongs_in(backend, ancestor, key_values, child);
     arena_destroy(scratch);
-    return child;
+    return belongs;
 }
 
-/* The OID of the partition to which `ancestor` sends a row of `partition`, or INVALID_OID. */
-static Oid route(Backend *backend, const Relation *ancestor, const Relation *partition,
-                 const Value *row)
+/* Whether `ancestor` would send a row of `partition` to its own partition `child`. */
+static bool row_belongs_in(Backend *backend, const Relation *ancestor, const Relation *partition,
+                           const Value *row, Oid child)
 {
     const PartitionKey *key = ancestor->partition_key;
     if (UNLIKELY(key->expressions != NULL)) {
-        return route_by_expressions(backend, ancestor, partition, row);
+        return computed_key_belongs_in(backend, ancestor, partition, row, child);
     }
     Value key_values[PARTITION_MAX_KEY_COLUMNS];
     for (int i = 0; i < key->column_count; i++) {
         int column = find_namesake(partition, ancestor, key->columns[i]);
         if (column < 0) {
-            return INVALID_OID;
+            return false;
         }
         key_values[i] = row[column];
     }
-    return route_key(backend, ancestor, key_values);
+    return key_belongs_in(backend, ancestor, key_values, child);
 }
 
 /*
@@ -331,7 +339,7 @@ bool relation_partition_accepts(Backend *backend, const Relation *partition, con
     const Relation *child = partition;
     while (child->parent != INVALID_OID) {
         const Relation *parent = current_relation(backend, child->parent);
-        if (parent == NULL || route(backend, parent, partition, row) != child->oid) {
+        if (parent == NULL || !row_belongs_in(backend, parent, partition, row, child->oid)) {
             return false;
         }
         child = parent;

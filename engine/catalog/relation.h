@@ -83,6 +83,7 @@ typedef struct ForeignKey {
     ReferentialAction on_update;
     ReferentialAction on_delete;
     bool is_match_full;
+    bool is_disabled;        /* At this end, by DISABLE TRIGGER ALL. */
     uint32_t kept_on_delete; /* A bit for each place in the key that ON DELETE SET leaves alone. */
 } ForeignKey;
 

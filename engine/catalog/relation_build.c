@@ -177,6 +177,7 @@ static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_refe
         .on_update = row->on_update,
         .on_delete = row->on_delete,
         .is_match_full = row->is_match_full,
+        .is_disabled = is_referencing ? row->is_check_disabled : row->is_action_disabled,
         .kept_on_delete = find_kept_on_delete(row),
     };
     Relation *relation = build->relation;
@@ -265,15 +266,17 @@ static void read_partitioning(Build *build, const ClassRow *class)
     Type *types = ARENA_NEW_ARRAY(details(build), Type, row->columns.count);
     const Expression **expressions =
         computed_keys_prepare(build->backend, details(build), row->columns, row->expressions);
+    int *columns = ARENA_NEW_ARRAY(details(build), int, row->columns.count);
     for (int i = 0; i < row->columns.count; i++) {
         int column = row->columns.numbers[i];
+        columns[i] = column == NO_COLUMN ? COMPUTED_KEY_COLUMN : column;
         types[i] = column == NO_COLUMN ? expressions[i]->type : build->shape.columns[column].type;
     }
     PartitionKey *key = ARENA_NEW(details(build), PartitionKey);
     *key = (PartitionKey){
         .method = row->method,
         .column_count = row->columns.count,
-        .columns = keep_columns(build, row->columns),
+        .columns = columns,
         .types = types,
         .expressions = expressions,
     };

@@ -138,8 +138,7 @@ static const Expression *simplify_and_or(const Simplifier *simplifier, const Exp
     return expression_of_list(simplifier->arena, node->kind, node->type, &kept);
 }
 
-/* Takes a simplified tree, and gives one. */
-static const Expression *negate(Arena *arena, const Expression *node)
+const Expression *expression_negate(Arena *arena, const Expression *node)
 {
     Expression *copy = expression_copy_node(arena, node);
     switch (node->kind) {
@@ -157,7 +156,7 @@ static const Expression *negate(Arena *arena, const Expression *node)
     case EXPRESSION_OR:
         copy->kind = node->kind == EXPRESSION_AND ? EXPRESSION_OR : EXPRESSION_AND;
         for (int i = 0; i < node->argument_count; i++) {
-            copy->arguments[i] = negate(arena, node->arguments[i]);
+            copy->arguments[i] = expression_negate(arena, node->arguments[i]);
         }
         return copy;
     default:
@@ -177,7 +176,8 @@ static const Expression *drop_truth_comparison(Arena *arena, const Expression *n
         const Expression *other = node->arguments[1 - side];
         if (is_constant(truth) && truth->type.id == TYPE_BOOL &&
             (takes_columns || other->kind != EXPRESSION_COLUMN)) {
-            return value_is_true(truth->constant) == is_equal ? other : negate(arena, other);
+            return value_is_true(truth->constant) == is_equal ? other
+                                                              : expression_negate(arena, other);
         }
     }
     return node;
@@ -276,7 +276,7 @@ static const Expression *simplify(const Simplifier *simplifier, const Expression
     case EXPRESSION_OR:
         return simplify_and_or(simplifier, node);
     case EXPRESSION_NOT:
-        return negate(simplifier->arena, simplify(simplifier, node->arguments[0]));
+        return expression_negate(simplifier->arena, simplify(simplifier, node->arguments[0]));
     case EXPRESSION_CASE:
         return simplify_case(simplifier, node);
     case EXPRESSION_COALESCE:

@@ -34,6 +34,9 @@ Volatility expression_volatility(const Expression *tree);
 const Expression *expression_simplify(Backend *backend, Arena *arena, const Expression *tree,
                                       const Value *parameters);
 
+/* NOT of a simplified tree, in simplified form. */
+const Expression *expression_negate(Arena *arena, const Expression *node);
+
 /* True only if `wanted` is true wherever all the conditions are. All must be simplified. */
 bool expression_is_implied(Backend *backend, const List *conditions, const Expression *wanted);
 

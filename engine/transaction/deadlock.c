@@ -145,6 +145,9 @@ static void describe_tag(TextBuffer *text, LockTag tag)
     case LOCK_KIND_ADVISORY:
         text_buffer_format(text, "advisory lock %" PRId64, (int64_t)tag.id);
         break;
+    case LOCK_KIND_USE:
+        text_buffer_format(text, "the end of the use of relation %" PRIu64, tag.id);
+        break;
     case LOCK_KIND_COVER:
         text_buffer_format(text, "the partitions of relation %" PRIu64, tag.id);
         break;

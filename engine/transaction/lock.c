@@ -278,6 +278,18 @@ void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode 
     lock_release_tag(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode);
 }
 
+void lock_wait_for_holders(Backend *backend, Oid relation)
+{
+    BackendLocks *own = backend->locks;
+    LockTag held = {.kind = LOCK_KIND_RELATION, .id = relation};
+    LockTag use = {.kind = LOCK_KIND_USE, .id = relation, .file = own->locker->number};
+    lock_fast_path_begin_strong(own->manager, relation);
+    lock_table_mark_holders(own->manager, own->locker, held, use);
+    lock_fast_path_end_strong(own->manager, relation);
+    lock_acquire_tag(backend, use, LOCK_EXCLUSIVE, true);
+    lock_release_tag(backend, use, LOCK_EXCLUSIVE);
+}
+
 void lock_wait_for_transaction(Backend *backend, TransactionId id)
 {
     assert(!transaction_is_current(backend, id));

@@ -24,6 +24,7 @@ typedef enum LockKind {
     LOCK_KIND_TRANSACTION,
     LOCK_KIND_ROW,
     LOCK_KIND_ADVISORY,
+    LOCK_KIND_USE,   /* Given to those who hold a lock on a relation: see lock_wait_for_holders. */
     LOCK_KIND_COVER, /* Of all the partitions of a table: see lock_late.h. */
 } LockKind;
 
@@ -54,6 +55,12 @@ void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode 
 
 /* Returns once another transaction has ended, at once if it has. Raises as lock_relation does. */
 void lock_wait_for_transaction(Backend *backend, TransactionId id);
+
+/*
+ * Returns once the transactions that hold a lock on the relation now have ended. It does not join
+ * the relation's queue, and so holds up nobody who comes later. In PostgreSQL: WaitForLockers.
+ */
+void lock_wait_for_holders(Backend *backend, Oid relation);
 
 /* At the end of a transaction. Counts: lock_slots_scanned. */
 void lock_release_all(Backend *backend);

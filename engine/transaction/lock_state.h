@@ -27,7 +27,7 @@ enum {
 /* What is locked. */
 typedef struct LockTag {
     uint64_t id;
-    FileNumber file; /* A row's file, an advisory key's number of parts, or a cover's mode. */
+    FileNumber file; /* Also an advisory key's number of parts, a cover's mode or a use's waiter. */
     LockKind kind;
 } LockTag;
 
@@ -210,6 +210,9 @@ LockOutcome lock_table_request(LockManager *manager, Locker *locker, LockTag tag
 
 /* Records locks that `locker` holds already. */
 void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, LockMask modes);
+
+/* Grants a share of `mark` to all but `own` who hold the lock `held`, which has the same id. */
+void lock_table_mark_holders(LockManager *manager, const Locker *own, LockTag held, LockTag mark);
 
 /* With the partition's mutex. Does nothing if the lock has been granted meanwhile. */
 void lock_table_leave_queue(LockManager *manager, Locker *locker);

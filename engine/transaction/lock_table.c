@@ -206,6 +206,25 @@ void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, Lock
     pthread_mutex_unlock(&partition->mutex);
 }
 
+/* One mutex covers both tags, so whoever is just releasing all its locks loses both or neither. */
+void lock_table_mark_holders(LockManager *manager, const Locker *own, LockTag held, LockTag mark)
+{
+    LockPartition *partition = lock_table_partition(manager, held);
+    assert(partition == lock_table_partition(manager, mark));
+    pthread_mutex_lock(&partition->mutex);
+    const SharedLock *lock = chain_table_find(&partition->locks, lock_key(held, 0));
+    for (const Holder *holder = lock == NULL ? NULL : lock->holders; holder != NULL;
+         holder = holder->next) {
+        if (holder->locker != own && holder->modes != 0) {
+            Holder *marked = find_or_add_holder(partition, holder->locker, mark);
+            if (marked->modes == 0) {
+                grant(marked, LOCK_SHARE);
+            }
+        }
+    }
+    pthread_mutex_unlock(&partition->mutex);
+}
+
 void lock_table_leave_queue(LockManager *manager, Locker *locker)
 {
     Holder *holder = atomic_exchange(&locker->awaited, NULL);

@@ -43,6 +43,8 @@ static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree
     switch (tree->node_case) {
     case PG_QUERY__NODE__NODE_CREATE_STMT:
         return "CREATE TABLE";
+    case PG_QUERY__NODE__NODE_CREATE_TABLE_AS_STMT:
+        return "CREATE TABLE AS";
     case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
         return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
     case PG_QUERY__NODE__NODE_RENAME_STMT:
@@ -122,7 +124,7 @@ static void run_definition(Backend *backend, const ParsedStatement *parsed)
         command_create_trigger(backend, tree->create_trig_stmt);
         break;
     case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
-        command_create_schema(backend, tree->create_schema_stmt);
+        command_create_schema(backend, parsed);
         break;
     case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
         if (tree->alter_owner_stmt->object_type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
@@ -199,7 +201,11 @@ const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in
     /* While a snapshot is held, no row that the command has read can give its place to another. */
     Arena *snapshot_owner = arena_create_nested(backend->arena);
     snapshot_for_statement(backend, snapshot_owner);
-    run_definition(backend, parsed);
+    if (NODE_IS(tree, CREATE_TABLE_AS_STMT)) {
+        tag = command_create_table_as(backend, parsed);
+    } else {
+        run_definition(backend, parsed);
+    }
     arena_reset(snapshot_owner);
     return tag;
 }

@@ -1,9 +1,13 @@
 /* statements.h: one function for each kind of statement, for command.c to choose among. */
 #pragma once
 
+#include "engine/catalog/system_tables.h"
 #include "planner/parse/nodes.h"
 
-void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement);
+/* The first gives NULL if IF NOT EXISTS applies, and the second gives the command tag. */
+const ClassRow *command_create_table(Backend *backend, const PgQuery__CreateStmt *statement);
+const char *command_create_table_as(Backend *backend, const ParsedStatement *parsed);
+
 void command_alter_table(Backend *backend, const PgQuery__AlterTableStmt *statement);
 void command_rename(Backend *backend, const PgQuery__RenameStmt *statement);
 void command_set_schema(Backend *backend, const PgQuery__AlterObjectSchemaStmt *statement);
@@ -11,7 +15,7 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
 void command_create_sequence(Backend *backend, const PgQuery__CreateSeqStmt *statement);
 void command_alter_sequence(Backend *backend, const PgQuery__AlterSeqStmt *statement);
 void command_create_trigger(Backend *backend, const PgQuery__CreateTrigStmt *statement);
-void command_create_schema(Backend *backend, const PgQuery__CreateSchemaStmt *statement);
+void command_create_schema(Backend *backend, const ParsedStatement *parsed);
 void command_alter_schema_owner(Backend *backend, const PgQuery__AlterOwnerStmt *statement);
 void command_comment(Backend *backend, const PgQuery__CommentStmt *statement);
 void command_drop(Backend *backend, const PgQuery__DropStmt *statement);

@@ -146,7 +146,7 @@ static void *list_tree(const FunctionCall *call)
     if (root_depth < 0) {
         return set;
     }
-    OidList members = partition_tree_members(backend, call->arena, root, LOCK_ACCESS_SHARE);
+    OidList members = partition_tree_present_members(backend, call->arena, root, LOCK_ACCESS_SHARE);
     for (int i = 0; i < members.count; i++) {
         Oid member = members.items[i];
         OidList ancestors = partition_tree_ancestors(backend, call->arena, member);

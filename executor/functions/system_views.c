@@ -149,6 +149,9 @@ static void describe_lock_target(const LockListing *lock, Value *row)
         row[LOCKS_OBJECT] = value_from_integer((Oid)lock->id);
         row[LOCKS_OBJECT_PART] = value_from_integer(lock->key_parts);
         break;
+    case LOCK_KIND_USE:
+        row[LOCKS_TYPE] = value_from_string("virtualxid");
+        break;
     case LOCK_KIND_COVER:
         row[LOCKS_TYPE] = value_from_string("partitions");
         row[LOCKS_OBJECT] = id;

@@ -66,7 +66,7 @@ static bool changes_key(const ForeignKey *constraint, const Value *before, const
 static void note_lost_key(WriteContext *context, const ForeignKey *constraint,
                           const Relation *table, const Value *before, const Value *after)
 {
-    if (after != NULL && !changes_key(constraint, before, after)) {
+    if (constraint->is_disabled || (after != NULL && !changes_key(constraint, before, after))) {
         return;
     }
     Reference reference = reference_from_row(context->arena, constraint, table, before);
@@ -141,6 +141,9 @@ static bool may_be_unchecked(const WriteContext *context, const LeafRow *before)
 static void note_references(WriteContext *context, const LeafRow *before, const LeafRow *after)
 {
     list_for_each (const ForeignKey, constraint, &after->leaf->foreign_keys) {
+        if (constraint->is_disabled) {
+            continue;
+        }
         if (before->leaf != after->leaf || changes_key(constraint, before->values, after->values) ||
             may_be_unchecked(context, before)) {
             Reference reference =
@@ -162,6 +165,9 @@ static void note_move(const RowWriter *writer, const LeafRow *before, const Leaf
 
 void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, const LeafRow *after)
 {
+    if (writer->context->backend->settings.session_replication_role == REPLICATION_ROLE_REPLICA) {
+        return;
+    }
     if (before->leaf != NULL && before->leaf->referencing_keys.count > 0) {
         if (after->leaf != NULL && after->leaf->oid != before->leaf->oid) {
             note_move(writer, before, after);

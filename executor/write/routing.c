@@ -1,6 +1,7 @@
 #include "executor/write/routing.h"
 
 #include "engine/base/injection.h"
+#include "engine/catalog/computed_keys.h"
 #include "executor/startup/run_state.h"
 #include "executor/write/row_checks.h"
 
@@ -57,14 +58,26 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
     return child;
 }
 
-static Route *step_down(RowWriter *writer, Route *route, const Value *values)
+static void read_key(const RowWriter *writer, const Route *route, const Value *values,
+                     Value *key_values)
 {
     const PartitionKey *key = route->table->partition_key;
-    Value key_values[PARTITION_MAX_KEY_COLUMNS];
+    if (UNLIKELY(key->expressions != NULL)) {
+        computed_keys_evaluate(writer->context->backend, writer->context->row_arena, key,
+                               row_writer_convert(writer, route->table, route->to_table, values),
+                               key_values);
+        return;
+    }
     for (int i = 0; i < key->column_count; i++) {
         int column = key->columns[i];
         key_values[i] = values[route->to_table == NULL ? column : route->to_table[column]];
     }
+}
+
+static Route *step_down(RowWriter *writer, Route *route, const Value *values)
+{
+    Value key_values[PARTITION_MAX_KEY_COLUMNS];
+    read_key(writer, route, values, key_values);
     int position = partition_bounds_route(route->bounds, key_values);
     if (position == NO_PARTITION) {
         row_checks_raise_no_partition(writer, route->table, key_values);

@@ -217,7 +217,8 @@ RowOutcome row_writer_update(RowChange *change)
     const Value *leaf_values = result_relation_convert(result, change->new_values);
 
     /* A BEFORE trigger sees the row only once it is locked, and so known to be the newest. */
-    if (UNLIKELY(leaf->suppresses_redundant_updates)) {
+    if (UNLIKELY(leaf->suppresses_redundant_updates) &&
+        backend_of(result)->settings.session_replication_role != REPLICATION_ROLE_REPLICA) {
         RowOutcome outcome = heap_lock(backend_of(result), &leaf->heap, change->row,
                                        ROW_LOCK_NO_KEY_UPDATE, ROW_WAIT);
         if (outcome != ROW_DONE || is_redundant(result, change->row, leaf_values)) {

@@ -1,8 +1,10 @@
 /* dispatch.c: hands each kind of statement to its module, and resolves EXECUTE. */
 #include "frontend/connection/dispatch.h"
 
+#include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
 #include "executor/commands/explain/explain.h"
+#include "executor/commands/partitions/detach.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/standalone.h"
@@ -96,6 +98,24 @@ static const char *run_copy(ExeclabPortal *portal, const ParsedStatement *parsed
     return "";
 }
 
+/* The commit closes the portal, and with it goes the parse tree. */
+static const char *run_concurrent_detach(ExeclabConnection *connection, const PgQuery__Node *tree)
+{
+    PendingDetach pending = detach_begin(connection->backend, tree->alter_table_stmt);
+    block_commit_implicit(connection);
+    transaction_begin(connection->backend);
+    detach_finish(connection->backend, pending);
+    block_commit_implicit(connection);
+    return "ALTER TABLE";
+}
+
+/* Whether committing now would commit no earlier statement's work. */
+static bool has_own_transaction(const ExeclabConnection *connection)
+{
+    return !block_is_open(connection) &&
+           connection->backend->transaction->id == INVALID_TRANSACTION;
+}
+
 static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatement *parsed)
 {
     ExeclabConnection *connection = portal->connection;
@@ -126,6 +146,9 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
         return set_run_discard(connection, tree);
     default:
         portal_store_suspended(connection);
+        if (detach_is_concurrent(tree) && has_own_transaction(connection)) {
+            return run_concurrent_detach(connection, tree);
+        }
         return command_run(backend, parsed, block_is_open(connection));
     }
 }

@@ -39,7 +39,7 @@ static void send_row(Channel *channel, ExeclabPortal *portal, int column_count, 
     channel_end(channel);
 }
 
-static void send_tag(Channel *channel, const char *tag, uint64_t rows_sent)
+static void send_tag(Channel *channel, const char *tag, bool has_rows, uint64_t rows_sent)
 {
     if (*tag == '\0') {
         channel_send_signal(channel, 'I');
@@ -50,7 +50,7 @@ static void send_tag(Channel *channel, const char *tag, uint64_t rows_sent)
         channel_send_signal(channel, 'c');
     }
     channel_begin(channel, 'C');
-    if (strncmp(tag, "SELECT ", strlen("SELECT ")) == 0) {
+    if (has_rows && strncmp(tag, "SELECT ", strlen("SELECT ")) == 0) {
         /* A portal that was suspended counts only the rows of its last Execute. */
         text_buffer_format(&channel->output, "SELECT %ju", (uintmax_t)rows_sent);
         tag = "";
@@ -78,7 +78,7 @@ bool results_send(Channel *channel, ExeclabConnection *connection, ExeclabPortal
         }
     }
     if (step == EXECLAB_DONE) {
-        send_tag(channel, execlab_command_tag(portal), rows_sent);
+        send_tag(channel, execlab_command_tag(portal), column_count >= 0, rows_sent);
     }
     return step == EXECLAB_DONE;
 }

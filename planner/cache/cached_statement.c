@@ -177,6 +177,9 @@ static const PgQuery__Node *find_plannable(const PgQuery__Node *tree)
     if (NODE_IS(tree, EXPLAIN_STMT)) {
         return tree->explain_stmt->query;
     }
+    if (NODE_IS(tree, CREATE_TABLE_AS_STMT)) {
+        return tree->create_table_as_stmt->query;
+    }
     return NODE_IS(tree, COPY_STMT) ? tree->copy_stmt->query : tree;
 }
 

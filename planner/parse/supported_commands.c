@@ -9,22 +9,25 @@ static const SupportedMessage MESSAGES[] = {
 
     /* Tables and indexes. */
     {MESSAGE(create_stmt), "relation table_elts inh_relations partbound partspec options oncommit "
-                           "access_method if_not_exists"},
+                           "tablespacename access_method if_not_exists"},
+    {MESSAGE(create_table_as_stmt), "query into if_not_exists OBJECT_TABLE"},
+    {MESSAGE(into_clause),
+     "rel col_names access_method options on_commit table_space_name skip_data"},
     {MESSAGE(column_def), "colname type_name is_local coll_clause constraints"},
     {MESSAGE(table_like_clause), "relation options"},
     {MESSAGE(constraint),
-     "conname raw_expr generated_when keys including options pktable fk_attrs pk_attrs "
+     "conname raw_expr generated_when keys including options indexspace pktable fk_attrs pk_attrs "
      "fk_matchtype "
      "fk_upd_action fk_del_action fk_del_set_cols skip_validation initially_valid CONSTR_NULL "
      "CONSTR_NOTNULL "
      "CONSTR_DEFAULT CONSTR_IDENTITY CONSTR_CHECK CONSTR_PRIMARY CONSTR_UNIQUE CONSTR_FOREIGN "
      "CONSTR_ATTR_NOT_DEFERRABLE CONSTR_ATTR_IMMEDIATE"},
     {MESSAGE(partition_spec), "strategy part_params"},
-    {MESSAGE(partition_elem), "name"},
+    {MESSAGE(partition_elem), "name expr"},
     {MESSAGE(partition_bound_spec),
      "strategy is_default modulus remainder listdatums lowerdatums upperdatums"},
     {MESSAGE(index_stmt), "idxname relation access_method index_params index_including_params "
-                          "where_clause options unique if_not_exists"},
+                          "where_clause options table_space unique if_not_exists"},
     {MESSAGE(alter_table_stmt),
      "relation cmds missing_ok OBJECT_VIEW OBJECT_TABLE OBJECT_INDEX OBJECT_SEQUENCE"},
     {MESSAGE(alter_table_cmd),
@@ -33,9 +36,10 @@ static const SupportedMessage MESSAGES[] = {
      "AT_DropConstraint AT_ValidateConstraint AT_AttachPartition AT_DetachPartition AT_ChangeOwner "
      "AT_SetRelOptions AT_ResetRelOptions AT_EnableTrig AT_EnableTrigUser AT_DisableTrig "
      "AT_DisableTrigUser AT_SetStatistics AT_SetOptions AT_SetStorage AT_ClusterOn "
-     "AT_ReplicaIdentity"},
+     "AT_ReplicaIdentity AT_DetachPartitionFinalize AT_EnableTrigAll AT_DisableTrigAll "
+     "AT_SetTableSpace"},
     {MESSAGE(replica_identity_stmt), "identity_type name"},
-    {MESSAGE(partition_cmd), "name bound"},
+    {MESSAGE(partition_cmd), "name bound concurrent"},
     {MESSAGE(truncate_stmt), "relations restart_seqs behavior"},
 
     /* Other objects. */
@@ -43,7 +47,7 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(create_seq_stmt), "sequence options if_not_exists"},
     {MESSAGE(alter_seq_stmt), "sequence options missing_ok"},
     {MESSAGE(create_trig_stmt), "trigname relation funcname row timing events"},
-    {MESSAGE(create_schema_stmt), "schemaname authrole if_not_exists"},
+    {MESSAGE(create_schema_stmt), "schemaname authrole schema_elts if_not_exists"},
     {MESSAGE(alter_owner_stmt), "object newowner OBJECT_SCHEMA OBJECT_TYPE"},
     {MESSAGE(create_enum_stmt), "type_name vals"},
     {MESSAGE(alter_enum_stmt),
@@ -93,23 +97,16 @@ static const SupportedMessage MESSAGES[] = {
 
 static const FeatureName REFUSED[] = {
     {"CreateStmt.of_typename", "a typed table"},
-    {"CreateStmt.tablespacename", "TABLESPACE"},
     {"Constraint.deferrable", "DEFERRABLE"},
     {"Constraint.is_no_inherit", "NO INHERIT"},
     {"Constraint.indexname", "USING INDEX"},
-    {"Constraint.indexspace", "TABLESPACE"},
     {"CONSTR_GENERATED", "a generated column"},
     {"CONSTR_EXCLUSION", "EXCLUDE"},
     {"CONSTR_ATTR_DEFERRABLE", "DEFERRABLE"},
     {"CONSTR_ATTR_DEFERRED", "INITIALLY DEFERRED"},
-    {"PartitionCmd.concurrent", "DETACH CONCURRENTLY"},
-    {"IndexStmt.table_space", "TABLESPACE"},
     {"IndexStmt.concurrent", "CREATE INDEX CONCURRENTLY"},
     {"DropStmt.concurrent", "DROP INDEX CONCURRENTLY"},
     {"AT_AddInherit", "INHERIT"},
-    {"AT_EnableTrigAll", "ENABLE TRIGGER ALL"},
-    {"AT_DisableTrigAll", "DISABLE TRIGGER ALL"},
-    {"CreateSchemaStmt.schema_elts", "a statement inside CREATE SCHEMA"},
     {"CreateTrigStmt.when_clause", "WHEN in a trigger"},
     {"CreateTrigStmt.columns", "UPDATE OF in a trigger"},
     {"GrantRoleStmt.admin_opt", "ADMIN OPTION"},

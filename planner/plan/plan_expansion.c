@@ -70,13 +70,23 @@ static PruneRequest describe_pruning(Expansion *expansion, const Relation *paren
     const PartitionKey *key = parent->partition_key;
     const int *to_named = relation_column_map(arena, expansion->source->table, parent);
     int *key_columns = ARENA_NEW_ARRAY(arena, int, key->column_count);
+    const Expression **key_expressions =
+        key->expressions == NULL ? NULL
+                                 : ARENA_NEW_ARRAY(arena, const Expression *, key->column_count);
     for (int i = 0; i < key->column_count; i++) {
-        key_columns[i] = to_named == NULL ? key->columns[i] : to_named[key->columns[i]];
+        key_columns[i] = key->columns[i];
+        if (key_expressions != NULL && key->expressions[i] != NULL) {
+            key_expressions[i] =
+                expression_relocate(arena, key->expressions[i], expansion->source->slot, to_named);
+        } else if (to_named != NULL) {
+            key_columns[i] = to_named[key->columns[i]];
+        }
     }
     return (PruneRequest){
         .key = key,
         .slot = expansion->source->slot,
         .key_columns = key_columns,
+        .key_expressions = key_expressions,
         .conditions = expansion->pruning_conditions,
         .unusable_subqueries = &expansion->unusable_subqueries,
     };
@@ -84,6 +94,9 @@ static PruneRequest describe_pruning(Expansion *expansion, const Relation *paren
 
 static const Expression *key_expression(Arena *arena, const PruneRequest *request, int part)
 {
+    if (request->key_columns[part] == COMPUTED_KEY_COLUMN) {
+        return request->key_expressions[part];
+    }
     return expression_column(arena, request->key->types[part], request->slot,
                              request->key_columns[part]);
 }
@@ -106,7 +119,7 @@ static const List *add_implied_conditions(const Ancestry *own)
 
     const Expression *column = key_expression(planner->arena, &own->request, 0);
     for (const Ancestry *below = own; below->parent != NULL; below = below->parent) {
-        if (below->parent->request.key_columns[0] == own->request.key_columns[0]) {
+        if (expression_equal(key_expression(planner->arena, &below->parent->request, 0), column)) {
             prune_add_implied_conditions(planner->arena, below->parent->bounds, below->place,
                                          column, conditions);
         }
@@ -142,11 +155,13 @@ static PartitionSet prune_on_constants(Expansion *expansion, PruneRequest reques
     return (PartitionSet){arena_copy(planner->arena, &all, sizeof(all)), all.end > 0 ? 1 : 0};
 }
 
-static bool assigns_to_key(const List *assignments, const PruneRequest *request)
+static bool assigns_to_key(Arena *arena, const List *assignments, const PruneRequest *request)
 {
     for (int i = 0; assignments != NULL && i < request->key->column_count; i++) {
+        Bitset read = {0};
+        expression_add_columns(arena, key_expression(arena, request, i), &read);
         list_for_each (const Assignment, assignment, assignments) {
-            if (assignment->column == request->key_columns[i]) {
+            if (bitset_contains(&read, assignment->column)) {
                 return true;
             }
         }
@@ -171,7 +186,8 @@ static void plan_level(Expansion *expansion, PlanRelation *entry, const Ancestry
     }
 
     PruneRequest request = describe_pruning(expansion, entry->relation);
-    expansion->scan->may_move_rows |= assigns_to_key(expansion->assignments, &request);
+    expansion->scan->may_move_rows |=
+        assigns_to_key(planner->arena, expansion->assignments, &request);
     const ScanOrder *order = expansion->scan->order;
     level->follows_order =
         order != NULL && planner_partitions_follow(level->bounds, request.key_columns, order);

@@ -16,8 +16,9 @@ typedef enum PruneMoment {
 
 typedef struct PruneRequest {
     const PartitionKey *key;
-    int slot;               /* The scan's. */
-    const int *key_columns; /* Where the key's columns are in that slot's row. */
+    int slot;                           /* The scan's. */
+    const int *key_columns;             /* Where the key's columns are in that slot's row. */
+    const Expression **key_expressions; /* As the key has them, but reading that slot. */
     const List *conditions; /* Simplified expressions, all of which a row must satisfy. */
     PruneMoment moment;
     const Bitset *unusable_subqueries; /* By number: those that are volatile or read `slot`. */

@@ -17,6 +17,13 @@ static const Step *build_step(Arena *arena, const PruneRequest *request,
 
 static int find_key_column(const PruneRequest *request, const Expression *node)
 {
+    for (int place = 0; request->key_expressions != NULL && place < request->key->column_count;
+         place++) {
+        const Expression *computed = request->key_expressions[place];
+        if (computed != NULL && expression_equal(computed, node)) {
+            return place;
+        }
+    }
     if (node->kind != EXPRESSION_COLUMN || node->column.slot != request->slot) {
         return NOT_A_KEY;
     }
@@ -262,6 +269,18 @@ static const Step *build_negation(Arena *arena, const PruneRequest *request,
     }
 }
 
+/* A key such as `(deleted_at IS NULL)` is a condition itself, which may be tested either way. */
+static const Step *build_computed_truth(Arena *arena, const PruneRequest *request,
+                                        const Expression *condition)
+{
+    if (request->key_expressions == NULL) {
+        return NULL;
+    }
+    const Step *step = build_truth(arena, request, condition, true);
+    return step != NULL ? step
+                        : build_truth(arena, request, expression_negate(arena, condition), false);
+}
+
 static const Step *build_junction(Arena *arena, const PruneRequest *request, StepKind kind,
                                   const Expression *condition)
 {
@@ -277,6 +296,10 @@ static const Step *build_junction(Arena *arena, const PruneRequest *request, Ste
 static const Step *build_step(Arena *arena, const PruneRequest *request,
                               const Expression *condition)
 {
+    const Step *computed_truth = build_computed_truth(arena, request, condition);
+    if (computed_truth != NULL) {
+        return computed_truth;
+    }
     const Expression **arguments = condition->arguments;
     switch (condition->kind) {
     case EXPRESSION_CONSTANT:

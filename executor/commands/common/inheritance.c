@@ -76,6 +76,8 @@ ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *
         inheritance_map_columns(backend, edge, original->columns_set_on_delete);
     copy->parent = original->oid;
     copy->is_local = false;
+    copy->is_check_disabled = false;
+    copy->is_action_disabled = false;
     return copy;
 }
 

@@ -148,6 +148,21 @@ void relations_check_access_method(Backend *backend, const char *name, const cha
     }
 }
 
+void relations_check_tablespace(Backend *backend, const char *name, bool is_partitioned)
+{
+    if (strcmp(name, "pg_global") == 0) {
+        error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
+                    "only shared relations can be placed in pg_global tablespace");
+    }
+    if (name[0] != '\0' && strcmp(name, "pg_default") != 0) {
+        error_raise(backend, SQLSTATE_UNDEFINED_OBJECT, "tablespace \"%s\" does not exist", name);
+    }
+    if (name[0] != '\0' && is_partitioned) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot specify default tablespace for partitioned relations");
+    }
+}
+
 void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
 {
     if (relation->owner == owner) {

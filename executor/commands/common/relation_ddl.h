@@ -37,5 +37,8 @@ void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node 
 /* Raises unless the name is empty or `only_method`. */
 void relations_check_access_method(Backend *backend, const char *name, const char *only_method);
 
+/* Raises unless the name is empty or pg_default, which a new partitioned relation may not name. */
+void relations_check_tablespace(Backend *backend, const char *name, bool is_partitioned);
+
 /* ALTER ... OWNER TO. A table's indexes and sequences follow it, but not its partitions. */
 void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner);

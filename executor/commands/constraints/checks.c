@@ -219,6 +219,31 @@ void checks_declare_not_null(Backend *backend, const ClassRow *table, int column
     checks_add_not_null(backend, table, column, name);
 }
 
+/* True only if the table's valid CHECKs say all that the condition does. */
+static bool is_implied(Backend *backend, const ClassRow *table, const Expression *condition)
+{
+    Arena *arena = backend->arena;
+    const Relation *relation = relation_open(backend, arena, table->oid, LOCK_NONE);
+    const Expression *wanted = expression_simplify(backend, arena, condition, NULL);
+    List known = {0};
+    List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table->oid);
+    list_for_each (const ConstraintRow, check, &constraints) {
+        if (check->kind != CONSTRAINT_CHECK || !check->is_validated) {
+            continue;
+        }
+        /* A row also passes a CHECK that is NULL, so one on nullable columns proves only itself. */
+        const Expression *own =
+            expression_simplify(backend, arena, condition_of(backend, check), NULL);
+        Bitset read = {0};
+        expression_add_columns(arena, own, &read);
+        if (bitset_is_subset(&read, &relation->shape->not_null_columns) ||
+            expression_equal(own, wanted)) {
+            list_append(arena, &known, own);
+        }
+    }
+    return expression_is_implied(backend, &known, wanted);
+}
+
 typedef struct ColumnsRead {
     Arena *arena;
     int *numbers;
@@ -238,19 +263,50 @@ static bool note_column(const Expression *node, void *context)
     return false;
 }
 
+/* In the order in which it first reads them. */
+static ColumnList columns_read(Backend *backend, const Expression *condition)
+{
+    ColumnsRead read = {.arena = backend->arena};
+    expression_visit(condition, note_column, &read);
+    return (ColumnList){read.numbers, read.count};
+}
+
+static const char *choose_name(Backend *backend, const ClassRow *table, ColumnList columns)
+{
+    ColumnList in_name = columns.count == 1 ? columns : (ColumnList){0};
+    return naming_choose(backend, table, in_name, "check", NAME_OF_CONSTRAINT);
+}
+
+static void store_in_tree(Backend *backend, const ClassRow *table, ConstraintRow *check)
+{
+    catalog_insert(backend, PG_CONSTRAINT, check);
+    List edges = inheritance_below(backend, table, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    list_for_each (const Inheritance, edge, &edges) {
+        store_in_tree(backend, edge->partition, copy_for_partition(backend, edge, check));
+    }
+}
+
+void checks_add_known(Backend *backend, const ClassRow *table, const Expression *condition)
+{
+    if (is_implied(backend, table, condition)) {
+        return;
+    }
+    ColumnList columns = columns_read(backend, condition);
+    ConstraintRow *check = constraints_propose(backend, table, CONSTRAINT_CHECK,
+                                               choose_name(backend, table, columns), columns);
+    check->condition = expression_serialize(backend, backend->arena, condition);
+    store_in_tree(backend, table, check);
+}
+
 void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
                 bool recurses, bool is_new_table)
 {
     const Expression *condition =
         key_expressions_analyze(backend, table, ROW_EXPRESSION_CHECK, clause->raw_expr);
-    ColumnsRead read = {.arena = backend->arena};
-    expression_visit(condition, note_column, &read);
-    ColumnList columns = {read.numbers, read.count};
-
+    ColumnList columns = columns_read(backend, condition);
     const char *name = node_optional_string(clause->conname);
     if (name == NULL) {
-        ColumnList in_name = columns.count == 1 ? columns : (ColumnList){0};
-        name = naming_choose(backend, table, in_name, "check", NAME_OF_CONSTRAINT);
+        name = choose_name(backend, table, columns);
     }
     const ConstraintRow *namesake = rows_find_constraint(backend, table->oid, name);
     if (is_new_table && namesake != NULL && !namesake->is_local &&

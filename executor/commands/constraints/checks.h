@@ -30,3 +30,9 @@ Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRo
 
 /* Raises if a row of the table itself breaks the constraint. */
 void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *constraint);
+
+/*
+ * Adds a CHECK that the table's rows and writers are known to obey, and so neither reads the one
+ * nor stops the other. Does nothing if its CHECKs say as much already.
+ */
+void checks_add_known(Backend *backend, const ClassRow *table, const Expression *condition);

@@ -58,6 +58,8 @@ static IndexDefinition *read_key(Backend *backend, const ClassRow *table,
                        "column \"%s\" appears twice in %s constraint",
                        (const char *)names.items[repeat], is_primary ? "primary key" : "unique");
     }
+    relations_check_tablespace(backend, node->indexspace,
+                               table->kind == RELATION_PARTITIONED_TABLE);
     List included = node_strings(backend->arena, node->including, node->n_including);
     IndexDefinition *key = ARENA_NEW(backend->arena, IndexDefinition);
     *key = (IndexDefinition){

@@ -42,6 +42,8 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
     const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     relations_check_access_method(backend, statement->access_method, "btree");
+    relations_check_tablespace(backend, statement->table_space,
+                               table->kind == RELATION_PARTITIONED_TABLE);
 
     List included = read_included_names(backend, statement);
     IndexDefinition definition = {

@@ -45,6 +45,7 @@ static void copy_to_referenced(Backend *backend, const Inheritance *edge, const 
     copy.parent = key->oid;
     copy.is_local = false;
     copy.is_referenced_copy = true;
+    copy.is_action_disabled = false;
     copy.referenced_table = edge->partition->oid;
     copy.referenced_columns = inheritance_map_columns(backend, edge, key->referenced_columns);
     copy.index = indexes_find_child(backend, key->index, edge->partition->oid)->oid;
@@ -166,21 +167,38 @@ void foreign_keys_inherit(Backend *backend, const Inheritance *edge)
     inherit_keys_to_parent(backend, edge);
 }
 
-void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
+/* Raises if rows of the partition are referenced. Returns the keys' copies for the partition. */
+static OidList check_unreferenced(Backend *backend, const ClassRow *partition, LockMode mode)
 {
+    OidList copies = {0};
     List keys = rows_list(backend, CONSTRAINT_BY_REFERENCED, partition->oid);
     list_for_each (const ConstraintRow, listed, &keys) {
         if (!listed->is_referenced_copy) {
             continue;
         }
-        lock_relation(backend, listed->table, LOCK_ACCESS_EXCLUSIVE);
+        lock_relation(backend, listed->table, mode);
         const ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
         if (copy != NULL) {
             rows_tree(backend, rows_class(backend, copy->table), LOCK_ACCESS_SHARE);
             foreign_key_check_detach(backend, copy);
-            removal_drop_constraint(backend, copy->oid);
+            oid_list_append(backend->arena, &copies, copy->oid);
         }
     }
+    return copies;
+}
+
+void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
+{
+    OidList copies = check_unreferenced(backend, partition, LOCK_ACCESS_EXCLUSIVE);
+    for (int i = 0; i < copies.count; i++) {
+        removal_drop_constraint(backend, copies.items[i]);
+    }
+}
+
+void foreign_keys_begin_detach(Backend *backend, const ClassRow *partition)
+{
+    check_unreferenced(backend, partition, LOCK_SHARE);
+    foreign_keys_detach_referencing(backend, partition);
 }
 
 void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition)

@@ -21,3 +21,10 @@ void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
 
 /* After a DETACH: makes the keys that it inherited its own. */
 void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition);
+
+/*
+ * For the first step of a concurrent DETACH, after which no search through the parent finds the
+ * partition's rows: raises if they are referenced, and makes their keys the partition's own
+ * already.
+ */
+void foreign_keys_begin_detach(Backend *backend, const ClassRow *partition);

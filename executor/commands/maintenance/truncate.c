@@ -50,9 +50,14 @@ static void add_named(Truncation *truncation, const PgQuery__RangeVar *name)
                      "directly.",
                      "cannot truncate only a partitioned table");
     }
-    List tree = rows_tree(backend, table, LOCK_ACCESS_EXCLUSIVE);
-    list_for_each (const ClassRow, member, &tree) {
-        add_table(truncation, member->oid);
+    if (table->kind != RELATION_PARTITIONED_TABLE) {
+        add_table(truncation, table->oid);
+        return;
+    }
+    OidList members =
+        partition_tree_present_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
+    for (int i = 0; i < members.count; i++) {
+        add_table(truncation, members.items[i]);
     }
 }
 

@@ -1,5 +1,7 @@
 /* schema_ddl.c: CREATE SCHEMA, its OWNER TO, and SET SCHEMA. In PostgreSQL: schemacmds.c. */
 #include "engine/catalog/roles.h"
+#include "engine/types/quote.h"
+#include "executor/commands/command.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/rows.h"
@@ -14,8 +16,83 @@ static void check_may_create_schemas(Backend *backend)
     }
 }
 
-void command_create_schema(Backend *backend, const PgQuery__CreateSchemaStmt *statement)
+/* The name of what a statement inside CREATE SCHEMA creates, or of its table. NULL for GRANT. */
+static const PgQuery__RangeVar *relation_of_element(const PgQuery__Node *element)
 {
+    switch (element->node_case) {
+    case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
+        return element->create_seq_stmt->sequence;
+    case PG_QUERY__NODE__NODE_CREATE_STMT:
+        return element->create_stmt->relation;
+    case PG_QUERY__NODE__NODE_VIEW_STMT:
+        return element->view_stmt->view;
+    case PG_QUERY__NODE__NODE_INDEX_STMT:
+        return element->index_stmt->relation;
+    case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
+        return element->create_trig_stmt->relation;
+    default:
+        return NULL;
+    }
+}
+
+static void run_element(Backend *backend, const ParsedStatement *parsed,
+                        const PgQuery__Node *element, const char *schema)
+{
+    const PgQuery__RangeVar *name = relation_of_element(element);
+    if (name != NULL && name->schemaname[0] != '\0' && strcmp(name->schemaname, schema) != 0) {
+        error_raise(backend, SQLSTATE_INVALID_SCHEMA_DEFINITION,
+                    "CREATE specifies a schema (%s) different from the one being created (%s)",
+                    name->schemaname, schema);
+    }
+    if (name != NULL && name->relpersistence[0] == PERSISTENCE_TEMPORARY) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
+                    "cannot create temporary relation in non-temporary schema");
+    }
+    bool is_on_table = NODE_IS(element, INDEX_STMT) || NODE_IS(element, CREATE_TRIG_STMT);
+    if (is_on_table &&
+        rows_find_class(backend, schema_find(backend, schema, false), name->relname) == NULL) {
+        error_raise(backend, SQLSTATE_UNDEFINED_TABLE, "relation \"%s.%s\" does not exist", schema,
+                    name->relname);
+    }
+    ParsedStatement own = *parsed;
+    own.tree = element;
+    command_run(backend, &own, true);
+}
+
+/*
+ * They run as the schema's owner, with the schema first in the path, and by kind, so that each can
+ * name those of an earlier kind. After an error, the rollback restores both settings.
+ */
+static void run_elements(Backend *backend, const ParsedStatement *parsed,
+                         const NamespaceRow *schema)
+{
+    static const PgQuery__Node__NodeCase KINDS[] = {
+        PG_QUERY__NODE__NODE_CREATE_SEQ_STMT,  PG_QUERY__NODE__NODE_CREATE_STMT,
+        PG_QUERY__NODE__NODE_VIEW_STMT,        PG_QUERY__NODE__NODE_INDEX_STMT,
+        PG_QUERY__NODE__NODE_CREATE_TRIG_STMT, PG_QUERY__NODE__NODE_GRANT_STMT,
+    };
+    const PgQuery__CreateSchemaStmt *statement = parsed->tree->create_schema_stmt;
+    Settings before = backend->settings;
+    const char *path =
+        arena_format(backend->arena, "%s%s%s", quote_name(backend->arena, schema->name),
+                     before.search_path[0] == '\0' ? "" : ", ", before.search_path);
+    settings_change(backend, "search_path", path, SCOPE_TRANSACTION);
+    const AuthidRow *owner = rows_get(backend, AUTHID_BY_OID, schema->owner);
+    settings_change_role(backend, owner->oid, owner->is_superuser, SCOPE_TRANSACTION);
+    for (int kind = 0; kind < ARRAY_LENGTH(KINDS); kind++) {
+        for (size_t i = 0; i < statement->n_schema_elts; i++) {
+            if (statement->schema_elts[i]->node_case == KINDS[kind]) {
+                run_element(backend, parsed, statement->schema_elts[i], schema->name);
+            }
+        }
+    }
+    settings_change_role(backend, before.role, before.is_superuser, SCOPE_TRANSACTION);
+    settings_change(backend, "search_path", before.search_path, SCOPE_TRANSACTION);
+}
+
+void command_create_schema(Backend *backend, const ParsedStatement *parsed)
+{
+    const PgQuery__CreateSchemaStmt *statement = parsed->tree->create_schema_stmt;
     check_may_create_schemas(backend);
     NamespaceRow schema = {
         .name = node_optional_string(statement->schemaname),
@@ -29,6 +106,9 @@ void command_create_schema(Backend *backend, const PgQuery__CreateSchemaStmt *st
     if (naming_schema_is_free(backend, schema.name, statement->if_not_exists)) {
         schema.oid = catalog_new_oid(backend);
         catalog_insert(backend, PG_NAMESPACE, &schema);
+        if (statement->n_schema_elts > 0) {
+            run_elements(backend, parsed, &schema);
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 #include "executor/commands/partitions/partitions.h"
 
+#include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "executor/commands/common/reporting.h"
@@ -29,6 +30,19 @@ Oid partitions_lock_default(Backend *backend, Oid parent)
     return oid;
 }
 
+static void check_fits(Backend *backend, const PartitionBounds *bounds, const char *name,
+                       const PartitionBound *bound)
+{
+    partition_bounds_check_new(backend, bounds, name, bound);
+    int overlap = partition_bounds_find_overlap(bounds, bound);
+    if (overlap != NO_PARTITION) {
+        error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION, "partition \"%s\" %s \"%s\"", name,
+                    bound->is_default ? "conflicts with existing default partition"
+                                      : "would overlap partition",
+                    rows_class(backend, partition_bounds_oid(bounds, overlap))->name);
+    }
+}
+
 /* The bound in its stored form, once it is known to fit among the others. */
 static Value make_bound(Backend *backend, Oid parent_oid, const char *name,
                         const PgQuery__PartitionBoundSpec *clause)
@@ -36,14 +50,10 @@ static Value make_bound(Backend *backend, Oid parent_oid, const char *name,
     Arena *pins = arena_create_nested(backend->arena);
     const Relation *parent = relation_open(backend, pins, parent_oid, LOCK_NONE);
     PartitionBound bound = partition_clauses_read_bound(backend, parent, clause);
-    const PartitionBounds *bounds = relation_bounds(backend, pins, parent);
-    partition_bounds_check_new(backend, bounds, name, &bound);
-    int overlap = partition_bounds_find_overlap(bounds, &bound);
-    if (overlap != NO_PARTITION) {
-        error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION, "partition \"%s\" %s \"%s\"", name,
-                    bound.is_default ? "conflicts with existing default partition"
-                                     : "would overlap partition",
-                    rows_class(backend, partition_bounds_oid(bounds, overlap))->name);
+    check_fits(backend, relation_bounds(backend, pins, parent), name, &bound);
+    const PartitionBounds *departing = bounds_cache_get_departing(backend, parent);
+    if (departing != NULL) {
+        check_fits(backend, departing, name, &bound);
     }
     Value stored = partition_bound_serialize(backend->arena, parent->partition_key, &bound);
     arena_reset(pins);
@@ -88,9 +98,8 @@ static void validate_bounds(Backend *backend, const ClassRow *table, Oid default
     }
 }
 
-/* A partition draws from its parent's identity sequence for as long as it is attached. */
-static void share_identities(Backend *backend, const ClassRow *parent, const ClassRow *table,
-                             bool is_attached)
+void partitions_share_identities(Backend *backend, const ClassRow *parent, const ClassRow *table,
+                                 bool is_attached)
 {
     List parent_columns = rows_list(backend, ATTRIBUTE_BY_TABLE, parent->oid);
     list_for_each (const AttributeRow, original, &parent_columns) {
@@ -113,7 +122,7 @@ static void link_partition(Backend *backend, const ClassRow *parent, const Class
                            Value bound, Oid default_partition, CheckHandler pass_on_check)
 {
     partition_tree_set_parent(backend, table->oid, parent->oid, bound);
-    share_identities(backend, parent, table, true);
+    partitions_share_identities(backend, parent, table, true);
 
     Inheritance edge = inheritance_between(backend, parent, table);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, parent->oid);
@@ -236,33 +245,4 @@ void partitions_attach(Backend *backend, const ClassRow *parent,
     Value bound = make_bound(backend, parent->oid, table->name, command->bound);
     check_has_all_columns(backend, parent, table);
     link_partition(backend, parent, table, bound, default_partition, checks_adopt);
-}
-
-void partitions_detach(Backend *backend, const ClassRow *parent,
-                       const PgQuery__PartitionCmd *command)
-{
-    Target target = {.kind = TARGET_TABLE, .mode = LOCK_ACCESS_EXCLUSIVE, .is_open_to_all = true};
-    const ClassRow *table = target_lock(backend, target_name(backend, command->name), target);
-    if (partition_tree_parent(backend, table->oid) != parent->oid) {
-        error_raise(backend, SQLSTATE_UNDEFINED_TABLE,
-                    "relation \"%s\" is not a partition of relation \"%s\"", table->name,
-                    parent->name);
-    }
-    partitions_lock_default(backend, parent->oid);
-    partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
-    foreign_keys_detach_referenced(backend, table);
-
-    partition_tree_set_parent(backend, table->oid, INVALID_OID, value_null());
-    share_identities(backend, parent, table, false);
-    List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table->oid);
-    list_for_each (ConstraintRow, constraint, &constraints) {
-        bool is_check =
-            constraint->kind == CONSTRAINT_CHECK || constraint->kind == CONSTRAINT_NOT_NULL;
-        if (is_check && constraint->parent != INVALID_OID) {
-            inheritance_link_constraint(backend, constraint, INVALID_OID);
-        }
-    }
-    indexes_detach(backend, table->oid);
-    triggers_detach(backend, table->oid);
-    foreign_keys_detach_referencing(backend, table);
 }

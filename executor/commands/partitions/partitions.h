@@ -1,5 +1,5 @@
 /*
- * partitions.h: a table becomes a partition, or stops being one. None of this visits the table's
+ * partitions.h: a table becomes a partition. None of this visits the table's
  * siblings, other than the default, so it costs the same however many there are.
  */
 #pragma once
@@ -18,8 +18,10 @@ void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRo
 void partitions_check_persistence(Backend *backend, const ClassRow *parent, const ClassRow *table,
                                   const char *verb);
 
-/* ALTER TABLE ... ATTACH PARTITION and DETACH PARTITION, on a locked parent. */
+/* ALTER TABLE ... ATTACH PARTITION, on a locked parent. */
 void partitions_attach(Backend *backend, const ClassRow *parent,
                        const PgQuery__PartitionCmd *command);
-void partitions_detach(Backend *backend, const ClassRow *parent,
-                       const PgQuery__PartitionCmd *command);
+
+/* A partition draws from its parent's identity sequences for as long as it is attached. */
+void partitions_share_identities(Backend *backend, const ClassRow *parent, const ClassRow *table,
+                                 bool is_attached);

@@ -6,6 +6,7 @@
 #include "executor/commands/common/target.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
+#include "executor/commands/partitions/detach.h"
 #include "executor/commands/partitions/partitions.h"
 #include "executor/commands/statements.h"
 #include "executor/commands/tables/alter_column.h"
@@ -68,8 +69,13 @@ static void attach_partition(const Alteration *alteration)
 
 static void detach_partition(const Alteration *alteration)
 {
-    partitions_detach(alteration->backend, alteration->table,
-                      alteration->command->def->partition_cmd);
+    detach_at_once(alteration->backend, alteration->table, alteration->command->def->partition_cmd);
+}
+
+static void finalize_detach(const Alteration *alteration)
+{
+    detach_finalize(alteration->backend, alteration->table,
+                    alteration->command->def->partition_cmd);
 }
 
 static void check_may_own_in_schema(Backend *backend, Oid role, Oid oid)
@@ -122,7 +128,7 @@ static void change_options(const Alteration *alteration)
     catalog_update(alteration->backend, PG_CLASS, alteration->table);
 }
 
-/* The one that the command names, or with USER all of them. */
+/* The one that the command names, or with USER or ALL each of them. */
 static void switch_triggers(const Alteration *alteration, TriggerState state)
 {
     Backend *backend = alteration->backend;
@@ -147,6 +153,20 @@ static void enable_triggers(const Alteration *alteration)
 static void disable_triggers(const Alteration *alteration)
 {
     switch_triggers(alteration, TRIGGER_DISABLED);
+}
+
+static void switch_all_triggers(const Alteration *alteration)
+{
+    bool disables = alteration->command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_DisableTrigAll;
+    triggers_switch_foreign_keys(alteration->backend, alteration->table->oid, disables,
+                                 alteration->recurses);
+    switch_triggers(alteration, disables ? TRIGGER_DISABLED : TRIGGER_ENABLED);
+}
+
+/* There is one tablespace, so nothing moves. */
+static void set_tablespace(const Alteration *alteration)
+{
+    relations_check_tablespace(alteration->backend, alteration->command->name, false);
 }
 
 /* Dumps tune statistics and out-of-line storage. Neither exists here, so only the name matters. */
@@ -222,6 +242,7 @@ static const Form FORMS[] = {
     FORM(ValidateConstraint) = {validate_constraint, "VALIDATE CONSTRAINT", "rp", PASS_LAST, WEAK},
     FORM(AttachPartition) = {attach_partition, "ATTACH PARTITION", "pI", PASS_LAST, WEAK},
     FORM(DetachPartition) = {detach_partition, "DETACH PARTITION", "p", PASS_LAST, STRONG},
+    FORM(DetachPartitionFinalize) = {finalize_detach, "DETACH PARTITION", "p", PASS_LAST, WEAK},
     FORM(ChangeOwner) = {change_owner, "OWNER TO", "rpviIS", PASS_LAST, STRONG},
     FORM(SetRelOptions) = {change_options, "SET", "rpvi", PASS_LAST, WEAK},
     FORM(ResetRelOptions) = {change_options, "RESET", "rpvi", PASS_LAST, WEAK},
@@ -229,6 +250,9 @@ static const Form FORMS[] = {
     FORM(EnableTrigUser) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
     FORM(DisableTrig) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
     FORM(DisableTrigUser) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(EnableTrigAll) = {switch_all_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrigAll) = {switch_all_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(SetTableSpace) = {set_tablespace, "SET TABLESPACE", "rpiI", PASS_LAST, STRONG},
     FORM(SetStatistics) = {tune_column, "SET STATISTICS", "rp", PASS_LAST, WEAK},
     FORM(SetOptions) = {tune_column, "SET", "rp", PASS_LAST, WEAK},
     FORM(SetStorage) = {tune_column, "SET STORAGE", "rp", PASS_LAST, STRONG},
@@ -242,6 +266,9 @@ static Form form_of(const PgQuery__AlterTableCmd *command)
     assert(form.run != NULL);
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_ColumnDefault && command->def == NULL) {
         form.pass = PASS_DROP;
+    }
+    if (form.run == detach_partition && command->def->partition_cmd->concurrent) {
+        form.mode = WEAK; /* It only comes this way to be refused. */
     }
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_AddConstraint) {
         PgQuery__ConstrType type = command->def->constraint->contype;
@@ -292,6 +319,7 @@ void command_alter_table(Backend *backend, const PgQuery__AlterTableStmt *statem
     if (relation == NULL) {
         return;
     }
+    detach_refuse_pending(backend, relation);
     for (Pass pass = 0; pass < PASS_COUNT; pass++) {
         for (size_t i = 0; i < statement->n_cmds; i++) {
             const PgQuery__AlterTableCmd *command = statement->cmds[i]->alter_table_cmd;

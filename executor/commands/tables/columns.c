@@ -36,10 +36,6 @@ static void read_type(Backend *backend, const PgQuery__TypeName *name, ColumnDef
     TypeId serial = serial_type(name);
     column->is_serial = serial != TYPE_INVALID;
     column->type = column->is_serial ? type_plain(serial) : analyze_type_name(backend, name);
-    if (column->type.id == TYPE_VOID || column->type.id == TYPE_UNKNOWN) {
-        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION, "column \"%s\" has pseudo-type %s",
-                    column->name, type_name(column->type.id));
-    }
 }
 
 /* How often each kind of clause was written, or is implied by a serial type. */
@@ -119,9 +115,29 @@ void columns_check_name(Backend *backend, const char *name)
     }
 }
 
+void columns_raise_repeated(Backend *backend, const char *name)
+{
+    error_raise(backend, SQLSTATE_DUPLICATE_COLUMN, "column \"%s\" specified more than once", name);
+}
+
+AttributeRow *columns_append(Backend *backend, Oid table, List *columns, const char *name,
+                             Type type)
+{
+    if (rows_pick_column(columns, name) != NULL) {
+        columns_raise_repeated(backend, name);
+    }
+    AttributeRow *column = columns_insert(backend, table, columns->count, name, type);
+    list_append(backend->arena, columns, column);
+    return column;
+}
+
 AttributeRow *columns_insert(Backend *backend, Oid table, int number, const char *name, Type type)
 {
     columns_check_name(backend, name);
+    if (type.id == TYPE_VOID || type.id == TYPE_UNKNOWN) {
+        error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION, "column \"%s\" has pseudo-type %s",
+                    name, type_name(type.id));
+    }
     if (number >= MOST_COLUMNS) {
         error_raise(backend, SQLSTATE_TOO_MANY_COLUMNS, "tables can have at most %d columns",
                     MOST_COLUMNS);

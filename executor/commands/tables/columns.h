@@ -51,3 +51,9 @@ const Expression *columns_analyze_default(Backend *backend, const AttributeRow *
  */
 void columns_apply_default(Backend *backend, const ClassRow *table,
                            const ColumnDefinition *definition);
+
+/* Inserts the next column of a new table, and lists it. Raises as the second does if the name
+ * repeats. */
+AttributeRow *columns_append(Backend *backend, Oid table, List *columns, const char *name,
+                             Type type);
+_Noreturn void columns_raise_repeated(Backend *backend, const char *name);

@@ -35,20 +35,9 @@ typedef struct NewTable {
     List likes;       /* LikeClause */
 } NewTable;
 
-_Noreturn static void raise_repeated_column(Backend *backend, const char *name)
-{
-    error_raise(backend, SQLSTATE_DUPLICATE_COLUMN, "column \"%s\" specified more than once", name);
-}
-
 static AttributeRow *append_column(NewTable *draft, const char *name, Type type)
 {
-    if (rows_pick_column(&draft->columns, name) != NULL) {
-        raise_repeated_column(draft->backend, name);
-    }
-    AttributeRow *column =
-        columns_insert(draft->backend, draft->table->oid, draft->columns.count, name, type);
-    list_append(draft->backend->arena, &draft->columns, column);
-    return column;
+    return columns_append(draft->backend, draft->table->oid, &draft->columns, name, type);
 }
 
 static void copy_comment(Backend *backend, DescriptionRow from, DescriptionRow to)
@@ -154,7 +143,7 @@ static void check_refines_column(NewTable *draft, const ColumnDefinition *defini
     }
     list_for_each (const ColumnDefinition, earlier, &draft->definitions) {
         if (strcmp(earlier->name, definition->name) == 0) {
-            raise_repeated_column(draft->backend, definition->name);
+            columns_raise_repeated(draft->backend, definition->name);
         }
     }
 }
@@ -228,16 +217,17 @@ static void add_defaults_and_constraints(NewTable *draft)
     constraints_add_keys(backend, draft->table, &draft->constraints, true, true);
 }
 
-void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement)
+const ClassRow *command_create_table(Backend *backend, const PgQuery__CreateStmt *statement)
 {
     RelationKind kind = statement->partspec == NULL ? RELATION_TABLE : RELATION_PARTITIONED_TABLE;
     ClassRow *table =
         relations_propose(backend, statement->relation, kind, statement->if_not_exists);
     if (table == NULL) {
-        return;
+        return NULL;
     }
     table->on_commit = read_on_commit(backend, table, statement->oncommit);
     relations_check_access_method(backend, statement->access_method, "heap");
+    relations_check_tablespace(backend, statement->tablespacename, statement->partspec != NULL);
     relations_read_options(backend, table, statement->options, statement->n_options, false);
     const ClassRow *parent = lock_parent(backend, table, statement);
     relations_create(backend, table);
@@ -260,4 +250,5 @@ void command_create_table(Backend *backend, const PgQuery__CreateStmt *statement
     add_defaults_and_constraints(&draft);
     oid_spacing_follow_table(backend, table);
     target_note_use(backend, table);
+    return table;
 }

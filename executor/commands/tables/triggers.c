@@ -1,5 +1,6 @@
 #include "executor/commands/tables/triggers.h"
 
+#include "engine/catalog/roles.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/objects/removal.h"
@@ -80,6 +81,52 @@ void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *tri
     list_for_each (const Inheritance, edge, &edges) {
         TriggerRow *copy = find_trigger(backend, edge->partition->oid, trigger->name);
         triggers_set_state(backend, edge->partition, copy, state, true);
+    }
+}
+
+/* A partition's copy follows its original, but a key that was declared on the partition does not.
+ */
+static void switch_copies(Backend *backend, Oid key, bool at_referenced_end, bool disables,
+                          bool recurses)
+{
+    /* The two ends share the row, and each is switched under the lock of its own table alone. */
+    lock_object(backend, key, LOCK_EXCLUSIVE);
+    ConstraintRow *row = rows_get(backend, CONSTRAINT_BY_OID, key);
+    if (!role_is_superuser(backend)) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE,
+                    "permission denied: the triggers of constraint \"%s\" are system triggers",
+                    row->name);
+    }
+    if (at_referenced_end) {
+        row->is_action_disabled = disables;
+    } else {
+        row->is_check_disabled = disables;
+    }
+    catalog_update(backend, PG_CONSTRAINT, row);
+
+    List copies = recurses ? rows_list(backend, CONSTRAINT_BY_PARENT, key) : (List){0};
+    list_for_each (const ConstraintRow, copy, &copies) {
+        if (copy->is_referenced_copy == at_referenced_end) {
+            lock_relation(backend, at_referenced_end ? copy->referenced_table : copy->table,
+                          LOCK_SHARE_ROW_EXCLUSIVE);
+            switch_copies(backend, copy->oid, at_referenced_end, disables, true);
+        }
+    }
+}
+
+void triggers_switch_foreign_keys(Backend *backend, Oid table, bool disables, bool recurses)
+{
+    List own = rows_list(backend, CONSTRAINT_BY_TABLE, table);
+    list_for_each (const ConstraintRow, key, &own) {
+        if (key->kind == CONSTRAINT_FOREIGN_KEY && !key->is_referenced_copy) {
+            switch_copies(backend, key->oid, false, disables, recurses);
+        }
+    }
+    List referencing = rows_list(backend, CONSTRAINT_BY_REFERENCED, table);
+    list_for_each (const ConstraintRow, key, &referencing) {
+        if (key->parent == INVALID_OID || key->is_referenced_copy) {
+            switch_copies(backend, key->oid, true, disables, recurses);
+        }
     }
 }
 

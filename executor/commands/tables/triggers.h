@@ -16,3 +16,7 @@ TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char
 /* Enables or disables it, and if `recurses` its copies on the partitions. */
 void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
                         TriggerState state, bool recurses);
+
+/* For ENABLE and DISABLE TRIGGER ALL: in PostgreSQL, triggers at both ends enforce a foreign key.
+ */
+void triggers_switch_foreign_keys(Backend *backend, Oid table, bool disables, bool recurses);
