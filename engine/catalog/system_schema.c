@@ -45,6 +45,8 @@ static const Field INDEX_FIELDS[] = {
     {"indexprs", FIELD_BYTES, offsetof(IndexRow, expressions)},
     {"indpred", FIELD_BYTES, offsetof(IndexRow, predicate)},
     {"indinclude", FIELD_COLUMN_LIST, offsetof(IndexRow, included)},
+    {"inddescending", FIELD_COLUMN_LIST, offsetof(IndexRow, descending)},
+    {"indnullsfirst", FIELD_COLUMN_LIST, offsetof(IndexRow, nulls_first)},
 };
 
 static const Field INHERITS_FIELDS[] = {

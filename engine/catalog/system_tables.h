@@ -144,6 +144,10 @@ typedef struct IndexRow {
     Value expressions;   /* From expression_serialize: an ARRAY node over them. */
     Value predicate;     /* A partial index's WHERE, likewise. */
     ColumnList included; /* INCLUDE */
+
+    /* Places in the key, kept only to show the index as it was declared. Every tree ascends. */
+    ColumnList descending;
+    ColumnList nulls_first;
 } IndexRow;
 
 /* pg_inherits: the parent of a partition, or of a partition's index. */

@@ -194,8 +194,9 @@ static void print_call(const Printer *printer, const Expression *node)
     for (int i = 0; i < ARRAY_LENGTH(KEYWORDS); i++) {
         name = strcasecmp(name, KEYWORDS[i]) == 0 ? KEYWORDS[i] : name;
     }
-    put(printer, name);
-    if (name == node->function->name || node->argument_count > 0) {
+    bool is_keyword = name != node->function->name;
+    put(printer, is_keyword ? name : quote_name(printer->output->arena, name));
+    if (!is_keyword || node->argument_count > 0) {
         bool has_star = node->function->aggregate != NULL && node->argument_count == 0;
         put(printer, has_star ? "(*" : "(");
         for (int i = 0; i < node->argument_count; i++) {

@@ -19,6 +19,31 @@ static List all_parts(const DefinitionWriter *writer, const IndexRow *index)
     return parts;
 }
 
+static bool is_listed(ColumnList places, int place)
+{
+    for (int i = 0; i < places.count; i++) {
+        if (places.numbers[i] == place) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void write_ordered_key(DefinitionWriter *writer, const IndexRow *index)
+{
+    List parts = definition_key(writer, index->columns, index->expressions);
+    for (int i = 0; i < parts.count; i++) {
+        bool descends = is_listed(index->descending, i);
+        definition_write(writer, i == 0 ? "(" : ", ");
+        definition_write_key_part(writer, parts.items[i]);
+        definition_write(writer, descends ? " DESC" : "");
+        if (is_listed(index->nulls_first, i) != descends) {
+            definition_write(writer, descends ? " NULLS LAST" : " NULLS FIRST");
+        }
+    }
+    definition_write(writer, ")");
+}
+
 static void write_statement(DefinitionWriter *writer, const IndexRow *index, const ClassRow *class)
 {
     text_buffer_format(&writer->output, "CREATE %sINDEX %s ON %s",
@@ -26,7 +51,7 @@ static void write_statement(DefinitionWriter *writer, const IndexRow *index, con
                        class->kind == RELATION_PARTITIONED_INDEX ? "ONLY " : "");
     definition_write_table_name(writer);
     definition_write(writer, " USING btree ");
-    definition_write_key(writer, index->columns, index->expressions);
+    write_ordered_key(writer, index);
     if (index->included.count > 0) {
         definition_write(writer, " INCLUDE ");
         definition_write_key(writer, index->included, value_null());

@@ -35,6 +35,7 @@ CREATE TABLE sale_2_north PARTITION OF sale_2 FOR VALUES IN ('r2', 'r1', NULL);
 CREATE TABLE sale_2_rest PARTITION OF sale_2 DEFAULT;
 CREATE TABLE sale_rest PARTITION OF sale DEFAULT;
 CREATE INDEX ON sale (customer);
+CREATE INDEX latest ON sale (day DESC, amount DESC NULLS LAST, price NULLS FIRST);
 CREATE INDEX unfinished ON ONLY sale (price, price);
 CREATE TRIGGER quiet BEFORE UPDATE ON sale FOR EACH ROW EXECUTE FUNCTION suppress_redundant_updates_trigger();
 CREATE UNLOGGED TABLE refund (sale bigint, day date, region text);
@@ -52,6 +53,9 @@ CREATE VIEW best AS
   FROM known k LEFT JOIN sale s ON s.customer = k.id AND day > '2026-01-01', pair
   WHERE a = 1 GROUP BY 1, b + 1 HAVING count(*) > 1 ORDER BY 3 DESC NULLS LAST, called LIMIT 5;
 CREATE VIEW indexed AS SELECT DISTINCT relname::text AS name FROM pg_class WHERE relhasindex;
+CREATE TYPE mood AS ENUM ('calm', 'cross');
+CREATE TABLE visit (n int, at timestamp, mood mood DEFAULT 'calm', notes jsonb) PARTITION BY RANGE ((n + 1), date_trunc('day', at));
+CREATE TABLE visit_1 PARTITION OF visit FOR VALUES FROM (1, '2026-01-01') TO (2, '2026-01-01');
 CREATE SEQUENCE ticket AS smallint START 5 INCREMENT 2 CYCLE;
 COMMENT ON TABLE sale IS 'One for each line of a bill';
 COMMENT ON COLUMN sale.price IS 'With tax';
@@ -95,4 +99,5 @@ SELECT * FROM indexed WHERE name LIKE 'sale_2%' ORDER BY 1;
 SELECT indexdef FROM pg_indexes WHERE tablename IN ('customer', 'sale') ORDER BY 1;
 SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'c' AND conrelid IN ('sale'::regclass, 'customer'::regclass) ORDER BY conname;
 \d missing
-\dT
+\d+ visit*
+\dT+

@@ -37,6 +37,26 @@ static Value read_predicate(Backend *backend, const ClassRow *table, const PgQue
         key_expressions_analyze(backend, table, ROW_EXPRESSION_INDEX_PREDICATE, tree));
 }
 
+/* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
+static void read_order(Arena *arena, const PgQuery__IndexStmt *statement, IndexDefinition *index)
+{
+    int *descending = ARENA_NEW_ARRAY(arena, int, statement->n_index_params);
+    int *nulls_first = ARENA_NEW_ARRAY(arena, int, statement->n_index_params);
+    index->descending.numbers = descending;
+    index->nulls_first.numbers = nulls_first;
+    for (int i = 0; i < (int)statement->n_index_params; i++) {
+        const PgQuery__IndexElem *element = statement->index_params[i]->index_elem;
+        bool descends = element->ordering == PG_QUERY__SORT_BY_DIR__SORTBY_DESC;
+        if (descends) {
+            descending[index->descending.count++] = i;
+        }
+        if (element->nulls_ordering == PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_FIRST ||
+            (descends && element->nulls_ordering != PG_QUERY__SORT_BY_NULLS__SORTBY_NULLS_LAST)) {
+            nulls_first[index->nulls_first.count++] = i;
+        }
+    }
+}
+
 void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
 {
     const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
@@ -56,7 +76,7 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
         .recurses = statement->relation->inh,
     };
 
-    /* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
+    read_order(backend->arena, statement, &definition);
     KeyDraft key = {backend, table, .use = ROW_EXPRESSION_INDEX_KEY};
     for (size_t i = 0; i < statement->n_index_params; i++) {
         const PgQuery__IndexElem *element = statement->index_params[i]->index_elem;

@@ -234,6 +234,8 @@ static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
         .expressions = definition->expressions,
         .predicate = definition->predicate,
         .included = definition->included,
+        .descending = definition->descending,
+        .nulls_first = definition->nulls_first,
     };
     const char *name = definition->name != NULL
                            ? definition->name
@@ -299,6 +301,8 @@ IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
         .expressions = inheritance_map_expression(backend, edge, original->expressions),
         .predicate = inheritance_map_expression(backend, edge, original->predicate),
         .included = inheritance_map_columns(backend, edge, original->included),
+        .descending = original->descending,
+        .nulls_first = original->nulls_first,
         .role = role_of(backend, original),
         .fill_factor = rows_class(backend, original->oid)->fill_factor,
         .recurses = true,

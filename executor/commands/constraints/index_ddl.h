@@ -13,10 +13,12 @@ typedef enum IndexRole {
 
 typedef struct IndexDefinition {
     const char *name;   /* NULL to have one chosen. */
-    ColumnList columns; /* These four are as in an IndexRow. */
+    ColumnList columns; /* These six are as in an IndexRow. */
     Value expressions;
     Value predicate;
     ColumnList included;
+    ColumnList descending;
+    ColumnList nulls_first;
     IndexRole role;
     int fill_factor;
     bool recurses; /* False under ONLY: it is then invalid until each partition's is attached. */
