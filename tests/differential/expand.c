@@ -62,6 +62,17 @@ static const char *ranked_key(Generator *generator)
     return name_is_among(type, without, ARRAY_LENGTH(without)) ? "id" : same_key(generator);
 }
 
+static const char *aliased_computed_key(Generator *generator)
+{
+    new_key(generator);
+    return computed_key(generator, generator->key, generator->alias);
+}
+
+static const char *bare_computed_key(Generator *generator)
+{
+    return computed_key(generator, pick(generator, KEY_COUNT), NULL);
+}
+
 static const char *first_key(Generator *generator)
 {
     generator->key = 0;
@@ -173,6 +184,8 @@ static const struct {
     {"new_key", new_key},
     {"same_key", same_key},
     {"other_key", other_key},
+    {"computed", aliased_computed_key},
+    {"own_computed", bare_computed_key},
     {"ranked_key", ranked_key},
     {"use_a", first_key},
     {"use_b", second_key},
@@ -189,7 +202,7 @@ static const struct {
     {"recent", recent_change},
 };
 
-static const Rule *const subjects[] = {shape_grammar, write_grammar};
+static const Rule *const subjects[] = {shape_grammar, write_grammar, schema_grammar};
 
 /* A rule's text holds its alternatives, with " | " between them. */
 static const char *random_alternative(Generator *generator, const char *text)

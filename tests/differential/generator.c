@@ -200,6 +200,19 @@ static void query_catalog(Generator *generator)
     emit_expanded(generator, "{catalog_query}");
 }
 
+/* Whether to compare the locks of the next command too. Older servers take some others. */
+static const char *random_locks_mark(Generator *generator)
+{
+    bool compares = generator->is_recent && !generator->is_in_transaction && chance(generator, 30);
+    return compares ? " " LOCKS_MARK : "";
+}
+
+static void emit_command(Generator *generator, const char *text)
+{
+    const char *sql = expand(generator, text);
+    emit(generator, "%s;%s", sql, strchr(sql, '\n') == NULL ? random_locks_mark(generator) : "");
+}
+
 /*
  * PostgreSQL's trigger compares stored bytes, which an added column would make unpredictable. Its
  * foreign keys run SQL as a table's owner, which fails if that owner has given up its rights.
@@ -207,15 +220,32 @@ static void query_catalog(Generator *generator)
 static void run_command(Generator *generator)
 {
     if (chance(generator, 15)) {
-        emit_expanded(generator, "{view_command}");
-    } else if (chance(generator, 20)) {
-        emit_expanded(generator,
-                      generator->has_triggers ? "{trigger_command}" : "{column_command}");
+        emit_command(generator, "{schema_command}");
     } else if (chance(generator, 15)) {
-        emit_expanded(generator, generator->has_primary_keys ? "{key_command}" : "{owner_command}");
+        emit_command(generator, "{view_command}");
+    } else if (chance(generator, 20)) {
+        emit_command(generator, generator->has_triggers ? "{trigger_command}" : "{column_command}");
+    } else if (chance(generator, 15)) {
+        emit_command(generator, generator->has_primary_keys ? "{key_command}" : "{owner_command}");
     } else {
-        emit_expanded(generator, "{command}");
+        emit_command(generator, "{command}");
     }
+}
+
+/* The CHECK that a concurrent detach leaves would let PostgreSQL's plans omit more than pruning. */
+static void emit_detach(Generator *generator, const Table *table)
+{
+    const char *name = table->name;
+    if (chance(generator, 60)) {
+        emit(generator, "ALTER TABLE %s DETACH PARTITION %s;%s", table->parent, name,
+             random_locks_mark(generator));
+        return;
+    }
+    emit(generator, "ALTER TABLE %s DETACH PARTITION %s CONCURRENTLY;", table->parent, name);
+    emit(generator,
+         "ALTER TABLE %s DROP CONSTRAINT IF EXISTS %s_check, DROP CONSTRAINT IF EXISTS %s_a_check, "
+         "DROP CONSTRAINT IF EXISTS %s_b_check;",
+         name, name, name, name);
 }
 
 /* Takes a partition away, by DETACH or DROP, and later brings it back. */
@@ -235,7 +265,7 @@ static void replace_partition(Generator *generator)
         emit(generator, "CREATE TABLE %s PARTITION OF %s %s;", table->name, table->parent,
              table->bound);
     } else if (may_attach) {
-        emit(generator, "ALTER TABLE %s DETACH PARTITION %s;", table->parent, table->name);
+        emit_detach(generator, table);
         execute_several(generator);
         emit_attach(generator, table);
     }
@@ -278,10 +308,12 @@ static void take_step(Generator *generator, int choices)
 static void run_transaction(Generator *generator)
 {
     emit(generator, "BEGIN%s;", chance(generator, 20) ? " ISOLATION LEVEL REPEATABLE READ" : "");
+    generator->is_in_transaction = true;
     for (int left = 1 + pick(generator, 4); left > 0; left--) {
         take_step(generator, ARRAY_LENGTH(steps) - 2);
     }
     emit(generator, "%s;", chance(generator, 50) ? "COMMIT" : "ROLLBACK");
+    generator->is_in_transaction = false;
 }
 
 List generate_script(Arena *arena, uint64_t seed, bool is_recent)
@@ -298,6 +330,7 @@ List generate_script(Arena *arena, uint64_t seed, bool is_recent)
     for (int key = 0; key < KEY_COUNT; key++) {
         generator.keys[key] = random_key_type(&generator);
     }
+    choose_computed_keys(&generator);
     if (has_enum_key(&generator)) {
         emit_enum_type(&generator);
     }
@@ -309,6 +342,10 @@ List generate_script(Arena *arena, uint64_t seed, bool is_recent)
         }
         if (chance(&generator, 10)) {
             emit_expanded(&generator, "{fill_pages}");
+        }
+        if (chance(&generator, 50)) {
+            emit_expanded(&generator,
+                          generator.has_primary_keys ? "{unique_index}" : "{computed_index}");
         }
         if (chance(&generator, 60)) {
             emit_expanded(&generator, "{shape_indexes}");

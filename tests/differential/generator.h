@@ -61,7 +61,10 @@ typedef struct Generator {
     bool is_recent;
 
     const KeyType *keys[KEY_COUNT];
+    const char
+        *computed_keys[KEY_COUNT]; /* An expression of each key's type, with @ before columns. */
     bool has_primary_keys;
+    bool is_in_transaction;
     bool has_triggers;
     List tables[TABLE_COUNT]; /* Table: each root, then its partitions. */
     List prepared;            /* Prepared, by the number in its name. */
@@ -86,6 +89,9 @@ const char *key_literal(Generator *generator, int key, int number);
 const char *random_literal(Generator *generator, const Slot *slot);
 
 /* schema.c */
+void choose_computed_keys(Generator *generator);
+const char *computed_key(Generator *generator, int key,
+                         const char *alias); /* `alias` may be NULL. */
 void emit_partition_tree(Generator *generator, int tree);
 void emit_attach(Generator *generator, const Table *partition);
 
@@ -101,6 +107,7 @@ extern const int grammar_size;
 /* Further subjects, each in a file of its own. These end with an empty rule. */
 extern const Rule shape_grammar[];
 extern const Rule write_grammar[];
+extern const Rule schema_grammar[];
 
 /* expand.c: replaces each {symbol} in the text. */
 const char *expand(Generator *generator, const char *text);

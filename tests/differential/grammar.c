@@ -27,7 +27,7 @@ const Rule grammar[] = {
      " | {key} IS{not} NULL | {key} IS{not} DISTINCT FROM {value}"
      " | {alias}.v {operator} {number} | {alias}.id = {number} | {alias}.note LIKE 'n_%'"},
     {"condition",
-     "{comparison} | {comparison} | {comparison} | {comparison} | {comparison}"
+     "{comparison} | {comparison} | {comparison} | {comparison} | {comparison} | {computed_test}"
      " | {condition} AND {condition} | ({condition} OR {condition}) | NOT ({condition})"
      " | {boolean} | {boolean} IS{not} {truth}"},
     {"truth", "TRUE | FALSE | UNKNOWN"},
@@ -137,6 +137,7 @@ const Rule grammar[] = {
      " | ON CONFLICT (a, b, id) DO UPDATE SET v = x.v + excluded.v, note = excluded.note"
      " | ON CONFLICT (a, b, id) DO UPDATE SET v = {number} WHERE {condition}"
      " | ON CONFLICT (id, b, a) DO UPDATE SET {new_key} = {stored}"
+     " | ON CONFLICT {computed_arbiter} DO UPDATE SET v = x.v + excluded.v"
      " | ON CONFLICT ON CONSTRAINT {root}_pkey DO UPDATE SET note = excluded.a::text || x.b"},
     {"fill_pages",
      "INSERT INTO {root} (id, a, b, v, note) SELECT id + 10 * g, a, b, v, repeat('x', 900)"
@@ -200,7 +201,7 @@ const Rule grammar[] = {
      " ON DELETE {action} ON UPDATE {action};\n"
      "INSERT INTO t1 (id, a, b) SELECT id, a, b FROM t0 y WHERE {on_y} ON CONFLICT DO NOTHING"
      " | ALTER TABLE t1 DROP CONSTRAINT IF EXISTS link"
-     " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id)"
+     " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id) | {unique_index}"
      " | ALTER TABLE {any_table} ADD UNIQUE (a, b)"},
 
     /* Expressions without tables, which may fail. */

@@ -1,6 +1,8 @@
 /* schema.c: random partition trees, with holes, defaults and partitions of other layouts. */
 #include "tests/differential/generator.h"
 
+#include <string.h>
+
 enum {
     MAX_LEVELS = 3,
     MAX_PARTITIONS = 4
@@ -41,12 +43,54 @@ static const char *column_list(Generator *generator, bool is_shuffled, bool has_
     return list.data;
 }
 
-static const char *partition_clause(Arena *arena, Scheme scheme)
+void choose_computed_keys(Generator *generator)
+{
+    for (int key = 0; key < KEY_COUNT; key++) {
+        const KeyType *type = generator->keys[key];
+        const char *column = key == 0 ? "@a" : "@b";
+        const char *text;
+        if (type->increment != NULL && strcmp(type->column_type, "timestamptz") != 0 &&
+            chance(generator, 50)) {
+            text = arena_format(generator->arena, "(%s + %s)", column, type->increment);
+        } else if (chance(generator, 50)) {
+            text = arena_format(generator->arena, "coalesce(%s, %s)", column,
+                                key_literal(generator, key, pick(generator, KEY_VALUES)));
+        } else {
+            text = arena_format(generator->arena, "(CASE WHEN @v < 7 THEN %s END)", column);
+        }
+        generator->computed_keys[key] = text;
+    }
+}
+
+const char *computed_key(Generator *generator, int key, const char *alias)
+{
+    TextBuffer text = text_buffer(generator->arena);
+    for (const char *next = generator->computed_keys[key]; *next != '\0'; next++) {
+        if (*next != '@') {
+            text_buffer_append_character(&text, *next);
+        } else if (alias != NULL) {
+            text_buffer_format(&text, "%s.", alias);
+        }
+    }
+    return text.data;
+}
+
+/* A table whose key has an expression can have no primary key. */
+static const char *key_part(Generator *generator, int key)
+{
+    if (!generator->has_primary_keys && chance(generator, 25)) {
+        return computed_key(generator, key, NULL);
+    }
+    return key == 0 ? "a" : "b";
+}
+
+static const char *partition_clause(Generator *generator, Scheme scheme)
 {
     static const char *const methods[] = {"RANGE", "LIST", "HASH"};
-    static const char *const keys[2][KEY_COUNT] = {{"a", "b"}, {"a, b", "b, a"}};
-    return arena_format(arena, " PARTITION BY %s (%s)", methods[scheme.method],
-                        keys[scheme.has_both_keys][scheme.first_key]);
+    const char *first = key_part(generator, scheme.first_key);
+    const char *second = scheme.has_both_keys ? key_part(generator, 1 - scheme.first_key) : "";
+    return arena_format(generator->arena, " PARTITION BY %s (%s%s%s)", methods[scheme.method],
+                        first, scheme.has_both_keys ? ", " : "", second);
 }
 
 /* A number outside the stored values gives MINVALUE or MAXVALUE. */
@@ -174,7 +218,7 @@ static void emit_subtree(Generator *generator, int tree, Table table, int level)
     Scheme scheme = {.method = pick(generator, last_method + 1)};
     scheme.first_key = pick(generator, KEY_COUNT);
     scheme.has_both_keys = scheme.method != METHOD_LIST && chance(generator, 30);
-    emit_table(generator, &table, partition_clause(arena, scheme));
+    emit_table(generator, &table, partition_clause(generator, scheme));
 
     List bounds = random_bounds(generator, scheme);
     for (int i = 0; i < bounds.count; i++) {

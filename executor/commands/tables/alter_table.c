@@ -25,6 +25,7 @@ static void add_constraint(const Alteration *alteration)
 static void drop_constraint(const Alteration *alteration)
 {
     const PgQuery__AlterTableCmd *command = alteration->command;
+    rows_tree(alteration->backend, alteration->table, LOCK_ACCESS_EXCLUSIVE);
     const ConstraintRow *constraint = constraints_require(alteration->backend, alteration->table,
                                                           command->name, command->missing_ok);
     if (constraint != NULL) {
