@@ -59,11 +59,16 @@ static void test_a_comparison_casts_only_where_postgresql_hides_the_column(void 
     const Builder *builder = *state;
     assert_string_equal(compared(builder, TYPE_INT2, TYPE_INT8), "(c < c)");
     assert_string_equal(compared(builder, TYPE_DATE, TYPE_TIMESTAMPTZ), "(c < c)");
-    assert_string_equal(compared(builder, TYPE_VARCHAR, TYPE_TEXT), "(c < c)");
     assert_string_equal(compared(builder, TYPE_INT4, TYPE_NUMERIC), "((c)::numeric < c)");
     assert_string_equal(compared(builder, TYPE_BPCHAR, TYPE_TEXT), "((c)::text < c)");
     assert_string_equal(compared(builder, TYPE_BPCHAR, TYPE_VARCHAR), "(c < (c)::bpchar)");
     assert_raises(builder->backend, "42883", compared(builder, TYPE_INT4, TYPE_TEXT));
+
+    /* As in PostgreSQL, a varchar is printed with a cast, but it stays a bare column. */
+    const Expression *mixed = builder_compare(builder, COMPARE_LESS, column(builder, TYPE_VARCHAR),
+                                              column(builder, TYPE_TEXT), -1);
+    assert_string_equal(printed(builder, mixed), "((c)::text < c)");
+    assert_int_equal(mixed->arguments[0]->kind, EXPRESSION_COLUMN);
 
     const Expression *as_text =
         builder_cast(builder, column(builder, TYPE_VARCHAR), type_plain(TYPE_TEXT), CAST_EXPLICIT);

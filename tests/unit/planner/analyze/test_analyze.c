@@ -198,7 +198,7 @@ static void test_unsupported_forms_are_refused(void **state)
         "SELECT * FROM (SELECT DISTINCT * FROM t) s FOR UPDATE",
         "SELECT b LIKE ANY (ARRAY['x']) FROM t",
         "SELECT b COLLATE \"en_US\" FROM t",
-        "SELECT '{}'::jsonb",
+        "SELECT '<a/>'::xml",
         "SELECT ARRAY[[1]]",
         "UPDATE t SET (a, b) = 1",
     };
