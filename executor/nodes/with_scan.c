@@ -1,15 +1,15 @@
-/* with_scan.c: the nodes that keep rows for WITH. In PostgreSQL: nodeCtescan.c. */
+/* with_scan.c: reads a WITH query that is not inlined, whose rows all its readers share. In
+ * PostgreSQL: nodeCtescan.c. */
 #include "executor/nodes/subquery.h"
 
-typedef struct KeptRowScan {
+typedef struct WithScan {
     Node node;
     int next;
-    Subquery own; /* For NODE_DRAIN. */
-} KeptRowScan;
+} WithScan;
 
-static void rewind_kept_rows(Node *node)
+static void rewind_with_scan(Node *node)
 {
-    ((KeptRowScan *)node)->next = 0;
+    ((WithScan *)node)->next = 0;
 }
 
 /* Returns false once the query has no more rows. */
@@ -35,31 +35,16 @@ static bool keep_next_row(Subquery *query)
     return true;
 }
 
-static bool yield_kept_row(KeptRowScan *scan, Subquery *query)
-{
-    if (scan->next == query->rows.count && !keep_next_row(query)) {
-        return false;
-    }
-    scan->node.execution->slots[scan->node.plan->slot] = query->rows.items[scan->next++];
-    return true;
-}
-
 /* The query runs only as far as its most eager reader, so it locks no row that nobody asked for. */
 static bool next_with_scan(Node *node)
 {
-    return yield_kept_row((KeptRowScan *)node, &node->execution->subqueries[node->plan->subquery]);
-}
-
-const NodeMethods WITH_SCAN_METHODS = {sizeof(KeptRowScan), NULL, rewind_kept_rows, next_with_scan};
-
-static bool next_drained(Node *node)
-{
-    KeptRowScan *scan = (KeptRowScan *)node;
-    scan->own.node = node->input;
-    while (!scan->own.has_run) {
-        keep_next_row(&scan->own);
+    WithScan *scan = (WithScan *)node;
+    Subquery *query = &node->execution->subqueries[node->plan->subquery];
+    if (scan->next == query->rows.count && !keep_next_row(query)) {
+        return false;
     }
-    return yield_kept_row(scan, &scan->own);
+    node->execution->slots[node->plan->slot] = query->rows.items[scan->next++];
+    return true;
 }
 
-const NodeMethods DRAIN_METHODS = {sizeof(KeptRowScan), NULL, NULL, next_drained};
+const NodeMethods WITH_SCAN_METHODS = {sizeof(WithScan), NULL, rewind_with_scan, next_with_scan};

@@ -239,7 +239,7 @@ static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cas
             arena, interval,
             type_read_text(scope->analyzer->backend, arena, interval, span, strlen(span)));
     }
-    Type type = analyze_type_name(scope->analyzer->backend, cast->type_name);
+    Type type = view_expansion_type(scope->analyzer, cast->type_name);
     const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
     if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {
         scope_raise(scope, cast->location, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",

@@ -1,6 +1,7 @@
 /* grouping.c: GROUP BY, and what a grouped query may read. In PostgreSQL: parse_agg.c. */
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
+#include "planner/analyze/view_expansion.h"
 
 void analyze_mark_grouped(Scope *scope)
 {
@@ -81,8 +82,9 @@ static bool is_group_column(const Query *query, int slot, int number)
     return false;
 }
 
-static bool is_grouped_by_primary_key(const Query *query, const Source *source)
+static bool is_grouped_by_primary_key(const Scope *scope, const Source *source)
 {
+    const Query *query = scope->query;
     for (int i = 0; source->table != NULL && i < source->table->index_count; i++) {
         const Index *index = &source->table->indexes[i];
         if (!index->is_primary) {
@@ -94,6 +96,7 @@ static bool is_grouped_by_primary_key(const Query *query, const Source *source)
                 return false;
             }
         }
+        view_expansion_depend(scope->analyzer, index->oid);
         return true;
     }
     return false;
@@ -115,7 +118,7 @@ static void check_column(const Scope *scope, const Expression *column, bool is_i
     int number = column->column.number;
     const Source *source = own_source(scope, column->column.slot);
     if (source == NULL || is_group_column(scope->query, source->slot, number) ||
-        is_grouped_by_primary_key(scope->query, source)) {
+        is_grouped_by_primary_key(scope, source)) {
         return;
     }
     const char *name = source_column_name(source, number);

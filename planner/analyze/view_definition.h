@@ -5,7 +5,7 @@
 #include "planner/parse/nodes.h"
 
 typedef struct ViewDependency {
-    Oid relation;
+    Oid object; /* A relation or an enum. */
     Bitset columns;
 } ViewDependency;
 
@@ -13,7 +13,7 @@ typedef struct ViewDefinition {
     const NamedType *columns;
     int column_count;
     Value bindings;       /* For ViewRow. */
-    List dependencies;    /* ViewDependency, one for each relation. */
+    List dependencies;    /* ViewDependency, one for each object. */
     const char *obstacle; /* What keeps it from being written to, or NULL. */
 } ViewDefinition;
 

@@ -4,10 +4,10 @@
  * A view is stored as the text of its query, and analyzed again by each statement that names it.
  * The text must go on meaning the same after a rename, a new column or a change of search_path, so
  * it comes with bindings. Each pins what stands at one place in the text: a relation, with the
- * names that its columns had, or a literal whose reading depends on the moment.
+ * names that its columns had, an enum, or a literal whose reading depends on the moment.
  *
- * Stored bindings are a run of zero-ended strings. Each binding has its place, its meaning (an OID
- * in digits, or a literal's text), a count of names (-1 for a literal), and those names.
+ * Stored bindings are a run of zero-ended strings. Each binding has its place, its kind, its
+ * meaning, a count of column names, and those names.
  */
 #include "planner/analyze/view_expansion.h"
 
@@ -17,20 +17,30 @@
 #include "planner/analyze/names.h"
 #include "planner/analyze/view_definition.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+
+/* Beside each kind stands what its meaning is. The letters are stored. */
+typedef enum BindingKind {
+    BINDING_RELATION = 'r', /* Its OID. */
+    BINDING_TYPE = 't',     /* An enum's OID. */
+    BINDING_LABEL = 'e',    /* An enum's OID, a blank, and the label's position. */
+    BINDING_LITERAL = 'l',  /* The text to read instead. */
+} BindingKind;
 
 typedef struct Binding {
     int location;
+    BindingKind kind;
     const char *meaning;
-    bool is_literal;
     List column_names;    /* Empty strings stand for dropped columns. */
     const Source *source; /* Only while the view is being defined. */
 } Binding;
 
 struct ViewExpansion {
-    const Relation *view; /* NULL while it is being defined, and its bindings collected. */
+    const Relation *view; /* NULL while it is being defined, and the three lists collected. */
     List bindings;        /* Binding */
-    List literals;        /* Expression: those that have been read, while it is being defined. */
+    List literals;        /* Expression: those that have been read. */
+    List dependencies;    /* ViewDependency */
     int depth;
     ViewExpansion *outer;
 };
@@ -53,9 +63,9 @@ static List read_bindings(Arena *arena, Value stored)
     for (const char *next = stored.bytes; !stored.is_null && next < stored.bytes + stored.length;) {
         Binding *binding = ARENA_NEW(arena, Binding);
         binding->location = take_number(&next);
+        binding->kind = (BindingKind)*take_string(&next);
         binding->meaning = take_string(&next);
         int count = take_number(&next);
-        binding->is_literal = count < 0;
         for (int i = 0; i < count; i++) {
             list_append(arena, &binding->column_names, take_string(&next));
         }
@@ -68,8 +78,8 @@ static Value write_bindings(Arena *arena, const List *bindings, int offset)
 {
     TextBuffer stored = text_buffer(arena);
     list_for_each (const Binding, binding, bindings) {
-        text_buffer_format(&stored, "%d%c%s%c%d%c", binding->location - offset, 0, binding->meaning,
-                           0, binding->is_literal ? -1 : binding->column_names.count, 0);
+        text_buffer_format(&stored, "%d%c%c%c%s%c%d%c", binding->location - offset, 0,
+                           binding->kind, 0, binding->meaning, 0, binding->column_names.count, 0);
         list_for_each (const char, name, &binding->column_names) {
             text_buffer_format(&stored, "%s%c", name, 0);
         }
@@ -77,7 +87,7 @@ static Value write_bindings(Arena *arena, const List *bindings, int offset)
     return value_from_bytes(stored.data, stored.length);
 }
 
-static Oid relation_of(const Binding *binding)
+static Oid oid_of(const Binding *binding)
 {
     return (Oid)strtoul(binding->meaning, NULL, 10);
 }
@@ -99,13 +109,34 @@ static Binding *find_binding(const Analyzer *analyzer, int location)
     return NULL;
 }
 
-static Binding *add_binding(Analyzer *analyzer, int location, const char *meaning)
+static Binding *add_binding(Analyzer *analyzer, int location, BindingKind kind, const char *meaning)
 {
     Binding *binding = ARENA_NEW(analyzer->scratch, Binding);
     binding->location = location;
+    binding->kind = kind;
     binding->meaning = meaning;
     list_append(analyzer->scratch, &analyzer->view->bindings, binding);
     return binding;
+}
+
+static ViewDependency *depend_on(Analyzer *analyzer, Oid object)
+{
+    list_for_each (ViewDependency, dependency, &analyzer->view->dependencies) {
+        if (dependency->object == object) {
+            return dependency;
+        }
+    }
+    ViewDependency *dependency = ARENA_NEW(analyzer->scratch, ViewDependency);
+    dependency->object = object;
+    list_append(analyzer->scratch, &analyzer->view->dependencies, dependency);
+    return dependency;
+}
+
+void view_expansion_depend(Analyzer *analyzer, Oid object)
+{
+    if (is_being_defined(analyzer)) {
+        depend_on(analyzer, object);
+    }
 }
 
 static void push_expansion(Analyzer *analyzer, const Relation *view)
@@ -150,11 +181,12 @@ const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar 
 {
     Backend *backend = analyzer->backend;
     const Binding *binding = find_binding(analyzer, name->location);
-    const Relation *relation =
-        binding != NULL ? relation_open(backend, analyzer->arena, relation_of(binding), mode)
-                        : analyze_open_relation(backend, analyzer->arena, name, mode);
+    const Relation *relation = binding != NULL
+                                   ? relation_open(backend, analyzer->arena, oid_of(binding), mode)
+                                   : analyze_open_relation(backend, analyzer->arena, name, mode);
     if (is_being_defined(analyzer)) {
-        add_binding(analyzer, name->location, arena_format(analyzer->scratch, "%u", relation->oid));
+        add_binding(analyzer, name->location, BINDING_RELATION,
+                    arena_format(analyzer->scratch, "%u", relation->oid));
     }
     return relation;
 }
@@ -188,7 +220,28 @@ void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Sou
 const char *view_expansion_literal(const Analyzer *analyzer, const PgQuery__AConst *literal)
 {
     const Binding *binding = find_binding(analyzer, literal->location);
-    return binding != NULL && binding->is_literal ? binding->meaning : literal->sval->sval;
+    if (binding != NULL && binding->kind == BINDING_LABEL) {
+        Value position = value_from_integer(strtoll(strchr(binding->meaning, ' '), NULL, 10));
+        return type_to_string(analyzer->backend, analyzer->scratch, oid_of(binding), position);
+    }
+    return binding != NULL && binding->kind == BINDING_LITERAL ? binding->meaning
+                                                               : literal->sval->sval;
+}
+
+Type view_expansion_type(Analyzer *analyzer, const PgQuery__TypeName *name)
+{
+    const Binding *binding = find_binding(analyzer, name->location);
+    if (binding != NULL && binding->kind == BINDING_TYPE) {
+        return type_plain(name->n_array_bounds > 0 ? type_array_of(oid_of(binding))
+                                                   : oid_of(binding));
+    }
+    Type type = analyze_type_name(analyzer->backend, name);
+    TypeId scalar = name->n_array_bounds > 0 ? type_element_of(type.id) : type.id;
+    if (is_being_defined(analyzer) && type_is_enum(scalar)) {
+        add_binding(analyzer, name->location, BINDING_TYPE,
+                    arena_format(analyzer->scratch, "%u", scalar));
+    }
+    return type;
 }
 
 const char *view_obstacle_in_text(const PgQuery__SelectStmt *select)
@@ -222,33 +275,22 @@ const char *view_obstacle_in_outputs(const Scope *scope)
     return scope->set_function != NULL ? "that return set-returning functions" : NULL;
 }
 
-static ViewDependency *depend_on(Arena *arena, List *dependencies, Oid relation)
-{
-    list_for_each (ViewDependency, dependency, dependencies) {
-        if (dependency->relation == relation) {
-            return dependency;
-        }
-    }
-    ViewDependency *dependency = ARENA_NEW(arena, ViewDependency);
-    dependency->relation = relation;
-    list_append(arena, dependencies, dependency);
-    return dependency;
-}
-
-static void bind_literal(Analyzer *analyzer, const Expression *literal, List *dependencies)
+static void bind_literal(Analyzer *analyzer, const Expression *literal)
 {
     Arena *arena = analyzer->scratch;
-    const char *meaning = NULL;
-    if (literal->type.id == TYPE_REGCLASS) {
-        Oid relation = (Oid)literal->constant.integer;
-        depend_on(arena, dependencies, relation);
-        meaning = arena_format(arena, "%u", relation);
-    } else if (type_category(literal->type.id) == CATEGORY_DATETIME) {
-        meaning = type_to_string(analyzer->backend, arena, literal->type.id, literal->constant);
-    } else {
-        return;
+    TypeId type = literal->type.id;
+    int64_t number = literal->constant.integer;
+    if (type == TYPE_REGCLASS) {
+        depend_on(analyzer, (Oid)number);
+        add_binding(analyzer, literal->location, BINDING_LITERAL,
+                    arena_format(arena, "%" PRId64, number));
+    } else if (type_is_enum(type)) {
+        add_binding(analyzer, literal->location, BINDING_LABEL,
+                    arena_format(arena, "%u %" PRId64, type, number));
+    } else if (type_category(type) == CATEGORY_DATETIME) {
+        add_binding(analyzer, literal->location, BINDING_LITERAL,
+                    type_to_string(analyzer->backend, arena, type, literal->constant));
     }
-    add_binding(analyzer, literal->location, meaning)->is_literal = true;
 }
 
 ViewDefinition view_definition_analyze(Backend *backend, const PgQuery__SelectStmt *select,
@@ -267,15 +309,15 @@ ViewDefinition view_definition_analyze(Backend *backend, const PgQuery__SelectSt
         .obstacle = obstacle != NULL ? obstacle : view_obstacle_in_outputs(scope),
     };
     list_for_each (const Binding, binding, &analyzer->view->bindings) {
-        ViewDependency *dependency =
-            depend_on(arena, &definition.dependencies, relation_of(binding));
+        ViewDependency *dependency = depend_on(analyzer, oid_of(binding));
         if (binding->source != NULL) {
             bitset_add_all(arena, &dependency->columns, &binding->source->columns_read);
         }
     }
     list_for_each (const Expression, literal, &analyzer->view->literals) {
-        bind_literal(analyzer, literal, &definition.dependencies);
+        bind_literal(analyzer, literal);
     }
+    definition.dependencies = analyzer->view->dependencies;
     definition.bindings = write_bindings(arena, &analyzer->view->bindings, offset);
     return definition;
 }
@@ -285,8 +327,8 @@ OidList view_definition_relations(Backend *backend, const Relation *view)
     OidList relations = {0};
     List bindings = read_bindings(backend->arena, view->view->bindings);
     list_for_each (const Binding, binding, &bindings) {
-        if (!binding->is_literal) {
-            oid_list_append(backend->arena, &relations, relation_of(binding));
+        if (binding->kind == BINDING_RELATION) {
+            oid_list_append(backend->arena, &relations, oid_of(binding));
         }
     }
     return relations;

@@ -18,8 +18,14 @@ const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar 
 /* Within a view, gives the relation's source its columns of that time, and the role to check. */
 void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Source *source);
 
-/* The text of a quoted literal. Within a view, 'now' and a relation's name are pinned. */
+/* The text of a quoted literal. Within a view, 'now', a relation's name and a label are pinned. */
 const char *view_expansion_literal(const Analyzer *analyzer, const PgQuery__AConst *literal);
+
+/* As analyze_type_name, but within a view an enum is pinned. */
+Type view_expansion_type(Analyzer *analyzer, const PgQuery__TypeName *name);
+
+/* Notes something else that a view which is being defined cannot do without. */
+void view_expansion_depend(Analyzer *analyzer, Oid object);
 
 /* What keeps a view from being written to, as in "Views containing WITH", or NULL. */
 const char *view_obstacle_in_text(const PgQuery__SelectStmt *select);

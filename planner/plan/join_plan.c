@@ -138,7 +138,9 @@ static PlanNode *plan_first(Planner *planner, const JoinInput *input, const Join
     PlanNode *node = planner_new_node(planner, NODE_DISTINCT, rows);
     node->distinct = step->input_keys;
     planner_note_reads(planner, node, &node->distinct);
-    return node;
+
+    /* As under PostgreSQL's HashAggregate, a LIMIT must not go on to rows beyond those changed. */
+    return planner->write != NULL ? planner_new_node(planner, NODE_DRAIN, node) : node;
 }
 
 static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinInput *input,

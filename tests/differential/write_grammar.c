@@ -47,10 +47,12 @@ const Rule write_grammar[] = {
 
     {"one_row",
      "(SELECT {number}::int, {use_a}{stored}::{key_type}, {use_b}{stored}::{key_type},"
-     " {number}::int, 'merged'::text) y ({columns})"},
+     " {number}::int, 'merged'::text) y ({columns})"
+     " | (SELECT {columns} FROM {root} ORDER BY 1, 2, 3, 4, 5 LIMIT 1 OFFSET {number}) y"},
+    {"some_y", "y.id = {number} | y.v < {number} | y.id = {number} OR {on_y} | {on_y}"},
     {"keyed_rows",
-     "(SELECT id, a, b, max(v) AS v, min(note) AS note FROM {root} y WHERE {on_y} GROUP BY 1, 2, 3) y"
-     " | (SELECT id, a, b, max(v) AS v, min(note) AS note FROM {other} y WHERE {on_y}"
+     "(SELECT id, a, b, max(v) AS v, min(note) AS note FROM {root} y WHERE {some_y} GROUP BY 1, 2, 3) y"
+     " | (SELECT id, a, b, max(v) AS v, min(note) AS note FROM {other} y WHERE {some_y}"
      " GROUP BY 1, 2, 3) y"},
     {"if_matched", " |  AND {condition} |  AND x.v {operator} y.v |  AND {on_y}"},
     {"keeping_action",

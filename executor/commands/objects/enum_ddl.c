@@ -251,6 +251,8 @@ void enum_ddl_drop(Removal *removal, Oid type)
     if (removal->cascades || removal->findings.count == earlier_findings) {
         note_expressions(removal, type, needs);
     }
+    List views = rows_list(backend, DEPEND_BY_REFERENCED, type);
+    removal_note_uses(removal, &views, needs);
     catalog_delete_all(backend, key_oid(ENUM_LABEL_BY_POSITION, type));
     catalog_delete_all(backend, key_oid(ENUM_TYPE_BY_OID, type));
 }

@@ -86,13 +86,10 @@ OidList removal_find_views(Backend *backend, const AttributeRow *column)
     return views;
 }
 
-static void delete_class(Removal *removal, const ClassRow *relation)
+void removal_note_uses(Removal *removal, const List *uses, const char *needs)
 {
-    Backend *backend = removal->backend;
-    List uses = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
-    const char *needs = uses.count == 0 ? NULL : removal_describe_relation(backend, relation);
-    list_for_each (const DependRow, row, &uses) {
-        if (is_use_by_view(backend, row)) {
+    list_for_each (const DependRow, row, uses) {
+        if (is_use_by_view(removal->backend, row)) {
             note_dependent(removal, (Dependent){.view = row->object, .needs = needs});
         } else if (row->column == NO_COLUMN) {
             note_dependent(removal, (Dependent){.constraint = row->object, .needs = needs});
@@ -100,6 +97,14 @@ static void delete_class(Removal *removal, const ClassRow *relation)
             note_dependent(removal, (Dependent){.default_value = row, .needs = needs});
         }
     }
+}
+
+static void delete_class(Removal *removal, const ClassRow *relation)
+{
+    Backend *backend = removal->backend;
+    List uses = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
+    const char *needs = uses.count == 0 ? NULL : removal_describe_relation(backend, relation);
+    removal_note_uses(removal, &uses, needs);
     if (relation->is_partition) {
         catalog_delete_all(backend, key_oid(INHERITS_BY_CHILD, relation->oid));
     }

@@ -25,6 +25,9 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema);
 /* What goes with one table's column: indexes, constraints, sequences, grants and its comment. */
 void removal_strip_column(Removal *removal, const AttributeRow *column);
 
+/* Notes the users in these pg_depend rows of one object, which `needs` describes. */
+void removal_note_uses(Removal *removal, const List *uses, const char *needs);
+
 /* The views that read a column. */
 OidList removal_find_views(Backend *backend, const AttributeRow *column);
 

@@ -49,7 +49,7 @@ void views_change_options(Backend *backend, Oid view, const PgQuery__List *optio
 static bool depends_on_temporary(Backend *backend, const ViewDefinition *definition)
 {
     list_for_each (const ViewDependency, dependency, &definition->dependencies) {
-        const ClassRow *relation = rows_find(backend, CLASS_BY_OID, dependency->relation);
+        const ClassRow *relation = rows_find(backend, CLASS_BY_OID, dependency->object);
         if (relation != NULL && relation->persistence == PERSISTENCE_TEMPORARY) {
             return true;
         }
@@ -133,7 +133,7 @@ static void store_dependencies(Backend *backend, Oid view, const ViewDefinition 
         DependRow row = {
             .object = view,
             .column = NO_COLUMN,
-            .referenced = dependency->relation,
+            .referenced = dependency->object,
             .referenced_column = NO_COLUMN,
         };
         catalog_insert(backend, PG_DEPEND, &row);

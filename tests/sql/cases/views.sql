@@ -67,6 +67,17 @@ CREATE VIEW guarded WITH (security_barrier) AS SELECT id, price FROM item WHERE 
 CREATE SCHEMA shelf;
 ALTER VIEW guarded SET SCHEMA shelf;
 SELECT * FROM shelf.guarded WHERE 100 / (price - 10) > 1;
+CREATE TYPE size AS ENUM ('small', 'large');
+CREATE VIEW sized AS SELECT ('small' < 'large'::size)::text AS ascends, '{}'::size[]::text AS none;
+ALTER TYPE size RENAME VALUE 'small' TO 'tiny';
+ALTER TYPE size ADD VALUE 'small';
+SET search_path = shelf;
+SELECT * FROM public.sized;
+RESET search_path;
+DROP TYPE size;
+CREATE VIEW by_key AS SELECT id, label FROM item GROUP BY id;
+ALTER TABLE item DROP CONSTRAINT item_pkey;
+DROP VIEW by_key;
 
 -- Writing.
 CREATE VIEW cheap AS SELECT label AS name, id, price, price * 2 AS doubled FROM item WHERE coalesce(price, 0) < 100;

@@ -56,6 +56,11 @@ BEGIN READ ONLY;
 WITH d AS (DELETE FROM done) SELECT 1;
 ROLLBACK;
 
+-- The rows to claim are all locked before any is changed, so the LIMIT does not move on.
+WITH next AS (SELECT lane FROM job ORDER BY lane, id LIMIT 2 FOR UPDATE)
+UPDATE job SET cost = 0 WHERE lane IN (SELECT lane FROM next);
+SELECT lane, max(cost) FROM job GROUP BY lane ORDER BY lane;
+
 -- Rights are needed for what runs, even if it is all pruned.
 CREATE ROLE with_guest;
 GRANT SELECT ON job TO with_guest;
