@@ -4,7 +4,7 @@
 #include "bench/races/subject.h"
 
 /* One pass through an injection point. On a server it is a wait for a table's lock. */
-typedef struct Point {
+typedef struct RacePoint {
     int number; /* From 1, in the order of passing. */
     const char *name;
     const char *label;    /* The name, and the relation if one is about to be locked. */
@@ -12,7 +12,7 @@ typedef struct Point {
     const char *mode;
     List locks;         /* "relation mode", for each that the statement holds. */
     const char *locked; /* Their relations, for the story. */
-} Point;
+} RacePoint;
 
 typedef struct Duel {
     const Selection *selection;
@@ -35,7 +35,7 @@ typedef struct Course {
     const char *begin; /* Opens the statement's transaction; NULL for autocommit. */
     const RaceCommand *opening;
     int opening_point;
-    List points; /* Point */
+    List points; /* RacePoint */
 } Course;
 
 /* One command on a course, and what came of its schedules. */

@@ -92,14 +92,16 @@ static int find_changed_column(const Facts *facts)
     return position;
 }
 
-/* The condition that a row is this one. */
-static const char *match_row(const Facts *facts, const List *row)
+/* The condition that a row has the values on which these two agree. */
+static const char *match_rows(const Facts *facts, const List *row, const List *other)
 {
     TextBuffer condition = text_buffer(facts->arena);
     for (int i = 0; i < row->count; i++) {
         const char *literal = row->items[i];
-        text_buffer_format(&condition, "%s%s %s %s", i == 0 ? "" : " AND ",
-                           column_at(facts, i)->name, is_null(literal) ? "IS" : "=", literal);
+        if (strcmp(literal, other->items[i]) == 0) {
+            text_buffer_format(&condition, "%s%s %s %s", condition.length == 0 ? "" : " AND ",
+                               column_at(facts, i)->name, is_null(literal) ? "IS" : "=", literal);
+        }
     }
     return condition.data;
 }
@@ -113,7 +115,7 @@ static void define_rules(Facts *facts)
     if (value != NULL) {
         rule = arena_format(arena, "%s IS DISTINCT FROM %s", column_at(facts, novel)->name, value);
     } else if (facts->written != NULL) {
-        rule = arena_format(arena, "NOT (%s)", match_row(facts, facts->written));
+        rule = arena_format(arena, "NOT (%s)", match_rows(facts, facts->written, facts->written));
     }
     define(facts, "rule", rule);
     define(facts, "nulled", value != NULL && is_null(value) ? column_at(facts, novel)->name : NULL);
@@ -169,18 +171,24 @@ static void define_key(Facts *facts)
     define(facts, "key_value", value);
 }
 
-/* Another value of the column's type, or NULL if it may not be changed or we know of none. */
-static const char *vary(const Facts *facts, int position, const char *literal)
+static bool may_vary(const Facts *facts, int position)
 {
     const SurveyedColumn *column = column_at(facts, position);
-    if (column->is_constrained || column->is_key || is_partition_key(facts, position)) {
-        return NULL;
-    }
+    return !column->is_constrained && !column->is_key && !is_partition_key(facts, position);
+}
+
+static bool is_integer(const SurveyedColumn *column)
+{
+    return strcmp(column->type, "integer") == 0 || strcmp(column->type, "bigint") == 0;
+}
+
+/* Another value of the column's type if we know of one, and else the same. */
+static const char *vary(Arena *arena, const SurveyedColumn *column, const char *literal)
+{
     if (strcmp(column->type, "text") == 0) {
-        return is_null(literal) ? "'new'" : arena_format(facts->arena, "'new %s", literal + 1);
+        return is_null(literal) ? "'new'" : arena_format(arena, "'new %s", literal + 1);
     }
-    bool is_integer = strcmp(column->type, "integer") == 0 || strcmp(column->type, "bigint") == 0;
-    return is_integer && !is_null(literal) ? arena_format(facts->arena, "%s + 1", literal) : NULL;
+    return is_integer(column) && !is_null(literal) ? arena_format(arena, "%s + 1", literal) : literal;
 }
 
 /* The table's rows for an INSERT, with other values where that breaks nothing. */
@@ -195,8 +203,8 @@ static void define_rows(Facts *facts)
     list_for_each (const List, row, &facts->table->before) {
         List varied = {0};
         for (int i = 0; i < row->count; i++) {
-            const char *other = vary(facts, i, row->items[i]);
-            list_append(arena, &varied, other != NULL ? other : row->items[i]);
+            const char *literal = row->items[i];
+            list_append(arena, &varied, may_vary(facts, i) ? vary(arena, column_at(facts, i), literal) : literal);
         }
         text_buffer_format(&rows, "%s%s", rows.length == 0 ? "" : ", ",
                            survey_format_row(arena, &varied));
@@ -244,6 +252,52 @@ static const char *find_free_bound(Arena *arena, const SurveyedTable *table)
     return "FOR VALUES IN (NULL)";
 }
 
+/* A row that the statement adds, with a key that no row had; or NULL. */
+static const List *find_added_row(const Facts *facts)
+{
+    const SurveyedTable *table = facts->table;
+    for (int i = 0; i < table->columns.count && table->after.count > table->before.count; i++) {
+        list_for_each (const List, row, &table->after) {
+            if (column_at(facts, i)->is_key && count_value(&table->before, i, row->items[i]) == 0) {
+                return row;
+            }
+        }
+    }
+    return NULL;
+}
+
+static bool mentions(const char *sql, const char *words)
+{
+    return strcasestr(sql, words) != NULL;
+}
+
+/*
+ * READ COMMITTED lets two writers end in a state that no serial order has, and SKIP LOCKED is meant
+ * to. So these facts exist only where a write cannot cause that.
+ */
+static void define_writes(Facts *facts, const char *sql)
+{
+    const List *old = mentions(sql, "LOCKED") || mentions(sql, "NOWAIT") ? NULL : facts->old;
+    const List *written = facts->written;
+    bool is_root = facts->table->parent == NULL;
+    define(facts, "row", old != NULL ? match_rows(facts, old, old) : NULL);
+    bool is_replaced = old != NULL && written != NULL && is_root &&
+                       facts->table->before.count == facts->table->after.count;
+    define(facts, "same_row", is_replaced ? match_rows(facts, old, written) : NULL);
+
+    const List *added = find_added_row(facts);
+    define(facts, "added_row", added != NULL && is_root ? survey_format_row(facts->arena, added) : NULL);
+
+    bool only_reads = is_root && !mentions(sql, "UPDATE") && !mentions(sql, "DELETE") &&
+                      !mentions(sql, "INSERT") && !mentions(sql, "SHARE");
+    define(facts, "counter", NULL);
+    for (int i = facts->table->columns.count - 1; only_reads && i >= 0; i--) {
+        if (is_integer(column_at(facts, i)) && may_vary(facts, i)) {
+            define(facts, "counter", column_at(facts, i)->name);
+        }
+    }
+}
+
 static void define_names(Facts *facts, const Scenario *scenario, const List *all_tables)
 {
     Arena *arena = facts->arena;
@@ -282,10 +336,6 @@ List facts_gather(Arena *arena, const Scenario *scenario, const RaceStatement *s
     define_key(&facts);
     define_rows(&facts);
     define_own_bound(&facts);
-
-    /* A statement that will not wait for a row is meant to match no serial order beside a write. */
-    bool waits = strcasestr(statement->sql, "LOCKED") == NULL &&
-                 strcasestr(statement->sql, "NOWAIT") == NULL;
-    define(&facts, "row", facts.old != NULL && waits ? match_row(&facts, facts.old) : NULL);
+    define_writes(&facts, statement->sql);
     return facts.definitions;
 }

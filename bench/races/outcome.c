@@ -108,7 +108,7 @@ static void run_in_order(const Pair *pair, Reference *reference)
     Duel *duel = pair->course->duel;
     Venue *venue = duel->venue;
     const RaceStatement *statement = duel->subject->statement;
-    if (!venue_reset(venue)) {
+    if (!venue_reset(venue, pair->command->given)) {
         return;
     }
     if (venue->has_sequences) {

@@ -19,7 +19,8 @@ static const char USAGE[] =
     "  --allow SQLSTATE     admit and count failures with this error; may be repeated\n"
     "  --quick              only the statements and commands marked \\quick, committed\n"
     "  --depth a,b          all pairs at these depths: plain, replan, two-commands, inside,\n"
-    "                       repeatable-read, held-locks, all (plain, and a sample of the rest)\n"
+    "                       repeatable-read, held-locks, overflow, all\n"
+    "                       (plain, and a sample of the others)\n"
     "  --first              stop at the first race\n"
     "  --scenario NAME      a built-in scenario or a file; may be repeated (all that are built "
     "in)\n"
@@ -220,7 +221,7 @@ static void check_depths(const Selection *selection)
     list_for_each (const char, name, &selection->depths) {
         if (strcmp(name, "all") != 0 && !name_is_among(name, DEPTH_NAMES, DEPTH_COUNT)) {
             program_fail("--depth cannot be \"%s\"; the choices are plain, replan, two-commands, "
-                         "inside, repeatable-read, held-locks, all",
+                         "inside, repeatable-read, held-locks, overflow, all",
                          name);
         }
         if (selection->server != NULL && strcmp(name, DEPTH_NAMES[DEPTH_PLAIN]) != 0) {

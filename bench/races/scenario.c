@@ -74,6 +74,9 @@ static void add_command(Reader *reader)
     if (pattern->relevance != 0 && has_tables) {
         fail(reader, "the command that ends here has both \\on and \\for");
     }
+    if (pattern->given != NULL && (has_tables || pattern->is_opening)) {
+        fail(reader, "the command that ends here cannot have \\given beside \\on or \\opening");
+    }
     if (pattern->relevance == 0 && has_tables != (strstr(pattern->sql, TABLE_MARK) != NULL)) {
         fail(reader, "the command that ends here needs both \\on and {table}, or neither");
     }
@@ -216,6 +219,9 @@ static bool read_command_directive(Reader *reader, const char *word, const char 
         read_relevance(reader, text);
     } else if (strcmp(word, "\\quick") == 0) {
         reader->command->is_quick = true;
+    } else if (strcmp(word, "\\given") == 0) {
+        const char *earlier = reader->command->given != NULL ? reader->command->given : "";
+        reader->command->given = arena_format(reader->arena, "%s%s\n", earlier, text);
     } else if (strcmp(word, "\\opening") == 0) {
         reader->command->is_opening = true;
     } else if (strcmp(word, "\\clean_failure") == 0) {
@@ -259,7 +265,7 @@ static void read_directive(Reader *reader, const char *text)
         !(reader->command != NULL && read_command_directive(reader, word, text))) {
         fail(reader, "expected \\user NAME, \\role NAME, \\derive, \\setup, \\warm_up, "
                      "\\statement NAME (then \\parameters, \\parameter, \\earlier or \\quick) or "
-                     "\\command NAME (then \\on, \\for, \\quick, \\opening or \\clean_failure)");
+                     "\\command NAME (then \\on, \\for, \\given, \\quick, \\opening or \\clean_failure)");
     }
 }
 
@@ -318,6 +324,7 @@ const Scenario *scenario_read(Arena *arena, const char *name)
         program_fail("%s: a scenario needs a \\setup and a \\statement", name);
     }
     scenario->derives = scenario->derives || scenario->commands.count == 0;
+    list_append(arena, &scenario->roles, SPARE_ROLE);
     scenario->patterns = read_file(arena, PATTERNS, PATTERNS)->commands;
     return scenario;
 }

@@ -25,6 +25,7 @@ typedef enum Relevance {
 typedef struct RaceCommand {
     const char *name; /* "NAME", or "NAME:TABLE" if it was made from a pattern. */
     const char *sql;
+    const char *given; /* SQL that adds to the set-up for this command alone, or NULL. */
     unsigned relevance; /* Of the tables that this pattern is for, or 0 for a finished command. */
     bool is_derived;
     bool is_quick;
@@ -45,6 +46,9 @@ typedef struct Scenario {
     List patterns;   /* RaceCommand: the built-in ones, to derive commands from. */
     bool derives;    /* Otherwise the patterns serve only to make a plan stale. */
 } Scenario;
+
+/* A role that every scenario has, for commands that need one more. */
+#define SPARE_ROLE "spare_role"
 
 /* Reads the built-in scenario of that name, or else that file. Both fail the program on a fault. */
 const Scenario *scenario_read(Arena *arena, const char *name);

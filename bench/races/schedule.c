@@ -91,11 +91,14 @@ static void start_command(const Play *play, const RaceCommand *command)
     actor_start(play->venue->commander, (Job){.sql = command->sql});
 }
 
-static bool set_the_scene(const Play *play)
+static bool set_the_scene(const Play *play, const char *given)
 {
     Venue *venue = play->venue;
-    if (!venue_reset(venue) || !venue_warm_up(venue, play->course->duel->subject->statement)) {
+    if (!venue_reset(venue, given) || !venue_warm_up(venue, play->course->duel->subject->statement)) {
         return false;
+    }
+    if (given != NULL) {
+        tell(play, venue->commander, arena_format(play->arena, "[in the set-up] %s", given));
     }
     if (play->course->begin != NULL) {
         run_aloud(play, venue->worker, play->course->begin);
@@ -133,7 +136,7 @@ static void wind_up(const Play *play)
     disarm(play->venue->commander);
 }
 
-static void note_locks(Venue *venue, Arena *arena, Point *point, Point *previous)
+static void note_locks(Venue *venue, Arena *arena, RacePoint *point, RacePoint *previous)
 {
     TextBuffer relations = text_buffer(arena);
     const char *last = "";
@@ -162,10 +165,10 @@ bool schedule_trace(Course *course)
     Arena *arena = course->duel->arena;
     Venue *venue = course->duel->venue;
     Play play = {course, venue, arena, ARENA_NEW(arena, Schedule), venue->worker};
-    bool is_possible = set_the_scene(&play);
-    Point *previous = NULL;
+    bool is_possible = set_the_scene(&play, NULL);
+    RacePoint *previous = NULL;
     while (is_possible && advance(&play, 1)) {
-        Point *point = ARENA_NEW(arena, Point);
+        RacePoint *point = ARENA_NEW(arena, RacePoint);
         list_append(arena, &course->points, point);
         point->number = course->points.count;
         point->label = point->name = actor_paused_at(venue->worker);
@@ -179,7 +182,7 @@ bool schedule_trace(Course *course)
     return is_possible && venue->trouble == NULL;
 }
 
-static bool pause_statement(const Play *play, const Point *point, int passed)
+static bool pause_statement(const Play *play, const RacePoint *point, int passed)
 {
     Actor *worker = play->venue->worker;
     if (!advance(play, point->number - passed) ||
@@ -224,6 +227,10 @@ static bool pause_in_statement(const Play *play, const RaceCommand *command)
             run_aloud(play, commander, "BEGIN;");
         }
         intrude(play, command);
+        if (course->duel->depth == DEPTH_OVERFLOW) {
+            tell(play, commander, "[the queue of invalidations overflows]");
+            venue_ask(play->venue, "SELECT execlab_injection_overflow()");
+        }
         take_turns(play);
         note_command_answer(play, &schedule->outcome.command);
         if (schedule->ending != ENDING_COMMIT) {
@@ -237,7 +244,7 @@ static bool pause_in_statement(const Play *play, const RaceCommand *command)
 static bool pause_in_command(const Play *play, const RaceCommand *command)
 {
     Venue *venue = play->venue;
-    Point *point = &play->schedule->point;
+    RacePoint *point = &play->schedule->point;
     execlab_injection_arm(actor_connection(venue->commander), NULL, point->number);
     start_command(play, command);
     bool has_paused = venue_settle(venue, venue->commander) == ACTOR_PAUSED;
@@ -275,7 +282,7 @@ static bool pause_at_lock(const Play *play, const RaceCommand *command)
     return true;
 }
 
-const Schedule *schedule_run(const Pair *pair, Arena *arena, const Point *point, Ending ending)
+const Schedule *schedule_run(const Pair *pair, Arena *arena, const RacePoint *point, Ending ending)
 {
     Duel *duel = pair->course->duel;
     Venue *venue = duel->venue;
@@ -288,7 +295,7 @@ const Schedule *schedule_run(const Pair *pair, Arena *arena, const Point *point,
     if (venue->server != NULL) {
         interleave = pause_at_lock;
     }
-    if (!set_the_scene(&play) || !interleave(&play, pair->command)) {
+    if (!set_the_scene(&play, pair->command->given) || !interleave(&play, pair->command)) {
         return NULL;
     }
     schedule->outcome.statement = outcome_answer(arena, actor_response(venue->worker));

@@ -13,7 +13,7 @@ typedef struct Event {
 } Event;
 
 typedef struct Schedule {
-    Point point;
+    RacePoint point;
     Ending ending;
     bool has_intruder_waited; /* The side that started during the pause. */
     bool has_pauser_waited;
@@ -31,4 +31,4 @@ bool schedule_trace(Course *course);
  * Starts from new tables and a warm plan. A point inside the command has only its number. Returns
  * NULL on trouble, or if the command has no such point.
  */
-const Schedule *schedule_run(const Pair *pair, Arena *arena, const Point *point, Ending ending);
+const Schedule *schedule_run(const Pair *pair, Arena *arena, const RacePoint *point, Ending ending);

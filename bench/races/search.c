@@ -52,7 +52,7 @@ typedef enum Meeting {
     MEETING_OTHER,
 } Meeting;
 
-static Meeting try_schedule(Pair *pair, const Point *point, Ending ending)
+static Meeting try_schedule(Pair *pair, const RacePoint *point, Ending ending)
 {
     Duel *duel = pair->course->duel;
     if (!selection_has_ending(duel->selection, ending) || is_over(duel)) {
@@ -82,13 +82,13 @@ static Meeting try_schedule(Pair *pair, const Point *point, Ending ending)
     return meeting;
 }
 
-static bool is_selected(const Pair *pair, const Point *point)
+static bool is_selected(const Pair *pair, const RacePoint *point)
 {
     int64_t wanted = pair->course->duel->selection->point;
     return point->number > pair->course->opening_point && (wanted == 0 || wanted == point->number);
 }
 
-static bool still_holds_locks(const Point *point, const Point *earlier)
+static bool still_holds_locks(const RacePoint *point, const RacePoint *earlier)
 {
     list_for_each (const char, lock, &earlier->locks) {
         if (!selection_names(&point->locks, lock)) {
@@ -104,9 +104,9 @@ static void pause_statement_everywhere(Pair *pair)
     bool has_late_endings = !pair->command->refuses_blocks;
     int late_count = has_late_endings * (selection_has_ending(selection, ENDING_ROLLBACK) +
                                          selection_has_ending(selection, ENDING_LATE_COMMIT));
-    const Point *blocked_at = NULL;
+    const RacePoint *blocked_at = NULL;
     Meeting previous = MEETING_NONE;
-    list_for_each (const Point, point, &pair->course->points) {
+    list_for_each (const RacePoint, point, &pair->course->points) {
         if (!is_selected(pair, point)) {
             continue;
         }
@@ -132,7 +132,7 @@ static void pause_statement_everywhere(Pair *pair)
 static void pause_command_everywhere(Pair *pair)
 {
     int64_t wanted = pair->course->duel->selection->point;
-    Point point = {.number = wanted != 0 ? (int)wanted : 1};
+    RacePoint point = {.number = wanted != 0 ? (int)wanted : 1};
     for (;; point.number++) {
         Meeting meeting = try_schedule(pair, &point, ENDING_COMMIT);
         bool is_settled = meeting == MEETING_BLOCKED && !pair->command->refuses_blocks;
@@ -146,7 +146,7 @@ static void pause_command_everywhere(Pair *pair)
 static void block_statement_everywhere(Pair *pair)
 {
     bool has_ending = pair->course->duel->selection->ending != NULL;
-    list_for_each (const Point, point, &pair->course->points) {
+    list_for_each (const RacePoint, point, &pair->course->points) {
         if (is_selected(pair, point)) {
             try_schedule(pair, point, ENDING_COMMIT);
             if (has_ending || point->number == pair->course->points.count) {
@@ -208,7 +208,7 @@ static void try_course(Course *course)
 static const char *describe_path(const Course *course)
 {
     TextBuffer path = text_buffer(course->duel->arena);
-    list_for_each (const Point, point, &course->points) {
+    list_for_each (const RacePoint, point, &course->points) {
         text_buffer_format(&path, "%s;", point->label);
     }
     return path.data;
@@ -236,7 +236,7 @@ static void try_openings(Duel *duel)
 }
 
 /* From "RowExclusiveLock" to "BEGIN; LOCK TABLE ONLY items IN ROW EXCLUSIVE MODE; ...". */
-static const char *begin_with_lock(Arena *arena, const Point *point)
+static const char *begin_with_lock(Arena *arena, const RacePoint *point)
 {
     TextBuffer mode = text_buffer(arena);
     for (const char *letter = point->mode; strcmp(letter, "Lock") != 0; letter++) {
@@ -251,7 +251,7 @@ static void try_with_first_lock_held(Duel *duel)
 {
     Course *plain = create_course(duel, NULL, 0);
     schedule_trace(plain);
-    list_for_each (const Point, point, &plain->points) {
+    list_for_each (const RacePoint, point, &plain->points) {
         const char *begin = point->relation == NULL ? NULL : begin_with_lock(duel->arena, point);
         Job job = {.sql = begin, .ending = "ROLLBACK"};
         if (begin != NULL && actor_do(duel->venue->worker, job)->sqlstate == NULL) {
@@ -266,7 +266,7 @@ static void try_lock_waits(Duel *duel)
     Course *course = create_course(duel, NULL, 0);
     list_for_each (const SurveyedTable, table, &duel->subject->tables) {
         if (table->relevance != 0 && !table->is_view) {
-            Point point = {.number = course->points.count + 1,
+            RacePoint point = {.number = course->points.count + 1,
                            .name = "lock-wait",
                            .label = arena_format(duel->arena, "the wait for %s", table->name),
                            .relation = table->name};
@@ -281,6 +281,7 @@ static void try_depth(Duel *duel)
 {
     switch (duel->depth) {
     case DEPTH_PLAIN:
+    case DEPTH_OVERFLOW:
         try_course(create_course(duel, NULL, 0));
         break;
     case DEPTH_REPLAN:

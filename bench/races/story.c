@@ -229,7 +229,7 @@ static void print_telling_pairs(Arena *arena, const Selection *selection,
 static bool is_reached(const Exploration *exploration, const char *name)
 {
     list_for_each (const Pair, pair, &exploration->pairs) {
-        list_for_each (const Point, point, &pair->course->points) {
+        list_for_each (const RacePoint, point, &pair->course->points) {
             if (strcmp(point->name, name) == 0) {
                 return true;
             }

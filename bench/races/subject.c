@@ -38,6 +38,9 @@ static bool try_alone(Derivation *derivation, RaceCommand *command, bool is_user
 {
     Venue *venue = derivation->venue;
     actor_run(venue->commander, "BEGIN");
+    if (command->given != NULL) {
+        actor_run(venue->commander, command->given); /* If this fails, so does the command. */
+    }
     const Response *response =
         actor_do(venue->commander, (Job){.sql = command->sql, .ending = "ROLLBACK"});
     const char *sqlstate = response->sqlstate != NULL ? response->sqlstate : "";
@@ -51,7 +54,7 @@ static bool try_alone(Derivation *derivation, RaceCommand *command, bool is_user
         return venue->server == NULL; /* There the command must hold a lock before it starts. */
     }
     if (is_users && strcasestr(command->sql, "COMMIT") != NULL) {
-        venue_reset(venue);
+        venue_reset(venue, NULL);
     }
     return !command->is_derived || *sqlstate == '\0';
 }
@@ -86,7 +89,10 @@ static RaceCommand *instantiate(Derivation *derivation, const RaceCommand *patte
     command.is_derived = true;
     command.name = arena_format(arena, "%s:%s", pattern->name, table->name);
     command.sql = scenario_fill_in(arena, pattern->sql, derivation->facts.items[position]);
-    bool is_new = command.sql != NULL && !selection_names(&derivation->names, command.name);
+    if (pattern->given != NULL) {
+        command.given = scenario_fill_in(arena, pattern->given, derivation->facts.items[position]);
+    }
+    bool is_new = command.sql != NULL && (command.given != NULL) == (pattern->given != NULL) && !selection_names(&derivation->names, command.name);
     return is_new ? arena_copy(arena, &command, sizeof(command)) : NULL;
 }
 

@@ -304,6 +304,6 @@ List survey_statement(Venue *venue, Arena *arena, const RaceStatement *statement
         table->after = survey_rows(venue, arena, table, "");
     }
     judge_relevance(arena, &tables);
-    venue_reset(venue);
+    venue_reset(venue, NULL);
     return tables;
 }

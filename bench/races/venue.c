@@ -38,7 +38,7 @@ static const char LIST_SEQUENCES[] =
     "WHERE nspname = current_schema() AND relkind = 'S'";
 static const char LIST_LOCKS[] =
     "SELECT CASE locktype WHEN 'relation' THEN '' ELSE 'the ' || locktype || ' of ' END || "
-    "relation::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = relation "
+    "c.oid::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = coalesce(relation, objid) "
     "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND pid = ";
 static const char LIST_STRATEGIES[] =
     "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";
@@ -209,7 +209,7 @@ static void instruct_actors(Venue *venue)
 static void set_up_for_the_first_time(Venue *venue)
 {
     const char *before = response_format_rows(venue->arena, venue_ask(venue, LIST_STRATEGIES));
-    if (!venue_reset(venue)) {
+    if (!venue_reset(venue, NULL)) {
         return;
     }
     const char *after = response_format_rows(venue->arena, venue_ask(venue, LIST_STRATEGIES));
@@ -244,7 +244,7 @@ bool venue_open(Venue *venue, Arena *owner)
     return venue->trouble == NULL;
 }
 
-bool venue_reset(Venue *venue)
+bool venue_reset(Venue *venue, const char *given)
 {
     if (program_is_interrupted()) {
         return venue_fail(venue, "the run", "interrupted");
@@ -257,6 +257,9 @@ bool venue_reset(Venue *venue)
     venue_ask(venue, sql);
     if (venue->trouble != NULL ||
         !venue_expect(venue, "the set-up", actor_run(venue->keeper, venue->scenario->setup))) {
+        return false;
+    }
+    if (given != NULL && !venue_expect(venue, given, actor_run(venue->keeper, given))) {
         return false;
     }
     return !actor_is_in_transaction(venue->keeper) ||

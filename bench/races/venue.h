@@ -42,8 +42,8 @@ void venue_expect_sound(Venue *venue, const char *what, const Response *response
 /* The keeper's rows for a query that must succeed. They last until its next. */
 const Response *venue_ask(Venue *venue, const char *sql);
 
-/* Drops the schema, and runs the scenario's set-up in a new one. False on trouble. */
-bool venue_reset(Venue *venue);
+/* Drops the schema, and runs the set-up and any `given` SQL in a new one. False on trouble. */
+bool venue_reset(Venue *venue, const char *given);
 
 /* Gives the worker a generic plan and warm caches, in transactions that it rolls back. */
 bool venue_warm_up(Venue *venue, const RaceStatement *statement);

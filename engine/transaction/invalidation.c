@@ -137,6 +137,14 @@ void invalidation_send(Backend *backend)
     forget_transaction(own);
 }
 
+void invalidation_overflow(Backend *backend)
+{
+    InvalidationQueue *queue = backend->invalidations->queue;
+    pthread_mutex_lock(&queue->mutex);
+    atomic_fetch_add(&queue->sent_count, QUEUE_LENGTH + 1);
+    pthread_mutex_unlock(&queue->mutex);
+}
+
 void invalidation_undo(Backend *backend)
 {
     BackendInvalidations *own = backend->invalidations;

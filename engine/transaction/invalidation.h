@@ -41,6 +41,9 @@ void invalidation_end_command(Backend *backend);
 void invalidation_send(Backend *backend);
 void invalidation_undo(Backend *backend);
 
+/* For tests: leaves every connection too far behind, as a flood of messages would. */
+void invalidation_overflow(Backend *backend);
+
 /* For transaction.c. */
 void invalidation_start(Backend *boot);
 void invalidation_attach(Backend *backend);

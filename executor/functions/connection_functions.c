@@ -1,5 +1,6 @@
 /* connection_functions.c: SQL functions on this connection's state, and on its rivals'. */
 #include "engine/base/injection.h"
+#include "engine/transaction/invalidation.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
 #include "engine/transaction/transaction.h"
@@ -177,6 +178,13 @@ static Value call_injection_resume(const FunctionCall *call)
     return value_from_boolean(injection_resume_process(call->backend->engine, process_id));
 }
 
+static Value call_injection_overflow(const FunctionCall *call)
+{
+    require_superuser(call->backend);
+    invalidation_overflow(call->backend);
+    return value_from_boolean(true);
+}
+
 static const Function FUNCTIONS[] = {
     {"current_user", TYPE_TEXT, {0}, STABLE(call_current_user)},
     {"session_user", TYPE_TEXT, {0}, STABLE(call_session_user)},
@@ -200,6 +208,7 @@ static const Function FUNCTIONS[] = {
      VOLATILE(call_is_blocked)},
     {"execlab_injection_arm", TYPE_INT4, {TYPE_TEXT}, VOLATILE(call_injection_arm)},
     {"execlab_injection_arm", TYPE_INT4, {TYPE_TEXT, TYPE_INT4}, VOLATILE(call_injection_arm)},
+    {"execlab_injection_overflow", TYPE_BOOL, {0}, VOLATILE(call_injection_overflow)},
     {"execlab_injection_paused_at", TYPE_TEXT, {TYPE_INT4}, VOLATILE(call_injection_paused_at)},
     {"execlab_injection_resume", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_injection_resume)},
 };
