@@ -47,6 +47,7 @@ static const Key EXPERIMENT_KEYS[] = {
     {"setup", KEY_PATH, offsetof(Experiment, setup), NULL},
     {"run", KEY_PATH, offsetof(Experiment, run), NULL},
     {"control", KEY_PATH, offsetof(Experiment, control), NULL},
+    {"races", KEY_PATH, offsetof(Experiment, races), NULL},
     {"background", KEY_PATH, offsetof(Experiment, background), NULL},
     {"background_rate", KEY_AMOUNT, offsetof(Experiment, background_rate), NULL},
     {"background_language", KEY_CHOICE, offsetof(Experiment, background_language), "pgbench, psql"},
