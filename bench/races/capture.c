@@ -16,10 +16,12 @@ enum {
 };
 
 static const char *const DEFINING[] = {"CREATE", "ALTER", "DROP", "DO", NULL};
-static const char *const OF_ROLES[] = {"CREATE ROLE", "CREATE USER", "ALTER ROLE", "DROP ROLE", NULL};
+static const char *const OF_ROLES[] = {"CREATE ROLE", "CREATE USER", "ALTER ROLE", "DROP ROLE",
+                                       NULL};
 static const char *const EXPLORABLE[] = {"SELECT", "INSERT", "UPDATE",   "DELETE", "MERGE",
                                          "WITH",   "TABLE",  "TRUNCATE", "(",      NULL};
-static const char *const CONTROLLING[] = {"BEGIN", "START", "COMMIT", "END", "ROLLBACK", "LOCK", NULL};
+static const char *const CONTROLLING[] = {"BEGIN",    "START", "COMMIT", "END",
+                                          "ROLLBACK", "LOCK",  NULL};
 
 typedef struct Recorder {
     Link link; /* First, so that a method can find the rest. */
@@ -29,7 +31,7 @@ typedef struct Recorder {
     bool is_setting_up;
     TextBuffer definitions;
     List captured;
-    List texts;      /* Of the statements that have been captured. */
+    List texts;       /* Of the statements that have been captured. */
     int excess_count; /* Statements beyond MOST_STATEMENTS. */
 } Recorder;
 
@@ -50,13 +52,14 @@ static void note(Recorder *recorder, CapturedStatement captured)
 static void make_scenario(Recorder *recorder, const RaceStatement *statement)
 {
     CapturedStatement captured = {.sql = statement->sql};
-    const char *setup = miniature_describe(recorder->arena, recorder->venue,
-                                           recorder->definitions.data, statement, &captured.problem);
+    const char *setup = miniature_describe(
+        recorder->arena, recorder->venue, recorder->definitions.data, statement, &captured.problem);
     if (setup != NULL) {
         TextBuffer text = text_buffer(recorder->arena);
         text_buffer_format(&text, "%s\n\\statement own\n", setup);
         list_for_each (const char, parameter, &statement->parameters) {
-            text_buffer_format(&text, "\\parameter %.*s\n", (int)strcspn(parameter, "\r\n"), parameter);
+            text_buffer_format(&text, "\\parameter %.*s\n", (int)strcspn(parameter, "\r\n"),
+                               parameter);
         }
         miniature_append_sql(&text, statement->sql);
         captured.scenario = text.data;
@@ -101,8 +104,8 @@ static bool observe(Recorder *recorder, const char *text, const char *const *par
     }
     if (starts_with_one(statement.sql, DEFINING) && !starts_with_one(statement.sql, OF_ROLES)) {
         bool has_semicolon = *sql_text_find_end(statement.sql) == ';';
-        miniature_append_sql(&recorder->definitions,
-                             arena_format(arena, "%s%s", statement.sql, has_semicolon ? "" : "\n;"));
+        miniature_append_sql(&recorder->definitions, arena_format(arena, "%s%s", statement.sql,
+                                                                  has_semicolon ? "" : "\n;"));
     }
     return true;
 }
@@ -149,9 +152,10 @@ static List shrink_variables(Arena *arena, const Point *point)
     list_append_all(arena, &variables, &sweep->options->variables);
     if (!sweep->experiment->axis_is_setting) {
         double largest = sweep->sizes[sweep->size_count - 1];
-        const char *size = arena_format(arena, "%.0f%s", largest < SMALL_SIZE ? largest : SMALL_SIZE,
-                                        sweep->experiment->unit);
-        list_append(arena, &variables, definition_create(arena, sweep->experiment->axis, size, "races"));
+        const char *size = arena_format(
+            arena, "%.0f%s", largest < SMALL_SIZE ? largest : SMALL_SIZE, sweep->experiment->unit);
+        list_append(arena, &variables,
+                    definition_create(arena, sweep->experiment->axis, size, "races"));
     }
     return variables;
 }
@@ -161,12 +165,15 @@ static const char *play_scripts(Recorder *recorder, const Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     List variables = shrink_variables(recorder->arena, point);
-    Player setup = player_create(&recorder->link, (Role){experiment->setup, .language = LANGUAGE_PSQL}, &variables);
+    Player setup = player_create(&recorder->link,
+                                 (Role){experiment->setup, .language = LANGUAGE_PSQL}, &variables);
     if (experiment->setup != NULL && player_run_pass(&setup) != PASS_DONE) {
-        return arena_format(recorder->arena, "at a small size, %s", player_describe_failure(&setup));
+        return arena_format(recorder->arena, "at a small size, %s",
+                            player_describe_failure(&setup));
     }
     recorder->is_setting_up = false;
-    Role role = {experiment->run, experiment->language, experiment->protocol, experiment->expected_sqlstate};
+    Role role = {experiment->run, experiment->language, experiment->protocol,
+                 experiment->expected_sqlstate};
     Player run = player_create(&recorder->link, role, &variables);
     player_seed(&run, point->sweep->options->seed);
     if (player_run_pass(&run) != PASS_DONE) {
@@ -185,8 +192,8 @@ List capture_statements(Arena *arena, const Point *point)
     List settings = {0};
     list_append(scratch, &settings, definition_parse(scratch, "shared_buffers=64MB", "races"));
     Venue venue = {&(Scenario){.setup = ""}, .settings = &settings};
-    Recorder recorder = {.arena = arena, .venue = &venue, .is_setting_up = true,
-                         .definitions = text_buffer(arena)};
+    Recorder recorder = {
+        .arena = arena, .venue = &venue, .is_setting_up = true, .definitions = text_buffer(arena)};
     const char *problem = NULL;
     if (venue_open(&venue, scratch)) {
         recorder.inner = link_open_in_process(scratch, venue.engine);

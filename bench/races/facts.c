@@ -188,7 +188,8 @@ static const char *vary(Arena *arena, const SurveyedColumn *column, const char *
     if (strcmp(column->type, "text") == 0) {
         return is_null(literal) ? "'new'" : arena_format(arena, "'new %s", literal + 1);
     }
-    return is_integer(column) && !is_null(literal) ? arena_format(arena, "%s + 1", literal) : literal;
+    return is_integer(column) && !is_null(literal) ? arena_format(arena, "%s + 1", literal)
+                                                   : literal;
 }
 
 /* The table's rows for an INSERT, with other values where that breaks nothing. */
@@ -204,7 +205,8 @@ static void define_rows(Facts *facts)
         List varied = {0};
         for (int i = 0; i < row->count; i++) {
             const char *literal = row->items[i];
-            list_append(arena, &varied, may_vary(facts, i) ? vary(arena, column_at(facts, i), literal) : literal);
+            list_append(arena, &varied,
+                        may_vary(facts, i) ? vary(arena, column_at(facts, i), literal) : literal);
         }
         text_buffer_format(&rows, "%s%s", rows.length == 0 ? "" : ", ",
                            survey_format_row(arena, &varied));
@@ -286,7 +288,8 @@ static void define_writes(Facts *facts, const char *sql)
     define(facts, "same_row", is_replaced ? match_rows(facts, old, written) : NULL);
 
     const List *added = find_added_row(facts);
-    define(facts, "added_row", added != NULL && is_root ? survey_format_row(facts->arena, added) : NULL);
+    define(facts, "added_row",
+           added != NULL && is_root ? survey_format_row(facts->arena, added) : NULL);
 
     bool only_reads = is_root && !mentions(sql, "UPDATE") && !mentions(sql, "DELETE") &&
                       !mentions(sql, "INSERT") && !mentions(sql, "SHARE");

@@ -77,7 +77,8 @@ static void follow_values(Sample *sample, bool only_keys)
             if (has_values && table->partition_key == NULL && (column->is_key || !only_keys)) {
                 int most = column->is_key ? ROWS_FOR_A_KEY : ROWS_FOR_OTHERS;
                 choose_rows(sample, table,
-                            arena_format(arena, "WHERE %s::text IN %s LIMIT %d", column->name, values, most));
+                            arena_format(arena, "WHERE %s::text IN %s LIMIT %d", column->name,
+                                         values, most));
             }
         }
     }
@@ -87,18 +88,21 @@ static void follow_values(Sample *sample, bool only_keys)
 static void write_rows(Venue *trial, const SurveyedTable *table, TextBuffer *text)
 {
     Arena *arena = text->arena;
-    const char *insert = arena_format(arena, "INSERT INTO %s OVERRIDING SYSTEM VALUE VALUES", table->name);
+    const char *insert =
+        arena_format(arena, "INSERT INTO %s OVERRIDING SYSTEM VALUE VALUES", table->name);
     if (survey_rows(trial, arena, table, "").count > MOST_DEFINED_ROWS) {
         venue_fail(trial, table->name, "the command that creates it also fills it with many rows");
     }
     int count = 0;
     list_for_each (const List, row, &table->before) {
         const char *values = survey_format_row(arena, row);
-        if (actor_run(trial->keeper, arena_format(arena, "%s %s", insert, values))->sqlstate == NULL) {
+        if (actor_run(trial->keeper, arena_format(arena, "%s %s", insert, values))->sqlstate ==
+            NULL) {
             text_buffer_format(text, "%s\n    %s", count++ == 0 ? insert : ",", values);
         }
     }
-    text_buffer_format(text, "%sGRANT ALL ON %s TO %s;\n", count > 0 ? ";\n" : "", table->name, USER);
+    text_buffer_format(text, "%sGRANT ALL ON %s TO %s;\n", count > 0 ? ";\n" : "", table->name,
+                       USER);
 }
 
 static void write_sequences(Venue *source, TextBuffer *text)

@@ -1,4 +1,5 @@
-/* miniature.h: a scenario's set-up, made from a database that is too large to build again and again. */
+/* miniature.h: a scenario's set-up, made from a database that is too large to build again and
+ * again. */
 #pragma once
 
 #include "bench/races/survey.h"

@@ -25,7 +25,7 @@ typedef enum Relevance {
 typedef struct RaceCommand {
     const char *name; /* "NAME", or "NAME:TABLE" if it was made from a pattern. */
     const char *sql;
-    const char *given; /* SQL that adds to the set-up for this command alone, or NULL. */
+    const char *given;  /* SQL that adds to the set-up for this command alone, or NULL. */
     unsigned relevance; /* Of the tables that this pattern is for, or 0 for a finished command. */
     bool is_derived;
     bool is_quick;

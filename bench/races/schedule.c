@@ -94,7 +94,8 @@ static void start_command(const Play *play, const RaceCommand *command)
 static bool set_the_scene(const Play *play, const char *given)
 {
     Venue *venue = play->venue;
-    if (!venue_reset(venue, given) || !venue_warm_up(venue, play->course->duel->subject->statement)) {
+    if (!venue_reset(venue, given) ||
+        !venue_warm_up(venue, play->course->duel->subject->statement)) {
         return false;
     }
     if (given != NULL) {

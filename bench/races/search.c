@@ -267,9 +267,9 @@ static void try_lock_waits(Duel *duel)
     list_for_each (const SurveyedTable, table, &duel->subject->tables) {
         if (table->relevance != 0 && !table->is_view) {
             RacePoint point = {.number = course->points.count + 1,
-                           .name = "lock-wait",
-                           .label = arena_format(duel->arena, "the wait for %s", table->name),
-                           .relation = table->name};
+                               .name = "lock-wait",
+                               .label = arena_format(duel->arena, "the wait for %s", table->name),
+                               .relation = table->name};
             list_append(duel->arena, &course->points,
                         arena_copy(duel->arena, &point, sizeof(point)));
         }

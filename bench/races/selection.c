@@ -2,8 +2,8 @@
 
 #include <string.h>
 
-const char *const DEPTH_NAMES[DEPTH_COUNT] = {"plain",  "replan",          "two-commands",
-                                              "inside", "repeatable-read", "held-locks", "overflow"};
+const char *const DEPTH_NAMES[DEPTH_COUNT] = {
+    "plain", "replan", "two-commands", "inside", "repeatable-read", "held-locks", "overflow"};
 const char *const ENDING_NAMES[ENDING_COUNT] = {"commit", "rollback", "late-commit"};
 
 bool selection_matches(const char *wanted, const char *name)

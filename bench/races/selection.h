@@ -15,7 +15,7 @@ typedef enum Depth {
     DEPTH_INSIDE,          /* The command pauses, and the statement runs there. */
     DEPTH_REPEATABLE_READ, /* Its transaction has a snapshot already. */
     DEPTH_HELD_LOCKS,      /* Its transaction has locked the first table already. */
-    DEPTH_OVERFLOW, /* The command's invalidations are lost in an overflow of the queue. */
+    DEPTH_OVERFLOW,        /* The command's invalidations are lost in an overflow of the queue. */
     DEPTH_COUNT,
 } Depth;
 

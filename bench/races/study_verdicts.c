@@ -41,7 +41,8 @@ typedef struct Tally {
 
 static void add_target(Inquiry *inquiry, Target target)
 {
-    list_append(inquiry->arena, &inquiry->targets, arena_copy(inquiry->arena, &target, sizeof(target)));
+    list_append(inquiry->arena, &inquiry->targets,
+                arena_copy(inquiry->arena, &target, sizeof(target)));
 }
 
 static const char *quote_statement(Arena *arena, const char *sql)
@@ -60,7 +61,8 @@ static void add_statements(Inquiry *inquiry, const Point *point, const Variant *
     Arena *arena = inquiry->arena;
     List statements = capture_statements(arena, point);
     list_for_each (const CapturedStatement, captured, &statements) {
-        Target target = {point->sweep, variant, "the rest of the script", .problem = captured->problem};
+        Target target = {point->sweep, variant, "the rest of the script",
+                         .problem = captured->problem};
         if (captured->sql != NULL) {
             target.what = quote_statement(arena, captured->sql);
         }
@@ -89,8 +91,9 @@ static void add_targets(Inquiry *inquiry, const Sweep *sweep)
     }
     const char *path = sweep->experiment->races;
     if (path != NULL) {
-        add_target(inquiry, (Target){sweep, .what = arena_format(inquiry->arena, "the scenario %s", path),
-                                     .path = path});
+        add_target(inquiry,
+                   (Target){sweep, .what = arena_format(inquiry->arena, "the scenario %s", path),
+                            .path = path});
     }
 }
 
@@ -102,7 +105,8 @@ static bool applies(const Target *target, const Variant *variant)
     bool is_named_file = target->path != NULL && target->path == target->sweep->experiment->races;
     list_for_each (const Curve, curve, &target->sweep->curves) {
         if (strcmp(curve->variant->name, variant->name) == 0) {
-            return is_named_file || target->variant == (variant->variables.count > 0 ? curve->variant : NULL);
+            return is_named_file ||
+                   target->variant == (variant->variables.count > 0 ? curve->variant : NULL);
         }
     }
     return false;
@@ -118,14 +122,19 @@ static void add_result(Arena *arena, Tally *tally, Target *target, const Explora
     }
     target->is_explored = true;
     tally->own_count += target->sweep != NULL;
-    *(target->sweep != NULL ? &tally->own_schedules : &tally->stock_schedules) += found->schedule_count;
+    *(target->sweep != NULL ? &tally->own_schedules : &tally->stock_schedules) +=
+        found->schedule_count;
+    int retries = 0;
     list_for_each (const Pair, pair, &found->pairs) {
-        tally->retries += pair->allowed_failures.count;
+        retries += pair->allowed_failures.count;
     }
+    tally->retries += retries;
     if (found->finding == RACES_FOUND) {
-        text_buffer_format(&tally->races,
-                           "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s. ",
-                           target->what, found->race_count, found->schedule_count, options, tally->options);
+        text_buffer_format(
+            &tally->races,
+            "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s%s. ",
+            target->what, found->race_count, found->schedule_count, options, tally->options,
+            retries > 0 ? " --allow 40001" : "");
     }
 }
 
@@ -158,17 +167,22 @@ static const char *sum_up(Tally *tally)
         return "Not explored: the explorer could not run, for the reason below.";
     }
     if (text->length == 0 && tally->own_count > 0) {
-        text_buffer_format(text, "No race in %d schedules of the study's own statements, listed below, "
-                           "nor in %d of races --quick. ", tally->own_schedules, tally->stock_schedules);
+        text_buffer_format(text,
+                           "No race in %d schedules of the study's own statements, listed below, "
+                           "nor in %d of races --quick. ",
+                           tally->own_schedules, tally->stock_schedules);
     } else if (text->length == 0) {
-        text_buffer_format(text, "None of the study's own statements was explored. "
-                           "The %d stock schedules of races --quick pass. ", tally->stock_schedules);
+        text_buffer_format(text,
+                           "None of the study's own statements was explored. "
+                           "The %d stock schedules of races --quick pass. ",
+                           tally->stock_schedules);
     }
     if (tally->missed_count > 0 && tally->own_count > 0) {
         text_buffer_format(text, "Not explored: %d of the entries below. ", tally->missed_count);
     }
     if (tally->retries > 0) {
-        text_buffer_format(text, "%d schedules end in 40001, which a client must retry. ", tally->retries);
+        text_buffer_format(text, "%d schedules end in 40001, which a client must retry. ",
+                           tally->retries);
     }
     return arena_copy_substring(text->arena, text->data, text->length - 1);
 }
@@ -184,7 +198,8 @@ static const char *judge_variant(Inquiry *inquiry, const Curve *curve)
         if (strchr(setting->name, '.') != NULL) {
             list_append(arena, &tally.strategies, setting);
             const char *assignment = arena_format(arena, "%s=%s", setting->name, setting->value);
-            tally.options = arena_format(arena, "%s --set %s", tally.options, shell_word(arena, assignment));
+            tally.options =
+                arena_format(arena, "%s --set %s", tally.options, shell_word(arena, assignment));
         }
     }
     program_progress("exploring races for %s", curve->variant->name);
@@ -206,8 +221,9 @@ static const Definition *describe_target(Arena *arena, const Target *target)
     const char *name = target->sweep != NULL ? target->sweep->experiment->name : "stock";
     const char *sentence = arena_format(arena, "Explored: %s", target->what);
     if (target->problem != NULL) {
-        sentence = arena_format(arena, "Not explored%s: %s: %s.", target->is_explored ? " under every variant" : "",
-                                target->what, target->problem);
+        sentence = arena_format(arena, "Not explored%s: %s: %s.",
+                                target->is_explored ? " under every variant" : "", target->what,
+                                target->problem);
     }
     return definition_create(arena, arena_format(arena, "(%s)", name), sentence, NULL);
 }
@@ -225,7 +241,8 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
         list_for_each (const Curve, curve, &sweep->curves) {
             const char *name = curve->variant->name;
             if (definition_find(&verdicts, name) == NULL) {
-                list_append(arena, &verdicts, definition_create(arena, name, judge_variant(&inquiry, curve), NULL));
+                list_append(arena, &verdicts,
+                            definition_create(arena, name, judge_variant(&inquiry, curve), NULL));
             }
         }
     }

@@ -92,7 +92,8 @@ static RaceCommand *instantiate(Derivation *derivation, const RaceCommand *patte
     if (pattern->given != NULL) {
         command.given = scenario_fill_in(arena, pattern->given, derivation->facts.items[position]);
     }
-    bool is_new = command.sql != NULL && (command.given != NULL) == (pattern->given != NULL) && !selection_names(&derivation->names, command.name);
+    bool is_new = command.sql != NULL && (command.given != NULL) == (pattern->given != NULL) &&
+                  !selection_names(&derivation->names, command.name);
     return is_new ? arena_copy(arena, &command, sizeof(command)) : NULL;
 }
 

@@ -197,7 +197,7 @@ static const char *answer_after(Venue *venue, Arena *arena, const RaceStatement 
     const char *user = venue->scenario->user;
     const char *sql = arena_format(arena, "BEGIN; RESET ROLE; %s; SET ROLE %s", prelude,
                                    user != NULL ? quote_name(arena, user) : "NONE");
-    if (actor_run(referee, sql)->sqlstate != NULL) {
+    if (!venue_expect(venue, prelude, actor_run(referee, sql))) {
         return "";
     }
     const Response *response = actor_do(referee, (Job){.parameters = &statement->parameters});
@@ -206,7 +206,7 @@ static const char *answer_after(Venue *venue, Arena *arena, const RaceStatement 
                         response_format_rows(arena, response));
 }
 
-/* A table is read if the answer changes when it is emptied. One that cannot be emptied counts. */
+/* A table is read if the answer changes when it is emptied, with the foreign keys switched off. */
 static void note_needed_tables(Venue *venue, Arena *arena, const List *tables,
                                const RaceStatement *statement)
 {
@@ -215,7 +215,11 @@ static void note_needed_tables(Venue *venue, Arena *arena, const List *tables,
     actor_run(referee, "ROLLBACK");
     list_for_each (SurveyedTable, table, tables) {
         if (table->is_locked && table->partition_key == NULL && table->before.count > 0) {
-            const char *emptying = arena_format(arena, "DELETE FROM %s", table->name);
+            const char *emptying =
+                arena_format(arena,
+                             "SET LOCAL session_replication_role = replica; DELETE FROM %s; "
+                             "SET LOCAL session_replication_role = origin",
+                             table->name);
             table->is_needed = strcmp(answer, answer_after(venue, arena, statement, emptying)) != 0;
             actor_run(referee, "ROLLBACK");
         }

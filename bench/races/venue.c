@@ -11,7 +11,8 @@
 #include <string.h>
 #include <unistd.h>
 
-static const char *const ENGINE_SETTINGS[] = {"shared_buffers=4MB", "max_connections=8"};
+static const char *const ENGINE_SETTINGS[] = {"client_min_messages=error", "shared_buffers=4MB",
+                                              "max_connections=8"};
 
 /* The timeout only keeps a design that loops from hanging the explorer. */
 static const char COMMON_SETTINGS[] = "SET client_min_messages = error;"
@@ -38,7 +39,8 @@ static const char LIST_SEQUENCES[] =
     "WHERE nspname = current_schema() AND relkind = 'S'";
 static const char LIST_LOCKS[] =
     "SELECT CASE locktype WHEN 'relation' THEN '' ELSE 'the ' || locktype || ' of ' END || "
-    "c.oid::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = coalesce(relation, objid) "
+    "c.oid::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = coalesce(relation, "
+    "objid) "
     "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND pid = ";
 static const char LIST_STRATEGIES[] =
     "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";

@@ -46,7 +46,7 @@ typedef struct Experiment {
     const char *setup; /* Paths. Only `run` is required. */
     const char *run;
     const char *control; /* Its time is subtracted. */
-    const char *races; /* A scenario for the report to explore. */
+    const char *races;   /* A scenario for the report to explore. */
     const char *background;
     Language background_language;
     double background_rate; /* Passes a second. */

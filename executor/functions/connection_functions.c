@@ -1,8 +1,8 @@
 /* connection_functions.c: SQL functions on this connection's state, and on its rivals'. */
 #include "engine/base/injection.h"
-#include "engine/transaction/invalidation.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
+#include "engine/transaction/invalidation.h"
 #include "engine/transaction/transaction.h"
 #include "engine/types/array.h"
 #include "executor/functions/function_groups.h"

@@ -8,7 +8,7 @@ endforeach()
 if(EXECLAB_SANITIZE)
   return()
 endif()
-foreach(part safe_presets every_statement each_strategy depths)
+foreach(part safe_presets every_statement each_strategy depths study)
   add_test(NAME races/${part} COMMAND ${check} ${bench} ${part})
 endforeach()
 add_test(NAME races/postgres COMMAND ${PROJECT_SOURCE_DIR}/tests/differential/with_postgres.sh

@@ -94,7 +94,7 @@ check_on_open() {
 check_depths() {
   local depth options=(--statement update --command add-check:items_1)
   races 0 "${options[@]}" --depth all
-  for depth in plain replan two-commands inside repeatable-read held-locks; do
+  for depth in plain replan two-commands inside repeatable-read held-locks overflow; do
     (($(count $depth) > 0)) || fail "no schedule at the depth $depth: $(cat out)"
   done
   (($(count 'Skipped as equivalent') > 0)) || fail "nothing was skipped: $(cat out)"
@@ -150,6 +150,52 @@ UPDATE t SET id = 25 WHERE id = 15;"
   printed 'Allowed failures with 55P03: 0'
   printf '%s\n' "$moving" '\clean_failure 40001 moved' '\clean_failure 23514' >moving.races
   races 0 --scenario moving.races --ending commit
+}
+
+# The study's rows are too many to build for each schedule, and its UPDATE finds one through a join.
+check_study() {
+  mkdir mine
+  cat >mine/study.ini <<'END'
+[study]
+title = Mine
+[experiment visit]
+setup = setup.sql
+run = run.sql
+races = extra.races
+sizes = 2
+variants = best, careless
+[variant careless]
+set = execlab.plan_locking=on_open
+END
+  cat >mine/setup.sql <<'END'
+CREATE TABLE pages (id int PRIMARY KEY, hits int) PARTITION BY HASH (id);
+SELECT format('CREATE TABLE pages_%s PARTITION OF pages FOR VALUES WITH (MODULUS %s, REMAINDER %s)', p, :n, p)
+FROM generate_series(0, :n - 1) p \gexec
+CREATE TABLE links (id serial PRIMARY KEY, page int REFERENCES pages, seen timestamptz);
+INSERT INTO pages SELECT id, 0 FROM generate_series(1, 3000) id;
+INSERT INTO links (page) SELECT id * 7 FROM generate_series(1, 400) id;
+END
+  cat >mine/run.sql <<'END'
+\set link random(100, 400)
+BEGIN;
+SELECT page FROM links WHERE id = :link \gset
+UPDATE pages SET hits = hits + 1
+  WHERE id = :page;
+SELECT hits FROM links JOIN pages ON pages.id = page WHERE links.id = :link;
+SELECT hits FROM pages WHERE id = -1;
+END;
+END
+  printf '%s\n' "$small_table" '\command drop' 'DROP TABLE t;' >mine/extra.races
+  exits 0 "$bench" mine --quick --rounds 1 --out report
+  tr -s ' \n' ' ' <report/report.txt >out
+  printed 'No race in'
+  # shellcheck disable=SC2016 # $1 is SQL's.
+  printed 'RACE FOUND in "UPDATE pages SET hits = hits + 1 WHERE id = $1'
+  printed 'Explored: "SELECT hits FROM links JOIN pages'
+  printed 'Explored: the scenario mine/extra.races'
+  printed 'Not explored: "SELECT hits FROM pages WHERE id = -1'
+  printed '--scenario report/statement-2.races --set execlab.plan_locking=on_open'
+  races 1 --scenario report/statement-2.races --set execlab.plan_locking=on_open --quick
 }
 
 check_server() {
