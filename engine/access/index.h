@@ -64,7 +64,8 @@ typedef struct KeyRange {
     int equal_count;
     KeyLimit lower;
     KeyLimit upper;
-    bool is_backward; /* From the highest key down. */
+    bool is_backward;  /* From the highest key down. */
+    bool looks_beyond; /* The scan notes the first item past the range, for index_scan_can_skip. */
 } KeyRange;
 
 typedef struct IndexScan IndexScan;
@@ -75,3 +76,9 @@ void index_scan_start(IndexScan *scan, const Heap *heap, const Btree *tree, cons
 
 /* Gives each visible heap row in the range exactly once, in the range's direction. */
 bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *row);
+
+/*
+ * For a scan that has ended, and whose range has since been moved on in its direction: whether the
+ * new range is known to be empty, because it ends before the next item of the tree.
+ */
+bool index_scan_can_skip(const IndexScan *scan);

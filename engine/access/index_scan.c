@@ -114,10 +114,11 @@ static void copy_item(Item *copy, Item item, char **keys)
     }
 }
 
-/* Copies `count` items from `first` on, in the scan's direction, and then `fence` unless NULL. */
+/* Copies `count` items from `first` on, in the scan's direction, and the fence if it is of use. */
 static void copy_batch(IndexScan *scan, const Node *leaf, int first, int count, const Item *fence)
 {
     int step = scan->range->is_backward ? -1 : 1;
+    fence = scan->has_more || scan->range->looks_beyond ? fence : NULL;
     size_t key_bytes = scan->key_bytes + (fence != NULL ? fence->key_size : 0);
     size_t item_bytes = (count + 1) * sizeof(Item);
     Item *items = reserve(scan, &scan->batch, item_bytes + key_bytes);
@@ -129,7 +130,6 @@ static void copy_batch(IndexScan *scan, const Node *leaf, int first, int count, 
     if (fence != NULL) {
         copy_item(&items[count], *fence, &keys);
         scan->fence = &items[count];
-        scan->has_more = true;
         scan->batch_limit = INT32_MAX;
     }
 }
@@ -143,13 +143,15 @@ static void read_forward(IndexScan *scan, const Cursor *cursor, const SearchKey 
         Item item = node_item(leaf, end);
         bool is_past = item_compare(&item, end_key) > 0;
         if (is_past || end - first == scan->batch_limit) {
-            copy_batch(scan, leaf, first, end - first, is_past ? NULL : &item);
+            scan->has_more = !is_past;
+            copy_batch(scan, leaf, first, end - first, &item);
             return;
         }
         scan->key_bytes += item.key_size;
     }
-    bool has_more = cursor->has_fence && item_compare(&cursor->fence.item, end_key) < 0;
-    copy_batch(scan, leaf, first, leaf->count - first, has_more ? &cursor->fence.item : NULL);
+    const Item *fence = cursor->has_fence ? &cursor->fence.item : NULL;
+    scan->has_more = fence != NULL && item_compare(fence, end_key) < 0;
+    copy_batch(scan, leaf, first, leaf->count - first, fence);
 }
 
 static void read_backward(IndexScan *scan, const Cursor *cursor, const SearchKey *start_key,
@@ -160,17 +162,19 @@ static void read_backward(IndexScan *scan, const Cursor *cursor, const SearchKey
     for (int position = last; position >= 0; position--) {
         Item item = node_item(leaf, position);
         if (item_compare(&item, start_key) < 0) {
-            copy_batch(scan, leaf, last, last - position, NULL);
+            copy_batch(scan, leaf, last, last - position, &item);
             return;
         }
         scan->key_bytes += item.key_size;
         if (last - position + 1 == scan->batch_limit) {
+            scan->has_more = true;
             copy_batch(scan, leaf, last, scan->batch_limit, &item);
             return;
         }
     }
-    bool has_more = cursor->has_fence && item_compare(&cursor->fence.item, start_key) > 0;
-    copy_batch(scan, leaf, last, last + 1, has_more ? &cursor->fence.item : NULL);
+    const Item *fence = cursor->has_fence ? &cursor->fence.item : NULL;
+    scan->has_more = fence != NULL && item_compare(fence, start_key) > 0;
+    copy_batch(scan, leaf, last, last + 1, fence);
 }
 
 static void read_next_batch(IndexScan *scan)
@@ -183,6 +187,7 @@ static void read_next_batch(IndexScan *scan)
     if (scan->fence != NULL) {
         backend_check_interrupts(scan->backend);
         search_key_from_item(is_backward ? &end_key : &start_key, scan->tree->key, scan->fence);
+        scan->fence = NULL;
     }
     scan->has_more = false;
     scan->item_count = 0;
@@ -238,4 +243,19 @@ bool index_scan_next(IndexScan *scan, Value *values, int column_count, RowId *ro
         }
         read_next_batch(scan);
     }
+}
+
+bool index_scan_can_skip(const IndexScan *scan)
+{
+    assert(scan->range->looks_beyond && !scan->has_more);
+    if (scan->fence == NULL) {
+        return true;
+    }
+    SearchKey key;
+    if (scan->range->is_backward) {
+        make_start_key(scan, &key);
+        return item_compare(scan->fence, &key) < 0;
+    }
+    make_end_key(scan, &key);
+    return item_compare(scan->fence, &key) > 0;
 }

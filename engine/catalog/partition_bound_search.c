@@ -118,9 +118,29 @@ static int compare_with_probe(const PartitionBounds *bounds, const BoundEntry *e
     return 0;
 }
 
+static int count_integers_below(const PartitionBounds *bounds, const BoundProbe *probe,
+                                bool or_equal)
+{
+    if (probe->value_count == 0 && probe->rest == RANGE_EDGE_MINVALUE) {
+        return or_equal ? bounds->finite.first : 0;
+    }
+    if (probe->value_count == 0) {
+        return or_equal ? bounds->entry_count : bounds->finite.end;
+    }
+    int64_t key = probe->values[0].integer;
+    if (or_equal) {
+        return rank_integer(bounds, key);
+    }
+    return key == INT64_MIN ? bounds->finite.first : rank_integer(bounds, key - 1);
+}
+
 int partition_bounds_count_below(const PartitionBounds *bounds, const BoundProbe *probe,
                                  bool or_equal)
 {
+    if (bounds->is_flat &&
+        (probe->value_count == 0 || probe->comparators[0] == type_compare_integers)) {
+        return count_integers_below(bounds, probe, or_equal);
+    }
     int low = 0;
     int high = bounds->entry_count;
     while (low < high) {

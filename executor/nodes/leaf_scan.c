@@ -28,14 +28,37 @@ static void descend(LeafScan *scan)
     index_scan_start(scan->state->index_scan, &scan->leaf->heap, scan->tree, &scan->range);
 }
 
+/* `place` counts in the direction of the scan. */
+static void aim_at_value(LeafScan *scan, int place)
+{
+    place = scan->range.is_backward ? scan->pending->count - 1 - place : place;
+    scan->equal[scan->range.equal_count - 1].value = *(const Value *)scan->pending->items[place];
+}
+
+/* Most values of a long list belong to other leaves, and the last search shows which those are. */
+static void skip_absent_values(LeafScan *scan)
+{
+    int high = scan->pending->count;
+    while (scan->next_pending < high) {
+        int middle = scan->next_pending + (high - scan->next_pending) / 2;
+        aim_at_value(scan, middle);
+        if (index_scan_can_skip(scan->state->index_scan)) {
+            scan->next_pending = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+}
+
 static bool search_next_value(LeafScan *scan)
 {
+    if (scan->next_pending > 0) {
+        skip_absent_values(scan);
+    }
     if (scan->next_pending == scan->pending->count) {
         return false;
     }
-    int place = scan->next_pending++;
-    place = scan->range.is_backward ? scan->pending->count - 1 - place : place;
-    scan->equal[scan->range.equal_count - 1].value = *(const Value *)scan->pending->items[place];
+    aim_at_value(scan, scan->next_pending++);
     descend(scan);
     return true;
 }
@@ -216,7 +239,22 @@ static bool evaluate_range(LeafScan *scan, const ScanMethod *method)
     for (int i = 0; i < count; i++) {
         can_match &= evaluate_limit(scan, method->equalities.items[i], &scan->equal[i]);
     }
-    return evaluate_limit(scan, method->any_of, &scan->equal[count]) && can_match;
+    return can_match;
+}
+
+static const List *sorted_values_of(LeafScan *scan, const KeyCondition *key)
+{
+    Node *node = scan->node;
+    bool is_shared = scan->state == &scan->shared_state;
+    if (!is_shared || scan->sorted_key != key || scan->sorted_pass != node->passes) {
+        Arena *arena = scan->state->key_arena;
+        Value array = value_copy(arena, node_evaluate(node, key->value));
+        TypeId type = type_element_of(key->value->type.id);
+        scan->sorted_values = array.is_null ? &NOTHING : list_distinct_elements(arena, type, array);
+        scan->sorted_key = is_shared ? key : NULL;
+        scan->sorted_pass = node->passes;
+    }
+    return scan->sorted_values;
 }
 
 /* Returns false if no row can match. */
@@ -226,6 +264,7 @@ static bool begin_index_scan(LeafScan *scan)
     const KeyCondition *any_of = scan->method->any_of;
     scan->next_pending = 0;
     scan->range.is_backward = scan->method->is_backward;
+    scan->range.looks_beyond = any_of != NULL;
     if (scan->state->index_scan == NULL) {
         scan->state->index_scan =
             index_scan_create(execution->backend, scan->state->arena, execution->snapshot);
@@ -234,9 +273,8 @@ static bool begin_index_scan(LeafScan *scan)
         return false;
     }
     if (any_of != NULL) {
-        Value array = scan->equal[scan->range.equal_count - 1].value;
-        scan->pending = list_distinct_elements(scan->state->key_arena,
-                                               type_element_of(any_of->value->type.id), array);
+        scan->equal[scan->range.equal_count - 1].comparator = any_of->comparator;
+        scan->pending = sorted_values_of(scan, any_of);
         return search_next_value(scan);
     }
     scan->pending = &NOTHING;

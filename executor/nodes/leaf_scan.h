@@ -21,6 +21,11 @@ typedef struct LeafScan {
     /* The values of an "= ANY" that are still to be searched for or fetched, or the hashed rows. */
     const List *pending;
     int next_pending;
+
+    /* Leaves that share their state and their list of values sort it once in a pass. */
+    const KeyCondition *sorted_key;
+    const List *sorted_values;
+    uint64_t sorted_pass;
 } LeafScan;
 
 void leaf_scan_initialize(LeafScan *scan, Node *node);

@@ -66,6 +66,19 @@ static double guess_subquery_rows(const Query *query)
     return is_one ? 1 : FEW_ROWS;
 }
 
+/* A subquery that was not pulled up is small if conditions from outside reach one of its keys. */
+static double guess_narrowed_rows(Planner *planner, const Query *query, int slot,
+                                  const List *conditions)
+{
+    double rows = guess_subquery_rows(query);
+    if (query->from == NULL || !planner_is_transparent(query)) {
+        return rows;
+    }
+    List pushed = planner_push_into_query(planner, query, slot, conditions);
+    double narrowed = planner_guess(planner, query->from, &pushed).cost + 1;
+    return narrowed < rows ? narrowed : rows;
+}
+
 static Guess guess_source(Planner *planner, const Source *source, const List *conditions)
 {
     double rows = SUBQUERY_ROWS;
@@ -73,7 +86,12 @@ static Guess guess_source(Planner *planner, const Source *source, const List *co
         return guess_table(planner, source, conditions);
     }
     if (source->kind == SOURCE_SUBQUERY) {
-        rows = guess_subquery_rows(source->query);
+        rows = guess_narrowed_rows(planner, source->query, source->slot, conditions);
+    } else if (source->kind == SOURCE_UNION_ALL) {
+        rows = 0;
+        list_for_each (const Query, branch, &source->branches) {
+            rows += guess_narrowed_rows(planner, branch, source->slot, conditions);
+        }
     } else if (source->kind == SOURCE_WITH_QUERY) {
         const Query *query = planner->statement->subqueries.items[source->subquery];
         rows = query->write != NULL ? FEW_ROWS : guess_subquery_rows(query);

@@ -121,8 +121,10 @@ static bool should_rescan(const JoinProgress *progress, const JoinInput *input,
 {
     const Source *source = input->item->source;
     bool is_table = source != NULL && source->kind == SOURCE_TABLE;
-    return is_narrowed || input->is_lateral || (is_table && step->input_keys.count == 0) ||
-           (progress->guess.rows <= 1 && (is_table || !input->is_volatile));
+    if (input->is_lateral || (input->is_volatile && !is_table)) {
+        return input->is_lateral;
+    }
+    return is_narrowed || progress->guess.rows <= 1 || (is_table && step->input_keys.count == 0);
 }
 
 static void follow(Planner *planner, const JoinProgress *progress, const JoinInput *input,

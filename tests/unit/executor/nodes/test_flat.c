@@ -1,6 +1,6 @@
 /*
- * test_flat.c: under the best strategies, a statement that touches few partitions does the same work
- * however many there are. Each is run in two schemas that differ only in that number.
+ * test_flat.c: under the best strategies, a statement that touches few partitions does the same
+ * work however many there are. Each is run in two schemas that differ only in that number.
  */
 #include "tests/support/database.h"
 
@@ -24,12 +24,13 @@ static void create_events(Client *client, int partitions)
     run_sql(client, "CREATE TABLE events (id bigint PRIMARY KEY, device int, hits int) "
                     "PARTITION BY RANGE (id)");
     for (int i = 0; i < partitions; i++) {
-        run_sql(client, "CREATE TABLE events_%d PARTITION OF events FOR VALUES FROM (%d) TO (%d)", i,
-                i * WIDTH, (i + 1) * WIDTH);
+        run_sql(client, "CREATE TABLE events_%d PARTITION OF events FOR VALUES FROM (%d) TO (%d)",
+                i, i * WIDTH, (i + 1) * WIDTH);
     }
     fill(client, "events", "g, g % 5, 0", partitions);
     run_sql(client, "CREATE TABLE bookmarks (id int PRIMARY KEY, event bigint, owner int);"
                     "CREATE INDEX ON bookmarks (owner);"
+                    "CREATE VIEW known_events AS SELECT id, hits FROM events WHERE device >= 0;"
                     "CREATE TABLE devices (id int PRIMARY KEY, name text);"
                     "INSERT INTO bookmarks SELECT g, 3 * g, g / 2 FROM generate_series(0, 60) g;"
                     "INSERT INTO devices SELECT g, 'd' || g FROM generate_series(0, 60) g");
@@ -59,9 +60,10 @@ static void create_other_kinds(Client *client, int partitions)
         }
         run_sql(client, "CREATE TABLE lists_%d PARTITION OF lists FOR VALUES IN (%d, %d)", i, 2 * i,
                 2 * i + 1);
-        run_sql(client,
-                "CREATE TABLE hashed_%d PARTITION OF hashed FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
-                i, partitions, i);
+        run_sql(
+            client,
+            "CREATE TABLE hashed_%d PARTITION OF hashed FOR VALUES WITH (MODULUS %d, REMAINDER %d)",
+            i, partitions, i);
         run_sql(client,
                 "CREATE TABLE pairs_%d PARTITION OF pairs FOR VALUES FROM (%d, 0) TO (%d, 0)", i, i,
                 i + 1);
@@ -134,11 +136,16 @@ static void test_keys_from_joins(void **state)
         "WHERE e.id = b.event AND b.id = $1",
         "SELECT h.hits FROM hashed h JOIN events e ON h.id = e.device WHERE e.id = $1",
         "SELECT l.id FROM lists l JOIN bookmarks b ON l.region = b.owner WHERE b.id = $1",
-        "SELECT p.hits FROM pairs p, bookmarks b WHERE p.id = $1 AND p.tenant = b.owner AND b.id = 4",
+        "SELECT p.hits FROM pairs p, bookmarks b WHERE p.id = $1 AND p.tenant = b.owner AND b.id = "
+        "4",
         "SELECT l.at FROM logs l, bookmarks b WHERE l.at BETWEEN b.event AND b.event + 2 "
         "AND b.id = $1",
         "SELECT s.id FROM bookmarks b LEFT JOIN LATERAL (SELECT id FROM events WHERE id < b.event "
         "ORDER BY id DESC LIMIT 3) s ON true WHERE b.id = $1",
+        "SELECT e.twice FROM bookmarks b LEFT JOIN (SELECT id, 2 * hits AS twice FROM events) e "
+        "ON e.id = b.event WHERE b.owner = $1",
+        "SELECT u.hits FROM (SELECT id, hits FROM events UNION ALL SELECT id::bigint, owner "
+        "FROM bookmarks) u JOIN bookmarks b ON u.id = b.event WHERE b.id = $1",
         "UPDATE events e SET hits = hits + 1 FROM bookmarks b WHERE e.id = b.event AND b.id = $1",
         "UPDATE events e SET hits = hits + 1 FROM unnest(ARRAY[$1, 99]) w (id) WHERE e.id = w.id",
         "UPDATE hashed h SET hits = v.n FROM (VALUES ($1, 5)) v (id, n) WHERE h.id = v.id",
@@ -192,12 +199,50 @@ static void test_ordered_scans(void **state)
     assert_flat(*state, STATEMENTS, ARRAY_LENGTH(STATEMENTS));
 }
 
+static void test_merge_with_and_views(void **state)
+{
+    static const char *const STATEMENTS[] = {
+        "MERGE INTO events e USING (VALUES ($1)) w (id) ON e.id = w.id "
+        "WHEN MATCHED THEN UPDATE SET hits = hits + 1 WHEN NOT MATCHED THEN INSERT VALUES (w.id)",
+        "MERGE INTO events e USING bookmarks b ON e.id = b.event AND b.id = $1 "
+        "WHEN MATCHED THEN UPDATE SET hits = hits + 1",
+        "WITH next AS (SELECT id FROM events WHERE id >= $1 ORDER BY id LIMIT 3 "
+        "FOR UPDATE SKIP LOCKED), claimed AS (UPDATE events e SET hits = hits + 1 FROM next "
+        "WHERE e.id = next.id RETURNING e.id) SELECT id FROM claimed",
+        "WITH next AS MATERIALIZED (SELECT id FROM events ORDER BY id LIMIT $1 FOR UPDATE) "
+        "UPDATE events SET hits = hits + 1 WHERE id IN (SELECT id FROM next)",
+        "UPDATE known_events SET hits = hits + 1 WHERE id = $1",
+        "UPDATE known_events e SET hits = hits + 1 FROM bookmarks b WHERE e.id = b.event AND b.id "
+        "= $1",
+        "SELECT * FROM known_events ORDER BY id DESC LIMIT $1",
+        "SELECT max(id) FROM known_events",
+    };
+    assert_flat(*state, STATEMENTS, ARRAY_LENGTH(STATEMENTS));
+}
+
+/* A leaf is searched for the first value, for its own, and for the next one, which ends it. */
+static void test_a_long_list_is_not_searched_whole_in_each_leaf(void **state)
+{
+    Client *client = connect_client(*state, NULL);
+    for (int is_backward = 0; is_backward < 2; is_backward++) {
+        assert_int_equal(
+            query_integer(client,
+                          "SELECT count(*) FROM (SELECT FROM many.events WHERE id = ANY "
+                          "(ARRAY(SELECT generate_series(5, 199, 20))) ORDER BY id %s) s",
+                          is_backward ? "DESC" : "ASC"),
+            FEW);
+        assert_in_range(last_count(client, COUNTER_INDEX_DESCENTS), FEW, 3 * FEW);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_keys_from_joins),
         cmocka_unit_test(test_keys_from_subqueries_and_ors),
         cmocka_unit_test(test_ordered_scans),
+        cmocka_unit_test(test_merge_with_and_views),
+        cmocka_unit_test(test_a_long_list_is_not_searched_whole_in_each_leaf),
     };
     return cmocka_run_group_tests(tests, set_up_schemas, tear_down_database);
 }
