@@ -120,8 +120,8 @@ static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const ch
 static void compare_row(Comparison *comparison, const CsvRow *old, const CsvRow *new)
 {
     int metric = metric_find(new->metric);
-    if (metric_is_phase(metric) || metric == METRIC_TIME_RATIO || metric == METRIC_YARDSTICK ||
-        metric == METRIC_BACKGROUND_RATE) {
+    if (metric_is_phase(metric) || metric == METRIC_TIME_RATIO || metric == METRIC_RATIO_TO_ABOVE ||
+        metric == METRIC_YARDSTICK || metric == METRIC_BACKGROUND_RATE) {
         return; /* These explain a time, and have no verdict of their own. */
     }
     const char *words;

@@ -123,6 +123,9 @@ static List describe_server(const Cluster *cluster, const char *programs, const 
     List command = {0};
     if (is_under_callgrind) {
         callgrind_append_command(arena, &command, cluster->folder);
+        /* vgdb reaches a forked backend only if children are traced. Other programs need not be. */
+        files_append_words(arena, &command, "--trace-children=yes", "--trace-children-skip=*",
+                           NULL);
     }
     files_append_words(arena, &command, arena_format(arena, "%s/postgres", programs), "-D", "data",
                        NULL);

@@ -72,26 +72,24 @@ typedef struct Span {
     int last;
 } Span;
 
-static double rise_of(const Span *span, int metric)
-{
-    const Estimate *after = metric >= 0 ? curve_estimate(span->curve, span->last, metric) : NULL;
-    const Estimate *before =
-        span->first >= 0 && after != NULL ? curve_estimate(span->curve, span->first, metric) : NULL;
-    return (after != NULL ? after->value : 0) - (before != NULL ? before->value : 0);
-}
-
-/* A count is quoted if it has grown along with the time, or is large where nothing has grown. */
+/* A count is quoted if it has grown along with the time. Even a few plans are worth quoting. */
 static const char *describe_work(Arena *arena, const Span *span, const Cause *cause)
 {
     TextBuffer work = text_buffer(arena);
     for (int i = 0; i < ARRAY_LENGTH(EVIDENCE); i++) {
         int metric = metric_find(EVIDENCE[i].counter);
-        double rise = rise_of(span, metric);
-        if ((cause->phases & (1U << EVIDENCE[i].phase)) == 0 || rise <= 0) {
+        const Estimate *estimate =
+            metric >= 0 ? curve_estimate(span->curve, span->last, metric) : NULL;
+        if ((cause->phases & (1U << EVIDENCE[i].phase)) == 0 || estimate == NULL) {
             continue;
         }
-        double count = curve_estimate(span->curve, span->last, metric)->value;
-        bool is_telling = EVIDENCE[i].phase == PHASE_PLAN || (rise > 2 && rise > count / 2);
+        double count = estimate->value;
+        double rise = count;
+        if (span->first >= 0) {
+            rise -= curve_estimate(span->curve, span->first, metric)->value;
+        }
+        bool is_telling =
+            EVIDENCE[i].phase == PHASE_PLAN ? count > 0 : rise > 2 && rise > count / 2;
         if (is_telling) {
             text_buffer_format(&work, "%s%s %s %s%s", work.length == 0 ? "" : " and ",
                                EVIDENCE[i].verb, table_format_count(arena, count), EVIDENCE[i].noun,

@@ -43,16 +43,22 @@ const char *findings_compare(Arena *arena, const Sweep *sweep, const Measurement
                         table_format_number(arena, fmax(ratio.value, 1 / ratio.value)), direction);
 }
 
+/* "1.12x [1.08, 1.15]" */
+static const char *show_ratio(Arena *arena, Estimate ratio)
+{
+    const char *value = table_format_number(arena, ratio.value);
+    if (ratio.low == ratio.high) {
+        return arena_format(arena, "%sx", value);
+    }
+    return arena_format(arena, "%sx [%s, %s]", value, table_format_number(arena, ratio.low),
+                        table_format_number(arena, ratio.high));
+}
+
 static void describe_ratio(TextBuffer *text, const Curve *curve, int last)
 {
-    Arena *arena = text->arena;
     Estimate ratio = *curve_estimate(curve, last, METRIC_TIME_RATIO);
     const char *name = curve->variant->name;
-    const char *figures = arena_format(arena, "%sx", table_format_number(arena, ratio.value));
-    if (ratio.low < ratio.high) {
-        figures = arena_format(arena, "%s [%s, %s]", figures, table_format_number(arena, ratio.low),
-                               table_format_number(arena, ratio.high));
-    }
+    const char *figures = show_ratio(text->arena, ratio);
     switch (statistics_judge(ratio)) {
     case VERDICT_DIFFERENT:
         text_buffer_format(text, "%s %s %s", name, ratio.value > 1 ? "grows" : "falls to", figures);
@@ -147,6 +153,10 @@ static const char *describe_winner(Arena *arena, const Sweep *sweep, const Curve
     const char *time = table_format_number(arena, time_of(own) / 1000);
     TextBuffer text = text_buffer(arena);
     if (is_slower(sweep, other, own)) {
+        if (time_of(own) > 0) {
+            Estimate gain = measurement_ratio(sweep, other, own);
+            comparison = arena_format(arena, "%s faster", show_ratio(arena, gain));
+        }
         text_buffer_format(&text, "At %.0f, %s wins, with %s microseconds: %s than %s",
                            sweep->sizes[size], winner->variant->name, time, comparison,
                            second->variant->name);

@@ -86,7 +86,7 @@ static void summarize_point(const Sweep *sweep, Measurement *measurement)
     arena_destroy(arena);
 }
 
-void curve_summarize(const Sweep *sweep, const Curve *curve)
+void curve_summarize(const Sweep *sweep, const Curve *curve, const Curve *above)
 {
     const Measurement *first = NULL;
     for (int size = 0; size < sweep->size_count; size++) {
@@ -94,6 +94,10 @@ void curve_summarize(const Sweep *sweep, const Curve *curve)
         summarize_point(sweep, measurement);
         if (!measurement->has[METRIC_TIME]) {
             continue;
+        }
+        if (above != NULL && above->measurements[size].metrics[METRIC_TIME].value > 0) {
+            set_estimate(measurement, METRIC_RATIO_TO_ABOVE,
+                         measurement_ratio(sweep, measurement, &above->measurements[size]));
         }
         if (first == NULL) {
             first = measurement;

@@ -9,6 +9,7 @@ static const char *const NAMES[FIRST_PHASE_METRIC] = {
     [METRIC_INSTRUCTIONS] = "instructions",
     [METRIC_PG_INSTRUCTIONS] = "pg_instructions",
     [METRIC_TIME_RATIO] = "time_ratio",
+    [METRIC_RATIO_TO_ABOVE] = "ratio_to_above",
     [METRIC_YARDSTICK] = "yardstick_ns",
     [METRIC_LOCKS_HELD] = "locks_held",
     [METRIC_LATENCY_P50] = "latency_p50_ns",

@@ -156,8 +156,8 @@ static void run_generation(Sweeper *sweeper, int round_count)
     }
     arena_destroy(arena);
     sweeper->generation++;
-    list_for_each (const Curve, curve, &sweep->curves) {
-        curve_summarize(sweep, curve);
+    for (int i = 0; i < sweep->curves.count; i++) {
+        curve_summarize(sweep, sweep->curves.items[i], i > 0 ? sweep->curves.items[i - 1] : NULL);
     }
 }
 

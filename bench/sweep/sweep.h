@@ -83,8 +83,8 @@ void sweep_run(Arena *arena, Sweep *sweep);
 /* A sample in which nothing is measured. */
 Sample sample_create(void);
 
-/* Turns the samples of each of the curve's points into its estimates. */
-void curve_summarize(const Sweep *sweep, const Curve *curve);
+/* Turns the samples of each of the curve's points into its estimates. `above` may be NULL. */
+void curve_summarize(const Sweep *sweep, const Curve *curve, const Curve *above);
 
 /* A curve's figure, or NULL if that was not measured. */
 const Estimate *curve_estimate(const Curve *curve, int size, int metric);
