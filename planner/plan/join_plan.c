@@ -138,9 +138,7 @@ static PlanNode *plan_first(Planner *planner, const JoinInput *input, const Join
     PlanNode *node = planner_new_node(planner, NODE_DISTINCT, rows);
     node->distinct = step->input_keys;
     planner_note_reads(planner, node, &node->distinct);
-
-    /* As under PostgreSQL's HashAggregate, a LIMIT must not go on to rows beyond those changed. */
-    return planner->write != NULL ? planner_new_node(planner, NODE_DRAIN, node) : node;
+    return node;
 }
 
 static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinInput *input,
@@ -168,6 +166,27 @@ static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinIn
     return node;
 }
 
+static bool locks_rows(const Planner *planner, const Source *source)
+{
+    if (source != NULL && source->kind == SOURCE_WITH_QUERY) {
+        return ((const Query *)planner->statement->subqueries.items[source->subquery])->is_fenced;
+    }
+    return source != NULL && source->kind == SOURCE_SUBQUERY && source->query->is_fenced;
+}
+
+/* A batch is locked whole before any of it is changed, or its LIMIT would go on to other rows. */
+static PlanNode *plan_lead(Planner *planner, const JoinSet *set, const JoinInput *input,
+                           const JoinStep *step, WantedOrder *wanted)
+{
+    PlanNode *node = plan_first(planner, input, step, wanted);
+    bool leads_write =
+        planner->write != NULL && bitset_contains(&set->slots, planner->write->target->slot);
+    if (leads_write && (input->kind == JOIN_SEMI || locks_rows(planner, input->item->source))) {
+        return planner_new_node(planner, NODE_DRAIN, node);
+    }
+    return node;
+}
+
 static PlanNode *plan_joins(Planner *planner, const FromItem *from, const List *where,
                             WantedOrder *wanted)
 {
@@ -182,7 +201,7 @@ static PlanNode *plan_joins(Planner *planner, const FromItem *from, const List *
     PlanNode *node = NULL;
     list_for_each (const JoinInput, input, &inputs) {
         JoinStep step = join_order_advance(planner, &progress, input);
-        node = node == NULL ? plan_first(planner, input, &step, wanted)
+        node = node == NULL ? plan_lead(planner, &gathering.set, input, &step, wanted)
                             : plan_next(planner, node, input, &step);
         assert(!bitset_overlaps(&node->reads, &gathering.set.slots));
     }

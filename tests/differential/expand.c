@@ -167,6 +167,12 @@ static const char *key_type(Generator *generator)
     return generator->keys[generator->key]->column_type;
 }
 
+/* Without an arbiter, and without rights on the view, either error would be right. */
+static const char *view_conflict(Generator *generator)
+{
+    return generator->has_primary_keys ? expand(generator, "{view_upsert}") : "";
+}
+
 static const char *recent_change(Generator *generator)
 {
     return expand(generator, generator->is_recent ? "{recent_change}" : "{with_change}");
@@ -200,6 +206,7 @@ static const struct {
     {"on_y", condition_on_y},
     {"key_type", key_type},
     {"recent", recent_change},
+    {"view_conflict", view_conflict},
 };
 
 static const Rule *const subjects[] = {shape_grammar, write_grammar, schema_grammar};

@@ -31,9 +31,10 @@ const Rule write_grammar[] = {
      " SELECT count(*) FROM w, w u WHERE w.v <= u.v) FROM {table} x WHERE {condition}"},
     {"with_change",
      "{with_rows} UPDATE {other} x SET {assignments} FROM w y WHERE {link}{returning}"
-     " | WITH w AS{keeping} (SELECT id, a, b FROM {root} x WHERE {condition}"
-     " ORDER BY 1, 2, 3 LIMIT {number} FOR UPDATE SKIP LOCKED)"
-     " UPDATE {root} x SET {assignments} FROM w y WHERE {same_row}{returning}"
+     " | WITH w AS{keeping} (SELECT tableoid, ctid FROM {root} x WHERE {condition}"
+     " ORDER BY {columns} LIMIT {number} FOR UPDATE SKIP LOCKED)"
+     " UPDATE {root} x SET {assignments} FROM w y"
+     " WHERE y.tableoid = x.tableoid AND y.ctid = x.ctid{returning}"
      " | WITH w AS (UPDATE {table} x SET {assignments} WHERE {filter} RETURNING x.*)"
      " SELECT {aggregates}, (SELECT sum(v) FROM {root}) FROM w x"
      " | WITH w AS (DELETE FROM {table} x WHERE x.id = {number} AND {condition} RETURNING x.*)"
@@ -113,7 +114,8 @@ const Rule write_grammar[] = {
      " | DELETE FROM {view} x WHERE x.twice = {number} AND {condition}{view_returning}"
      " | INSERT INTO {view} AS x ({columns}) VALUES {row}{view_returning}"
      " | INSERT INTO {view} AS x (a, b, id) VALUES ({use_a}{stored}, {use_b}{stored}, {number})"
-     " ON CONFLICT (id, a, b) DO UPDATE SET v = x.twice % 7 + excluded.id{view_returning}"},
+     "{view_conflict}{view_returning}"},
+    {"view_upsert", " ON CONFLICT (id, a, b) DO UPDATE SET v = x.twice % 7 + excluded.id"},
 
     {"whole_row",
      "SELECT x.id, y.id FROM {root} x {join} {root} y ON {link} WHERE x.* {operator} y.*"

@@ -174,6 +174,47 @@ static void test_best_does_the_same_work_at_any_size(void **state)
     }
 }
 
+static void test_merge_claims_and_views_reach_one_leaf(void **state)
+{
+    static const struct {
+        const char *sql;
+        int locks;
+        int scans;
+    } STATEMENTS[] = {
+        {"MERGE INTO accounts USING (VALUES ($1)) s (key) ON id = key WHEN MATCHED THEN UPDATE SET "
+         "balance = 1 WHEN NOT MATCHED THEN INSERT VALUES (key, 0)",
+         3, 1},
+        {"UPDATE solvent SET balance = balance + 1 WHERE id = $1", 4, 1},
+        {"WITH next AS (SELECT id FROM accounts WHERE id >= $1 ORDER BY id LIMIT 1 FOR UPDATE), "
+         "taken AS (UPDATE accounts SET balance = 2 WHERE id IN (TABLE next) RETURNING id) TABLE "
+         "taken",
+         8, 2},
+    };
+    run_sql(*state, "CREATE VIEW solvent AS SELECT * FROM accounts WHERE balance >= 0");
+    for (int i = 0; i < ARRAY_LENGTH(STATEMENTS); i++) {
+        Client *client = run_warm(*state, "", STATEMENTS[i].sql);
+        assert_in_range(last_count(client, COUNTER_LOCKS_ACQUIRED), 3, STATEMENTS[i].locks);
+        assert_int_equal(last_count(client, COUNTER_SCANS_RUN), STATEMENTS[i].scans);
+        assert_int_equal(last_count(client, COUNTER_RESULT_RELATIONS_BUILT), 1);
+    }
+    run_sql(*state, "DROP VIEW solvent");
+}
+
+static void test_a_batch_by_ctid_reads_only_its_rows(void **state)
+{
+    static const char *const CONDITIONS[] = {
+        "ctid = ANY (ARRAY(SELECT ctid FROM pile LIMIT 10))",
+        "ctid IN (SELECT ctid FROM pile LIMIT 10)",
+        "(tableoid, ctid) IN (SELECT tableoid, ctid FROM pile LIMIT 10)",
+    };
+    run_sql(*state, "CREATE TABLE pile (n int); INSERT INTO pile SELECT generate_series(1, 1000)");
+    for (int i = 0; i < ARRAY_LENGTH(CONDITIONS); i++) {
+        run_sql(*state, "DELETE FROM pile WHERE %s", CONDITIONS[i]);
+        assert_int_equal(last_count(*state, COUNTER_ROWS_SCANNED), 2 * 10);
+    }
+    assert_int_equal(query_integer(*state, "SELECT count(*) FROM pile"), 1000 - 3 * 10);
+}
+
 static void test_a_custom_plan_locks_only_the_survivor(void **state)
 {
     Client *client = connect_client(*state, NULL);
@@ -286,6 +327,8 @@ int main(void)
         cmocka_unit_test(test_eager_result_relations_lock_every_leaf),
         cmocka_unit_test(test_lazy_builds_nothing_for_a_row_that_is_not_there),
         cmocka_unit_test(test_best_does_the_same_work_at_any_size),
+        cmocka_unit_test(test_merge_claims_and_views_reach_one_leaf),
+        cmocka_unit_test(test_a_batch_by_ctid_reads_only_its_rows),
         cmocka_unit_test(test_a_custom_plan_locks_only_the_survivor),
         cmocka_unit_test(test_auto_keeps_replanning_unless_pruning_is_priced),
         cmocka_unit_test(test_a_stale_survivor_is_planned_again),
