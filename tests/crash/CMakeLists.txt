@@ -7,7 +7,7 @@ set(disk_source ${PROJECT_SOURCE_DIR}/engine/storage/disk.c)
 set_source_files_properties(${disk_source} PROPERTIES
   COMPILE_DEFINITIONS sync_queue_request_sync=faulty_disk_request_sync)
 
-foreach(name crashes directory)
+foreach(name crashes directory formats)
   add_executable(crash_${name} test_${name}.c faulty_disk.c scratch.c workload.c ${disk_source})
   set_target_properties(crash_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
   target_link_libraries(crash_${name} PRIVATE test_support)

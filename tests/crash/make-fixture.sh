@@ -1,6 +1,7 @@
 #!/bin/bash
-# Archives a small database in the current format: make-fixture.sh EXECLAB ARCHIVE.tar.gz
-# Run it once for each new format. Its last commit is only in the log, so opening it tests recovery.
+# Archives a small database in the current format: make-fixture.sh EXECLAB ARCHIVE.tar.gz [SQL]
+# Run it once for each new format. The last commits, with those of the SQL file, are only in the log,
+# so opening the database tests recovery.
 set -euo pipefail
 
 execlab=$1
@@ -32,7 +33,8 @@ SQL
 # The older pages and checkpoint with the newer log are what a crash after the commit would leave.
 cp -r "$data" "$data.before"
 trap 'rm -rf "$data" "$data.before"' EXIT
-"$execlab" --data "$data" -c "UPDATE shop.orders SET note = 'only in the log' WHERE id = 500" >/dev/null
+"$execlab" --data "$data" -v ON_ERROR_STOP=1 -f "${3:-/dev/null}" \
+  -c "UPDATE shop.orders SET note = 'only in the log' WHERE id = 500" >/dev/null
 cp "$data"/log/* "$data.before/log/"
 tar --create --gzip --file "$archive" --directory "$data.before" \
   --sort=name --owner=0 --group=0 --numeric-owner --mtime=@0 .

@@ -238,39 +238,6 @@ static void test_a_crash_reuses_no_number_and_drops_temporary_tables(void **stat
     close_database(client);
 }
 
-/* The archive was written once, by make-fixture.sh. Every later version must read it. */
-static void test_a_database_in_format_1_opens(void **state)
-{
-    const Scratch *scratch = *state;
-    mkdir(scratch->path, S_IRWXU);
-    pid_t child = scratch_fork();
-    if (child == 0) {
-        execlp("tar", "tar", "-xzf", "format_1.tar.gz", "-C", scratch->path, NULL);
-        _exit(EXIT_FAILURE);
-    }
-    int status;
-    waitpid(child, &status, 0);
-    assert_int_equal(status, 0);
-
-    Client *client = open_database(scratch->path, NULL);
-    assert_rows(client,
-                "SELECT tableoid::regclass, count(*), sum(amount) FROM shop.orders"
-                " GROUP BY 1 ORDER BY 2",
-                "shop.orders_low|99|148.50\nshop.orders_high|901|1351.50");
-    assert_rows(client, "SELECT * FROM shop.customers WHERE name = 'Ada'", "1|Ada|2024-02-29");
-    assert_rows(client, "SELECT note FROM shop.orders WHERE id = 500", "only in the log");
-    assert_rows(client, "INSERT INTO shop.customers (name) VALUES ('Eve') RETURNING id > 2, since",
-                "t|2024-02-29");
-    assert_sql_fails(client, "INSERT INTO shop.orders VALUES (7, 1, 1)", SQLSTATE_UNIQUE_VIOLATION);
-    assert_sql_fails(client, "INSERT INTO shop.orders VALUES (0, 1, -1)", SQLSTATE_CHECK_VIOLATION);
-    assert_sql_fails(client, "DELETE FROM shop.customers", SQLSTATE_FOREIGN_KEY_VIOLATION);
-
-    Client *clerk = connect_client(client, "clerk");
-    assert_rows(clerk, "SELECT count(*) FROM shop.orders", "1000");
-    assert_sql_fails(clerk, "DELETE FROM shop.orders", SQLSTATE_INSUFFICIENT_PRIVILEGE);
-    close_database(client);
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -285,7 +252,6 @@ int main(void)
         SCRATCH_TEST(test_records_behind_a_torn_one_are_removed),
         SCRATCH_TEST(test_asynchronous_commits_are_lost_only_from_the_end),
         SCRATCH_TEST(test_a_crash_reuses_no_number_and_drops_temporary_tables),
-        SCRATCH_TEST(test_a_database_in_format_1_opens),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
