@@ -3,6 +3,7 @@
 
 #include "engine/base/text_buffer.h"
 #include "engine/types/scan.h"
+#include "planner/parse/parse.h"
 
 #include <string.h>
 
@@ -55,10 +56,26 @@ static const char *spell_out(Arena *arena, const char *name)
     return words.data;
 }
 
+/* The spelled-out name if it consists of SQL's keywords, and so means something to a user, or NULL.
+ */
+static const char *as_keywords(Backend *backend, const char *name)
+{
+    const char *words = spell_out(backend->arena, name);
+    const PgQuery__ScanResult *scanned = parse_tokens(backend, backend->arena, words);
+    for (size_t i = 0; i < scanned->n_tokens; i++) {
+        if (scanned->tokens[i]->keyword_kind == PG_QUERY__KEYWORD_KIND__NO_KEYWORD) {
+            return NULL;
+        }
+    }
+    return words;
+}
+
 static const char *given_name(const char *part)
 {
-    for (int i = 0; i < ARRAY_LENGTH(SYNTAXES); i++) {
-        for (const FeatureName *entry = SYNTAXES[i]->refused; entry->part != NULL; entry++) {
+    const FeatureName *const lists[] = {supported_queries.refused, supported_commands.refused,
+                                        feature_names};
+    for (int i = 0; i < ARRAY_LENGTH(lists); i++) {
+        for (const FeatureName *entry = lists[i]; entry->part != NULL; entry++) {
             if (strcmp(entry->part, part) == 0) {
                 return entry->name;
             }
@@ -67,10 +84,11 @@ static const char *given_name(const char *part)
     return NULL;
 }
 
-static const char *message_name(Arena *arena, const ProtobufCMessageDescriptor *message)
+static const char *message_name(Backend *backend, const ProtobufCMessageDescriptor *message)
 {
     const char *name = given_name(message->short_name);
-    return name != NULL ? name : spell_out(arena, message->short_name);
+    name = name != NULL ? name : as_keywords(backend, message->short_name);
+    return name != NULL ? name : "this statement";
 }
 
 /* Refuses a field or an enum value. `key` is what a FeatureName would call it. */
@@ -81,8 +99,9 @@ _Noreturn static void refuse_part(Backend *backend, const ProtobufCMessageDescri
     if (name != NULL) {
         error_unsupported(backend, "%s", name);
     }
-    error_unsupported(backend, "%s in %s", spell_out(backend->arena, part),
-                      message_name(backend->arena, message));
+    const char *words = as_keywords(backend, part);
+    error_unsupported(backend, "%s in %s", words != NULL ? words : "a clause",
+                      message_name(backend, message));
 }
 
 static const void *member_at(const ProtobufCMessage *message, unsigned offset)
@@ -161,7 +180,7 @@ static void check_message(Backend *backend, const ProtobufCMessage *message)
     const ProtobufCMessageDescriptor *descriptor = message->descriptor;
     const char *honoured = honoured_parts(descriptor);
     if (honoured == NULL) {
-        error_unsupported(backend, "%s", message_name(backend->arena, descriptor));
+        error_unsupported(backend, "%s", message_name(backend, descriptor));
     }
     for (unsigned i = 0; i < descriptor->n_fields; i++) {
         const ProtobufCFieldDescriptor *field = &descriptor->fields[i];

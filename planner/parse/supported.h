@@ -24,12 +24,16 @@ typedef struct SupportedMessage {
 /*
  * What the error calls a message ("ViewStmt"), a field ("FuncCall.over") or an enum value
  * ("JOIN_FULL"). It is needed only where the words of the name itself would not do: without an
- * entry, CreateFunctionStmt reads "CREATE FUNCTION" and AT_SetStorage reads "SET STORAGE".
+ * entry, CreateFunctionStmt reads "CREATE FUNCTION" and AT_SetStorage reads "SET STORAGE". A name
+ * that does not spell out as SQL's keywords is never shown.
  */
 typedef struct FeatureName {
     const char *part;
     const char *name;
 } FeatureName;
+
+/* Those that belong to no supported syntax. It ends with a zeroed entry. */
+extern const FeatureName feature_names[];
 
 /* Both arrays end with a zeroed entry. */
 typedef struct SupportedSyntax {

@@ -77,8 +77,8 @@ static const SupportedMessage MESSAGES[] = {
 
 static const FeatureName REFUSED[] = {
     {"AEXPR_SIMILAR", "SIMILAR TO"},
-    {"A_Const.bsval", "a bit string"},
-    {"A_Indices.is_slice", "an array slice"},
+    {"AConst.bsval", "a bit string"},
+    {"AIndices.is_slice", "an array slice"},
     {"CommonTableExpr.cycle_clause", "CYCLE"},
     {"CommonTableExpr.search_clause", "SEARCH"},
     {"CurrentOfExpr", "WHERE CURRENT OF"},

@@ -263,6 +263,13 @@ static void test_refusals_name_the_feature(void **state)
         {"SELECT 1 GROUP BY ROLLUP (a)", "GROUPING SETS, ROLLUP or CUBE"},
         {"SELECT 1 ORDER BY 1 FETCH FIRST 1 ROW WITH TIES", "WITH TIES"},
         {"UPDATE t SET a[1] = 1", "assignment to a part of a column"},
+        {"SELECT B'101'", "a bit string"},
+        {"SELECT a[1:2]", "an array slice"},
+        {"CREATE MATERIALIZED VIEW m AS SELECT 1", "a materialized view"},
+        {"CREATE DATABASE d", "CREATE DATABASE"},
+        {"DROP DOMAIN d", "DOMAIN in DROP"},
+        {"ALTER TABLE t ALTER a TYPE int", "ALTER COLUMN TYPE in ALTER TABLE"},
+        {"CREATE UNIQUE INDEX ON t (a) NULLS NOT DISTINCT", "NULLS NOT DISTINCT in CREATE INDEX"},
         {"CREATE FUNCTION f() RETURNS int RETURN 1", "CREATE FUNCTION"},
     };
     Backend *backend = *state;
@@ -272,6 +279,42 @@ static void test_refusals_name_the_feature(void **state)
                       parse_refuse_unsupported(backend, parsed->tree));
         assert_string_equal(backend->error.message,
                             arena_format(backend->arena, "%s is not supported", examples[i][1]));
+    }
+}
+
+static bool names_part_of(const ProtobufCMessageDescriptor *message, const char *key)
+{
+    size_t length = strlen(message->short_name);
+    if (strncmp(key, message->short_name, length) == 0 &&
+        (key[length] == '\0' ||
+         (key[length] == '.' &&
+          protobuf_c_message_descriptor_get_field_by_name(message, key + length + 1) != NULL))) {
+        return true;
+    }
+    for (unsigned i = 0; i < message->n_fields; i++) {
+        const ProtobufCFieldDescriptor *field = &message->fields[i];
+        if (field->type == PROTOBUF_C_TYPE_ENUM &&
+            protobuf_c_enum_descriptor_get_value_by_name(field->descriptor, key) != NULL) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A misspelled key would never be found, and its refusal would say less than it should. */
+static void test_each_feature_name_is_for_a_part_of_the_grammar(void **state UNUSED)
+{
+    const FeatureName *const lists[] = {supported_queries.refused, supported_commands.refused,
+                                        feature_names};
+    const ProtobufCMessageDescriptor *nodes = &pg_query__node__descriptor;
+    for (int i = 0; i < ARRAY_LENGTH(lists); i++) {
+        for (const FeatureName *entry = lists[i]; entry->part != NULL; entry++) {
+            bool exists = false;
+            for (unsigned node = 0; node < nodes->n_fields; node++) {
+                exists = exists || names_part_of(nodes->fields[node].descriptor, entry->part);
+            }
+            assert_string_equal(exists ? entry->part : "nothing", entry->part);
+        }
     }
 }
 
@@ -290,6 +333,7 @@ int main(void)
         cmocka_unit_test(test_whatever_is_not_listed_is_refused),
         cmocka_unit_test(test_whatever_is_listed_has_a_case),
         cmocka_unit_test(test_refusals_name_the_feature),
+        cmocka_unit_test(test_each_feature_name_is_for_a_part_of_the_grammar),
         cmocka_unit_test(test_commands_refuse_the_rest),
     };
     return cmocka_run_group_tests(tests, set_up_bare_backend, tear_down_bare_backend);

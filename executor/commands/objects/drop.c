@@ -153,6 +153,7 @@ static void drop_trigger(Backend *backend, const PgQuery__DropStmt *statement)
     }
     const TriggerRow *trigger = triggers_require(backend, table, name, statement->missing_ok);
     if (trigger == NULL) {
+        lock_release_relation(backend, table->oid, target.mode);
         return;
     }
     if (trigger->parent != INVALID_OID) {
