@@ -62,7 +62,8 @@ const Definition *definition_parse(Arena *arena, const char *text, const char *o
     }
     const char *name = definition_trim(arena, text, equals);
     if (name[definition_name_length(name)] != '\0') {
-        program_fail("%s: \"%s\" is not a name for a setting or a variable", origin, name);
+        program_fail("%s: \"%s\" is not a name; write NAME=VALUE with no quotes or colon", origin,
+                     name);
     }
     const Definition *definition = definition_create(
         arena, name, definition_trim(arena, equals + 1, strchr(equals, '\0')), origin);

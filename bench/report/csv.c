@@ -109,22 +109,43 @@ static double read_number(const List *fields, int column, const char *origin)
     return number;
 }
 
-static void check_header(const List *fields, const char *origin)
+/* Where each of the COLUMNS is in the file, since a spreadsheet may have moved them. */
+typedef struct Header {
+    int width;
+    int places[ARRAY_LENGTH(COLUMNS)];
+} Header;
+
+static Header read_header(Arena *arena, const char **text, const char *path)
 {
-    for (int i = 0; i < ARRAY_LENGTH(COLUMNS); i++) {
-        if (i >= fields->count || strcasecmp(fields->items[i], COLUMNS[i]) != 0) {
-            program_fail("%s: column %d should be \"%s\"; the file must start with the header that "
-                         "--format csv writes, separated by commas",
-                         origin, i + 1, COLUMNS[i]);
+    const char *line = *text;
+    List fields = read_fields(arena, text);
+    Header header = {.width = fields.count};
+    for (int column = 0; column < ARRAY_LENGTH(COLUMNS); column++) {
+        int place = 0;
+        while (place < fields.count && strcasecmp(fields.items[place], COLUMNS[column]) != 0) {
+            place++;
         }
+        if (place == fields.count) {
+            program_fail(
+                "%s:1: column %d should be \"%s\"; the file must start with the header that "
+                "--format csv writes, separated by commas, but starts with \"%.*s\"",
+                path, column + 1, COLUMNS[column], (int)strcspn(line, "\n"), line);
+        }
+        header.places[column] = place;
     }
+    return header;
 }
 
-static const CsvRow *read_row(Arena *arena, const List *fields, int width, const char *origin)
+static const CsvRow *read_row(Arena *arena, const List *line, const Header *header,
+                              const char *origin)
 {
-    if (fields->count != width) {
-        program_fail("%s: there are %d fields, but the header has %d", origin, fields->count,
-                     width);
+    if (line->count != header->width) {
+        program_fail("%s: there are %d fields, but the header has %d", origin, line->count,
+                     header->width);
+    }
+    List *fields = ARENA_NEW(arena, List);
+    for (int column = 0; column < ARRAY_LENGTH(COLUMNS); column++) {
+        list_append(arena, fields, line->items[header->places[column]]);
     }
     CsvRow row = {
         .study = fields->items[0],
@@ -144,8 +165,7 @@ static const CsvRow *read_row(Arena *arena, const List *fields, int width, const
 List csv_read(Arena *arena, const char *path)
 {
     const char *text = files_read_text(arena, path);
-    List header = read_fields(arena, &text);
-    check_header(&header, arena_format(arena, "%s:1", path));
+    Header header = read_header(arena, &text, path);
 
     List rows = {0};
     for (int line = 2; *text != '\0'; line++) {
@@ -153,7 +173,7 @@ List csv_read(Arena *arena, const char *path)
         List fields = read_fields(arena, &text);
         if (!is_blank) {
             const char *origin = arena_format(arena, "%s:%d", path, line);
-            const CsvRow *row = read_row(arena, &fields, header.count, origin);
+            const CsvRow *row = read_row(arena, &fields, &header, origin);
             if (csv_find(&rows, row) != NULL) {
                 program_fail("%s: %s of %s at %.0f is there twice; give each sweep its own file",
                              origin, row->metric, row->variant, row->size);

@@ -18,6 +18,8 @@ check_new_study() {
   contains comparison 'one round cannot tell'
   cat old.csv <(tail -n 1 old.csv) >doubled.csv
   expect_failure 'is there twice' "$bench" compare doubled.csv old.csv
+  awk -F, -v OFS=, '{ print $8, $7, $6, $5, $4, $3, $2, $1 }' old.csv >reversed.csv
+  "$bench" compare reversed.csv results.csv | cmp - comparison
   tr , ';' <old.csv >semicolons.csv
   expect_failure 'semicolons.csv:1: column 1' "$bench" compare semicolons.csv old.csv
 }
