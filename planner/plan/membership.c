@@ -18,6 +18,13 @@ bool plan_is_membership_test(const Expression *expression, const PlanNode *subqu
            type_hashes_alike(test->arguments[0]->type.id, test->arguments[1]->type.id);
 }
 
+static bool may_be_a_key(const Expression *operand)
+{
+    return expression_contains(operand, EXPRESSION_COLUMN) &&
+           !expression_contains(operand, EXPRESSION_SUBQUERY) &&
+           expression_volatility(operand) == VOLATILITY_IMMUTABLE;
+}
+
 static bool is_column_in_subquery(const Planner *planner, const Expression *condition)
 {
     if (condition->kind != EXPRESSION_SUBQUERY || condition->subquery.kind != SUBQUERY_ANY) {
@@ -26,7 +33,7 @@ static bool is_column_in_subquery(const Planner *planner, const Expression *cond
     const PlanNode *subquery = planner->plan->subqueries[condition->subquery.number];
     const Expression *test = condition->arguments[0];
     return bitset_is_empty(&subquery->reads) && plan_is_membership_test(condition, subquery) &&
-           test->arguments[0]->kind == EXPRESSION_COLUMN &&
+           may_be_a_key(test->arguments[0]) &&
            type_array_of(test->arguments[1]->type.id) != TYPE_INVALID;
 }
 

@@ -346,6 +346,7 @@ int planner_score_partition_key(Planner *planner, const Source *source, const Li
     layout->column_count = key->column_count;
     for (int i = 0; i < key->column_count; i++) {
         layout->columns[i].column = key->columns[i];
+        layout->columns[i].expression = partition_key_expression(key, i);
     }
     Index index = {.tree.key = layout};
     Search search = {.planner = planner, .slot = source->slot, .indexes = &index, .index_count = 1};
