@@ -38,7 +38,7 @@ static void test_an_expression_prunes_at_every_moment(void **state)
         "SELECT sum(id) FROM readings WHERE id / 10 = 7",
         "EXECUTE p(7)",
         "SELECT sum(id) FROM readings WHERE id / 10 = (SELECT tens FROM wanted)",
-        "SELECT sum(id) FROM readings WHERE id / 10 IN (SELECT tens FROM wanted)",
+        "SELECT sum(id) FROM readings WHERE id / 10 IN (SELECT tens FROM wanted LIMIT 2)",
         "SELECT sum(id) FROM wanted JOIN readings ON id / 10 = tens",
     };
     for (int i = 0; i < ARRAY_LENGTH(QUERIES); i++) {
