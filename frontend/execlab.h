@@ -162,6 +162,9 @@ ExeclabStep execlab_step(ExeclabPortal *portal);
 /* A column of the current row. It lasts until the next step, which fails if this did. */
 ExeclabValue execlab_value(ExeclabPortal *portal, int column, ExeclabFormat format);
 
+/* Tells a value that failed, for want of memory, from a NULL. */
+bool execlab_has_failed(const ExeclabPortal *portal);
+
 /* After EXECLAB_DONE: "UPDATE 1", or "" for an empty statement; and the number in that tag. */
 const char *execlab_command_tag(ExeclabPortal *portal);
 uint64_t execlab_row_count(const ExeclabPortal *portal);

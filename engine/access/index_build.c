@@ -1,8 +1,7 @@
 /* index_build.c: fills a tree from sorted items, bottom up. In PostgreSQL: nbtsort.c. */
 #include "engine/access/btree.h"
+#include "engine/base/sort.h"
 #include "engine/storage/file.h"
-
-#include <stdlib.h>
 
 enum {
     BUILD_FILL_BYTES = NODE_CAPACITY * 90 / 100
@@ -14,7 +13,7 @@ typedef struct Build {
     Arena *row_arena;
     const Heap *heap;
     const Btree *tree;
-    Item *items; /* From malloc: growing it in an arena would hold twice the memory. */
+    Item *items; /* Not in the arena, which would keep every smaller array too. */
     size_t count;
     size_t capacity;
 } Build;
@@ -22,7 +21,7 @@ typedef struct Build {
 static void free_items(void *resource)
 {
     const Build *build = resource;
-    free(build->items);
+    memory_free(build->backend, build->items, build->capacity * sizeof(Item));
 }
 
 static void add_item(Build *build, const Version *version, RowId row, bool is_live)
@@ -35,10 +34,11 @@ static void add_item(Build *build, const Version *version, RowId row, bool is_li
     }
     if (build->count == build->capacity) {
         size_t capacity = build->capacity * 2 + 64;
-        Item *items = realloc(build->items, capacity * sizeof(Item));
-        if (items == NULL) {
-            error_raise(build->backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+        Item *items = memory_allocate(build->backend, capacity * sizeof(Item));
+        if (build->count > 0) {
+            memcpy(items, build->items, build->count * sizeof(Item));
         }
+        free_items(build);
         build->items = items;
         build->capacity = capacity;
     }
@@ -94,7 +94,7 @@ static int compare_items(const void *left, const void *right, void *layout)
 }
 
 /* Also merges equal items, which a row gives if its key changed and changed back. */
-static void sort_items(Build *build)
+static void sort_and_merge(Build *build)
 {
     void *layout = (void *)build->tree->key;
     Item *items = build->items;
@@ -106,7 +106,7 @@ static void sort_items(Build *build)
         return;
     }
 
-    qsort_r(items, build->count, sizeof(Item), compare_items, layout);
+    sort_items(build->arena, items, build->count, sizeof(Item), compare_items, layout);
     size_t last = 0;
     for (size_t i = 1; i < build->count; i++) {
         if (items[last].row == items[i].row &&
@@ -201,7 +201,7 @@ const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const
     build->row_arena = arena_create_nested(work);
     arena_on_reset(work, free_items, build);
     collect_items(build);
-    sort_items(build);
+    sort_and_merge(build);
 
     const Value *duplicate = tree->key->is_unique ? find_duplicate(build, arena) : NULL;
     if (duplicate == NULL) {

@@ -28,12 +28,19 @@ typedef struct Holder {
     struct Holder *next_of_backend; /* Of this transaction. */
 } Holder;
 
+enum {
+    BYTES_PER_LOCK =
+        sizeof(Holder) + sizeof(LockedRow) + 48, /* With malloc's and uthash's share. */
+    OUT_OF_MEMORY = -1,
+};
+
 typedef struct SharedAccess {
     /* Lets a writer skip the mutex. The page's latch orders it with the locks that matter. */
     atomic_size_t row_count;
     pthread_mutex_t mutex;
     LockedRow *rows;
     Holder **held_by_backend;
+    size_t *charged_to_backend; /* Bytes. Each is read and written by its own connection alone. */
 } SharedAccess;
 
 static void destroy_mutex(void *mutex)
@@ -47,6 +54,8 @@ void access_start(Backend *boot)
     SharedAccess *table = ARENA_NEW(engine->arena, SharedAccess);
     table->held_by_backend =
         ARENA_NEW_ARRAY(engine->arena, Holder *, engine->settings.max_connections);
+    table->charged_to_backend =
+        ARENA_NEW_ARRAY(engine->arena, size_t, engine->settings.max_connections);
     pthread_mutex_init(&table->mutex, NULL);
     arena_on_reset(engine->arena, destroy_mutex, &table->mutex);
     engine->access = table;
@@ -111,14 +120,14 @@ static LockedRow *add_row(SharedAccess *table, FileNumber file, RowId row)
     return locked;
 }
 
-/* Gives a lock like `wanted`, or strengthens one. False if memory ran out. */
-static bool add_holder(SharedAccess *table, FileNumber file, RowId row, const Holder *wanted)
+/* Gives a lock like `wanted`, or strengthens one. Returns how many it added, or OUT_OF_MEMORY. */
+static int add_holder(SharedAccess *table, FileNumber file, RowId row, const Holder *wanted)
 {
     LockedRow *locked = find_row(table, file, row);
     Holder *holder = locked == NULL ? NULL : find_holder(locked->holders, wanted->transaction);
     if (holder != NULL) {
         holder->mode = wanted->mode > holder->mode ? wanted->mode : holder->mode;
-        return true;
+        return 0;
     }
 
     holder = malloc(sizeof(Holder));
@@ -127,18 +136,18 @@ static bool add_holder(SharedAccess *table, FileNumber file, RowId row, const Ho
     }
     if (holder == NULL || locked == NULL) {
         free(holder);
-        return false;
+        return OUT_OF_MEMORY;
     }
     *holder = *wanted;
     holder->row = locked;
     LL_PREPEND(locked->holders, holder);
     LL_PREPEND2(table->held_by_backend[holder->backend_number], holder, next_of_backend);
-    return true;
+    return 1;
 }
 
 static void release_own_locks(void *resource)
 {
-    const Backend *backend = resource;
+    Backend *backend = resource;
     SharedAccess *table = backend->engine->access;
     pthread_mutex_lock(&table->mutex);
     Holder *holder = table->held_by_backend[backend->number];
@@ -156,6 +165,19 @@ static void release_own_locks(void *resource)
         holder = next;
     }
     pthread_mutex_unlock(&table->mutex);
+    memory_refund(backend, table->charged_to_backend[backend->number]);
+    table->charged_to_backend[backend->number] = 0;
+}
+
+/* Charges for locks that the transaction adds, be they its own or others' that it passes on. */
+static void charge(Backend *backend, int lock_count)
+{
+    size_t *charged = &backend->engine->access->charged_to_backend[backend->number];
+    if (*charged == 0) {
+        arena_on_reset(backend->transaction_arena, release_own_locks, backend);
+    }
+    memory_charge(backend, (size_t)lock_count * BYTES_PER_LOCK);
+    *charged += (size_t)lock_count * BYTES_PER_LOCK;
 }
 
 TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode *mode)
@@ -199,18 +221,16 @@ void row_lock_add(Backend *backend, FileNumber file, RowId row, RowLockMode mode
     Holder wanted = {
         .transaction = backend->transaction->id, .backend_number = backend->number, .mode = mode};
 
+    charge(backend, 1);
     pthread_mutex_lock(&table->mutex);
-    bool is_first = table->held_by_backend[backend->number] == NULL;
+    int added = add_holder(table, file, row, &wanted);
     pthread_mutex_unlock(&table->mutex);
-    if (is_first) {
-        arena_on_reset(backend->transaction_arena, release_own_locks, backend);
+    if (added == OUT_OF_MEMORY) {
+        memory_raise(backend);
     }
-
-    pthread_mutex_lock(&table->mutex);
-    bool was_added = add_holder(table, file, row, &wanted);
-    pthread_mutex_unlock(&table->mutex);
-    if (!was_added) {
-        error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+    if (added == 0) {
+        table->charged_to_backend[backend->number] -= BYTES_PER_LOCK;
+        memory_refund(backend, BYTES_PER_LOCK);
     }
 }
 
@@ -221,14 +241,19 @@ void row_lock_pass_on(Backend *backend, FileNumber file, RowId old_row, RowId ne
         return;
     }
 
-    bool were_added = true;
+    int total = 0;
+    int added = 0;
     pthread_mutex_lock(&table->mutex);
-    for (const Holder *holder = holders_of(table, file, old_row); holder != NULL && were_added;
-         holder = holder->next) {
-        were_added = add_holder(table, file, new_row, holder);
+    for (const Holder *holder = holders_of(table, file, old_row);
+         holder != NULL && added != OUT_OF_MEMORY; holder = holder->next) {
+        added = add_holder(table, file, new_row, holder);
+        total += added;
     }
     pthread_mutex_unlock(&table->mutex);
-    if (!were_added) {
-        error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+    if (added == OUT_OF_MEMORY) {
+        memory_raise(backend);
+    }
+    if (total > 0) {
+        charge(backend, total);
     }
 }

@@ -2,9 +2,9 @@
 
 #include "engine/base/backend.h"
 
+#include <limits.h>
 #include <stdalign.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <utlist.h>
 
@@ -16,11 +16,17 @@
 #define ASAN_UNPOISON_MEMORY_REGION(address, size) ((void)0)
 #endif
 
+/* A test builds this file with 0, so that it can make each allocation fail in turn. */
+#ifndef ARENA_SHARES_BLOCKS
+#define ARENA_SHARES_BLOCKS 1
+#endif
+
 enum {
     ALIGNMENT = 16,
     FIRST_SPACE_SIZE = 256,
     SMALLEST_BLOCK_SIZE = 1024,
-    LARGEST_BLOCK_SIZE = 1024 * 1024,
+    /* Large enough that a preset's execution over 1000 leaves gives no pages back to the kernel. */
+    LARGEST_BLOCK_SIZE = 4 * 1024 * 1024,
 };
 
 typedef struct Block {
@@ -49,16 +55,9 @@ struct Arena {
     alignas(ALIGNMENT) char first_space[FIRST_SPACE_SIZE];
 };
 
-static void *allocate_from_system(Backend *backend, size_t size)
+static void free_block(const Arena *arena, Block *block)
 {
-    void *memory = malloc(size);
-    if (memory != NULL) {
-        return memory;
-    }
-    if (backend == NULL || backend->trap == NULL) {
-        error_panic("out of memory");
-    }
-    error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+    memory_free(arena->backend, block, sizeof(Block) + block->size);
 }
 
 static void start_on(Arena *arena, char *space, size_t size)
@@ -88,19 +87,20 @@ static void end_nested(void *resource)
     Arena *arena = resource;
     arena_reset(arena);
     if (arena->current != NULL) {
-        free(arena->current);
+        free_block(arena, arena->current);
     }
 }
 
 static void end_child(void *resource)
 {
-    end_nested(resource);
-    free(resource);
+    Arena *arena = resource;
+    end_nested(arena);
+    memory_free(arena->backend, arena, sizeof(Arena));
 }
 
 Arena *arena_create(Backend *backend)
 {
-    return initialize(allocate_from_system(backend, sizeof(Arena)), backend);
+    return initialize(memory_allocate(backend, sizeof(Arena)), backend);
 }
 
 Arena *arena_create_child(Arena *parent)
@@ -115,6 +115,11 @@ Arena *arena_create_nested(Arena *parent)
     Arena *child = initialize(arena_allocate(parent, sizeof(Arena)), parent->backend);
     adopt(parent, child, end_nested);
     return child;
+}
+
+Backend *arena_backend(const Arena *arena)
+{
+    return arena->backend;
 }
 
 void arena_keep(Arena *child)
@@ -150,7 +155,7 @@ void arena_reset(Arena *arena)
     while (arena->retired != NULL) {
         Block *block = arena->retired;
         arena->retired = block->older;
-        free(block);
+        free_block(arena, block);
     }
     if (arena->current != NULL) {
         start_on(arena, arena->current->space, arena->current->size);
@@ -165,9 +170,27 @@ void arena_destroy(Arena *arena)
     end_child(arena);
 }
 
+static bool has_room(const Arena *arena, size_t size)
+{
+    return ARENA_SHARES_BLOCKS && size <= (size_t)(arena->end - arena->free);
+}
+
+OUT_OF_LINE static void *allocate_without_refusal(Arena *arena, size_t size)
+{
+    if (arena->backend == NULL || arena->backend->memory.is_critical) {
+        return arena_allocate(arena, size);
+    }
+    arena->backend->memory.is_critical = true;
+    void *memory = arena_allocate(arena, size);
+    arena->backend->memory.is_critical = false;
+    return memory;
+}
+
 void arena_on_reset(Arena *arena, ArenaCleanup cleanup, void *resource)
 {
-    Cleanup *entry = arena_allocate(arena, sizeof(Cleanup));
+    Cleanup *entry = has_room(arena, sizeof(Cleanup))
+                         ? arena_allocate(arena, sizeof(Cleanup))
+                         : allocate_without_refusal(arena, sizeof(Cleanup));
     entry->run = cleanup;
     entry->resource = resource;
     DL_PREPEND(arena->cleanups, entry);
@@ -175,7 +198,7 @@ void arena_on_reset(Arena *arena, ArenaCleanup cleanup, void *resource)
 
 static Block *create_block(Arena *arena, size_t size)
 {
-    Block *block = allocate_from_system(arena->backend, sizeof(Block) + size);
+    Block *block = memory_allocate(arena->backend, sizeof(Block) + size);
     block->size = size;
     return block;
 }
@@ -186,9 +209,20 @@ static void retire(Arena *arena, Block *block)
     arena->retired = block;
 }
 
+/* Each connection keeps a few blocks between statements, and all those must fit the budget. */
+static size_t largest_block_size(const Arena *arena)
+{
+    int64_t share = arena->backend == NULL ? 0 : arena->backend->engine->memory.limit / 4096;
+    if (share == 0 || share > LARGEST_BLOCK_SIZE) {
+        return LARGEST_BLOCK_SIZE;
+    }
+    return share < SMALLEST_BLOCK_SIZE ? SMALLEST_BLOCK_SIZE : share;
+}
+
 OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
 {
-    if (size > LARGEST_BLOCK_SIZE / 4) {
+    size_t largest = largest_block_size(arena);
+    if (!ARENA_SHARES_BLOCKS || size > largest / 4) {
         retire(arena, create_block(arena, size));
         return arena->retired->space;
     }
@@ -197,8 +231,7 @@ OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
     while (block_size < size + ALIGNMENT) {
         block_size *= 2;
     }
-    Block *block =
-        create_block(arena, block_size < LARGEST_BLOCK_SIZE ? block_size : LARGEST_BLOCK_SIZE);
+    Block *block = create_block(arena, block_size < largest ? block_size : largest);
     if (arena->current != NULL) {
         retire(arena, arena->current);
     }
@@ -210,7 +243,7 @@ OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
 void *arena_allocate(Arena *arena, size_t size)
 {
     size_t rounded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
-    if (UNLIKELY(rounded > (size_t)(arena->end - arena->free))) {
+    if (UNLIKELY(!has_room(arena, rounded))) {
         return allocate_in_new_block(arena, size);
     }
     void *memory = arena->free;
@@ -229,8 +262,12 @@ void *arena_grow_array(Arena *arena, void *array, int count, int *capacity, size
     if (count < *capacity) {
         return array;
     }
-    *capacity = count < 4 ? 4 : count * 2;
-    void *grown = arena_allocate(arena, *capacity * element_size);
+    if (count > INT_MAX / 2) {
+        memory_raise(arena->backend);
+    }
+    int larger = count < 4 ? 4 : count * 2;
+    void *grown = arena_allocate(arena, larger * element_size);
+    *capacity = larger;
     return count == 0 ? grown : memcpy(grown, array, count * element_size);
 }
 

@@ -11,8 +11,9 @@
 typedef struct Arena Arena;
 typedef void (*ArenaCleanup)(void *resource);
 
-/* Running out of memory raises 53200 on `backend`, or stops the process if that is NULL. */
+/* Its memory is charged to `backend`, which must outlast it: see memory_budget.h. May be NULL. */
 Arena *arena_create(Backend *backend);
+Backend *arena_backend(const Arena *arena);
 
 /* An arena that is destroyed when `parent` is reset, unless it was destroyed or kept before. */
 Arena *arena_create_child(Arena *parent);
@@ -30,7 +31,7 @@ void arena_pin(Arena *arena, Arena *owner);
 void arena_reset(Arena *arena);
 void arena_destroy(Arena *arena);
 
-/* Makes the arena the owner of a resource, such as a pin. `cleanup` must not raise. */
+/* Makes the arena the owner of a resource, such as a pin. Neither this nor `cleanup` raises. */
 void arena_on_reset(Arena *arena, ArenaCleanup cleanup, void *resource);
 
 /* Both align to 16 bytes. */

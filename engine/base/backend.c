@@ -28,23 +28,16 @@ void engine_destroy(Engine *engine)
     arena_destroy(engine->arena);
 }
 
-static void destroy_error_arena(void *backend)
-{
-    arena_destroy(((Backend *)backend)->error_arena);
-}
-
 Backend *backend_create(Engine *engine, int number)
 {
-    Arena *arena = arena_create(NULL);
-    Backend *backend = ARENA_NEW(arena, Backend);
-    backend->engine = engine;
+    Backend *backend = memory_allocate(NULL, sizeof(Backend));
+    *backend = (Backend){.engine = engine};
     backend->number = number;
     backend->process_id = atomic_fetch_add(&engine->last_process_id, 1) + 1;
-    backend->connection_arena = arena;
+    backend->connection_arena = arena_create(backend);
     backend->transaction_arena = arena_create(backend);
     backend->arena = arena_create(backend);
     backend->error_arena = arena_create(NULL);
-    arena_on_reset(arena, destroy_error_arena, backend);
 
     backend->settings = engine->settings;
     backend->settings_history.defaults = engine->settings;
@@ -58,11 +51,12 @@ void backend_destroy(Backend *backend)
     arena_reset(backend->arena);
     arena_reset(backend->transaction_arena);
 
-    Arena *scratch = backend->arena;
-    Arena *transaction_arena = backend->transaction_arena;
     arena_destroy(backend->connection_arena);
-    arena_destroy(transaction_arena);
-    arena_destroy(scratch);
+    arena_destroy(backend->transaction_arena);
+    arena_destroy(backend->arena);
+    arena_destroy(backend->error_arena);
+    memory_close_account(backend);
+    memory_free(NULL, backend, sizeof(Backend));
 }
 
 static int64_t read_clock(clockid_t clock)

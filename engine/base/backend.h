@@ -7,6 +7,7 @@
 #include "engine/base/arena.h"
 #include "engine/base/counters.h"
 #include "engine/base/error.h"
+#include "engine/base/memory_budget.h"
 #include "engine/base/settings.h"
 
 #include <stdatomic.h>
@@ -18,6 +19,7 @@ struct Engine {
     Arena *arena; /* Lives as long as the engine. Only start-up allocates from it. */
     _Atomic uint64_t server_counters[COUNTER_COUNT];
     atomic_int last_process_id;
+    MemoryBudget memory;
 
     struct InjectionRegistry *injection;
     struct FunctionRegistry *functions;
@@ -46,6 +48,7 @@ struct Backend {
     int process_id; /* What clients and pg_locks call it. Never reused. */
     Oid session_role;
 
+    MemoryAccount memory;
     Arena *connection_arena;
     Arena *transaction_arena; /* Reset when the transaction has ended. */
     Arena *arena;             /* Scratch: reset when the call into execlab.h returns. */

@@ -4,6 +4,12 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
+
+/* A report's memory cannot be refused, so one that quotes a huge value is cut short. */
+enum {
+    LONGEST_TEXT = 1024 * 1024
+};
 
 void error_trap_push(Backend *backend, ErrorTrap *trap)
 {
@@ -34,7 +40,28 @@ _Noreturn static void unwind(Backend *backend, Arena *arena, ErrorReport report)
 
 static const char *copy_if_set(Arena *arena, const char *text)
 {
-    return text == NULL ? NULL : arena_copy_string(arena, text);
+    if (text == NULL) {
+        return NULL;
+    }
+    size_t length = strnlen(text, LONGEST_TEXT);
+    while (length > 0 && (text[length] & 0xC0) == 0x80) {
+        length--; /* Not within a character. */
+    }
+    return arena_copy_substring(arena, text, length);
+}
+
+PRINTF_FORMAT(2, 0)
+static const char *format_text(Arena *arena, const char *format, va_list arguments)
+{
+    va_list for_measuring;
+    va_copy(for_measuring, arguments);
+    size_t length = (size_t)vsnprintf(NULL, 0, format, for_measuring);
+    va_end(for_measuring);
+
+    size_t size = length <= LONGEST_TEXT ? length + 1 : LONGEST_TEXT + 2;
+    char *text = arena_allocate(arena, size);
+    vsnprintf(text, size, format, arguments);
+    return length <= LONGEST_TEXT ? text : copy_if_set(arena, text);
 }
 
 void error_raise_report(Backend *backend, const ErrorReport *report)
@@ -42,7 +69,7 @@ void error_raise_report(Backend *backend, const ErrorReport *report)
     Arena *arena = arena_create(NULL);
     ErrorReport copy = {
         .sqlstate = arena_copy_string(arena, report->sqlstate),
-        .message = arena_copy_string(arena, report->message),
+        .message = copy_if_set(arena, report->message),
         .detail = copy_if_set(arena, report->detail),
         .hint = copy_if_set(arena, report->hint),
         .context = copy_if_set(arena, report->context),
@@ -60,7 +87,7 @@ void error_raise_report(Backend *backend, const ErrorReport *report)
     do {                                                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        (text) = arena_format_list(arena, format, arguments);                                      \
+        (text) = format_text(arena, format, arguments);                                            \
         va_end(arguments);                                                                         \
     } while (0)
 

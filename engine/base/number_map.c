@@ -26,8 +26,9 @@ void *number_map_get(const NumberMap *map, uint32_t key)
 static void grow(Arena *arena, NumberMap *map)
 {
     NumberMap old = *map;
-    map->capacity = old.capacity == 0 ? FIRST_CAPACITY : old.capacity * 2;
-    map->entries = ARENA_NEW_ARRAY(arena, NumberMapEntry, map->capacity);
+    uint32_t capacity = old.capacity == 0 ? FIRST_CAPACITY : old.capacity * 2;
+    map->entries = ARENA_NEW_ARRAY(arena, NumberMapEntry, capacity);
+    map->capacity = capacity;
     for (uint32_t i = 0; i < old.capacity; i++) {
         if (old.entries[i].value != NULL) {
             *find_entry(map, old.entries[i].key) = old.entries[i];

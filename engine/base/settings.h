@@ -33,6 +33,7 @@ typedef struct Settings {
     PlanCacheMode plan_cache_mode;
     bool enable_partition_pruning;
     int shared_buffers; /* In pages. */
+    int memory_limit;   /* Likewise. 0 until the default has been worked out. */
     int max_connections;
     bool fsync;
     bool synchronous_commit;

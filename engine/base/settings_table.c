@@ -113,6 +113,8 @@ static const Setting SETTINGS[] = {
     {PLAIN(enable_partition_pruning, SETTING_BOOLEAN, "on"), .shapes_plans = true},
     {PLAIN(shared_buffers, SETTING_PAGES, "128MB"), .minimum = 16, .maximum = INT_MAX / 128,
         .is_server = true},
+    {.name = "execlab.memory_limit", FIELD(memory_limit, SETTING_PAGES, "0"), .maximum = INT_MAX,
+        .is_server = true},
     {PLAIN(max_connections, SETTING_INTEGER, "256"), .minimum = 1, .maximum = 4096,
         .is_server = true},
     {PLAIN(fsync, SETTING_BOOLEAN, "off"), .is_server = true},

@@ -14,9 +14,10 @@ static void make_room(TextBuffer *buffer, size_t more)
     if (needed <= buffer->capacity) {
         return;
     }
-    buffer->capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
+    size_t capacity = needed > buffer->capacity * 2 ? needed : buffer->capacity * 2;
     buffer->data =
-        memcpy(arena_allocate(buffer->arena, buffer->capacity), buffer->data, buffer->length + 1);
+        memcpy(arena_allocate(buffer->arena, capacity), buffer->data, buffer->length + 1);
+    buffer->capacity = capacity;
 }
 
 TextBuffer text_buffer(Arena *arena)

@@ -2,7 +2,6 @@
 #include "engine/catalog/caches.h"
 
 #include "engine/catalog/names.h"
-#include "engine/catalog/shapes.h"
 #include "engine/transaction/invalidation.h"
 
 #include <stdlib.h>
@@ -219,7 +218,6 @@ static void detach(void *resource)
     forget_everything(backend);
     index_ancestors_detach(backend);
     sequence_detach(backend);
-    shapes_detach(backend);
 }
 
 void catalog_attach(Backend *backend)
@@ -236,7 +234,7 @@ void *caches_allocate(Backend *backend, size_t size)
     size_t whole_lines = (size + CACHE_LINE_SIZE - 1) / CACHE_LINE_SIZE * CACHE_LINE_SIZE;
     void *memory = aligned_alloc(CACHE_LINE_SIZE, whole_lines);
     if (memory == NULL) {
-        error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+        memory_raise(backend);
     }
     return memset(memory, 0, whole_lines);
 }

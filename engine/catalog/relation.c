@@ -17,7 +17,7 @@
 typedef struct CacheEntry {
     Relation relation;
     void *allocation;
-    Arena *details; /* NULL if there are none. */
+    Arena *details; /* What few executions read, and the pins on its shapes. */
     UT_hash_handle hh;
     const Expression *defaults[];
 } CacheEntry;
@@ -67,9 +67,7 @@ OUT_OF_LINE static CacheEntry *load_entry(Backend *backend, Oid oid)
     if (built != NULL) {
         entry = pack_entry(backend, built);
         entry->details = details;
-        if (details != NULL) {
-            arena_keep(details);
-        }
+        arena_keep(details);
         HASH_ADD(hh, backend->catalog->relations, relation.oid, sizeof(Oid), entry);
     }
     arena_destroy(scratch);
@@ -96,9 +94,7 @@ static const Relation *current_relation(Backend *backend, Oid oid)
 static void free_if_unused(CacheEntry *entry)
 {
     if (entry->relation.is_stale && entry->relation.pin_count == 0) {
-        if (entry->details != NULL) {
-            arena_destroy(entry->details);
-        }
+        arena_destroy(entry->details);
         free(entry->allocation);
     }
 }

@@ -18,14 +18,6 @@ typedef struct Build {
     Index *indexes;
 } Build;
 
-static Arena *details(Build *build)
-{
-    if (build->details == NULL) {
-        build->details = arena_create_child(build->scratch);
-    }
-    return build->details;
-}
-
 static List own_rows(Build *build, SystemIndex index)
 {
     return catalog_scan_list(build->scan, build->scratch, key_oid(index, build->relation->oid));
@@ -38,12 +30,12 @@ static const void *find_row(Build *build, SystemIndex index, Oid oid)
 
 static const int *keep_columns(Build *build, ColumnList columns)
 {
-    return arena_copy(details(build), columns.numbers, columns.count * sizeof(int));
+    return arena_copy(build->details, columns.numbers, columns.count * sizeof(int));
 }
 
 static const Expression *keep_expression(Build *build, Value stored)
 {
-    Arena *arena = details(build);
+    Arena *arena = build->details;
     return expression_deserialize(build->backend, arena, value_copy(arena, stored));
 }
 
@@ -84,7 +76,8 @@ static void read_columns(Build *build)
     }
     build->shape.columns = columns;
     build->shape.column_count = attributes.count;
-    build->relation->heap.layout = shapes_share_row(build->backend, build->scratch, layout);
+    build->relation->heap.layout =
+        shapes_share_row(build->backend, build->scratch, build->details, layout);
     read_defaults(build, &attributes);
 }
 
@@ -105,7 +98,7 @@ static const KeyLayout *read_index_key(Build *build, const IndexRow *row)
     if (row->is_unique && !key->is_computed) {
         bitset_add_all(scratch, &build->shape.unique_key_columns, &read);
     }
-    return shapes_share_key(backend, scratch, key);
+    return shapes_share_key(backend, scratch, build->details, key);
 }
 
 static Index read_index(Build *build, const IndexRow *row)
@@ -134,10 +127,10 @@ static void read_indexes(Build *build)
 
 static void add_check(Build *build, const ConstraintRow *row)
 {
-    CheckConstraint *check = ARENA_NEW(details(build), CheckConstraint);
-    check->name = arena_copy_string(details(build), row->name);
+    CheckConstraint *check = ARENA_NEW(build->details, CheckConstraint);
+    check->name = arena_copy_string(build->details, row->name);
     check->condition = keep_expression(build, row->condition);
-    list_append(details(build), &build->relation->checks, check);
+    list_append(build->details, &build->relation->checks, check);
 }
 
 static void note_key_constraint(Build *build, const ConstraintRow *row)
@@ -165,10 +158,10 @@ static uint32_t find_kept_on_delete(const ConstraintRow *row)
 
 static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_referencing)
 {
-    ForeignKey *key = ARENA_NEW(details(build), ForeignKey);
+    ForeignKey *key = ARENA_NEW(build->details, ForeignKey);
     *key = (ForeignKey){
         .oid = row->oid,
-        .name = arena_copy_string(details(build), row->name),
+        .name = arena_copy_string(build->details, row->name),
         .column_count = row->columns.count,
         .own_columns = keep_columns(build, is_referencing ? row->columns : row->referenced_columns),
         .other_table = is_referencing ? row->referenced_table : row->table,
@@ -182,7 +175,7 @@ static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_refe
     };
     Relation *relation = build->relation;
     List *keys = is_referencing ? &relation->foreign_keys : &relation->referencing_keys;
-    list_append(details(build), keys, key);
+    list_append(build->details, keys, key);
     relation->has_foreign_keys = true;
 }
 
@@ -246,8 +239,8 @@ static void read_grants(Build *build)
 {
     List rows = own_rows(build, GRANT_BY_OBJECT);
     list_for_each (const GrantRow, row, &rows) {
-        const GrantRow *kept = arena_copy(details(build), row, sizeof(*row));
-        list_append(details(build), &build->relation->grants, kept);
+        const GrantRow *kept = arena_copy(build->details, row, sizeof(*row));
+        list_append(build->details, &build->relation->grants, kept);
     }
 }
 
@@ -263,16 +256,16 @@ static void read_partitioning(Build *build, const ClassRow *class)
     if (row == NULL) {
         return;
     }
-    Type *types = ARENA_NEW_ARRAY(details(build), Type, row->columns.count);
+    Type *types = ARENA_NEW_ARRAY(build->details, Type, row->columns.count);
     const Expression **expressions =
-        computed_keys_prepare(build->backend, details(build), row->columns, row->expressions);
-    int *columns = ARENA_NEW_ARRAY(details(build), int, row->columns.count);
+        computed_keys_prepare(build->backend, build->details, row->columns, row->expressions);
+    int *columns = ARENA_NEW_ARRAY(build->details, int, row->columns.count);
     for (int i = 0; i < row->columns.count; i++) {
         int column = row->columns.numbers[i];
         columns[i] = column == NO_COLUMN ? COMPUTED_KEY_COLUMN : column;
         types[i] = column == NO_COLUMN ? expressions[i]->type : build->shape.columns[column].type;
     }
-    PartitionKey *key = ARENA_NEW(details(build), PartitionKey);
+    PartitionKey *key = ARENA_NEW(build->details, PartitionKey);
     *key = (PartitionKey){
         .method = row->method,
         .column_count = row->columns.count,
@@ -308,6 +301,7 @@ const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena 
     Build build = {
         .backend = backend,
         .scratch = scratch,
+        .details = arena_create_child(scratch),
         .scan = catalog_scan_create(backend, scratch),
     };
     const ClassRow *class = find_row(&build, CLASS_BY_OID, oid);
@@ -324,9 +318,9 @@ const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena 
     read_partitioning(&build, class);
     read_triggers(&build);
     if (class->kind == RELATION_VIEW) {
-        relation->view = catalog_scan_find(build.scan, details(&build), key_oid(VIEW_BY_OID, oid));
+        relation->view = catalog_scan_find(build.scan, build.details, key_oid(VIEW_BY_OID, oid));
     }
-    relation->shape = shapes_share_table(backend, scratch, &build.shape);
+    relation->shape = shapes_share_table(backend, scratch, build.details, &build.shape);
     *kept_details = build.details;
     return relation;
 }

@@ -9,6 +9,8 @@
 /* Its key is a signature: a letter for the kind of description, then all that is in it. */
 typedef struct SharedShape {
     const void *description;
+    Backend *backend;
+    Arena *arena; /* Holds all of it, for as long as some relation pins it. */
     UT_hash_handle hh;
 } SharedShape;
 
@@ -75,18 +77,37 @@ static void sign_value(TextBuffer *signature, Value value)
     }
 }
 
-static const void *find(const Backend *backend, const TextBuffer *signature)
+static void forget(void *resource)
+{
+    SharedShape *shape = resource;
+    HASH_DEL(shape->backend->catalog->shapes, shape);
+}
+
+static const void *find(const Backend *backend, Arena *owner, const TextBuffer *signature)
 {
     SharedShape *shape;
     HASH_FIND(hh, backend->catalog->shapes, signature->data, signature->length, shape);
-    return shape == NULL ? NULL : shape->description;
+    if (shape == NULL) {
+        return NULL;
+    }
+    arena_pin(shape->arena, owner);
+    return shape->description;
 }
 
-static const void *add(Backend *backend, const TextBuffer *signature, const void *description)
+static Arena *create_arena(Arena *scratch, Arena *owner)
 {
-    SharedShape *shape = ARENA_NEW(backend->connection_arena, SharedShape);
-    shape->description = description;
-    const char *key = arena_copy(backend->connection_arena, signature->data, signature->length);
+    Arena *arena = arena_create_child(scratch);
+    arena_pin(arena, owner);
+    return arena;
+}
+
+static const void *add(Backend *backend, Arena *arena, const TextBuffer *signature,
+                       const void *description)
+{
+    SharedShape *shape = ARENA_NEW(arena, SharedShape);
+    *shape = (SharedShape){description, backend, arena, .hh = {0}};
+    const char *key = arena_copy(arena, signature->data, signature->length);
+    arena_on_reset(arena, forget, shape);
     HASH_ADD_KEYPTR(hh, backend->catalog->shapes, key, signature->length, shape);
     return description;
 }
@@ -107,7 +128,8 @@ static TableShape *copy_table(Arena *arena, const TableShape *shape)
     return copy;
 }
 
-const TableShape *shapes_share_table(Backend *backend, Arena *scratch, const TableShape *shape)
+const TableShape *shapes_share_table(Backend *backend, Arena *scratch, Arena *owner,
+                                     const TableShape *shape)
 {
     TextBuffer signature = start_signature(scratch, 't');
     for (int i = 0; i < shape->column_count; i++) {
@@ -124,31 +146,33 @@ const TableShape *shapes_share_table(Backend *backend, Arena *scratch, const Tab
         };
         text_buffer_append_bytes(&signature, marks, sizeof(marks));
     }
-    const TableShape *shared = find(backend, &signature);
+    const TableShape *shared = find(backend, owner, &signature);
     if (shared != NULL) {
         return shared;
     }
-    return add(backend, &signature, copy_table(backend->connection_arena, shape));
+    Arena *arena = create_arena(scratch, owner);
+    return add(backend, arena, &signature, copy_table(arena, shape));
 }
 
-const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, const RowLayout *layout)
+const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, Arena *owner,
+                                  const RowLayout *layout)
 {
     TextBuffer signature = start_signature(scratch, 'r');
     for (int i = 0; i < layout->column_count; i++) {
         sign_number(&signature, layout->columns[i].type);
         sign_value(&signature, layout->columns[i].missing);
     }
-    const RowLayout *shared = find(backend, &signature);
+    const RowLayout *shared = find(backend, owner, &signature);
     if (shared != NULL) {
         return shared;
     }
 
-    Arena *arena = backend->connection_arena;
+    Arena *arena = create_arena(scratch, owner);
     RowLayout *copy = arena_copy(arena, layout, row_size(layout->column_count));
     for (int i = 0; i < copy->column_count; i++) {
         copy->columns[i].missing = value_copy(arena, copy->columns[i].missing);
     }
-    return add(backend, &signature, copy);
+    return add(backend, arena, &signature, copy);
 }
 
 static void sign_expression(Backend *backend, TextBuffer *signature, const Expression *expression)
@@ -163,7 +187,8 @@ static const Expression *copy_expression(Arena *arena, const Expression *express
     return expression == NULL ? NULL : expression_relocate(arena, expression, 0, NULL);
 }
 
-const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, const KeyLayout *key)
+const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, Arena *owner,
+                                  const KeyLayout *key)
 {
     TextBuffer signature = start_signature(scratch, key->is_unique ? 'u' : 'k');
     for (int i = 0; i < key->column_count; i++) {
@@ -172,21 +197,16 @@ const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, const KeyLay
         sign_expression(backend, &signature, key->columns[i].expression);
     }
     sign_expression(backend, &signature, key->predicate);
-    const KeyLayout *shared = find(backend, &signature);
+    const KeyLayout *shared = find(backend, owner, &signature);
     if (shared != NULL) {
         return shared;
     }
 
-    Arena *arena = backend->connection_arena;
+    Arena *arena = create_arena(scratch, owner);
     KeyLayout *copy = arena_copy(arena, key, key_size(key->column_count));
     copy->predicate = copy_expression(arena, key->predicate);
     for (int i = 0; i < copy->column_count; i++) {
         copy->columns[i].expression = copy_expression(arena, key->columns[i].expression);
     }
-    return add(backend, &signature, copy);
-}
-
-void shapes_detach(Backend *backend)
-{
-    HASH_CLEAR(hh, backend->catalog->shapes);
+    return add(backend, arena, &signature, copy);
 }

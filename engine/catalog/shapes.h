@@ -1,17 +1,18 @@
 /*
  * shapes.h: one copy for each connection of the descriptions that like tables have in common, so
- * that 10,000 leaves take the cache lines of one. Equal pointers mean equal descriptions. The
- * copies last as long as the connection. `scratch` is for the look-up alone.
+ * that 10,000 leaves take the cache lines of one. Equal pointers mean equal descriptions. A
+ * copy lasts until the last `owner` that asked for it is reset. `scratch` is for the look-up alone.
  */
 #pragma once
 
 #include "engine/catalog/relation.h"
 
-const TableShape *shapes_share_table(Backend *backend, Arena *scratch, const TableShape *shape);
-const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, const RowLayout *layout);
-const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, const KeyLayout *key);
-
-void shapes_detach(Backend *backend);
+const TableShape *shapes_share_table(Backend *backend, Arena *scratch, Arena *owner,
+                                     const TableShape *shape);
+const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, Arena *owner,
+                                  const RowLayout *layout);
+const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, Arena *owner,
+                                  const KeyLayout *key);
 
 /* A layout with room for its columns, which the caller fills in. */
 RowLayout *shapes_new_row(Arena *arena, int column_count);

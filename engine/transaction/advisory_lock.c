@@ -9,6 +9,10 @@
 
 #include "engine/transaction/lock_state.h"
 
+enum {
+    BUDGET_BYTES_PER_LOCK = 16 * 1024
+};
+
 typedef struct AdvisoryLock {
     ChainEntry entry;
     LockTag tag;
@@ -47,11 +51,20 @@ static void join_transaction(BackendLocks *own, AdvisoryLock *lock)
     }
 }
 
+/* The lock tables never shrink, so one statement must not be able to fill the budget with them. */
+static size_t most_advisory_locks(const Backend *backend)
+{
+    return backend->engine->memory.limit / BUDGET_BYTES_PER_LOCK;
+}
+
 /* A wait can fail just after the grant, so the transaction owns the request until the wait is over.
  */
 static AdvisoryLock *acquire_new(Backend *backend, AdvisoryRequest request, bool may_wait)
 {
     BackendLocks *own = backend->locks;
+    if (own->advisory.entry_count == most_advisory_locks(backend)) {
+        memory_raise(backend);
+    }
     LockTag tag = tag_of(request);
     AdvisoryLock *lock = chain_table_add(&own->advisory, lock_key(tag, request.mode));
     *lock = (AdvisoryLock){.entry = lock->entry, .tag = tag, .mode = request.mode};

@@ -1,8 +1,7 @@
 #include "executor/nodes/sorter.h"
 
+#include "engine/base/sort.h"
 #include "executor/nodes/saved_row.h"
-
-#include <stdlib.h>
 
 /* Unwanted rows are thrown out once they outnumber the wanted ones by this many. */
 enum {
@@ -72,7 +71,8 @@ void sorter_sort(Arena *arena, List *entries, const List *keys)
 {
     if (entries->count > 1) {
         Ordering ordering = ordering_create(arena, keys);
-        qsort_r(entries->items, entries->count, sizeof(void *), compare_entries, &ordering);
+        sort_items(arena, entries->items, entries->count, sizeof(void *), compare_entries,
+                   &ordering);
     }
 }
 
@@ -153,9 +153,8 @@ void row_sorter_add(RowSorter *sorter)
 void row_sorter_finish(RowSorter *sorter)
 {
     List *entries = &sorter->entries;
-    if (entries->count > 1) {
-        qsort_r(entries->items, entries->count, sizeof(void *), compare_entries, &sorter->ordering);
-    }
+    sort_items(sorter->arena, entries->items, entries->count, sizeof(void *), compare_entries,
+               &sorter->ordering);
 }
 
 bool row_sorter_next(RowSorter *sorter)

@@ -26,6 +26,7 @@ static void finish_transaction(Backend *backend, bool is_commit)
     transaction_end(backend);
     settings_end_transaction(backend, is_commit);
     backend->transaction_time = 0;
+    backend->memory.is_critical = false;
 }
 
 void commit_transaction(Backend *backend)
@@ -39,6 +40,7 @@ void commit_transaction(Backend *backend)
     arena_reset(backend->arena);
     injection_point(backend, INJECTION_BEFORE_COMMIT);
 
+    backend->memory.is_critical = true;
     transaction_commit(backend);
     invalidation_send(backend);
     finish_transaction(backend, true);
@@ -51,6 +53,7 @@ void abort_transaction(Backend *backend)
         return;
     }
     phase_enter(backend, PHASE_COMMIT);
+    backend->memory.is_critical = true;
     transaction_abort(backend);
     release_pins(backend);
     invalidation_undo(backend);

@@ -83,6 +83,7 @@ static void start_layers(Backend *boot, const char *data_directory, const char *
     make_system_user_a_superuser(boot);
     command_drop_leftover_tables(boot);
     commit_transaction(boot);
+    memory_budget_start(boot->engine);
 }
 
 static bool try_to_start(Backend *boot, const char *data_directory, const char *const *settings)
@@ -198,6 +199,7 @@ static bool try_to_log_in(ExeclabConnection *connection, const char *user,
     transaction_attach(backend);
     catalog_attach(backend);
     plan_cache_attach(backend);
+    backend->memory.is_client = true;
 
     transaction_begin(backend);
     role_log_in(backend, user != NULL ? user : "postgres");

@@ -98,6 +98,11 @@ ExeclabValue execlab_value(ExeclabPortal *portal, int column, ExeclabFormat form
     return value;
 }
 
+bool execlab_has_failed(const ExeclabPortal *portal)
+{
+    return portal->state == PORTAL_FAILED;
+}
+
 const char *execlab_command_tag(ExeclabPortal *portal)
 {
     if (portal->counted_verb != NULL) {

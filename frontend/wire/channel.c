@@ -1,6 +1,8 @@
 /* channel.c: buffers that make a round trip one read and one write, and the checks on lengths. */
 #include "frontend/wire/channel.h"
 
+#include "engine/base/machine_memory.h"
+
 #include "engine/base/sqlstate.h"
 
 #include <errno.h>
@@ -11,6 +13,7 @@
 enum {
     BUFFER_SIZE = 64 * 1024,
     LENGTH_SIZE = 4,
+    ROOM_FOR_OTHERS = 32 * 1024 * 1024, /* Addresses that a long message must leave free. */
     LONGEST_SMALL_MESSAGE = 10000,
     LONGEST_MESSAGE = 256 * 1024 * 1024,
 };
@@ -43,7 +46,8 @@ static bool make_room(Channel *channel)
         return true;
     }
     size_t capacity = channel->input_capacity > 0 ? channel->input_capacity * 2 : BUFFER_SIZE;
-    char *grown = realloc(channel->input, capacity);
+    bool fits = capacity == BUFFER_SIZE || machine_has_addresses(capacity + ROOM_FOR_OTHERS);
+    char *grown = fits ? realloc(channel->input, capacity) : NULL;
     if (grown == NULL) {
         channel_fail(channel, SQLSTATE_OUT_OF_MEMORY, "out of memory");
         return false;
@@ -90,8 +94,18 @@ bool channel_read_startup(Channel *channel, Message *message)
            read_content(channel, message, LONGEST_SMALL_MESSAGE);
 }
 
+static void drop_large_buffer(Channel *channel)
+{
+    if (channel->input_capacity > BUFFER_SIZE && channel->input_start == channel->input_end) {
+        free_input(channel);
+        channel->input = NULL;
+        channel->input_capacity = channel->input_start = channel->input_end = 0;
+    }
+}
+
 bool channel_read(Channel *channel, Message *message)
 {
+    drop_large_buffer(channel);
     *message = (Message){0};
     if (!take(channel, 1 + LENGTH_SIZE, message)) {
         return false;
@@ -177,17 +191,36 @@ void channel_end(Channel *channel)
     }
 }
 
-void channel_flush(Channel *channel)
+static void send_bytes(Channel *channel, const char *bytes, size_t length)
 {
-    TextBuffer *output = &channel->output;
-    for (size_t sent = 0; sent < output->length && !channel->is_mute;) {
-        ssize_t count =
-            write(channel->output_descriptor, output->data + sent, output->length - sent);
+    for (size_t sent = 0; sent < length && !channel->is_mute;) {
+        ssize_t count = write(channel->output_descriptor, bytes + sent, length - sent);
         sent += count > 0 ? count : 0;
         channel->is_mute = count < 0 && errno != EINTR;
     }
     channel->has_ended |= channel->is_mute;
-    text_buffer_clear(output);
+}
+
+void channel_flush(Channel *channel)
+{
+    send_bytes(channel, channel->output.data, channel->output.length);
+    text_buffer_clear(&channel->output);
+}
+
+void channel_begin_stream(Channel *channel, char type, size_t content_length)
+{
+    channel_put_number(channel, type, 1);
+    channel_put_number(channel, LENGTH_SIZE + content_length, LENGTH_SIZE);
+}
+
+void channel_stream_bytes(Channel *channel, const char *bytes, size_t length)
+{
+    if (channel->output.length + length < BUFFER_SIZE) {
+        channel_put_bytes(channel, bytes, length);
+    } else {
+        channel_flush(channel);
+        send_bytes(channel, bytes, length);
+    }
 }
 
 void channel_send_signal(Channel *channel, char type)

@@ -51,6 +51,10 @@ void channel_put_bytes(Channel *channel, const char *bytes, size_t length);
 void channel_end(Channel *channel);
 void channel_flush(Channel *channel);
 
+/* A message of known length needs no channel_end, and its long parts need no copy. */
+void channel_begin_stream(Channel *channel, char type, size_t content_length);
+void channel_stream_bytes(Channel *channel, const char *bytes, size_t length);
+
 /* A message that is only its type. */
 void channel_send_signal(Channel *channel, char type);
 

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+enum {
+    MOST_COLUMNS = 1664,
+    LONGEST_ROW = INT32_MAX - 4,
+};
+
 void results_describe(Channel *channel, const ExeclabColumn *columns, int count, Formats formats)
 {
     if (count < 0) {
@@ -25,18 +30,28 @@ void results_describe(Channel *channel, const ExeclabColumn *columns, int count,
     channel_end(channel);
 }
 
-static void send_row(Channel *channel, ExeclabPortal *portal, int column_count, Formats formats)
+/* Returns false if the row is too long for a message. One whose value failed is not sent. */
+static bool send_row(Channel *channel, ExeclabPortal *portal, int column_count, Formats formats)
 {
-    channel_begin(channel, 'D');
+    assert(column_count <= MOST_COLUMNS);
+    ExeclabValue values[MOST_COLUMNS];
+    size_t length = 2;
+    for (int column = 0; column < column_count; column++) {
+        values[column] = execlab_value(portal, column, formats_get(formats, column));
+        length += 4 + values[column].length;
+    }
+    if (length > LONGEST_ROW || execlab_has_failed(portal)) {
+        return length <= LONGEST_ROW;
+    }
+
+    channel_begin_stream(channel, 'D', length);
     channel_put_number(channel, column_count, 2);
     for (int column = 0; column < column_count; column++) {
-        ExeclabValue value = execlab_value(portal, column, formats_get(formats, column));
+        ExeclabValue value = values[column];
         channel_put_number(channel, value.data != NULL ? value.length : UINT32_MAX, 4);
-        if (value.data != NULL) {
-            channel_put_bytes(channel, value.data, value.length);
-        }
+        channel_stream_bytes(channel, value.data, value.length);
     }
-    channel_end(channel);
+    return true;
 }
 
 static void send_tag(Channel *channel, const char *tag, bool has_rows, uint64_t rows_sent)
@@ -68,11 +83,14 @@ bool results_send(Channel *channel, ExeclabConnection *connection, ExeclabPortal
     ExeclabStep step;
     channel->is_copying_out = false;
     while ((step = execlab_step(portal)) == EXECLAB_ROW) {
-        send_row(channel, portal, column_count, formats);
+        if (!send_row(channel, portal, column_count, formats)) {
+            channel_fail(channel, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                         "a row of over 2 GB cannot be sent");
+        }
         if (channel->is_mute) {
             execlab_terminate(connection);
         }
-        if (++rows_sent == limit) {
+        if (++rows_sent == limit && !execlab_has_failed(portal)) {
             channel_send_signal(channel, 's');
             return true;
         }
@@ -137,9 +155,8 @@ static ptrdiff_t read_copy_data(void *context, const char **data)
 static bool write_copy_data(void *context, const char *data, size_t length)
 {
     Channel *channel = context;
-    channel_begin(channel, 'd');
-    channel_put_bytes(channel, data, length);
-    channel_end(channel);
+    channel_begin_stream(channel, 'd', length);
+    channel_stream_bytes(channel, data, length);
     return !channel->is_mute;
 }
 

@@ -4,6 +4,7 @@
 #include "engine/types/quote.h"
 #include "engine/types/text.h"
 #include "planner/parse/depth.h"
+#include "planner/parse/library_memory.h"
 #include "planner/parse/library_thread.h"
 #include "planner/parse/long_names.h"
 #include "planner/parse/missing_aliases.h"
@@ -94,6 +95,7 @@ static void *allocate_unpacked(void *context, size_t size)
 {
     Unpacker *unpacker = context;
     backend_check_stack(unpacker->backend);
+    backend_check_interrupts(unpacker->backend);
     return arena_allocate(unpacker->arena, size);
 }
 
@@ -153,27 +155,32 @@ const PgQuery__ScanResult *parse_tokens(Backend *backend, Arena *scratch, const 
 {
     PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
     arena_on_reset(scratch, free_scan_result, result);
+    size_t estimate = library_memory_to_scan(sql);
+    memory_promise(backend, estimate);
     *result = pg_query_scan(sql);
+    memory_end_promise(backend, estimate);
     if (result->error != NULL) {
         raise_library_error(backend, sql, result->error, location_of(sql, result->error));
     }
     return unpack(backend, scratch, &pg_query__scan_result__descriptor, result->pbuf);
 }
 
-/* Scans the text on its own, but only if the tokens could show something. */
-static void check_tokens(Backend *backend, Arena *arena, const char *sql, size_t length)
+/* Scans the text, but only if the tokens could show something. Gives what parsing may allocate. */
+static size_t check_tokens(Backend *backend, Arena *arena, const char *sql, size_t length)
 {
     /* A level takes a token, and a token takes a byte. */
     int allowed = allowed_depth();
     if (length <= (size_t)allowed && !long_names_are_possible(sql)) {
-        return;
+        return library_memory_to_parse(length, NULL);
     }
 
     Arena *scratch = arena_create_child(arena);
     const PgQuery__ScanResult *tokens = parse_tokens(backend, scratch, sql);
     check_depth(backend, scratch, tokens, allowed);
     long_names_announce(backend, scratch, sql, tokens);
+    size_t estimate = library_memory_to_parse(length, tokens);
     arena_destroy(scratch);
+    return estimate;
 }
 
 static bool lacks_alias(const PgQueryError *error)
@@ -183,12 +190,15 @@ static bool lacks_alias(const PgQueryError *error)
 }
 
 /* Returns NULL if the text lacked an alias, which it now has. */
-static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, AliasedText *text)
+static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, AliasedText *text,
+                                              size_t estimate)
 {
     Arena *scratch = arena_create_child(arena);
     PgQueryProtobufParseResult *result = ARENA_NEW(scratch, PgQueryProtobufParseResult);
     arena_on_reset(scratch, free_parse_result, result);
+    memory_promise(backend, estimate);
     *result = pg_query_parse_protobuf(text->sql);
+    memory_end_promise(backend, estimate);
 
     const PgQuery__ParseResult *trees = NULL;
     if (result->error == NULL) {
@@ -215,11 +225,11 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
     }
     text_check_encoding(backend, sql, length);
     library_thread_prepare();
-    check_tokens(backend, arena, sql, length);
+    size_t estimate = check_tokens(backend, arena, sql, length);
 
     AliasedText text = {.sql = sql};
     const PgQuery__ParseResult *trees;
-    while ((trees = try_parser(backend, arena, &text)) == NULL) {
+    while ((trees = try_parser(backend, arena, &text, estimate)) == NULL) {
         backend_check_interrupts(backend);
     }
 
@@ -268,7 +278,10 @@ Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body)
 
     PgQueryPlpgsqlParseResult *result = ARENA_NEW(arena, PgQueryPlpgsqlParseResult);
     arena_on_reset(arena, free_procedure_result, result);
+    size_t estimate = library_memory_to_parse(sql.length, NULL);
+    memory_promise(backend, estimate);
     *result = call_procedure_parser(sql.data);
+    memory_end_promise(backend, estimate);
     if (result->error == NULL) {
         return value_from_string(result->plpgsql_funcs);
     }
