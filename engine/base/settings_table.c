@@ -8,6 +8,7 @@
 #include <strings.h>
 
 // clang-format off
+// NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists and initializers.
 static const SettingChoice PRESETS[PRESET_COUNT] = {
     {.name = "pg13", .description = "what PostgreSQL 13 does"},
     {.name = "pg14", .description = "what PostgreSQL 14 does"},
@@ -243,6 +244,7 @@ static const Setting SETTINGS[] = {
     {IGNORED_AT_START("wal_buffers", UNUSED_HERE)},
     {IGNORED_AT_START("wal_level", UNUSED_HERE)},
 };
+// NOLINTEND(bugprone-macro-parentheses)
 // clang-format on
 
 const Setting *setting_at(int position)
