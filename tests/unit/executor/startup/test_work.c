@@ -278,7 +278,8 @@ static void test_explain_shows_what_was_pruned(void **state)
                 "  result_relations_built: 1\n"
                 "  run_state_bytes: 128\n" /* Two maps of the smallest size. */
                 "  scans_run: 1\n"
-                "  index_descents: 1");
+                "  index_descents: 1\n"
+                "  rows_scanned: 1");
 }
 
 static void test_explain_refuses_an_option_before_it_reads_the_statement(void **state)
