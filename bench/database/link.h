@@ -31,6 +31,9 @@ typedef struct LinkMethods {
 
     /* Fails the running statement, if any. For another thread. */
     void (*cancel)(Link *link);
+
+    /* Prepares a named statement now, and not at its first execution. */
+    bool (*prepare)(Link *link, LinkStatement *statement);
 } LinkMethods;
 
 struct Link {

@@ -9,6 +9,13 @@ static bool fail(Link *link)
     return link_fail(link, execlab_error(link->client.connection));
 }
 
+static bool prepare(Link *link, LinkStatement *statement)
+{
+    ExeclabConnection *connection = link->client.connection;
+    statement->prepared = execlab_prepare(connection, statement->name, statement->sql, NULL, 0);
+    return (statement->prepared != NULL && execlab_sync(connection)) || fail(link);
+}
+
 static bool execute(Link *link, LinkStatement *statement, const char *const *parameters,
                     int parameter_count, Arena *arena, Result *result)
 {
@@ -59,7 +66,7 @@ static void cancel(Link *link)
     execlab_cancel(link->client.connection);
 }
 
-static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel};
+static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel, prepare};
 
 static void disconnect(void *connection)
 {

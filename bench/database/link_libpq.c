@@ -147,6 +147,14 @@ static bool accept_reply(SocketLink *link, PGresult *reply, Arena *arena, Result
     return succeeded;
 }
 
+static bool prepare(Link *base, LinkStatement *statement)
+{
+    SocketLink *link = (SocketLink *)base;
+    PGresult *reply = PQprepare(link->connection, statement->name, statement->sql, 0, NULL);
+    statement->prepared = accept_reply(link, reply, NULL, NULL) ? link : NULL;
+    return statement->prepared != NULL;
+}
+
 static bool execute(Link *base, LinkStatement *statement, const char *const *parameters,
                     int parameter_count, Arena *arena, Result *result)
 {
@@ -157,12 +165,8 @@ static bool execute(Link *base, LinkStatement *statement, const char *const *par
                                        parameters, NULL, NULL, 0);
         return accept_reply(link, reply, arena, result);
     }
-    if (statement->prepared == NULL) {
-        if (!accept_reply(link, PQprepare(connection, statement->name, statement->sql, 0, NULL),
-                          NULL, NULL)) {
-            return false;
-        }
-        statement->prepared = link;
+    if (statement->prepared == NULL && !prepare(base, statement)) {
+        return false;
     }
     PGresult *reply =
         PQexecPrepared(connection, statement->name, parameter_count, parameters, NULL, NULL, 0);
@@ -195,7 +199,7 @@ static void cancel(Link *link)
     PQcancel(((SocketLink *)link)->canceller, problem, sizeof(problem));
 }
 
-static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel};
+static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel, prepare};
 
 static void free_canceller(void *canceller)
 {

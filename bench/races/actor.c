@@ -15,8 +15,9 @@ enum {
 };
 
 struct Actor {
-    const Channel *channel;
-    void *connection;
+    Link *link;
+    bool is_in_process;
+    LinkStatement statement;
     const List *aliases;
     Arena *arena; /* For the response. */
     Response response;
@@ -29,34 +30,38 @@ struct Actor {
     Job job;
 };
 
-static void disconnect(void *resource)
+static void dismiss(void *resource)
 {
     Actor *actor = resource;
     if (actor->has_thread) {
         sem_post(&actor->started);
         pthread_join(actor->thread, NULL);
     }
-    actor->channel->disconnect(actor->connection);
     arena_destroy(actor->arena);
 }
 
-Actor *actor_create(Arena *owner, const Channel *channel, void *connection, const List *aliases)
+Actor *actor_create(Link *link, bool is_in_process, const List *aliases)
 {
-    Actor *actor = ARENA_NEW(owner, Actor);
-    actor->channel = channel;
-    actor->connection = connection;
+    Actor *actor = ARENA_NEW(link->arena, Actor);
+    actor->link = link;
+    actor->is_in_process = is_in_process;
     actor->aliases = aliases;
     actor->arena = arena_create(NULL);
     sem_init(&actor->started, 0, 0);
     sem_init(&actor->finished, 0, 0);
-    arena_on_reset(owner, disconnect, actor);
+    arena_on_reset(link->arena, dismiss, actor);
     return actor;
+}
+
+int actor_process_id(const Actor *actor)
+{
+    return actor->link->process_id;
 }
 
 ExeclabConnection *actor_connection(const Actor *actor)
 {
-    assert(actor->channel == &CHANNEL_IN_PROCESS);
-    return actor->connection;
+    assert(actor->is_in_process);
+    return actor->link->client.connection;
 }
 
 static void forget_response(Actor *actor)
@@ -81,30 +86,64 @@ static const char *apply_aliases(const Actor *actor, const char *sql)
     return text.data;
 }
 
+static void keep_result(void *context, const Result *result)
+{
+    Actor *actor = context;
+    actor->response.tag = result->tag;
+    for (int number = 0; number < result->row_count; number++) {
+        List *row = ARENA_NEW(actor->arena, List);
+        for (int column = 0; column < result->column_count; column++) {
+            list_append(actor->arena, row, result_cell(result, number, column));
+        }
+        list_append(actor->arena, &actor->response.rows, row);
+    }
+}
+
+static void keep_error(void *context, const ExeclabReport *report)
+{
+    Actor *actor = context;
+    if (link_is_failure(report)) {
+        actor->response = (Response){.sqlstate = arena_copy_string(actor->arena, report->sqlstate),
+                                     .message = arena_copy_string(actor->arena, report->message)};
+    }
+}
+
+static const Response *respond(Actor *actor, bool has_succeeded)
+{
+    if (!has_succeeded) {
+        actor->response = (Response){.sqlstate = actor->link->sqlstate, .message = actor->link->message};
+    }
+    return &actor->response;
+}
+
 const Response *actor_prepare(Actor *actor, const char *sql)
 {
+    if (actor->statement.prepared != NULL) {
+        actor_run(actor, "DEALLOCATE explored");
+    }
     forget_response(actor);
-    actor->channel->prepare(actor->connection, apply_aliases(actor, sql), actor->arena,
-                            &actor->response);
-    return &actor->response;
+    actor->statement = (LinkStatement){apply_aliases(actor, sql), .name = "explored"};
+    bool is_prepared = actor->link->methods->prepare(actor->link, &actor->statement);
+    actor->statement.sql = ""; /* The text goes with the response. */
+    return respond(actor, is_prepared);
 }
 
 const Response *actor_do(Actor *actor, Job job)
 {
     forget_response(actor);
-    const Channel *channel = actor->channel;
-    Response *response = &actor->response;
+    Link *link = actor->link;
     if (job.sql != NULL) {
-        channel->query(actor->connection, apply_aliases(actor, job.sql), actor->arena, response);
+        QueryListener listener = {actor, actor->arena, keep_result, .on_report = keep_error};
+        link->client.query(link->client.connection, apply_aliases(actor, job.sql), &listener);
     } else {
-        channel->execute(actor->connection, job.parameters, actor->arena, response);
+        Result result = {0};
+        bool has_succeeded =
+            link->methods->execute(link, &actor->statement, (const char **)job.parameters->items,
+                                   job.parameters->count, actor->arena, &result);
+        keep_result(actor, has_succeeded ? &result : &(Result){0});
+        respond(actor, has_succeeded);
     }
-    if (job.ending != NULL) {
-        Response of_ending = {0};
-        channel->query(actor->connection, job.ending, actor->arena, &of_ending);
-        *response = of_ending.sqlstate != NULL ? of_ending : *response;
-    }
-    return response;
+    return respond(actor, job.ending == NULL || link_query(link, job.ending, NULL, NULL));
 }
 
 const Response *actor_run(Actor *actor, const char *sql)
@@ -114,7 +153,7 @@ const Response *actor_run(Actor *actor, const char *sql)
 
 bool actor_is_in_transaction(const Actor *actor)
 {
-    return actor->channel->is_in_transaction(actor->connection);
+    return actor->link->methods->is_in_transaction(actor->link);
 }
 
 static void *serve(void *argument)
@@ -157,8 +196,7 @@ const Response *actor_response(const Actor *actor)
 
 const char *actor_paused_at(const Actor *actor)
 {
-    bool has_points = actor->channel == &CHANNEL_IN_PROCESS;
-    return has_points ? execlab_injection_paused_at(actor->connection) : NULL;
+    return actor->is_in_process ? execlab_injection_paused_at(actor_connection(actor)) : NULL;
 }
 
 void actor_await(Actor *actor)

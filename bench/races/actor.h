@@ -2,7 +2,8 @@
 #pragma once
 
 #include "bench/base/definition.h"
-#include "bench/races/channel.h"
+#include "bench/database/link.h"
+#include "bench/races/response.h"
 
 typedef struct Actor Actor;
 
@@ -14,10 +15,12 @@ typedef struct Job {
 } Job;
 
 /*
- * Takes over the connection, and closes it when `owner` is reset; the actor must be idle by then.
- * In all SQL, each word that `aliases` (Definition) names is replaced by its value.
+ * It ends with the link, and must be idle by then. In all SQL, each word that `aliases`
+ * (Definition) names is replaced by its value.
  */
-Actor *actor_create(Arena *owner, const Channel *channel, void *connection, const List *aliases);
+Actor *actor_create(Link *link, bool is_in_process, const List *aliases);
+
+int actor_process_id(const Actor *actor);
 
 /* For its injection points. Only an actor in this process has one. */
 ExeclabConnection *actor_connection(const Actor *actor);

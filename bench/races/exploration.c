@@ -78,7 +78,7 @@ static void run_in_parallel(Queue *queue)
 static void survey_scenario(Arena *arena, const Selection *selection, const Scenario *scenario,
                             Exploration *exploration)
 {
-    Arena *scratch = arena_create(NULL);
+    Arena *scratch = arena_create_child(arena);
     Venue venue = {scenario, selection->server, .settings = &selection->settings};
     const char *place = scenario->name;
     list_for_each (const RaceStatement, statement, &scenario->statements) {

@@ -141,7 +141,7 @@ const char *miniature_describe(Arena *arena, Venue *source, const char *definiti
 
     TextBuffer text = text_buffer(arena);
     text_buffer_format(&text, "\\user %s\n\n\\setup\n%s", USER, definitions);
-    Arena *scratch = arena_create(NULL);
+    Arena *scratch = arena_create_child(arena);
     Venue trial = {&(Scenario){.setup = definitions}, .settings = source->settings};
     if (venue_open(&trial, scratch)) {
         list_for_each (const SurveyedTable, table, &sample.tables) {

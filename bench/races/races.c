@@ -192,6 +192,9 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
         if (selection->server != NULL) {
             program_fail("--postgres is given twice; explore one server at a time");
         }
+        if (!link_is_conninfo(optarg)) {
+            program_fail("the connection string is malformed; it may hold a password, so it is not shown");
+        }
         selection->server = optarg;
         break;
     case 'h':

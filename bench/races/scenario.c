@@ -1,6 +1,7 @@
 #include "bench/races/scenario.h"
 
 #include "bench/base/program.h"
+#include "bench/database/link.h"
 #include "bench/study/built_in.h"
 #include "frontend/script/input.h"
 
@@ -207,6 +208,9 @@ static bool read_statement_directive(Reader *reader, const char *word, const cha
         statement->is_quick = true;
     } else {
         return false;
+    }
+    if (statement->parameters.count > MOST_PARAMETERS || statement->earlier.count > MOST_PARAMETERS) {
+        fail(reader, "a statement can have at most 256 parameters");
     }
     return true;
 }

@@ -310,7 +310,7 @@ void search_duel(Duel *duel)
     const Subject *subject = duel->subject;
     Venue venue = {subject->scenario, selection->server, &selection->settings,
                    .command_pauses = selection->server != NULL || duel->depth == DEPTH_INSIDE};
-    Arena *arena = arena_create(NULL);
+    Arena *arena = arena_create_child(duel->arena);
     duel->venue = &venue;
     if (venue_open(&venue, arena)) {
         (selection->server != NULL ? try_lock_waits : try_depth)(duel);

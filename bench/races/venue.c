@@ -114,19 +114,6 @@ static void run_at_start(Venue *venue, Actor *actor, const char *sql)
     venue_expect(venue, sql, actor_run(actor, sql));
 }
 
-/* An engine of our own has its server settings already, and refuses to have them set again. */
-static void apply_setting(Venue *venue, Actor *actor, const Definition *setting)
-{
-    Arena *arena = venue->arena;
-    const char *sql = arena_format(arena, "SELECT set_config(%s, %s, false)",
-                                   quote_string(arena, setting->name, '\''),
-                                   quote_string(arena, setting->value, '\''));
-    const Response *response = actor_run(actor, sql);
-    if (venue->server != NULL) {
-        venue_expect(venue, setting->name, response);
-    }
-}
-
 /* NULL if there has been trouble. */
 static Actor *connect_actor(Venue *venue)
 {
@@ -134,21 +121,15 @@ static Actor *connect_actor(Venue *venue)
     if (venue->trouble != NULL) {
         return NULL;
     }
-    const char *problem = "too many connections";
-    ExeclabReport *error = NULL;
-    void *connection = venue->server != NULL
-                           ? channel_connect_to_server(arena, venue->server, &problem)
-                           : execlab_connect(venue->engine, NULL, NULL, &error);
-    if (connection == NULL) {
-        venue_fail(venue, "cannot connect", error != NULL ? error->message : problem);
-        execlab_free_report(error);
-        return NULL;
-    }
-    const Channel *channel = venue->server != NULL ? &CHANNEL_TO_SERVER : &CHANNEL_IN_PROCESS;
-    Actor *actor = actor_create(arena, channel, connection, &venue->aliases);
+    Link *link = venue->server != NULL ? link_open_libpq(arena, venue->server, NULL, false)
+                                       : link_open_in_process(arena, venue->engine);
+    Actor *actor = actor_create(link, venue->server == NULL, &venue->aliases);
     run_at_start(venue, actor, COMMON_SETTINGS);
+    /* An engine of our own has its server settings already, and refuses to have them set again. */
     list_for_each (const Definition, setting, venue->settings) {
-        apply_setting(venue, actor, setting);
+        if (!database_set(link, setting) && venue->server != NULL) {
+            venue_fail(venue, setting->name, link->message);
+        }
     }
     run_at_start(venue, actor, arena_format(arena, "SET search_path = %s", venue->schema));
     return venue->trouble == NULL ? actor : NULL;
@@ -170,12 +151,6 @@ static void leave_server(void *resource)
     arena_destroy(sql.arena);
 }
 
-static const char *ask_process_id(Venue *venue, Actor *actor)
-{
-    List ids = response_first_column(venue->arena, actor_run(actor, "SELECT pg_backend_pid()"));
-    return ids.count == 1 ? ids.items[0] : "0";
-}
-
 static void instruct_actors(Venue *venue)
 {
     Arena *arena = venue->arena;
@@ -189,8 +164,6 @@ static void instruct_actors(Venue *venue)
             venue_fail(venue, setting->name, "this server is not execlab, and would ignore it");
         }
     }
-    venue->worker_id = ask_process_id(venue, venue->worker);
-    venue->commander_id = ask_process_id(venue, venue->commander);
     run_at_start(venue, venue->worker, venue->command_pauses ? LOOKS_LATE : LOOKS_AT_ONCE);
     run_at_start(venue, venue->commander, venue->command_pauses ? LOOKS_AT_ONCE : LOOKS_LATE);
     for (int i = 0; i < ARRAY_LENGTH(venue->referees); i++) {
@@ -287,7 +260,7 @@ bool venue_warm_up(Venue *venue, const RaceStatement *statement)
 const Response *venue_list_locks(Venue *venue)
 {
     char sql[sizeof(LIST_LOCKS) + 32];
-    snprintf(sql, sizeof(sql), "%s%s ORDER BY 1, 2", LIST_LOCKS, venue->worker_id);
+    snprintf(sql, sizeof(sql), "%s%d ORDER BY 1, 2", LIST_LOCKS, actor_process_id(venue->worker));
     return venue_ask(venue, sql);
 }
 
@@ -308,11 +281,9 @@ static bool is_blocked(Venue *venue, Actor *actor)
     if (venue->server == NULL) {
         return execlab_is_blocked(actor_connection(actor));
     }
-    bool is_worker = actor == venue->worker;
     char sql[128];
-    snprintf(sql, sizeof(sql), "SELECT WHERE %s = ANY (pg_blocking_pids(%s))",
-             is_worker ? venue->commander_id : venue->worker_id,
-             is_worker ? venue->worker_id : venue->commander_id);
+    snprintf(sql, sizeof(sql), "SELECT WHERE %d = ANY (pg_blocking_pids(%d))",
+             actor_process_id(venue_rival(venue, actor)), actor_process_id(actor));
     return venue_ask(venue, sql)->rows.count > 0;
 }
 

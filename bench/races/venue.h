@@ -24,8 +24,6 @@ typedef struct Venue {
     Actor *worker;         /* Runs the statement. */
     Actor *commander;      /* Runs the commands. */
     Actor *referees[2];    /* Run the statement and its repetition in a serial order. */
-    const char *worker_id; /* Process ids. */
-    const char *commander_id;
     const char *trouble; /* The first thing that went wrong, apart from a race. */
 } Venue;
 
