@@ -111,7 +111,8 @@ static void keep_error(void *context, const ExeclabReport *report)
 static const Response *respond(Actor *actor, bool has_succeeded)
 {
     if (!has_succeeded) {
-        actor->response = (Response){.sqlstate = actor->link->sqlstate, .message = actor->link->message};
+        actor->response =
+            (Response){.sqlstate = actor->link->sqlstate, .message = actor->link->message};
     }
     return &actor->response;
 }

@@ -193,7 +193,8 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
             program_fail("--postgres is given twice; explore one server at a time");
         }
         if (!link_is_conninfo(optarg)) {
-            program_fail("the connection string is malformed; it may hold a password, so it is not shown");
+            program_fail(
+                "the connection string is malformed; it may hold a password, so it is not shown");
         }
         selection->server = optarg;
         break;

@@ -209,7 +209,8 @@ static bool read_statement_directive(Reader *reader, const char *word, const cha
     } else {
         return false;
     }
-    if (statement->parameters.count > MOST_PARAMETERS || statement->earlier.count > MOST_PARAMETERS) {
+    if (statement->parameters.count > MOST_PARAMETERS ||
+        statement->earlier.count > MOST_PARAMETERS) {
         fail(reader, "a statement can have at most 256 parameters");
     }
     return true;

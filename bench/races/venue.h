@@ -20,10 +20,10 @@ typedef struct Venue {
     List aliases; /* Definition: on a server, the scratch name of each of the scenario's roles. */
     bool is_execlab; /* So it has execlab_check and the presets. */
     bool has_sequences;
-    Actor *keeper;         /* Builds the tables, and inspects them. */
-    Actor *worker;         /* Runs the statement. */
-    Actor *commander;      /* Runs the commands. */
-    Actor *referees[2];    /* Run the statement and its repetition in a serial order. */
+    Actor *keeper;       /* Builds the tables, and inspects them. */
+    Actor *worker;       /* Runs the statement. */
+    Actor *commander;    /* Runs the commands. */
+    Actor *referees[2];  /* Run the statement and its repetition in a serial order. */
     const char *trouble; /* The first thing that went wrong, apart from a race. */
 } Venue;
 
