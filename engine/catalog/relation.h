@@ -107,6 +107,7 @@ struct Relation {
     const char *name;
     Oid schema;
     Oid owner;
+    bool is_departing;           /* Its concurrent detach is pending. */
     const Expression **defaults; /* For each column; NULL for none. An identity has its nextval. */
     List checks;                 /* CheckConstraint, by name. */
     List foreign_keys;           /* ForeignKey: those that this table's rows must satisfy. */

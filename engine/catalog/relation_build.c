@@ -249,6 +249,7 @@ static void read_partitioning(Build *build, const ClassRow *class)
     const InheritsRow *link =
         class->is_partition ? find_row(build, INHERITS_BY_CHILD, class->oid) : NULL;
     build->relation->parent = link == NULL ? INVALID_OID : link->parent;
+    build->relation->is_departing = link != NULL && link->is_detach_pending;
 
     const PartitionedTableRow *row = class->kind == RELATION_PARTITIONED_TABLE
                                          ? find_row(build, PARTITIONED_TABLE_BY_OID, class->oid)

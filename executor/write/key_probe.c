@@ -179,9 +179,11 @@ static void visit(KeyProbe *probe, Oid oid)
     const Relation *relation = request->table;
     if (oid != relation->oid) {
         relation = relation_try_open(probe->backend, probe->arena, oid, request->mode);
-    }
-    if (relation == NULL) {
-        return;
+
+        /* An old snapshot may still see a departing partition, but no key may rely on its rows. */
+        if (relation == NULL || relation->is_departing || relation->parent == INVALID_OID) {
+            return;
+        }
     }
 
     for (int i = 0; i < request->key.count; i++) {
