@@ -2,6 +2,7 @@
 
 #include "engine/expression/program.h"
 #include "engine/types/array.h"
+#include "executor/nodes/list_search.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
 
@@ -52,7 +53,7 @@ static void skip_absent_values(LeafScan *scan)
 
 static bool search_next_value(LeafScan *scan)
 {
-    if (scan->next_pending > 0) {
+    if (scan->next_pending > 0 && scan->range.looks_beyond) {
         skip_absent_values(scan);
     }
     if (scan->next_pending == scan->pending->count) {
@@ -264,7 +265,7 @@ static bool begin_index_scan(LeafScan *scan)
     const KeyCondition *any_of = scan->method->any_of;
     scan->next_pending = 0;
     scan->range.is_backward = scan->method->is_backward;
-    scan->range.looks_beyond = any_of != NULL;
+    scan->range.looks_beyond = any_of != NULL && list_search_looks_beyond(execution->backend);
     if (scan->state->index_scan == NULL) {
         scan->state->index_scan =
             index_scan_create(execution->backend, scan->state->arena, execution->snapshot);

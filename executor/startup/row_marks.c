@@ -14,13 +14,11 @@ typedef struct RowMark {
     int row_column;
 } RowMark;
 
-static int find_hidden_column(const Plan *plan, const char *kind, int slot)
+static int find_hidden_column(const Plan *plan, const char *name, int slot)
 {
-    char name[HIDDEN_COLUMN_NAME_SIZE];
-    plan_name_hidden_column(name, kind, slot);
     for (int i = 0;; i++) {
         const HiddenColumn *hidden = plan->hidden_columns.items[i];
-        if (strcmp(hidden->name, name) == 0) {
+        if (hidden->slot == slot && strcmp(hidden->name, name) == 0) {
             return hidden->column;
         }
     }

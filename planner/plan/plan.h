@@ -172,13 +172,10 @@ typedef struct PlanNode {
     };
 } PlanNode;
 
-enum {
-    HIDDEN_COLUMN_NAME_SIZE = 32
-};
-
 /* A system column that is carried along for a row mark. In PostgreSQL: a junk attribute. */
 typedef struct HiddenColumn {
-    char name[HIDDEN_COLUMN_NAME_SIZE];
+    const char *name;
+    int slot;
     int column;
 } HiddenColumn;
 
@@ -224,9 +221,6 @@ static inline const PlanRelation *plan_child(const PartitionLevel *level, int pl
     }
     return plan_child_at_first_use(level, place);
 }
-
-/* `kind` is "ctid" or "tableoid". */
-void plan_name_hidden_column(char *name, const char *kind, int slot);
 
 /* Whether an ANY or ALL asks only whether a value is among the rows, so that hashing serves. */
 bool plan_is_membership_test(const Expression *expression, const PlanNode *subquery);

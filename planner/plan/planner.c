@@ -1,8 +1,6 @@
 /* planner.c: plans a whole statement and completes its range table. */
 #include "planner/plan/planner.h"
 
-#include <stdio.h>
-
 /* Only a table's width is worth trimming, as its columns are decoded one by one. */
 static int *start_slot_widths(Arena *arena, const Statement *statement)
 {
@@ -44,16 +42,10 @@ static void add_unscanned_tables(Planner *planner)
     }
 }
 
-void plan_name_hidden_column(char *name, const char *kind, int slot)
-{
-    snprintf(name, HIDDEN_COLUMN_NAME_SIZE, "%s%d", kind, slot);
-}
-
-static void add_hidden_column(Planner *planner, const char *kind, int slot, int column)
+static void add_hidden_column(Planner *planner, const char *name, int slot, int column)
 {
     HiddenColumn *hidden = ARENA_NEW(planner->arena, HiddenColumn);
-    plan_name_hidden_column(hidden->name, kind, slot);
-    hidden->column = column;
+    *hidden = (HiddenColumn){name, slot, column};
     list_append(planner->arena, &planner->plan->hidden_columns, hidden);
 }
 
