@@ -189,12 +189,13 @@ Cluster *cluster_start(Arena *owner, const char *programs, const List *settings,
     return cluster;
 }
 
+/* vgdb gets no answer from another user's process, even as root, and would wait for ever. */
 void cluster_tell_callgrind(const Cluster *cluster, int process_id, const char *order)
 {
     Arena *arena = cluster->arena;
-    List command = {0};
-    files_append_words(arena, &command, "vgdb", callgrind_pipe_option(arena, cluster->folder),
-                       arena_format(arena, "--pid=%d", process_id), "--cmd-time-out=60", order,
+    List command = start_command(arena);
+    files_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb", callgrind_pipe_option(arena, cluster->folder),
+                       arena_format(arena, "--pid=%d", process_id), order,
                        NULL);
     const char *log = arena_format(arena, "%s/vgdb.log", cluster->folder);
     if (files_await(files_start_apart(arena, &command, log)) != 0 && !program_is_interrupted()) {
