@@ -191,8 +191,8 @@ static const char *describe_safety(Arena *arena, const Sweep *sweep, const Curve
         }
     }
     const char *verdict = definition_find(verdicts, name);
-    const char *sentence_end = strstr(verdict, ". ");
-    int length = sentence_end != NULL ? (int)(sentence_end - verdict) + 1 : (int)strlen(verdict);
+    const char *command = strstr(verdict, " To see it:");
+    int length = command != NULL ? (int)(command - verdict) : (int)strlen(verdict);
     return arena_format(
         arena, "Is %s safe beside concurrent DDL? %.*s%s", name, length, verdict,
         racing.length == 0 ? "" : arena_format(arena, " A race was found under %s.", racing.data));

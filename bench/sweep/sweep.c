@@ -18,7 +18,7 @@ static const Effort FULL_EFFORT = {
     .slice_nanoseconds = 25000000,
     .warm_up_slices = 200,
     .most_settle_seconds = 10,
-    .peer_settle_seconds = 2,
+    .peer_settle_seconds = 1.5,
     .budget_seconds = 70,
 };
 
@@ -29,7 +29,7 @@ static const Effort QUICK_EFFORT = {
     .warm_up_slices = 16,
     .most_settle_seconds = 3,
     .peer_settle_seconds = 0.2,
-    .budget_seconds = 10,
+    .budget_seconds = 20,
 };
 
 static const Effort CALLGRIND_EFFORT = {

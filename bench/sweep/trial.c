@@ -10,6 +10,9 @@
 enum {
     SHORT_RUN_DIVISOR = 4, /* The lead-in, and the run with clocks, take this share of a slice. */
     PASSES_TO_SETTLE = 7,  /* plan_cache_mode = auto has made up its mind after six. */
+    PASSES_FOR_EACH_PARTITION = 6, /* Random keys then miss one partition in 400. */
+    MOST_PASSES_TO_SETTLE = 6000,
+    PASSES_UNDER_CALLGRIND = 100, /* However slow the machine is that day. */
     WARM_UP_STREAM = 1 << 20,
     SETTLE_STREAM = 1 << 21,
 };
@@ -75,10 +78,19 @@ static Stage *find_or_set_up_stage(const Trial *trial, Arena *arena, List *stage
     return stage;
 }
 
-/*
- * A new connection pays once for its plan, and once for each partition that it reaches. PostgreSQL
- * has no counter to say when that is over, so it gets a fixed time.
- */
+/* PostgreSQL has no counter to say when it is warm, so it gets time to reach each partition. */
+static void settle_peer(const Trial *trial)
+{
+    const Sweep *sweep = trial->point->sweep;
+    double passes = PASSES_FOR_EACH_PARTITION * sweep->sizes[trial->point->size];
+    Ration ration = {
+        .nanoseconds = (int64_t)(trial->effort->peer_settle_seconds * 1e9),
+        .least_passes = PASSES_TO_SETTLE + (int64_t)fmin(passes, MOST_PASSES_TO_SETTLE),
+    };
+    workload_run(trial->workload, ration);
+}
+
+/* A new connection pays once for its plan, and once for each partition that it reaches. */
 static void settle(const Trial *trial)
 {
     const Point *point = trial->point;
@@ -87,9 +99,7 @@ static void settle(const Trial *trial)
         experiment->language == LANGUAGE_PGBENCH && experiment->protocol == PROTOCOL_PREPARED;
     Sample sample =
         workload_run(trial->workload, (Ration){.passes = has_plans ? PASSES_TO_SETTLE : 1});
-    double seconds = point->curve->peer != NULL ? trial->effort->peer_settle_seconds
-                                                : trial->effort->most_settle_seconds;
-    int64_t end_time = clock_now() + (int64_t)(seconds * 1e9);
+    int64_t end_time = clock_now() + (int64_t)(trial->effort->most_settle_seconds * 1e9);
     for (int run = 0; point_can_go_on(point) && clock_now() < end_time; run++) {
         if (sample.metrics[metric_find("partitions_planned")] < RARE ||
             (run > 0 && sample.metrics[metric_find("plans_built")] > RARE)) {
@@ -106,8 +116,13 @@ static void settle(const Trial *trial)
 void trial_prepare(Trial *trial, Arena *arena, List *stages)
 {
     Stage *stage = find_or_set_up_stage(trial, arena, stages);
-    if (stage != NULL) {
-        connect_trial(trial, stage);
+    if (stage == NULL) {
+        return;
+    }
+    connect_trial(trial, stage);
+    if (trial->point->curve->peer != NULL) {
+        settle_peer(trial);
+    } else {
         settle(trial);
     }
 }
@@ -159,6 +174,7 @@ static void inspect(const Trial *trial, Ration ration, Sample *sample)
 static Sample measure_headline(const Trial *trial, Ration ration)
 {
     ration.counts_instructions = trial->point->sweep->options->counts_instructions;
+    ration.least_passes = instructions_are_under_callgrind() ? PASSES_UNDER_CALLGRIND : 0;
     return measure_less_control(trial, ration, ration.nanoseconds / SHORT_RUN_DIVISOR);
 }
 

@@ -14,6 +14,7 @@
 enum {
     /* Reading the clock costs a fiftieth of the fastest pass, so fast ones are batched. */
     SHORTEST_BATCH_NANOSECONDS = 100000,
+    MOST_TIMES_THE_RATION = 10,
     READINGS_TO_TIME_THE_CLOCK = 100,
 };
 
@@ -115,7 +116,9 @@ static bool has_used_ration(const Client *client, const Ration *ration)
     if (ration->passes > 0) {
         return client->passes >= ration->passes;
     }
-    return client->passes > 0 && client->end_time - client->start_time >= ration->nanoseconds &&
+    int64_t nanoseconds = ration->nanoseconds;
+    nanoseconds *= client->passes < ration->least_passes ? MOST_TIMES_THE_RATION : 1;
+    return client->passes > 0 && client->end_time - client->start_time >= nanoseconds &&
            (ration->background == NULL || !background_is_running(ration->background));
 }
 

@@ -16,6 +16,7 @@ Workload *workload_create(Stage *stage, const Point *point, const List *settings
 typedef struct Ration {
     int64_t passes;
     int64_t nanoseconds;
+    int64_t least_passes; /* For these, a client takes up to ten times the time. */
     uint64_t seed; /* The same seed gives the same keys. */
     bool counts_instructions;
     bool times_phases;

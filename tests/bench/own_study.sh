@@ -78,7 +78,7 @@ check_mistakes() {
   mistake 's/note/nose/' run.sql 'run.sql:2: column "nose" does not exist'
   mistake 's/HASH/HUSH/' setup.sql 'setup.sql:2'
   expect_failure 'it has look-up' "$bench" mine/nothing
-  expect_failure 'partitions, sync-queue' "$bench" nothing
+  expect_failure 'drop-tables, partitions, ' "$bench" nothing
 }
 
 check_what_is_meant() {
