@@ -194,9 +194,9 @@ void cluster_tell_callgrind(const Cluster *cluster, int process_id, const char *
 {
     Arena *arena = cluster->arena;
     List command = start_command(arena);
-    files_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb", callgrind_pipe_option(arena, cluster->folder),
-                       arena_format(arena, "--pid=%d", process_id), order,
-                       NULL);
+    files_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb",
+                       callgrind_pipe_option(arena, cluster->folder),
+                       arena_format(arena, "--pid=%d", process_id), order, NULL);
     const char *log = arena_format(arena, "%s/vgdb.log", cluster->folder);
     if (files_await(files_start_apart(arena, &command, log)) != 0 && !program_is_interrupted()) {
         program_fail("vgdb cannot reach the backend: %s", files_read_text(arena, log));

@@ -39,6 +39,7 @@ static const struct {
     {PHASE_PERMISSIONS, "permission_entries_checked", "checking the permissions of", "relation"},
     {PHASE_RESULT_RELATIONS, "result_relations_built", "building", "result relation"},
     {PHASE_START, "subplans_started", "starting and ending", "subplan"},
+    {PHASE_RUN, "scans_run", "running", "scan"},
     {PHASE_RUN, "rows_scanned", "scanning", "row"},
     {PHASE_RUN, "rows_sorted", "sorting", "row"},
     {PHASE_RUN, "ancestor_probes", "probing for", "index ancestor"},

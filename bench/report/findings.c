@@ -1,7 +1,6 @@
 #include "bench/report/findings.h"
 
 #include "bench/report/causes.h"
-#include "bench/report/ladder.h"
 #include "bench/report/table.h"
 #include "engine/base/text_buffer.h"
 
@@ -129,7 +128,7 @@ static const char *describe_cause(Arena *arena, const Sweep *sweep, int size)
 static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *winner, int last)
 {
     for (int size = 0; size < last; size++) {
-        const Curve *rival = curve_find_fastest(sweep, size, winner);
+        const Curve *rival = curve_find_least(sweep, size, METRIC_TIME, winner);
         const Measurement *own = &winner->measurements[size];
         if (rival != NULL && is_slower(sweep, own, &rival->measurements[size])) {
             text_buffer_format(
@@ -143,7 +142,7 @@ static void describe_price(TextBuffer *text, const Sweep *sweep, const Curve *wi
 
 static const char *describe_winner(Arena *arena, const Sweep *sweep, const Curve *winner, int size)
 {
-    const Curve *second = curve_find_fastest(sweep, size, winner);
+    const Curve *second = curve_find_least(sweep, size, METRIC_TIME, winner);
     if (second == NULL) {
         return NULL;
     }
@@ -170,6 +169,20 @@ static const char *describe_winner(Arena *arena, const Sweep *sweep, const Curve
     describe_price(&text, sweep, winner, size);
     text_buffer_append(&text, ".");
     return text.data;
+}
+
+static const char *describe_instructions(Arena *arena, const Sweep *sweep, int size)
+{
+    const Curve *first = curve_find_least(sweep, size, METRIC_INSTRUCTIONS, NULL);
+    const Curve *second = curve_find_least(sweep, size, METRIC_INSTRUCTIONS, first);
+    if (second == NULL) {
+        return NULL;
+    }
+    return arena_format(
+        arena, "In instructions there, %s takes %s and %s takes %s.", first->variant->name,
+        table_format_count(arena, curve_estimate(first, size, METRIC_INSTRUCTIONS)->value),
+        second->variant->name,
+        table_format_count(arena, curve_estimate(second, size, METRIC_INSTRUCTIONS)->value));
 }
 
 static const char *describe_safety(Arena *arena, const Sweep *sweep, const Curve *winner,
@@ -202,20 +215,20 @@ List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
 {
     List findings = {0};
     int size = sweep->size_count - 1;
-    while (size >= 0 && curve_find_fastest(sweep, size, NULL) == NULL) {
+    while (size >= 0 && curve_find_least(sweep, size, METRIC_TIME, NULL) == NULL) {
         size--;
     }
     if (size < 0) {
         return findings;
     }
-    const Curve *winner = curve_find_fastest(sweep, size, NULL);
+    const Curve *winner = curve_find_least(sweep, size, METRIC_TIME, NULL);
     const char *sentences[] = {
         describe_growth(arena, sweep),
         describe_cause(arena, sweep, size),
         describe_winner(arena, sweep, winner, size),
+        describe_instructions(arena, sweep, size),
         describe_safety(arena, sweep, winner, verdicts),
         sweep->was_busy ? "The machine was busy, so repeat this on an idle one." : NULL,
-        sweep->experiment->is_ladder ? ladder_legend(arena, sweep) : NULL,
     };
     for (int i = 0; i < ARRAY_LENGTH(sentences); i++) {
         if (sentences[i] != NULL) {

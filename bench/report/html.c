@@ -5,6 +5,7 @@
 #include "bench/report/causes.h"
 #include "bench/report/detail_tables.h"
 #include "bench/report/findings.h"
+#include "bench/report/ladder.h"
 #include "bench/report/phase_chart.h"
 #include "bench/report/plot.h"
 #include "bench/report/sweep_tables.h"
@@ -18,8 +19,8 @@ static const char HEAD[] =
     "<style>\n"
     "body { font: 16px/1.5 system-ui, sans-serif; color: #222; max-width: 60em; margin: 2em auto;"
     " padding: 0 1em; overflow-wrap: break-word }\n"
-    "h1 { font-size: 1.6em; line-height: 1.25 }\n"
-    "h2 { font-size: 1.2em; margin-top: 1.5em; border-top: 1px solid #ccc; padding-top: 1em }\n"
+    "h1 { font-size: min(1.6em, 5.5vw); line-height: 1.25 }\n"
+    "h2 { font-size: 1.1em; margin-top: 1.5em; border-top: 1px solid #ccc; padding-top: 1em }\n"
     ".answer { background: #f3f6f9; border-left: 4px solid #0072B2; padding: .3em 1em }\n"
     ".answer p { margin: .6em 0 }\n"
     ".note { color: #555; font-size: 14px }\n"
@@ -163,7 +164,11 @@ static void add_figures(Arena *arena, List *tables, const Sweep *sweep)
 {
     ShownMetrics shown = sweep_shown_metrics(sweep);
     for (int i = 0; i < shown.count; i++) {
-        detail_add(tables, sweep_caption(arena, sweep, shown.metrics[i]),
+        const char *caption = sweep_caption(arena, sweep, shown.metrics[i]);
+        if (shown.metrics[i] == METRIC_TIME && ladder_is_shown(sweep)) {
+            caption = arena_format(arena, "%s %s", caption, ladder_legend(arena, sweep));
+        }
+        detail_add(tables, caption,
                    sweep_metric_table(arena, sweep, shown.metrics[i], DETAIL_INTERVALS));
     }
 }

@@ -42,11 +42,20 @@ static const Curve *base_of(const Sweep *sweep, const Curve *curve)
     return NULL;
 }
 
+/* Real servers alone have neither bases nor counters. */
+bool ladder_is_shown(const Sweep *sweep)
+{
+    bool has_execlab = false;
+    list_for_each (const Curve, curve, &sweep->curves) {
+        has_execlab |= curve->peer == NULL;
+    }
+    return sweep->experiment->is_ladder && has_execlab;
+}
+
 static bool shows_gains(const Sweep *sweep, int metric)
 {
-    return sweep->experiment->is_ladder &&
-           (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS ||
-            metric == METRIC_PG_INSTRUCTIONS);
+    return ladder_is_shown(sweep) && (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS ||
+                                      metric == METRIC_PG_INSTRUCTIONS);
 }
 
 int ladder_add_headings(Table *table, const Sweep *sweep, int metric)

@@ -7,6 +7,8 @@
 #include "bench/report/table.h"
 #include "bench/sweep/sweep.h"
 
+bool ladder_is_shown(const Sweep *sweep);
+
 /* Both append cells to the table's current row, if it has any such. The first says how many. */
 int ladder_add_headings(Table *table, const Sweep *sweep, int metric);
 void ladder_add_cells(Table *table, const Sweep *sweep, const Curve *curve, int metric);

@@ -3,6 +3,7 @@
 #include "bench/report/causes.h"
 #include "bench/report/detail_tables.h"
 #include "bench/report/findings.h"
+#include "bench/report/ladder.h"
 #include "bench/report/sweep_tables.h"
 
 #include <string.h>
@@ -77,6 +78,9 @@ static List list_sentences(Arena *arena, const Sweep *sweep, const List *verdict
     List sentences = findings_list(arena, sweep, verdicts);
     List failures = findings_list_failures(arena, sweep);
     list_append_all(arena, &sentences, &failures);
+    if (ladder_is_shown(sweep)) {
+        list_append(arena, &sentences, ladder_legend(arena, sweep));
+    }
     return sentences;
 }
 
@@ -107,7 +111,7 @@ void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
     write_sentences(output, &sentences);
 
     /* A ladder has many rungs, and the long lists of its first would push it off the screen. */
-    bool is_ladder = sweep->experiment->is_ladder;
+    bool is_ladder = ladder_is_shown(sweep);
     List growing = {0};
     list_for_each (const Curve, curve, &sweep->curves) {
         const char *counters = sweep_growing_counters(arena, sweep, curve);

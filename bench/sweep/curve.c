@@ -31,33 +31,6 @@ Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Mea
     return ratio;
 }
 
-/*
- * The medians of the phases would not add up, and their means would follow outliers. So each is a
- * mean over the same rounds: the half whose sums are the most typical. Returns a weight for each.
- */
-static double *choose_typical_rounds(Arena *arena, const Sweep *sweep, const Sample *samples)
-{
-    int count = sweep->rounds.count;
-    double *sums = ARENA_NEW_ARRAY(arena, double, count);
-    int clocked_count = 0;
-    for (int round = 0; round < count; round++) {
-        for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-            sums[round] += samples[round].metrics[FIRST_PHASE_METRIC + phase];
-        }
-        clocked_count += !isnan(sums[round]);
-    }
-    double *weights = ARENA_NEW_ARRAY(arena, double, count);
-    int left_out = (clocked_count + 1) / 4;
-    for (int round = 0; round < count; round++) {
-        int rank = 0;
-        for (int other = 0; other < count; other++) {
-            rank += sums[other] < sums[round] || (sums[other] == sums[round] && other < round);
-        }
-        weights[round] = rank >= left_out && rank < clocked_count - left_out;
-    }
-    return weights;
-}
-
 static void set_estimate(Measurement *measurement, int metric, Estimate estimate)
 {
     measurement->has[metric] = !isnan(estimate.value);
@@ -68,16 +41,13 @@ static void summarize_point(const Sweep *sweep, Measurement *measurement)
 {
     Arena *arena = arena_create(NULL);
     const Rounds *rounds = &sweep->rounds;
-    double *typical = choose_typical_rounds(arena, sweep, measurement->samples);
     double *operations = ARENA_NEW_ARRAY(arena, double, rounds->count);
     for (int round = 0; round < rounds->count; round++) {
         operations[round] = (double)measurement->samples[round].operations;
     }
     for (int metric = 0; metric < metric_count(); metric++) {
         const double *values = gather(arena, sweep, measurement, metric);
-        if (metric_is_phase(metric)) {
-            set_estimate(measurement, metric, statistics_mean(rounds, values, typical));
-        } else if (metric_is_count(metric)) {
+        if (metric_is_count(metric)) {
             set_estimate(measurement, metric, statistics_mean(rounds, values, operations));
         } else {
             set_estimate(measurement, metric, statistics_median(rounds, values));
@@ -147,16 +117,16 @@ Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric)
     return growth;
 }
 
-const Curve *curve_find_fastest(const Sweep *sweep, int size, const Curve *except)
+const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Curve *except)
 {
-    const Curve *fastest = NULL;
+    const Curve *found = NULL;
     double least = INFINITY;
     list_for_each (const Curve, curve, &sweep->curves) {
-        const Estimate *time = curve_estimate(curve, size, METRIC_TIME);
-        if (curve != except && time != NULL && time->value < least) {
-            fastest = curve;
-            least = time->value;
+        const Estimate *estimate = curve_estimate(curve, size, metric);
+        if (curve != except && estimate != NULL && estimate->value < least) {
+            found = curve;
+            least = estimate->value;
         }
     }
-    return fastest;
+    return found;
 }

@@ -183,8 +183,8 @@ static bool want_undecided_points(const Sweeper *sweeper)
         sweeper->trials[i].is_wanted = false;
     }
     int last = sweep->size_count - 1;
-    const Curve *fastest = curve_find_fastest(sweep, last, NULL);
-    const Curve *second = curve_find_fastest(sweep, last, fastest);
+    const Curve *fastest = curve_find_least(sweep, last, METRIC_TIME, NULL);
+    const Curve *second = curve_find_least(sweep, last, METRIC_TIME, fastest);
     bool has_doubt =
         second != NULL && doubt(sweeper, &fastest->measurements[last], &second->measurements[last]);
     const Curve *above = NULL;

@@ -95,8 +95,8 @@ Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric);
 /* The first and the last size at which the metric was measured. False unless they differ. */
 bool curve_find_range(const Sweep *sweep, const Curve *curve, int metric, int *first, int *last);
 
-/* The curve with the least time at that size, other than `except`. NULL if there is none. */
-const Curve *curve_find_fastest(const Sweep *sweep, int size, const Curve *except);
+/* The curve with the least of the metric at that size, other than `except`. Or NULL. */
+const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Curve *except);
 
 /* The time of one point over that of another, paired by round. NAN unless both were measured. */
 Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Measurement *other);

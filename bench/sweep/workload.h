@@ -17,7 +17,7 @@ typedef struct Ration {
     int64_t passes;
     int64_t nanoseconds;
     int64_t least_passes; /* For these, a client takes up to ten times the time. */
-    uint64_t seed; /* The same seed gives the same keys. */
+    uint64_t seed;        /* The same seed gives the same keys. */
     bool counts_instructions;
     bool times_phases;
     bool counts_locks;
