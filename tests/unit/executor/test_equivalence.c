@@ -48,6 +48,7 @@ static const char *const CONDITIONS[] = {
     "a = (SELECT max(k) FROM other WHERE k <= $1)",
     "a IN (SELECT k FROM other) AND b < $1",
     "a < $1 AND a > $1",
+    "a + b = $1 AND v > 5",
 };
 
 /* The two halves go around a condition. Index entries, and so unordered rows, may differ. */
@@ -80,6 +81,10 @@ static const char *const STATEMENTS[][2] = {
 static const char *const DDL[] = {
     "CREATE INDEX t_low_b ON t_low (b)",
     "DROP INDEX t_low_b",
+    "CREATE INDEX t_sum ON t ((a + b)) INCLUDE (v) WHERE v > 0",
+    "DROP INDEX t_sum",
+    "ALTER TABLE t_list DETACH PARTITION t_list_1 CONCURRENTLY",
+    "ALTER TABLE t_list ATTACH PARTITION t_list_1 FOR VALUES IN (0, 1, 2, 3, NULL)",
     "ALTER TABLE t DETACH PARTITION t_odd",
     "ALTER TABLE t ATTACH PARTITION t_odd FOR VALUES FROM (5) TO (8)",
 };
