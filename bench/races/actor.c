@@ -129,7 +129,7 @@ const Response *actor_prepare(Actor *actor, const char *sql)
     return respond(actor, is_prepared);
 }
 
-const Response *actor_do(Actor *actor, Job job)
+static const Response *perform(Actor *actor, Job job)
 {
     forget_response(actor);
     Link *link = actor->link;
@@ -149,7 +149,19 @@ const Response *actor_do(Actor *actor, Job job)
 
 const Response *actor_run(Actor *actor, const char *sql)
 {
-    return actor_do(actor, (Job){.sql = sql});
+    return perform(actor, (Job){.sql = sql});
+}
+
+const Response *actor_run_each(Actor *actor, const List *statements)
+{
+    forget_response(actor);
+    Link *link = actor->link;
+    list_for_each (LinkStatement, statement, statements) {
+        if (!link->methods->execute(link, statement, NULL, 0, NULL, NULL)) {
+            return respond(actor, false);
+        }
+    }
+    return &actor->response;
 }
 
 bool actor_is_in_transaction(const Actor *actor)
@@ -167,7 +179,7 @@ static void *serve(void *argument)
         if (!actor_is_busy(actor)) {
             return NULL;
         }
-        actor_do(actor, actor->job);
+        perform(actor, actor->job);
         atomic_store(&actor->is_busy, false);
         sem_post(&actor->finished);
     }
@@ -183,6 +195,19 @@ void actor_start(Actor *actor, Job job)
     actor->job = job;
     atomic_store(&actor->is_busy, true);
     sem_post(&actor->started);
+}
+
+/* A connection that has a thread keeps its statement there, with whatever is local to a thread. */
+const Response *actor_do(Actor *actor, Job job)
+{
+    if (!actor->has_thread || job.sql != NULL) {
+        return perform(actor, job);
+    }
+    actor_start(actor, job);
+    while (actor_is_busy(actor)) {
+        sem_wait(&actor->finished);
+    }
+    return &actor->response;
 }
 
 bool actor_is_busy(const Actor *actor)

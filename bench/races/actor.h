@@ -25,10 +25,13 @@ int actor_process_id(const Actor *actor);
 /* For its injection points. Only an actor in this process has one. */
 ExeclabConnection *actor_connection(const Actor *actor);
 
-/* These work on the caller's thread. A response lasts until the actor's next. */
+/* These return when the work is done. A response lasts until the actor's next. */
 const Response *actor_run(Actor *actor, const char *sql);
 const Response *actor_prepare(Actor *actor, const char *sql);
 const Response *actor_do(Actor *actor, Job job);
+/* Runs the LinkStatements in turn, up to a failure. The named ones are parsed only once. */
+const Response *actor_run_each(Actor *actor, const List *statements);
+
 bool actor_is_in_transaction(const Actor *actor);
 
 /* On the actor's own thread. The response is there once it is no longer busy. */

@@ -77,6 +77,11 @@ static Answer run_command(Duel *duel, const RaceCommand *command, bool commits)
         venue_fail(duel->venue, "the command", "it leaves a transaction open");
         actor_run(commander, "ROLLBACK");
     }
+
+    /* Preparing has filled the referees' caches a little, and a lost message must not fool them. */
+    if (duel->venue->server == NULL) {
+        venue_overflow_invalidations(duel->venue);
+    }
     return answer;
 }
 

@@ -227,6 +227,8 @@ static bool read_command_directive(Reader *reader, const char *word, const char 
     } else if (strcmp(word, "\\given") == 0) {
         const char *earlier = reader->command->given != NULL ? reader->command->given : "";
         reader->command->given = arena_format(reader->arena, "%s%s\n", earlier, text);
+    } else if (strcmp(word, "\\once") == 0) {
+        reader->command->is_tried_once = true;
     } else if (strcmp(word, "\\opening") == 0) {
         reader->command->is_opening = true;
     } else if (strcmp(word, "\\clean_failure") == 0) {
@@ -271,7 +273,7 @@ static void read_directive(Reader *reader, const char *text)
         fail(reader,
              "expected \\user NAME, \\role NAME, \\derive, \\setup, \\warm_up, "
              "\\statement NAME (then \\parameters, \\parameter, \\earlier or \\quick) or "
-             "\\command NAME (then \\on, \\for, \\given, \\quick, \\opening or \\clean_failure)");
+             "\\command NAME (then \\on, \\for, \\given, \\once, \\quick, \\opening or \\clean_failure)");
     }
 }
 

@@ -230,7 +230,7 @@ static bool pause_in_statement(const Play *play, const RaceCommand *command)
         intrude(play, command);
         if (course->duel->depth == DEPTH_OVERFLOW) {
             tell(play, commander, "[the queue of invalidations overflows]");
-            venue_ask(play->venue, "SELECT execlab_injection_overflow()");
+            venue_overflow_invalidations(play->venue);
         }
         take_turns(play);
         note_command_answer(play, &schedule->outcome.command);

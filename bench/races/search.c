@@ -85,7 +85,11 @@ static Meeting try_schedule(Pair *pair, const RacePoint *point, Ending ending)
 static bool is_selected(const Pair *pair, const RacePoint *point)
 {
     int64_t wanted = pair->course->duel->selection->point;
-    return point->number > pair->course->opening_point && (wanted == 0 || wanted == point->number);
+    int first = pair->course->opening_point + 1;
+    if (wanted == 0 && pair->command->is_tried_once) {
+        wanted = first;
+    }
+    return point->number >= first && (wanted == 0 || wanted == point->number);
 }
 
 static bool still_holds_locks(const RacePoint *point, const RacePoint *earlier)

@@ -3,6 +3,7 @@
 #include "bench/base/program.h"
 #include "bench/base/random.h"
 #include "bench/database/database.h"
+#include "bench/pgbench/sql_text.h"
 #include "engine/base/backend.h"
 #include "engine/types/quote.h"
 
@@ -30,6 +31,8 @@ static const char LOOKS_LATE[] = "SET deadlock_timeout = '3s'";
 /* The serial orders share as little as they can with the design under test, or with its faults. */
 static const char REFEREE_SETTINGS[] = "SET plan_cache_mode = force_custom_plan";
 static const char REFEREE_STRATEGIES[] = "SET execlab.preset = pg13";
+
+static const char *const KEPT_PREPARED[] = {"CREATE", "ALTER", "DROP", "GRANT"};
 
 static const char LIST_TABLES[] =
     "SELECT c.oid::regclass::text FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid "
@@ -180,9 +183,32 @@ static void instruct_actors(Venue *venue)
     }
 }
 
+/*
+ * Parsing the set-up anew would take a fifth of a schedule's time. Only DDL is kept prepared, so
+ * that the set-up does not rely on the plan cache, which is under test.
+ */
+static void compose_reset(Venue *venue)
+{
+    Arena *arena = venue->arena;
+    venue->reset = arena_format(arena, "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; "
+                                "GRANT USAGE ON SCHEMA %s TO PUBLIC; %s",
+                                venue->schema, venue->schema, venue->schema, venue->scenario->setup);
+    for (const char *sql = venue->reset; *sql != '\0';) {
+        const char *end = sql_text_find_end(sql + 1);
+        char *word = arena_copy_substring(arena, sql, strcspn(sql, " \n"));
+        bool is_kept = name_is_among(word, KEPT_PREPARED, ARRAY_LENGTH(KEPT_PREPARED));
+        LinkStatement *statement = ARENA_NEW(arena, LinkStatement);
+        statement->sql = arena_copy_substring(arena, sql, end - sql);
+        statement->name = is_kept ? arena_format(arena, "reset_%d", venue->reset_statements.count) : "";
+        list_append(arena, &venue->reset_statements, statement);
+        sql = sql_text_find_start(end);
+    }
+}
+
 /* A SET in the set-up reaches one connection, so the verdict would be on other strategies. */
 static void set_up_for_the_first_time(Venue *venue)
 {
+    compose_reset(venue);
     const char *before = response_format_rows(venue->arena, venue_ask(venue, LIST_STRATEGIES));
     if (!venue_reset(venue, NULL)) {
         return;
@@ -224,14 +250,10 @@ bool venue_reset(Venue *venue, const char *given)
     if (program_is_interrupted()) {
         return venue_fail(venue, "the run", "interrupted");
     }
-    char sql[256];
-    snprintf(
-        sql, sizeof(sql),
-        "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; GRANT USAGE ON SCHEMA %s TO PUBLIC",
-        venue->schema, venue->schema, venue->schema);
-    venue_ask(venue, sql);
-    if (venue->trouble != NULL ||
-        !venue_expect(venue, "the set-up", actor_run(venue->keeper, venue->scenario->setup))) {
+    const Response *response = venue->server != NULL
+                                   ? actor_run(venue->keeper, venue->reset)
+                                   : actor_run_each(venue->keeper, &venue->reset_statements);
+    if (!venue_expect(venue, "the set-up", response) || venue->trouble != NULL) {
         return false;
     }
     if (given != NULL && !venue_expect(venue, given, actor_run(venue->keeper, given))) {
@@ -255,6 +277,11 @@ bool venue_warm_up(Venue *venue, const RaceStatement *statement)
     actor_do(worker, (Job){.parameters = has_earlier ? &statement->earlier : &statement->parameters,
                            .ending = "ROLLBACK"});
     return venue->trouble == NULL;
+}
+
+void venue_overflow_invalidations(Venue *venue)
+{
+    venue_ask(venue, "SELECT execlab_injection_overflow()");
 }
 
 const Response *venue_list_locks(Venue *venue)

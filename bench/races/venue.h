@@ -20,6 +20,8 @@ typedef struct Venue {
     List aliases; /* Definition: on a server, the scratch name of each of the scenario's roles. */
     bool is_execlab; /* So it has execlab_check and the presets. */
     bool has_sequences;
+    const char *reset;     /* Makes a new schema, and runs the set-up in it. */
+    List reset_statements; /* LinkStatement: the same, for an engine in this process. */
     Actor *keeper;       /* Builds the tables, and inspects them. */
     Actor *worker;       /* Runs the statement. */
     Actor *commander;    /* Runs the commands. */
@@ -45,6 +47,9 @@ bool venue_reset(Venue *venue, const char *given);
 
 /* Gives the worker a generic plan and warm caches, in transactions that it rolls back. */
 bool venue_warm_up(Venue *venue, const RaceStatement *statement);
+
+/* Makes every connection of an engine in this process drop all its caches at its next lock. */
+void venue_overflow_invalidations(Venue *venue);
 
 /* The worker's locks on relations in the scenario's schema. Each row is a name and a mode. */
 const Response *venue_list_locks(Venue *venue);

@@ -1,5 +1,6 @@
 # Changes: executor/startup/late_locking.c
 # Area: validity checks
+# Caught by: --statement update-by-subquery --command create-unique-index:items_1 --depth plain
 # Set: execlab.late_locking=first_visit
 # Allow: 40001
 # A leaf is locked when a rescan first visits it, and only its file and the scanned index are

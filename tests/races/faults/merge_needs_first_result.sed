@@ -1,5 +1,6 @@
 # Changes: executor/modify/merge_actions.c
 # Area: result relations
+# Caught by: --statement merge-all-pruned --command create-index:jobs_2 --depth plain
 # MERGE takes its WHEN NOT MATCHED clauses from the first result relation that survives pruning.
 # When all are pruned there is none, and the row is not inserted.
 /^void merge_actions_run/,/^}/ s/const MergeAction \*action = choose_action(modify, false);/\

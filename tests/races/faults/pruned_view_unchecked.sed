@@ -1,5 +1,6 @@
 # Changes: executor/startup/permission_check.c
 # Area: permissions
+# Caught by: --statement view-all-pruned --command revoke:open_jobs --depth plain
 # The deferred check of a view waits until a leaf below it is opened. When all are pruned, a user
 # with no right to the view gets an empty answer in place of an error.
 /^void permission_check_before_rows/,/^}/ s/check_once(execution, plan->named.items\[i\]);/\
