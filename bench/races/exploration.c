@@ -224,6 +224,10 @@ static const char *find_hollowness(const Exploration *exploration, const Selecti
         bool is_here = pair->course->duel->subject->scenario == scenario;
         pair_count += is_here;
         can_succeed |= is_here && pair->can_succeed;
+
+        /* A statement that was picked by name may matter only for its error, or once a command has
+         * run. */
+        touches_rows |= is_here && pair->is_telling && selection->statements.count > 0;
     }
     bool is_whole = selection->commands.count == 0 && selection->statements.count == 0;
     if (statement_count == 0 || (pair_count == 0 && !is_whole)) {

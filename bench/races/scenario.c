@@ -270,10 +270,10 @@ static void read_directive(Reader *reader, const char *text)
     if (!read_scenario_directive(reader, word, text) &&
         !(reader->statement != NULL && read_statement_directive(reader, word, text)) &&
         !(reader->command != NULL && read_command_directive(reader, word, text))) {
-        fail(reader,
-             "expected \\user NAME, \\role NAME, \\derive, \\setup, \\warm_up, "
-             "\\statement NAME (then \\parameters, \\parameter, \\earlier or \\quick) or "
-             "\\command NAME (then \\on, \\for, \\given, \\once, \\quick, \\opening or \\clean_failure)");
+        fail(reader, "expected \\user NAME, \\role NAME, \\derive, \\setup, \\warm_up, "
+                     "\\statement NAME (then \\parameters, \\parameter, \\earlier or \\quick) or "
+                     "\\command NAME (then \\on, \\for, \\given, \\once, \\quick, \\opening or "
+                     "\\clean_failure)");
     }
 }
 

@@ -29,7 +29,7 @@ typedef struct RaceCommand {
     unsigned relevance; /* Of the tables that this pattern is for, or 0 for a finished command. */
     bool is_derived;
     bool is_quick;
-    bool is_tried_once; /* At the first point only. */
+    bool is_tried_once;  /* At the first point only. */
     bool is_opening;     /* It can be the first of two. */
     bool refuses_blocks; /* It cannot run in a transaction block, as VACUUM cannot. */
     uint64_t omitted;    /* A bit for each of its statements that shrinking has taken out. */

@@ -190,16 +190,19 @@ static void instruct_actors(Venue *venue)
 static void compose_reset(Venue *venue)
 {
     Arena *arena = venue->arena;
-    venue->reset = arena_format(arena, "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; "
-                                "GRANT USAGE ON SCHEMA %s TO PUBLIC; %s",
-                                venue->schema, venue->schema, venue->schema, venue->scenario->setup);
+    venue->reset =
+        arena_format(arena,
+                     "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; "
+                     "GRANT USAGE ON SCHEMA %s TO PUBLIC; %s",
+                     venue->schema, venue->schema, venue->schema, venue->scenario->setup);
     for (const char *sql = venue->reset; *sql != '\0';) {
         const char *end = sql_text_find_end(sql + 1);
         char *word = arena_copy_substring(arena, sql, strcspn(sql, " \n"));
         bool is_kept = name_is_among(word, KEPT_PREPARED, ARRAY_LENGTH(KEPT_PREPARED));
         LinkStatement *statement = ARENA_NEW(arena, LinkStatement);
         statement->sql = arena_copy_substring(arena, sql, end - sql);
-        statement->name = is_kept ? arena_format(arena, "reset_%d", venue->reset_statements.count) : "";
+        statement->name =
+            is_kept ? arena_format(arena, "reset_%d", venue->reset_statements.count) : "";
         list_append(arena, &venue->reset_statements, statement);
         sql = sql_text_find_start(end);
     }

@@ -22,11 +22,11 @@ typedef struct Venue {
     bool has_sequences;
     const char *reset;     /* Makes a new schema, and runs the set-up in it. */
     List reset_statements; /* LinkStatement: the same, for an engine in this process. */
-    Actor *keeper;       /* Builds the tables, and inspects them. */
-    Actor *worker;       /* Runs the statement. */
-    Actor *commander;    /* Runs the commands. */
-    Actor *referees[2];  /* Run the statement and its repetition in a serial order. */
-    const char *trouble; /* The first thing that went wrong, apart from a race. */
+    Actor *keeper;         /* Builds the tables, and inspects them. */
+    Actor *worker;         /* Runs the statement. */
+    Actor *commander;      /* Runs the commands. */
+    Actor *referees[2];    /* Run the statement and its repetition in a serial order. */
+    const char *trouble;   /* The first thing that went wrong, apart from a race. */
 } Venue;
 
 /* Connects, and runs the set-up. All is removed when `owner` is reset. False on trouble. */

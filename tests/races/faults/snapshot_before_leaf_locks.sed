@@ -6,5 +6,5 @@
 /^static void start_nodes/,/^}/ { /execution->snapshot = /d }
 /^static void start(/,/^}/ {
     s/^    for (;;) {/    const Snapshot *early = snapshot_for_statement(backend, execution->arena);\n&/
-    s/start_nodes(execution, clock);/execution->snapshot = early; &/
+    s/start_nodes(.*;/execution->snapshot = early; &/
 }
