@@ -117,6 +117,7 @@ struct Query {
     const Expression *limit; /* Both are bigint, or NULL. */
     const Expression *offset;
     bool is_fenced; /* Not to be merged into an enclosing query: it has its own FOR UPDATE. */
+    bool is_shared; /* As a subquery it may stand in several places, so it cannot become a join. */
 
     const char *with_name;  /* Of a WITH query whose rows are kept. */
     const Statement *write; /* If that writes, it has only this and an output slot for RETURNING. */

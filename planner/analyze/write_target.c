@@ -95,8 +95,12 @@ static void look_through_view(Scope *scope, WriteTarget *target, ScopeItem *item
 
     const ScopeItem *below = open_layer(inner, target, inner->select->from_clause[0]->range_var,
                                         is_checked || option == VIEW_CHECK_CASCADED);
+    int first_subquery = analyzer->statement->subqueries.count;
     analyze_select_clauses(inner);
     analyze_close_query(inner);
+    for (int i = first_subquery; i < analyzer->statement->subqueries.count; i++) {
+        ((Query *)analyzer->statement->subqueries.items[i])->is_shared = true;
+    }
     view_expansion_end(analyzer);
     refuse_obstacle(scope, target, view->name, view_obstacle_in_outputs(inner));
 

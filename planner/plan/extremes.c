@@ -10,6 +10,13 @@ typedef struct Extreme {
     const ScanOrder *order;
 } Extreme;
 
+static bool may_be_null(const Source *table, const Expression *value)
+{
+    return value->kind != EXPRESSION_COLUMN || value->column.slot != table->slot ||
+           value->column.number < 0 ||
+           !table->table->shape->columns[value->column.number].is_not_null;
+}
+
 static const Extreme *find_extreme(Planner *planner, const Source *table, const List *conditions,
                                    const AggregateCall *aggregate)
 {
@@ -25,11 +32,13 @@ static const Extreme *find_extreme(Planner *planner, const Source *table, const 
     list_append(arena, &wanted.keys, &key);
 
     Extreme *extreme = ARENA_NEW(arena, Extreme);
-    Type boolean = type_plain(TYPE_BOOL);
-    const Expression *is_null = expression_unary(arena, EXPRESSION_IS_NULL, boolean, column);
     list_append_all(arena, &extreme->conditions, conditions);
-    list_append(arena, &extreme->conditions,
-                expression_unary(arena, EXPRESSION_NOT, boolean, is_null));
+    if (may_be_null(table, column)) {
+        Type boolean = type_plain(TYPE_BOOL);
+        const Expression *is_null = expression_unary(arena, EXPRESSION_IS_NULL, boolean, column);
+        list_append(arena, &extreme->conditions,
+                    expression_unary(arena, EXPRESSION_NOT, boolean, is_null));
+    }
     extreme->order = planner_choose_order(planner, table, &extreme->conditions, &wanted);
     return extreme->order == NULL ? NULL : extreme;
 }
@@ -38,7 +47,7 @@ static const Extreme *find_extreme(Planner *planner, const Source *table, const 
 static const Source *find_table(Planner *planner, const FromItem *item, List *conditions)
 {
     if (item == NULL || item->source != NULL) {
-        return item == NULL ? NULL : item->source;
+        return item != NULL && item->source->kind == SOURCE_TABLE ? item->source : NULL;
     }
     if (item->right != NULL) {
         return NULL;

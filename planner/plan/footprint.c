@@ -17,6 +17,7 @@ static bool note_node(const Expression *node, void *context)
 {
     Walk *walk = context;
     Planner *planner = walk->planner;
+    walk->footprint.size++;
     if (node->kind == EXPRESSION_SUBQUERY) {
         walk_query(walk, planner->statement->subqueries.items[node->subquery.number]);
     } else if (node->kind == EXPRESSION_FUNCTION) {

@@ -250,7 +250,8 @@ static List cheapest_candidate(const Candidate *candidates, int count)
 
 List join_order_choose(Planner *planner, const JoinSet *set, const WantedOrder *wanted)
 {
-    if (set->inputs.count == 1) {
+    /* Only subqueries that were pulled up make more inputs than a FROM list may have. */
+    if (set->inputs.count == 1 || set->inputs.count > QUERY_MAX_FROM_ITEMS) {
         return set->inputs;
     }
     Planner trial = *planner;

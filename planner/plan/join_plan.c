@@ -9,9 +9,8 @@ typedef struct Gathering {
     Planner *planner;
     JoinSet set;
     List known; /* Expression: the pool as it is, for deriving equalities. */
+    List above; /* Expression: a stack of those that the current item's rows go on to meet. */
 } Gathering;
-
-static void gather(Gathering *gathering, const FromItem *item, const List *above);
 
 static Bitset only_inputs(const Gathering *gathering, const Bitset *slots)
 {
@@ -73,8 +72,7 @@ static void add_dependent_input(Gathering *gathering, const FromItem *join, cons
     bitset_remove_all(&input->needs, &input->slots);
 }
 
-/* `above` are the conditions that the item's rows go on to meet. */
-static void gather(Gathering *gathering, const FromItem *item, const List *above)
+static void gather(Gathering *gathering, const FromItem *item)
 {
     Planner *planner = gathering->planner;
     backend_check_stack(planner->backend);
@@ -86,22 +84,23 @@ static void gather(Gathering *gathering, const FromItem *item, const List *above
     planner_add_conditions(planner, item->condition, &on);
     Bitset right_slots = {0};
     planner_add_slots(planner, item->right, &right_slots);
-    bool is_inner = item->join == JOIN_INNER || planner_rejects_null_rows(above, &right_slots);
+    bool is_inner =
+        item->join == JOIN_INNER || planner_rejects_null_rows(&gathering->above, &right_slots);
 
-    List met = {0};
-    list_append_all(planner->arena, &met, above);
+    int depth = gathering->above.count;
     if (is_inner || item->join == JOIN_SEMI) {
-        list_append_all(planner->arena, &met, &on);
+        list_append_all(planner->arena, &gathering->above, &on);
     }
-    gather(gathering, item->left, &met);
-    if (!is_inner) {
+    gather(gathering, item->left);
+    if (is_inner && item->right != NULL) {
+        gather(gathering, item->right);
+    }
+    gathering->above.count = depth;
+    if (is_inner) {
+        add_to_pool(gathering, &on, item);
+    } else {
         add_dependent_input(gathering, item, &on);
-        return;
     }
-    if (item->right != NULL) {
-        gather(gathering, item->right, &met);
-    }
-    add_to_pool(gathering, &on, item);
 }
 
 /* A value that pins one side of an equality pins the other, on the right of a left join too. */
@@ -192,7 +191,8 @@ static PlanNode *plan_joins(Planner *planner, const FromItem *from, const List *
 {
     Gathering gathering = {.planner = planner};
     planner_add_slots(planner, from, &gathering.set.slots);
-    gather(&gathering, from, where);
+    list_append_all(planner->arena, &gathering.above, where);
+    gather(&gathering, from);
     add_to_pool(&gathering, where, from);
     add_equalities(&gathering);
 

@@ -67,10 +67,14 @@ static bool match_equalities(Planner *planner, int slot, const Expression *eithe
         list_append(planner->arena, &values, arm.value);
     }
     TypeId array_type = type_array_of(key->value->type.id);
-    key->value =
+    if (array_type == TYPE_INVALID) {
+        return false;
+    }
+    const Expression *array =
         expression_of_list(planner->arena, EXPRESSION_ARRAY, type_plain(array_type), &values);
+    key->value = expression_simplify(planner->backend, planner->arena, array, NULL);
     key->is_list = true;
-    return array_type != TYPE_INVALID;
+    return true;
 }
 
 /* An index sorts NULL last, so IS NOT NULL asks for what is less than NULL. */

@@ -8,6 +8,12 @@ typedef struct SlotFacts {
     const Expression *const *definitions; /* For a subquery or VALUES, what its columns are. */
 } SlotFacts;
 
+/* What pull_up.c has done with a query. */
+typedef struct PulledUp {
+    const Query *query; /* With its own subqueries pulled up, once an enclosing query has asked. */
+    List outputs;       /* Expression: what stands for its columns, if it was merged into that. */
+} PulledUp;
+
 typedef struct Planner {
     Backend *backend;
     Arena *arena;
@@ -22,8 +28,9 @@ typedef struct Planner {
     Bitset volatile_subqueries;
     bool has_seen_volatile;
     bool is_repeated; /* What is being planned may run more than once in an execution. */
-    List *pulled_up;  /* By slot: the expressions that stand for its columns. NULL if none does. */
-    SlotFacts *facts; /* By slot. NULL until some are deduced. */
+    int semi_join_count;
+    PulledUp *pulled_up;    /* By output slot. NULL until a query has a subquery. */
+    SlotFacts *facts;       /* By slot. NULL until some are deduced. */
     Bitset deduced_queries; /* By output slot: those that an enclosing query's facts cover. */
 } Planner;
 
@@ -100,6 +107,7 @@ PlanNode *planner_plan_extremes(Planner *planner, const Query *query, const List
 
 typedef struct Footprint {
     Bitset reads;     /* Slots, its own among them. */
+    int size;         /* In expression nodes. */
     bool is_volatile; /* It calls a volatile function or locks rows. */
 } Footprint;
 

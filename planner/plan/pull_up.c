@@ -8,9 +8,9 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
-/* An output is copied to each place that reads it, which could double a tree at every level. */
 enum {
-    MAX_OUTPUT_NODES = 100
+    MAX_OUTPUT_NODES = 100, /* It is copied to each place that reads it, at every level. */
+    MAX_SEMI_JOINS = 100,   /* In one statement. Further ones stay subqueries. */
 };
 
 static const FromItem *pull_up_item(Planner *planner, const FromItem *item, bool is_nullable);
@@ -20,7 +20,7 @@ const Expression *planner_pulled_up_column(const Planner *planner, const Express
     if (planner->pulled_up == NULL || node->kind != EXPRESSION_COLUMN) {
         return NULL;
     }
-    const List *outputs = &planner->pulled_up[node->column.slot];
+    const List *outputs = &planner->pulled_up[node->column.slot].outputs;
     return outputs->count == 0 ? NULL : outputs->items[node->column.number];
 }
 
@@ -59,12 +59,6 @@ static bool can_merge(Planner *planner, const Query *query)
            !planner_expression_footprint(planner, query->where).is_volatile;
 }
 
-static bool exceeds_size(const Expression *node, void *nodes_left)
-{
-    (void)node;
-    return --*(int *)nodes_left < 0;
-}
-
 /* Where a left join may put NULLs in the subquery's place, only its tables' columns follow suit. */
 static bool define_columns(Planner *planner, const Query *query, bool is_nullable)
 {
@@ -75,19 +69,14 @@ static bool define_columns(Planner *planner, const Query *query, bool is_nullabl
         const Expression *output = planner_resolve_columns(planner, written);
         bool is_own_column =
             output->kind == EXPRESSION_COLUMN && bitset_contains(&slots, output->column.slot);
-        int nodes_left = MAX_OUTPUT_NODES;
-        if ((is_nullable && !is_own_column) ||
-            expression_visit(output, exceeds_size, &nodes_left) ||
-            planner_expression_footprint(planner, output).is_volatile) {
+        Footprint footprint = planner_expression_footprint(planner, output);
+        if ((is_nullable && !is_own_column) || footprint.is_volatile ||
+            footprint.size > MAX_OUTPUT_NODES) {
             return false;
         }
         list_append(planner->arena, &outputs, output);
     }
-    if (planner->pulled_up == NULL) {
-        planner->pulled_up =
-            ARENA_NEW_ARRAY(planner->arena, List, planner->statement->sources.count);
-    }
-    planner->pulled_up[query->output_slot] = outputs;
+    planner->pulled_up[query->output_slot].outputs = outputs;
     return true;
 }
 
@@ -97,7 +86,12 @@ static const Query *merge_query(Planner *planner, const Query *query, bool is_nu
     if (!can_merge(planner, query)) {
         return NULL;
     }
+    if (planner->pulled_up == NULL) {
+        planner->pulled_up =
+            ARENA_NEW_ARRAY(planner->arena, PulledUp, planner->statement->sources.count);
+    }
     query = planner_pull_up(planner, query);
+    planner->pulled_up[query->output_slot].query = query;
     return define_columns(planner, query, is_nullable) ? query : NULL;
 }
 
@@ -158,11 +152,14 @@ static const Expression *add_semi_joins(Planner *planner, const FromItem **from,
                    ? NULL
                    : expression_of_list(planner->arena, EXPRESSION_AND, condition->type, &rest);
     }
-    if (condition->kind != EXPRESSION_SUBQUERY) {
+    if (condition->kind != EXPRESSION_SUBQUERY || planner->semi_join_count >= MAX_SEMI_JOINS) {
         return condition;
     }
 
     const Query *query = planner->statement->subqueries.items[condition->subquery.number];
+    if (query->is_shared) {
+        return condition;
+    }
     const FromItem *join = NULL;
     if (condition->subquery.kind == SUBQUERY_EXISTS) {
         join = join_exists(planner, *from, query);
@@ -172,6 +169,7 @@ static const Expression *add_semi_joins(Planner *planner, const FromItem **from,
     if (join == NULL) {
         return condition;
     }
+    planner->semi_join_count++;
     *from = join;
     return NULL;
 }
@@ -210,6 +208,10 @@ const Query *planner_pull_up(Planner *planner, const Query *query)
 {
     if (query->from == NULL) {
         return query;
+    }
+    if (planner->pulled_up != NULL && query->output_slot != NO_SLOT &&
+        planner->pulled_up[query->output_slot].query != NULL) {
+        return planner->pulled_up[query->output_slot].query;
     }
     Query *copy = arena_copy(planner->arena, query, sizeof(Query));
     copy->from = pull_up_item(planner, query->from, false);

@@ -5,10 +5,16 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
+/* Putting computed outputs into a condition can double it at every level. */
+enum {
+    MAX_GROWN_NODES = 1000
+};
+
 typedef struct Pushdown {
     int slot;
     const Query *query;
     bool is_possible;
+    bool has_grown;
 } Pushdown;
 
 /* A correlated subquery must stay where it is: its plan reads the slots that were there. */
@@ -54,7 +60,9 @@ static const Expression *replace_output(const Expression *node, void *context)
         return NULL;
     }
     pushdown->is_possible &= is_alike_in_duplicates(pushdown->query, node->column.number);
-    return pushdown->query->outputs.items[node->column.number];
+    const Expression *output = pushdown->query->outputs.items[node->column.number];
+    pushdown->has_grown |= output->argument_count > 0;
+    return output;
 }
 
 List planner_push_into_query(Planner *planner, const Query *query, int slot, const List *conditions)
@@ -67,7 +75,9 @@ List planner_push_into_query(Planner *planner, const Query *query, int slot, con
         Pushdown pushdown = {.slot = slot, .query = query, .is_possible = true};
         const Expression *inside =
             expression_replace(planner->arena, condition, replace_output, &pushdown);
-        if (pushdown.is_possible && can_apply_early(planner, query, inside)) {
+        bool is_too_large = pushdown.has_grown &&
+                            planner_expression_footprint(planner, inside).size > MAX_GROWN_NODES;
+        if (pushdown.is_possible && !is_too_large && can_apply_early(planner, query, inside)) {
             planner_add_conditions(planner, inside, &pushed);
         }
     }

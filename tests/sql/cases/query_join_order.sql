@@ -50,3 +50,9 @@ SELECT currval('turn');
 UPDATE item SET kind = 8
  WHERE id IN (SELECT id FROM item WHERE id > 1997 ORDER BY id LIMIT 2 FOR UPDATE SKIP LOCKED);
 SELECT id FROM item WHERE kind = 8 ORDER BY 1;
+-- A view's condition is also its check, so the one subquery serves twice.
+CREATE VIEW marked AS SELECT id, kind FROM item WHERE kind IN (SELECT id FROM mark WHERE id < 3)
+WITH CHECK OPTION;
+UPDATE marked SET kind = 3 - kind WHERE id < 8;
+SELECT * FROM marked WHERE id < 8 ORDER BY 1;
+UPDATE marked SET kind = kind + 1 WHERE id < 8;

@@ -1,0 +1,58 @@
+/* test_large_queries.c: planning stays within bounds for deep and wide queries. */
+#include "tests/support/database.h"
+
+static int set_up_numbers(void **state)
+{
+    set_up_database(state);
+    run_sql(*state,
+            "CREATE TABLE t (a int PRIMARY KEY); INSERT INTO t SELECT generate_series(1, 8)");
+    return 0;
+}
+
+/* Runs the query that `builder`, itself a query, writes. */
+static int64_t run_built(Client *client, const char *builder)
+{
+    return query_integer(client, "%s", query_text(client, "%s", builder));
+}
+
+/* Doubling 40 times is doubling once, modulo 7. */
+static void test_a_column_read_twice_at_each_level_is_not_copied_without_end(void **state)
+{
+    assert_int_equal(run_built(*state, "SELECT 'SELECT sum(a) FROM ' || "
+                                       "repeat('(SELECT (a + a) % 7 AS a FROM ', 40) || 't s ' || "
+                                       "repeat('WHERE a >= 0) s ', 40)"),
+                     2 + 4 + 6 + 1 + 3 + 5 + 0 + 2);
+    assert_int_equal(run_built(*state, "SELECT 'SELECT sum(a) FROM ' || "
+                                       "repeat('(SELECT (SELECT s.a + s.a) % 7 AS a FROM ', 40) || "
+                                       "'t s ' || repeat(') s ', 40)"),
+                     2 + 4 + 6 + 1 + 3 + 5 + 0 + 2);
+}
+
+/* In written order, the first half of this list would be a cross product. */
+static void test_a_long_comma_join_follows_its_keys(void **state)
+{
+    assert_int_equal(run_built(*state, "SELECT format('SELECT count(*) FROM t t0, %s WHERE %s', "
+                                       "string_agg('t t' || g, ', ' ORDER BY g % 2, g), "
+                                       "string_agg(format('t%s.a = t%s.a', g - 1, g), ' AND ')) "
+                                       "FROM generate_series(1, 60) g"),
+                     8);
+}
+
+static void test_more_subqueries_than_become_joins(void **state)
+{
+    assert_int_equal(
+        run_built(*state, "SELECT 'SELECT sum(a) FROM t WHERE ' || "
+                          "string_agg(format('a IN (SELECT a FROM t WHERE a <> %s)', 125 - g), "
+                          "' AND ') FROM generate_series(1, 120) g"),
+        1 + 2 + 3 + 4);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(test_a_column_read_twice_at_each_level_is_not_copied_without_end),
+        cmocka_unit_test(test_a_long_comma_join_follows_its_keys),
+        cmocka_unit_test(test_more_subqueries_than_become_joins),
+    };
+    return cmocka_run_group_tests(tests, set_up_numbers, tear_down_database);
+}
