@@ -171,7 +171,10 @@ bool modify_recheck(Modify *modify, RowChange *change)
     Execution *execution = modify->node.execution;
     leaf_scan_reread(execution, modify->node.evaluation.arena, modify->slot, change->row);
     change->old_values = execution->slots[modify->slot];
-    return node_accepts(&modify->node, &modify->plan->recheck);
+    const List *own =
+        &execution_relation_at(execution, (int)change->old_values[COLUMN_LEAF_ORDINAL].integer)
+             ->recheck;
+    return node_accepts(&modify->node, own->count > 0 ? own : &modify->plan->recheck);
 }
 
 static void change_row(Modify *modify, bool is_update)

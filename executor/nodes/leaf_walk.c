@@ -20,7 +20,7 @@ typedef struct PassPruning {
     bool has_pruned;
 } PassPruning;
 
-static void start_leaf(Execution *execution, const PlanRelation *entry, OpenRelation *leaf)
+static void start_leaf(Execution *execution, const TableScanPlan *scan, OpenRelation *leaf)
 {
     if (leaf->index != INVALID_OID) {
         buffer_prefetch_page(execution->backend, leaf->tree.file, 0);
@@ -31,18 +31,18 @@ static void start_leaf(Execution *execution, const PlanRelation *entry, OpenRela
                              leaf->lock_mode);
     }
     if (!leaf->is_scan_started) {
-        leaf_expressions_for_scan(execution, leaf, entry->slot);
-        scan_state_start(execution, leaf, entry->slot);
+        leaf_expressions_for_scan(execution, leaf, scan);
+        scan_state_start(execution, leaf, scan->root->slot);
     }
     leaf->is_scan_started = true;
     backend_count(execution->backend, COUNTER_SUBPLANS_STARTED, 1);
 }
 
-static void start_listed(Execution *execution, const List *listed)
+static void start_listed(Execution *execution, const TableScanPlan *scan, const List *listed)
 {
     list_for_each (const PlanRelation, entry, listed) {
         if (!entry->is_partitioned) {
-            start_leaf(execution, entry, execution_open_relation(execution, entry));
+            start_leaf(execution, scan, execution_open_relation(execution, entry));
         } else if (entry->is_prunable) {
             execution_open_relation(execution, entry); /* It may not be locked yet. */
         }
@@ -67,7 +67,7 @@ void leaf_walk_start(LeafWalk *walk, Node *node)
     if (!execution_scan_is_late(execution, scan)) {
         walk->listed = execution_survivors(execution, scan);
         if (!leaf_start_waits(execution->backend, scan)) {
-            start_listed(execution, walk->listed);
+            start_listed(execution, scan, walk->listed);
         }
     }
     if (walk->listed == NULL || scan->prunes_at_rescan ||
@@ -148,7 +148,7 @@ static inline OpenRelation *open_entry(LeafWalk *walk, const PlanRelation *entry
     }
     OpenRelation *leaf = execution_open_relation(execution, entry);
     if (!leaf->is_scan_started) {
-        start_leaf(execution, entry, leaf);
+        start_leaf(execution, &walk->node->plan->scan, leaf);
     }
     return leaf;
 }

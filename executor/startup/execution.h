@@ -50,7 +50,8 @@ typedef struct OpenRelation {
     /* Its scan. */
     bool is_scan_started;
     const Program *projection; /* NULL unless leaf_expressions compiles one. */
-    struct ScanState *state;   /* NULL unless scan_state gives it its own. */
+    List recheck; /* Expression: likewise, what a newer version of its row must satisfy. */
+    struct ScanState *state; /* NULL unless scan_state gives it its own. */
     struct RowTable *hashed_rows;
     uint64_t passes;
     uint64_t rows;

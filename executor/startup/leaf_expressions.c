@@ -68,12 +68,31 @@ static void project_column(Execution *execution, Program *program, int slot, int
     project(execution, program, &column, number);
 }
 
-void leaf_expressions_for_scan(Execution *execution, OpenRelation *leaf, int slot)
+/* A condition of the filter has its program already. In PostgreSQL: indexqualorig. */
+static const Expression *compile_for_recheck(Execution *execution, const Expression *condition,
+                                             const ScanMethod *shared, const ScanMethod *own)
+{
+    for (int i = 0; i < shared->filter.count; i++) {
+        if (shared->filter.items[i] == condition) {
+            return own->filter.items[i];
+        }
+    }
+    return program_compile_expression(execution->backend, execution->arena, condition);
+}
+
+void leaf_expressions_for_scan(Execution *execution, OpenRelation *leaf, const TableScanPlan *scan)
 {
     if (!compiles_for_each_leaf(execution)) {
         return;
     }
-    leaf->method = compile_method(execution, leaf->method);
+    const ScanMethod *shared = leaf->method;
+    leaf->method = compile_method(execution, shared);
+    for (int i = 0; scan->recheck != NULL && i < scan->recheck->count; i++) {
+        list_append(execution->arena, &leaf->recheck,
+                    compile_for_recheck(execution, scan->recheck->items[i], shared, leaf->method));
+    }
+
+    int slot = scan->root->slot;
     Program *projection = program_create(execution->backend, execution->arena);
     for (int column = -SYSTEM_COLUMN_COUNT; column < execution->plan->slot_widths[slot]; column++) {
         project_column(execution, projection, slot, column);

@@ -7,8 +7,8 @@
 #include "engine/expression/program.h"
 #include "executor/startup/execution.h"
 
-/* May give the leaf a method and a projection of its own. */
-void leaf_expressions_for_scan(Execution *execution, OpenRelation *leaf, int slot);
+/* May give the leaf a method, a recheck and a projection of its own. */
+void leaf_expressions_for_scan(Execution *execution, OpenRelation *leaf, const TableScanPlan *scan);
 
 /* The slot's row with the assignments applied. NULL if the shared trees are to be evaluated. */
 const Program *leaf_expressions_for_new_row(Execution *execution, int slot,

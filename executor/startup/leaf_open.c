@@ -14,32 +14,37 @@ static void open_from_plan(const PlanRelation *entry, OpenRelation *open)
     open->tree = entry->tree;
 }
 
-/* Returns false if the relation no longer has the columns and the index that were planned for. */
-static bool take_description(Arena *arena, const PlanRelation *entry, OpenRelation *open)
+/* Whether it still has the columns and the indexes that were planned for, in the same places. */
+static bool fits_plan(Arena *arena, const Relation *planned, const Relation *relation)
 {
-    const Relation *relation = open->relation;
-    if (relation == NULL || relation_column_map(arena, entry->relation, relation) != NULL) {
+    if (relation == NULL || relation->index_count < planned->index_count ||
+        relation_column_map(arena, planned, relation) != NULL) {
         return false;
     }
-    open->heap = relation->heap;
-    for (int i = 0; i < relation->index_count; i++) {
-        if (relation->indexes[i].oid == entry->index) {
-            open->tree = relation->indexes[i].tree;
-            return true;
+    for (int i = 0; i < planned->index_count; i++) {
+        if (relation->indexes[i].oid != planned->indexes[i].oid) {
+            return false;
         }
     }
-    return entry->index == INVALID_OID;
+    return true;
 }
 
 static void open_from_relation_cache(Execution *execution, const PlanRelation *entry,
                                      OpenRelation *open)
 {
     backend_count(execution->backend, COUNTER_RELATIONS_PINNED, 1);
-    open->relation = relation_try_open(execution->backend, execution->arena, entry->oid, LOCK_NONE);
+    const Relation *relation =
+        relation_try_open(execution->backend, execution->arena, entry->oid, LOCK_NONE);
 
-    /* Then the plan is stale, and its own copy serves until the validity check drops it. */
-    if (!take_description(execution->arena, entry, open)) {
+    /* Otherwise the plan is stale, and its own copy serves until the validity check drops it. */
+    if (!fits_plan(execution->arena, entry->relation, relation)) {
         open_from_plan(entry, open);
+        return;
+    }
+    open->relation = relation;
+    open->heap = relation->heap;
+    if (entry->index != INVALID_OID) {
+        open->tree = relation->indexes[entry->method->index].tree;
     }
 }
 

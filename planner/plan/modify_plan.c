@@ -129,6 +129,9 @@ static void plan_row_search(Planner *planner, ModifyPlan *modify)
     if (modify->kind == STATEMENT_MERGE && query->from->join == JOIN_LEFT) {
         planner_add_conditions(planner, query->from->condition, &modify->recheck);
     }
+    if (query->from->source != NULL) {
+        ((TableScanPlan *)modify->target_scan)->recheck = &modify->recheck;
+    }
     choose_subplans(planner, modify, rows);
 }
 

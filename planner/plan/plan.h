@@ -85,6 +85,7 @@ typedef struct TableScanPlan {
     List members;             /* PlanRelation: all from the root down, if it is_expanded. */
     List gate; /* Expression: conditions that read no row, tested once before each pass. */
     const ScanOrder *order; /* NULL if any will do. */
+    const List *recheck;    /* Its Modify node's, if that reads no other table. Otherwise NULL. */
     bool is_expanded;
     bool prunes_at_start;
     bool prunes_at_rescan;
