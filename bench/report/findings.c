@@ -152,8 +152,9 @@ static const char *describe_winner(Arena *arena, const Sweep *sweep, const Curve
     const char *time = table_format_number(arena, time_of(own) / 1000);
     TextBuffer text = text_buffer(arena);
     if (is_slower(sweep, other, own)) {
-        if (time_of(own) > 0) {
-            Estimate gain = measurement_ratio(sweep, other, own);
+        Estimate ratio = measurement_ratio(sweep, own, other);
+        if (time_of(own) > 0 && ratio.low > 0) {
+            Estimate gain = {1 / ratio.value, 1 / ratio.high, 1 / ratio.low};
             comparison = arena_format(arena, "%s faster", show_ratio(arena, gain));
         }
         text_buffer_format(&text, "At %.0f, %s wins, with %s microseconds: %s than %s",
