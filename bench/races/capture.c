@@ -103,9 +103,10 @@ static bool observe(Recorder *recorder, const char *text, const char *const *par
         capture(recorder, &statement);
     }
     if (starts_with_one(statement.sql, DEFINING) && !starts_with_one(statement.sql, OF_ROLES)) {
+        const char *ending = strstr(statement.sql, "--") != NULL ? "\n;" : ";";
         bool has_semicolon = *sql_text_find_end(statement.sql) == ';';
         miniature_append_sql(&recorder->definitions, arena_format(arena, "%s%s", statement.sql,
-                                                                  has_semicolon ? "" : "\n;"));
+                                                                  has_semicolon ? "" : ending));
     }
     return true;
 }

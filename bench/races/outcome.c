@@ -218,7 +218,9 @@ static bool has_failed_cleanly(Pair *pair, const Outcome *outcome, bool commits,
 {
     const Duel *duel = pair->course->duel;
     const RaceCommand *opening = pair->course->opening;
-    if (is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") ||
+    bool is_retried = duel->depth == DEPTH_REPEATABLE_READ && step == 'S' &&
+                      is_error(answer, SQLSTATE_SERIALIZATION_FAILURE, "");
+    if (is_retried || is_error(answer, SQLSTATE_DEADLOCK_DETECTED, "") ||
         is_declared_clean(pair->command, answer) ||
         (opening != NULL && is_declared_clean(opening, answer))) {
         bool is_clean = matches_an_order(pair, outcome, commits, step);

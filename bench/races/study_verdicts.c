@@ -168,17 +168,15 @@ static const char *sum_up(Tally *tally)
     }
     if (text->length == 0 && tally->own_count > 0) {
         text_buffer_format(text,
-                           "No race in %d schedules of the study's own statements, listed below, "
-                           "nor in %d of races --quick. ",
-                           tally->own_schedules, tally->stock_schedules);
+                           "No race in %d schedules of the study's own statements (%d explored, "
+                           "%d not), nor in %d of races --quick. ",
+                           tally->own_schedules, tally->own_count, tally->missed_count,
+                           tally->stock_schedules);
     } else if (text->length == 0) {
         text_buffer_format(text,
                            "None of the study's own statements was explored. "
                            "The %d stock schedules of races --quick pass. ",
                            tally->stock_schedules);
-    }
-    if (tally->missed_count > 0 && tally->own_count > 0) {
-        text_buffer_format(text, "Not explored: %d of the entries below. ", tally->missed_count);
     }
     if (tally->retries > 0) {
         text_buffer_format(text, "%d schedules end in 40001, which a client must retry. ",

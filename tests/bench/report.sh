@@ -29,7 +29,7 @@ check_report() {
   write_awkward_study
   "$bench" awkward --quick --rounds 1 --out out >table 2>errors || fail "$(cat errors)"
   contains table 'relations_opened (quadratic)'
-  contains out/report.html '<svg' '&lt;script&gt;' quadratic 'Time by phase' 'Is =&quot;' 'No race in' Seed
+  contains out/report.html '<svg' '&lt;script&gt;' quadratic 'Time by phase' 'Is =&quot;' 'no statement touches a row' Seed
   contains out/results.csv "\"'=\"\"; system(\"\"touch hacked\"\") <b>&\",2,ns_per_op"
   # shellcheck disable=SC2016 # The backquotes are text.
   contains out/1-*ns_per_op.svg "'; system(" '`touch hacked` &lt;i' '\n &amp;#60; é'
@@ -44,7 +44,7 @@ check_without_gnuplot() {
   "$bench" new mine >/dev/null
   PATH=$scratch "$bench" mine --sizes 1 -v rows=10 --variants best --quick --out bare &>errors
   contains bare/report.html 'gnuplot is not installed' Findings
-  expect $'report.html\nreport.txt\nresults.csv' ls bare
+  expect $'report.html\nreport.txt\nresults.csv\nstatement-1.races' ls bare
 }
 
 check_report
