@@ -4,9 +4,9 @@
 
 #include <string.h>
 
-/* Of the leaves that a statement needs in one tree, commands are derived for this many. */
 enum {
-    MOST_LEAVES = 2
+    MOST_LEAVES = 2,  /* Of those that a statement needs in one tree, to derive commands for. */
+    MOST_ROWS = 10000 /* In one table or tree. Each schedule builds and reads them all. */
 };
 
 static const char TABLES[] =
@@ -292,7 +292,14 @@ List survey_statement(Venue *venue, Arena *arena, const RaceStatement *statement
 {
     List tables = survey_schema(venue, arena);
     list_for_each (SurveyedTable, table, &tables) {
-        table->before = survey_rows(venue, arena, table, "");
+        table->before =
+            survey_rows(venue, arena, table, arena_format(arena, "LIMIT %d", MOST_ROWS + 1));
+        if (table->before.count > MOST_ROWS) {
+            venue_fail(
+                venue, table->name,
+                arena_format(arena, "it has more than %d rows; a few are enough", MOST_ROWS));
+            return (List){0};
+        }
     }
     note_locked_trees(venue, &tables, statement);
     Actor *referee = venue->referees[0];

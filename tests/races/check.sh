@@ -183,7 +183,7 @@ UPDATE pages SET hits = hits + 1
   WHERE id = :page;
 SELECT hits FROM links JOIN pages ON pages.id = page WHERE links.id = :link;
 SELECT hits FROM pages WHERE id = -1;
-END;
+COMMIT;
 END
   printf '%s\n' "$small_table" '\command drop' 'DROP TABLE t;' >mine/extra.races
   exits 0 "$bench" mine --quick --rounds 1 --out report
@@ -310,6 +310,7 @@ check_mistakes() {
   refuses 'both \on and {table}' "${setup[@]}" "${statement[@]}" '\command c' '\on t' 'DROP TABLE t;'
   refuses 'bad.races:5: this name is given twice' "${setup[@]}" "${statement[@]}" "${statement[@]}"
   refuses 'differs from run to run' "${setup[@]}" '\statement s' 'SELECT random();' '\command c' 'DROP TABLE t;'
+  refuses 'more than 10000 rows' "${setup[@]}" 'INSERT INTO t SELECT generate_series(1, 10000);' "${statement[@]}"
   refuses 'use --set' "${setup[@]}" 'SET execlab.plan_locking = on_open;' "${statement[@]}" '\command c' 'DROP TABLE t;'
   refuses 'the statement: ' "${setup[@]}" '\statement s' "SELECT \$1;" '\command c' 'DROP TABLE t;'
 }
