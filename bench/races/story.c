@@ -161,11 +161,33 @@ static const Duel *duel_of(const Window *window)
     return window->pair->course->duel;
 }
 
+/* All the races of one statement with one command, whatever their depth and ending. */
+typedef struct Clash {
+    const Window *window; /* The one that says most about the cause. */
+    int schedule_count;
+} Clash;
+
+/* The first is the shallowest. A late ending is tried at one point only, so it has no window. */
+static void add_to_clashes(Arena *arena, List *clashes, const Window *window)
+{
+    int schedule_count = window->last->point.number - window->first_point + 1;
+    list_for_each (Clash, clash, clashes) {
+        const Window *known = clash->window;
+        if (duel_of(known)->subject == duel_of(window)->subject &&
+            known->pair->command == window->pair->command) {
+            bool is_better = known->pair == window->pair && window->last->ending == ENDING_COMMIT;
+            clash->window = is_better ? window : known;
+            clash->schedule_count += schedule_count;
+            return;
+        }
+    }
+    list_append(arena, clashes, arena_copy(arena, &(Clash){window, schedule_count}, sizeof(Clash)));
+}
+
 /* A window closes when the statement takes the step that it should have taken sooner. */
 static bool has_same_cause(const Window *left, const Window *right)
 {
-    return duel_of(left)->subject->scenario == duel_of(right)->subject->scenario &&
-           strcmp(left->last->point.label, right->last->point.label) == 0;
+    return strcmp(left->last->point.name, right->last->point.name) == 0;
 }
 
 /* Lasting damage makes the best story, and after that the fewest lines. */
@@ -178,27 +200,34 @@ static bool is_better_example(const Window *window, const Window *example)
     return window->last->events.count < example->last->events.count;
 }
 
-/* Prints the races that share the first one's cause, and returns the others. */
-static List print_group(Arena *arena, const Selection *selection, const List *races, int number)
+static const char *name_command(Arena *arena, const Selection *selection,
+                                const RaceCommand *command)
 {
-    const Window *first = races->items[0];
-    const Window *example = first;
+    const char *name = command->name;
+    return selection->lists_pairs ? name : arena_copy_substring(arena, name, strcspn(name, ":"));
+}
+
+/* Prints the races that share the first one's cause, and returns the others. */
+static List print_group(Arena *arena, const Selection *selection, const List *clashes, int number)
+{
+    const Window *example = ((const Clash *)clashes->items[0])->window;
     TextBuffer statements = text_buffer(arena);
     TextBuffer commands = text_buffer(arena);
     int schedule_count = 0;
     List others = {0};
-    list_for_each (const Window, window, races) {
-        if (!has_same_cause(window, first)) {
-            list_append(arena, &others, window);
+    list_for_each (const Clash, clash, clashes) {
+        const Window *window = clash->window;
+        if (!has_same_cause(window, example)) {
+            list_append(arena, &others, clash);
             continue;
         }
-        schedule_count += window->last->point.number - window->first_point + 1;
+        schedule_count += clash->schedule_count;
         add_once(&statements, duel_of(window)->subject->statement->name);
-        add_once(&commands, window->pair->command->name);
+        add_once(&commands, name_command(arena, selection, window->pair->command));
         example = is_better_example(window, example) ? window : example;
     }
 
-    printf("Race %d: a command that runs as late as %s\n", number, first->last->point.label);
+    printf("Race %d: a command that runs as late as %s\n", number, example->last->point.label);
     print_field("  schedules", arena_format(arena, "%d", schedule_count));
     print_field("  statements", statements.data);
     print_field("  commands", commands.data);
@@ -215,9 +244,7 @@ static void print_telling_pairs(Arena *arena, const Selection *selection,
         TextBuffer names = text_buffer(arena);
         list_for_each (const Pair, pair, &exploration->pairs) {
             if (pair->course->duel->subject == subject && pair->is_telling) {
-                const char *name = pair->command->name;
-                size_t length = selection->lists_pairs ? strlen(name) : strcspn(name, ":");
-                add_once(&names, arena_copy_substring(arena, name, length));
+                add_once(&names, name_command(arena, selection, pair->command));
             }
         }
         printf("  %s, %s%s\n", subject->scenario->name, subject->statement->name,
@@ -289,7 +316,9 @@ void story_print_all(Arena *arena, const Selection *selection, const Exploration
 {
     List races = {0};
     list_for_each (const Pair, pair, &exploration->pairs) {
-        list_append_all(arena, &races, &pair->races);
+        list_for_each (const Window, window, &pair->races) {
+            add_to_clashes(arena, &races, window);
+        }
         list_for_each (const Window, window, &pair->passes) {
             puts("This schedule passes.");
             print_story(arena, selection, window);
