@@ -11,6 +11,6 @@ expect '' find moved -type l -lname '/*'
 expect 7 moved/bin/execlab -At -c 'SELECT 3 + 4'
 moved/bin/execlab-bench new mine >/dev/null
 moved/bin/execlab-bench list >listing
-for name in drop-tables partitions sync-queue truncate-fk upsert after_pruning; do
+for name in drop-tables partitions shapes sync-queue truncate-fk upsert after_pruning; do
   grep -q "$name" listing || fail "execlab-bench list does not show $name"
 done

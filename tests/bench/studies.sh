@@ -39,6 +39,13 @@ printf '%s\n' '[study]' 'ladder = yes' 'show = pg_instructions' 'sizes = 1, 5' '
 contains table 'Estimated PostgreSQL instructions' ' 1705 - - other' ' 0 flat 9.9x' 'for few, on all' \
   'That is an estimate'
 
+sweep shapes/join --sizes 4,20 --variants pg18,late-start,best,first-visit -v rows=200
+expect '11 43' figures pg18 locks_acquired
+expect '8 24' figures late-start locks_acquired
+expect '6 6' figures best locks_acquired
+expect '5 5' figures first-visit locks_acquired
+sweep shapes --all --sizes 3 --variants best -v rows=30
+
 sweep upsert/depth --sizes 1,3
 expect '16 32' figures catalog ancestor_probes
 expect '0 0' figures parent_link ancestor_probes
