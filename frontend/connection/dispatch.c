@@ -6,6 +6,7 @@
 #include "executor/commands/explain/explain.h"
 #include "executor/commands/partitions/detach.h"
 #include "frontend/connection/block.h"
+#include "frontend/connection/do_block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/standalone.h"
 #include "planner/parse/nodes.h"
@@ -135,6 +136,9 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
         return statement_run_deallocate(connection, tree);
     case PG_QUERY__NODE__NODE_EXPLAIN_STMT:
         return run_explain(portal, tree);
+    case PG_QUERY__NODE__NODE_DO_STMT:
+        do_block_run(connection, tree, dispatch_utility);
+        return "DO";
     case PG_QUERY__NODE__NODE_COPY_STMT:
         return run_copy(portal, parsed);
     case PG_QUERY__NODE__NODE_CLOSE_PORTAL_STMT:

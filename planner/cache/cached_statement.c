@@ -149,6 +149,7 @@ CachedStatement *plan_cache_create(Backend *backend, Arena *owner, const ParsedS
     cached->statement_holder = arena_create_nested(arena);
     cached->plan_holder = arena_create_nested(arena);
     cached->generic_cost = -1;
+    cached->parameter_names = parameters->names;
     DL_APPEND(backend->plan_cache->statements, cached);
     arena_on_reset(arena, forget, cached);
 
@@ -208,6 +209,7 @@ static void analyze_again(CachedStatement *cached)
     DeclaredParameters parameters = {
         .types = cached->description.parameter_types,
         .count = cached->description.parameter_count,
+        .names = cached->parameter_names,
     };
     const Statement *statement = analyze(cached, find_plannable(parsed->tree), &parameters);
     arena_destroy(scratch);

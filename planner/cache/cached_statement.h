@@ -9,6 +9,7 @@ struct CachedStatement {
     Arena *arena;
     const char *sql; /* Parsed again whenever the statement must be analyzed again. */
     StatementDescription description;
+    const ParameterName *parameter_names; /* Borrowed from its creator. */
 
     /* Each lives in an arena of its own, which its holder and every execution of it pin. */
     const Statement *statement; /* NULL once invalidated. */

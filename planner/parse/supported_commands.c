@@ -89,6 +89,7 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(prepare_stmt), "name argtypes query"},
     {MESSAGE(execute_stmt), "name params"},
     {MESSAGE(deallocate_stmt), "name"},
+    {MESSAGE(do_stmt), "args"},
     {MESSAGE(discard_stmt), "target"},
     {MESSAGE(close_portal_stmt), "portalname"},
     {MESSAGE(unlisten_stmt), "conditionname"},
