@@ -1,9 +1,8 @@
 /* simplify.c: folds constants and normalizes logic. In PostgreSQL: eval_const_expressions. */
 #include "engine/expression/tree.h"
 
+#include "engine/base/sort.h"
 #include "engine/types/array.h"
-
-#include <stdlib.h>
 
 enum {
     SHORTEST_SORTED_ARRAY = 16,   /* Below this, a linear search is as fast. */
@@ -100,7 +99,7 @@ static const Expression *sort_long_list(Arena *arena, const Expression *node)
     Comparator comparator = type_comparator(element_type, element_type);
     ArrayBuilder sorted = {.arena = arena};
     array_builder_add_all(&sorted, list->constant);
-    qsort_r(sorted.elements, sorted.count, sizeof(Value), compare_elements, &comparator);
+    sort_items(arena, sorted.elements, sorted.count, sizeof(Value), compare_elements, &comparator);
 
     Expression *copy = expression_copy_node(arena, node);
     copy->arguments[1] =

@@ -139,13 +139,8 @@ int disk_write(Backend *backend, FileNumber file, BlockNumber block, const Page 
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, block));
 }
 
-static int grow(const Engine *engine, int descriptor, off_t offset, off_t length)
+static int grow(int descriptor, off_t offset, off_t length)
 {
-    /* A temporary database's pages seldom get here, and holes are the cheapest to make and free. */
-    if (engine->storage->is_temporary) {
-        return TEMP_FAILURE_RETRY(ftruncate(descriptor, offset + length)) == 0 ? 0 : errno;
-    }
-
     /* The kernel places written bytes only later, so a small file that soon goes costs no I/O. */
     static const char zeros[8 * PAGE_BYTES];
     if (length <= (off_t)sizeof(zeros)) {
@@ -164,8 +159,7 @@ int disk_allocate(Backend *backend, FileNumber file, BlockNumber first, BlockNum
     if (slot == NULL) {
         return errno;
     }
-    int error =
-        grow(backend->engine, slot->descriptor, offset_of(first), (off_t)count * PAGE_BYTES);
+    int error = grow(slot->descriptor, offset_of(first), (off_t)count * PAGE_BYTES);
     give_back(slot);
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, first));
 }

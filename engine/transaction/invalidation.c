@@ -181,6 +181,11 @@ OUT_OF_LINE static void read_batch(Backend *backend)
     }
 }
 
+uint64_t invalidation_position(const Backend *backend)
+{
+    return backend->invalidations->read_count + 1;
+}
+
 void invalidation_accept(Backend *backend)
 {
     const BackendInvalidations *own = backend->invalidations;

@@ -36,6 +36,9 @@ void invalidation_register(Backend *backend, Invalidation message);
  */
 void invalidation_accept(Backend *backend);
 
+/* Never zero. It stays the same for as long as no message is handed over. */
+uint64_t invalidation_position(const Backend *backend);
+
 /* The steps of transaction_next_command, of a commit, and of an abort. */
 void invalidation_end_command(Backend *backend);
 void invalidation_send(Backend *backend);

@@ -176,7 +176,9 @@ bool lock_acquire_tag(Backend *backend, LockTag tag, LockMode mode, bool may_wai
     if (local->count == 0 && !acquire_shared(backend, local, may_wait)) {
         return false;
     }
-    local->count++;
+    if (local->count++ == 0) {
+        local->declared_at = 0;
+    }
     return true;
 }
 
@@ -217,14 +219,18 @@ OUT_OF_LINE static bool acquire_declared(Backend *backend, Oid relation, LockMod
     if (lock_holds_tag(backend, (LockTag){.kind = LOCK_KIND_RELATION, .id = relation}, mode)) {
         return acquire_relation(backend, relation, mode, may_wait);
     }
-    while (lock_declare(backend, relation, mode, may_wait) &&
-           acquire_relation(backend, relation, mode, may_wait)) {
-        if (lock_declare(backend, relation, mode, false)) {
+    for (;;) {
+        uint64_t position = invalidation_position(backend);
+        if (!lock_declare(backend, relation, mode, may_wait) ||
+            !acquire_relation(backend, relation, mode, may_wait)) {
+            return false;
+        }
+        if (invalidation_position(backend) == position ||
+            lock_declare(backend, relation, mode, false)) {
             return true;
         }
         lock_release_relation(backend, relation, mode);
     }
-    return false;
 }
 
 static inline bool acquire(Backend *backend, Oid relation, LockMode mode, bool may_wait)

@@ -5,6 +5,10 @@
  * Whoever wants a strong lock first declares it, by taking Share mode on each conflicting cover of
  * each ancestor. So statements share a cover, DDL on different leaves runs side by side, and only a
  * statement and DDL exclude each other. A declaration lasts until the transaction ends.
+ *
+ * A climb that reaches the root stamps the parent's declaration with the invalidation position, and
+ * later climbs stop there while the position is the same. Whoever attaches a table holds the locks
+ * of all below it until its messages are sent, so the position has moved once we hold one of them.
  */
 #include "engine/transaction/lock_late.h"
 
@@ -58,17 +62,43 @@ void lock_release_cover(Backend *backend, Oid table, LockMode mode)
     lock_release_tag(backend, cover_of(table, mode), LOCK_ROW_EXCLUSIVE);
 }
 
+/* A mode that conflicts with one weak mode conflicts with the stronger weak modes too. */
+static LockMode weakest_conflict(LockMode mode)
+{
+    LockMode weak = LOCK_ACCESS_SHARE;
+    while ((lock_conflicts(mode) & lock_mask(weak)) == 0) {
+        weak++;
+    }
+    assert(weak <= LOCK_ROW_EXCLUSIVE);
+    return weak;
+}
+
+static LocalLock *find_declaration(Backend *backend, Oid table, LockMode weak)
+{
+    LocalLock *local =
+        chain_table_find(&backend->locks->table, lock_key(cover_of(table, weak), LOCK_SHARE));
+    return local != NULL && local->count > 0 ? local : NULL;
+}
+
 bool lock_declare(Backend *backend, Oid relation, LockMode mode, bool may_wait)
 {
     ParentFinder find_parent = backend->locks->manager->find_parent;
-    for (Oid above = find_parent(backend, relation); above != INVALID_OID;
-         above = find_parent(backend, above)) {
-        for (LockMode weak = LOCK_ACCESS_SHARE; weak <= LOCK_ROW_EXCLUSIVE; weak++) {
-            if ((lock_conflicts(mode) & lock_mask(weak)) != 0 &&
-                !acquire_cover(backend, cover_of(above, weak), LOCK_SHARE, may_wait)) {
+    uint64_t position = invalidation_position(backend);
+    LockMode weakest = weakest_conflict(mode);
+    Oid parent = find_parent(backend, relation);
+    for (Oid above = parent; above != INVALID_OID; above = find_parent(backend, above)) {
+        const LocalLock *known = find_declaration(backend, above, weakest);
+        if (known != NULL && known->declared_at == position) {
+            break;
+        }
+        for (LockMode weak = weakest; weak <= LOCK_ROW_EXCLUSIVE; weak++) {
+            if (!acquire_cover(backend, cover_of(above, weak), LOCK_SHARE, may_wait)) {
                 return false;
             }
         }
+    }
+    if (parent != INVALID_OID) {
+        find_declaration(backend, parent, weakest)->declared_at = position;
     }
     return true;
 }

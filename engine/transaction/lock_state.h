@@ -53,7 +53,8 @@ typedef struct LocalLock {
     LockMode mode;
     bool is_fast_path; /* When it was taken. It may have been moved to the shared table since. */
     bool counts_as_strong;
-    int64_t count; /* Zero until it is granted. */
+    int64_t count;        /* Zero until it is granted. */
+    uint64_t declared_at; /* Only in a declaration: see lock_late.c. */
     struct LocalLock *prev;
     struct LocalLock *next;
 } LocalLock;

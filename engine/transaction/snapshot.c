@@ -17,22 +17,20 @@ static void set_oldest_needed(Backend *backend, TransactionId id)
     atomic_store_explicit(&running_slot(backend)->oldest_needed, id, memory_order_release);
 }
 
+/* A connection's snapshots are listed by their `oldest`, so the first holds the horizon. */
 static void release(void *resource)
 {
     Snapshot *released = resource;
     Transaction *transaction = released->backend->transaction;
     DL_DELETE2(transaction->snapshots, released, previous, next);
 
-    TransactionId oldest = INVALID_TRANSACTION;
-    for (const Snapshot *other = transaction->snapshots; other != NULL; other = other->next) {
-        oldest = earlier(oldest, other->oldest);
-    }
-    set_oldest_needed(released->backend, oldest);
+    const Snapshot *first = transaction->snapshots;
+    set_oldest_needed(released->backend, first == NULL ? INVALID_TRANSACTION : first->oldest);
 }
 
 /* Makes a snapshot of the current command from what `view` and `running` say of the others. */
-static const Snapshot *keep(Backend *backend, Arena *owner, const Snapshot *view,
-                            const TransactionId *running)
+static Snapshot *keep(Backend *backend, Arena *owner, const Snapshot *view,
+                      const TransactionId *running)
 {
     size_t running_size = view->running_count * sizeof(TransactionId);
     Snapshot *snapshot = arena_allocate(owner, sizeof(Snapshot) + running_size);
@@ -42,7 +40,6 @@ static const Snapshot *keep(Backend *backend, Arena *owner, const Snapshot *view
         snapshot->running[i] = running[i];
     }
     arena_on_reset(owner, release, snapshot);
-    DL_PREPEND2(backend->transaction->snapshots, snapshot, previous, next);
     return snapshot;
 }
 
@@ -70,7 +67,9 @@ const Snapshot *snapshot_latest(Backend *backend, Arena *owner)
     spinlock_release(&manager->lock);
 
     transaction->horizon = earlier(oldest_needed, view.oldest);
-    return keep(backend, owner, &view, transaction->running);
+    Snapshot *latest = keep(backend, owner, &view, transaction->running);
+    DL_APPEND2(transaction->snapshots, latest, previous, next);
+    return latest;
 }
 
 const Snapshot *snapshot_for_statement(Backend *backend, Arena *owner)
@@ -83,7 +82,10 @@ const Snapshot *snapshot_for_statement(Backend *backend, Arena *owner)
     if (transaction->first_snapshot == NULL) {
         transaction->first_snapshot = snapshot_latest(backend, backend->transaction_arena);
     }
-    return keep(backend, owner, transaction->first_snapshot, transaction->first_snapshot->running);
+    Snapshot *first = (Snapshot *)transaction->first_snapshot;
+    Snapshot *copy = keep(backend, owner, first, first->running);
+    DL_APPEND_ELEM2(transaction->snapshots, first, copy, previous, next);
+    return copy;
 }
 
 static bool had_ended(const Snapshot *snapshot, TransactionId id)

@@ -1,10 +1,9 @@
 /* jsonb_format.c: how jsonb is stored, printed, ordered and hashed. In PostgreSQL: jsonb_util.c. */
+#include "engine/base/sort.h"
 #include "engine/types/hash.h"
 #include "engine/types/json.h"
 #include "engine/types/methods.h"
 #include "engine/types/text.h"
-
-#include <stdlib.h>
 
 /*
  * A node is this header and then its body: the scalar, or else its children's nodes. An object's
@@ -51,8 +50,9 @@ JsonParts jsonb_split(Arena *arena, Value jsonb)
 }
 
 /* Members of one name keep their order. */
-static int compare_members(const void *left_pointer, const void *right_pointer)
+static int compare_members(const void *left_pointer, const void *right_pointer, void *context)
 {
+    (void)context;
     const JsonMember *left = *(const JsonMember *const *)left_pointer;
     const JsonMember *right = *(const JsonMember *const *)right_pointer;
     int order = left->key.length == right->key.length
@@ -81,13 +81,14 @@ Value jsonb_join(Backend *backend, Arena *arena, const JsonParts *parts)
     for (int i = 0; i < parts->count; i++) {
         members[i] = &parts->members[i];
     }
-    if (has_keys && parts->count > 1) {
-        qsort(members, parts->count, sizeof(JsonMember *), compare_members);
+    if (has_keys) {
+        sort_items(arena, members, parts->count, sizeof(JsonMember *), compare_members, NULL);
     }
 
     NodeHeader header = {.kind = parts->kind, .depth = 1};
     text_buffer_append_bytes(&node, &header, sizeof header);
     for (int i = 0; i < parts->count; i++) {
+        backend_check_interrupts(backend);
         Value value = members[i]->value;
         if (has_keys) {
             if (i + 1 < parts->count && value_is_identical(members[i]->key, members[i + 1]->key)) {

@@ -4,13 +4,12 @@
  * first fault. It shares no code with the executor's own enforcement. In PostgreSQL: amcheck.
  */
 #include "engine/access/maintenance.h"
+#include "engine/base/sort.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/expression/builder.h"
 #include "engine/expression/tree.h"
 #include "executor/functions/function_groups.h"
-
-#include <stdlib.h>
 
 typedef struct Check {
     Backend *backend;
@@ -37,6 +36,10 @@ static List open_tree(const Check *check, Oid root)
 {
     List tables = {0};
     lock_relation(check->backend, root, LOCK_ACCESS_SHARE);
+    if (relation_try_open(check->backend, check->arena, root, LOCK_NONE) == NULL) {
+        error_raise(check->backend, SQLSTATE_UNDEFINED_TABLE, "table with OID %u does not exist",
+                    root);
+    }
     OidList members = partition_tree_members(check->backend, check->arena, root, LOCK_ACCESS_SHARE);
     for (int i = 0; i < members.count; i++) {
         list_append(check->arena, &tables,
@@ -193,19 +196,19 @@ static int compare_within_set(const void *left, const void *right, void *set)
     return compare_keys(set, *(const Value *const *)left, set, *(const Value *const *)right);
 }
 
-static void sort_keys(KeySet *set)
+static void sort_keys(const Check *check, KeySet *set)
 {
-    if (set->keys.count > 1) {
-        qsort_r(set->keys.items, set->keys.count, sizeof(void *), compare_within_set, set);
-    }
+    sort_items(check->arena, set->keys.items, set->keys.count, sizeof(void *), compare_within_set,
+               set);
 }
 
-static bool is_subset(KeySet *part, KeySet *whole)
+static bool is_subset(const Check *check, KeySet *part, KeySet *whole)
 {
-    sort_keys(part);
-    sort_keys(whole);
+    sort_keys(check, part);
+    sort_keys(check, whole);
     int position = 0;
     list_for_each (const Value, key, &part->keys) {
+        backend_check_interrupts(check->backend);
         int order = 1;
         while (position < whole->keys.count && order > 0) {
             order = compare_keys(part, key, whole, whole->keys.items[position]);
@@ -227,7 +230,7 @@ static void check_foreign_key(const Check *check, const Relation *table, const C
             cast_column(check, &referencing, i, referenced.types[i]);
         }
     }
-    if (!is_subset(&referencing, &referenced)) {
+    if (!is_subset(check, &referencing, &referenced)) {
         raise_fault(check, table, "foreign key", key->name);
     }
 }

@@ -1,4 +1,5 @@
 /* object_functions.c: facts about relations, types and roles. One that is gone gives NULL. */
+#include "engine/base/number_map.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
@@ -142,20 +143,24 @@ static void *list_tree(const FunctionCall *call)
     RowSet *set = row_set_create(call);
     Oid root = call_oid(call, 0);
     lock_relation(backend, root, LOCK_ACCESS_SHARE);
-    int root_depth = list_lineage(call).count - 1;
-    if (root_depth < 0) {
+    if (list_lineage(call).count == 0) {
         return set;
     }
     OidList members = partition_tree_present_members(backend, call->arena, root, LOCK_ACCESS_SHARE);
+    int *levels = ARENA_NEW_ARRAY(call->arena, int, members.count);
+    NumberMap level_of = {0};
     for (int i = 0; i < members.count; i++) {
         Oid member = members.items[i];
-        OidList ancestors = partition_tree_ancestors(backend, call->arena, member);
+        Oid parent = partition_tree_parent(backend, member);
+        const int *parent_level = number_map_get(&level_of, parent); /* Parents come first. */
+        levels[i] = parent_level == NULL ? 0 : *parent_level + 1;
+        number_map_add(call->arena, &level_of, member, &levels[i]);
         const ClassRow *class = catalog_get(backend, call->arena, key_oid(CLASS_BY_OID, member));
         Value row[] = {
             value_from_integer(member),
-            ancestors.count == 0 ? value_null() : value_from_integer(ancestors.items[0]),
+            parent == INVALID_OID ? value_null() : value_from_integer(parent),
             value_from_boolean(!has_partitions(class)),
-            value_from_integer(ancestors.count - root_depth),
+            value_from_integer(levels[i]),
         };
         row_set_add(set, row);
     }

@@ -1,12 +1,11 @@
 #include "executor/nodes/leaf_scan.h"
 
+#include "engine/base/sort.h"
 #include "engine/expression/program.h"
 #include "engine/types/array.h"
 #include "executor/nodes/list_search.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
-
-#include <stdlib.h>
 
 /* Hashing a leaf costs about as much as this many scans of it. */
 enum {
@@ -201,7 +200,8 @@ static const List *list_distinct_elements(Arena *arena, TypeId type, Value array
     }
 
     Comparator comparator = type_comparator(type, type);
-    qsort_r(elements->items, elements->count, sizeof(void *), compare_elements, &comparator);
+    sort_items(arena, elements->items, elements->count, sizeof(void *), compare_elements,
+               &comparator);
     int kept = 1;
     for (int i = 1; i < elements->count; i++) {
         if (compare_elements(&elements->items[i], &elements->items[kept - 1], &comparator) != 0) {

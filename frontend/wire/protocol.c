@@ -93,16 +93,24 @@ static void handle_parse(Protocol *protocol, Message *message)
     channel_send_signal(protocol->channel, '1');
 }
 
-static Formats read_formats(Arena *arena, Message *message)
+/* Sets `bad_code` if it meets a code that is neither text nor binary. */
+static Formats read_formats(Arena *arena, Message *message, int16_t *bad_code)
 {
     Formats formats = {.count = (int)message_number(message, 2)};
     formats.each = arena_allocate(arena, formats.count * sizeof(ExeclabFormat));
     for (int i = 0; i < formats.count; i++) {
         uint32_t code = message_number(message, 2);
-        message->is_malformed |= code > EXECLAB_BINARY;
+        if (code > EXECLAB_BINARY) {
+            *bad_code = (int16_t)code;
+        }
         formats.each[i] = code == 0 ? EXECLAB_TEXT : EXECLAB_BINARY;
     }
     return formats;
+}
+
+static bool formats_fit(Formats formats, int count)
+{
+    return formats.count <= 1 || formats.count == count;
 }
 
 static PortalRecord *find_record(Protocol *protocol, const ExeclabPortal *portal)
@@ -123,7 +131,7 @@ static bool keep_result_formats(Protocol *protocol, const ExeclabPortal *portal,
 {
     const ExeclabColumn *columns = NULL;
     int column_count = execlab_describe_portal(portal, &columns);
-    if (formats.count > 1 && column_count >= 0 && formats.count != column_count) {
+    if (column_count >= 0 && !formats_fit(formats, column_count)) {
         refuse_extended(protocol, SQLSTATE_PROTOCOL_VIOLATION,
                         arena_format(protocol->scratch,
                                      "bind message has %d result formats but query has %d columns",
@@ -139,17 +147,17 @@ static bool keep_result_formats(Protocol *protocol, const ExeclabPortal *portal,
     return true;
 }
 
-static ExeclabValue *read_parameters(Arena *arena, Message *message, int *count)
+static ExeclabValue *read_parameters(Arena *arena, Message *message, Formats formats, int *count)
 {
-    Formats formats = read_formats(arena, message);
     *count = (int)message_number(message, 2);
-    message->is_malformed |= formats.count > 1 && formats.count != *count;
     ExeclabValue *parameters = ARENA_NEW_ARRAY(arena, ExeclabValue, *count);
     for (int i = 0; i < *count && !message->is_malformed; i++) {
         uint32_t length = message_number(message, 4);
         if (length != UINT32_MAX) {
             const char *data = message_bytes(message, length);
-            parameters[i] = (ExeclabValue){data, length, formats_get(formats, i)};
+            ExeclabFormat format =
+                formats_fit(formats, *count) ? formats_get(formats, i) : EXECLAB_TEXT;
+            parameters[i] = (ExeclabValue){data, length, format};
         }
     }
     return parameters;
@@ -160,9 +168,24 @@ static void handle_bind(Protocol *protocol, Message *message)
     const char *portal_name = message_string(message);
     const char *statement_name = message_string(message);
     int count = 0;
-    const ExeclabValue *parameters = read_parameters(protocol->scratch, message, &count);
-    Formats result_formats = read_formats(protocol->scratch, message);
+    int16_t bad_code = 0;
+    Arena *scratch = protocol->scratch;
+    Formats formats = read_formats(scratch, message, &bad_code);
+    const ExeclabValue *parameters = read_parameters(scratch, message, formats, &count);
+    Formats result_formats = read_formats(scratch, message, &bad_code);
     if (!channel_check_message(protocol->channel, message)) {
+        return;
+    }
+    if (!formats_fit(formats, count)) {
+        refuse_extended(protocol, SQLSTATE_PROTOCOL_VIOLATION,
+                        arena_format(scratch,
+                                     "bind message has %d parameter formats but %d parameters",
+                                     formats.count, count));
+        return;
+    }
+    if (bad_code != 0) {
+        refuse_extended(protocol, SQLSTATE_INVALID_PARAMETER_VALUE,
+                        arena_format(scratch, "unsupported format code: %d", bad_code));
         return;
     }
 

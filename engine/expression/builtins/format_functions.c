@@ -62,6 +62,14 @@ static const char *converted(const FunctionCall *call, int64_t position, char co
     return conversion == 'I' ? quote_name(call->arena, text) : text;
 }
 
+static void append_blanks(const FunctionCall *call, TextBuffer *result, int64_t count)
+{
+    for (; count > 0; count--) {
+        backend_check_interrupts(call->backend);
+        text_buffer_append_character(result, ' ');
+    }
+}
+
 /* Reads what follows a "%": [position$][-][width] and s, I or L. `position` was used last. */
 static void format_one(const FunctionCall *call, const char **cursor, int64_t *position,
                        TextBuffer *result)
@@ -92,9 +100,9 @@ static void format_one(const FunctionCall *call, const char **cursor, int64_t *p
     }
     const char *text = converted(call, *position, conversion);
     int64_t missing = width - (int64_t)text_character_count(value_from_string(text));
-    int blanks = missing > 0 ? (int)missing : 0;
-    text_buffer_format(result, "%*s%s%*s", aligns_left ? 0 : blanks, "", text,
-                       aligns_left ? blanks : 0, "");
+    append_blanks(call, result, aligns_left ? 0 : missing);
+    text_buffer_append(result, text);
+    append_blanks(call, result, aligns_left ? missing : 0);
 }
 
 static Value format(const FunctionCall *call)
@@ -106,6 +114,7 @@ static Value format(const FunctionCall *call)
     TextBuffer result = text_buffer(call->arena);
     int64_t position = 0;
     while (*cursor != '\0') {
+        backend_check_interrupts(call->backend);
         if (scan_character(&cursor, '%') && *cursor != '%') {
             format_one(call, &cursor, &position, &result);
         } else {
@@ -132,6 +141,7 @@ static void join_value(Joiner *joiner, TypeId type, Value value)
         text_buffer_append_bytes(&joiner->result, joiner->separator.bytes,
                                  joiner->separator.length);
     }
+    backend_check_interrupts(joiner->backend);
     joiner->has_started = true;
     type_write_text(joiner->backend, type, value, &joiner->result);
     text_check_length(joiner->backend, joiner->result.length);

@@ -9,6 +9,7 @@
 
 static void append(const FunctionCall *call, TextBuffer *buffer, Value text)
 {
+    backend_check_interrupts(call->backend);
     text_check_length(call->backend, (uint64_t)buffer->length + text.length);
     text_buffer_append_bytes(buffer, text.bytes, text.length);
 }
@@ -50,6 +51,7 @@ static Value change_case(const FunctionCall *call, bool raises_first, bool raise
     char *bytes = arena_allocate(call->arena, text.length);
     bool is_in_word = false;
     for (size_t i = 0; i < text.length; i++) {
+        backend_check_interrupts(call->backend);
         char character = text.bytes[i];
         bool raises = is_in_word ? raises_rest : raises_first;
         bytes[i] = raises ? ascii_to_upper(character) : ascii_to_lower(character);
@@ -136,6 +138,7 @@ static Value trim(const FunctionCall *call, bool trims_start, bool trims_end)
     size_t start = text.length;
     size_t end = 0;
     for (size_t i = 0; i < text.length; i += character_at(text, i).length) {
+        backend_check_interrupts(call->backend);
         if (find(filler(call, 1), character_at(text, i)) < 0) {
             start = i < start ? i : start;
             end = i + character_at(text, i).length;
@@ -168,6 +171,7 @@ static Value repeated(const FunctionCall *call, Value text, int64_t count)
     text_check_length(call->backend, length);
     char *bytes = arena_allocate(call->arena, length);
     for (uint64_t done = 0; done < length; done += text.length) {
+        backend_check_interrupts(call->backend);
         memcpy(bytes + done, text.bytes, text.length);
     }
     return value_from_bytes(bytes, length);
@@ -182,8 +186,13 @@ static Value padding(const FunctionCall *call)
 {
     int64_t missing = call->arguments[1].integer - character_count(call).integer;
     Value fill = filler(call, 2);
-    int64_t copies = fill.length == 0 ? 0 : missing / (int64_t)text_character_count(fill) + 1;
-    return first_characters(repeated(call, fill, copies), missing);
+    int64_t fill_count = (int64_t)text_character_count(fill);
+    if (missing <= 0 || fill_count == 0) {
+        return value_from_string("");
+    }
+    int64_t copies = missing / fill_count;
+    size_t length = copies * fill.length + first_characters(fill, missing % fill_count).length;
+    return text_slice(repeated(call, fill, copies + 1), 0, length);
 }
 
 static Value pad_start(const FunctionCall *call)
@@ -221,6 +230,7 @@ static ArrayBuilder split(const FunctionCall *call)
     Value separator = call->arguments[1];
     for (int64_t at = find(rest, separator); at >= 0 && separator.length > 0;
          at = find(rest, separator)) {
+        backend_check_interrupts(call->backend);
         array_builder_add(&pieces, text_slice(rest, 0, at));
         rest = text_slice(rest, at + separator.length, rest.length);
     }
@@ -262,6 +272,7 @@ static Value string_to_array(const FunctionCall *call)
     ArrayBuilder pieces = {.arena = call->arena};
     if (call->arguments[1].is_null) {
         for (size_t i = 0; i < text.length; i += character_at(text, i).length) {
+            backend_check_interrupts(call->backend);
             array_builder_add(&pieces, character_at(text, i));
         }
     } else if (text.length > 0) {
@@ -292,6 +303,7 @@ static Value reverse(const FunctionCall *call)
     Value text = call->arguments[0];
     char *bytes = arena_allocate(call->arena, text.length);
     for (size_t i = 0; i < text.length; i += character_at(text, i).length) {
+        backend_check_interrupts(call->backend);
         Value character = character_at(text, i);
         memcpy(bytes + text.length - i - character.length, character.bytes, character.length);
     }

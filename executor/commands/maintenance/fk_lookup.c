@@ -5,6 +5,7 @@
 #include "executor/commands/maintenance/fk_lookup.h"
 
 #include "engine/base/injection.h"
+#include "engine/base/number_map.h"
 #include "engine/base/strategies.h"
 #include "engine/catalog/catalog.h"
 
@@ -159,24 +160,29 @@ static void find_keys(Lookup *lookup)
 static bool add_declared_targets(Lookup *lookup)
 {
     int known_count = lookup->targets.count;
-    while (lookup->parent_keys.count > 0) {
-        OidList level = lookup->parent_keys;
-        lookup->parent_keys = (OidList){0};
-        oid_list_sort(&level);
-        for (int i = 0; i < level.count; i++) {
-            CatalogKey by_oid = key_oid(CONSTRAINT_BY_OID, level.items[i]);
-            const ConstraintRow *key =
-                next_row(lookup, catalog_scan_key(lookup->backend, lookup->arena, by_oid));
-            if (key == NULL) {
-                continue;
-            }
-            if (key->parent != INVALID_OID) {
-                oid_list_append(lookup->arena, &lookup->parent_keys, key->parent);
-            } else if (!oid_list_contains(&lookup->targets, key->referenced_table)) {
-                oid_list_append(lookup->arena, &lookup->targets, key->referenced_table);
-            }
+    NumberMap visited = {0};
+    Arena *scan_arena = arena_create_nested(lookup->arena);
+    for (int i = 0; i < lookup->parent_keys.count; i++) {
+        Oid oid = lookup->parent_keys.items[i];
+        if (number_map_get(&visited, oid) != NULL) {
+            continue;
+        }
+        number_map_add(lookup->arena, &visited, oid, lookup);
+        arena_reset(scan_arena);
+        CatalogKey by_oid = key_oid(CONSTRAINT_BY_OID, oid);
+        const ConstraintRow *key =
+            next_row(lookup, catalog_scan_key(lookup->backend, scan_arena, by_oid));
+        if (key == NULL) {
+            continue;
+        }
+        if (key->parent != INVALID_OID) {
+            oid_list_append(lookup->arena, &lookup->parent_keys, key->parent);
+        } else if (!oid_list_contains(&lookup->targets, key->referenced_table)) {
+            oid_list_append(lookup->arena, &lookup->targets, key->referenced_table);
         }
     }
+    arena_reset(scan_arena);
+    lookup->parent_keys.count = 0;
     return lookup->targets.count > known_count;
 }
 

@@ -163,6 +163,21 @@ static void test_binary_parameters_and_results(void **state)
     assert_replies(channel, "1 t T 2 D24A266 CSELECT 1 Z");
 }
 
+static void test_bad_formats_fail_only_the_bind(void **state)
+{
+    Channel *channel = log_in(state);
+    PUT(channel, 'P', "s\0SELECT $1::text\0\0\0");
+    PUT(channel, 'B', "\0s\0\0\1\0\7\0\1\0\0\0\1x\0\0");
+    PUT(channel, 'S', "");
+    assert_replies(channel, "1 E22023 Z");
+    PUT(channel, 'B', "\0s\0\0\0\0\1\0\0\0\1x\0\1\0\7");
+    PUT(channel, 'S', "");
+    assert_replies(channel, "E22023 Z");
+    PUT(channel, 'B', "\0s\0\0\2\0\0\0\0\0\1\0\0\0\1x\0\0");
+    PUT(channel, 'S', "");
+    assert_replies(channel, "E08P01 Z");
+}
+
 static void test_an_error_undoes_the_pipeline_and_skips_to_sync(void **state)
 {
     Channel *channel = log_in(state);
@@ -286,6 +301,7 @@ int main(void)
         cmocka_unit_test(test_start_up_declines_what_it_lacks),
         cmocka_unit_test(test_row_limits_suspend_a_portal),
         cmocka_unit_test(test_binary_parameters_and_results),
+        cmocka_unit_test(test_bad_formats_fail_only_the_bind),
         cmocka_unit_test(test_an_error_undoes_the_pipeline_and_skips_to_sync),
         cmocka_unit_test(test_a_finished_command_is_not_reported_twice),
         cmocka_unit_test(test_a_failed_copy_ignores_the_rest_of_its_data),

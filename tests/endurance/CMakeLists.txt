@@ -1,0 +1,6 @@
+foreach(name long_loops deep_trees soak)
+  add_executable(endurance_${name} test_${name}.c)
+  set_target_properties(endurance_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+  target_link_libraries(endurance_${name} PRIVATE test_support)
+  add_test(NAME endurance/${name} COMMAND endurance_${name})
+endforeach()
