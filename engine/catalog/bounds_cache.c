@@ -235,3 +235,16 @@ const PartitionBounds *bounds_cache_get_departing(Backend *backend, const Relati
     bounds_cache_get(backend, parent);
     return find(backend, parent->oid)->departing;
 }
+
+bool bounds_cache_has_lost_child(Backend *backend, Arena *arena, const Relation *parent,
+                                 const Snapshot *snapshot)
+{
+    const PartitionBounds *departing = bounds_cache_get_departing(backend, parent);
+    if (departing == NULL) {
+        return false;
+    }
+    CatalogKey key = key_oid(INHERITS_BY_CHILD, partition_bounds_oid(departing, 0));
+    const InheritsRow *link = catalog_scan_find(catalog_scan_create(backend, arena), arena, key);
+    const Heap *links = &backend->engine->catalog->heaps[PG_INHERITS];
+    return link == NULL || !heap_is_visible(backend, links, link->row_id, snapshot);
+}

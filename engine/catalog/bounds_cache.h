@@ -8,3 +8,7 @@ PartitionBounds *bounds_cache_get(Backend *backend, const Relation *parent);
 
 /* The same for the one partition whose concurrent detach is pending. NULL if there is none. */
 const PartitionBounds *bounds_cache_get_departing(Backend *backend, const Relation *parent);
+
+/* Whether the bounds omit a child whose concurrent detach began after the snapshot. */
+bool bounds_cache_has_lost_child(Backend *backend, Arena *arena, const Relation *parent,
+                                 const Snapshot *snapshot);

@@ -110,6 +110,15 @@ void lock_history_note_release(LockHistory *history, Oid relation, LockMode mode
     spinlock_release(&history->lock);
 }
 
+void lock_announce_bounds(Backend *backend, Oid table)
+{
+    if (backend->locks->manager->find_parent != NULL) {
+        lock_declare(backend, table, LOCK_ACCESS_EXCLUSIVE, true);
+    } else if (backend->locks->manager->history.is_kept) {
+        lock_history_note_release(&backend->locks->manager->history, table, LOCK_ACCESS_EXCLUSIVE);
+    }
+}
+
 /* A transaction sends its invalidations before it releases its locks. */
 uint64_t lock_history_now(Backend *backend)
 {

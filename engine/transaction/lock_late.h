@@ -17,6 +17,10 @@ void lock_start_late(Engine *engine, ParentFinder find_parent);
 bool lock_try_cover(Backend *backend, Oid table, LockMode mode);
 void lock_release_cover(Backend *backend, Oid table, LockMode mode);
 
+/* ATTACH and DETACH CONCURRENTLY change a table's bounds with no strong lock on it, so they say so.
+ */
+void lock_announce_bounds(Backend *backend, Oid table);
+
 /* A moment in the history of strong locks. All released before it have been heard of. */
 uint64_t lock_history_now(Backend *backend);
 

@@ -9,6 +9,7 @@
 #include "executor/startup/late_locking.h"
 
 #include "engine/base/strategies.h"
+#include "engine/catalog/bounds_cache.h"
 #include "engine/transaction/lock_late.h"
 
 typedef struct LateLocks {
@@ -65,9 +66,13 @@ bool late_locking_begin(Execution *execution, const TableScanPlan *scan)
     return is_late;
 }
 
+/* A detach is announced again before it stops being pending, so the history is read second. */
 static void check_first_visit(Execution *execution, const PlanRelation *entry)
 {
-    if (lock_history_has_conflict(execution->backend, execution->late_locks->since, entry->oid,
+    if ((entry->is_partitioned &&
+         bounds_cache_has_lost_child(execution->backend, execution->arena, entry->relation,
+                                     execution->snapshot)) ||
+        lock_history_has_conflict(execution->backend, execution->late_locks->since, entry->oid,
                                   entry->lock_mode)) {
         late_locking_give_up(execution);
     }

@@ -11,6 +11,7 @@
 
 #include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/reporting.h"
@@ -131,6 +132,7 @@ static void keep_bounds_as_check(Backend *backend, const ClassRow *table)
 /* The parent is locked, and nobody who might still use the partition through it is left. */
 static void complete(Backend *backend, Oid parent, Oid partition)
 {
+    lock_announce_bounds(backend, parent);
     lock_relation(backend, partition, LOCK_ACCESS_EXCLUSIVE);
     const InheritsRow *link = rows_find(backend, INHERITS_BY_CHILD, partition);
     if (link == NULL || link->parent != parent || !link->is_detach_pending) {
@@ -202,6 +204,7 @@ PendingDetach detach_begin(Backend *backend, const PgQuery__AlterTableStmt *stat
         return (PendingDetach){INVALID_OID, INVALID_OID};
     }
     check_may_begin(backend, parent);
+    lock_announce_bounds(backend, parent->oid);
     const PgQuery__PartitionCmd *command = statement->cmds[0]->alter_table_cmd->def->partition_cmd;
     const ClassRow *table = lock_partition(backend, parent, command->name, target.mode);
     foreign_keys_begin_detach(backend, table);

@@ -3,6 +3,7 @@
 #include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/transaction/lock_late.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/table_reader.h"
@@ -233,6 +234,7 @@ static void lock_subtree(Backend *backend, const ClassRow *table, const ClassRow
 void partitions_attach(Backend *backend, const ClassRow *parent,
                        const PgQuery__PartitionCmd *command)
 {
+    lock_announce_bounds(backend, parent->oid);
     Oid default_partition = partitions_lock_default(backend, parent->oid);
     const ClassRow *table = target_lock_table(backend, command->name, LOCK_ACCESS_EXCLUSIVE);
     if (table->is_partition) {

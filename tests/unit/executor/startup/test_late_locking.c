@@ -166,6 +166,48 @@ static void test_first_visit_fails_once_a_row_is_changed(void **state)
     assert_rows(client, "SELECT sum(hits) FROM events", "0");
 }
 
+/* The statement has its snapshot, and has not yet read the bounds of `old`. */
+static Client *pause_above_two_levels(Client *first)
+{
+    run_sql(
+        first,
+        "CREATE TABLE old PARTITION OF events FOR VALUES FROM (-20) TO (0) PARTITION BY LIST (id);"
+        "CREATE TABLE old_1 PARTITION OF old FOR VALUES IN (-1);"
+        "CREATE TABLE old_2 (id int PRIMARY KEY, hits int);"
+        "INSERT INTO old_1 VALUES (-1, 0); INSERT INTO old_2 VALUES (-2, 0)");
+    Client *client = prepare(first, "SELECT id FROM events ORDER BY id LIMIT $1");
+    pause_at(client, "after-snapshot", 1, "EXECUTE p(1)");
+    return client;
+}
+
+static void test_a_covered_statement_keeps_a_partition_of_a_lower_level(void **state)
+{
+    Client *client = pause_above_two_levels(*state);
+    start_sql(*state, "ALTER TABLE old DETACH PARTITION old_1 CONCURRENTLY");
+    assert_string_equal(resume(client), "-1");
+    assert_string_equal(finish_sql(*state), "ALTER TABLE");
+}
+
+static void test_a_covered_statement_gains_no_partition_at_a_lower_level(void **state)
+{
+    Client *client = pause_above_two_levels(*state);
+    start_sql(*state, "ALTER TABLE old ATTACH PARTITION old_2 FOR VALUES IN (-2)");
+    assert_string_equal(resume(client), "-1");
+    assert_string_equal(finish_sql(*state), "ALTER TABLE");
+}
+
+static void test_first_visit_notices_a_pending_detach_at_a_lower_level(void **state)
+{
+    Client *client = pause_above_two_levels(*state);
+    Client *holder = connect_client(*state, NULL);
+    run_sql(holder, "BEGIN; SELECT FROM old");
+    start_sql(*state, "ALTER TABLE old DETACH PARTITION old_1 CONCURRENTLY");
+    assert_string_equal(resume(client), "0");
+    assert_int_equal(last_count(client, COUNTER_STATEMENTS_RESTARTED), 1);
+    run_sql(holder, "COMMIT");
+    assert_string_equal(finish_sql(*state), "ALTER TABLE");
+}
+
 #define TEST(name) cmocka_unit_test_setup_teardown(name, set_up_events, tear_down_database)
 #define FIRST_VISIT_TEST(name)                                                                     \
     cmocka_unit_test_prestate_setup_teardown(name, set_up_events, tear_down_database, first_visit)
@@ -180,6 +222,9 @@ int main(void)
         TEST(test_a_declaration_stops_only_the_modes_that_it_conflicts_with),
         TEST(test_beside_waiting_ddl_a_statement_locks_every_leaf),
         TEST(test_a_lock_is_declared_on_a_parent_that_came_while_it_was_awaited),
+        TEST(test_a_covered_statement_keeps_a_partition_of_a_lower_level),
+        TEST(test_a_covered_statement_gains_no_partition_at_a_lower_level),
+        FIRST_VISIT_TEST(test_first_visit_notices_a_pending_detach_at_a_lower_level),
         FIRST_VISIT_TEST(test_first_visit_starts_again_while_nothing_is_done),
         FIRST_VISIT_TEST(test_first_visit_ignores_ddl_on_a_leaf_that_it_never_reaches),
         FIRST_VISIT_TEST(test_first_visit_fails_once_a_row_is_changed),
