@@ -189,9 +189,25 @@ static int on_close(void *context)
     return finish_value(reader, &closed->parts, closed->start);
 }
 
-static void free_parser(void *parser)
+/* The library never checks for NULL, so it draws on an arena. Each block follows its size. */
+static void *reallocate(void *arena, void *old, size_t size)
 {
-    yajl_free(parser);
+    size_t *block = arena_allocate(arena, sizeof(size_t) + size);
+    *block++ = size;
+    if (old != NULL) {
+        size_t old_size = ((size_t *)old)[-1];
+        memcpy(block, old, old_size < size ? old_size : size);
+    }
+    return block;
+}
+
+static void *allocate(void *arena, size_t size)
+{
+    return reallocate(arena, NULL, size);
+}
+
+static void leave_to_arena(UNUSED void *arena, UNUSED void *block)
+{
 }
 
 _Noreturn static void raise_library_error(const Reader *reader)
@@ -200,7 +216,6 @@ _Noreturn static void raise_library_error(const Reader *reader)
     char detail[128];
     snprintf(detail, sizeof detail, "After byte %td, %.*s", reader->token_end - reader->text,
              (int)strcspn((char *)message, "\n"), message);
-    yajl_free_error(reader->parser, message);
     raise_invalid(reader, detail);
 }
 
@@ -212,11 +227,12 @@ static Reader read_json(Backend *backend, Arena *arena, Goal goal, Value json)
         on_open, on_key,     on_close, on_open, on_close,
     };
     /* The blank ends a last number within this text, where its position is still known. */
-    const char *text = arena_format(arena, "%.*s ", (int)json.length, json.bytes);
+    char *text = arena_allocate(arena, json.length + sizeof " ");
+    memcpy(mempcpy(text, json.bytes, json.length), " ", sizeof " ");
     Reader reader = {backend, arena, goal, .text = text, .token_end = text};
     Arena *owner = arena_create_child(arena);
-    reader.parser = yajl_alloc(&CALLBACKS, NULL, &reader);
-    arena_on_reset(owner, free_parser, reader.parser);
+    yajl_alloc_funcs memory = {allocate, reallocate, leave_to_arena, owner};
+    reader.parser = yajl_alloc(&CALLBACKS, &memory, &reader);
     if (yajl_parse(reader.parser, (const unsigned char *)text, strlen(text)) != yajl_status_ok ||
         yajl_complete_parse(reader.parser) != yajl_status_ok) {
         raise_library_error(&reader);
