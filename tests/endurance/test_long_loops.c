@@ -29,8 +29,8 @@ static const char *const STATEMENTS[] = {
     "SELECT count(*) FROM generate_series(1, 100000000) g GROUP BY g",
     "WITH w AS MATERIALIZED (SELECT generate_series(1, 100000000)) SELECT count(*) FROM w",
     "INSERT INTO t SELECT generate_series(1, 100000000)",
-    "MERGE INTO t USING generate_series(1, 100000000) g ON k = g "
-    "WHEN NOT MATCHED THEN INSERT VALUES (g)",
+    ("MERGE INTO t USING generate_series(1, 100000000) g ON k = g "
+     "WHEN NOT MATCHED THEN INSERT VALUES (g)"),
     "DO 'BEGIN FOR i IN 1..2000000000 LOOP NULL; END LOOP; END'",
 };
 

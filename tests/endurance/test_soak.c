@@ -41,15 +41,22 @@ static const char *const COMMANDS[] = {
     "CREATE INDEX extra ON a (v); DROP INDEX extra",
     "ALTER TABLE a ADD spare int; ALTER TABLE a DROP spare",
     "ALTER TABLE h1 ADD CONSTRAINT sane CHECK (k >= 0); ALTER TABLE h1 DROP CONSTRAINT sane",
-    "ALTER TABLE a DETACH PARTITION high;"
-    "ALTER TABLE a ATTACH PARTITION high FOR VALUES FROM (20) TO (40)",
+    ("ALTER TABLE a DETACH PARTITION high;"
+     "ALTER TABLE a ATTACH PARTITION high FOR VALUES FROM (20) TO (40)"),
     "CREATE TABLE top PARTITION OF a FOR VALUES FROM (40) TO (50); DROP TABLE top",
     "VACUUM a",
     "ANALYZE a",
 };
 
-static int round_count = 2;
+static const char *const LATE_LOCKING[] = {
+    "execlab.late_locking=never",
+    "execlab.late_locking=parent_cover",
+    "execlab.late_locking=first_visit",
+};
+
+static int round_count = 3;
 static uint64_t seed = 1;
+static bool may_fail_to_serialize; /* Only first_visit may, under READ COMMITTED. */
 
 #define PICK(array) ((array)[random_below(&seed, ARRAY_LENGTH(array))])
 
@@ -86,6 +93,7 @@ static void assert_clean(const char *outcome, const char *sql)
 {
     if (strncmp(outcome, "ERROR", strlen("ERROR")) == 0 &&
         strcmp(outcome, "ERROR " SQLSTATE_QUERY_CANCELED) != 0 &&
+        !(may_fail_to_serialize && strcmp(outcome, "ERROR 40001") == 0) &&
         strcmp(outcome, "ERROR " SQLSTATE_DEADLOCK_DETECTED) != 0) {
         fail_msg("%s gave %s", sql, outcome);
     }
@@ -137,7 +145,9 @@ static void test_the_total_survives(void **state)
 {
     (void)state;
     for (int round = 0; round < round_count; round++) {
-        Client *first = open_database(NULL, NULL);
+        const char *settings[] = {PICK(LATE_LOCKING), NULL};
+        may_fail_to_serialize = strstr(settings[0], "first_visit") != NULL;
+        Client *first = open_database(NULL, settings);
         Arena *arena = arena_create(NULL);
         run_sql(first, "%s", SCHEMA);
         Client *workers[WORKER_COUNT];
