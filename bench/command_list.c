@@ -3,7 +3,7 @@
 #include "bench/commands.h"
 #include "bench/database/database.h"
 #include "bench/study/built_in.h"
-#include "frontend/script/print.h"
+#include "frontend/script/psql_output.h"
 
 static void list_study(const Study *study)
 {

@@ -10,6 +10,7 @@
 #include "bench/study/built_in.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/pg_estimate.h"
+#include "bench/sweep/sweeper.h"
 #include "bench/sweep/unused.h"
 
 static List choose_experiments(Arena *arena, const Request *request, const Study *study,

@@ -1,14 +1,11 @@
 /* heap.c: inserts, updates and deletes row versions. In PostgreSQL: heapam.c and hio.c. */
 #include "engine/access/free_space.h"
 #include "engine/access/heap_claim.h"
-#include "engine/access/maintenance.h"
 #include "engine/access/row_format.h"
 #include "engine/access/row_lock.h"
 #include "engine/storage/file.h"
 
 enum {
-    /* Less room than this is left to the page's own updates, or they would never stop moving. */
-    ROOM_WORTH_FILLING = PAGE_BYTES / 8,
     MAX_PAGES_TRIED = 32, /* Before the file is extended instead. */
 };
 
@@ -75,36 +72,20 @@ static int take_slot(HeapPage *page)
     return number;
 }
 
-/* What a new row may use of the page. An empty page takes any row that fits. */
-static size_t room_for_insert(const Heap *heap, const HeapPage *page)
-{
-    size_t reserved = page->free_slot_count == 0 ? sizeof(Slot) : 0;
-    if (page->version_bytes > 0) {
-        reserved += PAGE_BYTES * (size_t)(100 - heap->fill_factor) / 100;
-    }
-    size_t free_bytes = heap_page_free_bytes(page);
-    return free_bytes > reserved ? free_bytes - reserved : 0;
-}
-
 static HeapPage *latch_target(Backend *backend, const NewVersion *fresh, BlockNumber *block)
 {
     if (!free_space_target(backend, fresh->heap->file, block)) {
         return NULL;
     }
     HeapPage *page = heap_page_latch(backend, fresh->heap, *block, LATCH_EXCLUSIVE);
-    if (room_for_insert(fresh->heap, page) < fresh->size) {
+    if (heap_page_room_for_insert(fresh->heap, page) < fresh->size) {
         heap_page_prune(backend, page);
     }
-    if (room_for_insert(fresh->heap, page) < fresh->size) {
+    if (heap_page_room_for_insert(fresh->heap, page) < fresh->size) {
         heap_page_release(backend, page);
         return NULL;
     }
     return page;
-}
-
-static bool is_worth_filling(const Heap *heap, const HeapPage *page)
-{
-    return room_for_insert(heap, page) >= ROOM_WORTH_FILLING * (size_t)heap->fill_factor / 100;
 }
 
 static HeapPage *latch_new_target(Backend *backend, const NewVersion *fresh, BlockNumber *block)
@@ -113,12 +94,13 @@ static HeapPage *latch_new_target(Backend *backend, const NewVersion *fresh, Blo
     for (int i = 0; i < MAX_PAGES_TRIED && free_space_take(backend, heap->file, block); i++) {
         HeapPage *page = heap_page_latch(backend, heap, *block, LATCH_EXCLUSIVE);
         heap_page_prune(backend, page);
-        if (is_worth_filling(heap, page) && room_for_insert(heap, page) >= fresh->size) {
+        if (heap_page_is_worth_filling(heap, page) &&
+            heap_page_room_for_insert(heap, page) >= fresh->size) {
             return page;
         }
 
         /* Its turn comes again if it has room for smaller rows, or may yet get more. */
-        if (is_worth_filling(heap, page) || page->prune_after != INVALID_TRANSACTION) {
+        if (heap_page_is_worth_filling(heap, page) || page->prune_after != INVALID_TRANSACTION) {
             free_space_note(backend, heap->file, *block, fresh->writer);
         }
         heap_page_release(backend, page);
@@ -260,23 +242,4 @@ void heap_abandon(Backend *backend, const Heap *heap, RowId row)
     page_change_note(backend, &page->page, version, sizeof(Version));
     page_change_end(backend);
     heap_page_release(backend, page);
-}
-
-void heap_vacuum(Backend *backend, const Heap *heap)
-{
-    BlockNumber block_count = file_block_count(backend, heap->file);
-    for (BlockNumber block = 0; block < block_count; block++) {
-        backend_check_interrupts(backend);
-        HeapPage *page = heap_page_latch(backend, heap, block, LATCH_EXCLUSIVE);
-        heap_page_prune(backend, page);
-        if (is_worth_filling(heap, page)) {
-            free_space_note(backend, heap->file, block, INVALID_TRANSACTION);
-        }
-        heap_page_release(backend, page);
-    }
-}
-
-void heap_empty_in_place(Backend *backend, const Heap *heap)
-{
-    file_empty(backend, heap->file);
 }

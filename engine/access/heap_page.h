@@ -156,3 +156,25 @@ void heap_page_prune(Backend *backend, HeapPage *page);
 
 /* Where a version of this size can go without pruning and without a new slot, or 0. */
 uint16_t heap_page_find_room(Backend *backend, const HeapPage *page, size_t size);
+
+enum {
+    /* Less room than this is left to the page's own updates, or they would never stop moving. */
+    ROOM_WORTH_FILLING = PAGE_BYTES / 8,
+};
+
+/* What a new row may use of the page. An empty page takes any row that fits. */
+static inline size_t heap_page_room_for_insert(const Heap *heap, const HeapPage *page)
+{
+    size_t reserved = page->free_slot_count == 0 ? sizeof(Slot) : 0;
+    if (page->version_bytes > 0) {
+        reserved += PAGE_BYTES * (size_t)(100 - heap->fill_factor) / 100;
+    }
+    size_t free_bytes = heap_page_free_bytes(page);
+    return free_bytes > reserved ? free_bytes - reserved : 0;
+}
+
+static inline bool heap_page_is_worth_filling(const Heap *heap, const HeapPage *page)
+{
+    return heap_page_room_for_insert(heap, page) >=
+           ROOM_WORTH_FILLING * (size_t)heap->fill_factor / 100;
+}

@@ -1,4 +1,4 @@
-/* caches.h: the catalog's own state, and how a change to a row reaches each cache of it. */
+/* caches.h: the catalog's own state, and how an invalidation reaches each cache of it. */
 #pragma once
 
 #include "engine/catalog/catalog.h"
@@ -29,12 +29,6 @@ typedef struct BackendCatalog {
     RelationListener listener;
     uint64_t invalidations_received;
 } BackendCatalog;
-
-/* Sends what the coming or going of this row invalidates. An update is one of each. */
-void caches_invalidate_row(Backend *backend, SystemTable table, const void *row);
-
-/* Sends that the ancestors of `child` have changed, and with them the children of `parent`. */
-void caches_invalidate_link(Backend *backend, Oid child, Oid parent);
 
 /* Tells the listener of relation.h. */
 void caches_notify(Backend *backend, Oid relation);

@@ -1,6 +1,7 @@
 /* catalog.c: reading and writing the system tables. In PostgreSQL: genam.c and indexing.c. */
 #include "engine/catalog/catalog.h"
 
+#include "engine/catalog/cache_messages.h"
 #include "engine/catalog/caches.h"
 #include "engine/catalog/system_schema.h"
 #include "engine/storage/storage.h"

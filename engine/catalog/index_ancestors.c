@@ -5,6 +5,7 @@
 #include "engine/catalog/index_ancestors.h"
 
 #include "engine/base/strategies.h"
+#include "engine/catalog/cache_messages.h"
 #include "engine/catalog/caches.h"
 #include "engine/catalog/oid_hash.h"
 #include "engine/catalog/partition_tree.h"

@@ -7,16 +7,8 @@
  */
 #pragma once
 
+#include "engine/storage/latch.h"
 #include "engine/storage/page.h"
-
-enum {
-    BUFFER_MAX_LATCHES = 32 /* Held by one connection at a time. */
-};
-
-typedef enum LatchMode {
-    LATCH_SHARED,
-    LATCH_EXCLUSIVE,
-} LatchMode;
 
 /* Raises if the file was dropped, or the block is missing or damaged. Counts: pages_read. */
 Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);

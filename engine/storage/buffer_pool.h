@@ -4,7 +4,8 @@
  */
 #pragma once
 
-#include "engine/storage/buffer.h"
+#include "engine/storage/latch.h"
+#include "engine/storage/page.h"
 #include "engine/storage/spinlock.h"
 
 /* The file number above the block number. Zero for a frame that holds no page. */

@@ -5,7 +5,6 @@
 #include "engine/storage/checkpoint_file.h"
 #include "engine/storage/pending_syncs.h"
 #include "engine/storage/shared_memory.h"
-#include "engine/storage/storage.h"
 #include "engine/storage/storage_state.h"
 #include "engine/storage/system_file.h"
 

@@ -11,3 +11,6 @@ void checkpointer_allow_checkpoints(const Engine *engine, LogPosition redo);
 
 /* Asks it to absorb the queue now. */
 void checkpointer_wake(const Engine *engine);
+
+/* CHECKPOINT: returns when one that began after this call has ended. Raises if that failed. */
+void storage_checkpoint(Backend *backend);

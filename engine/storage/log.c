@@ -3,7 +3,6 @@
 
 #include "engine/storage/file_table.h"
 #include "engine/storage/status.h"
-#include "engine/storage/storage.h"
 #include "engine/storage/storage_state.h"
 #include "engine/storage/system_file.h"
 

@@ -102,3 +102,7 @@ void log_restore_numbers(Engine *engine, NextNumbers next);
 /* Notes a commit record's effects in shared memory, from where checkpoints save them. */
 void log_apply_commit(Engine *engine, TransactionId id, const FileList *created,
                       const FileList *dropped);
+
+/* For transaction.c: makes a commit, with the files that it keeps and drops, survive a crash. */
+void storage_log_commit(Backend *backend, TransactionId id, const FileList *created,
+                        const FileList *dropped);

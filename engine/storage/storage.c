@@ -21,7 +21,7 @@ static void start_shared_memory(Backend *boot)
     status_start(boot);
     file_table_start(boot);
     buffer_pool_start(boot);
-    sync_queue_start(boot);
+    sync_queue_start(boot, checkpointer_wake);
 }
 
 static void open_temporary_database(Backend *boot)

@@ -12,12 +12,5 @@ void storage_start(Backend *boot, const char *directory);
 void storage_attach(Backend *backend);
 bool storage_has_log(const Backend *backend);
 
-/* CHECKPOINT: returns when one that began after this call has ended. Raises if that failed. */
-void storage_checkpoint(Backend *backend);
-
 /* Counts up from FIRST_USER_OID. An OID that reached a page is never given out again. */
 Oid storage_next_oid(Backend *backend);
-
-/* For transaction.c: makes a commit, with the files that it keeps and drops, survive a crash. */
-void storage_log_commit(Backend *backend, TransactionId id, const FileList *created,
-                        const FileList *dropped);

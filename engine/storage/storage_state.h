@@ -1,7 +1,8 @@
 /* storage_state.h: how the parts of this folder find each other. Not for the layers above. */
 #pragma once
 
-#include "engine/storage/buffer.h"
+#include "engine/storage/latch.h"
+#include "engine/storage/page.h"
 
 typedef struct Storage {
     struct BufferPool *pool;

@@ -2,7 +2,6 @@
 #include "engine/storage/sync_queue.h"
 
 #include "engine/storage/chain_table.h"
-#include "engine/storage/checkpointer.h"
 #include "engine/storage/shared_memory.h"
 #include "engine/storage/storage_state.h"
 #include "engine/storage/system_file.h"
@@ -12,17 +11,19 @@
 typedef struct SyncQueue {
     pthread_mutex_t mutex;
     pthread_cond_t emptied;
+    void (*wake_reader)(const Engine *);
     int capacity;
     int count;
     SyncRequest *requests;
     SyncRequest *taken; /* The two arrays swap places. */
 } SyncQueue;
 
-void sync_queue_start(Backend *boot)
+void sync_queue_start(Backend *boot, void (*wake_reader)(const Engine *))
 {
     SyncQueue *queue = ARENA_NEW(boot->engine->arena, SyncQueue);
     pthread_mutex_init(&queue->mutex, NULL);
     pthread_cond_init(&queue->emptied, NULL);
+    queue->wake_reader = wake_reader;
     queue->capacity = boot->engine->settings.shared_buffers;
     queue->requests = shared_memory_reserve(boot, queue->capacity * sizeof(SyncRequest));
     queue->taken = shared_memory_reserve(boot, queue->capacity * sizeof(SyncRequest));
@@ -72,7 +73,7 @@ static bool send(Backend *backend, SyncRequest request, bool may_wait)
     pthread_mutex_unlock(&queue->mutex);
 
     if (is_half_full) {
-        checkpointer_wake(backend->engine);
+        queue->wake_reader(backend->engine);
     }
     return has_room;
 }

@@ -17,7 +17,8 @@ typedef struct SyncRequest {
     Segment segment;
 } SyncRequest;
 
-void sync_queue_start(Backend *boot);
+/* `wake_reader` is called whenever the queue becomes half full. */
+void sync_queue_start(Backend *boot, void (*wake_reader)(const Engine *));
 
 /* If the queue stays full, the caller syncs the segment itself. Returns an errno value. */
 int sync_queue_request_sync(Backend *backend, Segment segment);

@@ -1,8 +1,9 @@
 /* running.h: which transactions are running. Private to this folder. In PostgreSQL: ProcArray. */
 #pragma once
 
+#include "engine/base/backend.h"
 #include "engine/storage/spinlock.h"
-#include "engine/transaction/transaction.h"
+#include "engine/storage/status.h"
 
 /* One for each connection number. */
 typedef struct RunningSlot {

@@ -3,6 +3,7 @@
 
 #include "engine/base/settings_table.h"
 #include "engine/storage/buffer.h"
+#include "engine/storage/log.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"

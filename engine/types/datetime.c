@@ -1,8 +1,8 @@
 /* datetime.c: the calendar, date and the timestamps. In PostgreSQL: date.c and timestamp.c. */
 #include "engine/types/datetime.h"
 
-#include "engine/types/datetime_input.h"
 #include "engine/types/hash.h"
+#include "engine/types/methods.h"
 
 #include <inttypes.h>
 #include <time.h>

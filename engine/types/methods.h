@@ -82,3 +82,6 @@ void output_bytes(const Output *output, Value value);
 void output_hexadecimal(const Output *output, Value value);
 
 #define THREE_WAY_COMPARE(left, right) (((left) > (right)) - ((left) < (right)))
+
+/* For a date, a timestamp or a timestamptz. */
+Value datetime_read(const Input *input);

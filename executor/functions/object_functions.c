@@ -6,7 +6,7 @@
 #include "engine/catalog/roles.h"
 #include "engine/types/quote.h"
 #include "executor/functions/function_groups.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 
 static const ClassRow *find_class(const FunctionCall *call, Oid relation)
 {

@@ -1,7 +1,7 @@
 #include "executor/modify/modify.h"
 
 #include "executor/modify/merge_actions.h"
-#include "executor/modify/on_conflict.h"
+#include "executor/modify/upsert.h"
 #include "executor/modify/result_relations.h"
 #include "executor/modify/result_setup.h"
 #include "executor/nodes/leaf_scan.h"

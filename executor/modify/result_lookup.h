@@ -1,7 +1,7 @@
 /* result_lookup.h: how a scanned row finds the result relation of the leaf that it came from. */
 #pragma once
 
-#include "executor/modify/modify.h"
+#include "executor/modify/modify_state.h"
 
 /*
  * Prepares for rows from any of `candidates`, which are PlanRelation, or with NULL from any leaf of

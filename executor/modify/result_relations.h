@@ -1,7 +1,7 @@
 /* result_relations.h: when an UPDATE or DELETE builds the state for each leaf of its target. */
 #pragma once
 
-#include "executor/modify/modify.h"
+#include "executor/modify/modify_state.h"
 
 /* Builds those that the strategy wants before any row, which locks their leaves. */
 void result_relations_start(Modify *modify);

@@ -37,7 +37,7 @@ typedef struct Activity {
     ActivityDetails details;
 } Activity;
 
-/* Registers pg_stat_activity, pg_prepared_statements and pg_cancel_backend. */
+/* Registers pg_stat_activity and pg_cancel_backend. */
 void activity_register(Engine *engine);
 
 /* Shows a connection that has just logged in. */
@@ -45,7 +45,8 @@ void activity_start(ExeclabConnection *connection);
 
 /* Text has come to be parsed, or a statement other than `repeated` to be bound. */
 void activity_show_text(ExeclabConnection *connection, const char *sql);
-void activity_show_statement(ExeclabConnection *connection, const ExeclabStatement *statement);
+void activity_show_statement(ExeclabConnection *connection, const ExeclabStatement *statement,
+                             const char *sql);
 
 /* Call it whenever application_name may have changed. */
 void activity_show_name(ExeclabConnection *connection);

@@ -3,7 +3,7 @@
 
 #include "engine/base/injection.h"
 #include "engine/transaction/lock.h"
-#include "frontend/connection/report.h"
+#include "frontend/connection/public_report.h"
 
 enum {
     NANOSECONDS_PER_MILLISECOND = 1000 * 1000

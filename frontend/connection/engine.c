@@ -12,7 +12,8 @@
 #include "executor/functions/functions.h"
 #include "frontend/connection/commit.h"
 #include "frontend/connection/portal.h"
-#include "frontend/connection/report.h"
+#include "frontend/connection/public_report.h"
+#include "frontend/connection/statement.h"
 
 #include <pwd.h>
 #include <stdio.h>
@@ -76,6 +77,7 @@ static void start_layers(Backend *boot, const char *data_directory, const char *
     catalog_start(boot);
     functions_start(boot);
     activity_register(boot->engine);
+    prepared_view_register(boot->engine);
 
     transaction_begin(boot);
     catalog_open(boot);

@@ -174,7 +174,7 @@ static ExeclabPortal *bind(ExeclabConnection *connection, const char *name,
 {
     connection_forget_cancel(connection);
     if (UNLIKELY(statement != connection->activity.repeated)) {
-        activity_show_statement(connection, statement);
+        activity_show_statement(connection, statement, statement->text);
     }
     activity_show_state(&connection->activity, ACTIVITY_RUNNING);
     connection_begin_statement(connection);

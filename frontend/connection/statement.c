@@ -5,7 +5,7 @@
 #include "executor/commands/explain/explain.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/set.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 
 #include <stdio.h>
 

@@ -1,5 +1,5 @@
 /* describe.c: \dt, \di and \d, from the system tables. In PostgreSQL: psql/describe.c. */
-#include "frontend/repl/commands.h"
+#include "frontend/repl/own_commands.h"
 
 #include "engine/types/quote.h"
 #include "engine/types/scan.h"

@@ -1,8 +1,8 @@
 /* repl.c: runs the scripts on a thread of their own, while the first thread attends to signals. */
 #include "frontend/repl/repl.h"
 
-#include "frontend/repl/commands.h"
 #include "frontend/repl/editor.h"
+#include "frontend/repl/own_commands.h"
 #include "frontend/thread.h"
 
 #include <poll.h>

@@ -1,7 +1,7 @@
 /* repl.h: `execlab` without `serve`: scripts from the command line, or a person at a terminal. */
 #pragma once
 
-#include "frontend/script/print.h"
+#include "frontend/script/psql_output.h"
 
 /* One -c or -f. */
 typedef struct ReplAction {

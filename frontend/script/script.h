@@ -3,7 +3,7 @@
 
 #include "frontend/script/client.h"
 #include "frontend/script/input.h"
-#include "frontend/script/print.h"
+#include "frontend/script/psql_output.h"
 
 typedef struct Script Script;
 

@@ -1,7 +1,7 @@
 /* expressions.c: literals, parameters, casts, tests and CASE. In PostgreSQL: parse_expr.c. */
 #include "planner/analyze/expressions.h"
 
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 #include "planner/analyze/view_expansion.h"
 
 #include <errno.h>

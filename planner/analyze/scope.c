@@ -2,7 +2,7 @@
 #include "planner/analyze/scope.h"
 
 #include "engine/catalog/names.h"
-#include "planner/analyze/analyze.h"
+#include "planner/analyze/declared_parameters.h"
 #include "planner/analyze/synthetic_catalogs.h"
 
 Analyzer *analyzer_create(Backend *backend, Arena *arena)

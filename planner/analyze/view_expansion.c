@@ -14,7 +14,7 @@
 #include "engine/base/text_buffer.h"
 #include "engine/catalog/system_tables.h"
 #include "planner/analyze/clauses.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 #include "planner/analyze/view_definition.h"
 
 #include <inttypes.h>

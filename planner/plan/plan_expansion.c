@@ -8,7 +8,7 @@
  */
 #include "engine/base/strategies.h"
 #include "engine/expression/tree.h"
-#include "planner/plan/partition_constraint.h"
+#include "planner/plan/conditions/partition_constraint.h"
 #include "planner/plan/planner.h"
 
 /* A partitioned table with those above it, for what their bounds say about a partition's rows. */

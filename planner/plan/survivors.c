@@ -1,7 +1,7 @@
 #include "planner/plan/survivors.h"
 
 #include "engine/catalog/partition_bound_table.h"
-#include "planner/prune/runs.h"
+#include "planner/prune/run_sets.h"
 
 static PartitionSet prune_level(const PartitionLevel *level, PruneMoment moment,
                                 Evaluation *evaluation)

@@ -12,7 +12,7 @@
 #pragma once
 
 #include "engine/catalog/partition_bound_table.h"
-#include "planner/prune/runs.h"
+#include "planner/prune/run_sets.h"
 
 /* One end of an interval. Zeroed, it is open-ended. */
 typedef struct KeyLimit {

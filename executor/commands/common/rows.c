@@ -1,5 +1,6 @@
 #include "executor/commands/common/rows.h"
 
+#include "engine/catalog/partition_bounds.h"
 #include "engine/catalog/partition_tree.h"
 
 void *rows_find(Backend *backend, SystemIndex index, Oid oid)
@@ -116,4 +117,20 @@ int column_list_find_repeat(ColumnList list)
         }
     }
     return -1;
+}
+
+Oid rows_lock_default_partition(Backend *backend, Oid parent)
+{
+    /* Bounds that stayed pinned would have to be copied to take the coming change. */
+    Arena *pins = arena_create_nested(backend->arena);
+    const PartitionBounds *bounds =
+        relation_bounds(backend, pins, relation_open(backend, pins, parent, LOCK_NONE));
+    int position = partition_bounds_default(bounds);
+    Oid oid = position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
+    arena_reset(pins);
+
+    if (oid != INVALID_OID) {
+        lock_relation(backend, oid, LOCK_ACCESS_EXCLUSIVE);
+    }
+    return oid;
 }

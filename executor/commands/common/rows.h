@@ -43,3 +43,6 @@ bool column_list_equal(ColumnList left, ColumnList right);
 
 /* The first position whose column came before, or -1. */
 int column_list_find_repeat(ColumnList list);
+
+/* Locks the default partition, whose rows are whatever the others leave. INVALID_OID if none. */
+Oid rows_lock_default_partition(Backend *backend, Oid parent);

@@ -4,7 +4,7 @@
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 
 RelationName target_name(Backend *backend, const PgQuery__RangeVar *name)
 {

@@ -1,20 +1,9 @@
-/* constraint_ddl.h: what all kinds of constraint share: their clauses, VALIDATE and DROP. */
+/* constraint_ddl.h: what all kinds of constraint share: adding them, VALIDATE and DROP. */
 #pragma once
 
 #include "engine/catalog/system_tables.h"
+#include "executor/commands/constraints/constraint_clause.h"
 #include "planner/parse/nodes.h"
-
-typedef struct ConstraintClause {
-    const PgQuery__Constraint *node;
-    const char *column; /* The column whose definition it is part of, or NULL. */
-} ConstraintClause;
-
-void constraints_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
-                               const char *column);
-
-/* The names that the clause lists in `nodes`, or else its own column's. */
-List constraints_column_names(Arena *arena, const ConstraintClause *clause,
-                              PgQuery__Node *const *nodes, size_t count);
 
 /*
  * Add the clauses of one table or column definition. The CHECKs go first, so that a NOT NULL that

@@ -1,7 +1,7 @@
 /* copy_statement.c: the options, table and columns of a COPY statement. In PostgreSQL: copy.c. */
 #include "executor/commands/copy/copy_job.h"
 #include "planner/analyze/analyze.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 
 #include <strings.h>
 

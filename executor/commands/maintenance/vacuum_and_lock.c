@@ -3,6 +3,7 @@
 #include "engine/access/maintenance.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"
+#include "engine/storage/checkpointer.h"
 #include "engine/storage/storage.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"

@@ -7,7 +7,6 @@
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/constraints/index_ddl.h"
-#include "executor/commands/partitions/partitions.h"
 #include "executor/commands/tables/columns.h"
 
 enum {
@@ -241,7 +240,7 @@ static void drop_table(Removal *removal, const ClassRow *table)
     if (table->is_partition) {
         Oid parent = partition_tree_parent(backend, table->oid);
         lock_relation(backend, parent, LOCK_ACCESS_EXCLUSIVE);
-        partitions_lock_default(backend, parent);
+        rows_lock_default_partition(backend, parent);
     }
     List tree = rows_tree(backend, table, LOCK_ACCESS_EXCLUSIVE);
     list_for_each (const ClassRow, member, &tree) {

@@ -7,7 +7,7 @@
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"
 #include "executor/commands/statements.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 
 #include <inttypes.h>
 

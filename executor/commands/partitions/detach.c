@@ -84,7 +84,7 @@ void detach_at_once(Backend *backend, const ClassRow *parent, const PgQuery__Par
         raise_pending(backend,
                       arena_format(backend->arena, "cannot detach partition \"%s\"", table->name));
     }
-    partitions_lock_default(backend, parent->oid);
+    rows_lock_default_partition(backend, parent->oid);
     partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
     cut_link(backend, parent, table);
 }

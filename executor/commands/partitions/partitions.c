@@ -15,22 +15,6 @@
 #include "executor/commands/tables/columns.h"
 #include "executor/commands/tables/triggers.h"
 
-Oid partitions_lock_default(Backend *backend, Oid parent)
-{
-    /* Bounds that stayed pinned would have to be copied to take the coming change. */
-    Arena *pins = arena_create_nested(backend->arena);
-    const PartitionBounds *bounds =
-        relation_bounds(backend, pins, relation_open(backend, pins, parent, LOCK_NONE));
-    int position = partition_bounds_default(bounds);
-    Oid oid = position == NO_PARTITION ? INVALID_OID : partition_bounds_oid(bounds, position);
-    arena_reset(pins);
-
-    if (oid != INVALID_OID) {
-        lock_relation(backend, oid, LOCK_ACCESS_EXCLUSIVE);
-    }
-    return oid;
-}
-
 static void check_fits(Backend *backend, const PartitionBounds *bounds, const char *name,
                        const PartitionBound *bound)
 {
@@ -161,7 +145,7 @@ void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRo
         error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION, "\"%s\" is not partitioned",
                     parent->name);
     }
-    Oid default_partition = partitions_lock_default(backend, parent->oid);
+    Oid default_partition = rows_lock_default_partition(backend, parent->oid);
     Value bound = make_bound(backend, parent->oid, table->name, clause);
     link_partition(backend, parent, table, bound, default_partition, inherit_as_valid);
 }
@@ -235,7 +219,7 @@ void partitions_attach(Backend *backend, const ClassRow *parent,
                        const PgQuery__PartitionCmd *command)
 {
     lock_announce_bounds(backend, parent->oid);
-    Oid default_partition = partitions_lock_default(backend, parent->oid);
+    Oid default_partition = rows_lock_default_partition(backend, parent->oid);
     const ClassRow *table = target_lock_table(backend, command->name, LOCK_ACCESS_EXCLUSIVE);
     if (table->is_partition) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "\"%s\" is already a partition",

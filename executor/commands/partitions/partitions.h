@@ -7,9 +7,6 @@
 #include "engine/catalog/system_tables.h"
 #include "planner/parse/nodes.h"
 
-/* Locks the default partition, whose rows are whatever the others leave. INVALID_OID if none. */
-Oid partitions_lock_default(Backend *backend, Oid parent);
-
 /* For PARTITION OF: links a new table that has its parent's columns, and gives it all the rest. */
 void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,
                          const PgQuery__PartitionBoundSpec *clause);

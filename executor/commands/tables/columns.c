@@ -2,9 +2,9 @@
 
 #include "engine/expression/tree.h"
 #include "executor/commands/common/rows.h"
-#include "executor/commands/constraints/constraint_ddl.h"
+#include "executor/commands/constraints/constraint_clause.h"
 #include "executor/commands/objects/sequence_ddl.h"
-#include "planner/analyze/names.h"
+#include "planner/analyze/name_lookup.h"
 #include "planner/analyze/standalone.h"
 
 enum {

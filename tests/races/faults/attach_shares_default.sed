@@ -5,5 +5,5 @@
 # ATTACH only reads the default partition, so it takes a reader's lock on it. A row that a running
 # INSERT puts there escapes the check, and is then in a partition that pruning never looks in for
 # it.
-/^Oid partitions_lock_default/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/
+/^Oid rows_lock_default_partition/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/
 /^static const ClassRow \*find_misplaced_row/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/

@@ -1,4 +1,4 @@
-# Changes: executor/modify/on_conflict.c
+# Changes: executor/modify/upsert.c
 # Area: result relations
 # Written: blind
 # Caught by: --statement upsert --command insert-same-row:items --depth plain

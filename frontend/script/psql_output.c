@@ -1,5 +1,5 @@
-/* print.c: aligned tables, CSV and error reports, laid out as psql does. */
-#include "frontend/script/print.h"
+/* psql_output.c: aligned tables, CSV and error reports, laid out as psql does. */
+#include "frontend/script/psql_output.h"
 
 #include "engine/types/type.h"
 

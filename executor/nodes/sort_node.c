@@ -1,6 +1,6 @@
 /*
- * sort.c: ORDER BY. If the input is already in order by the first keys, rows that tie on those are
- * sorted a group at a time. In PostgreSQL: nodeSort.c and nodeIncrementalSort.c.
+ * sort_node.c: ORDER BY. If the input is already in order by the first keys, rows that tie on those
+ * are sorted a group at a time. In PostgreSQL: nodeSort.c and nodeIncrementalSort.c.
  */
 #include "executor/nodes/sorter.h"
 

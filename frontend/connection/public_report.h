@@ -1,4 +1,4 @@
-/* report.h: the engine's errors and notices in the form that execlab.h gives them. */
+/* public_report.h: the engine's errors and notices in the form that execlab.h gives them. */
 #pragma once
 
 #include "engine/base/error.h"

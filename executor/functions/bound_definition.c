@@ -1,5 +1,5 @@
 /*
- * partition_constraint.c: a partition's bound, and its ancestors', written as one condition. It is
+ * bound_definition.c: a partition's bound, and its ancestors', written as one condition. It is
  * only for people to read. In PostgreSQL: get_qual_from_partbound.
  */
 #include "executor/functions/definition_writer.h"

@@ -1,4 +1,4 @@
-/* commands.c: the backslash commands of every script. In PostgreSQL: psql/command.c. */
+/* backslash_commands.c: the backslash commands of every script. In PostgreSQL: psql/command.c. */
 #include "frontend/script/state.h"
 
 #include <limits.h>

@@ -1,4 +1,5 @@
-/* variables.c: a script's variables, and their substitution. In PostgreSQL: psql/variables.c. */
+/* script_variables.c: a script's variables, and their substitution. In PostgreSQL:
+ * psql/variables.c. */
 #include "frontend/script/state.h"
 
 #include "engine/types/quote.h"

@@ -1,5 +1,5 @@
-/* report.c: converts and copies reports. */
-#include "frontend/connection/report.h"
+/* public_report.c: converts and copies reports. */
+#include "frontend/connection/public_report.h"
 
 #include "engine/types/text.h"
 

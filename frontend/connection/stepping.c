@@ -1,4 +1,4 @@
-/* step.c: runs portals a row at a time, and whole queries. In PostgreSQL: exec_simple_query. */
+/* stepping.c: runs portals a row at a time, and whole queries. In PostgreSQL: exec_simple_query. */
 #include "engine/transaction/transaction.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/dispatch.h"

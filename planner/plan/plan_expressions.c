@@ -1,4 +1,4 @@
-/* expressions.c: readies expressions for a plan, and says what they depend on. */
+/* plan_expressions.c: readies expressions for a plan, and says what they depend on. */
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 

@@ -1,4 +1,4 @@
-/* print.h: results and reports as psql prints them. In PostgreSQL: fe_utils/print.c. */
+/* psql_output.h: results and reports as psql prints them. In PostgreSQL: fe_utils/print.c. */
 #pragma once
 
 #include "frontend/script/client.h"

@@ -1,4 +1,4 @@
-#include "executor/modify/on_conflict.h"
+#include "executor/modify/upsert.h"
 
 #include "engine/base/injection.h"
 #include "engine/catalog/index_ancestors.h"

@@ -1,9 +1,10 @@
 /*
- * sweep.c: the order in which points are measured. Every round visits every point once, in seeded
+ * sweeper.c: the order in which points are measured. Every round visits every point once, in seeded
  * random order, so that a drift in the machine's speed falls on all alike. After a few rounds, a
  * generation, all databases and connections are made anew, so that no point is stuck with one
  * lucky or unlucky place in memory. Points that are still too noisy to compare get more of those.
  */
+#include "bench/sweep/sweeper.h"
 #include "bench/base/program.h"
 #include "bench/base/random.h"
 #include "bench/sweep/instructions.h"

@@ -1,4 +1,4 @@
-/* modify.c: UPDATE, DELETE, and what all writes share. In PostgreSQL: analyze.c. */
+/* update_delete.c: UPDATE, DELETE, and what all writes share. In PostgreSQL: analyze.c. */
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/write_target.h"
 

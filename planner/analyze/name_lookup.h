@@ -1,4 +1,4 @@
-/* names.h: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
+/* name_lookup.h: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
 #pragma once
 
 #include "engine/catalog/relation.h"

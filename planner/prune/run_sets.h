@@ -1,4 +1,4 @@
-/* runs.h: unions and intersections of sets of numbers that are kept as runs. */
+/* run_sets.h: unions and intersections of sets of numbers that are kept as runs. */
 #pragma once
 
 #include "planner/prune/prune.h"

@@ -1,5 +1,5 @@
 /*
- * view_definitions.c: pg_get_viewdef. A SELECT over tables, views and their joins is printed from
+ * view_printing.c: pg_get_viewdef. A SELECT over tables, views and their joins is printed from
  * its analysis, in PostgreSQL's layout and with today's names. Any other is given as it was
  * written.
  */

@@ -1,4 +1,4 @@
-#include "planner/plan/partition_constraint.h"
+#include "planner/plan/conditions/partition_constraint.h"
 
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_bound_table.h"

@@ -1,4 +1,5 @@
-/* query.c: sends one query, and handles its results and COPY data. In PostgreSQL: psql/common.c. */
+/* send_query.c: sends one query, and handles its results and COPY data. In PostgreSQL:
+ * psql/common.c. */
 #include "frontend/script/state.h"
 
 #include "engine/base/backend.h"

@@ -1,5 +1,6 @@
-/* runs.c: sets as runs. PostgreSQL uses bitmaps, whose size follows the number of partitions. */
-#include "planner/prune/runs.h"
+/* run_sets.c: sets as runs. PostgreSQL uses bitmaps, whose size follows the number of partitions.
+ */
+#include "planner/prune/run_sets.h"
 
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-/* on_conflict.h: INSERT ... ON CONFLICT. In PostgreSQL: speculative insertion. */
+/* upsert.h: INSERT ... ON CONFLICT. In PostgreSQL: speculative insertion. */
 #pragma once
 
 #include "executor/modify/modify.h"

@@ -1,5 +1,5 @@
-/* names.c: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
-#include "planner/analyze/names.h"
+/* name_lookup.c: the types and relations that a parse tree names. In PostgreSQL: parse_type.c. */
+#include "planner/analyze/name_lookup.h"
 
 #include "engine/catalog/enum_types.h"
 #include "engine/catalog/names.h"

@@ -1,5 +1,5 @@
-/* commands.c: \strategies, \work and \demo, which show a newcomer what the testbed is for. */
-#include "frontend/repl/commands.h"
+/* own_commands.c: \strategies, \work and \demo, which show a newcomer what the testbed is for. */
+#include "frontend/repl/own_commands.h"
 
 #include "engine/base/settings_table.h"
 

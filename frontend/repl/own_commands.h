@@ -1,4 +1,4 @@
-/* commands.h: the backslash commands that only execlab's own program has. */
+/* own_commands.h: the backslash commands that only execlab's own program has. */
 #pragma once
 
 #include "frontend/script/script.h"

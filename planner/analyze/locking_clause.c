@@ -1,4 +1,4 @@
-/* row_locks.c: FOR UPDATE and its kin. In PostgreSQL: transformLockingClause. */
+/* locking_clause.c: FOR UPDATE and its kin. In PostgreSQL: transformLockingClause. */
 #include "planner/analyze/clauses.h"
 
 static const struct {
