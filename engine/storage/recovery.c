@@ -1,6 +1,7 @@
 /* recovery.c: replaying the log as plain bytes. In PostgreSQL: xlogrecovery.c. */
 #include "engine/storage/recovery.h"
 
+#include "engine/storage/buffer.h"
 #include "engine/storage/buffer_pool.h"
 #include "engine/storage/file_table.h"
 #include "engine/storage/status.h"

@@ -25,9 +25,15 @@ static ChainKey relation_key(FileNumber file)
 
 ChainKey sync_forget_key(const PendingSyncs *pending, Segment segment)
 {
-    bool is_by_relation =
-        strategy_sync_forget(&pending->backend->settings) == SYNC_FORGET_BY_RELATION;
-    return is_by_relation ? relation_key(segment.file) : segment_key(segment);
+    switch (strategy_sync_forget(&pending->backend->settings)) {
+    case SYNC_FORGET_SCAN_FLAG:
+    case SYNC_FORGET_SCAN_DELETE:
+    case SYNC_FORGET_BY_SEGMENT:
+        break;
+    case SYNC_FORGET_BY_RELATION:
+        return relation_key(segment.file);
+    }
+    return segment_key(segment);
 }
 
 static PendingSync *scan_for_file(Reader *reader, FileNumber file)

@@ -2,6 +2,7 @@
 #include "engine/transaction/snapshot.h"
 
 #include "engine/transaction/running.h"
+#include "engine/transaction/transaction.h"
 
 #include <utlist.h>
 

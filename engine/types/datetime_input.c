@@ -4,8 +4,9 @@
  * A date starts with its year or names its month. PostgreSQL settles 03/04/2026 by its DateStyle
  * setting; here it is refused, since a wrong guess would go unnoticed.
  */
+#include "engine/types/datetime_input.h"
+
 #include "engine/types/datetime.h"
-#include "engine/types/methods.h"
 #include "engine/types/scan.h"
 
 #include <math.h>

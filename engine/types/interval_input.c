@@ -2,8 +2,8 @@
  * interval_input.c: reads "1 year 2 days 03:04:05 ago", "1-2" and ISO 8601's "P1Y2DT3H".
  * In PostgreSQL: DecodeInterval and DecodeISO8601Interval.
  */
+#include "engine/types/datetime_input.h"
 #include "engine/types/interval.h"
-#include "engine/types/methods.h"
 #include "engine/types/scan.h"
 
 #include <math.h>

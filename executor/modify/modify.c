@@ -1,9 +1,9 @@
 #include "executor/modify/modify.h"
 
 #include "executor/modify/merge_actions.h"
-#include "executor/modify/upsert.h"
 #include "executor/modify/result_relations.h"
 #include "executor/modify/result_setup.h"
+#include "executor/modify/upsert.h"
 #include "executor/nodes/leaf_scan.h"
 #include "executor/write/row_checks.h"
 #include "executor/write/row_conflict.h"
