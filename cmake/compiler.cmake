@@ -9,7 +9,7 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_C_VISIBILITY_PRESET hidden)
 
 # Release keeps line numbers for perf and callgrind. Debug is what the assertions and sanitizers run in.
-set(CMAKE_C_FLAGS_RELEASE "-O2 -g1 -DNDEBUG")
+set(CMAKE_C_FLAGS_RELEASE "-O3 -g1 -DNDEBUG")
 set(CMAKE_C_FLAGS_DEBUG "-Og -g")
 
 option(EXECLAB_LINK_TIME_OPTIMIZATION "Inline across files in a Release build" ON)

@@ -43,6 +43,7 @@ typedef struct Cleanup {
 } Cleanup;
 
 struct Arena {
+    char *start; /* Of the space that is being handed out. */
     char *free;
     char *end;
     Cleanup *cleanups;
@@ -62,6 +63,7 @@ static void free_block(const Arena *arena, Block *block)
 
 static void start_on(Arena *arena, char *space, size_t size)
 {
+    arena->start = space;
     arena->free = space;
     arena->end = space + size;
     ASAN_POISON_MEMORY_REGION(space, size);
@@ -145,7 +147,7 @@ void arena_pin(Arena *arena, Arena *owner)
     arena_keep(arena);
 }
 
-void arena_reset(Arena *arena)
+OUT_OF_LINE static void release_all(Arena *arena)
 {
     while (arena->cleanups != NULL) {
         Cleanup *newest = arena->cleanups;
@@ -157,11 +159,16 @@ void arena_reset(Arena *arena)
         arena->retired = block->older;
         free_block(arena, block);
     }
-    if (arena->current != NULL) {
-        start_on(arena, arena->current->space, arena->current->size);
-    } else {
-        start_on(arena, arena->first_space, FIRST_SPACE_SIZE);
+}
+
+/* Most resets are of a row's arena, which holds no resource and has not outgrown its space. */
+void arena_reset(Arena *arena)
+{
+    if (arena->cleanups != NULL || arena->retired != NULL) {
+        release_all(arena);
     }
+    arena->free = arena->start;
+    ASAN_POISON_MEMORY_REGION(arena->start, arena->end - arena->start);
 }
 
 void arena_destroy(Arena *arena)

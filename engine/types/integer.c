@@ -39,7 +39,20 @@ static bool is_digit_in_base(char character, int base)
     return digit >= 0 && digit < base;
 }
 
-static WideInteger read_number(const Input *input)
+/* Nearly every number is a few decimal digits and nothing else, which cannot overflow. */
+static bool read_plain_digits(const char *text, int64_t *number)
+{
+    const int most_digits = 18;
+    int64_t sum = 0;
+    int count = 0;
+    for (; count < most_digits && text[count] >= '0' && text[count] <= '9'; count++) {
+        sum = sum * 10 + (text[count] - '0');
+    }
+    *number = sum;
+    return count > 0 && text[count] == '\0';
+}
+
+OUT_OF_LINE static WideInteger read_number(const Input *input)
 {
     const char *cursor = input->bytes;
     scan_spaces(&cursor);
@@ -63,7 +76,8 @@ static WideInteger read_number(const Input *input)
 
 static Value read_integer(const Input *input)
 {
-    WideInteger number = read_number(input);
+    int64_t plain;
+    WideInteger number = read_plain_digits(input->bytes, &plain) ? plain : read_number(input);
     if (!integer_fits(input->type, number)) {
         raise_input_out_of_range(input);
     }

@@ -57,8 +57,8 @@ static void build_lazily(Modify *modify)
 void result_relations_start(Modify *modify)
 {
     Execution *execution = modify->node.execution;
-    modify->result_relations = run_state_create_table(execution->backend, execution->arena,
-                                                      execution->plan->range_table.entries.count);
+    run_state_start_table(execution->backend, execution->arena, &modify->result_relations,
+                          execution->plan->range_table.entries.count);
     switch (strategy_result_relations(&execution->backend->settings)) {
     case RESULT_RELATIONS_EAGER:
         build_eagerly(modify);

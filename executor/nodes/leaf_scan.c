@@ -164,7 +164,7 @@ static void begin_hash_search(LeafScan *scan)
 }
 
 /* Returns false if the key is compared with NULL, which no row can satisfy. */
-static bool evaluate_limit(LeafScan *scan, const KeyCondition *key, KeyLimit *limit)
+static inline bool evaluate_limit(LeafScan *scan, const KeyCondition *key, KeyLimit *limit)
 {
     if (key == NULL) {
         limit->comparator = NULL;

@@ -35,7 +35,10 @@ Node *node_create(Execution *execution, const PlanNode *plan)
     node->execution = execution;
     node->plan = plan;
     node->methods = methods;
-    node->pass_arena = arena_create_nested(execution->arena);
+
+    /* A Modify node keeps nothing for the length of a pass. */
+    node->pass_arena =
+        plan->kind == NODE_MODIFY ? node->evaluation.arena : arena_create_nested(execution->arena);
     return node;
 }
 

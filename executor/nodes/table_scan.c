@@ -37,7 +37,7 @@ static bool next_table_scan(Node *node)
     if (scan->ordered != NULL) {
         return scan->is_gate_open && ordered_scan_next(scan->ordered);
     }
-    while (!leaf_scan_next(&scan->leaf_scan)) {
+    while (scan->leaf_scan.leaf == NULL || !leaf_scan_next(&scan->leaf_scan)) {
         OpenRelation *leaf = scan->is_gate_open ? leaf_walk_next(&scan->walk) : NULL;
         if (leaf == NULL) {
             return false;

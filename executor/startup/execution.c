@@ -28,18 +28,14 @@ void execution_adopt_plan(Execution *execution, const Plan *plan)
         .cached = execution->cached,
         .parameters = execution->parameters,
         .plan = plan,
-        .open_relations = run_state_create_table(backend, arena, plan->range_table.entries.count),
         .slots = arena_allocate(arena, plan->statement->sources.count * sizeof(Value *)),
     };
+    run_state_start_table(backend, arena, &execution->open_relations,
+                          plan->range_table.entries.count);
 }
 
-OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *entry)
+OUT_OF_LINE static OpenRelation *open_anew(Execution *execution, const PlanRelation *entry)
 {
-    OpenRelation *open = execution_relation_at(execution, entry->position);
-    if (open != NULL) {
-        return open;
-    }
-
     if (entry->is_prunable && !execution->has_locked_prunable) {
         lock_relation(execution->backend, entry->oid, entry->lock_mode);
     }
@@ -47,7 +43,7 @@ OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *
     permission_check_at_open(execution, entry);
     backend_count(execution->backend, COUNTER_RELATIONS_OPENED, 1);
 
-    open = arena_allocate(execution->arena, sizeof(OpenRelation));
+    OpenRelation *open = arena_allocate(execution->arena, sizeof(OpenRelation));
     *open = (OpenRelation){
         .method = entry->method,
         .oid = entry->oid,
@@ -61,6 +57,12 @@ OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *
     return open;
 }
 
+OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *entry)
+{
+    OpenRelation *open = execution_relation_at(execution, entry->position);
+    return open != NULL ? open : open_anew(execution, entry);
+}
+
 void execution_open_index(Backend *backend, Oid index, LockMode mode)
 {
     lock_relation(backend, index, mode);
@@ -71,8 +73,10 @@ Value *execution_create_row(const Execution *execution, Arena *arena, int slot)
 {
     int count = SYSTEM_COLUMN_COUNT + plan_source(execution->plan, slot)->column_count;
     Value *values = arena_allocate(arena, count * sizeof(Value));
+    static const Value NULL_VALUE = {.is_null = true};
     for (int i = 0; i < count; i++) {
-        values[i] = value_null();
+        memcpy(&values[i], &NULL_VALUE,
+               sizeof(Value)); /* One store, where assigning takes three. */
     }
     return values + SYSTEM_COLUMN_COUNT;
 }

@@ -14,35 +14,42 @@ static void *allocate_for_all(Backend *backend, Arena *arena, size_t size)
     return arena_allocate_zeroed(arena, size);
 }
 
-static RunTable create_array(Backend *backend, Arena *arena, int size)
+static void start_array(Backend *backend, Arena *arena, RunTable *table, int size)
 {
-    return (RunTable){allocate_for_all(backend, arena, size * sizeof(void *)), size, .map = {0}};
+    table->array = allocate_for_all(backend, arena, size * sizeof(void *));
+    table->size = size;
 }
 
-RunTable run_state_create_table(Backend *backend, Arena *arena, int size)
+void run_state_start_table(Backend *backend, Arena *arena, RunTable *zeroed, int size)
 {
-    RunTable table = {0};
     switch (strategy_run_state(&backend->settings)) {
     case RUN_STATE_DENSE:
-        table = create_array(backend, arena, size);
+        start_array(backend, arena, zeroed, size);
         break;
     case RUN_STATE_SPARSE:
         break;
     }
-    return table;
+}
+
+OUT_OF_LINE static void add_to_map(Backend *backend, Arena *arena, NumberMap *map, int position,
+                                   void *value)
+{
+    uint32_t capacity = map->capacity;
+    number_map_add(arena, map, position, value);
+    if (map->capacity != capacity) {
+        backend_count(backend, COUNTER_RUN_STATE_BYTES, map->capacity * sizeof(NumberMapEntry));
+    }
 }
 
 void run_table_add(Backend *backend, Arena *arena, RunTable *table, int position, void *value)
 {
     if (position < table->size) {
         table->array[position] = value;
-        return;
-    }
-    uint32_t capacity = table->map.capacity;
-    number_map_add(arena, &table->map, position, value);
-    if (table->map.capacity != capacity) {
-        backend_count(backend, COUNTER_RUN_STATE_BYTES,
-                      table->map.capacity * sizeof(NumberMapEntry));
+    } else if (table->few_count < RUN_TABLE_FEW) {
+        table->few[table->few_count++] = (NumberMapEntry){position, value};
+        backend_count(backend, COUNTER_RUN_STATE_BYTES, sizeof(NumberMapEntry));
+    } else {
+        add_to_map(backend, arena, &table->map, position, value);
     }
 }
 

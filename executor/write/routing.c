@@ -32,8 +32,8 @@ static Route *create_route(RowWriter *writer, const Relation *table)
     }
     route->to_table = relation_column_map(arena, writer->table, table);
     route->bounds = relation_bounds(backend, arena, table);
-    route->other_children =
-        run_state_create_table(backend, arena, partition_bounds_count(route->bounds));
+    run_state_start_table(backend, arena, &route->other_children,
+                          partition_bounds_count(route->bounds));
     return route;
 }
 

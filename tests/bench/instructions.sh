@@ -1,12 +1,14 @@
 #!/usr/bin/env bash
-# No loop that the counters miss: an execution takes as many instructions at 10,000 partitions as at 10.
+# No loop that the counters miss: an execution takes no more instructions at 10,000 partitions than at 10.
 set -euo pipefail
 # shellcheck source=tests/bench/common.sh
 source "$(dirname "$0")/common.sh"
 
 sweep partitions --sizes 10,10000 --variants best -v rows=10000 --instructions
+
+# A leaf with one row has a smaller index than one with a thousand, so it may cost a little less.
 read -r few many < <(figures best instructions)
-((${many%.*} * 10 <= ${few%.*} * 11 && ${many%.*} * 10 >= ${few%.*} * 9)) ||
+((${many%.*} * 10 <= ${few%.*} * 11 && ${many%.*} * 10 >= ${few%.*} * 8)) ||
   fail "$few instructions at 10 partitions, and $many at 10,000"
 expect '3 3' figures best locks_acquired
 

@@ -54,6 +54,7 @@ static const char *const STATEMENTS[] = {
     "CREATE VIEW seen AS SELECT * FROM t WHERE k > 0",
     "WITH gone AS (DELETE FROM seen WHERE k = 11 RETURNING *) INSERT INTO t SELECT * FROM gone",
     "MERGE INTO t USING (VALUES (11)) s (k) ON t.k = s.k WHEN MATCHED THEN UPDATE SET v = t.v",
+    "DO $$ BEGIN UPDATE t SET v = v WHERE k = 3; END $$",
     "SELECT '{\"a\": [1]}'::jsonb -> 'a', 'abc' ~ 'b+'",
 };
 

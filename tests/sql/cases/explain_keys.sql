@@ -18,4 +18,5 @@ ANALYZE;
 :plan SELECT * FROM events ORDER BY id, hits LIMIT 3;
 :plan SELECT * FROM bookmarks WHERE id = 7 OR id = 9;
 :plan SELECT e.hits FROM events e JOIN bookmarks b ON e.id = b.event WHERE b.id = 7;
+SET execlab.modify_plan = single_subplan;
 :plan UPDATE events e SET hits = hits + 1 FROM bookmarks b WHERE e.id = b.event AND b.id = 7;

@@ -40,6 +40,7 @@ static const char *const SCRIPT[] = {
     "SELECT * FROM t WHERE k = $1",
     "SELECT * FROM t WHERE k = $1 FOR UPDATE",
     "SELECT * FROM t WHERE k = (SELECT $1)",
+    "SELECT * FROM t WHERE k IN ($1, 1, 30, 31, 32) ORDER BY k",
     "SELECT head.k, v FROM head JOIN t USING (k) WHERE head.k > $1 ORDER BY 1",
     "SELECT count(*), min(k), max(k) FROM t WHERE k >= $1",
     "SELECT k FROM t WHERE k > $1 ORDER BY k LIMIT 2",

@@ -276,7 +276,7 @@ static void test_explain_shows_what_was_pruned(void **state)
                 "  indexes_opened: 2\n"
                 "  subplans_started: 1\n"
                 "  result_relations_built: 1\n"
-                "  run_state_bytes: 128\n" /* Two maps of the smallest size. */
+                "  run_state_bytes: 48\n" /* Two open relations and one result. */
                 "  scans_run: 1\n"
                 "  index_descents: 1\n"
                 "  rows_scanned: 1");
