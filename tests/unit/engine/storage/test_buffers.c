@@ -1,5 +1,6 @@
 /* test_buffers.c: the pool, dropping buffers, and the checkpointer's queue. */
 #include "engine/base/strategies.h"
+#include "engine/storage/buffer.h"
 #include "engine/storage/buffer_pool.h"
 #include "engine/storage/checkpointer.h"
 #include "engine/storage/storage.h"
