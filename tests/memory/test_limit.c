@@ -18,8 +18,7 @@ static void test_each_kind_of_growth_is_refused(void **state)
     static const char *const STATEMENTS[] = {
         "SELECT g FROM generate_series(1, 1000000) g ORDER BY -g",
         "SELECT count(*) FROM generate_series(1, 1000000) g GROUP BY g",
-        "SELECT count(*) FROM generate_series(1, 1000000) a JOIN generate_series(1, 1000000) b "
-        "ON a = b",
+        "SELECT FROM generate_series(1, 999999) a JOIN generate_series(1, 999999) b ON a = b",
         "UPDATE t SET k = k RETURNING repeat('x', 1000)",
         "SELECT count(*) FROM (SELECT FROM t FOR UPDATE) locked",
         "CREATE INDEX ON t ((repeat('x', 1000) || k::text))",

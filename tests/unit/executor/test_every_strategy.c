@@ -51,8 +51,8 @@ static const char *const SCRIPT[] = {
     "INSERT INTO t VALUES ($1, 1) ON CONFLICT (k) DO UPDATE SET v = t.v + 1 RETURNING *",
     "UPDATE shown SET v = v + 1 WHERE k = $1 RETURNING old.v, new.v",
     "SELECT * FROM hollow WHERE k = $1 + 10",
-    "MERGE INTO t USING (SELECT 1) s ON k = $1 + 10 WHEN MATCHED THEN UPDATE SET k = k - 1 WHEN "
-    "NOT MATCHED THEN INSERT VALUES ($1 + 1, 0)",
+    ("MERGE INTO t USING (SELECT 1) s ON k = $1 + 10 WHEN MATCHED THEN UPDATE SET k = k - 1 WHEN "
+     "NOT MATCHED THEN INSERT VALUES ($1 + 1, 0)"),
     "WITH next AS (SELECT k FROM t WHERE k > $1 ORDER BY k LIMIT 1 FOR UPDATE SKIP LOCKED), taken "
     "AS (UPDATE t SET v = 0 WHERE k IN (SELECT k FROM next) RETURNING k) TABLE taken",
     "ALTER TABLE t DETACH PARTITION t_sub",
