@@ -68,7 +68,7 @@ static inline bool is_word_character(char character)
            ascii_is_digit(character);
 }
 
-/* variables.c */
+/* script_variables.c */
 
 bool variables_is_on(const Script *script, const char *name);
 bool variables_parse_boolean(Script *script, const char *text, bool *value);
@@ -87,14 +87,14 @@ const char *scanner_take_statement(Source *source);
 void scanner_reset(Source *source);
 char scanner_prompt(const Source *source);
 
-/* backslash.c, commands.c and conditional.c */
+/* backslash.c, backslash_commands.c and conditional.c */
 
 /* Runs the command whose name starts at `text`, and returns where scanning goes on. */
 const char *backslash_run(Script *script, Arena *scratch, const char *text);
 extern const ScriptCommand common_commands[];
 extern const ScriptCommand conditional_commands[];
 
-/* query.c and copy.c */
+/* send_query.c and copy.c */
 
 /* Sends SQL and prints its results. COPY uses `copy_file`, or the script and its output if NULL. */
 bool query_run(Script *script, const char *sql, FILE *copy_file);

@@ -111,7 +111,7 @@ void analyze_group_by(Scope *scope);
 /* Checks that each group has one value for every output, and completes the aggregate slot. */
 void analyze_finish_grouping(Scope *scope);
 
-/* row_locks.c */
+/* locking_clause.c */
 
 /* Whether a locking clause of this query covers the FROM item of that name. */
 bool analyze_locks_rows_of(const Scope *scope, const char *name);
@@ -119,7 +119,7 @@ bool analyze_locks_rows_of(const Scope *scope, const char *name);
 /* Marks the tables that FOR UPDATE and its kin cover. */
 void analyze_row_locks(Scope *scope);
 
-/* modify.c, insert.c and merge.c */
+/* update_delete.c, insert.c and merge.c */
 
 /* Fills in `statement` from an INSERT, UPDATE, DELETE or MERGE. `outer` is NULL at the top level.
  */

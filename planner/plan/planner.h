@@ -62,7 +62,7 @@ void planner_enter_relation(Planner *planner, PlanRelation *entry, const Source 
                             const Relation *relation);
 PlanRelation *planner_add_named_table(Planner *planner, const Source *source);
 
-/* expressions.c */
+/* plan_expressions.c */
 
 /* Plans one of the statement's subqueries, unless that has been done. */
 void planner_plan_subquery(Planner *planner, int number);
