@@ -59,7 +59,9 @@ static const char *ranked_key(Generator *generator)
 {
     const char *type = generator->keys[generator->key]->column_type;
     static const char *const without[] = {"uuid", "bool", "jsonb"};
-    return name_is_among(type, without, ARRAY_LENGTH(without)) ? "id" : same_key(generator);
+    bool is_too_new = !generator->is_recent && strcmp(type, "bytea") == 0;
+    return is_too_new || name_is_among(type, without, ARRAY_LENGTH(without)) ? "id"
+                                                                             : same_key(generator);
 }
 
 static const char *aliased_computed_key(Generator *generator)
