@@ -74,6 +74,9 @@ static const Expression *analyze_element(Scope *scope, const PgQuery__IndexElem 
         scope_raise(scope, location, SQLSTATE_INVALID_COLUMN_REFERENCE,
                     "NULLS FIRST/LAST is not allowed in ON CONFLICT clause");
     }
+    if (element->n_collation > 0 || element->n_opclass > 0) {
+        scope_unsupported(scope, location, "a collation or an operator class in ON CONFLICT");
+    }
     if (element->expr != NULL) {
         Clause enclosing = scope->clause;
         scope->clause =

@@ -4,7 +4,7 @@
 #define MESSAGE(name) (&pg_query__##name##__descriptor)
 
 static const SupportedMessage MESSAGES[] = {
-    {MESSAGE(def_elem), "defname arg DEFELEM_UNSPEC"},
+    {MESSAGE(def_elem), "defnamespace defname arg DEFELEM_UNSPEC"},
     {MESSAGE(role_spec), "roletype rolename"},
 
     /* Tables and indexes. */
@@ -13,7 +13,7 @@ static const SupportedMessage MESSAGES[] = {
     {MESSAGE(create_table_as_stmt), "query into if_not_exists OBJECT_TABLE"},
     {MESSAGE(into_clause),
      "rel col_names access_method options on_commit table_space_name skip_data"},
-    {MESSAGE(column_def), "colname type_name is_local coll_clause constraints"},
+    {MESSAGE(column_def), "colname type_name compression is_local coll_clause constraints"},
     {MESSAGE(table_like_clause), "relation options"},
     {MESSAGE(constraint),
      "conname raw_expr generated_when keys including options indexspace pktable fk_attrs pk_attrs "
@@ -23,7 +23,7 @@ static const SupportedMessage MESSAGES[] = {
      "CONSTR_DEFAULT CONSTR_IDENTITY CONSTR_CHECK CONSTR_PRIMARY CONSTR_UNIQUE CONSTR_FOREIGN "
      "CONSTR_ATTR_NOT_DEFERRABLE CONSTR_ATTR_IMMEDIATE"},
     {MESSAGE(partition_spec), "strategy part_params"},
-    {MESSAGE(partition_elem), "name expr"},
+    {MESSAGE(partition_elem), "name expr collation opclass"},
     {MESSAGE(partition_bound_spec),
      "strategy is_default modulus remainder listdatums lowerdatums upperdatums"},
     {MESSAGE(index_stmt), "idxname relation access_method index_params index_including_params "
@@ -37,7 +37,7 @@ static const SupportedMessage MESSAGES[] = {
      "AT_SetRelOptions AT_ResetRelOptions AT_EnableTrig AT_EnableTrigUser AT_DisableTrig "
      "AT_DisableTrigUser AT_SetStatistics AT_SetOptions AT_SetStorage AT_ClusterOn "
      "AT_ReplicaIdentity AT_DetachPartitionFinalize AT_EnableTrigAll AT_DisableTrigAll "
-     "AT_SetTableSpace"},
+     "AT_SetTableSpace AT_SetCompression"},
     {MESSAGE(replica_identity_stmt), "identity_type name"},
     {MESSAGE(partition_cmd), "name bound concurrent"},
     {MESSAGE(truncate_stmt), "relations restart_seqs behavior"},
@@ -111,7 +111,6 @@ static const FeatureName REFUSED[] = {
     {"CreateTrigStmt.when_clause", "WHEN in a trigger"},
     {"CreateTrigStmt.columns", "UPDATE OF in a trigger"},
     {"GrantRoleStmt.admin_opt", "ADMIN OPTION"},
-    {"DefElem.defnamespace", "an option with a prefix"},
     {"CopyStmt.where_clause", "COPY ... WHERE"},
     {0},
 };

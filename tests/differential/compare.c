@@ -49,9 +49,18 @@ static bool is_data_error(const char *sqlstate)
            starts_with(sqlstate, "23");
 }
 
+/* A statement may both lack a right and name no arbiter, which the two notice in different orders.
+ */
+static bool is_planning_error(const char *sqlstate)
+{
+    return strcmp(sqlstate, "42501") == 0 || strcmp(sqlstate, "42P10") == 0;
+}
+
 static bool errors_agree(const char *sql, const Answer *ours, const Answer *theirs)
 {
     return strcmp(ours->sqlstate, theirs->sqlstate) == 0 ||
+           (strstr(sql, ANY_FAULT_MARK) != NULL && is_planning_error(ours->sqlstate) &&
+            is_planning_error(theirs->sqlstate)) ||
            (strstr(sql, ANY_FAULT_MARK) != NULL && is_data_error(ours->sqlstate) &&
             is_data_error(theirs->sqlstate));
 }

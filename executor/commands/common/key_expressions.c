@@ -4,6 +4,7 @@
 #include "engine/expression/tree.h"
 #include "engine/types/scan.h"
 #include "executor/commands/common/rows.h"
+#include "planner/analyze/name_lookup.h"
 
 static_assert((int)PARTITION_MAX_KEY_COLUMNS <= (int)INDEX_MAX_COLUMNS, "a draft holds either key");
 
@@ -109,6 +110,27 @@ TypeId key_draft_add(KeyDraft *draft, const char *name, const PgQuery__Node *tre
     TypeId type = tree == NULL ? add_column(draft, name) : add_expression(draft, tree);
     key_expressions_require_order(draft->backend, type);
     return type;
+}
+
+void key_expressions_check_order(Backend *backend, TypeId type, PgQuery__Node *const *collation,
+                                 size_t collation_parts, PgQuery__Node *const *class,
+                                 size_t class_parts)
+{
+    static const char *const BY_BYTES[] = {"text_ops", "text_pattern_ops", "varchar_ops",
+                                           "varchar_pattern_ops"};
+    bool is_text = type == TYPE_TEXT || type == TYPE_VARCHAR;
+    if (collation_parts > 0) {
+        analyze_collation_name(backend, collation, collation_parts);
+        if (!is_text && type != TYPE_BPCHAR) {
+            error_raise(backend, SQLSTATE_DATATYPE_MISMATCH,
+                        "collations are not supported by type %s", type_name(type));
+        }
+    }
+    const char *name =
+        class_parts == 0 ? NULL : node_qualified_name(backend, class, class_parts).name;
+    if (name != NULL && !(is_text && name_is_among(name, BY_BYTES, ARRAY_LENGTH(BY_BYTES)))) {
+        error_unsupported(backend, "the operator class \"%s\" for type %s", name, type_name(type));
+    }
 }
 
 void key_expressions_require_order(Backend *backend, TypeId type)

@@ -27,6 +27,12 @@ Value key_draft_expressions(const KeyDraft *draft);
 /* Raises 42704 for a type that cannot be in a key. */
 void key_expressions_require_order(Backend *backend, TypeId type);
 
+/* Text is ordered by its bytes, so a key may name a collation or operator class that does the same.
+ */
+void key_expressions_check_order(Backend *backend, TypeId type, PgQuery__Node *const *collation,
+                                 size_t collation_parts, PgQuery__Node *const *class,
+                                 size_t class_parts);
+
 /* Analyzes an expression on the table's row. Raises 42P17 unless a key's is immutable. */
 const Expression *key_expressions_analyze(Backend *backend, const ClassRow *table,
                                           RowExpressionUse use, const PgQuery__Node *tree);

@@ -114,13 +114,17 @@ static int read_fill_factor(Backend *backend, const PgQuery__DefElem *option)
     return (int)percentage;
 }
 
-/* There is no autovacuum to tune, and no table has OIDs. */
+/* There is no autovacuum, out-of-line storage or parallel scan to tune, and no table has OIDs. */
 static bool changes_nothing(Backend *backend, const PgQuery__DefElem *option)
 {
+    static const char *const TUNING[] = {"deduplicate_items",    "log_autovacuum_min_duration",
+                                         "parallel_workers",     "toast_tuple_target",
+                                         "vacuum_index_cleanup", "vacuum_truncate"};
     if (strcmp(option->defname, "oids") == 0) {
         return !node_option_boolean(backend, option);
     }
-    return strncmp(option->defname, "autovacuum_", strlen("autovacuum_")) == 0;
+    return strncmp(option->defname, "autovacuum_", strlen("autovacuum_")) == 0 ||
+           name_is_among(option->defname, TUNING, ARRAY_LENGTH(TUNING));
 }
 
 void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
@@ -133,9 +137,11 @@ void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node 
     }
     for (size_t i = 0; i < count; i++) {
         const PgQuery__DefElem *option = options[i]->def_elem;
-        if (strcmp(option->defname, "fillfactor") == 0) {
+        bool is_own = option->defnamespace[0] == '\0';
+        if (is_own && strcmp(option->defname, "fillfactor") == 0) {
             relation->fill_factor = is_reset ? 0 : read_fill_factor(backend, option);
-        } else if (!changes_nothing(backend, option)) {
+        } else if (!(is_own || strcmp(option->defnamespace, "toast") == 0) ||
+                   !changes_nothing(backend, option)) {
             error_unsupported(backend, "the storage parameter \"%s\"", option->defname);
         }
     }

@@ -80,7 +80,9 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
     KeyDraft key = {backend, table, .use = ROW_EXPRESSION_INDEX_KEY};
     for (size_t i = 0; i < statement->n_index_params; i++) {
         const PgQuery__IndexElem *element = statement->index_params[i]->index_elem;
-        key_draft_add(&key, element->name, element->expr);
+        TypeId type = key_draft_add(&key, element->name, element->expr);
+        key_expressions_check_order(backend, type, element->collation, element->n_collation,
+                                    element->opclass, element->n_opclass);
     }
     definition.columns = key_draft_columns(&key);
     definition.expressions = key_draft_expressions(&key);

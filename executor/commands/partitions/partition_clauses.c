@@ -44,6 +44,8 @@ PartitionedTableRow partition_clauses_read_key(Backend *backend, Oid table,
     for (int i = 0; i < count; i++) {
         const PgQuery__PartitionElem *element = clause->part_params[i]->partition_elem;
         TypeId type = key_draft_add(&draft, element->name, element->expr);
+        key_expressions_check_order(backend, type, element->collation, element->n_collation,
+                                    element->opclass, element->n_opclass);
         if (type_element_of(type) != TYPE_INVALID) {
             error_unsupported(backend, "a partition key of type %s", type_name(type));
         }

@@ -170,13 +170,14 @@ static void set_tablespace(const Alteration *alteration)
     relations_check_tablespace(alteration->backend, alteration->command->name, false);
 }
 
-/* Dumps tune statistics and out-of-line storage. Neither exists here, so only the name matters. */
+/* Dumps tune statistics, compression and storage. None exists here, so only the name matters. */
 static void tune_column(const Alteration *alteration)
 {
     rows_require_column(alteration->backend, alteration->table, alteration->command->name);
     PgQuery__AlterTableType form = alteration->command->subtype;
-    if (alteration->recurses && form != PG_QUERY__ALTER_TABLE_TYPE__AT_SetOptions) {
-        bool is_storage = form == PG_QUERY__ALTER_TABLE_TYPE__AT_SetStorage;
+    bool is_storage = form == PG_QUERY__ALTER_TABLE_TYPE__AT_SetStorage;
+    if (alteration->recurses &&
+        (is_storage || form == PG_QUERY__ALTER_TABLE_TYPE__AT_SetStatistics)) {
         rows_tree(alteration->backend, alteration->table,
                   is_storage ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE_UPDATE_EXCLUSIVE);
     }
@@ -257,6 +258,7 @@ static const Form FORMS[] = {
     FORM(SetStatistics) = {tune_column, "SET STATISTICS", "rp", PASS_LAST, WEAK},
     FORM(SetOptions) = {tune_column, "SET", "rp", PASS_LAST, WEAK},
     FORM(SetStorage) = {tune_column, "SET STORAGE", "rp", PASS_LAST, STRONG},
+    FORM(SetCompression) = {tune_column, "SET COMPRESSION", "rp", PASS_LAST, STRONG},
     FORM(ClusterOn) = {tune_table, "CLUSTER ON", "r", PASS_LAST, WEAK},
     FORM(ReplicaIdentity) = {tune_table, "REPLICA IDENTITY", "rp", PASS_LAST, STRONG},
 };

@@ -25,6 +25,9 @@ static void read_options(Backend *backend, ViewRow *view, PgQuery__Node *const *
 {
     for (size_t i = 0; i < count; i++) {
         const PgQuery__DefElem *option = options[i]->def_elem;
+        if (option->defnamespace[0] != '\0') {
+            error_unsupported(backend, "a view's option with a prefix");
+        }
         if (strcmp(option->defname, "check_option") == 0) {
             view->check_option = is_reset ? VIEW_CHECK_NONE : read_check_option(backend, option);
         } else if (strcmp(option->defname, "security_invoker") == 0) {

@@ -50,6 +50,8 @@ ALTER TABLE t ALTER v DROP NOT NULL; -- locks
 ALTER TABLE t ALTER v SET STATISTICS 10; -- locks
 ALTER TABLE t ALTER v SET (n_distinct = 5); -- locks
 ALTER TABLE t ALTER v SET STORAGE PLAIN; -- locks
+ALTER TABLE t ADD body text; -- locks
+ALTER TABLE t ALTER body SET COMPRESSION pglz; -- locks
 ALTER TABLE t RENAME extra TO spare; -- locks
 ALTER TABLE t DROP spare; -- locks
 
@@ -59,6 +61,7 @@ ALTER TABLE t ADD CONSTRAINT positive CHECK (v > 0) NOT VALID; -- locks
 ALTER TABLE t VALIDATE CONSTRAINT positive; -- locks
 ALTER TABLE t RENAME CONSTRAINT small TO little; -- locks
 ALTER TABLE t DROP CONSTRAINT little; -- locks
+ALTER TABLE t DROP CONSTRAINT IF EXISTS little; -- locks
 ALTER TABLE t ADD CONSTRAINT pair UNIQUE (k, v); -- locks since 18
 ALTER TABLE t RENAME CONSTRAINT pair TO couple; -- locks
 ALTER TABLE t DROP CONSTRAINT couple; -- locks
@@ -94,6 +97,10 @@ ALTER TABLE t DISABLE TRIGGER lazy; -- locks
 ALTER TABLE ONLY t ENABLE TRIGGER USER; -- locks
 COMMENT ON TRIGGER lazy ON t IS 'x'; -- locks
 DROP TRIGGER lazy ON t; -- locks
+DROP TRIGGER IF EXISTS lazy ON t; -- locks
+ALTER TABLE t DISABLE TRIGGER ALL; -- locks
+ALTER TABLE kind ENABLE TRIGGER ALL; -- locks
+ALTER TABLE t ENABLE TRIGGER ALL; -- locks
 
 -- Sequences.
 CREATE SEQUENCE s OWNED BY t.v; -- locks
@@ -105,7 +112,26 @@ COMMENT ON SEQUENCE counter IS 'x'; -- locks
 TRUNCATE t_1, user_of RESTART IDENTITY; -- locks
 DROP SEQUENCE counter CASCADE; -- locks
 
+-- Views and types.
+CREATE VIEW seen AS SELECT k FROM t; -- locks
+CREATE OR REPLACE VIEW seen AS SELECT k, v FROM t; -- locks
+CREATE VIEW seen_again AS SELECT k FROM seen; -- locks
+ALTER VIEW seen RENAME v TO w; -- locks
+ALTER VIEW seen SET (security_invoker); -- locks
+ALTER VIEW seen OWNER TO differential_guest; -- locks
+COMMENT ON VIEW seen IS 'x'; -- locks
+LOCK seen_again IN SHARE MODE; -- locks
+DROP VIEW seen CASCADE; -- locks
+CREATE TYPE size AS ENUM ('s'); -- locks
+ALTER TABLE t ADD size size; -- locks
+ALTER TYPE size ADD VALUE 'm'; -- locks
+DROP TYPE size CASCADE; -- locks
+
 -- Whole tables.
+CREATE TABLE twin AS SELECT * FROM t; -- locks
+ALTER TABLE twin SET TABLESPACE pg_default; -- locks
+CREATE SCHEMA filled CREATE TABLE more (k int REFERENCES public.t); -- locks
+DROP SCHEMA filled CASCADE; -- locks
 ALTER TABLE t_1 SET (fillfactor = 90); -- locks
 ALTER TABLE t_1 RESET (fillfactor); -- locks
 ALTER TABLE t REPLICA IDENTITY FULL; -- locks

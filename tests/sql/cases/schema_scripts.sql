@@ -28,6 +28,15 @@ CREATE TABLE bad (a int) PARTITION BY LIST (a) TABLESPACE pg_default;
 CREATE INDEX source_name ON source (name) TABLESPACE pg_default;
 ALTER TABLE source SET TABLESPACE pg_default;
 ALTER INDEX source_name SET TABLESPACE elsewhere;
+-- Tuning that has nothing to act on, and orders that are the C collation's.
+CREATE TABLE tuned (name varchar(9), body text COMPRESSION pglz, n int) PARTITION BY RANGE (name COLLATE "C" varchar_pattern_ops);
+CREATE TABLE tuned_a PARTITION OF tuned FOR VALUES FROM ('A') TO ('a') WITH (toast.autovacuum_enabled = false, parallel_workers = 2);
+ALTER TABLE tuned ALTER body SET COMPRESSION pglz;
+CREATE INDEX ON tuned (lower(name) text_pattern_ops, body COLLATE "C") WITH (deduplicate_items = off);
+CREATE INDEX ON tuned (n COLLATE "C");
+INSERT INTO tuned VALUES ('Zebra');
+INSERT INTO tuned VALUES ('ant');
+SELECT name FROM tuned WHERE lower(name) > 'a';
 -- The statements inside CREATE SCHEMA run by kind, in the schema, as its owner.
 CREATE ROLE schema_keeper;
 CREATE SCHEMA shop AUTHORIZATION schema_keeper
