@@ -65,6 +65,7 @@ static ClassRow *make_room(Backend *backend, const PgQuery__ViewStmt *statement,
                            const ViewDefinition *definition)
 {
     PgQuery__RangeVar name = *statement->view;
+    char temporary[] = {PERSISTENCE_TEMPORARY, '\0'};
     if (name.relpersistence[0] == PERSISTENCE_UNLOGGED) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR,
                     "views cannot be unlogged because they do not have storage");
@@ -72,7 +73,7 @@ static ClassRow *make_room(Backend *backend, const PgQuery__ViewStmt *statement,
     if (name.relpersistence[0] == PERSISTENCE_PERMANENT &&
         depends_on_temporary(backend, definition)) {
         error_notice(backend, "view \"%s\" will be a temporary view", name.relname);
-        name.relpersistence = (char[]){PERSISTENCE_TEMPORARY, '\0'};
+        name.relpersistence = temporary;
     }
     ClassRow *view = relations_propose(backend, &name, RELATION_VIEW, false);
     if (statement->replace) {
