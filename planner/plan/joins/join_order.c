@@ -127,6 +127,12 @@ static bool should_rescan(const JoinProgress *progress, const JoinInput *input,
     return is_narrowed || progress->guess.rows <= 1 || (is_table && step->input_keys.count == 0);
 }
 
+static bool is_partitioned_table(const JoinInput *input)
+{
+    const Source *source = input->item->source;
+    return source != NULL && source->kind == SOURCE_TABLE && source->table->partition_key != NULL;
+}
+
 static void follow(Planner *planner, const JoinProgress *progress, const JoinInput *input,
                    JoinStep *step)
 {
@@ -148,6 +154,11 @@ static void follow(Planner *planner, const JoinProgress *progress, const JoinInp
         *step = (JoinStep){.on_input = all, .on_pair = volatiles, .after = step->after};
         step->is_rescanned = true;
         cost = outer.rows * matched.cost;
+
+        /* A leaf that pruning picks again and again hashes itself, and is then read no more. */
+        if (is_partitioned_table(input) && matched.cost < alone.cost && cost > alone.cost) {
+            cost = alone.cost;
+        }
     }
     step->guess.rows = outer.rows * (input->kind == JOIN_SEMI ? 1 : matched.rows);
     step->guess.cost = outer.cost + cost + step->guess.rows;

@@ -316,6 +316,16 @@ static void test_in_a_subquery_prunes(void **state)
     assert_non_null(strstr(plan, "accounts_2 accounts_3 (never executed)"));
 }
 
+static void test_in_a_subquery_prunes_a_table_without_an_index(void **state)
+{
+    run_sql(*state, "CREATE TABLE bare (k int) PARTITION BY LIST (k);"
+                    "CREATE TABLE bare_1 PARTITION OF bare FOR VALUES IN (1);"
+                    "CREATE TABLE bare_2 PARTITION OF bare FOR VALUES IN (2);"
+                    "INSERT INTO bare VALUES (1), (2); CREATE TABLE wanted AS SELECT 2 AS k");
+    assert_rows(*state, "SELECT * FROM bare WHERE k IN (SELECT k FROM wanted)", "2");
+    assert_int_equal(last_count(*state, COUNTER_SCANS_RUN), 2); /* Of wanted, and one leaf. */
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -337,6 +347,7 @@ int main(void)
         cmocka_unit_test(test_explain_refuses_an_option_before_it_reads_the_statement),
         cmocka_unit_test(test_a_join_prunes_on_each_rescan),
         cmocka_unit_test(test_in_a_subquery_prunes),
+        cmocka_unit_test(test_in_a_subquery_prunes_a_table_without_an_index),
     };
     return cmocka_run_group_tests(tests, set_up_accounts, tear_down_database);
 }
