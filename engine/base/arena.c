@@ -247,7 +247,8 @@ OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
     return arena_allocate(arena, size);
 }
 
-void *arena_allocate(Arena *arena, size_t size)
+/* It is a few instructions, and a call would double them. Link-time optimization inlines it. */
+__attribute__((always_inline)) inline void *arena_allocate(Arena *arena, size_t size)
 {
     size_t rounded = (size + ALIGNMENT - 1) & ~(size_t)(ALIGNMENT - 1);
     if (UNLIKELY(!has_room(arena, rounded))) {

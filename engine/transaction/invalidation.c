@@ -155,7 +155,7 @@ void invalidation_undo(Backend *backend)
 }
 
 /* Copies the messages out, so that no handler runs under the mutex. */
-OUT_OF_LINE static void read_batch(Backend *backend)
+static void read_batch(Backend *backend)
 {
     BackendInvalidations *own = backend->invalidations;
     InvalidationQueue *queue = own->queue;
@@ -186,12 +186,17 @@ uint64_t invalidation_position(const Backend *backend)
     return backend->invalidations->read_count + 1;
 }
 
+OUT_OF_LINE static void read_batch_on_the_clock(Backend *backend)
+{
+    Phase phase = phase_enter(backend, PHASE_INVALIDATION);
+    read_batch(backend);
+    phase_enter(backend, phase);
+}
+
 void invalidation_accept(Backend *backend)
 {
     const BackendInvalidations *own = backend->invalidations;
     while (UNLIKELY(own->read_count != atomic_load(&own->queue->sent_count))) {
-        Phase phase = phase_enter(backend, PHASE_INVALIDATION);
-        read_batch(backend);
-        phase_enter(backend, phase);
+        read_batch_on_the_clock(backend);
     }
 }
