@@ -259,6 +259,7 @@ static const Expression *simplify_let(const Simplifier *simplifier, const Expres
 static const Expression *simplify(const Simplifier *simplifier, const Expression *node)
 {
     backend_check_stack(simplifier->backend);
+    backend_check_interrupts(simplifier->backend);
     switch (node->kind) {
     case EXPRESSION_CONSTANT:
     case EXPRESSION_COLUMN:
