@@ -1,4 +1,5 @@
 /* create_index.c: reads CREATE INDEX. In PostgreSQL: transformIndexStmt and DefineIndex. */
+#include "engine/catalog/partition_tree.h"
 #include "engine/expression/tree.h"
 #include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"
@@ -60,6 +61,10 @@ static void read_order(Arena *arena, const PgQuery__IndexStmt *statement, IndexD
 void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
 {
     const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
+    if (statement->relation->inh) {
+        /* The whole tree is locked, even the parts where there will be nothing to build. */
+        partition_tree_members(backend, backend->arena, table->oid, LOCK_SHARE);
+    }
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     relations_check_access_method(backend, statement->access_method, "btree");
     relations_check_tablespace(backend, statement->table_space,

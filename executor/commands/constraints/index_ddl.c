@@ -287,6 +287,10 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
 void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinition *key)
 {
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
+    if (key->recurses) {
+        /* The whole tree is locked, even below a partition whose own key will be adopted. */
+        partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
+    }
     indexes_create(backend, table, key);
     if (key->role == INDEX_ROLE_PRIMARY_KEY) {
         make_columns_not_null(backend, table, key);
