@@ -46,7 +46,7 @@ static void sort_rows(List *rows)
 static bool is_data_error(const char *sqlstate)
 {
     return starts_with(sqlstate, "21") || starts_with(sqlstate, "22") ||
-           starts_with(sqlstate, "23");
+           starts_with(sqlstate, "23") || starts_with(sqlstate, "44");
 }
 
 /* A statement may both lack a right and name no arbiter, which the two notice in different orders.
