@@ -130,6 +130,9 @@ static void add_build(Arena *arena, SweepOptions *options, const char *text)
         programs = arena_format(arena, "%s%s", getenv("HOME"), programs + 1);
     }
     char *full_path = realpath(programs, NULL);
+    if (full_path == NULL && (strchr(programs, '=') != NULL || strstr(programs, "://") != NULL)) {
+        program_fail("--build needs a folder; a connection string goes to --server NAME=CONNINFO");
+    }
     programs = arena_copy_string(arena, full_path != NULL ? full_path : programs);
     free(full_path);
     cluster_check_programs(arena, programs);
@@ -196,16 +199,6 @@ static void apply_option(Arena *arena, Request *request, int option, const char 
     }
 }
 
-/* getopt's own message would show the value, which may hold a password. */
-_Noreturn static void refuse_option(int option, const char *word)
-{
-    if (option == '?' && strncmp(word, "--", 2) != 0) {
-        program_fail("there is no option -%c; see execlab-bench --help", optopt);
-    }
-    program_fail("%.*s %s; see execlab-bench --help", (int)strcspn(word, "= "), word,
-                 option == ':' ? "needs a value" : "is not an option, or not in that form");
-}
-
 static void choose_instruction_counter(Arena *arena, Request *request)
 {
     SweepOptions *sweep = &request->sweep;
@@ -237,11 +230,11 @@ Request request_parse(Arena *arena, int argument_count, char **arguments)
     int option;
     while ((option = getopt_long(argument_count, arguments, ":v:", OPTIONS, NULL)) != -1) {
         if (option == '?' || option == ':') {
-            refuse_option(option, arguments[optind - 1]);
+            program_refuse_option(option, arguments[optind - 1], "execlab-bench");
         }
         apply_option(arena, &request, option, optarg);
     }
-    if (optind != argument_count - 1 || strstr(arguments[optind], "password=") != NULL) {
+    if (optind != argument_count - 1 || strcasestr(arguments[optind], "password=") != NULL) {
         program_fail("name one study; see execlab-bench list, or --help");
     }
     request.study = arguments[optind];

@@ -89,6 +89,16 @@ void program_warn(const char *format, ...)
     va_end(arguments);
 }
 
+void program_refuse_option(int option, const char *word, const char *command)
+{
+    if (option == '?' && strncmp(word, "--", 2) != 0) {
+        program_fail("there is no option -%c; see %s --help", optopt, command);
+    }
+    program_fail("%.*s %s; see %s --help", (int)strcspn(word, "= "), word,
+                 option == ':' ? "needs a value" : "is not an option, or not in that form",
+                 command);
+}
+
 void program_progress(const char *format, ...)
 {
     va_list arguments;

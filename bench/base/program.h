@@ -15,6 +15,10 @@ Arena *program_start(void);
 _Noreturn void program_fail(const char *format, ...) PRINTF_FORMAT(1, 2);
 void program_warn(const char *format, ...) PRINTF_FORMAT(1, 2);
 
+/* Fails for getopt's '?' or ':'. Its own message would show the value, which may hold a password.
+ */
+_Noreturn void program_refuse_option(int option, const char *word, const char *command);
+
 /* One line on standard error: rewritten in place on a terminal, and rare elsewhere. */
 void program_progress(const char *format, ...) PRINTF_FORMAT(1, 2);
 void program_clear_progress(void);

@@ -4,6 +4,7 @@
 #include "bench/base/random.h"
 #include "bench/database/socket_server.h"
 #include "engine/base/backend.h"
+#include "engine/base/settings_table.h"
 #include "engine/types/quote.h"
 #include "frontend/connection/connection.h"
 
@@ -124,4 +125,24 @@ bool database_set(Link *link, const Definition *setting)
                                    quote_string(link->arena, setting->name, '\''),
                                    quote_string(link->arena, setting->value, '\''));
     return link_query(link, sql, NULL, NULL);
+}
+
+void database_warn_of_undone_strategies(const List *settings, int first, bool is_at_start)
+{
+    const Definition *later_preset = NULL;
+    for (int i = settings->count - 1; i >= first; i--) {
+        const Definition *definition = settings->items[i];
+        const Setting *setting = setting_find(definition->name);
+        if (setting == NULL) {
+            continue;
+        }
+        if (setting->kind == SETTING_PRESET) {
+            later_preset = definition;
+        } else if (later_preset != NULL && setting->study != NULL &&
+                   (is_at_start || !setting->is_server)) {
+            program_warn("%s: the preset %s overrides %s=%s; put the preset first",
+                         later_preset->origin, later_preset->value, definition->name,
+                         definition->value);
+        }
+    }
 }

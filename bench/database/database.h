@@ -32,3 +32,9 @@ Link *database_connect(Database *database);
 
 /* Applies one setting to a connection, and returns false as link_query does. */
 bool database_set(Link *link, const Definition *setting);
+
+/*
+ * Warns of each strategy, from position `first` on, that a later preset in the list replaces.
+ * Only at an engine's start does a preset reach the server settings.
+ */
+void database_warn_of_undone_strategies(const List *settings, int first, bool is_at_start);

@@ -250,6 +250,19 @@ const char *link_socket_conninfo(Arena *arena, const char *folder)
     return conninfo.data;
 }
 
+/* A wrong separator, or in a URI a bare @ or /, spills a password into a part that messages quote.
+ */
+static bool holds_stray_password(const PQconninfoOption *option, bool is_uri)
+{
+    if (strstr(option->keyword, "password") != NULL) {
+        return false;
+    }
+    bool is_quoted = strcmp(option->keyword, "host") == 0 || strcmp(option->keyword, "port") == 0 ||
+                     strcmp(option->keyword, "dbname") == 0;
+    return strcasestr(option->val, "password=") != NULL ||
+           (is_uri && is_quoted && strchr(option->val, '@') != NULL);
+}
+
 bool link_is_conninfo(const char *conninfo)
 {
     const char *scheme_end = strstr(conninfo, "://");
@@ -259,13 +272,8 @@ bool link_is_conninfo(const char *conninfo)
     PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
     bool is_sound = options != NULL;
 
-    /* In a URI, a password with a bare @ or / spills into a part that messages quote. */
     for (const PQconninfoOption *option = options; is_sound && option->keyword != NULL; option++) {
-        bool is_quoted = strcmp(option->keyword, "host") == 0 ||
-                         strcmp(option->keyword, "port") == 0 ||
-                         strcmp(option->keyword, "dbname") == 0;
-        is_sound = scheme_end == NULL || !is_quoted || option->val == NULL ||
-                   strchr(option->val, '@') == NULL;
+        is_sound = option->val == NULL || !holds_stray_password(option, scheme_end != NULL);
     }
     PQconninfoFree(options);
     return is_sound;

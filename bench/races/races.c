@@ -143,42 +143,41 @@ static uint64_t parse_omission(const char *text)
     return UINT64_C(1) << (position - 1);
 }
 
-/* Returns false for an option of another kind. */
-static bool narrow(Arena *arena, Selection *selection, int option)
+static void narrow(Arena *arena, Selection *selection, int option)
 {
     switch (option) {
     case '1':
         selection->stops_at_first_race = true;
-        return true;
+        break;
     case 'c':
         definition_split_list(arena, optarg, &selection->commands);
-        return true;
+        break;
     case 'd':
         definition_split_list(arena, optarg, &selection->depths);
-        return true;
+        break;
     case 'e':
         selection->ending = parse_ending(optarg);
-        return true;
+        break;
     case 'f':
         list_append(arena, &selection->scenarios, scenario_read(arena, optarg));
-        return true;
+        break;
     case 'm':
         selection->omitted |= parse_omission(optarg);
-        return true;
+        break;
     case 'o':
         parse_opening(arena, selection, optarg);
-        return true;
+        break;
     case 'p':
         selection->point = definition_parse_number(optarg, 1, "--point");
-        return true;
+        break;
     case 'q':
         selection->is_quick = true;
-        return true;
+        break;
     case 't':
         definition_split_list(arena, optarg, &selection->statements);
-        return true;
+        break;
     default:
-        return false;
+        assert(false);
     }
 }
 
@@ -214,9 +213,7 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
         list_append(arena, &selection->allowed, scenario_parse_sqlstate(optarg, "--allow"));
         break;
     default:
-        if (!narrow(arena, selection, option)) {
-            program_fail("see execlab-bench races --help");
-        }
+        narrow(arena, selection, option);
     }
 }
 
@@ -242,13 +239,18 @@ int races_command(Arena *arena, int argument_count, char **arguments)
     Selection selection = {.shows_progress = true};
     Action action = explore;
     int option;
-    while ((option = getopt_long(argument_count, arguments, "h", OPTIONS, NULL)) != -1) {
+    while ((option = getopt_long(argument_count, arguments, ":h", OPTIONS, NULL)) != -1) {
+        if (option == '?' || option == ':') {
+            program_refuse_option(option, arguments[optind - 1], "execlab-bench races");
+        }
         apply_option(arena, &selection, &action, option);
     }
     if (optind < argument_count) {
-        program_fail("unexpected argument \"%s\"; a scenario needs --scenario", arguments[optind]);
+        program_fail("unexpected argument, not shown since it may hold a password; a scenario "
+                     "needs --scenario, and a connection string needs quotes");
     }
     check_depths(&selection);
+    database_warn_of_undone_strategies(&selection.settings, 0, true);
     if (selection.scenarios.count == 0) {
         selection.scenarios = scenario_read_built_in(arena);
     }

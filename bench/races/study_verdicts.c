@@ -25,12 +25,18 @@ typedef struct Inquiry {
     Arena *arena;
     const char *folder;
     List targets;
+    Target *stock;
 } Inquiry;
+
+/* The strategies that a variant has in one experiment, which may differ from those in the next. */
+typedef struct Strategies {
+    List settings;
+    const char *options; /* The same, for a command line. */
+} Strategies;
 
 /* What the targets have shown under one variant. */
 typedef struct Tally {
-    List strategies;
-    const char *options; /* The same, for a command line. */
+    List stock_options; /* Each Strategies.options that the stock scenarios have run with. */
     TextBuffer races;
     int own_count;
     int missed_count;
@@ -39,10 +45,11 @@ typedef struct Tally {
     int retries;
 } Tally;
 
-static void add_target(Inquiry *inquiry, Target target)
+static Target *add_target(Inquiry *inquiry, Target target)
 {
-    list_append(inquiry->arena, &inquiry->targets,
-                arena_copy(inquiry->arena, &target, sizeof(target)));
+    Target *added = arena_copy(inquiry->arena, &target, sizeof(target));
+    list_append(inquiry->arena, &inquiry->targets, added);
+    return added;
 }
 
 static const char *quote_statement(Arena *arena, const char *sql)
@@ -97,19 +104,13 @@ static void add_targets(Inquiry *inquiry, const Sweep *sweep)
     }
 }
 
-static bool applies(const Target *target, const Variant *variant)
+static bool applies(const Target *target, const Sweep *sweep, const Variant *variant)
 {
-    if (target->sweep == NULL) {
-        return true;
+    if (target->sweep != sweep) {
+        return false;
     }
-    bool is_named_file = target->path != NULL && target->path == target->sweep->experiment->races;
-    list_for_each (const Curve, curve, &target->sweep->curves) {
-        if (strcmp(curve->variant->name, variant->name) == 0) {
-            return is_named_file ||
-                   target->variant == (variant->variables.count > 0 ? curve->variant : NULL);
-        }
-    }
-    return false;
+    bool is_named_file = target->path != NULL && target->path == sweep->experiment->races;
+    return is_named_file || target->variant == (variant->variables.count > 0 ? variant : NULL);
 }
 
 static void add_result(Arena *arena, Tally *tally, Target *target, const Exploration *found,
@@ -132,17 +133,17 @@ static void add_result(Arena *arena, Tally *tally, Target *target, const Explora
     if (found->finding == RACES_FOUND) {
         text_buffer_format(
             &tally->races,
-            "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s%s. ",
-            target->what, found->race_count, found->schedule_count, options, tally->options,
+            "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s. ",
+            target->what, found->race_count, found->schedule_count, options,
             retries > 0 ? " --allow 40001" : "");
     }
 }
 
 /* A design that fails with 40001 is no race, but the verdict says how often it does. */
-static void explore(Arena *arena, Tally *tally, Target *target)
+static void explore(Arena *arena, Tally *tally, Target *target, const Strategies *strategies)
 {
     Arena *scratch = arena_create_child(arena);
-    Selection selection = {.settings = tally->strategies};
+    Selection selection = {.settings = strategies->settings};
     list_append(scratch, &selection.allowed, SQLSTATE_SERIALIZATION_FAILURE);
     const char *options = " --quick";
     if (target->sweep == NULL) {
@@ -153,10 +154,13 @@ static void explore(Arena *arena, Tally *tally, Target *target)
         list_append(scratch, &selection.scenarios, scenario);
         list_append(scratch, &selection.depths, DEPTH_NAMES[DEPTH_PLAIN]);
         selection.is_quick = target->sweep->options->is_quick && scenario->derives;
-        options = arena_format(arena, " --scenario %s", shell_word(arena, target->path));
+        options =
+            arena_format(arena, " --scenario %s --depth plain%s", shell_word(arena, target->path),
+                         selection.is_quick ? " --quick" : "");
     }
     Exploration found = exploration_run(scratch, &selection);
-    add_result(arena, tally, target, &found, options);
+    add_result(arena, tally, target, &found,
+               arena_format(arena, "%s%s", options, strategies->options));
     arena_destroy(scratch);
 }
 
@@ -185,30 +189,60 @@ static const char *sum_up(Tally *tally)
     return arena_copy_substring(text->arena, text->data, text->length - 1);
 }
 
-static const char *judge_variant(Inquiry *inquiry, const Curve *curve)
+static Strategies gather_strategies(Arena *arena, const Curve *curve)
 {
-    Arena *arena = inquiry->arena;
-    if (curve->variant->server != SERVER_EXECLAB) {
-        return "Not explored: it is another server. See execlab-bench races --postgres.";
-    }
-    Tally tally = {.options = "", .races = text_buffer(arena)};
+    Strategies strategies = {.options = ""};
     list_for_each (const Definition, setting, &curve->settings) {
         if (strchr(setting->name, '.') != NULL) {
-            list_append(arena, &tally.strategies, setting);
+            list_append(arena, &strategies.settings, setting);
             const char *assignment = arena_format(arena, "%s=%s", setting->name, setting->value);
-            tally.options =
-                arena_format(arena, "%s --set %s", tally.options, shell_word(arena, assignment));
+            strategies.options = arena_format(arena, "%s --set %s", strategies.options,
+                                              shell_word(arena, assignment));
         }
     }
-    program_progress("exploring races for %s", curve->variant->name);
+    return strategies;
+}
+
+static void explore_stock_once(Inquiry *inquiry, Tally *tally, const Strategies *strategies)
+{
+    list_for_each (const char, options, &tally->stock_options) {
+        if (strcmp(options, strategies->options) == 0) {
+            return;
+        }
+    }
+    list_append(inquiry->arena, &tally->stock_options, strategies->options);
+    explore(inquiry->arena, tally, inquiry->stock, strategies);
+}
+
+static void explore_curve(Inquiry *inquiry, Tally *tally, const Sweep *sweep, const Curve *curve)
+{
+    Strategies strategies = gather_strategies(inquiry->arena, curve);
     list_for_each (Target, target, &inquiry->targets) {
-        if (!applies(target, curve->variant)) {
+        if (!applies(target, sweep, curve->variant)) {
             continue;
         }
-        if (target->sweep == NULL || target->path != NULL) {
-            explore(arena, &tally, target);
+        if (target->path != NULL) {
+            explore(inquiry->arena, tally, target, &strategies);
         } else {
-            tally.missed_count++;
+            tally->missed_count++;
+        }
+    }
+    explore_stock_once(inquiry, tally, &strategies);
+}
+
+/* One verdict covers the variant in every experiment that has it. */
+static const char *judge_variant(Inquiry *inquiry, const List *sweeps, const Variant *variant)
+{
+    if (variant->server != SERVER_EXECLAB) {
+        return "Not explored: it is another server. See execlab-bench races --postgres.";
+    }
+    program_progress("exploring races for %s", variant->name);
+    Tally tally = {.races = text_buffer(inquiry->arena)};
+    list_for_each (const Sweep, sweep, sweeps) {
+        list_for_each (const Curve, curve, &sweep->curves) {
+            if (strcmp(curve->variant->name, variant->name) == 0) {
+                explore_curve(inquiry, &tally, sweep, curve);
+            }
         }
     }
     return sum_up(&tally);
@@ -232,15 +266,15 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
     list_for_each (const Sweep, sweep, sweeps) {
         add_targets(&inquiry, sweep);
     }
-    add_target(&inquiry, (Target){.what = "the stock scenarios"});
+    inquiry.stock = add_target(&inquiry, (Target){.what = "the stock scenarios"});
 
     List verdicts = {0};
     list_for_each (const Sweep, sweep, sweeps) {
         list_for_each (const Curve, curve, &sweep->curves) {
             const char *name = curve->variant->name;
             if (definition_find(&verdicts, name) == NULL) {
-                list_append(arena, &verdicts,
-                            definition_create(arena, name, judge_variant(&inquiry, curve), NULL));
+                const char *verdict = judge_variant(&inquiry, sweeps, curve->variant);
+                list_append(arena, &verdicts, definition_create(arena, name, verdict, NULL));
             }
         }
     }

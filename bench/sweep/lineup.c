@@ -112,6 +112,14 @@ static void warn_of_misleading_name(const Lineup *lineup, const Curve *curve)
     }
 }
 
+/* Only within one level: to replace what a base or an earlier level has set is a preset's job. */
+static void warn_of_undone_strategies(const List *settings, int inherited_count)
+{
+    if (!instructions_are_under_callgrind()) {
+        database_warn_of_undone_strategies(settings, inherited_count, false);
+    }
+}
+
 /* Later definitions win: the study's, then the variant's, then the command line's. */
 static List gather_settings(Arena *arena, const Sweep *sweep, const Variant *variant)
 {
@@ -158,6 +166,8 @@ static void add_curve(Lineup *lineup, const Definition *named)
     curve->settings = gather_settings(arena, sweep, variant);
     if (curve->peer == NULL) {
         warn_of_misleading_name(lineup, curve);
+        warn_of_undone_strategies(&variant->settings,
+                                  variant->base != NULL ? variant->base->settings.count : 0);
     }
     variant->name = number_if_repeated(lineup, named);
 
@@ -186,6 +196,8 @@ static bool is_in_lineup(const Lineup *lineup, const Peer *peer)
 List lineup_choose(Arena *arena, const Sweep *sweep, Link *probe)
 {
     Lineup lineup = {.arena = arena, .sweep = sweep, .probe = probe};
+    warn_of_undone_strategies(&sweep->experiment->settings, 0);
+    warn_of_undone_strategies(&sweep->options->settings, 0);
     const List *names = sweep->options->variants.count > 0 ? &sweep->options->variants
                                                            : &sweep->experiment->variants;
     if (names->count > 0) {

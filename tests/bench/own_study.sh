@@ -93,6 +93,15 @@ check_what_is_meant() {
   contains answer '2 clients' 'the variant pg14 runs under the preset pg18'
 }
 
+check_undone_strategies() {
+  cp -r mine undone
+  printf '%s\n' '[variant late]' 'set = execlab.plan_locking=all' 'set = execlab.preset=best' \
+    '[variant child]' 'base = pg18-prune-first' 'set = execlab.preset=pg13' >>undone/study.ini
+  sweep undone --sizes 1 -v rows=10 --variants late,child
+  contains errors 'the preset best overrides execlab.plan_locking=all'
+  expect 1 grep -c overrides errors
+}
+
 check_what_has_no_effect() {
   cp -r mine flat
   sed -i 's/:n\b/2/g' flat/setup.sql
@@ -123,6 +132,7 @@ check_new_study
 check_noise
 check_mistakes
 check_what_is_meant
+check_undone_strategies
 check_what_has_no_effect
 check_nothing_is_lost
 check_interrupt

@@ -1,6 +1,6 @@
 set(bench $<TARGET_FILE:execlab-bench>)
 set(check ${CMAKE_CURRENT_SOURCE_DIR}/check.sh)
-foreach(part slices on_open own_scenario deadlock derived hollow failures mistakes server)
+foreach(part slices on_open own_scenario deadlock derived hollow failures mistakes passwords server)
   add_test(NAME races/${part} COMMAND ${check} ${bench} ${part})
 endforeach()
 
@@ -8,7 +8,7 @@ endforeach()
 if(EXECLAB_SANITIZE)
   return()
 endif()
-foreach(part safe_presets every_statement each_strategy depths study)
+foreach(part safe_presets every_statement each_strategy depths study later_experiment)
   add_test(NAME races/${part} COMMAND ${check} ${bench} ${part})
 endforeach()
 add_test(NAME races/postgres COMMAND ${PROJECT_SOURCE_DIR}/tests/differential/with_postgres.sh

@@ -194,8 +194,8 @@ END
   printed 'Explored: "SELECT hits FROM links JOIN pages'
   printed 'Explored: the scenario mine/extra.races'
   printed 'Not explored: "SELECT hits FROM pages WHERE id = -1'
-  printed '--scenario report/statement-2.races --set execlab.plan_locking=on_open'
-  races 1 --scenario report/statement-2.races --set execlab.plan_locking=on_open --quick
+  printed '--scenario report/statement-2.races --depth plain --quick --set execlab.plan_locking=on_open'
+  races 1 --scenario report/statement-2.races --depth plain --quick --set execlab.plan_locking=on_open
 }
 
 check_server() {
@@ -281,7 +281,40 @@ refuses() {
   printed "$1"
 }
 
+# Only the second experiment has the unsafe strategy.
+check_later_experiment() {
+  mkdir mine
+  printf '%s\n' '[study]' 'setup = setup.sql' 'run = run.sql' 'sizes = 2' '[experiment one]' \
+    '[experiment two]' 'set = execlab.plan_locking=on_open' >mine/study.ini
+  sed -n 2,5p <<<"$small_table" >mine/setup.sql
+  printf '%s\n' '\set id 15' 'UPDATE t SET n = 1 WHERE id = :id;' >mine/run.sql
+  exits 0 "$bench" mine --all --quick --rounds 1 --out report
+  cp report/report.html out
+  printed 'RACE FOUND in the stock scenarios'
+  printed 'statement-2.races --depth plain --quick --set execlab.preset=best --set execlab.plan_locking=on_open'
+  ! grep -E 'No race|statement-1.races' out || fail 'an experiment was judged as the other'
+}
+
+# keeps_secret PART ARGUMENT...
+keeps_secret() {
+  exits 2 "$bench" "${@:2}"
+  printed "$1"
+  ! grep sesame out errors || fail 'the password was given away'
+}
+
+check_passwords() {
+  local host=host=$scratch/absent
+  keeps_secret 'needs quotes' races --postgres "$host" password=sesame
+  keeps_secret '--postgress is not an option' races --postgress="$host password=sesame"
+  keeps_secret 'not shown' races --postgres "$host;Password=sesame"
+  keeps_secret 'not shown' partitions --postgres "$host;Password=sesame"
+  keeps_secret 'needs a folder' partitions --build "a=$host password=sesame"
+}
+
 check_mistakes() {
+  local slice=(--statement select --command attach --point 1)
+  races 0 "${slice[@]}" --set execlab.plan_locking=on_open --set execlab.preset=pg18
+  printed 'the preset pg18 overrides execlab.plan_locking=on_open'
   races 2 --set execlab.plan_locking=nonsense
   printed after_pruning
   races 2 --statement update,nonsense
