@@ -38,6 +38,8 @@ static void connect_trial(Trial *trial, Stage *stage)
 /*
  * Runs until the table stops growing, under the default strategies since a baseline would take
  * minutes. One that grows for good, as under TRUNCATE, is warm once the rate stops falling.
+ * One quiet slice proves little: the first update of a full page moves a row, and with many leaves
+ * their last pages have room for all of those.
  */
 static void warm_up(const Trial *trial, Stage *stage)
 {
@@ -47,6 +49,7 @@ static void warm_up(const Trial *trial, Stage *stage)
         workload_create(stage, point, &(List){0}, point->sweep->experiment->run, 1);
     int pages_added = metric_find("pages_added");
     double first_rate = 0;
+    int quiet_slices = 0;
     for (int slice = 0; slice < effort->warm_up_slices && point_can_go_on(point); slice++) {
         Ration ration = {
             .nanoseconds = 3 * effort->slice_nanoseconds,
@@ -54,8 +57,9 @@ static void warm_up(const Trial *trial, Stage *stage)
         };
         double rate = workload_run(workload, ration).metrics[pages_added];
         first_rate = slice == 0 ? rate : first_rate;
+        quiet_slices = rate == 0 ? quiet_slices + 1 : 0;
         bool is_steady = slice >= PASSES_TO_SETTLE && rate > 0.9 * first_rate;
-        if (rate == 0 || is_steady) {
+        if (quiet_slices == effort->quiet_slices || is_steady) {
             return;
         }
     }

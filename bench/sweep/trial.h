@@ -7,7 +7,8 @@ typedef struct Effort {
     int generations;
     int repeated_rounds; /* In all of them. */
     int64_t slice_nanoseconds;
-    int warm_up_slices;
+    int warm_up_slices; /* At most. */
+    int quiet_slices;   /* A table is warm once it has not grown for this many. */
     double most_settle_seconds;
     double peer_settle_seconds;
     double budget_seconds;
