@@ -219,8 +219,11 @@ static void retire(Arena *arena, Block *block)
 /* Each connection keeps a few blocks between statements, and all those must fit the budget. */
 static size_t largest_block_size(const Arena *arena)
 {
-    int64_t share = arena->backend == NULL ? 0 : arena->backend->engine->memory.limit / 4096;
-    if (share == 0 || share > LARGEST_BLOCK_SIZE) {
+    if (arena->backend == NULL || !arena->backend->memory.is_client) {
+        return LARGEST_BLOCK_SIZE;
+    }
+    int64_t share = arena->backend->engine->memory.limit / 4096;
+    if (share > LARGEST_BLOCK_SIZE) {
         return LARGEST_BLOCK_SIZE;
     }
     return share < SMALLEST_BLOCK_SIZE ? SMALLEST_BLOCK_SIZE : share;
