@@ -1,4 +1,4 @@
-# Changes: executor/commands/partitions/partitions.c
+# Changes: executor/commands/partitions/partitions.c executor/commands/common/rows.c
 # Area: locking order
 # Written: blind
 # Caught by: --statement deep-insert --command attach-region --depth plain
