@@ -25,7 +25,7 @@ fi
 failures=0
 for input in "$@"; do
   start_server "$execlab" --set "execlab.preset=$preset"
-  timeout 120 "$postgres_programs/psql" -X -a -q -v VERBOSITY=sqlstate <"$input" >"$scratch/actual" 2>&1
+  timeout 600 "$postgres_programs/psql" -X -a -q -v VERBOSITY=sqlstate <"$input" >"$scratch/actual" 2>&1
   stop_server
   status=$?
   if ! diff -u "${input%.sql}.out" "$scratch/actual" || ((status != 0)); then

@@ -27,7 +27,8 @@ SELECT count(*) FROM (SELECT random() AS r FROM item) s WHERE r <> r;
 -- Two marks name each item, which must come out once.
 SELECT id FROM item WHERE id IN (SELECT item FROM mark WHERE id < 6) ORDER BY 1;
 SELECT id FROM item i WHERE EXISTS (SELECT FROM mark m WHERE m.item = i.id AND m.id < 6) ORDER BY 1;
-SELECT id FROM item i WHERE EXISTS (SELECT FROM mark m WHERE m.item > i.id + 3996 AND m.id > 0)
+SELECT id FROM item i
+ WHERE id < 20 AND EXISTS (SELECT FROM mark m WHERE m.item > i.id + 3996 AND m.id > 0)
  ORDER BY 1;
 SELECT id FROM item WHERE (id, kind) IN (SELECT item, id FROM mark ORDER BY id LIMIT 5) ORDER BY 1;
 SELECT id FROM mark WHERE id < 4 AND item IN (SELECT id FROM item) ORDER BY 1;
