@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* The first gives NULL if IF NOT EXISTS applies, and the second gives the command tag. */
 const ClassRow *command_create_table(Backend *backend, const PgQuery__CreateStmt *statement);

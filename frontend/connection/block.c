@@ -5,7 +5,7 @@
 #include "engine/transaction/transaction.h"
 #include "executor/commands/common/reporting.h"
 #include "frontend/connection/commit.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 #include <string.h>
 

@@ -9,7 +9,7 @@
 #include "frontend/connection/do_block.h"
 #include "frontend/connection/set.h"
 #include "planner/analyze/standalone.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* Finds what an EXECUTE names, and makes its arguments the portal's parameters. */
 static const ExeclabStatement *resolve_execute(ExeclabPortal *portal,

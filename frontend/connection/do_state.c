@@ -6,7 +6,7 @@
 
 #include "engine/expression/builder.h"
 #include "engine/transaction/transaction.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* What a variable holds: one value, or a record's fields. */
 typedef struct Contents {

@@ -10,7 +10,7 @@
 #include "executor/commands/command.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/statement.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 #define KIND(name) PG_QUERY__VARIABLE_SET_KIND__VAR_##name
 

@@ -1,7 +1,7 @@
 /* clauses.h: the clauses of queries and of statements that write. Each fills in scope->query. */
 #pragma once
 
-#include "planner/analyze/expressions.h"
+#include "planner/analyze/expression_analysis.h"
 
 /* select.c */
 

@@ -1,5 +1,5 @@
 /* column_names.c: the heading of a column without an alias. In PostgreSQL: FigureColname. */
-#include "planner/analyze/expressions.h"
+#include "planner/analyze/expression_analysis.h"
 
 static const char *last_name(PgQuery__Node *const *parts, size_t count)
 {

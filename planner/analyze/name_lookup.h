@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/relation.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* With its modifier. Raises if there is no such type; `serial` and its kin are not types. */
 Type analyze_type_name(Backend *backend, const PgQuery__TypeName *name);

@@ -1,7 +1,7 @@
 /* on_conflict.c: ON CONFLICT and its arbiters. In PostgreSQL: infer_arbiter_indexes. */
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
-#include "planner/analyze/expressions.h"
+#include "planner/analyze/expression_analysis.h"
 #include "planner/analyze/write_target.h"
 
 static Bitset key_columns(Arena *arena, const Index *index)

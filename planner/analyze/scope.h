@@ -3,7 +3,7 @@
 
 #include "engine/expression/builder.h"
 #include "planner/analyze/query.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef struct ViewExpansion ViewExpansion;
 typedef struct WriteTarget WriteTarget;

@@ -1,7 +1,7 @@
 /* standalone.c: defaults, checks, bounds and arguments. In PostgreSQL: cookDefault and others. */
 #include "planner/analyze/standalone.h"
 
-#include "planner/analyze/expressions.h"
+#include "planner/analyze/expression_analysis.h"
 
 static Scope *scope_without_query(Backend *backend, Arena *arena, Clause clause)
 {

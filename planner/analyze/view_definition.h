@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/relation.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef struct ViewDependency {
     Oid object; /* A relation or an enum. */

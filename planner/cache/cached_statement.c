@@ -2,7 +2,7 @@
 #include "planner/cache/cached_statement.h"
 
 #include "engine/transaction/transaction.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 #include <utlist.h>
 

@@ -1,7 +1,7 @@
 /* long_names.h: notices of names that the parser cuts. In PostgreSQL: truncate_identifier. */
 #pragma once
 
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* A quick test, which may say yes for text that has none. */
 bool long_names_are_possible(const char *sql);

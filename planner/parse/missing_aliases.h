@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef struct AliasedText {
     const char *sql;

@@ -9,7 +9,7 @@
 #include "engine/types/decimal.h"
 #include "engine/types/json.h"
 #include "engine/types/text.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 #include <strings.h>
 

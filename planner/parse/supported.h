@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /*
  * `honoured` lists, with spaces between, the fields that the engine reads, as the C structs name

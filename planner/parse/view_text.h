@@ -1,7 +1,7 @@
 /* view_text.h: finds the query in the text of CREATE VIEW, for which the tree has no location. */
 #pragma once
 
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef struct ViewText {
     const char *query; /* In backend->arena. */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /*
  * A row for a relation of that name, owned by the current role, in a schema where it may create.

@@ -6,7 +6,7 @@
 #pragma once
 
 #include "engine/catalog/names.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef enum TargetKind {
     TARGET_ANY,

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "executor/commands/common/inheritance.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* `recurses` is false under ONLY. A new table's constraint counts as valid whatever it says. */
 void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/base/list.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef struct ConstraintClause {
     const PgQuery__Constraint *node;

@@ -3,7 +3,7 @@
 
 #include "engine/catalog/system_tables.h"
 #include "executor/commands/constraints/constraint_clause.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /*
  * Add the clauses of one table or column definition. The CHECKs go first, so that a NOT NULL that

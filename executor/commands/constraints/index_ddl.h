@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executor/commands/common/inheritance.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 typedef enum IndexRole {
     INDEX_ROLE_PLAIN,

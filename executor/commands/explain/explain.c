@@ -4,7 +4,7 @@
 #include "engine/storage/buffer.h"
 #include "executor/commands/explain/explain_plan.h"
 #include "executor/run/run.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 #include <inttypes.h>
 #include <strings.h>

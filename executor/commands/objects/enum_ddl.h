@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executor/commands/objects/removal.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 void enum_ddl_create(Backend *backend, const PgQuery__CreateEnumStmt *statement);
 

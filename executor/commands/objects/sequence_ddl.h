@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* For an identity column, or with NULL a serial one. Returns the column's default. */
 const Expression *sequences_create_for_column(Backend *backend, const ClassRow *table,

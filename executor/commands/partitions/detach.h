@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* The plain form and FINALIZE, on a locked parent. The first refuses CONCURRENTLY with 25001. */
 void detach_at_once(Backend *backend, const ClassRow *parent, const PgQuery__PartitionCmd *command);

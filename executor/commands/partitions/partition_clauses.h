@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* The pg_partitioned_table row for a table whose columns exist. */
 PartitionedTableRow partition_clauses_read_key(Backend *backend, Oid table,

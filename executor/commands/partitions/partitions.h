@@ -5,7 +5,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* For PARTITION OF: links a new table that has its parent's columns, and gives it all the rest. */
 void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* What a column definition says about the column itself. */
 typedef struct ColumnDefinition {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
-#include "planner/parse/nodes.h"
+#include "planner/parse/parse_nodes.h"
 
 /* The query is stored as text, so this needs the statement in which it was parsed. */
 void command_create_view(Backend *backend, const ParsedStatement *parsed,

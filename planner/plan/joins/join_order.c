@@ -3,7 +3,7 @@
  * input that can come first is tried, the others follow cheapest first, and costs are the fixed
  * guesses of guesses.c. Since those are rough, the written order stands unless it clearly loses.
  */
-#include "planner/plan/joins/joins.h"
+#include "planner/plan/joins/join_inputs.h"
 
 enum {
     CLEAR_GAIN = 2,        /* By this factor a later choice must be cheaper than an earlier one. */

@@ -3,7 +3,7 @@
  * order that join_order.c gives. The inner side of each is scanned for every outer row, or else
  * stored.
  */
-#include "planner/plan/joins/joins.h"
+#include "planner/plan/joins/join_inputs.h"
 
 typedef struct Gathering {
     Planner *planner;

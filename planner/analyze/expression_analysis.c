@@ -1,5 +1,6 @@
-/* expressions.c: literals, parameters, casts, tests and CASE. In PostgreSQL: parse_expr.c. */
-#include "planner/analyze/expressions.h"
+/* expression_analysis.c: literals, parameters, casts, tests and CASE. In PostgreSQL: parse_expr.c.
+ */
+#include "planner/analyze/expression_analysis.h"
 
 #include "planner/analyze/name_lookup.h"
 #include "planner/analyze/view_expansion.h"

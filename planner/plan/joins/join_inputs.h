@@ -1,6 +1,6 @@
 /*
- * joins.h: a FROM list as a set of inputs and a pool of conditions. Each input in turn is joined to
- * all before it, and a condition is applied as soon as the slots that it needs are there.
+ * join_inputs.h: a FROM list as a set of inputs and a pool of conditions. Each input in turn is
+ * joined to all before it, and a condition is applied as soon as the slots that it needs are there.
  */
 #pragma once
 

@@ -1,5 +1,5 @@
-/* functions.c: registers this folder's functions. */
-#include "executor/functions/functions.h"
+/* function_registry.c: registers this folder's functions. */
+#include "executor/functions/function_registry.h"
 
 #include "executor/functions/function_groups.h"
 

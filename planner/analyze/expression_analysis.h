@@ -1,4 +1,4 @@
-/* expressions.h: parse trees of expressions to typed ones. In PostgreSQL: parse_expr.h. */
+/* expression_analysis.h: parse trees of expressions to typed ones. In PostgreSQL: parse_expr.h. */
 #pragma once
 
 #include "planner/analyze/scope.h"

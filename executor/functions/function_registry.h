@@ -1,4 +1,5 @@
-/* functions.h: the SQL functions and views that need the catalog or the connection's state. */
+/* function_registry.h: the SQL functions and views that need the catalog or the connection's state.
+ */
 #pragma once
 
 #include "engine/base/backend.h"

@@ -1,5 +1,5 @@
-/* nodes.c: reading the small nodes of a parse tree. In PostgreSQL: value.h and define.c. */
-#include "planner/parse/nodes.h"
+/* parse_nodes.c: reading the small nodes of a parse tree. In PostgreSQL: value.h and define.c. */
+#include "planner/parse/parse_nodes.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* nodes.h: reading the small nodes of a parse tree. In PostgreSQL: value.h and define.c. */
+/* parse_nodes.h: reading the small nodes of a parse tree. In PostgreSQL: value.h and define.c. */
 #pragma once
 
 #include "planner/parse/parse.h"
