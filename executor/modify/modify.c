@@ -1,3 +1,12 @@
+/*
+ * modify.c: a Modify node is made before the snapshot, since its result relations take locks, and
+ * makes all its changes when it is first asked for a row.
+ *
+ * A change is tried on the version that the scan saw. If another transaction got there first, the
+ * newest version is locked, put into the slot and tested again, and the change is computed anew
+ * from it. Without that, one of two concurrent updates would be lost. Foreign keys are checked
+ * last, when every Modify node of the statement has run.
+ */
 #include "executor/modify/modify.h"
 
 #include "executor/modify/merge_actions.h"
@@ -24,7 +33,7 @@ static Node *create_modify(Execution *execution, const PlanNode *node)
     modify->plan = plan;
     modify->slot = plan->source->slot;
     modify->writer = row_writer_create(context, plan->source->table, COMMAND_NAMES[plan->kind]);
-    modify->new_values = node_create_row(execution, modify->slot);
+    modify->new_values = execution_create_row(execution, execution->arena, modify->slot);
 
     execution_open_relation(execution, plan->target);
     if (plan->target_scan != NULL) {
@@ -35,6 +44,7 @@ static Node *create_modify(Execution *execution, const PlanNode *node)
 
 void modify_create_all(Execution *execution)
 {
+    assert(execution->snapshot == NULL);
     const List *nodes = &execution->plan->modifications;
     execution->modifications = arena_allocate(execution->arena, nodes->count * sizeof(Node *));
     for (int i = 0; i < nodes->count; i++) {
@@ -69,7 +79,7 @@ static void fill_version(Modify *modify, const Source *version, const Value *val
         return;
     }
     if (values == NULL && modify->missing_row == NULL) {
-        modify->missing_row = node_create_row(execution, modify->slot);
+        modify->missing_row = execution_create_row(execution, execution->arena, modify->slot);
     }
     execution->slots[version->slot] = values != NULL ? values : modify->missing_row;
 }
@@ -203,6 +213,7 @@ static void change_row(Modify *modify, bool is_update)
 static void make_all_changes(Modify *modify)
 {
     StatementKind kind = modify->plan->kind;
+    assert(!modify->has_run && modify->node.execution->snapshot != NULL);
     modify->has_run = true;
     for (int i = 0; i < modify->plan->subplans.count; i++) {
         Node *subplan = modify->node.branches[i];
@@ -239,7 +250,8 @@ static bool next_modify(Node *node)
     return true;
 }
 
-const NodeMethods MODIFY_METHODS = {sizeof(Modify), start_modify, rewind_modify, next_modify};
+const NodeMethods MODIFY_METHODS = {
+    .size = sizeof(Modify), .start = start_modify, .rewind = rewind_modify, .next = next_modify};
 
 void modify_finish_all(Execution *execution)
 {

@@ -3,10 +3,7 @@
 
 #include "executor/modify/modify_state.h"
 
-/*
- * Makes the execution's Modify nodes, and the result relations that the strategy wants at start-up,
- * which locks them. Each node later makes all its changes when it is first asked for a row.
- */
+/* Makes the execution's Modify nodes, and the result relations that are wanted at start-up. */
 void modify_create_all(Execution *execution);
 
 /* Runs the nodes that nobody has read. Then, with every row in place, it checks foreign keys. */

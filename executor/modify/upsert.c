@@ -1,3 +1,8 @@
+/*
+ * upsert.c: look in the arbiters, then either insert or deal with the row that was found. No lock
+ * is held in between, so either step can find that the world has moved: the insert meets a new
+ * duplicate and takes itself back, or the row changes before it is locked. All then starts again.
+ */
 #include "executor/modify/upsert.h"
 
 #include "engine/base/injection.h"

@@ -28,7 +28,7 @@ static void start_aggregate(Node *node)
     Aggregate *aggregate = (Aggregate *)node;
     Arena *arena = node->execution->arena;
     const List *calls = &node->plan->aggregate.aggregates;
-    aggregate->results = node_create_row(node->execution, node->plan->slot);
+    aggregate->results = node_create_row(node);
     aggregate->orders = ARENA_NEW_ARRAY(arena, List, calls->count);
     for (int i = 0; i < calls->count; i++) {
         const AggregateCall *call = calls->items[i];
@@ -180,5 +180,7 @@ static bool next_aggregate(Node *node)
     return true;
 }
 
-const NodeMethods AGGREGATE_METHODS = {sizeof(Aggregate), start_aggregate, rewind_aggregate,
-                                       next_aggregate};
+const NodeMethods AGGREGATE_METHODS = {.size = sizeof(Aggregate),
+                                       .start = start_aggregate,
+                                       .rewind = rewind_aggregate,
+                                       .next = next_aggregate};

@@ -35,4 +35,5 @@ static bool next_drain(Node *node)
     return true;
 }
 
-const NodeMethods DRAIN_METHODS = {sizeof(Drain), NULL, rewind_drain, next_drain};
+const NodeMethods DRAIN_METHODS = {
+    .size = sizeof(Drain), .rewind = rewind_drain, .next = next_drain};

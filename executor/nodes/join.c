@@ -1,5 +1,4 @@
-/* join.c: inner, left and semi-joins, by loop or hash. In PostgreSQL: nodeNestloop, nodeHashjoin.
- */
+/* join.c: inner, left and semi-joins. In PostgreSQL: nodeNestloop.c and nodeHashjoin.c. */
 #include "executor/nodes/node.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
@@ -127,4 +126,5 @@ static bool next_join(Node *node)
     }
 }
 
-const NodeMethods JOIN_METHODS = {sizeof(Join), start_join, rewind_join, next_join};
+const NodeMethods JOIN_METHODS = {
+    .size = sizeof(Join), .start = start_join, .rewind = rewind_join, .next = next_join};

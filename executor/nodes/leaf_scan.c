@@ -309,12 +309,13 @@ static void choose_state(LeafScan *scan, ScanState *own)
         node->evaluation.arena = own->row_arena;
         arena_reset(own->key_arena);
     } else if (scan->state->values == NULL) {
-        scan->state->values = node_create_row(node->execution, node->plan->slot);
+        scan->state->values = node_create_row(node);
     }
 }
 
 static inline void enter_leaf(LeafScan *scan, OpenRelation *leaf, ScanState *own)
 {
+    assert(leaf->is_scan_started);
     backend_count(scan->node->evaluation.backend, COUNTER_SCANS_RUN, 1);
     choose_state(scan, own);
     scan->leaf = leaf;

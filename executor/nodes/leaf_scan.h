@@ -11,7 +11,7 @@ typedef struct LeafScan {
     const Btree *tree;
     int next_arm;
     int arm_end;
-    ScanState *state; /* The leaf's own, or else the next. */
+    ScanState *state; /* The leaf's own if it has one, and else shared_state. */
     ScanState shared_state;
 
     HeapScan *heap_scan; /* Its copy of a page stands for a pin, so all leaves share it. */

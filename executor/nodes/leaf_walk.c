@@ -22,6 +22,7 @@ typedef struct PassPruning {
 
 static void start_leaf(Execution *execution, const TableScanPlan *scan, OpenRelation *leaf)
 {
+    assert(execution->snapshot != NULL);
     if (leaf->index != INVALID_OID) {
         buffer_prefetch_page(execution->backend, leaf->tree.file, 0);
         execution_open_index(execution->backend, leaf->index, leaf->lock_mode);
@@ -109,8 +110,7 @@ static const PlanRelation *advance_cursor(LeafWalk *walk)
     return entry;
 }
 
-/* Unless the scan is late, only what survived start-up is locked, whatever a later pruning names.
- */
+/* A later pruning may name a leaf that start-up did not lock. Only a late scan may read that. */
 static bool must_pass_over(LeafWalk *walk, const PlanRelation *entry)
 {
     if (walk->listed != NULL) {

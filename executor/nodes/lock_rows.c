@@ -121,4 +121,5 @@ static bool next_lock_rows(Node *node)
     return true;
 }
 
-const NodeMethods LOCK_ROWS_METHODS = {sizeof(LockRows), start_lock_rows, NULL, next_lock_rows};
+const NodeMethods LOCK_ROWS_METHODS = {
+    .size = sizeof(LockRows), .start = start_lock_rows, .next = next_lock_rows};

@@ -68,5 +68,8 @@ static bool next_material(Node *node)
     return true;
 }
 
-const NodeMethods MATERIAL_METHODS = {sizeof(Material), start_material, rewind_material,
-                                      next_material};
+const NodeMethods MATERIAL_METHODS = {.size = sizeof(Material),
+                                      .start = start_material,
+                                      .rewind = rewind_material,
+                                      .next = next_material,
+                                      .rewinds_input = true};

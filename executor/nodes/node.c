@@ -3,22 +3,9 @@
 #include "executor/nodes/subquery.h"
 
 static const NodeMethods *const METHODS[] = {
-    [NODE_ONE_ROW] = &ONE_ROW_METHODS,
-    [NODE_TABLE_SCAN] = &TABLE_SCAN_METHODS,
-    [NODE_FUNCTION_SCAN] = &FUNCTION_SCAN_METHODS,
-    [NODE_VALUES] = &VALUES_METHODS,
-    [NODE_WITH_SCAN] = &WITH_SCAN_METHODS,
-    [NODE_DRAIN] = &DRAIN_METHODS,
-    [NODE_UNION_ALL] = &UNION_ALL_METHODS,
-    [NODE_JOIN] = &JOIN_METHODS,
-    [NODE_AGGREGATE] = &AGGREGATE_METHODS,
-    [NODE_PROJECT] = &PROJECT_METHODS,
-    [NODE_SORT] = &SORT_METHODS,
-    [NODE_DISTINCT] = &DISTINCT_METHODS,
-    [NODE_LOCK_ROWS] = &LOCK_ROWS_METHODS,
-    [NODE_LIMIT] = &LIMIT_METHODS,
-    [NODE_MATERIAL] = &MATERIAL_METHODS,
-    [NODE_MODIFY] = &MODIFY_METHODS,
+#define PLAN_NODE(kind, methods, name) [kind] = &(methods),
+#include "planner/plan/plan_nodes.def"
+#undef PLAN_NODE
 };
 
 Node *node_create(Execution *execution, const PlanNode *plan)
@@ -45,6 +32,7 @@ Node *node_create(Execution *execution, const PlanNode *plan)
 /* A Modify node exists already, because its result relations take locks before the snapshot. */
 Node *node_start(Execution *execution, const PlanNode *plan)
 {
+    assert(execution->snapshot != NULL);
     Node *node = plan->kind == NODE_MODIFY ? execution->modifications[plan->modify->number]
                                            : node_create(execution, plan);
     if (plan->input != NULL) {
@@ -65,9 +53,7 @@ void node_rewind(Node *node)
     if (node->passes++ > 0) {
         arena_reset(node->pass_arena);
     }
-    /* Under LIMIT 0 nothing may be evaluated, and the input of a Material runs only once. */
-    if (node->input != NULL && node->plan->kind != NODE_LIMIT &&
-        node->plan->kind != NODE_MATERIAL) {
+    if (node->input != NULL && !node->methods->rewinds_input) {
         node_rewind(node->input);
     }
     if (node->methods->rewind != NULL) {
@@ -77,6 +63,7 @@ void node_rewind(Node *node)
 
 bool node_next(Node *node)
 {
+    assert(node->passes > 0);
     arena_reset(node->evaluation.arena);
     while (node->methods->next(node)) {
         if (node_accepts(node, &node->plan->filter)) {
@@ -113,15 +100,15 @@ bool node_accepts(Node *node, const List *conditions)
     return false;
 }
 
-Value *node_create_row(Execution *execution, int slot)
+Value *node_create_row(Node *node)
 {
-    return execution_create_row(execution, execution->arena, slot);
+    return execution_create_row(node->execution, node->execution->arena, node->plan->slot);
 }
 
 void node_fill_with_nulls(Execution *execution, const Bitset *slots)
 {
     for (int slot = bitset_next(slots, -1); slot >= 0; slot = bitset_next(slots, slot)) {
-        execution->slots[slot] = node_create_row(execution, slot);
+        execution->slots[slot] = execution_create_row(execution, execution->arena, slot);
     }
 }
 

@@ -1,4 +1,11 @@
-/* node.h: the running form of a plan node, from which rows are pulled. In PostgreSQL: PlanState. */
+/*
+ * node.h: the running form of a plan node, from which rows are pulled. In PostgreSQL: PlanState.
+ *
+ * A node is started once, after the snapshot is taken. Each pass over its rows begins with a rewind
+ * and ends when `next` returns false, or when its reader loses interest. A row lasts until the next
+ * call of either, so a node that holds rows back must copy them. Nothing ever ends a node: what it
+ * holds belongs to the execution's arena.
+ */
 #pragma once
 
 #include "executor/startup/execution.h"
@@ -10,6 +17,7 @@ typedef struct NodeMethods {
     void (*start)(Node *node);  /* Once. May be NULL. */
     void (*rewind)(Node *node); /* Before each pass over its rows. May be NULL. */
     bool (*next)(Node *node);
+    bool rewinds_input; /* It decides for itself when its input begins a pass, if ever. */
 } NodeMethods;
 
 struct Node {
@@ -54,26 +62,13 @@ bool node_evaluate_list(Node *node, const List *expressions, Value *values);
 /* Whether the current rows satisfy the conditions. If not, it frees the node's row memory. */
 bool node_accepts(Node *node, const List *conditions);
 
-/* As execution_create_row, for as long as the execution lasts. */
-Value *node_create_row(Execution *execution, int slot);
+/* Room for a row of the node's own slot, for as long as the execution lasts. */
+Value *node_create_row(Node *node);
 void node_fill_with_nulls(Execution *execution, const Bitset *slots);
 
 /* Both arrays are by slot. Copies where the rows are, and not their values. */
 void node_copy_slots(const Value **to, const Value *const *from, const Bitset *slots);
 
-extern const NodeMethods ONE_ROW_METHODS;
-extern const NodeMethods TABLE_SCAN_METHODS;
-extern const NodeMethods FUNCTION_SCAN_METHODS;
-extern const NodeMethods VALUES_METHODS;
-extern const NodeMethods WITH_SCAN_METHODS;
-extern const NodeMethods DRAIN_METHODS;
-extern const NodeMethods UNION_ALL_METHODS;
-extern const NodeMethods JOIN_METHODS;
-extern const NodeMethods AGGREGATE_METHODS;
-extern const NodeMethods PROJECT_METHODS;
-extern const NodeMethods SORT_METHODS;
-extern const NodeMethods DISTINCT_METHODS;
-extern const NodeMethods LOCK_ROWS_METHODS;
-extern const NodeMethods LIMIT_METHODS;
-extern const NodeMethods MATERIAL_METHODS;
-extern const NodeMethods MODIFY_METHODS;
+#define PLAN_NODE(kind, methods, name) extern const NodeMethods methods;
+#include "planner/plan/plan_nodes.def"
+#undef PLAN_NODE

@@ -9,7 +9,7 @@ typedef struct Project {
 
 static void start_project(Node *node)
 {
-    ((Project *)node)->values = node_create_row(node->execution, node->plan->slot);
+    ((Project *)node)->values = node_create_row(node);
 }
 
 static bool next_project(Node *node)
@@ -23,7 +23,8 @@ static bool next_project(Node *node)
     return true;
 }
 
-const NodeMethods PROJECT_METHODS = {sizeof(Project), start_project, NULL, next_project};
+const NodeMethods PROJECT_METHODS = {
+    .size = sizeof(Project), .start = start_project, .next = next_project};
 
 typedef struct Distinct {
     Node node;
@@ -54,7 +55,8 @@ static bool next_distinct(Node *node)
     return false;
 }
 
-const NodeMethods DISTINCT_METHODS = {sizeof(Distinct), NULL, rewind_distinct, next_distinct};
+const NodeMethods DISTINCT_METHODS = {
+    .size = sizeof(Distinct), .rewind = rewind_distinct, .next = next_distinct};
 
 typedef struct Limit {
     Node node;
@@ -80,6 +82,7 @@ static void announce_limit(const Limit *limit)
     input->rows_wanted = overflows || input->plan->filter.count > 0 ? 0 : wanted;
 }
 
+/* Under LIMIT 0 nothing below may be evaluated, so the input is not even rewound. */
 static void rewind_limit(Node *node)
 {
     Limit *limit = (Limit *)node;
@@ -113,4 +116,5 @@ static bool next_limit(Node *node)
     return node_next(node->input);
 }
 
-const NodeMethods LIMIT_METHODS = {sizeof(Limit), NULL, rewind_limit, next_limit};
+const NodeMethods LIMIT_METHODS = {
+    .size = sizeof(Limit), .rewind = rewind_limit, .next = next_limit, .rewinds_input = true};

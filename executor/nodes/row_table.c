@@ -4,12 +4,12 @@ enum {
     FIRST_BUCKET_COUNT = 16
 };
 
-typedef struct Group {
-    struct Group *next_in_bucket;
+typedef struct KeyGroup {
+    struct KeyGroup *next_in_bucket;
     uint64_t hash;
     List rows;
     Value keys[];
-} Group;
+} KeyGroup;
 
 typedef struct KeyType {
     TypeId id;
@@ -21,7 +21,7 @@ struct RowTable {
     int key_count;
     const KeyType *stored_types;
     const KeyType *sought_types;
-    Group **buckets;
+    KeyGroup **buckets;
     size_t bucket_count;
     size_t group_count;
 };
@@ -45,7 +45,7 @@ RowTable *row_table_create(Arena *arena, const List *stored_keys, const List *so
     table->stored_types = describe_keys(arena, stored_keys, stored_keys);
     table->sought_types = describe_keys(arena, stored_keys, sought_keys);
     table->bucket_count = FIRST_BUCKET_COUNT;
-    table->buckets = ARENA_NEW_ARRAY(arena, Group *, FIRST_BUCKET_COUNT);
+    table->buckets = ARENA_NEW_ARRAY(arena, KeyGroup *, FIRST_BUCKET_COUNT);
     return table;
 }
 
@@ -58,7 +58,7 @@ static uint64_t hash_keys(const RowTable *table, const KeyType *types, const Val
     return hash;
 }
 
-static bool has_keys(const RowTable *table, const Group *group, const KeyType *types,
+static bool has_keys(const RowTable *table, const KeyGroup *group, const KeyType *types,
                      const Value *keys)
 {
     for (int i = 0; i < table->key_count; i++) {
@@ -72,37 +72,37 @@ static bool has_keys(const RowTable *table, const Group *group, const KeyType *t
     return true;
 }
 
-static Group **bucket_for(const RowTable *table, uint64_t hash)
+static KeyGroup **bucket_for(const RowTable *table, uint64_t hash)
 {
     return &table->buckets[hash & (table->bucket_count - 1)];
 }
 
-static Group *find_group(const RowTable *table, uint64_t hash, const KeyType *types,
-                         const Value *keys)
+static KeyGroup *find_group(const RowTable *table, uint64_t hash, const KeyType *types,
+                            const Value *keys)
 {
-    Group *group = *bucket_for(table, hash);
+    KeyGroup *group = *bucket_for(table, hash);
     while (group != NULL && (group->hash != hash || !has_keys(table, group, types, keys))) {
         group = group->next_in_bucket;
     }
     return group;
 }
 
-static void link_group(RowTable *table, Group *group)
+static void link_group(RowTable *table, KeyGroup *group)
 {
-    Group **bucket = bucket_for(table, group->hash);
+    KeyGroup **bucket = bucket_for(table, group->hash);
     group->next_in_bucket = *bucket;
     *bucket = group;
 }
 
 static void grow(RowTable *table)
 {
-    Group **old_buckets = table->buckets;
+    KeyGroup **old_buckets = table->buckets;
     size_t old_count = table->bucket_count;
     table->bucket_count *= 4;
-    table->buckets = ARENA_NEW_ARRAY(table->arena, Group *, table->bucket_count);
+    table->buckets = ARENA_NEW_ARRAY(table->arena, KeyGroup *, table->bucket_count);
     for (size_t i = 0; i < old_count; i++) {
         while (old_buckets[i] != NULL) {
-            Group *group = old_buckets[i];
+            KeyGroup *group = old_buckets[i];
             old_buckets[i] = group->next_in_bucket;
             link_group(table, group);
         }
@@ -112,7 +112,7 @@ static void grow(RowTable *table)
 List *row_table_enter(RowTable *table, const Value *keys)
 {
     uint64_t hash = hash_keys(table, table->stored_types, keys);
-    Group *group = find_group(table, hash, table->stored_types, keys);
+    KeyGroup *group = find_group(table, hash, table->stored_types, keys);
     if (group != NULL) {
         return &group->rows;
     }
@@ -120,7 +120,8 @@ List *row_table_enter(RowTable *table, const Value *keys)
     if (table->group_count++ == table->bucket_count) {
         grow(table);
     }
-    group = arena_allocate_zeroed(table->arena, sizeof(Group) + table->key_count * sizeof(Value));
+    group =
+        arena_allocate_zeroed(table->arena, sizeof(KeyGroup) + table->key_count * sizeof(Value));
     group->hash = hash;
     for (int i = 0; i < table->key_count; i++) {
         group->keys[i] = value_copy(table->arena, keys[i]);
@@ -132,6 +133,6 @@ List *row_table_enter(RowTable *table, const Value *keys)
 const List *row_table_find(const RowTable *table, const Value *keys)
 {
     uint64_t hash = hash_keys(table, table->sought_types, keys);
-    const Group *group = find_group(table, hash, table->sought_types, keys);
+    const KeyGroup *group = find_group(table, hash, table->sought_types, keys);
     return group == NULL ? NULL : &group->rows;
 }

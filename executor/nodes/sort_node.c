@@ -4,17 +4,17 @@
  */
 #include "executor/nodes/sorter.h"
 
-typedef struct Sort {
+typedef struct SortNode {
     Node node;
     RowSorter sorter;
     bool has_more_input;
     bool has_waiting_row;  /* The input's current row is the first of the next group. */
     const Value **waiting; /* By slot: where the input had left that row. */
-} Sort;
+} SortNode;
 
 static void start_sort(Node *node)
 {
-    Sort *sort = (Sort *)node;
+    SortNode *sort = (SortNode *)node;
     Execution *execution = node->execution;
     row_sorter_start(&sort->sorter, node, execution->arena, &node->plan->sort_keys,
                      &node->plan->input->slots);
@@ -26,13 +26,13 @@ static void start_sort(Node *node)
 
 static void rewind_sort(Node *node)
 {
-    Sort *sort = (Sort *)node;
+    SortNode *sort = (SortNode *)node;
     row_sorter_clear(&sort->sorter);
     sort->has_more_input = true;
     sort->has_waiting_row = false;
 }
 
-static void sort_next_group(Sort *sort)
+static void sort_next_group(SortNode *sort)
 {
     Node *node = &sort->node;
     const Value **slots = node->execution->slots;
@@ -55,7 +55,7 @@ static void sort_next_group(Sort *sort)
 
 static bool next_sort(Node *node)
 {
-    Sort *sort = (Sort *)node;
+    SortNode *sort = (SortNode *)node;
     while (!row_sorter_next(&sort->sorter)) {
         if (!sort->has_more_input) {
             return false;
@@ -65,4 +65,5 @@ static bool next_sort(Node *node)
     return true;
 }
 
-const NodeMethods SORT_METHODS = {sizeof(Sort), start_sort, rewind_sort, next_sort};
+const NodeMethods SORT_METHODS = {
+    .size = sizeof(SortNode), .start = start_sort, .rewind = rewind_sort, .next = next_sort};

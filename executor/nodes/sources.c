@@ -18,11 +18,12 @@ static bool next_one_row(Node *node)
     return ((Counting *)node)->next++ == 0;
 }
 
-const NodeMethods ONE_ROW_METHODS = {sizeof(Counting), NULL, rewind_counting, next_one_row};
+const NodeMethods ONE_ROW_METHODS = {
+    .size = sizeof(Counting), .rewind = rewind_counting, .next = next_one_row};
 
 static void start_values(Node *node)
 {
-    ((Counting *)node)->values = node_create_row(node->execution, node->plan->slot);
+    ((Counting *)node)->values = node_create_row(node);
 }
 
 static bool next_values(Node *node)
@@ -39,7 +40,10 @@ static bool next_values(Node *node)
     return true;
 }
 
-const NodeMethods VALUES_METHODS = {sizeof(Counting), start_values, rewind_counting, next_values};
+const NodeMethods VALUES_METHODS = {.size = sizeof(Counting),
+                                    .start = start_values,
+                                    .rewind = rewind_counting,
+                                    .next = next_values};
 
 static void start_union_all(Node *node)
 {
@@ -70,8 +74,10 @@ static bool next_union_all(Node *node)
     return true;
 }
 
-const NodeMethods UNION_ALL_METHODS = {sizeof(Counting), start_union_all, rewind_union_all,
-                                       next_union_all};
+const NodeMethods UNION_ALL_METHODS = {.size = sizeof(Counting),
+                                       .start = start_union_all,
+                                       .rewind = rewind_union_all,
+                                       .next = next_union_all};
 
 typedef struct FunctionScan {
     Node node;
@@ -91,7 +97,7 @@ static void start_function_scan(Node *node)
     FunctionScan *scan = (FunctionScan *)node;
     const Expression *call = node->plan->call;
     int width = node->execution->plan->slot_widths[node->plan->slot];
-    scan->values = node_create_row(node->execution, node->plan->slot);
+    scan->values = node_create_row(node);
     bool counts = table_methods(call) != NULL && width > function_column_count(call);
     scan->ordinality = counts ? &scan->values[width - 1] : NULL;
 }
@@ -140,5 +146,7 @@ static bool next_function_scan(Node *node)
     return true;
 }
 
-const NodeMethods FUNCTION_SCAN_METHODS = {sizeof(FunctionScan), start_function_scan,
-                                           rewind_function_scan, next_function_scan};
+const NodeMethods FUNCTION_SCAN_METHODS = {.size = sizeof(FunctionScan),
+                                           .start = start_function_scan,
+                                           .rewind = rewind_function_scan,
+                                           .next = next_function_scan};

@@ -47,5 +47,7 @@ static bool next_table_scan(Node *node)
     return true;
 }
 
-const NodeMethods TABLE_SCAN_METHODS = {sizeof(TableScan), start_table_scan, rewind_table_scan,
-                                        next_table_scan};
+const NodeMethods TABLE_SCAN_METHODS = {.size = sizeof(TableScan),
+                                        .start = start_table_scan,
+                                        .rewind = rewind_table_scan,
+                                        .next = next_table_scan};

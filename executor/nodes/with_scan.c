@@ -47,4 +47,5 @@ static bool next_with_scan(Node *node)
     return true;
 }
 
-const NodeMethods WITH_SCAN_METHODS = {sizeof(WithScan), NULL, rewind_with_scan, next_with_scan};
+const NodeMethods WITH_SCAN_METHODS = {
+    .size = sizeof(WithScan), .rewind = rewind_with_scan, .next = next_with_scan};

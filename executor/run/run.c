@@ -1,4 +1,19 @@
-/* run.c: the phases of an execution, in order, and the loop that starts again on a stale plan. */
+/*
+ * run.c: the phases of an execution, in order, and the loop that starts again on a stale plan.
+ *
+ * A cached plan arrives with no locks, so DDL may have outdated it. Four rules make it safe to run.
+ *
+ * 1. Lock, then test validity. Taking a lock reads the invalidations of whoever held it, so a test
+ *    vouches only for the relations that were locked before it.
+ * 2. Read only what a test has vouched for: the named tables for permissions and pruning, and the
+ *    survivors for rows. Otherwise an UPDATE can miss a new index, or read a truncated file.
+ * 3. Take the snapshot after the last test. An older one would not see the rows of a transaction
+ *    that was waited for, and a leaf that it has reloaded would look empty.
+ * 4. Touch no row before the snapshot, so that a stale plan can simply be dropped.
+ *
+ * A late scan breaks rules 2 and 3 on purpose, and late_locking.c says what it does instead. The
+ * assertions in this folder and in startup/ stop a Debug build that takes the steps out of order.
+ */
 #include "executor/run/run.h"
 
 #include "engine/base/injection.h"
@@ -20,6 +35,7 @@ static bool lock_and_prune(Execution *execution)
     }
     injection_point(backend, INJECTION_AFTER_VALIDITY_CHECK);
 
+    assert(execution_has_locked(execution, &execution->plan->unprunable));
     phase_enter(backend, PHASE_PERMISSIONS);
     permission_check_at_start(execution);
     phase_enter(backend, PHASE_PRUNE);
@@ -34,10 +50,10 @@ static bool lock_and_prune(Execution *execution)
     return plan_locking_after_pruning(execution);
 }
 
-/* A new snapshot comes after the locks, so that it sees the work of whoever was waited for. */
 static void start_nodes(Execution *execution)
 {
     Backend *backend = execution->backend;
+    assert(execution->snapshot == NULL && execution_has_locked_survivors(execution));
     phase_enter(backend, PHASE_START);
     injection_point(backend, INJECTION_AFTER_SURVIVOR_LOCKS);
     execution->snapshot = snapshot_for_statement(backend, execution->arena);
@@ -65,6 +81,7 @@ static void start(Execution *execution)
             start_nodes(execution);
             return;
         }
+        assert(execution->root == NULL);
         late_locking_end(execution);
         backend_check_interrupts(backend);
     }
@@ -80,6 +97,7 @@ Execution *run_start(Backend *backend, Arena *arena, CachedStatement *cached,
 
 void run_use_snapshot(Execution *execution, const Snapshot *snapshot)
 {
+    assert(execution->root->passes == 0);
     execution->snapshot = snapshot;
 }
 

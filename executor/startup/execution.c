@@ -34,6 +34,25 @@ void execution_adopt_plan(Execution *execution, const Plan *plan)
                           plan->range_table.entries.count);
 }
 
+bool execution_has_locked(const Execution *execution, const List *entries)
+{
+    list_for_each (const PlanRelation, entry, entries) {
+        if (!lock_is_held(execution->backend, entry->oid)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool execution_has_locked_survivors(const Execution *execution)
+{
+    bool has_locked = true;
+    for (int scan = 0; scan < execution->plan->pruned_scans.count; scan++) {
+        has_locked &= execution_has_locked(execution, &execution->survivors[scan].listed);
+    }
+    return has_locked || !execution->has_locked_prunable;
+}
+
 OUT_OF_LINE static OpenRelation *open_anew(Execution *execution, const PlanRelation *entry)
 {
     if (entry->is_prunable && !execution->has_locked_prunable) {
@@ -75,8 +94,8 @@ Value *execution_create_row(const Execution *execution, Arena *arena, int slot)
     Value *values = arena_allocate(arena, count * sizeof(Value));
     static const Value NULL_VALUE = {.is_null = true};
     for (int i = 0; i < count; i++) {
-        memcpy(&values[i], &NULL_VALUE,
-               sizeof(Value)); /* One store, where assigning takes three. */
+        /* This is one store, where an assignment takes three. */
+        memcpy(&values[i], &NULL_VALUE, sizeof(Value));
     }
     return values + SYSTEM_COLUMN_COUNT;
 }
@@ -121,6 +140,7 @@ static bool gains_from_late_locks(const Execution *execution, const TableScanPla
 
 void execution_prune(Execution *execution)
 {
+    assert(execution->survivors == NULL && execution->snapshot == NULL);
     const List *scans = &execution->plan->pruned_scans;
     execution->spoiled_count = execution->plan->range_table.spoiled_count;
     execution->survivors = arena_allocate(execution->arena, scans->count * sizeof(ScanSurvivors));
@@ -140,6 +160,7 @@ const List *execution_survivors(Execution *execution, const TableScanPlan *scan)
     }
     ScanSurvivors *survivors = &execution->survivors[scan->number];
     if (survivors->is_late) {
+        assert(execution->snapshot == NULL); /* There is still time to lock them. */
         *survivors = list_survivors(execution, scan);
     }
     return &survivors->listed;

@@ -18,7 +18,7 @@ typedef struct Execution {
     const Plan *plan;
     const Snapshot *snapshot; /* NULL until the locks of start-up are held. */
 
-    int spoiled_count;            /* The range table's, when pruning began. */
+    int spoiled_count;            /* What the range table had counted when pruning began. */
     bool has_locked_prunable;     /* Opening a listed survivor then needs no lock of its own. */
     Bitset checked_tables;        /* By slot: named tables whose permissions have been checked. */
     ScanSurvivors *survivors;     /* For each of the plan's pruned_scans. */
@@ -26,13 +26,13 @@ typedef struct Execution {
     struct LateLocks *late_locks; /* NULL unless a scan is late. */
     List *row_marks;              /* By slot, or NULL: see row_marks.c. */
     const Value **slots;          /* The current row of each FROM item. */
-    bool can_start_again;         /* It may have to, and has not yet changed or returned a row. */
+    bool can_start_again;         /* Under first_visit, until a row has been changed or returned. */
 
     /* Filled in by the folders above. */
     struct Subquery *subqueries;
     List kept_rows; /* For each Material of the plan that has been started. */
     struct Node *root;
-    struct Node **modifications; /* For each of the plan's. */
+    struct Node **modifications; /* The Modify nodes, in the order of the plan's list. */
     bool has_ended;
 } Execution;
 
@@ -47,10 +47,10 @@ typedef struct OpenRelation {
     int position;
     LockMode lock_mode;
 
-    /* Its scan. */
+    /* The rest is the state of its scan, if it is a leaf. */
     bool is_scan_started;
     const Program *projection; /* NULL unless leaf_expressions compiles one. */
-    List recheck; /* Expression: likewise, what a newer version of its row must satisfy. */
+    List recheck;            /* Expression: the plan's recheck, if leaf_expressions compiles it. */
     struct ScanState *state; /* NULL unless scan_state gives it its own. */
     struct RowTable *hashed_rows;
     uint64_t passes;
@@ -70,6 +70,10 @@ static inline bool execution_plan_is_current(const Execution *execution)
     const Plan *plan = execution->plan;
     return plan->is_valid && plan->range_table.spoiled_count == execution->spoiled_count;
 }
+
+/* For assertions. The survivors count as locked if plan_locking leaves that to their opening. */
+bool execution_has_locked(const Execution *execution, const List *entries);
+bool execution_has_locked_survivors(const Execution *execution);
 
 /* Opens the relation unless it is open, which locks it. Counts: relations_opened. */
 OpenRelation *execution_open_relation(Execution *execution, const PlanRelation *entry);

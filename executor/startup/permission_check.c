@@ -40,6 +40,15 @@ static void check_once(Execution *execution, const PlanRelation *entry)
     }
 }
 
+/* A table whose leaves were all pruned is never opened, and must be refused all the same. */
+static void check_unopened_tables(Execution *execution)
+{
+    const Plan *plan = execution->plan;
+    for (int i = 0; i < plan->named.count; i++) {
+        check_once(execution, plan->named.items[i]);
+    }
+}
+
 void permission_check_at_start(Execution *execution)
 {
     switch (strategy_permission_check(&execution->backend->settings)) {
@@ -54,23 +63,26 @@ void permission_check_at_start(Execution *execution)
     }
 }
 
-static bool is_deferred(const Execution *execution)
-{
-    return strategy_permission_check(&execution->backend->settings) == PERMISSION_CHECK_DEFERRED;
-}
-
 void permission_check_at_open(Execution *execution, const PlanRelation *entry)
 {
-    if (is_deferred(execution)) {
+    switch (strategy_permission_check(&execution->backend->settings)) {
+    case PERMISSION_CHECK_RANGE_TABLE:
+    case PERMISSION_CHECK_NAMED_ONLY:
+        break;
+    case PERMISSION_CHECK_DEFERRED:
         check_once(execution, entry);
+        break;
     }
 }
 
-/* A table whose leaves were all pruned is never opened, and must be refused all the same. */
 void permission_check_before_rows(Execution *execution)
 {
-    const Plan *plan = execution->plan;
-    for (int i = 0; is_deferred(execution) && i < plan->named.count; i++) {
-        check_once(execution, plan->named.items[i]);
+    switch (strategy_permission_check(&execution->backend->settings)) {
+    case PERMISSION_CHECK_RANGE_TABLE:
+    case PERMISSION_CHECK_NAMED_ONLY:
+        break;
+    case PERMISSION_CHECK_DEFERRED:
+        check_unopened_tables(execution);
+        break;
     }
 }

@@ -1,7 +1,11 @@
 /*
  * plan_locking.c: the setting execlab.plan_locking. In PostgreSQL: AcquireExecutorLocks, which
- * locks every relation in the plan. Taking a lock reads invalidations, so the rule is always the
- * same: lock first, then test validity.
+ * locks every relation in the plan.
+ *
+ * Taking a lock reads invalidations, so the rule is always the same: lock first, then test
+ * validity. A strategy acts at two moments. Before pruning it must lock at least the unprunable
+ * relations, whose bounds and permissions are read next. After pruning it must lock the survivors,
+ * and test again if that took any lock, since DDL on a leaf takes no lock on its parent.
  */
 #include "executor/startup/plan_locking.h"
 
@@ -35,7 +39,6 @@ static bool lock_unprunable_relations(Execution *execution)
     return execution->plan->is_valid;
 }
 
-/* DDL on a leaf takes no lock on its parent, so the first check says nothing about the leaves. */
 static bool lock_survivors(Execution *execution)
 {
     for (int scan = 0; scan < execution->plan->pruned_scans.count; scan++) {
@@ -54,6 +57,7 @@ static bool leave_locks_to_opening(void)
 
 bool plan_locking_before_pruning(Execution *execution)
 {
+    assert(execution->snapshot == NULL);
     bool is_valid = false;
     switch (strategy_plan_locking(&execution->backend->settings)) {
     case PLAN_LOCKING_ALL:
@@ -69,7 +73,7 @@ bool plan_locking_before_pruning(Execution *execution)
 
 bool plan_locking_after_pruning(Execution *execution)
 {
-    assert(execution->snapshot == NULL);
+    assert(execution->survivors != NULL && execution->snapshot == NULL);
     bool is_valid = true;
     switch (strategy_plan_locking(&execution->backend->settings)) {
     case PLAN_LOCKING_ALL:

@@ -16,30 +16,30 @@ typedef enum EventKind {
     EVENT_KEY_DELETED,
 } EventKind;
 
-typedef struct Event {
+typedef struct QueuedEvent {
     EventKind kind;
     Reference reference;
     union {
         RowId row;            /* That made the reference. */
         const Value *new_key; /* After an update. */
     };
-    struct Event *next;
-} Event;
+    struct QueuedEvent *next;
+} QueuedEvent;
 
 typedef struct ForeignKeyQueue {
-    Event *first;
-    Event *last;
+    QueuedEvent *first;
+    QueuedEvent *last;
     List writers;                /* RowWriter: one for each table that an action has changed. */
     ResultRelation *last_result; /* Spares making one for each row. */
 } ForeignKeyQueue;
 
-static Event *add_event(WriteContext *context, EventKind kind, Reference reference)
+static QueuedEvent *add_event(WriteContext *context, EventKind kind, Reference reference)
 {
     if (context->foreign_keys == NULL) {
         context->foreign_keys = ARENA_NEW(context->arena, ForeignKeyQueue);
     }
     ForeignKeyQueue *queue = context->foreign_keys;
-    Event *event = ARENA_NEW(context->arena, Event);
+    QueuedEvent *event = ARENA_NEW(context->arena, QueuedEvent);
     event->kind = kind;
     event->reference = reference;
     if (queue->first == NULL) {
@@ -74,7 +74,7 @@ static void note_lost_key(WriteContext *context, const ForeignKey *constraint,
         return;
     }
 
-    Event *event =
+    QueuedEvent *event =
         add_event(context, after == NULL ? EVENT_KEY_DELETED : EVENT_KEY_UPDATED, reference);
     if (after != NULL) {
         event->new_key = reference_from_row(context->arena, constraint, table, after).key.values;
@@ -183,7 +183,7 @@ void foreign_key_note_change(const RowWriter *writer, const LeafRow *before, con
 /* A CASCADE, SET NULL or SET DEFAULT for one key. */
 typedef struct Action {
     WriteContext *context;
-    const Event *event;
+    const QueuedEvent *event;
     ReferentialAction kind;
     RowWriter *writer;
     const Snapshot *transaction_snapshot; /* Under REPEATABLE READ; otherwise NULL. */
@@ -278,7 +278,7 @@ static void change_newest_version(const Action *action, KeyProbe *probe, KeyMatc
     }
 }
 
-static void run_action(WriteContext *context, Arena *arena, const Event *event,
+static void run_action(WriteContext *context, Arena *arena, const QueuedEvent *event,
                        ReferentialAction kind)
 {
     Backend *backend = context->backend;
@@ -304,7 +304,7 @@ static void run_action(WriteContext *context, Arena *arena, const Event *event,
     transaction_next_command(backend);
 }
 
-static void handle_event(WriteContext *context, Arena *arena, const Event *event)
+static void handle_event(WriteContext *context, Arena *arena, const QueuedEvent *event)
 {
     Backend *backend = context->backend;
     const Reference *reference = &event->reference;

@@ -1,3 +1,9 @@
+/*
+ * routing.c: a row goes down from the named table, and each partition is locked when the first row
+ * reaches it. The bounds were read before that lock, and ATTACH does not wait for writers, so the
+ * default partition may have lost the row's key meanwhile. It alone is checked again, and only if
+ * the bounds have changed. From then on its lock keeps ATTACH from narrowing it.
+ */
 #include "executor/write/routing.h"
 
 #include "engine/base/injection.h"
@@ -46,7 +52,6 @@ static Route *open_child(RowWriter *writer, Route *parent, int position)
     Route *child = create_route(writer, relation_open(backend, arena, oid, LOCK_ROW_EXCLUSIVE));
     backend_count(backend, COUNTER_RELATIONS_OPENED, 1);
 
-    /* ATTACH runs beside us, and may have taken keys from the default before we had it locked. */
     child->must_check_bounds = position == partition_bounds_default(parent->bounds) &&
                                relation_bounds(backend, arena, parent->table) != parent->bounds;
     if (parent->first_child == NULL) {

@@ -41,6 +41,7 @@ RowWriter *row_writer_create(WriteContext *context, const Relation *table, const
 ResultRelation *result_relation_create(RowWriter *writer, const Relation *leaf)
 {
     WriteContext *context = writer->context;
+    assert(lock_is_held(context->backend, leaf->oid));
     backend_count(context->backend, COUNTER_RESULT_RELATIONS_BUILT, 1);
     ResultRelation *result = ARENA_NEW(context->arena, ResultRelation);
     result->writer = writer;

@@ -1,4 +1,11 @@
-/* cached_statement.c: keeps a statement's analysis current, and hears of invalidations. */
+/*
+ * cached_statement.c: keeps a statement's analysis current, and hears of invalidations.
+ *
+ * An invalidation can arrive at any lock, even in the middle of planning or running. So it only
+ * marks, and frees nothing: whoever uses an analysis or a plan has pinned it. A change to a named
+ * table drops the analysis and its plan. A change to a partition spoils the plan, or just that
+ * entry of it. A plan listens from before its first lock, or it would miss what that lock reads.
+ */
 #include "planner/cache/cached_statement.h"
 
 #include "engine/transaction/transaction.h"
@@ -29,7 +36,6 @@ static bool names_relation(const Statement *statement, Oid relation)
     return oid_list_contains(&statement->other_relations, relation);
 }
 
-/* It only marks: an execution that is under way keeps what it has pinned. */
 static void invalidate(Backend *backend, Oid relation)
 {
     CachedStatement *cached;

@@ -30,6 +30,7 @@ static bool has_valid_generic_plan(const Backend *backend, const CachedStatement
 static Plan *build_plan(CachedStatement *cached, Arena *arena, const Value *parameters)
 {
     cached_statement_revalidate(cached);
+    assert(cached->statement != NULL);
     arena_pin(cached->statement_arena, arena);
     Plan *plan = cached_statement_new_plan(cached, arena);
     plan_build(cached->backend, arena, cached->statement, parameters, plan);

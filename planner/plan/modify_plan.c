@@ -52,23 +52,32 @@ static void use_single_subplan(Planner *planner, ModifyPlan *modify, const PlanN
 }
 
 /* A source row is unmatched only if no leaf matches it, and PostgreSQL 13 had no MERGE anyway. */
-static ModifyPlanStrategy strategy_of_write(const Planner *planner)
+static bool has_subplan_per_leaf(const Planner *planner)
 {
-    return planner->write->kind == STATEMENT_MERGE
-               ? MODIFY_PLAN_SINGLE_SUBPLAN
-               : strategy_modify_plan(&planner->backend->settings);
-}
-
-static void choose_subplans(Planner *planner, ModifyPlan *modify, const PlanNode *rows)
-{
-    switch (strategy_of_write(planner)) {
+    bool is_per_leaf = false;
+    switch (strategy_modify_plan(&planner->backend->settings)) {
     case MODIFY_PLAN_PER_PARTITION:
-        use_subplan_per_partition(planner, modify, rows);
+        is_per_leaf = planner->write->kind != STATEMENT_MERGE;
         break;
     case MODIFY_PLAN_SINGLE_SUBPLAN:
-        use_single_subplan(planner, modify, rows);
         break;
     }
+    return is_per_leaf;
+}
+
+/* The planner's part of the setting result_setup, which is otherwise in result_setup.c. */
+static bool wants_partition_constraints(const Planner *planner)
+{
+    bool wants = false;
+    switch (strategy_result_setup(&planner->backend->settings)) {
+    case RESULT_SETUP_FULL:
+        wants = true;
+        break;
+    case RESULT_SETUP_RETURNING_ONLY:
+    case RESULT_SETUP_SHARED:
+        break;
+    }
+    return wants;
 }
 
 /* All that an existing row can be assigned. */
@@ -89,15 +98,13 @@ void planner_describe_target(const Planner *planner, Expansion *expansion)
     if (planner->write == NULL || expansion->source != planner->write->target) {
         return;
     }
-    const Settings *settings = &planner->backend->settings;
     expansion->assignments = collect_updates(planner->arena, planner->write);
-    expansion->may_prune_at_run_time = strategy_of_write(planner) != MODIFY_PLAN_PER_PARTITION;
+    expansion->may_prune_at_run_time = !has_subplan_per_leaf(planner);
 
     /* The keys and bounds of the tables above the target are not in the plan. */
     bool is_partition = expansion->source->table->parent != INVALID_OID;
     expansion->scan->may_move_rows = is_partition;
-    expansion->keeps_constraints =
-        !is_partition && strategy_result_setup(settings) == RESULT_SETUP_FULL;
+    expansion->keeps_constraints = !is_partition && wants_partition_constraints(planner);
 }
 
 static List prepare_assignments(Planner *planner, const List *assignments)
@@ -118,8 +125,8 @@ static void plan_row_search(Planner *planner, ModifyPlan *modify)
     List where = {0};
     planner_add_conditions(planner, query->where, &where);
     bool was_repeated = planner->is_repeated;
-    planner->is_repeated = modify->source->table->partition_key != NULL &&
-                           strategy_of_write(planner) == MODIFY_PLAN_PER_PARTITION;
+    planner->is_repeated =
+        modify->source->table->partition_key != NULL && has_subplan_per_leaf(planner);
     const PlanNode *rows = planner_plan_from(planner, query->from, &where, NULL);
     planner->is_repeated = was_repeated;
 
@@ -132,7 +139,11 @@ static void plan_row_search(Planner *planner, ModifyPlan *modify)
     if (query->from->source != NULL) {
         ((TableScanPlan *)modify->target_scan)->recheck = &modify->recheck;
     }
-    choose_subplans(planner, modify, rows);
+    if (has_subplan_per_leaf(planner)) {
+        use_subplan_per_partition(planner, modify, rows);
+    } else {
+        use_single_subplan(planner, modify, rows);
+    }
 }
 
 /* Only the named table is in the plan. A partition is locked when a row is routed to it. */

@@ -23,9 +23,8 @@ enum {
 
 /* How to scan a leaf. All leaves with the same columns and indexes share one. */
 typedef struct ScanMethod {
-    const int
-        *from_leaf; /* For each of the named table's columns, the leaf's; NULL if they agree. */
-    int index;      /* Its place among the leaf's indexes, or NO_INDEX. */
+    const int *from_leaf; /* The leaf's column for each of the named table's. NULL if the same. */
+    int index;            /* Its place among the leaf's indexes, or NO_INDEX. */
 
     /*
      * With an index: equalities on its first columns, then a list or limits on the next. Without
@@ -36,8 +35,7 @@ typedef struct ScanMethod {
     const KeyCondition *lower;
     const KeyCondition *upper;
 
-    const KeyCondition
-        *by_tid; /* Without an index: `ctid =` a value or ANY, to fetch just those. */
+    const KeyCondition *by_tid; /* Without an index: the rows that `ctid = ...` asks for. */
 
     List filter; /* Expression: what the index does not settle. */
 
@@ -50,7 +48,7 @@ typedef struct ScanMethod {
 
     bool is_backward;
     bool sorts; /* The scan promises an order that this method does not give. */
-    int score;  /* How well the index is pinned. */
+    int score;  /* How narrow the search is: see SCORE_PER_EQUALITY. */
 } ScanMethod;
 
 /* The order in which a table scan yields its rows. */
@@ -62,22 +60,9 @@ typedef struct ScanOrder {
 } ScanOrder;
 
 typedef enum NodeKind {
-    NODE_ONE_ROW,
-    NODE_TABLE_SCAN, /* For a partitioned table, PostgreSQL's Append with its scans. */
-    NODE_FUNCTION_SCAN,
-    NODE_VALUES,
-    NODE_WITH_SCAN,
-    NODE_UNION_ALL,
-    NODE_JOIN,
-    NODE_AGGREGATE,
-    NODE_PROJECT,
-    NODE_SORT,
-    NODE_DISTINCT,
-    NODE_LOCK_ROWS,
-    NODE_LIMIT,
-    NODE_MATERIAL,
-    NODE_DRAIN, /* Reads all of its input before it yields a row. */
-    NODE_MODIFY,
+#define PLAN_NODE(kind, methods, name) kind,
+#include "planner/plan/plan_nodes.def"
+#undef PLAN_NODE
 } NodeKind;
 
 typedef struct TableScanPlan {
@@ -85,12 +70,12 @@ typedef struct TableScanPlan {
     List members;             /* PlanRelation: all from the root down, if it is_expanded. */
     List gate; /* Expression: conditions that read no row, tested once before each pass. */
     const ScanOrder *order; /* NULL if any will do. */
-    const List *recheck;    /* Its Modify node's, if that reads no other table. Otherwise NULL. */
-    bool is_expanded;
+    const List *recheck;    /* Its Modify node's recheck, or NULL if that reads another table. */
+    bool is_expanded;       /* All its partitions were planned at once, and none at first use. */
     bool prunes_at_start;
     bool prunes_at_rescan;
     bool may_skip_leaves; /* It prunes at rescan, or its reader may stop before the end. */
-    bool may_move_rows;   /* For a target: its UPDATE assigns to a partition key planned so far. */
+    bool may_move_rows;   /* An UPDATE assigns to the key of a level that has been planned. */
     bool is_pruned;       /* Start-up decides which of its partitions are locked. */
     int number;           /* If so, its place in the plan's pruned_scans. */
 } TableScanPlan;

@@ -232,6 +232,7 @@ static PlanRelation *plan_partition(const PartitionLevel *level, int place)
 {
     Expansion *expansion = level->ancestry->expansion;
     Planner *planner = expansion->planner;
+    assert(lock_is_held(planner->backend, level->ancestry->entry->oid));
     const Relation *partition =
         relation_try_open(planner->backend, planner->arena,
                           partition_bounds_oid(level->bounds, place), expansion->source->lock_mode);

@@ -18,7 +18,7 @@ enum {
     MAX_CONDITIONS_TO_SPLIT = 32
 };
 
-typedef struct Search {
+typedef struct MethodSearch {
     Planner *planner;
     int slot;
     const Index *indexes;
@@ -26,12 +26,12 @@ typedef struct Search {
     const int *from_leaf;
     const int *to_named;    /* The other way round. */
     const ScanOrder *order; /* May be NULL. */
-} Search;
+} MethodSearch;
 
-static ScanMethod choose(const Search *search, const List *conditions, int first_to_split);
+static ScanMethod choose(const MethodSearch *search, const List *conditions, int first_to_split);
 
 /* One part of an index's key, as the scan's conditions would have it. */
-static const Expression *key_part(const Search *search, const KeyLayout *layout, int place)
+static const Expression *key_part(const MethodSearch *search, const KeyLayout *layout, int place)
 {
     Arena *arena = search->planner->arena;
     const KeyColumn *part = &layout->columns[place];
@@ -83,7 +83,7 @@ static int match_last_column(ScanMethod *method, const List *keys, const Express
 }
 
 /* Fills in what the index can use, and returns its score. */
-static int match_index(const Search *search, ScanMethod *method, const KeyLayout *layout,
+static int match_index(const MethodSearch *search, ScanMethod *method, const KeyLayout *layout,
                        const List *keys)
 {
     bool is_unique = layout->is_unique;
@@ -102,7 +102,7 @@ static int match_index(const Search *search, ScanMethod *method, const KeyLayout
 }
 
 /* Sets the direction if the index gives the order. Pinned columns count in neither of the two. */
-static bool match_order(const Search *search, ScanMethod *method, const KeyLayout *layout,
+static bool match_order(const MethodSearch *search, ScanMethod *method, const KeyLayout *layout,
                         const List *keys)
 {
     int next = 0;
@@ -128,7 +128,7 @@ static bool match_order(const Search *search, ScanMethod *method, const KeyLayou
 }
 
 /* Without a LIMIT, to filter a whole table and sort what is left beats walking a whole index. */
-static int rank_of(const Search *search, const ScanMethod *method, bool has_conditions)
+static int rank_of(const MethodSearch *search, const ScanMethod *method, bool has_conditions)
 {
     int rank = RANK_PER_SCORE * method->score;
     if (search->order == NULL || method->sorts) {
@@ -141,7 +141,7 @@ static int rank_of(const Search *search, const ScanMethod *method, bool has_cond
 }
 
 /* A partial index serves only a scan that wants none of the rows which it leaves out. */
-static bool covers_scan(const Search *search, const KeyLayout *layout, const List *conditions)
+static bool covers_scan(const MethodSearch *search, const KeyLayout *layout, const List *conditions)
 {
     Planner *planner = search->planner;
     return layout->predicate == NULL ||
@@ -167,7 +167,7 @@ static List find_hash_keys(Planner *planner, const List *keys)
 }
 
 /* A partial index wins a tie, and is worth reading whole unless the leaf can be hashed instead. */
-static ScanMethod choose_index(const Search *search, const List *conditions, const List *keys)
+static ScanMethod choose_index(const MethodSearch *search, const List *conditions, const List *keys)
 {
     ScanMethod best = {
         .from_leaf = search->from_leaf,
@@ -217,7 +217,7 @@ static bool index_settles(const ScanMethod *method, const Expression *condition)
 }
 
 /* Adds a scan for the rows that satisfy `arm` and the other conditions, or one for each of its. */
-static void add_arm(const Search *search, ScanMethod *method, const Expression *arm)
+static void add_arm(const MethodSearch *search, ScanMethod *method, const Expression *arm)
 {
     Arena *arena = search->planner->arena;
     List own = {0};
@@ -243,7 +243,8 @@ static void add_arm(const Search *search, ScanMethod *method, const Expression *
 }
 
 /* Scores what its worst arm does. */
-static ScanMethod split_or(const Search *search, const List *conditions, const Expression *either)
+static ScanMethod split_or(const MethodSearch *search, const List *conditions,
+                           const Expression *either)
 {
     ScanMethod method = {
         .from_leaf = search->from_leaf, .index = NO_INDEX, .score = SCORE_UNIQUE_LIST};
@@ -259,7 +260,7 @@ static ScanMethod split_or(const Search *search, const List *conditions, const E
 }
 
 /* Of the ORs, only those from `first_to_split` on are tried, or each would split the others. */
-static ScanMethod choose(const Search *search, const List *conditions, int first_to_split)
+static ScanMethod choose(const MethodSearch *search, const List *conditions, int first_to_split)
 {
     Planner *planner = search->planner;
     backend_check_stack(planner->backend);
@@ -287,7 +288,7 @@ static ScanMethod choose(const Search *search, const List *conditions, int first
     return best;
 }
 
-static const KeyCondition *find_tid_key(const Search *search, const List *conditions)
+static const KeyCondition *find_tid_key(const MethodSearch *search, const List *conditions)
 {
     List keys = planner_key_conditions(search->planner, search->slot, conditions);
     list_for_each (const KeyCondition, key, &keys) {
@@ -299,7 +300,7 @@ static const KeyCondition *find_tid_key(const Search *search, const List *condit
     return NULL;
 }
 
-static ScanMethod fetch_by_tid(const Search *search, const List *conditions,
+static ScanMethod fetch_by_tid(const MethodSearch *search, const List *conditions,
                                const KeyCondition *key)
 {
     ScanMethod method = {
@@ -321,7 +322,7 @@ const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *sou
                                              const Relation *leaf, const List *conditions,
                                              const ScanOrder *order)
 {
-    Search search = {
+    MethodSearch search = {
         .planner = planner,
         .slot = source->slot,
         .indexes = leaf->indexes,
@@ -349,6 +350,7 @@ int planner_score_partition_key(Planner *planner, const Source *source, const Li
         layout->columns[i].expression = partition_key_expression(key, i);
     }
     Index index = {.tree.key = layout};
-    Search search = {.planner = planner, .slot = source->slot, .indexes = &index, .index_count = 1};
+    MethodSearch search = {
+        .planner = planner, .slot = source->slot, .indexes = &index, .index_count = 1};
     return choose(&search, conditions, 0).score;
 }

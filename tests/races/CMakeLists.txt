@@ -21,8 +21,9 @@ add_test(NAME races/build_faults COMMAND ${CMAKE_COMMAND} --build ${PROJECT_BINA
 set_tests_properties(races/build_faults PROPERTIES FIXTURES_SETUP faults)
 
 # These files assert that a relation is locked in time, which would stop a fault before it does harm.
-set(guarded engine/catalog/relation.c executor/startup/execution.c executor/startup/late_locking.c
-            executor/startup/plan_locking.c)
+set(guarded engine/catalog/relation.c executor/run/run.c executor/startup/execution.c
+            executor/startup/late_locking.c executor/startup/plan_locking.c executor/write/write_context.c
+            planner/plan/plan_expansion.c)
 
 function(add_unchecked_objects target)
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${ARGN})

@@ -232,10 +232,9 @@ static const char *title_of_with_scan(PlanWriter *writer, const PlanNode *plan)
 static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
-        [NODE_ONE_ROW] = "Result",       [NODE_VALUES] = "Values Scan on \"*VALUES*\"",
-        [NODE_UNION_ALL] = "Append",     [NODE_PROJECT] = "Subquery Scan",
-        [NODE_MATERIAL] = "Materialize", [NODE_DISTINCT] = "Unique",
-        [NODE_LOCK_ROWS] = "LockRows",   [NODE_LIMIT] = "Limit",
+#define PLAN_NODE(kind, methods, name) [kind] = (name),
+#include "planner/plan/plan_nodes.def"
+#undef PLAN_NODE
     };
     switch (plan->kind) {
     case NODE_JOIN:

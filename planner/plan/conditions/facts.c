@@ -11,16 +11,16 @@ enum {
 };
 
 /* Tables that are joined as if by inner joins: a row that fails a fact adds nothing to them. */
-typedef struct Block {
+typedef struct InnerJoinSet {
     Planner *planner;
     List facts;           /* Expression, without subqueries or volatile calls. */
     List tables;          /* Source: the partitioned ones. */
     Bitset defined_slots; /* Those whose columns stand for planner->definitions. */
     List optional_joins;  /* FromItem: left joins, whose right sides are blocks of their own. */
     List absent_queries;  /* Query: the same for NOT EXISTS. */
-} Block;
+} InnerJoinSet;
 
-static void add_query(Block *block, const Query *query);
+static void add_query(InnerJoinSet *set, const Query *query);
 
 static bool is_steady(const Expression *expression)
 {
@@ -28,113 +28,114 @@ static bool is_steady(const Expression *expression)
            expression_volatility(expression) != VOLATILITY_VOLATILE;
 }
 
-static void define_slot(Block *block, int slot, const Expression *const *columns)
+static void define_slot(InnerJoinSet *set, int slot, const Expression *const *columns)
 {
-    block->planner->facts[slot].definitions = columns;
-    bitset_add(block->planner->arena, &block->defined_slots, slot);
+    set->planner->facts[slot].definitions = columns;
+    bitset_add(set->planner->arena, &set->defined_slots, slot);
 }
 
-static void add_subquery(Block *block, const Query *query)
+static void add_subquery(InnerJoinSet *set, const Query *query)
 {
     if (planner_is_transparent(query)) {
-        bitset_add(block->planner->arena, &block->planner->deduced_queries, query->output_slot);
-        define_slot(block, query->output_slot, (const Expression *const *)query->outputs.items);
-        add_query(block, query);
+        bitset_add(set->planner->arena, &set->planner->deduced_queries, query->output_slot);
+        define_slot(set, query->output_slot, (const Expression *const *)query->outputs.items);
+        add_query(set, query);
     }
 }
 
-static const Query *subquery_of_kind(const Block *block, const Expression *node, SubqueryKind kind)
+static const Query *subquery_of_kind(const InnerJoinSet *set, const Expression *node,
+                                     SubqueryKind kind)
 {
     if (node->kind != EXPRESSION_SUBQUERY || node->subquery.kind != kind) {
         return NULL;
     }
-    return block->planner->statement->subqueries.items[node->subquery.number];
+    return set->planner->statement->subqueries.items[node->subquery.number];
 }
 
 /* Takes a simplified condition. */
-static void add_fact(Block *block, const Expression *condition)
+static void add_fact(InnerJoinSet *set, const Expression *condition)
 {
-    Arena *arena = block->planner->arena;
-    const Query *present = subquery_of_kind(block, condition, SUBQUERY_EXISTS);
-    const Query *matched = subquery_of_kind(block, condition, SUBQUERY_ANY);
+    Arena *arena = set->planner->arena;
+    const Query *present = subquery_of_kind(set, condition, SUBQUERY_EXISTS);
+    const Query *matched = subquery_of_kind(set, condition, SUBQUERY_ANY);
     const Query *absent = condition->kind == EXPRESSION_NOT
-                              ? subquery_of_kind(block, condition->arguments[0], SUBQUERY_EXISTS)
+                              ? subquery_of_kind(set, condition->arguments[0], SUBQUERY_EXISTS)
                               : NULL;
     if (condition->kind == EXPRESSION_AND) {
         for (int i = 0; i < condition->argument_count; i++) {
-            add_fact(block, condition->arguments[i]);
+            add_fact(set, condition->arguments[i]);
         }
     } else if (present != NULL) {
-        add_subquery(block, present);
+        add_subquery(set, present);
     } else if (matched != NULL) {
-        add_subquery(block, matched);
-        add_fact(block, condition->arguments[0]);
+        add_subquery(set, matched);
+        add_fact(set, condition->arguments[0]);
     } else if (absent != NULL) {
-        list_append(arena, &block->absent_queries, absent);
+        list_append(arena, &set->absent_queries, absent);
     } else if (is_steady(condition)) {
-        list_append(arena, &block->facts, condition);
+        list_append(arena, &set->facts, condition);
     }
 }
 
-static const Expression *simplify(const Block *block, const Expression *expression)
+static const Expression *simplify(const InnerJoinSet *set, const Expression *expression)
 {
-    const Planner *planner = block->planner;
+    const Planner *planner = set->planner;
     return expression_simplify(planner->backend, planner->arena, expression, planner->parameters);
 }
 
-static void add_condition(Block *block, const Expression *condition)
+static void add_condition(InnerJoinSet *set, const Expression *condition)
 {
     if (condition != NULL) {
-        add_fact(block, simplify(block, condition));
+        add_fact(set, simplify(set, condition));
     }
 }
 
-static void add_source(Block *block, const Source *source)
+static void add_source(InnerJoinSet *set, const Source *source)
 {
     if (source->kind == SOURCE_TABLE && source->table->partition_key != NULL) {
-        list_append(block->planner->arena, &block->tables, source);
+        list_append(set->planner->arena, &set->tables, source);
     } else if (source->kind == SOURCE_SUBQUERY) {
-        add_subquery(block, source->query);
+        add_subquery(set, source->query);
     } else if (source->kind == SOURCE_VALUES && source->rows.count == 1) {
-        define_slot(block, source->slot, source->rows.items[0]);
+        define_slot(set, source->slot, source->rows.items[0]);
     }
 }
 
-static void add_item(Block *block, const FromItem *item)
+static void add_item(InnerJoinSet *set, const FromItem *item)
 {
-    backend_check_stack(block->planner->backend);
+    backend_check_stack(set->planner->backend);
     if (item->source != NULL) {
-        add_source(block, item->source);
+        add_source(set, item->source);
         return;
     }
     Bitset right_slots = {0};
-    planner_add_slots(block->planner, item->right, &right_slots);
-    if (item->join == JOIN_INNER || planner_rejects_null_rows(&block->facts, &right_slots)) {
-        add_condition(block, item->condition);
-        add_item(block, item->right);
+    planner_add_slots(set->planner, item->right, &right_slots);
+    if (item->join == JOIN_INNER || planner_rejects_null_rows(&set->facts, &right_slots)) {
+        add_condition(set, item->condition);
+        add_item(set, item->right);
     } else {
-        list_append(block->planner->arena, &block->optional_joins, item);
+        list_append(set->planner->arena, &set->optional_joins, item);
     }
-    add_item(block, item->left);
+    add_item(set, item->left);
 }
 
-static void add_query(Block *block, const Query *query)
+static void add_query(InnerJoinSet *set, const Query *query)
 {
-    backend_check_stack(block->planner->backend);
-    add_condition(block, query->where);
+    backend_check_stack(set->planner->backend);
+    add_condition(set, query->where);
     if (query->from != NULL) {
-        add_item(block, query->from);
+        add_item(set, query->from);
     }
 }
 
 /* Only a column or a fixed value is put in. Anything else could double a tree at each level. */
 static const Expression *resolve_column(const Expression *node, void *context)
 {
-    const Block *block = context;
+    const InnerJoinSet *set = context;
     const Expression *resolved = NULL;
     while (node->kind == EXPRESSION_COLUMN &&
-           bitset_contains(&block->defined_slots, node->column.slot)) {
-        node = block->planner->facts[node->column.slot].definitions[node->column.number];
+           bitset_contains(&set->defined_slots, node->column.slot)) {
+        node = set->planner->facts[node->column.slot].definitions[node->column.number];
         if (node->kind == EXPRESSION_COLUMN ||
             (is_steady(node) && !expression_contains(node, EXPRESSION_COLUMN))) {
             resolved = node;
@@ -143,26 +144,25 @@ static const Expression *resolve_column(const Expression *node, void *context)
     return resolved;
 }
 
-static void resolve_facts(Block *block)
+static void resolve_facts(InnerJoinSet *set)
 {
-    List written = block->facts;
-    block->facts = (List){0};
+    List written = set->facts;
+    set->facts = (List){0};
     list_for_each (const Expression, fact, &written) {
-        add_condition(block,
-                      expression_replace(block->planner->arena, fact, resolve_column, block));
+        add_condition(set, expression_replace(set->planner->arena, fact, resolve_column, set));
     }
 }
 
-static void add_equalities(Block *block)
+static void add_equalities(InnerJoinSet *set)
 {
-    Planner *planner = block->planner;
+    Planner *planner = set->planner;
     Bitset slots = {0};
-    list_for_each (const Expression, fact, &block->facts) {
+    list_for_each (const Expression, fact, &set->facts) {
         Bitset reads = planner_slots_read(planner, fact);
         bitset_add_all(planner->arena, &slots, &reads);
     }
-    List derived = planner_derive_equalities(planner, &block->facts, &block->facts, &slots);
-    list_append_all(planner->arena, &block->facts, &derived);
+    List derived = planner_derive_equalities(planner, &set->facts, &set->facts, &slots);
+    list_append_all(planner->arena, &set->facts, &derived);
 }
 
 static bool reads_other_slot(const Expression *node, void *slot)
@@ -191,12 +191,12 @@ static const Expression *project(Arena *arena, const Expression *fact, int slot)
     return parts.count == 0 ? NULL : expression_of_list(arena, fact->kind, fact->type, &parts);
 }
 
-static void hand_to_tables(const Block *block)
+static void hand_to_tables(const InnerJoinSet *set)
 {
-    Planner *planner = block->planner;
-    list_for_each (const Source, table, &block->tables) {
+    Planner *planner = set->planner;
+    list_for_each (const Source, table, &set->tables) {
         backend_check_interrupts(planner->backend);
-        list_for_each (const Expression, fact, &block->facts) {
+        list_for_each (const Expression, fact, &set->facts) {
             const Expression *own = project(planner->arena, fact, table->slot);
             if (own != NULL) {
                 list_append(planner->arena, &planner->facts[table->slot].conditions, own);
@@ -216,38 +216,38 @@ static bool is_inherited(const Expression *fact)
            !expression_contains(fact->arguments[1 - side], EXPRESSION_COLUMN);
 }
 
-static Block start_dependent_block(const Block *outer)
+static InnerJoinSet start_dependent_block(const InnerJoinSet *outer)
 {
     Arena *arena = outer->planner->arena;
-    Block block = {.planner = outer->planner};
-    bitset_add_all(arena, &block.defined_slots, &outer->defined_slots);
-    return block;
+    InnerJoinSet set = {.planner = outer->planner};
+    bitset_add_all(arena, &set.defined_slots, &outer->defined_slots);
+    return set;
 }
 
-/* `inherited` are facts that hold for every outer row for which the block's rows matter. */
-static void finish_block(Block *block, const List *inherited)
+/* `inherited` are facts that hold for every outer row for which the set's rows matter. */
+static void finish_block(InnerJoinSet *set, const List *inherited)
 {
-    Arena *arena = block->planner->arena;
-    backend_check_stack(block->planner->backend);
-    resolve_facts(block);
-    list_append_all(arena, &block->facts, inherited);
-    add_equalities(block);
-    hand_to_tables(block);
+    Arena *arena = set->planner->arena;
+    backend_check_stack(set->planner->backend);
+    resolve_facts(set);
+    list_append_all(arena, &set->facts, inherited);
+    add_equalities(set);
+    hand_to_tables(set);
 
     List handed_down = {0};
-    list_for_each (const Expression, fact, &block->facts) {
+    list_for_each (const Expression, fact, &set->facts) {
         if (is_inherited(fact)) {
             list_append(arena, &handed_down, fact);
         }
     }
-    list_for_each (const FromItem, join, &block->optional_joins) {
-        Block right = start_dependent_block(block);
+    list_for_each (const FromItem, join, &set->optional_joins) {
+        InnerJoinSet right = start_dependent_block(set);
         add_condition(&right, join->condition);
         add_item(&right, join->right);
         finish_block(&right, &handed_down);
     }
-    list_for_each (const Query, query, &block->absent_queries) {
-        Block absent = start_dependent_block(block);
+    list_for_each (const Query, query, &set->absent_queries) {
+        InnerJoinSet absent = start_dependent_block(set);
         add_subquery(&absent, query);
         finish_block(&absent, &handed_down);
     }
@@ -276,9 +276,9 @@ void planner_deduce_facts(Planner *planner, const Query *query)
         planner->facts =
             ARENA_NEW_ARRAY(planner->arena, SlotFacts, planner->statement->sources.count);
     }
-    Block block = {.planner = planner};
-    add_query(&block, query);
-    finish_block(&block, &(List){0});
+    InnerJoinSet set = {.planner = planner};
+    add_query(&set, query);
+    finish_block(&set, &(List){0});
 }
 
 /* A repeat would turn one routed key into a general search. Among many it makes no difference. */
