@@ -160,7 +160,6 @@ const List *execution_survivors(Execution *execution, const TableScanPlan *scan)
     }
     ScanSurvivors *survivors = &execution->survivors[scan->number];
     if (survivors->is_late) {
-        assert(execution->snapshot == NULL); /* There is still time to lock them. */
         *survivors = list_survivors(execution, scan);
     }
     return &survivors->listed;

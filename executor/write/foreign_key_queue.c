@@ -1,6 +1,11 @@
 /*
  * foreign_key_queue.c: a statement's queue of checks and referential actions. In PostgreSQL: the
  * after triggers of trigger.c and ri_triggers.c.
+ *
+ * Nothing is checked until the statement has written all its rows, since a later row may supply or
+ * release a key. A check locks the row that it finds FOR KEY SHARE, so that nobody takes the key
+ * away before we commit. A search for rows that still refer to a lost key uses the latest snapshot,
+ * whatever the isolation level: the statement's own would miss a reference committed since.
  */
 #include "executor/write/foreign_key_queue.h"
 
