@@ -1,8 +1,8 @@
 /* command_compare.c: execlab-bench compare OLD.csv NEW.csv. */
-#include "bench/base/program.h"
-#include "bench/commands.h"
+#include "bench/base/tool.h"
 #include "bench/report/csv.h"
 #include "bench/report/table.h"
+#include "bench/subcommands.h"
 
 #include <math.h>
 #include <string.h>
@@ -158,15 +158,15 @@ static void note_unmatched(const List *rows, const List *others, const char *sid
         }
     }
     if (example != NULL) {
-        program_warn("%d of the %s file's figures cannot be compared, such as \"%s\" of %s at %.0f",
-                     count, side, example->metric, example->variant, example->size);
+        tool_warn("%d of the %s file's figures cannot be compared, such as \"%s\" of %s at %.0f",
+                  count, side, example->metric, example->variant, example->size);
     }
 }
 
 int command_compare(Arena *arena, int argument_count, char **arguments)
 {
     if (argument_count != 3) {
-        program_fail("compare takes two files: OLD.csv NEW.csv");
+        tool_fail("compare takes two files: OLD.csv NEW.csv");
     }
     Comparison comparison = {.table = start_table(arena)};
     comparison.old_rows = csv_read(arena, arguments[1]);
@@ -180,8 +180,8 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
     const int *counts = comparison.verdict_counts;
     int shared_count = counts[VERDICT_DIFFERENT] + counts[VERDICT_SAME] + counts[VERDICT_TOO_NOISY];
     if (shared_count == 0) {
-        program_fail("%s and %s have no study, experiment, variant and size in common",
-                     arguments[1], arguments[2]);
+        tool_fail("%s and %s have no study, experiment, variant and size in common", arguments[1],
+                  arguments[2]);
     }
 
     table_write_plain(stdout, &comparison.table, 0);

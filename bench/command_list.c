@@ -1,8 +1,8 @@
 /* command_list.c: execlab-bench list. */
-#include "bench/base/program.h"
-#include "bench/commands.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/study/built_in.h"
+#include "bench/subcommands.h"
 #include "frontend/script/psql_output.h"
 
 static void list_study(const Study *study)
@@ -22,7 +22,7 @@ static void list_study(const Study *study)
 int command_list(Arena *arena, int argument_count, char **arguments)
 {
     if (argument_count > 1) {
-        program_fail("list takes no argument such as \"%s\"", arguments[1]);
+        tool_fail("list takes no argument such as \"%s\"", arguments[1]);
     }
     List studies = built_in_studies(arena);
     list_for_each (const Study, study, &studies) {
@@ -32,7 +32,7 @@ int command_list(Arena *arena, int argument_count, char **arguments)
     Link *link = database_connect(database_open_execlab(arena, &(List){0}, false));
     Result strategies;
     if (!link_query(link, "SELECT * FROM execlab_strategies", arena, &strategies)) {
-        program_fail("%s", link->message);
+        tool_fail("%s", link->message);
     }
     print_result(stdout, &(PrintStyle){.format = PRINT_ALIGNED}, "Strategies", &strategies);
     return 0;

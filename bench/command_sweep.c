@@ -1,13 +1,13 @@
 /* command_sweep.c: execlab-bench STUDY[/EXPERIMENT]. */
-#include "bench/base/files.h"
-#include "bench/base/program.h"
-#include "bench/commands.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/report/csv.h"
 #include "bench/report/report.h"
-#include "bench/report/text.h"
+#include "bench/report/writeup.h"
 #include "bench/request.h"
 #include "bench/second_run.h"
 #include "bench/study/built_in.h"
+#include "bench/subcommands.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/pg_estimate.h"
 #include "bench/sweep/sweeper.h"
@@ -17,7 +17,7 @@ static List choose_experiments(Arena *arena, const Request *request, const Study
                                const Experiment *named)
 {
     if (request->runs_all && named != NULL) {
-        program_fail("give either --all or an experiment");
+        tool_fail("give either --all or an experiment");
     }
     if (request->runs_all) {
         return study->experiments;
@@ -48,13 +48,13 @@ static void print_sweep(Arena *arena, Format format, const Sweep *sweep)
 {
     switch (format) {
     case FORMAT_TABLE:
-        text_write_plain(arena, stdout, sweep);
+        writeup_plain(arena, stdout, sweep);
         break;
     case FORMAT_CSV:
         csv_write_sweep(stdout, sweep);
         break;
     case FORMAT_MARKDOWN:
-        text_write_markdown(arena, stdout, sweep);
+        writeup_markdown(arena, stdout, sweep);
         break;
     }
     fflush(stdout);
@@ -93,16 +93,16 @@ int command_sweep(Arena *arena, int argument_count, char **arguments)
     Request request = request_parse(arena, argument_count, arguments);
     List planned = plan_sweeps(arena, &request);
     if (request.out != NULL) {
-        files_create_folder(arena, request.out);
+        io_create_folder(arena, request.out);
     }
 
     List sweeps = run_sweeps(arena, &request, &planned);
     if (request.out != NULL && sweeps.count > 0) {
         report_write(arena, request.out, &sweeps, &request.words);
     }
-    if (program_is_interrupted() && !instructions_are_under_callgrind()) {
-        program_warn("interrupted%s", sweeps.count > 0 ? "; these are the rounds that had finished"
-                                                       : " before the first round");
+    if (tool_is_interrupted() && !instructions_are_under_callgrind()) {
+        tool_warn("interrupted%s", sweeps.count > 0 ? "; these are the rounds that had finished"
+                                                    : " before the first round");
     }
-    return program_is_interrupted() ? EXIT_INTERRUPTED : 0;
+    return tool_is_interrupted() ? EXIT_INTERRUPTED : 0;
 }

@@ -1,7 +1,7 @@
 /* main.c: execlab-bench, which sweeps studies and explores races. */
-#include "bench/base/program.h"
-#include "bench/commands.h"
+#include "bench/base/tool.h"
 #include "bench/races/races.h"
+#include "bench/subcommands.h"
 #include "frontend/execlab.h"
 
 #include <stdio.h>
@@ -71,9 +71,9 @@ int main(int argument_count, char **arguments)
         }
     }
 
-    int status = run_command(program_start(), argument_count, arguments);
+    int status = run_command(tool_start(), argument_count, arguments);
     if (fflush(stdout) != 0 || ferror(stdout)) {
-        program_fail("cannot write to standard output");
+        tool_fail("cannot write to standard output");
     }
     return status;
 }

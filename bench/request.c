@@ -1,6 +1,6 @@
 #include "bench/request.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/cluster.h"
 #include "bench/sweep/instructions.h"
 
@@ -41,7 +41,7 @@ static Format parse_format(const char *text)
             return format;
         }
     }
-    program_fail("--format cannot be \"%s\"; the choices are table, csv, markdown", text);
+    tool_fail("--format cannot be \"%s\"; the choices are table, csv, markdown", text);
 }
 
 static List parse_list(Arena *arena, const char *text, const char *option)
@@ -49,7 +49,7 @@ static List parse_list(Arena *arena, const char *text, const char *option)
     List items = {0};
     definition_split_list(arena, text, &items);
     if (items.count == 0) {
-        program_fail("%s needs a list such as a,b", option);
+        tool_fail("%s needs a list such as a,b", option);
     }
     return items;
 }
@@ -66,7 +66,7 @@ static int parse_rounds(const char *text)
 {
     int64_t rounds = definition_parse_number(text, 1, "--rounds");
     if (rounds > MOST_ROUNDS) {
-        program_fail("--rounds: there can be at most %d", MOST_ROUNDS);
+        tool_fail("--rounds: there can be at most %d", MOST_ROUNDS);
     }
     return (int)rounds;
 }
@@ -76,7 +76,7 @@ static const char *take_peer_name(Arena *arena, const char *text, const char *fo
 {
     size_t length = strcspn(text, "=:/@ ");
     if (length == 0 || text[length] != '=') {
-        program_fail("the form is %s, where NAME is the variant's", form);
+        tool_fail("the form is %s, where NAME is the variant's", form);
     }
     return arena_copy_substring(arena, text, length);
 }
@@ -86,11 +86,11 @@ static void add_peer(Arena *arena, SweepOptions *options, Peer peer)
     const char *name = peer.name != NULL ? peer.name : "postgres";
     list_for_each (const Peer, earlier, &options->peers) {
         if (earlier->name == NULL && peer.name == NULL) {
-            program_fail("--postgres takes one server; to compare several, give each as "
-                         "--server NAME=CONNINFO or --build NAME=BINDIR");
+            tool_fail("--postgres takes one server; to compare several, give each as "
+                      "--server NAME=CONNINFO or --build NAME=BINDIR");
         }
         if (strcmp(earlier->name != NULL ? earlier->name : "postgres", name) == 0) {
-            program_fail("two servers are named \"%s\"", name);
+            tool_fail("two servers are named \"%s\"", name);
         }
     }
     list_append(arena, &options->peers, arena_copy(arena, &peer, sizeof(peer)));
@@ -101,9 +101,9 @@ static void add_running_peer(Arena *arena, Request *request, const char *name, c
 {
     add_peer(arena, &request->sweep, (Peer){.name = name, .conninfo = conninfo});
     if (!link_is_conninfo(conninfo)) {
-        program_fail("the connection string is neither like 'host=/tmp port=5432' nor a URI with "
-                     "its @ and / escaped; it is not shown, since it may hold a password%s",
-                     name != NULL ? ". The form is --server NAME=CONNINFO" : "");
+        tool_fail("the connection string is neither like 'host=/tmp port=5432' nor a URI with "
+                  "its @ and / escaped; it is not shown, since it may hold a password%s",
+                  name != NULL ? ". The form is --server NAME=CONNINFO" : "");
     }
     for (int i = 0; i < request->words.count; i++) {
         const char *word = request->words.items[i];
@@ -131,7 +131,7 @@ static void add_build(Arena *arena, SweepOptions *options, const char *text)
     }
     char *full_path = realpath(programs, NULL);
     if (full_path == NULL && (strchr(programs, '=') != NULL || strstr(programs, "://") != NULL)) {
-        program_fail("--build needs a folder; a connection string goes to --server NAME=CONNINFO");
+        tool_fail("--build needs a folder; a connection string goes to --server NAME=CONNINFO");
     }
     programs = arena_copy_string(arena, full_path != NULL ? full_path : programs);
     free(full_path);
@@ -214,9 +214,9 @@ static void choose_instruction_counter(Arena *arena, Request *request)
     sweep->counts_instructions = sweep->peers.count == 0 && instructions_have_hardware();
     list_for_each (const Peer, peer, &sweep->peers) {
         if (peer->conninfo != NULL) {
-            program_warn("--instructions cannot count a server that is already running, as %s is; "
-                         "use --build",
-                         peer->name != NULL ? peer->name : "that of --postgres");
+            tool_warn("--instructions cannot count a server that is already running, as %s is; "
+                      "use --build",
+                      peer->name != NULL ? peer->name : "that of --postgres");
         }
     }
 }
@@ -230,12 +230,12 @@ Request request_parse(Arena *arena, int argument_count, char **arguments)
     int option;
     while ((option = getopt_long(argument_count, arguments, ":v:", OPTIONS, NULL)) != -1) {
         if (option == '?' || option == ':') {
-            program_refuse_option(option, arguments[optind - 1], "execlab-bench");
+            tool_refuse_option(option, arguments[optind - 1], "execlab-bench");
         }
         apply_option(arena, &request, option, optarg);
     }
     if (optind != argument_count - 1 || strcasestr(arguments[optind], "password=") != NULL) {
-        program_fail("name one study; see execlab-bench list, or --help");
+        tool_fail("name one study; see execlab-bench list, or --help");
     }
     request.study = arguments[optind];
     if (request.wants_instructions) {

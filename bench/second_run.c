@@ -1,7 +1,7 @@
 #include "bench/second_run.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/report/csv.h"
 #include "bench/study/built_in.h"
 #include "bench/sweep/instructions.h"
@@ -9,7 +9,7 @@
 
 List second_run_start(Arena *arena, const Request *request)
 {
-    const char *folder = program_temporary_folder(arena);
+    const char *folder = tool_temporary_folder(arena);
     const char *csv_path = arena_format(arena, "%s/results.csv", folder);
     List command = instructions_callgrind_command(arena, folder);
     list_append(arena, &command, built_in_program(arena));
@@ -17,17 +17,17 @@ List second_run_start(Arena *arena, const Request *request)
     list_append(arena, &command, "--format=csv");
     list_append(arena, &command, "--rounds=1");
 
-    program_progress("counting instructions under callgrind");
-    int status = files_write_output_of(arena, &command, csv_path);
+    tool_progress("counting instructions under callgrind");
+    int status = io_write_output_of(arena, &command, csv_path);
     if (status == PROGRAM_NOT_FOUND && request->sweep.counts_instructions) {
-        program_warn("there will be no profiles, because valgrind is not installed");
+        tool_warn("there will be no profiles, because valgrind is not installed");
         return (List){0};
     }
     if (status == PROGRAM_NOT_FOUND) {
-        program_fail("--instructions needs valgrind here, as no hardware counter can serve");
+        tool_fail("--instructions needs valgrind here, as no hardware counter can serve");
     }
     if (status != 0 && status != EXIT_INTERRUPTED) {
-        program_fail("the sweep failed under callgrind");
+        tool_fail("the sweep failed under callgrind");
     }
     return csv_read(arena, csv_path);
 }

@@ -1,7 +1,7 @@
 #include "bench/base/callgrind.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -41,12 +41,12 @@ const char *callgrind_take_dump(Arena *arena, const char *folder, int process_id
     for (int number = 1; number < MOST_DUMPS; number++) {
         const char *path = arena_format(arena, "%s/callgrind.%d.%d", folder, process_id, number);
         if (access(path, F_OK) == 0) {
-            const char *dump = files_read_text(arena, path);
+            const char *dump = io_read_text(arena, path);
             unlink(path);
             return dump;
         }
     }
-    program_fail("callgrind wrote no profile of process %d in %s", process_id, folder);
+    tool_fail("callgrind wrote no profile of process %d in %s", process_id, folder);
 }
 
 double callgrind_total(const char *dump)

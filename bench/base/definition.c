@@ -1,6 +1,6 @@
 #include "bench/base/definition.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -35,13 +35,13 @@ static void refuse_second_thought(const Definition *definition, const char *text
     size_t name_length = definition_name_length(next);
     if (next > gap && name_length > 0 &&
         next[name_length + strspn(next + name_length, " ")] == '=') {
-        program_fail("%s: \"%s\" holds two definitions; give each on its own", definition->origin,
-                     text);
+        tool_fail("%s: \"%s\" holds two definitions; give each on its own", definition->origin,
+                  text);
     }
     const char *mark = gap + strspn(gap, " \t");
     if (gap > value && mark > gap && (*mark == '#' || *mark == ';')) {
-        program_fail("%s: \"%s\" ends in a comment, which needs a line of its own",
-                     definition->origin, text);
+        tool_fail("%s: \"%s\" ends in a comment, which needs a line of its own", definition->origin,
+                  text);
     }
 }
 
@@ -58,12 +58,12 @@ const Definition *definition_parse(Arena *arena, const char *text, const char *o
 {
     const char *equals = strchr(text, '=');
     if (equals == NULL || equals == text) {
-        program_fail("%s: \"%s\" is not of the form NAME=VALUE", origin, text);
+        tool_fail("%s: \"%s\" is not of the form NAME=VALUE", origin, text);
     }
     const char *name = definition_trim(arena, text, equals);
     if (name[definition_name_length(name)] != '\0') {
-        program_fail("%s: \"%s\" is not a name; write NAME=VALUE with no quotes or colon", origin,
-                     name);
+        tool_fail("%s: \"%s\" is not a name; write NAME=VALUE with no quotes or colon", origin,
+                  name);
     }
     const Definition *definition = definition_create(
         arena, name, definition_trim(arena, equals + 1, strchr(equals, '\0')), origin);
@@ -100,11 +100,10 @@ int64_t definition_parse_number(const char *text, int64_t minimum, const char *o
     errno = 0;
     int64_t number = strtoll(text, &end, 10);
     if (end == text || *end != '\0' || errno != 0 || number < minimum) {
-        program_fail("%s: \"%s\" is not a whole number of at least %" PRId64, origin, text,
-                     minimum);
+        tool_fail("%s: \"%s\" is not a whole number of at least %" PRId64, origin, text, minimum);
     }
     if (text[0] == '0' && text[1] != '\0') {
-        program_fail("%s: \"%s\" starts with 0; write a thousand as 1000", origin, text);
+        tool_fail("%s: \"%s\" starts with 0; write a thousand as 1000", origin, text);
     }
     return number;
 }
@@ -115,8 +114,7 @@ double definition_parse_amount(const char *text, const char *origin)
     double amount = strtod(text, &end);
     if (text[strspn(text, "0123456789.")] != '\0' || *end != '\0' || amount < 0.001 ||
         amount > 1e6) {
-        program_fail("%s: \"%s\" is not a number from 0.001 to 1000000, without a unit", origin,
-                     text);
+        tool_fail("%s: \"%s\" is not a number from 0.001 to 1000000, without a unit", origin, text);
     }
     return amount;
 }

@@ -2,8 +2,8 @@
 
 #include "bench/base/callgrind.h"
 #include "bench/base/definition.h"
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/database/link.h"
 
 #include <errno.h>
@@ -28,7 +28,7 @@ static const struct passwd *find_stand_in(void)
 {
     const struct passwd *nobody = geteuid() == 0 ? getpwnam("nobody") : NULL;
     if (geteuid() == 0 && nobody == NULL) {
-        program_fail("PostgreSQL does not run as root, and there is no user \"nobody\"");
+        tool_fail("PostgreSQL does not run as root, and there is no user \"nobody\"");
     }
     return nobody;
 }
@@ -37,11 +37,11 @@ static const struct passwd *find_stand_in(void)
 static List start_command(Arena *arena)
 {
     List command = {0};
-    files_append_words(arena, &command, "setpriv", "--pdeathsig=QUIT", NULL);
+    io_append_words(arena, &command, "setpriv", "--pdeathsig=QUIT", NULL);
     const struct passwd *user = find_stand_in();
     if (user != NULL) {
-        files_append_words(arena, &command, arena_format(arena, "--reuid=%u", user->pw_uid),
-                           arena_format(arena, "--regid=%u", user->pw_gid), "--clear-groups", NULL);
+        io_append_words(arena, &command, arena_format(arena, "--reuid=%u", user->pw_uid),
+                        arena_format(arena, "--regid=%u", user->pw_gid), "--clear-groups", NULL);
     }
     return command;
 }
@@ -49,8 +49,8 @@ static List start_command(Arena *arena)
 static bool owner_can_use(Arena *arena, const char *path)
 {
     List command = start_command(arena);
-    files_append_words(arena, &command, "test", "-x", path, NULL);
-    return files_write_output_of(arena, &command, "/dev/null") == 0;
+    io_append_words(arena, &command, "test", "-x", path, NULL);
+    return io_write_output_of(arena, &command, "/dev/null") == 0;
 }
 
 void cluster_check_programs(Arena *arena, const char *programs)
@@ -59,14 +59,14 @@ void cluster_check_programs(Arena *arena, const char *programs)
     for (int i = 0; i < ARRAY_LENGTH(NAMES); i++) {
         const char *path = arena_format(arena, "%s/%s", programs, NAMES[i]);
         if (access(path, X_OK) != 0) {
-            program_fail("--build: cannot run %s: %s; give the folder that pg_config --bindir "
-                         "prints",
-                         path, strerror(errno));
+            tool_fail("--build: cannot run %s: %s; give the folder that pg_config --bindir "
+                      "prints",
+                      path, strerror(errno));
         }
         if (!owner_can_use(arena, path)) {
-            program_fail("--build: PostgreSQL does not run as root, and the user \"nobody\" cannot "
-                         "reach %s; install it where every user can, or sweep as another user",
-                         path);
+            tool_fail("--build: PostgreSQL does not run as root, and the user \"nobody\" cannot "
+                      "reach %s; install it where every user can, or sweep as another user",
+                      path);
         }
     }
 }
@@ -74,11 +74,11 @@ void cluster_check_programs(Arena *arena, const char *programs)
 static const char *create_folder(Arena *arena)
 {
     const char *parent = getenv("TMPDIR");
-    const char *folder = program_temporary_folder_in(
+    const char *folder = tool_temporary_folder_in(
         arena, parent != NULL && owner_can_use(arena, parent) ? parent : "/tmp");
     const struct passwd *user = find_stand_in();
     if (user != NULL && chown(folder, user->pw_uid, user->pw_gid) != 0) {
-        program_fail("cannot hand over %s: %s", folder, strerror(errno));
+        tool_fail("cannot hand over %s: %s", folder, strerror(errno));
     }
     return folder;
 }
@@ -91,15 +91,15 @@ static const char *log_path(const Cluster *cluster)
 static pid_t start_program(const Cluster *cluster, const List *words)
 {
     List command = start_command(cluster->arena);
-    files_append_words(cluster->arena, &command, "env", "--chdir", cluster->folder, NULL);
+    io_append_words(cluster->arena, &command, "env", "--chdir", cluster->folder, NULL);
     list_append_all(cluster->arena, &command, words);
-    return files_start_apart(cluster->arena, &command, log_path(cluster));
+    return io_start_apart(cluster->arena, &command, log_path(cluster));
 }
 
 /* The line of the log that says why a program failed. */
 static const char *describe_problem(const Cluster *cluster, Arena *arena, const char *what)
 {
-    const char *log = files_read_text(arena, log_path(cluster));
+    const char *log = io_read_text(arena, log_path(cluster));
     const char *fatal = strstr(log, "FATAL:");
     const char *error = strstr(log, "error:");
     const char *line = fatal != NULL ? fatal : error != NULL ? error : log;
@@ -110,10 +110,10 @@ static bool create_data(const Cluster *cluster, const char *programs)
 {
     Arena *arena = cluster->arena;
     List command = {0};
-    files_append_words(arena, &command, arena_format(arena, "%s/initdb", programs), "--pgdata=data",
-                       "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C",
-                       "--no-sync", NULL);
-    return files_await(start_program(cluster, &command)) == 0;
+    io_append_words(arena, &command, arena_format(arena, "%s/initdb", programs), "--pgdata=data",
+                    "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C",
+                    "--no-sync", NULL);
+    return io_await(start_program(cluster, &command)) == 0;
 }
 
 static List describe_server(const Cluster *cluster, const char *programs, const List *settings,
@@ -124,22 +124,21 @@ static List describe_server(const Cluster *cluster, const char *programs, const 
     if (is_under_callgrind) {
         callgrind_append_command(arena, &command, cluster->folder);
         /* vgdb reaches a forked backend only if children are traced. Other programs need not be. */
-        files_append_words(arena, &command, "--trace-children=yes", "--trace-children-skip=*",
-                           NULL);
+        io_append_words(arena, &command, "--trace-children=yes", "--trace-children-skip=*", NULL);
     }
-    files_append_words(arena, &command, arena_format(arena, "%s/postgres", programs), "-D", "data",
-                       NULL);
+    io_append_words(arena, &command, arena_format(arena, "%s/postgres", programs), "-D", "data",
+                    NULL);
     for (int i = 0; i < ARRAY_LENGTH(QUIET_SETTINGS); i++) {
-        files_append_words(arena, &command, "-c", QUIET_SETTINGS[i], NULL);
+        io_append_words(arena, &command, "-c", QUIET_SETTINGS[i], NULL);
     }
     list_for_each (const Definition, setting, settings) {
-        files_append_words(arena, &command, "-c",
-                           arena_format(arena, "%s=%s", setting->name, setting->value), NULL);
+        io_append_words(arena, &command, "-c",
+                        arena_format(arena, "%s=%s", setting->name, setting->value), NULL);
     }
 
     /* These come last: it trusts every client, so only its private socket may reach it. */
-    files_append_words(arena, &command, "-h", "", "-p", arena_format(arena, "%d", SOCKET_PORT),
-                       "-k", arena_format(arena, "\"%s\"", cluster->folder), NULL);
+    io_append_words(arena, &command, "-h", "", "-p", arena_format(arena, "%d", SOCKET_PORT), "-k",
+                    arena_format(arena, "\"%s\"", cluster->folder), NULL);
     return command;
 }
 
@@ -149,7 +148,7 @@ static void stop(void *resource)
     const Cluster *cluster = resource;
     if (cluster->postmaster > 0) {
         kill(cluster->postmaster, SIGQUIT);
-        files_await(cluster->postmaster);
+        io_await(cluster->postmaster);
     }
 }
 
@@ -160,7 +159,7 @@ static bool await_connections(Cluster *cluster)
             cluster->postmaster = 0;
             return false;
         }
-        if (program_is_interrupted()) {
+        if (tool_is_interrupted()) {
             return false;
         }
         usleep(MICROSECONDS_BETWEEN_PINGS);
@@ -194,11 +193,11 @@ void cluster_tell_callgrind(const Cluster *cluster, int process_id, const char *
 {
     Arena *arena = cluster->arena;
     List command = start_command(arena);
-    files_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb",
-                       callgrind_pipe_option(arena, cluster->folder),
-                       arena_format(arena, "--pid=%d", process_id), order, NULL);
+    io_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb",
+                    callgrind_pipe_option(arena, cluster->folder),
+                    arena_format(arena, "--pid=%d", process_id), order, NULL);
     const char *log = arena_format(arena, "%s/vgdb.log", cluster->folder);
-    if (files_await(files_start_apart(arena, &command, log)) != 0 && !program_is_interrupted()) {
-        program_fail("vgdb cannot reach the backend: %s", files_read_text(arena, log));
+    if (io_await(io_start_apart(arena, &command, log)) != 0 && !tool_is_interrupted()) {
+        tool_fail("vgdb cannot reach the backend: %s", io_read_text(arena, log));
     }
 }

@@ -1,7 +1,7 @@
 #include "bench/database/database.h"
 
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/database/socket_server.h"
 #include "engine/base/backend.h"
 #include "engine/base/settings_table.h"
@@ -52,7 +52,7 @@ Database *database_open_execlab(Arena *owner, const List *settings, bool is_serv
     database->engine = database_start_engine(arena, settings, &problem);
     if (database->engine == NULL) {
         const Definition *last = settings->count > 0 ? settings->items[settings->count - 1] : NULL;
-        program_fail("%s: %s", last != NULL ? last->origin : "cannot start an engine", problem);
+        tool_fail("%s: %s", last != NULL ? last->origin : "cannot start an engine", problem);
     }
     if (is_served) {
         database->conninfo = socket_server_start(arena, database->engine);
@@ -69,7 +69,7 @@ static void drop_scratch_database(void *resource)
 {
     const Scratch *scratch = resource;
     if (!link_query(scratch->administration, scratch->drop_command, NULL, NULL)) {
-        program_warn("%s failed: %s", scratch->drop_command, scratch->administration->message);
+        tool_warn("%s failed: %s", scratch->drop_command, scratch->administration->message);
     }
 }
 
@@ -87,7 +87,7 @@ Database *database_open_postgres(Arena *owner, const char *conninfo)
     const char *create_command =
         arena_format(arena, "CREATE DATABASE %s TEMPLATE template0", database->name);
     if (!link_query(scratch->administration, create_command, NULL, NULL)) {
-        program_fail("cannot create a scratch database: %s", scratch->administration->message);
+        tool_fail("cannot create a scratch database: %s", scratch->administration->message);
     }
     arena_on_reset(arena, drop_scratch_database, scratch);
     return database;
@@ -140,9 +140,9 @@ void database_warn_of_undone_strategies(const List *settings, int first, bool is
             later_preset = definition;
         } else if (later_preset != NULL && setting->study != NULL &&
                    (is_at_start || !setting->is_server)) {
-            program_warn("%s: the preset %s overrides %s=%s; put the preset first",
-                         later_preset->origin, later_preset->value, definition->name,
-                         definition->value);
+            tool_warn("%s: the preset %s overrides %s=%s; put the preset first",
+                      later_preset->origin, later_preset->value, definition->name,
+                      definition->value);
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "bench/database/interruption.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "frontend/thread.h"
 
 #include <unistd.h>
@@ -27,7 +27,7 @@ _Noreturn static void *cancel_when_due(void *argument UNUSED)
     for (;;) {
         pthread_mutex_lock(&mutex);
         for (const Watch *watch = watches; watch != NULL; watch = watch->next) {
-            if (program_is_interrupted() || link_is_overdue(watch->link)) {
+            if (tool_is_interrupted() || link_is_overdue(watch->link)) {
                 watch->link->methods->cancel(watch->link);
             }
         }
@@ -40,7 +40,7 @@ static void start_thread(void)
 {
     pthread_t thread;
     if (!thread_start(&thread, cancel_when_due, NULL)) {
-        program_fail("cannot start a thread");
+        tool_fail("cannot start a thread");
     }
     pthread_detach(thread);
 }

@@ -1,5 +1,5 @@
 /* link_in_process.c: a link that calls execlab.h directly, so that no socket hides the engine. */
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/link.h"
 
 #include <string.h>
@@ -78,7 +78,7 @@ Link *link_open_in_process(Arena *owner, ExeclabEngine *engine)
     ExeclabReport *error;
     ExeclabConnection *connection = execlab_connect(engine, NULL, NULL, &error);
     if (connection == NULL) {
-        program_fail("cannot connect: %s", error->message);
+        tool_fail("cannot connect: %s", error->message);
     }
     Arena *arena = arena_create_child(owner);
     arena_on_reset(arena, disconnect, connection);

@@ -1,5 +1,5 @@
 /* link_libpq.c: a link over a socket, to PostgreSQL or to execlab's own server. */
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/link.h"
 #include "engine/base/text_buffer.h"
 
@@ -221,8 +221,8 @@ Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, 
     arena_on_reset(arena, disconnect, connection);
     if (PQstatus(connection) != CONNECTION_OK) {
         const char *reason = PQerrorMessage(connection);
-        program_fail("cannot connect to %s: %.*s", is_execlab ? "execlab" : "PostgreSQL",
-                     (int)strcspn(reason, "\n"), reason);
+        tool_fail("cannot connect to %s: %.*s", is_execlab ? "execlab" : "PostgreSQL",
+                  (int)strcspn(reason, "\n"), reason);
     }
 
     SocketLink *link = ARENA_NEW(arena, SocketLink);

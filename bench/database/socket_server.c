@@ -1,6 +1,6 @@
 #include "bench/database/socket_server.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/link.h"
 #include "frontend/thread.h"
 #include "frontend/wire/server.h"
@@ -34,15 +34,15 @@ static void stop(void *resource)
 
 const char *socket_server_start(Arena *owner, ExeclabEngine *engine)
 {
-    const char *directory = program_temporary_folder(owner);
+    const char *directory = tool_temporary_folder(owner);
     SocketServer *server = ARENA_NEW(owner, SocketServer);
     server->engine = engine;
     const char *problem = listener_open(owner, directory, SOCKET_PORT, &server->listener);
     if (problem != NULL) {
-        program_fail("%s", problem);
+        tool_fail("%s", problem);
     }
     if (pipe2(server->stop_pipe, O_CLOEXEC) != 0 || !thread_start(&server->thread, serve, server)) {
-        program_fail("cannot start a server: %s", strerror(errno));
+        tool_fail("cannot start a server: %s", strerror(errno));
     }
     arena_on_reset(owner, stop, server);
     return link_socket_conninfo(owner, server->listener->directory);

@@ -1,5 +1,5 @@
 /* formula_parser.c: reads pgbench's expressions, by precedence climbing. */
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/pgbench/formula_tree.h"
 #include "engine/base/text_buffer.h"
 
@@ -90,7 +90,7 @@ static bool accept(Parser *parser, const char *token)
 static void expect(Parser *parser, const char *token)
 {
     if (!accept(parser, token)) {
-        program_fail("%s: expected \"%s\" at \"%s\"", parser->origin, token, parser->rest);
+        tool_fail("%s: expected \"%s\" at \"%s\"", parser->origin, token, parser->rest);
     }
 }
 
@@ -162,8 +162,8 @@ static const Formula *parse_call(Parser *parser)
         }
         text_buffer_format(&names, "%s%s", i == 0 ? "" : ", ", FUNCTIONS[i].name);
     }
-    program_fail("%s: expected a number, a :variable or a function at \"%s\"; the functions are %s",
-                 parser->origin, parser->rest, names.data);
+    tool_fail("%s: expected a number, a :variable or a function at \"%s\"; the functions are %s",
+              parser->origin, parser->rest, names.data);
 }
 
 static const char *take(Parser *parser, size_t length)
@@ -187,7 +187,7 @@ static const Formula *parse_leaf(Parser *parser)
     variable_set_text(&literal, take(parser, end - parser->rest));
     bool is_whole = literal.text[strspn(literal.text, "0123456789")] == '\0';
     if (is_whole && literal.number.is_real) {
-        program_fail("%s: %s is too large for an integer", parser->origin, literal.text);
+        tool_fail("%s: %s is too large for an integer", parser->origin, literal.text);
     }
     return constant(parser, literal.number);
 }
@@ -243,13 +243,13 @@ static const Formula *parse_above(Parser *parser, int precedence)
 const Formula *formula_parse(Arena *arena, const char *text, List *variables, const char *origin)
 {
     if (strlen(text) > LONGEST_FORMULA) {
-        program_fail("%s: the expression is longer than %d bytes", origin, LONGEST_FORMULA);
+        tool_fail("%s: the expression is longer than %d bytes", origin, LONGEST_FORMULA);
     }
     Parser parser = {arena, text, variables, origin};
     const Formula *formula = parse_above(&parser, 0);
     skip_blanks(&parser);
     if (*parser.rest != '\0') {
-        program_fail("%s: unexpected \"%s\" after the expression", origin, parser.rest);
+        tool_fail("%s: unexpected \"%s\" after the expression", origin, parser.rest);
     }
     return formula;
 }

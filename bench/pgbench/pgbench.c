@@ -1,7 +1,7 @@
 /* pgbench.c: runs the steps of a pgbench script. */
 #include "bench/pgbench/pgbench.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 
@@ -80,7 +80,7 @@ static bool run_sql(Pgbench *script, Step *step)
 static bool sleep_for(Pgbench *script, double microseconds)
 {
     for (double left = microseconds; left > 0;) {
-        if (program_is_interrupted() || link_is_overdue(script->link)) {
+        if (tool_is_interrupted() || link_is_overdue(script->link)) {
             return fail(script, "the sleep was cut short");
         }
         usleep((useconds_t)fmin(left, LONGEST_NAP_MICROSECONDS));

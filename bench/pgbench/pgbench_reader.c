@@ -1,6 +1,6 @@
 /* pgbench_reader.c: reads a pgbench script into steps. */
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/pgbench/pgbench.h"
 #include "bench/pgbench/sql_text.h"
 #include "engine/base/text_buffer.h"
@@ -70,8 +70,7 @@ static void read_sql(Reader *reader)
                        arena_copy_substring(reader->arena, reader->rest, end - reader->rest));
     reader->rest = end;
     if (step->parameters.count > MOST_PARAMETERS) {
-        program_fail("%s: a statement can have at most %d variables", step->origin,
-                     MOST_PARAMETERS);
+        tool_fail("%s: a statement can have at most %d variables", step->origin, MOST_PARAMETERS);
     }
 
     TextBuffer sql = text_buffer(reader->arena);
@@ -116,7 +115,7 @@ static void expect_end(const char *arguments, const char *origin)
 {
     arguments += strspn(arguments, " \t");
     if (*arguments != '\0') {
-        program_fail("%s: unexpected \"%s\" at the end of the command", origin, arguments);
+        tool_fail("%s: unexpected \"%s\" at the end of the command", origin, arguments);
     }
 }
 
@@ -131,7 +130,7 @@ static void read_sleep(Reader *reader, const char *arguments, const char *origin
         microseconds = 1000000;
     }
     if (length == 0 || microseconds == 0) {
-        program_fail("%s: \\sleep takes a whole number or a :variable, then us, ms or s", origin);
+        tool_fail("%s: \\sleep takes a whole number or a :variable, then us, ms or s", origin);
     }
     expect_end(arguments, origin);
     const char *product =
@@ -143,7 +142,7 @@ static void read_set(Reader *reader, const char *arguments, const char *origin)
 {
     const char *name = take_word(reader->arena, &arguments);
     if (*name == '\0' || name[variable_name_length(name)] != '\0') {
-        program_fail("%s: \"%s\" is not a name for a variable", origin, name);
+        tool_fail("%s: \"%s\" is not a name for a variable", origin, name);
     }
     Step *step = add_step(reader, STEP_SET, origin);
     step->variable = variable_find(reader->arena, &reader->script->variables, name);
@@ -160,7 +159,7 @@ static void read_branch(Reader *reader, const char *command, const char *conditi
         branch->outer = reader->branch;
         reader->branch = branch;
     } else if (branch == NULL || (branch->pending_test == NULL && !is_end)) {
-        program_fail("%s: \\%s has no \\if to belong to", origin, command);
+        tool_fail("%s: \\%s has no \\if to belong to", origin, command);
     } else if (!is_end) {
         list_append(reader->arena, &branch->exits, add_step(reader, STEP_JUMP, origin));
     }
@@ -207,10 +206,10 @@ static void read_command(Reader *reader)
     } else if (is_branch(command)) {
         read_branch(reader, command, arguments, origin);
     } else {
-        program_fail("%s: \\%s is not supported here; a pgbench script can use \\set, \\sleep, "
-                     "\\if, \\elif, \\else, \\endif, and \\gset after a query. For psql's "
-                     "commands, say language = psql",
-                     origin, command);
+        tool_fail("%s: \\%s is not supported here; a pgbench script can use \\set, \\sleep, "
+                  "\\if, \\elif, \\else, \\endif, and \\gset after a query. For psql's "
+                  "commands, say language = psql",
+                  origin, command);
     }
 }
 
@@ -224,7 +223,7 @@ Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const Lis
                           definition->value);
     }
 
-    const char *text = files_read_text(arena, path);
+    const char *text = io_read_text(arena, path);
     Reader reader = {arena, script, path, text, sql_text_find_start(text), NULL};
     for (; *reader.rest != '\0'; reader.rest = sql_text_find_start(reader.rest)) {
         if (*reader.rest == '\\') {
@@ -234,8 +233,7 @@ Pgbench *pgbench_read(Link *link, const char *path, Protocol protocol, const Lis
         }
     }
     if (reader.branch != NULL || script->steps.count == 0) {
-        program_fail("%s: %s", path,
-                     reader.branch != NULL ? "an \\if has no \\endif" : "it is empty");
+        tool_fail("%s: %s", path, reader.branch != NULL ? "an \\if has no \\endif" : "it is empty");
     }
     return script;
 }

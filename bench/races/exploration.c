@@ -1,6 +1,6 @@
 #include "bench/races/exploration.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "frontend/thread.h"
 
 #include <sched.h>
@@ -28,7 +28,7 @@ static bool ends_the_run(const Duel *duel)
 /* Returns false when there is nothing more to do. */
 static bool run_next_duel(Queue *queue)
 {
-    if (atomic_load(&queue->is_closed) || program_is_interrupted()) {
+    if (atomic_load(&queue->is_closed) || tool_is_interrupted()) {
         return false;
     }
     int next = atomic_fetch_add(&queue->next, 1);
@@ -66,13 +66,13 @@ static void run_in_parallel(Queue *queue)
     while (run_next_duel(queue)) {
         int started = atomic_load(&queue->next);
         if (queue->selection->shows_progress && started < queue->duels->count) {
-            program_progress("races: part %d of %d", started, queue->duels->count);
+            tool_progress("races: part %d of %d", started, queue->duels->count);
         }
     }
     for (int i = 0; i < count; i++) {
         pthread_join(threads[i], NULL);
     }
-    program_clear_progress();
+    tool_clear_progress();
 }
 
 static void survey_scenario(Arena *arena, const Selection *selection, const Scenario *scenario,
@@ -260,7 +260,7 @@ static void judge(Arena *arena, const Selection *selection, Exploration *explora
     if (exploration->trouble == NULL && exploration->schedule_count == 0) {
         exploration->trouble = "no schedule fits the options";
     }
-    if (program_is_interrupted()) {
+    if (tool_is_interrupted()) {
         exploration->trouble = "interrupted";
     }
     exploration->finding = has_passed ? RACES_SAFE : RACES_FOUND;

@@ -1,6 +1,6 @@
 #include "bench/races/races.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/races/story.h"
 
@@ -59,7 +59,7 @@ typedef int (*Action)(Arena *arena, const Selection *selection);
 static Exploration succeed_or_fail(Exploration exploration)
 {
     if (exploration.trouble != NULL) {
-        program_fail("%s", exploration.trouble);
+        tool_fail("%s", exploration.trouble);
     }
     return exploration;
 }
@@ -77,7 +77,7 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
     Result choices;
     if (!link_query(link, "SELECT setting || '=' || value FROM execlab_strategies", arena,
                     &choices)) {
-        program_fail("%s", link->message);
+        tool_fail("%s", link->message);
     }
 
     RaceFinding finding = RACES_SAFE;
@@ -118,8 +118,7 @@ static int print_usage(Arena *arena UNUSED, const Selection *selection UNUSED)
 static const char *parse_ending(const char *name)
 {
     if (!name_is_among(name, ENDING_NAMES, ENDING_COUNT)) {
-        program_fail("--ending cannot be \"%s\"; the choices are commit, rollback, late-commit",
-                     name);
+        tool_fail("--ending cannot be \"%s\"; the choices are commit, rollback, late-commit", name);
     }
     return name;
 }
@@ -128,7 +127,7 @@ static void parse_opening(Arena *arena, Selection *selection, const char *text)
 {
     const char *mark = strrchr(text, '@');
     if (mark == NULL) {
-        program_fail("--opening needs a command and a point, as in create-index:items_1@1");
+        tool_fail("--opening needs a command and a point, as in create-index:items_1@1");
     }
     selection->opening = arena_copy_substring(arena, text, mark - text);
     selection->opening_point = definition_parse_number(mark + 1, 1, "--opening");
@@ -138,7 +137,7 @@ static uint64_t parse_omission(const char *text)
 {
     int64_t position = definition_parse_number(text, 1, "--omit");
     if (position > MOST_OMISSIONS) {
-        program_fail("--omit can name only the first %d statements", MOST_OMISSIONS);
+        tool_fail("--omit can name only the first %d statements", MOST_OMISSIONS);
     }
     return UINT64_C(1) << (position - 1);
 }
@@ -189,10 +188,10 @@ static void apply_option(Arena *arena, Selection *selection, Action *action, int
         break;
     case 'g':
         if (selection->server != NULL) {
-            program_fail("--postgres is given twice; explore one server at a time");
+            tool_fail("--postgres is given twice; explore one server at a time");
         }
         if (!link_is_conninfo(optarg)) {
-            program_fail(
+            tool_fail(
                 "the connection string is malformed; it may hold a password, so it is not shown");
         }
         selection->server = optarg;
@@ -221,16 +220,16 @@ static void check_depths(const Selection *selection)
 {
     list_for_each (const char, name, &selection->depths) {
         if (strcmp(name, "all") != 0 && !name_is_among(name, DEPTH_NAMES, DEPTH_COUNT)) {
-            program_fail("--depth cannot be \"%s\"; the choices are plain, replan, two-commands, "
-                         "inside, repeatable-read, held-locks, overflow, all",
-                         name);
+            tool_fail("--depth cannot be \"%s\"; the choices are plain, replan, two-commands, "
+                      "inside, repeatable-read, held-locks, overflow, all",
+                      name);
         }
         if (selection->server != NULL && strcmp(name, DEPTH_NAMES[DEPTH_PLAIN]) != 0) {
-            program_fail("--depth %s needs injection points, which --postgres does not use", name);
+            tool_fail("--depth %s needs injection points, which --postgres does not use", name);
         }
     }
     if (selection->opening != NULL && selection->depths.count == 0) {
-        program_fail("--opening needs --depth replan or --depth two-commands");
+        tool_fail("--opening needs --depth replan or --depth two-commands");
     }
 }
 
@@ -241,13 +240,13 @@ int races_command(Arena *arena, int argument_count, char **arguments)
     int option;
     while ((option = getopt_long(argument_count, arguments, ":h", OPTIONS, NULL)) != -1) {
         if (option == '?' || option == ':') {
-            program_refuse_option(option, arguments[optind - 1], "execlab-bench races");
+            tool_refuse_option(option, arguments[optind - 1], "execlab-bench races");
         }
         apply_option(arena, &selection, &action, option);
     }
     if (optind < argument_count) {
-        program_fail("unexpected argument, not shown since it may hold a password; a scenario "
-                     "needs --scenario, and a connection string needs quotes");
+        tool_fail("unexpected argument, not shown since it may hold a password; a scenario "
+                  "needs --scenario, and a connection string needs quotes");
     }
     check_depths(&selection);
     database_warn_of_undone_strategies(&selection.settings, 0, true);

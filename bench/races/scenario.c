@@ -1,6 +1,6 @@
 #include "bench/races/scenario.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/link.h"
 #include "bench/study/built_in.h"
 #include "frontend/script/input.h"
@@ -40,7 +40,7 @@ typedef struct Reader {
 
 _Noreturn static void fail(const Reader *reader, const char *problem)
 {
-    program_fail("%s:%d: %s", reader->input.path, reader->input.line_number, problem);
+    tool_fail("%s:%d: %s", reader->input.path, reader->input.line_number, problem);
 }
 
 const char *scenario_fill_in(Arena *arena, const char *pattern, const List *facts)
@@ -165,7 +165,7 @@ const char *scenario_parse_sqlstate(const char *text, const char *origin)
 {
     size_t length = strspn(text, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
     if (length != SQLSTATE_LENGTH || text[length] != '\0') {
-        program_fail("%s needs a SQLSTATE, such as 40001, and not \"%s\"", origin, text);
+        tool_fail("%s needs a SQLSTATE, such as 40001, and not \"%s\"", origin, text);
     }
     return text;
 }
@@ -303,8 +303,8 @@ static Scenario *read_file(Arena *arena, const char *name, const char *built_in)
         file = fopen(name, "r");
     }
     if (file == NULL) {
-        program_fail("\"%s\" is not a built-in scenario, and cannot be read as a file: %s", name,
-                     strerror(errno));
+        tool_fail("\"%s\" is not a built-in scenario, and cannot be read as a file: %s", name,
+                  strerror(errno));
     }
     Scenario *scenario = ARENA_NEW(arena, Scenario);
     scenario->name = name;
@@ -329,7 +329,7 @@ const Scenario *scenario_read(Arena *arena, const char *name)
     Scenario *scenario =
         read_file(arena, name, arena_format(arena, "scenarios/%s%s", name, EXTENSION));
     if (scenario->setup == NULL || scenario->statements.count == 0) {
-        program_fail("%s: a scenario needs a \\setup and a \\statement", name);
+        tool_fail("%s: a scenario needs a \\setup and a \\statement", name);
     }
     scenario->derives = scenario->derives || scenario->commands.count == 0;
     list_append(arena, &scenario->roles, SPARE_ROLE);
@@ -343,7 +343,7 @@ List scenario_read_built_in(Arena *arena)
     struct dirent **entries;
     int count = scandir(folder, &entries, NULL, alphasort);
     if (count < 0) {
-        program_fail("the built-in scenarios are missing from %s", folder);
+        tool_fail("the built-in scenarios are missing from %s", folder);
     }
     List scenarios = {0};
     for (int i = 0; i < count; i++) {

@@ -1,8 +1,8 @@
 /* Only the explorer gives a verdict. A strategy's unsafe mark is a claim, and plays no part. */
 #include "bench/races/study_verdicts.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/races/capture.h"
 #include "bench/races/exploration.h"
 #include "engine/base/sqlstate.h"
@@ -76,9 +76,9 @@ static void add_statements(Inquiry *inquiry, const Point *point, const Variant *
         if (captured->scenario != NULL) {
             target.path = arena_format(arena, "%s/statement-%d.races", inquiry->folder,
                                        inquiry->targets.count + 1);
-            FILE *file = files_begin(target.path);
+            FILE *file = io_begin(target.path);
             fputs(captured->scenario, file);
-            files_finish(file, target.path);
+            io_finish(file, target.path);
         }
         add_target(inquiry, target);
     }
@@ -236,7 +236,7 @@ static const char *judge_variant(Inquiry *inquiry, const List *sweeps, const Var
     if (variant->server != SERVER_EXECLAB) {
         return "Not explored: it is another server. See execlab-bench races --postgres.";
     }
-    program_progress("exploring races for %s", variant->name);
+    tool_progress("exploring races for %s", variant->name);
     Tally tally = {.races = text_buffer(inquiry->arena)};
     list_for_each (const Sweep, sweep, sweeps) {
         list_for_each (const Curve, curve, &sweep->curves) {
@@ -278,7 +278,7 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
             }
         }
     }
-    program_clear_progress();
+    tool_clear_progress();
     list_for_each (const Target, target, &inquiry.targets) {
         if (target->is_explored || target->problem != NULL) {
             list_append(arena, &verdicts, describe_target(arena, target));

@@ -1,7 +1,7 @@
 #include "bench/races/venue.h"
 
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/pgbench/sql_text.h"
 #include "engine/base/backend.h"
@@ -149,7 +149,7 @@ static void leave_server(void *resource)
     }
     const Response *response = actor_run(venue->keeper, sql.data);
     if (response->sqlstate != NULL) {
-        program_warn("could not clean up with \"%s\": %s", sql.data, response->message);
+        tool_warn("could not clean up with \"%s\": %s", sql.data, response->message);
     }
     arena_destroy(sql.arena);
 }
@@ -250,7 +250,7 @@ bool venue_open(Venue *venue, Arena *owner)
 
 bool venue_reset(Venue *venue, const char *given)
 {
-    if (program_is_interrupted()) {
+    if (tool_is_interrupted()) {
         return venue_fail(venue, "the run", "interrupted");
     }
     const Response *response = venue->server != NULL
@@ -327,7 +327,7 @@ ActorState venue_settle(Venue *venue, Actor *actor)
             is_blocked(venue, actor)) {
             return ACTOR_WAITING;
         }
-        if (program_is_interrupted() && venue->server == NULL) {
+        if (tool_is_interrupted() && venue->server == NULL) {
             execlab_cancel(actor_connection(actor));
         }
     }

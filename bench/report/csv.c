@@ -1,7 +1,7 @@
 #include "bench/report/csv.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "engine/base/text_buffer.h"
 
 #include <math.h>
@@ -103,8 +103,8 @@ static double read_number(const List *fields, int column, const char *origin)
     char *end;
     double number = strtod(text, &end);
     if (end == text || *end != '\0' || !isfinite(number)) {
-        program_fail("%s: %s is \"%s\", which is not a number such as 1234.5", origin,
-                     COLUMNS[column], text);
+        tool_fail("%s: %s is \"%s\", which is not a number such as 1234.5", origin, COLUMNS[column],
+                  text);
     }
     return number;
 }
@@ -126,10 +126,9 @@ static Header read_header(Arena *arena, const char **text, const char *path)
             place++;
         }
         if (place == fields.count) {
-            program_fail(
-                "%s:1: column %d should be \"%s\"; the file must start with the header that "
-                "--format csv writes, separated by commas, but starts with \"%.*s\"",
-                path, column + 1, COLUMNS[column], (int)strcspn(line, "\n"), line);
+            tool_fail("%s:1: column %d should be \"%s\"; the file must start with the header that "
+                      "--format csv writes, separated by commas, but starts with \"%.*s\"",
+                      path, column + 1, COLUMNS[column], (int)strcspn(line, "\n"), line);
         }
         header.places[column] = place;
     }
@@ -140,8 +139,8 @@ static const CsvRow *read_row(Arena *arena, const List *line, const Header *head
                               const char *origin)
 {
     if (line->count != header->width) {
-        program_fail("%s: there are %d fields, but the header has %d", origin, line->count,
-                     header->width);
+        tool_fail("%s: there are %d fields, but the header has %d", origin, line->count,
+                  header->width);
     }
     List *fields = ARENA_NEW(arena, List);
     for (int column = 0; column < ARRAY_LENGTH(COLUMNS); column++) {
@@ -157,14 +156,14 @@ static const CsvRow *read_row(Arena *arena, const List *line, const Header *head
                      read_number(fields, 7, origin)},
     };
     if (row.estimate.low > row.estimate.value || row.estimate.value > row.estimate.high) {
-        program_fail("%s: the value is not between low and high", origin);
+        tool_fail("%s: the value is not between low and high", origin);
     }
     return arena_copy(arena, &row, sizeof(row));
 }
 
 List csv_read(Arena *arena, const char *path)
 {
-    const char *text = files_read_text(arena, path);
+    const char *text = io_read_text(arena, path);
     Header header = read_header(arena, &text, path);
 
     List rows = {0};
@@ -175,8 +174,8 @@ List csv_read(Arena *arena, const char *path)
             const char *origin = arena_format(arena, "%s:%d", path, line);
             const CsvRow *row = read_row(arena, &fields, &header, origin);
             if (csv_find(&rows, row) != NULL) {
-                program_fail("%s: %s of %s at %.0f is there twice; give each sweep its own file",
-                             origin, row->metric, row->variant, row->size);
+                tool_fail("%s: %s of %s at %.0f is there twice; give each sweep its own file",
+                          origin, row->metric, row->variant, row->size);
             }
             list_append(arena, &rows, row);
         }

@@ -1,7 +1,7 @@
 #include "bench/report/gnuplot.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 
 #include <unistd.h>
 
@@ -16,8 +16,8 @@ static int font_size(Canvas canvas)
 
 Drawing gnuplot_begin(Arena *arena, Canvas canvas)
 {
-    const char *path = arena_format(arena, "%s/plot.gnuplot", program_temporary_folder(arena));
-    FILE *script = files_begin(path);
+    const char *path = arena_format(arena, "%s/plot.gnuplot", tool_temporary_folder(arena));
+    FILE *script = io_begin(path);
     fprintf(script,
             "set encoding utf8\nset terminal svg size %d,%d dynamic noenhanced "
             "font 'sans-serif,%d' background 'white'\n",
@@ -27,10 +27,10 @@ Drawing gnuplot_begin(Arena *arena, Canvas canvas)
 
 PlotOutcome gnuplot_finish(Arena *arena, Drawing drawing, const char *path)
 {
-    files_finish(drawing.script, drawing.script_path);
+    io_finish(drawing.script, drawing.script_path);
     List command = {0};
-    files_append_words(arena, &command, "gnuplot", "--default-settings", drawing.script_path, NULL);
-    if (files_write_output_of(arena, &command, path) != 0) {
+    io_append_words(arena, &command, "gnuplot", "--default-settings", drawing.script_path, NULL);
+    if (io_write_output_of(arena, &command, path) != 0) {
         unlink(path);
         return PLOT_NO_GNUPLOT;
     }

@@ -1,7 +1,7 @@
 #include "bench/report/html.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/report/causes.h"
 #include "bench/report/detail_tables.h"
 #include "bench/report/findings.h"
@@ -90,7 +90,7 @@ static PlotOutcome write_drawing(const Page *page, const Sweep *sweep, int metri
     if (outcome == PLOT_DRAWN) {
         fprintf(page->output, "<div class=\"%s\">%s</div>\n",
                 width == WIDE_PIXELS ? "wide" : "narrow",
-                strstr(files_read_text(arena, path), "<svg"));
+                strstr(io_read_text(arena, path), "<svg"));
     }
     return outcome;
 }
@@ -103,8 +103,7 @@ static void write_plot(Page *page, int number, int metric)
     const char *path = name_plot(report, number, metric);
     PlotOutcome outcome = write_drawing(page, sweep, metric, WIDE_PIXELS, path);
     if (outcome == PLOT_DRAWN) {
-        path =
-            arena_format(report->arena, "%s/narrow.svg", program_temporary_folder(report->arena));
+        path = arena_format(report->arena, "%s/narrow.svg", tool_temporary_folder(report->arena));
         write_drawing(page, sweep, metric, NARROW_PIXELS, path);
     } else if (outcome == PLOT_NO_GNUPLOT && !page->lacks_gnuplot) {
         write_element(page, "p", "There are no plots, because gnuplot is not installed or failed.");
@@ -244,6 +243,6 @@ void html_write(FILE *output, const Report *report)
     write_folded_definitions(&page, "How this was measured", &report->provenance);
     fputs("</html>\n", output);
     if (page.lacks_gnuplot) {
-        program_warn("the report has no plots, because gnuplot is not installed or failed");
+        tool_warn("the report has no plots, because gnuplot is not installed or failed");
     }
 }

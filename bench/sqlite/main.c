@@ -4,8 +4,8 @@
  * SQLite runs twice: `INTEGER PRIMARY KEY` makes the key its row id, which is its faster form, and
  * `int PRIMARY KEY` gives it a separate index, as execlab has.
  */
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/study/built_in.h"
 #include "bench/sweep/workload.h"
 #include "engine/base/backend.h"
@@ -44,7 +44,7 @@ static sqlite3_stmt *prepare_sqlite(Arena *arena, const char *key_type)
         sqlite3_exec(database, arena_format(arena, SETUP_SQL, key_type, ROWS), NULL, NULL, NULL) !=
             SQLITE_OK ||
         sqlite3_prepare_v2(database, UPDATE_SQL, -1, &update, NULL) != SQLITE_OK) {
-        program_fail("SQLite: %s", sqlite3_errmsg(database));
+        tool_fail("SQLite: %s", sqlite3_errmsg(database));
     }
     return update;
 }
@@ -56,7 +56,7 @@ static double time_sqlite(sqlite3_stmt *update, uint64_t seed)
         sqlite3_bind_int(update, 1, 1 + (int)(random_fraction(&seed) * ROWS));
         if (sqlite3_step(update) != SQLITE_DONE ||
             sqlite3_changes(sqlite3_db_handle(update)) != 1) {
-            program_fail("SQLite did not update one row");
+            tool_fail("SQLite did not update one row");
         }
         sqlite3_reset(update);
     }
@@ -84,7 +84,7 @@ static void print_estimate(const char *name, double *samples)
 
 int main(void)
 {
-    Arena *arena = program_start();
+    Arena *arena = tool_start();
     const Point *point = describe_headline(arena);
     Stage *stage = stage_set_up(arena, point);
     if (stage == NULL) {
@@ -107,7 +107,7 @@ int main(void)
             rival->times[kept] = time_sqlite(rival->update, random_derive(ration.seed, 0)) / 1000;
             rival->ratios[kept] = ours[kept] / rival->times[kept];
         }
-        if (program_is_interrupted()) {
+        if (tool_is_interrupted()) {
             return EXIT_INTERRUPTED;
         }
     }

@@ -1,6 +1,6 @@
 #include "bench/study/built_in.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "engine/base/text_buffer.h"
 
 #include <dirent.h>
@@ -14,7 +14,7 @@ const char *built_in_program(Arena *arena)
 {
     char *program = arena_allocate_zeroed(arena, PATH_MAX);
     if (readlink("/proc/self/exe", program, PATH_MAX - 1) < 0) {
-        program_fail("cannot find where this program is installed");
+        tool_fail("cannot find where this program is installed");
     }
     return program;
 }
@@ -36,7 +36,7 @@ List built_in_studies(Arena *arena)
     struct dirent **entries;
     int count = scandir(root, &entries, NULL, alphasort);
     if (count < 0) {
-        program_fail("the built-in studies are missing from %s", root);
+        tool_fail("the built-in studies are missing from %s", root);
     }
     List studies = {0};
     for (int i = 0; i < count; i++) {
@@ -66,8 +66,8 @@ _Noreturn static void fail_unknown_study(Arena *arena, const char *argument)
     list_for_each (const Study, study, &studies) {
         text_buffer_format(&names, "%s, ", study->name);
     }
-    program_fail("there is no study \"%s\"; name one of %sor a folder with a study.ini", argument,
-                 names.data);
+    tool_fail("there is no study \"%s\"; name one of %sor a folder with a study.ini", argument,
+              names.data);
 }
 
 const Study *built_in_resolve(Arena *arena, const char *argument, const Experiment **experiment)
@@ -91,8 +91,8 @@ const Study *built_in_resolve(Arena *arena, const char *argument, const Experime
         list_for_each (const Experiment, known, &study->experiments) {
             text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", known->name);
         }
-        program_fail("study %s has no experiment \"%s\"; it has %s", study->name, slash + 1,
-                     names.data);
+        tool_fail("study %s has no experiment \"%s\"; it has %s", study->name, slash + 1,
+                  names.data);
     }
     return study;
 }

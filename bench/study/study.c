@@ -1,7 +1,7 @@
 /* study.c: reads study.ini. What [study] says is the default for every experiment after it. */
 #include "bench/study/study.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/script/input.h"
@@ -173,15 +173,15 @@ static void begin_section(Reader *reader, const char *heading)
     if (end != NULL && strcasecmp(kind, "study") == 0 && reader->section == NULL) {
         reader->section = &reader->defaults;
     } else if (*name == '\0' || !(is_experiment || is_variant)) {
-        program_fail("%s: a section is [study], which comes first, [experiment NAME] or "
-                     "[variant NAME]",
-                     reader->origin);
+        tool_fail("%s: a section is [study], which comes first, [experiment NAME] or "
+                  "[variant NAME]",
+                  reader->origin);
     } else if (is_experiment && study_find_experiment(reader->study, name) == NULL) {
         begin_experiment(reader, name);
     } else if (is_variant && study_find_variant(reader->study, name) == NULL) {
         begin_variant(reader, name);
     } else {
-        program_fail("%s: there is already a %s \"%s\"", reader->origin, kind, name);
+        tool_fail("%s: there is already a %s \"%s\"", reader->origin, kind, name);
     }
 }
 
@@ -208,10 +208,10 @@ static char *read_line(char *buffer, int size, void *stream)
     reader->origin =
         arena_format(reader->arena, "%s:%d", reader->input.path, reader->input.line_number);
     if (status == INPUT_FAILED) {
-        program_fail("%s: %s", reader->origin, line.data);
+        tool_fail("%s: %s", reader->origin, line.data);
     }
     if (line.length + 2 > (size_t)size) {
-        program_fail("%s: the line is longer than %d bytes", reader->origin, size - 2);
+        tool_fail("%s: the line is longer than %d bytes", reader->origin, size - 2);
     }
 
     const char *text = line.data + strspn(line.data, " \t");
@@ -229,7 +229,7 @@ static char *read_line(char *buffer, int size, void *stream)
 static const Key *find_key(const Reader *reader, const char *name)
 {
     if (reader->section == NULL) {
-        program_fail("%s: \"%s\" comes before any section", reader->origin, name);
+        tool_fail("%s: \"%s\" comes before any section", reader->origin, name);
     }
     TextBuffer valid = text_buffer(reader->arena);
     for (const Key *key = reader->keys; key->name != NULL; key++) {
@@ -238,7 +238,7 @@ static const Key *find_key(const Reader *reader, const char *name)
         }
         text_buffer_format(&valid, "%s%s", valid.length == 0 ? "" : ", ", key->name);
     }
-    program_fail("%s: unknown key \"%s\"; the keys here are %s", reader->origin, name, valid.data);
+    tool_fail("%s: unknown key \"%s\"; the keys here are %s", reader->origin, name, valid.data);
 }
 
 static int parse_choice(const Reader *reader, const Key *key, const char *value)
@@ -250,8 +250,8 @@ static int parse_choice(const Reader *reader, const Key *key, const char *value)
             return i;
         }
     }
-    program_fail("%s: %s cannot be \"%s\"; the choices are %s", reader->origin, key->name, value,
-                 key->choices);
+    tool_fail("%s: %s cannot be \"%s\"; the choices are %s", reader->origin, key->name, value,
+              key->choices);
 }
 
 static const char *parse_path(const Reader *reader, const char *value)
@@ -259,7 +259,7 @@ static const char *parse_path(const Reader *reader, const char *value)
     const char *path =
         *value == '/' ? value : arena_format(reader->arena, "%s/%s", reader->folder, value);
     if (access(path, R_OK) != 0) {
-        program_fail("%s: cannot read %s: %s", reader->origin, path, strerror(errno));
+        tool_fail("%s: cannot read %s: %s", reader->origin, path, strerror(errno));
     }
     return path;
 }
@@ -273,8 +273,8 @@ static const char *parse_sqlstate(const Reader *reader, const char *value)
     }
     if (sqlstate[length] != '\0' || length != strlen(SQLSTATE_UNIQUE_VIOLATION) ||
         strpbrk(sqlstate, "0123456789") == NULL) {
-        program_fail("%s: expect_error needs a SQLSTATE, such as %s", reader->origin,
-                     SQLSTATE_UNIQUE_VIOLATION);
+        tool_fail("%s: expect_error needs a SQLSTATE, such as %s", reader->origin,
+                  SQLSTATE_UNIQUE_VIOLATION);
     }
     return sqlstate;
 }
@@ -302,7 +302,7 @@ static void inherit(const Reader *reader, Variant *variant, const char *name)
 {
     const Variant *base = study_find_variant(reader->study, name);
     if (base == NULL || base == variant) {
-        program_fail("%s: no variant \"%s\" is defined above", reader->origin, name);
+        tool_fail("%s: no variant \"%s\" is defined above", reader->origin, name);
     }
     Variant own = *variant;
     variant->base = base;
@@ -329,7 +329,7 @@ static void refuse_repetition(Reader *reader, const Key *key)
                         key->kind == KEY_NAMES;
     if ((reader->keys_given & bit) != 0 && key->kind != KEY_DEFINITION &&
         !(reader->is_continuation && can_continue)) {
-        program_fail("%s: %s already has a value in this section", reader->origin, key->name);
+        tool_fail("%s: %s already has a value in this section", reader->origin, key->name);
     }
     reader->keys_given |= bit;
 }
@@ -398,7 +398,7 @@ int study_parse_clients(const char *text, const char *origin)
 {
     int64_t clients = definition_parse_number(text, 1, origin);
     if (clients > MOST_CLIENTS) {
-        program_fail("%s: there can be at most %d clients", origin, MOST_CLIENTS);
+        tool_fail("%s: there can be at most %d clients", origin, MOST_CLIENTS);
     }
     return (int)clients;
 }
@@ -406,21 +406,21 @@ int study_parse_clients(const char *text, const char *origin)
 static void check_complete(const Study *study, const Experiment *defaults, const char *path)
 {
     if (study->experiments.count == 0) {
-        program_fail("%s: there is no [experiment NAME] section", path);
+        tool_fail("%s: there is no [experiment NAME] section", path);
     }
     list_for_each (Experiment, experiment, &study->experiments) {
         if (experiment->run == NULL || experiment->sizes.count == 0) {
-            program_fail("%s: experiment \"%s\" needs the key \"%s\"", experiment->origin,
-                         experiment->name, experiment->run == NULL ? "run" : "sizes");
+            tool_fail("%s: experiment \"%s\" needs the key \"%s\"", experiment->origin,
+                      experiment->name, experiment->run == NULL ? "run" : "sizes");
         }
         if (experiment->background != NULL && experiment->background_rate == 0) {
-            program_fail("%s: a background script needs background_rate, its passes a second",
-                         study_origin(experiment, "background"));
+            tool_fail("%s: a background script needs background_rate, its passes a second",
+                      study_origin(experiment, "background"));
         }
         if (experiment->background == NULL && experiment->background_rate > 0 &&
             experiment->background_rate != defaults->background_rate) {
-            program_fail("%s: background_rate needs a script: background = FILE",
-                         study_origin(experiment, "background_rate"));
+            tool_fail("%s: background_rate needs a script: background = FILE",
+                      study_origin(experiment, "background_rate"));
         }
         if (experiment->axis_label == NULL) {
             experiment->axis_label = experiment->axis;
@@ -433,7 +433,7 @@ const Study *study_read(Arena *arena, const char *folder)
     const char *path = arena_format(arena, "%s/study.ini", folder);
     FILE *file = fopen(path, "r");
     if (file == NULL) {
-        program_fail("cannot read %s: %s", path, strerror(errno));
+        tool_fail("cannot read %s: %s", path, strerror(errno));
     }
     Study *study = ARENA_NEW(arena, Study);
     char *full_path = realpath(folder, NULL);
@@ -453,7 +453,7 @@ const Study *study_read(Arena *arena, const char *folder)
     int bad_line = ini_parse_stream(read_line, &reader, store, &reader);
     fclose(file);
     if (bad_line != 0) {
-        program_fail("%s:%d: expected KEY = VALUE, a [section] or a # comment", path, bad_line);
+        tool_fail("%s:%d: expected KEY = VALUE, a [section] or a # comment", path, bad_line);
     }
     study->title = reader.defaults.title;
     check_complete(study, &reader.defaults, path);

@@ -1,6 +1,6 @@
 #include "bench/sweep/background.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/interruption.h"
 #include "bench/sweep/player.h"
 #include "frontend/thread.h"
@@ -57,7 +57,7 @@ static bool sleep_until(const Background *background, int64_t time)
     for (;;) {
         int64_t now = clock_now();
         bool is_over = end != 0 && (time >= end || now >= end);
-        if (is_over || background->must_stop || program_is_interrupted()) {
+        if (is_over || background->must_stop || tool_is_interrupted()) {
             return false;
         }
         if (now >= time) {
@@ -99,7 +99,7 @@ void background_start(Background *background, int64_t nanoseconds, uint64_t seed
     background->is_running = true;
     background->start_time = clock_now();
     if (!thread_start(&background->thread, run_passes, background)) {
-        program_fail("cannot start a thread for the background script");
+        tool_fail("cannot start a thread for the background script");
     }
 }
 

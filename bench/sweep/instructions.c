@@ -1,7 +1,7 @@
 #include "bench/sweep/instructions.h"
 
 #include "bench/base/callgrind.h"
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/sweep/profile.h"
 
 #include <linux/perf_event.h>
@@ -74,7 +74,7 @@ static double read_hardware_counter(int counter)
         uint64_t time_running;
     } reading;
     if (read(counter, &reading, sizeof(reading)) != sizeof(reading)) {
-        program_fail("cannot read the instruction counter");
+        tool_fail("cannot read the instruction counter");
     }
     close(counter);
     if (reading.time_running == 0) {
@@ -106,7 +106,7 @@ double instructions_stop(const InstructionCount *count, int64_t operations, cons
     if (!instructions_are_under_callgrind()) {
         return read_hardware_counter(count->hardware_counter) / (double)operations;
     }
-    if (program_is_interrupted()) {
+    if (tool_is_interrupted()) {
         return NAN;
     }
     Arena *arena = arena_create_child(count->database->arena);

@@ -1,6 +1,6 @@
 #include "bench/sweep/layout.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/lineup.h"
@@ -72,7 +72,7 @@ static void place_setting(const Layout *layout, Curve *curve, Point *point,
         return;
     }
     if (!is_accepted && !is_server) {
-        program_fail("%s: %s", setting->origin, layout->probe->message);
+        tool_fail("%s: %s", setting->origin, layout->probe->message);
     }
     list_append(layout->arena, is_server ? &point->engine_settings : &point->connection_settings,
                 setting);
@@ -85,7 +85,7 @@ static bool uses_unsafe_strategy(const Layout *layout)
                     "SELECT FROM execlab_strategies WHERE NOT safe AND "
                     "value = current_setting(setting)",
                     layout->arena, &result)) {
-        program_fail("%s", layout->probe->message);
+        tool_fail("%s", layout->probe->message);
     }
     return result.row_count > 0;
 }
@@ -153,8 +153,8 @@ static void check_shown_counters(Arena *arena, const Experiment *experiment)
     list_for_each (const Definition, shown, &experiment->shown) {
         int metric = metric_find(shown->name);
         if (metric < FIRST_COUNTER_METRIC && metric != METRIC_PG_INSTRUCTIONS) {
-            program_fail("%s: there is no counter \"%s\"; the counters are %s", shown->origin,
-                         shown->name, names.data);
+            tool_fail("%s: there is no counter \"%s\"; the counters are %s", shown->origin,
+                      shown->name, names.data);
         }
     }
 }

@@ -5,7 +5,7 @@
  */
 #include "bench/sweep/lineup.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/sweep/instructions.h"
 #include "engine/base/text_buffer.h"
@@ -53,7 +53,7 @@ static bool is_preset(const Lineup *lineup, const char *name)
 static void warn(const char *name, const char *what)
 {
     if (!instructions_are_under_callgrind()) {
-        program_warn("the variant %s %s", name, what);
+        tool_warn("the variant %s %s", name, what);
     }
 }
 
@@ -83,8 +83,8 @@ static Variant find_variant(const Lineup *lineup, const Definition *named)
     list_for_each (const Variant, variant, &study->variants) {
         text_buffer_format(&names, "%s, ", variant->name);
     }
-    program_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", named->origin,
-                 name, names.data, strstr(lineup->probe->message, "Available"));
+    tool_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", named->origin, name,
+              names.data, strstr(lineup->probe->message, "Available"));
 }
 
 static void start_from_preset(const Lineup *lineup, Variant *variant)
@@ -159,7 +159,7 @@ static void add_curve(Lineup *lineup, const Definition *named)
         start_from_preset(lineup, variant);
     } else if ((curve->peer = find_server_of(sweep, variant)) == NULL) {
         if (sweep->options->variants.count > 0) {
-            program_fail("variant \"%s\" needs --postgres CONNINFO", variant->name);
+            tool_fail("variant \"%s\" needs --postgres CONNINFO", variant->name);
         }
         return;
     }
@@ -218,7 +218,7 @@ List lineup_choose(Arena *arena, const Sweep *sweep, Link *probe)
         }
     }
     if (lineup.names.count == 0) {
-        program_fail("every variant of %s needs --postgres CONNINFO", sweep->experiment->name);
+        tool_fail("every variant of %s needs --postgres CONNINFO", sweep->experiment->name);
     }
     return lineup.curves;
 }

@@ -1,7 +1,7 @@
 #include "bench/sweep/pg_estimate.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "bench/study/built_in.h"
 #include "engine/base/text_buffer.h"
 
@@ -26,7 +26,7 @@ static int store_key(void *context, const char *counter, const char *key, const 
     PriceList *prices = context;
     int metric = metric_find(counter);
     if (!is_work_counter(metric)) {
-        program_fail("%s: there is no counter \"%s\"", prices->path, counter);
+        tool_fail("%s: there is no counter \"%s\"", prices->path, counter);
     }
     if (strcmp(key, "price") == 0) {
         prices->instructions[metric] = definition_parse_number(value, 0, prices->path);
@@ -34,8 +34,7 @@ static int store_key(void *context, const char *counter, const char *key, const 
     } else if (strcmp(key, "source") == 0) {
         prices->has_source[metric] = true;
     } else {
-        program_fail("%s: [%s] has the key \"%s\"; use price and source", prices->path, counter,
-                     key);
+        tool_fail("%s: [%s] has the key \"%s\"; use price and source", prices->path, counter, key);
     }
     return true;
 }
@@ -43,14 +42,13 @@ static int store_key(void *context, const char *counter, const char *key, const 
 static PriceList read_prices(Arena *arena)
 {
     PriceList prices = {.path = built_in_path(arena, "prices/postgres.ini")};
-    int bad_line = ini_parse_string(files_read_text(arena, prices.path), store_key, &prices);
+    int bad_line = ini_parse_string(io_read_text(arena, prices.path), store_key, &prices);
     if (bad_line != 0) {
-        program_fail("%s:%d: expected [counter] or key = value", prices.path, bad_line);
+        tool_fail("%s:%d: expected [counter] or key = value", prices.path, bad_line);
     }
     for (int metric = 0; metric < metric_count(); metric++) {
         if (prices.has_price[metric] != prices.has_source[metric]) {
-            program_fail("%s: [%s] needs both a price and a source", prices.path,
-                         metric_name(metric));
+            tool_fail("%s: [%s] needs both a price and a source", prices.path, metric_name(metric));
         }
     }
     return prices;

@@ -1,6 +1,6 @@
 #include "bench/sweep/point.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/database.h"
 
 #include <inttypes.h>
@@ -54,7 +54,7 @@ List point_client_variables(const Point *point, Arena *arena, int client_number)
 
 bool point_can_go_on(const Point *point)
 {
-    return point->measurement->failure == NULL && !program_is_interrupted();
+    return point->measurement->failure == NULL && !tool_is_interrupted();
 }
 
 void point_fail(const Point *point, const char *reason)
@@ -71,10 +71,10 @@ void point_fail(const Point *point, const char *reason)
         can_another_run |= curve != point->curve && (other->failure == NULL || other->is_too_slow);
     }
     if (!can_another_run) {
-        program_fail("%s (%s)", reason, point_describe(point));
+        tool_fail("%s (%s)", reason, point_describe(point));
     }
     if (is_news) {
-        program_warn("%s %s", point_describe(point), failure);
+        tool_warn("%s %s", point_describe(point), failure);
     }
     point->measurement->failure = failure;
 }
@@ -85,8 +85,8 @@ void point_fail_for_time(const Point *point, const char *path, int64_t time_limi
         point->measurement->is_too_slow = true;
         point->measurement->failure = arena_format(
             point->arena, "passed the time limit of %g s in %s", (double)time_limit / 1e9, path);
-        program_warn("%s %s; --time-limit changes it", point_describe(point),
-                     point->measurement->failure);
+        tool_warn("%s %s; --time-limit changes it", point_describe(point),
+                  point->measurement->failure);
     }
 }
 
@@ -109,8 +109,8 @@ bool point_accept_run(const Point *point, const Player *player, bool has_failed)
         point_fail_for_time(point, player->role.path, point->time_limit);
     } else if (has_failed) {
         point_fail(point, player_describe_failure(player));
-    } else if (link->methods->is_in_transaction(link) && !program_is_interrupted()) {
-        program_fail("%s: the script ends inside a transaction", player->role.path);
+    } else if (link->methods->is_in_transaction(link) && !tool_is_interrupted()) {
+        tool_fail("%s: the script ends inside a transaction", player->role.path);
     }
     return !has_failed;
 }

@@ -1,7 +1,7 @@
 #include "bench/sweep/profile.h"
 
 #include "bench/base/callgrind.h"
-#include "bench/base/files.h"
+#include "bench/base/io.h"
 #include "engine/base/text_buffer.h"
 
 #include <ctype.h>
@@ -43,11 +43,11 @@ void profile_keep(const Point *point, const char *dump, double instructions_per_
 {
     const char *descriptions = strstr(dump, "\ndesc:");
     const char *path = name_profile(point);
-    files_create_folder(point->arena, point->sweep->options->profile_folder);
-    FILE *file = files_begin(path);
+    io_create_folder(point->arena, point->sweep->options->profile_folder);
+    FILE *file = io_begin(path);
     fprintf(file, "%.*s%s%.1f%s", (int)(descriptions - dump), dump, SCALE_LINE,
             instructions_per_operation, descriptions);
-    files_finish(file, path);
+    io_finish(file, path);
 }
 
 static int compare_names(const void *left, const void *right)
@@ -77,7 +77,7 @@ List profile_read(const Point *point)
 {
     Arena *arena = point->arena;
     Arena *scratch = arena_create_child(arena);
-    const char *text = files_read_text(scratch, name_profile(point));
+    const char *text = io_read_text(scratch, name_profile(point));
     double per_operation = strtod(strstr(text, SCALE_LINE) + strlen(SCALE_LINE), NULL);
     double scale = per_operation / callgrind_total(text);
 

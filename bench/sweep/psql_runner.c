@@ -1,6 +1,6 @@
 #include "bench/sweep/psql_runner.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 
 #include <string.h>
 
@@ -14,7 +14,7 @@ static void pass_on_result(void *context, const Result *result)
 static void sift_report(void *context, const ExeclabReport *report)
 {
     PsqlRunner *runner = context;
-    if (!link_is_failure(report) || program_is_interrupted()) {
+    if (!link_is_failure(report) || tool_is_interrupted()) {
         return;
     }
     runner->is_error_expected = runner->expected_sqlstate != NULL &&
@@ -24,7 +24,7 @@ static void sift_report(void *context, const ExeclabReport *report)
         return;
     }
     link_fail(runner->link, report);
-    program_clear_progress();
+    tool_clear_progress();
     runner->listener->on_report(runner->listener->context, report);
 }
 
@@ -49,7 +49,7 @@ static bool write_copy(void *context, const char *data, size_t length)
 static bool query(void *context, const char *sql, const QueryListener *listener)
 {
     PsqlRunner *runner = context;
-    if (program_is_interrupted() || link_is_overdue(runner->link)) {
+    if (tool_is_interrupted() || link_is_overdue(runner->link)) {
         return false;
     }
     QueryListener sifting = {
@@ -75,7 +75,7 @@ PsqlRunner *psql_runner_create(Link *link, const List *variables, const char *ex
     script_set_variable(runner->script, "ON_ERROR_STOP", "on");
     list_for_each (const Definition, variable, variables) {
         if (!script_set_variable(runner->script, variable->name, variable->value)) {
-            program_fail("%s: cannot set the variable \"%s\"", variable->origin, variable->name);
+            tool_fail("%s: cannot set the variable \"%s\"", variable->origin, variable->name);
         }
     }
     return runner;

@@ -1,6 +1,6 @@
 #include "bench/sweep/stage.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "bench/database/interruption.h"
 #include "bench/sweep/instructions.h"
 
@@ -25,9 +25,9 @@ static void refuse_changed_choice(const char *setup, const List *before, const L
 {
     list_for_each (const char, choice, after) {
         if (!name_is_among(choice, (const char *const *)before->items, before->count)) {
-            program_fail("%s: a SET here does not reach the connections that are timed; "
-                         "RESET it, or write in study.ini: set = %s",
-                         setup, choice);
+            tool_fail("%s: a SET here does not reach the connections that are timed; "
+                      "RESET it, or write in study.ini: set = %s",
+                      setup, choice);
         }
     }
 }
@@ -145,7 +145,7 @@ void stage_check(Stage *stage)
 {
     const Point *point = stage->point;
     const char *check = point->sweep->experiment->check;
-    if (check == NULL || program_is_interrupted()) {
+    if (check == NULL || tool_is_interrupted()) {
         return;
     }
     Arena *arena = stage->database->arena;
@@ -153,17 +153,17 @@ void stage_check(Stage *stage)
     script_set_variable(script, "operations", arena_format(arena, "%" PRId64, stage->operations));
     const char *holds = evaluate(script, arena, check);
     const char *origin = study_origin(point->sweep->experiment, "check");
-    if (program_is_interrupted() || strcmp(holds, "t") == 0) {
+    if (tool_is_interrupted() || strcmp(holds, "t") == 0) {
         return;
     }
     if (stage->has_broken_pass) {
-        program_warn("%s: the check does not hold at size %.0f, where a pass was broken off",
-                     origin, point->sweep->sizes[point->size]);
+        tool_warn("%s: the check does not hold at size %.0f, where a pass was broken off", origin,
+                  point->sweep->sizes[point->size]);
         return;
     }
     if (strcmp(holds, "f") != 0) {
-        program_fail("%s: the check must give true or false, but gave %s", origin, holds);
+        tool_fail("%s: the check must give true or false, but gave %s", origin, holds);
     }
-    program_fail("%s: after %" PRId64 " operations at size %.0f, the check does not hold: %s",
-                 origin, stage->operations, point->sweep->sizes[point->size], check);
+    tool_fail("%s: after %" PRId64 " operations at size %.0f, the check does not hold: %s", origin,
+              stage->operations, point->sweep->sizes[point->size], check);
 }

@@ -5,8 +5,8 @@
  * lucky or unlucky place in memory. Points that are still too noisy to compare get more of those.
  */
 #include "bench/sweep/sweeper.h"
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/trial.h"
 #include "bench/sweep/yardstick.h"
@@ -61,8 +61,8 @@ typedef struct Sweeper {
 
 static void show_progress(const Sweeper *sweeper, const char *doing, const Point *point)
 {
-    program_progress("%s/%s: %s, %s", sweeper->sweep->study->name, sweeper->sweep->experiment->name,
-                     doing, point_describe(point));
+    tool_progress("%s/%s: %s, %s", sweeper->sweep->study->name, sweeper->sweep->experiment->name,
+                  doing, point_describe(point));
 }
 
 static Trial *trial_at(const Sweeper *sweeper, int curve, int size)
@@ -152,7 +152,7 @@ static void run_generation(Sweeper *sweeper, int round_count)
     if (sweep->experiment->mode == MODE_REPEAT) {
         prepare_trials(sweeper, arena, &stages);
     }
-    for (int round = 0; round < round_count && !program_is_interrupted(); round++) {
+    for (int round = 0; round < round_count && !tool_is_interrupted(); round++) {
         run_round(sweeper);
     }
     list_for_each (Stage, stage, &stages) {
@@ -205,20 +205,20 @@ static bool want_undecided_points(const Sweeper *sweeper)
 static void warn_of_disturbances(const Sweep *sweep)
 {
     if (sweep->was_busy) {
-        program_warn("the machine is busy, so times are longer and noisier than they should be");
+        tool_warn("the machine is busy, so times are longer and noisier than they should be");
     }
     double wanted_rate = sweep->experiment->background_rate;
     list_for_each (const Point, point, &sweep->points) {
         const Estimate *reads =
             curve_estimate(point->curve, point->size, metric_find("pages_read"));
         if (reads != NULL && reads->value > 0.001) {
-            program_warn("%s read pages from disk while timed; raise shared_buffers",
-                         point_describe(point));
+            tool_warn("%s read pages from disk while timed; raise shared_buffers",
+                      point_describe(point));
         }
         const Estimate *rate = curve_estimate(point->curve, point->size, METRIC_BACKGROUND_RATE);
         if (rate != NULL && rate->value < 0.8 * wanted_rate) {
-            program_warn("beside %s, the background script managed %.3g passes a second of %g",
-                         point_describe(point), rate->value, wanted_rate);
+            tool_warn("beside %s, the background script managed %.3g passes a second of %g",
+                      point_describe(point), rate->value, wanted_rate);
         }
     }
 }
@@ -280,17 +280,17 @@ void sweep_run(Arena *arena, Sweep *sweep)
 
     bool is_short = sweep->experiment->mode != MODE_REPEAT || planned < sweeper.effort->generations;
     int generations = is_short ? planned : sweeper.effort->generations;
-    for (int left = generations; left > 0 && !program_is_interrupted(); left--) {
+    for (int left = generations; left > 0 && !tool_is_interrupted(); left--) {
         run_generation(&sweeper, (planned - sweep->rounds.count) / left);
     }
     int step = planned / generations;
     while (sweep->rounds.count + step <= most_rounds && clock_now() < end_of_budget &&
-           !program_is_interrupted() && want_undecided_points(&sweeper)) {
+           !tool_is_interrupted() && want_undecided_points(&sweeper)) {
         run_generation(&sweeper, step);
     }
 
     sweep->was_busy = yardstick_was_crowded(sweeper.yardstick);
     arena_destroy(sweeper.arena);
-    program_clear_progress();
+    tool_clear_progress();
     warn_of_disturbances(sweep);
 }

@@ -1,7 +1,7 @@
 #include "bench/sweep/trial.h"
 
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/sweep/background.h"
 #include "bench/sweep/instructions.h"
 

@@ -1,7 +1,7 @@
 #include "bench/sweep/unused.h"
 
-#include "bench/base/files.h"
-#include "bench/base/program.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
 #include "engine/base/text_buffer.h"
 
 #include <ctype.h>
@@ -14,7 +14,7 @@ static const char *gather_scripts(Arena *arena, const Experiment *experiment)
                            experiment->background};
     for (int i = 0; i < ARRAY_LENGTH(paths); i++) {
         if (paths[i] != NULL) {
-            text_buffer_append(&text, files_read_text(arena, paths[i]));
+            text_buffer_append(&text, io_read_text(arena, paths[i]));
         }
     }
     text_buffer_format(&text, ":%s %s", experiment->operations,
@@ -41,8 +41,8 @@ static void warn_of_unread(const Experiment *experiment, const char *scripts, co
 {
     list_for_each (const Definition, variable, variables) {
         if (!may_read(scripts, variable->name)) {
-            program_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
-                         variable->name);
+            tool_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
+                      variable->name);
         }
     }
 }
@@ -54,14 +54,14 @@ void unused_warn(Arena *arena, const Sweep *sweep)
     bool needs_axis =
         !experiment->axis_is_setting && experiment->mode != MODE_ROUNDS && sweep->size_count > 1;
     if (needs_axis && !may_read(scripts, experiment->axis)) {
-        program_warn("%s: no script of %s reads :%s, so every size is the same",
-                     study_origin(experiment, "axis"), experiment->name, experiment->axis);
+        tool_warn("%s: no script of %s reads :%s, so every size is the same",
+                  study_origin(experiment, "axis"), experiment->name, experiment->axis);
     }
     const List *given =
         experiment->axis_is_setting ? &sweep->options->settings : &sweep->options->variables;
     if (definition_find(given, experiment->axis) != NULL) {
-        program_warn("%s is the axis of %s, so only --sizes changes it there", experiment->axis,
-                     experiment->name);
+        tool_warn("%s is the axis of %s, so only --sizes changes it there", experiment->axis,
+                  experiment->name);
     }
     warn_of_unread(experiment, scripts, &sweep->options->variables);
     list_for_each (const Curve, curve, &sweep->curves) {

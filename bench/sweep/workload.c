@@ -1,7 +1,7 @@
 #include "bench/sweep/workload.h"
 
-#include "bench/base/program.h"
 #include "bench/base/random.h"
+#include "bench/base/tool.h"
 #include "bench/database/interruption.h"
 #include "bench/database/lock_census.h"
 #include "bench/sweep/background.h"
@@ -97,7 +97,7 @@ static int64_t run_batch(Client *client, int64_t passes)
 {
     Link *link = client->player.link;
     int64_t passes_before = client->passes;
-    for (int64_t i = 0; i < passes && !client->has_failed && !program_is_interrupted(); i++) {
+    for (int64_t i = 0; i < passes && !client->has_failed && !tool_is_interrupted(); i++) {
         PassOutcome outcome = player_run_pass(&client->player);
         client->passes += outcome == PASS_DONE;
         client->has_failed = outcome == PASS_FAILED;
@@ -136,7 +136,7 @@ static void *run_client(void *argument)
     }
 
     int64_t batch = 1;
-    while (!has_used_ration(client, ration) && !client->has_failed && !program_is_interrupted()) {
+    while (!has_used_ration(client, ration) && !client->has_failed && !tool_is_interrupted()) {
         int64_t nanoseconds = run_batch(client, batch);
         if (ration->background != NULL) {
             keep_latency(client, nanoseconds);
@@ -160,7 +160,7 @@ static void run_clients(Workload *workload)
     pthread_barrier_init(&workload->start_line, NULL, workload->client_count);
     for (int i = 1; i < workload->client_count; i++) {
         if (!thread_start(&workload->clients[i].thread, run_client, &workload->clients[i])) {
-            program_fail("cannot start a thread for client %d", i);
+            tool_fail("cannot start a thread for client %d", i);
         }
     }
     run_client(&workload->clients[0]);

@@ -1,6 +1,6 @@
-#include "bench/base/files.h"
+#include "bench/base/io.h"
 
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 #include "frontend/script/input.h"
 
 #include <errno.h>
@@ -11,7 +11,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-void files_append_words(Arena *arena, List *command, ...)
+void io_append_words(Arena *arena, List *command, ...)
 {
     va_list words;
     va_start(words, command);
@@ -45,12 +45,12 @@ static pid_t start(Arena *arena, const List *command, const char *output_path, b
     return error == 0 ? child : -1;
 }
 
-pid_t files_start_apart(Arena *arena, const List *command, const char *log_path)
+pid_t io_start_apart(Arena *arena, const List *command, const char *log_path)
 {
     return start(arena, command, log_path, true);
 }
 
-int files_await(pid_t child)
+int io_await(pid_t child)
 {
     int status;
     if (child < 0 || waitpid(child, &status, 0) < 0) {
@@ -59,44 +59,44 @@ int files_await(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
 }
 
-int files_write_output_of(Arena *arena, const List *command, const char *output_path)
+int io_write_output_of(Arena *arena, const List *command, const char *output_path)
 {
-    return files_await(start(arena, command, output_path, false));
+    return io_await(start(arena, command, output_path, false));
 }
 
-FILE *files_begin(const char *path)
+FILE *io_begin(const char *path)
 {
     FILE *file = fopen(path, "w");
     if (file == NULL) {
-        program_fail("cannot write %s: %s", path, strerror(errno));
+        tool_fail("cannot write %s: %s", path, strerror(errno));
     }
     return file;
 }
 
-void files_finish(FILE *file, const char *path)
+void io_finish(FILE *file, const char *path)
 {
     bool has_failed = ferror(file) != 0;
     if (fclose(file) != 0 || has_failed) {
-        program_fail("cannot write %s: %s", path, strerror(errno));
+        tool_fail("cannot write %s: %s", path, strerror(errno));
     }
 }
 
-void files_create_folder(Arena *arena, const char *path)
+void io_create_folder(Arena *arena, const char *path)
 {
     for (const char *end = path; *end != '\0';) {
         end = strchrnul(end + 1, '/');
         mkdir(arena_copy_substring(arena, path, end - path), ACCESSPERMS);
     }
     if (access(arena_format(arena, "%s/.", path), W_OK) != 0 || *path == '\0') {
-        program_fail("cannot write in the folder \"%s\": %s", path, strerror(errno));
+        tool_fail("cannot write in the folder \"%s\": %s", path, strerror(errno));
     }
 }
 
-const char *files_read_text(Arena *arena, const char *path)
+const char *io_read_text(Arena *arena, const char *path)
 {
     FILE *file = fopen(path, "r");
     if (file == NULL) {
-        program_fail("cannot read %s: %s", path, strerror(errno));
+        tool_fail("cannot read %s: %s", path, strerror(errno));
     }
     Input input = input_from_file(arena, file, path);
     TextBuffer text = text_buffer(arena);
@@ -107,7 +107,7 @@ const char *files_read_text(Arena *arena, const char *path)
     }
     fclose(file);
     if (status == INPUT_FAILED) {
-        program_fail("%s:%d: %s", path, input.line_number, line.data);
+        tool_fail("%s:%d: %s", path, input.line_number, line.data);
     }
     return text.data;
 }

@@ -1,4 +1,4 @@
-#include "bench/base/program.h"
+#include "bench/base/tool.h"
 
 #include "engine/base/backend.h"
 
@@ -38,7 +38,7 @@ static void allow_many_descriptors(void)
     }
 }
 
-Arena *program_start(void)
+Arena *tool_start(void)
 {
     allow_many_descriptors();
     program_arena = arena_create(NULL);
@@ -51,12 +51,12 @@ Arena *program_start(void)
     return program_arena;
 }
 
-bool program_is_interrupted(void)
+bool tool_is_interrupted(void)
 {
     return atomic_load_explicit(&is_interrupted, memory_order_relaxed);
 }
 
-void program_clear_progress(void)
+void tool_clear_progress(void)
 {
     if (isatty(STDERR_FILENO)) {
         fputs("\r\033[K", stderr);
@@ -66,13 +66,13 @@ void program_clear_progress(void)
 PRINTF_FORMAT(2, 0)
 static void print_line(const char *prefix, const char *format, va_list arguments)
 {
-    program_clear_progress();
+    tool_clear_progress();
     fputs(prefix, stderr);
     vfprintf(stderr, format, arguments);
     fputc('\n', stderr);
 }
 
-void program_fail(const char *format, ...)
+void tool_fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -81,7 +81,7 @@ void program_fail(const char *format, ...)
     exit(EXIT_TROUBLE);
 }
 
-void program_warn(const char *format, ...)
+void tool_warn(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -89,22 +89,21 @@ void program_warn(const char *format, ...)
     va_end(arguments);
 }
 
-void program_refuse_option(int option, const char *word, const char *command)
+void tool_refuse_option(int option, const char *word, const char *command)
 {
     if (option == '?' && strncmp(word, "--", 2) != 0) {
-        program_fail("there is no option -%c; see %s --help", optopt, command);
+        tool_fail("there is no option -%c; see %s --help", optopt, command);
     }
-    program_fail("%.*s %s; see %s --help", (int)strcspn(word, "= "), word,
-                 option == ':' ? "needs a value" : "is not an option, or not in that form",
-                 command);
+    tool_fail("%.*s %s; see %s --help", (int)strcspn(word, "= "), word,
+              option == ':' ? "needs a value" : "is not an option, or not in that form", command);
 }
 
-void program_progress(const char *format, ...)
+void tool_progress(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     if (isatty(STDERR_FILENO)) {
-        program_clear_progress();
+        tool_clear_progress();
         vfprintf(stderr, format, arguments);
     } else if (clock_now() - last_progress_time > NANOSECONDS_BETWEEN_LOG_LINES) {
         last_progress_time = clock_now();
@@ -124,17 +123,17 @@ static void remove_folder(void *path)
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
-const char *program_temporary_folder(Arena *owner)
+const char *tool_temporary_folder(Arena *owner)
 {
     const char *parent = getenv("TMPDIR");
-    return program_temporary_folder_in(owner, parent != NULL ? parent : "/tmp");
+    return tool_temporary_folder_in(owner, parent != NULL ? parent : "/tmp");
 }
 
-const char *program_temporary_folder_in(Arena *owner, const char *parent)
+const char *tool_temporary_folder_in(Arena *owner, const char *parent)
 {
     char *path = arena_format(owner, "%s/execlab-bench-XXXXXX", parent);
     if (mkdtemp(path) == NULL) {
-        program_fail("cannot create %s: %s", path, strerror(errno));
+        tool_fail("cannot create %s: %s", path, strerror(errno));
     }
     arena_on_reset(owner, remove_folder, path);
     return path;

@@ -1,4 +1,4 @@
-/* commands.h: the commands of execlab-bench. Each takes what follows the program's name. */
+/* subcommands.h: the commands of execlab-bench. Each takes what follows the program's name. */
 #pragma once
 
 #include "engine/base/arena.h"

@@ -1,4 +1,4 @@
-#include "bench/report/text.h"
+#include "bench/report/writeup.h"
 
 #include "bench/report/causes.h"
 #include "bench/report/detail_tables.h"
@@ -84,7 +84,7 @@ static List list_sentences(Arena *arena, const Sweep *sweep, const List *verdict
     return sentences;
 }
 
-void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep)
+void writeup_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 {
     write_paragraph(output, sweep_heading(arena, sweep));
     List tables = list_tables(arena, sweep, DETAIL_GROWTH);
@@ -99,7 +99,7 @@ void text_write_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 }
 
 /* The counters go below the tables, since a baseline's would not fit a terminal's line. */
-void text_write_plain(Arena *arena, FILE *output, const Sweep *sweep)
+void writeup_plain(Arena *arena, FILE *output, const Sweep *sweep)
 {
     fprintf(output, "%s\n", sweep_heading(arena, sweep));
     List tables = list_tables(arena, sweep, DETAIL_BARE);
@@ -153,7 +153,7 @@ static void write_mail_sweep(FILE *output, const Report *report, const Sweep *sw
     }
 }
 
-void text_write_mail(FILE *output, const Report *report)
+void writeup_mail(FILE *output, const Report *report)
 {
     list_for_each (const Sweep, sweep, report->sweeps) {
         write_mail_sweep(output, report, sweep);
