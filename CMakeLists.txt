@@ -12,7 +12,7 @@ include(cmake/dependencies.cmake)
 include(cmake/layer.cmake)
 
 execlab_layer(engine PkgConfig::XXHASH PkgConfig::MD PkgConfig::PCRE2 PkgConfig::YAJL
-              Threads::Threads m)
+              ${UNISTRING_LIBRARY} Threads::Threads m)
 execlab_layer(planner execlab_engine ${PG_QUERY_LIBRARY} PkgConfig::PROTOBUF_C)
 execlab_layer(executor execlab_planner)
 add_subdirectory(frontend)

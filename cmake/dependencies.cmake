@@ -11,5 +11,6 @@ pkg_check_modules(INIH REQUIRED IMPORTED_TARGET inih)
 pkg_check_modules(PQ REQUIRED IMPORTED_TARGET libpq)
 
 find_library(PG_QUERY_LIBRARY pg_query REQUIRED)
+find_library(UNISTRING_LIBRARY unistring REQUIRED)
 find_path(UTHASH_INCLUDE_DIRECTORY uthash.h REQUIRED)
 find_path(VALGRIND_INCLUDE_DIRECTORY valgrind/callgrind.h REQUIRED)

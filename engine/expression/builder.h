@@ -60,8 +60,8 @@ const Expression *builder_operator(const Builder *builder, const char *symbol,
                                    const Expression *left, const Expression *right, int location);
 
 /* Casts neither side if type_comparator serves, so that pruning and indexes see a bare column. */
-const Expression *builder_compare(const Builder *builder, Comparison comparison,
-                                  const Expression *left, const Expression *right, int location);
+Expression *builder_compare(const Builder *builder, Comparison comparison, const Expression *left,
+                            const Expression *right, int location);
 
 /* IS DISTINCT FROM, with the same casts. */
 const Expression *builder_is_distinct(const Builder *builder, const Expression *left,

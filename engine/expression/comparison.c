@@ -52,8 +52,8 @@ static SideTypes choose_types(const Builder *builder, Comparison comparison, Sid
     return (SideTypes){shared, shared};
 }
 
-static Expression *compare(const Builder *builder, Comparison comparison, const Expression *left,
-                           const Expression *right, int location)
+Expression *builder_compare(const Builder *builder, Comparison comparison, const Expression *left,
+                            const Expression *right, int location)
 {
     SideTypes given = {left->type.id, right->type.id};
     SideTypes types = choose_types(builder, comparison, given, location);
@@ -64,16 +64,10 @@ static Expression *compare(const Builder *builder, Comparison comparison, const 
     return node;
 }
 
-const Expression *builder_compare(const Builder *builder, Comparison comparison,
-                                  const Expression *left, const Expression *right, int location)
-{
-    return compare(builder, comparison, left, right, location);
-}
-
 const Expression *builder_is_distinct(const Builder *builder, const Expression *left,
                                       const Expression *right, int location)
 {
-    Expression *node = compare(builder, COMPARE_EQUAL, left, right, location);
+    Expression *node = builder_compare(builder, COMPARE_EQUAL, left, right, location);
     node->kind = EXPRESSION_IS_DISTINCT;
     return node;
 }
@@ -137,7 +131,8 @@ static const Expression *test_list(const Builder *builder, bool is_negated, cons
         list_append_all(builder->arena, &others, fixed);
     }
     list_for_each (const Expression, item, &others) {
-        list_append(builder->arena, &tests, compare(builder, comparison, left, item, location));
+        list_append(builder->arena, &tests,
+                    builder_compare(builder, comparison, left, item, location));
     }
     if (tests.count == 1) {
         return tests.items[0];

@@ -1,10 +1,17 @@
 /* expression.c: makes expression nodes. In PostgreSQL: makefuncs.c. */
 #include "engine/expression/expression.h"
 
-static const char *const COMPARISON_SYMBOLS[] = {
-    [COMPARE_LESS] = "<",    [COMPARE_LESS_OR_EQUAL] = "<=",
-    [COMPARE_EQUAL] = "=",   [COMPARE_GREATER_OR_EQUAL] = ">=",
-    [COMPARE_GREATER] = ">", [COMPARE_NOT_EQUAL] = "<>",
+static const struct {
+    const char *symbol;
+    Comparison mirror;
+    Comparison opposite;
+} COMPARISONS[] = {
+    [COMPARE_LESS] = {"<", COMPARE_GREATER, COMPARE_GREATER_OR_EQUAL},
+    [COMPARE_LESS_OR_EQUAL] = {"<=", COMPARE_GREATER_OR_EQUAL, COMPARE_GREATER},
+    [COMPARE_EQUAL] = {"=", COMPARE_EQUAL, COMPARE_NOT_EQUAL},
+    [COMPARE_GREATER_OR_EQUAL] = {">=", COMPARE_LESS_OR_EQUAL, COMPARE_LESS},
+    [COMPARE_GREATER] = {">", COMPARE_LESS, COMPARE_LESS_OR_EQUAL},
+    [COMPARE_NOT_EQUAL] = {"<>", COMPARE_NOT_EQUAL, COMPARE_EQUAL},
 };
 
 Expression *expression_new(Arena *arena, ExpressionKind kind, Type type, int argument_count)
@@ -84,33 +91,23 @@ Expression *expression_compare(Arena *arena, Comparison comparison, const Expres
 
 Comparison comparison_mirror(Comparison comparison)
 {
-    static const Comparison MIRRORS[] = {
-        [COMPARE_LESS] = COMPARE_GREATER, [COMPARE_LESS_OR_EQUAL] = COMPARE_GREATER_OR_EQUAL,
-        [COMPARE_EQUAL] = COMPARE_EQUAL,  [COMPARE_GREATER_OR_EQUAL] = COMPARE_LESS_OR_EQUAL,
-        [COMPARE_GREATER] = COMPARE_LESS, [COMPARE_NOT_EQUAL] = COMPARE_NOT_EQUAL,
-    };
-    return MIRRORS[comparison];
+    return COMPARISONS[comparison].mirror;
 }
 
 Comparison comparison_negate(Comparison comparison)
 {
-    static const Comparison OPPOSITES[] = {
-        [COMPARE_LESS] = COMPARE_GREATER_OR_EQUAL, [COMPARE_LESS_OR_EQUAL] = COMPARE_GREATER,
-        [COMPARE_EQUAL] = COMPARE_NOT_EQUAL,       [COMPARE_GREATER_OR_EQUAL] = COMPARE_LESS,
-        [COMPARE_GREATER] = COMPARE_LESS_OR_EQUAL, [COMPARE_NOT_EQUAL] = COMPARE_EQUAL,
-    };
-    return OPPOSITES[comparison];
+    return COMPARISONS[comparison].opposite;
 }
 
 const char *comparison_symbol(Comparison comparison)
 {
-    return COMPARISON_SYMBOLS[comparison];
+    return COMPARISONS[comparison].symbol;
 }
 
 bool comparison_from_symbol(const char *symbol, Comparison *comparison)
 {
-    for (int i = 0; i < ARRAY_LENGTH(COMPARISON_SYMBOLS); i++) {
-        if (strcmp(COMPARISON_SYMBOLS[i], symbol) == 0) {
+    for (int i = 0; i < ARRAY_LENGTH(COMPARISONS); i++) {
+        if (strcmp(COMPARISONS[i].symbol, symbol) == 0) {
             *comparison = i;
             return true;
         }

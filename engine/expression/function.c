@@ -22,28 +22,10 @@ static void free_table(void *resource)
 void function_registry_create(Engine *engine)
 {
     static const FunctionSet *const SETS[] = {
-        &aggregate_functions,
-        &array_functions,
-        &bytea_functions,
-        &cast_functions,
-        &datetime_field_functions,
-        &datetime_format_functions,
-        &datetime_functions,
-        &float_functions,
-        &format_functions,
-        &general_functions,
-        &integer_functions,
-        &json_building_functions,
-        &json_functions,
-        &number_format_functions,
-        &numeric_functions,
-        &numeric_power_functions,
-        &pattern_functions,
-        &refused_functions,
-        &regular_expression_functions,
-        &series_functions,
-        &text_functions,
-        &variance_functions,
+        &aggregate_functions, &array_functions, &cast_functions,    &datetime_field_functions,
+        &datetime_functions,  &float_functions, &format_functions,  &general_functions,
+        &integer_functions,   &json_functions,  &numeric_functions, &pattern_functions,
+        &series_functions,    &text_functions,
     };
     engine->functions = ARENA_NEW(engine->arena, struct FunctionRegistry);
     arena_on_reset(engine->arena, free_table, engine->functions);
@@ -59,16 +41,31 @@ static FunctionName *find_name(const Engine *engine, const char *name)
     return entry;
 }
 
+static void add_overload(Engine *engine, const Function *function)
+{
+    const char *name = function->name;
+    FunctionName *entry = find_name(engine, name);
+    if (entry == NULL) {
+        entry = ARENA_NEW(engine->arena, FunctionName);
+        HASH_ADD_KEYPTR(hh, engine->functions->names, name, strlen(name), entry);
+    }
+    list_append(engine->arena, &entry->overloads, function);
+}
+
 void function_register(Engine *engine, const Function *functions, int count)
 {
-    for (int i = 0; i < count; i++) {
-        const char *name = functions[i].name;
-        FunctionName *entry = find_name(engine, name);
-        if (entry == NULL) {
-            entry = ARENA_NEW(engine->arena, FunctionName);
-            HASH_ADD_KEYPTR(hh, engine->functions->names, name, strlen(name), entry);
+    for (const Function *row = functions; row < functions + count; row++) {
+        /* Functions are compared by address, and casts.c hands out those of its own rows. */
+        if (strchr(row->name, ',') == NULL) {
+            add_overload(engine, row);
+            continue;
         }
-        list_append(engine->arena, &entry->overloads, &functions[i]);
+        for (char *names = arena_copy_string(engine->arena, row->name); names != NULL;) {
+            Function *copy = arena_copy(engine->arena, row, sizeof *row);
+            names += strspn(names, " ");
+            copy->name = strsep(&names, ",");
+            add_overload(engine, copy);
+        }
     }
 }
 
@@ -85,6 +82,12 @@ int function_declared_count(const Function *function)
         count++;
     }
     return count;
+}
+
+TypeId function_declared_type(const Function *function, int position)
+{
+    int last = function_declared_count(function) - 1;
+    return function->arguments[position < last ? position : last];
 }
 
 int function_column_count(const Expression *call)

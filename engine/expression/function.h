@@ -56,7 +56,8 @@ enum {
 
 /*
  * One of `call`, `aggregate` and `table` is set, unless the function is declared only so that it
- * can be refused. An operator is named by its symbol.
+ * can be refused. An operator is named by its symbol. A declaration with several names, as in
+ * "power, pow, ^", is registered as one function for each.
  */
 typedef struct Function {
     const char *name;
@@ -71,6 +72,12 @@ typedef struct Function {
 
     /* If set, the name has no overloads, and an argument may be named, or left out for 0. */
     const char *const *argument_names;
+
+    /* Tells a C function that serves several declarations what this one wants of it. */
+    union {
+        int variant;
+        double (*real_function)(double);
+    };
 } Function;
 
 /* Makes the registry with the built-in functions. Higher layers add theirs, at start only. */
@@ -81,6 +88,9 @@ void function_register(Engine *engine, const Function *functions, int count);
 const List *function_overloads(const Engine *engine, const char *name);
 
 int function_declared_count(const Function *function);
+
+/* Past the last declared argument, it is the type of that one, which a variadic call repeats. */
+TypeId function_declared_type(const Function *function, int position);
 
 /* How many columns a call of a table function gives. */
 int function_column_count(const Expression *call);

@@ -21,25 +21,13 @@ typedef struct Call {
 /* How well a candidate suits one argument. */
 typedef bool (*Merit)(TypeId given, TypeId declared);
 
-static TypeId declared_type(const Function *function, int position)
-{
-    int last = function_declared_count(function) - 1;
-    return function->arguments[position < last ? position : last];
-}
-
-static bool is_placeholder(TypeId type)
-{
-    return type == TYPE_ANY || type == TYPE_ANY_SCALAR || type == TYPE_ELEMENT ||
-           type == TYPE_ARRAY;
-}
-
 /* What TYPE_ELEMENT stands for in this call, or TYPE_INVALID if the arguments disagree. */
 static TypeId element_type(const Call *call, const Function *function)
 {
     TypeId element = TYPE_UNKNOWN;
     for (int i = 0; i < call->count && element != TYPE_INVALID; i++) {
         TypeId given = call->types[i];
-        TypeId declared = declared_type(function, i);
+        TypeId declared = function_declared_type(function, i);
         if (declared == TYPE_ARRAY && given != TYPE_UNKNOWN) {
             given = type_element_of(given);
         }
@@ -80,7 +68,7 @@ static bool accepts(const Function *function, const Call *call)
     }
     TypeId element = element_type(call, function);
     for (int i = 0; i < call->count; i++) {
-        TypeId target = target_type(call->types[i], declared_type(function, i), element);
+        TypeId target = target_type(call->types[i], function_declared_type(function, i), element);
         if (target == TYPE_INVALID || !cast_exists(call->types[i], target, CAST_IMPLICIT)) {
             return false;
         }
@@ -104,7 +92,7 @@ static int count_merits(const Function *function, const Call *call, Merit merit)
 {
     int merits = 0;
     for (int i = 0; i < call->count; i++) {
-        merits += merit(call->types[i], declared_type(function, i));
+        merits += merit(call->types[i], function_declared_type(function, i));
     }
     return merits;
 }
@@ -137,9 +125,10 @@ static bool is_exact_or_preferred(TypeId given, TypeId declared)
            (type_is_preferred(declared) && type_category(given) == type_category(declared));
 }
 
+/* A placeholder, such as TYPE_ANY, is no type. */
 static TypeCategory declared_category(TypeId declared)
 {
-    return is_placeholder(declared) ? CATEGORY_OTHER : type_category(declared);
+    return type_exists(declared) ? type_category(declared) : CATEGORY_OTHER;
 }
 
 static bool takes_unknown_as_string(TypeId given, TypeId declared)
@@ -156,11 +145,11 @@ static bool takes_unknown_as_preferred(TypeId given, TypeId declared)
 static bool can_settle_unknowns(const List *candidates, const Call *call)
 {
     for (int i = 0; i < call->count; i++) {
-        TypeCategory first = declared_category(declared_type(candidates->items[0], i));
+        TypeCategory first = declared_category(function_declared_type(candidates->items[0], i));
         bool has_string = false;
         bool agree = true;
         list_for_each (const Function, candidate, candidates) {
-            TypeCategory category = declared_category(declared_type(candidate, i));
+            TypeCategory category = declared_category(function_declared_type(candidate, i));
             has_string = has_string || category == CATEGORY_STRING;
             agree = agree && category == first;
         }
@@ -275,7 +264,7 @@ static const Expression *build(Call *call, const List *arguments)
     node->function = function;
     node->location = call->location;
     for (int i = 0; i < call->count; i++) {
-        TypeId target = target_type(call->types[i], declared_type(function, i), element);
+        TypeId target = target_type(call->types[i], function_declared_type(function, i), element);
         if (!cast_changes_nothing(call->types[i], target)) {
             node->arguments[i] = coerce_implicitly(builder, node->arguments[i], target);
         }

@@ -21,17 +21,6 @@ static void put(const Printer *printer, const char *text)
     text_buffer_append(printer->output, text);
 }
 
-static void print_arguments(const Printer *printer, const Expression *node, const char *before,
-                            const char *between, const char *after)
-{
-    put(printer, before);
-    for (int i = 0; i < node->argument_count; i++) {
-        put(printer, i > 0 ? between : "");
-        print(printer, node->arguments[i]);
-    }
-    put(printer, after);
-}
-
 static void print_cast_to(const Printer *printer, Type type)
 {
     /* A plain "character" would read back as character(1). */
@@ -168,19 +157,25 @@ static void print_operator(const Printer *printer, const Expression *node, const
 }
 
 /* A cast that changes no value takes no node in a call, but PostgreSQL shows it. */
-static void print_call_argument(const Printer *printer, const Expression *call, int position)
+static void print_arguments(const Printer *printer, const Expression *node, const char *before,
+                            const char *after)
 {
-    const Expression *argument = call->arguments[position];
-    int last = function_declared_count(call->function) - 1;
-    TypeId declared = call->function->arguments[position < last ? position : last];
-    if (declared == TYPE_TEXT && argument->type.id == TYPE_VARCHAR) {
-        print_cast(printer, argument, type_plain(TYPE_TEXT));
-    } else if (declared == TYPE_ELEMENT && call->function->result == TYPE_ELEMENT &&
-               argument->type.id != call->type.id) {
-        print_cast(printer, argument, type_plain(call->type.id));
-    } else {
-        print(printer, argument);
+    bool is_call = node->kind == EXPRESSION_FUNCTION;
+    put(printer, before);
+    for (int i = 0; i < node->argument_count; i++) {
+        const Expression *argument = node->arguments[i];
+        TypeId declared = is_call ? function_declared_type(node->function, i) : TYPE_ANY;
+        put(printer, i > 0 ? ", " : "");
+        if (declared == TYPE_TEXT && argument->type.id == TYPE_VARCHAR) {
+            print_cast(printer, argument, type_plain(TYPE_TEXT));
+        } else if (declared == TYPE_ELEMENT && node->function->result == TYPE_ELEMENT &&
+                   argument->type.id != node->type.id) {
+            print_cast(printer, argument, type_plain(node->type.id));
+        } else {
+            print(printer, argument);
+        }
     }
+    put(printer, after);
 }
 
 static void print_call(const Printer *printer, const Expression *node)
@@ -198,12 +193,7 @@ static void print_call(const Printer *printer, const Expression *node)
     put(printer, is_keyword ? name : quote_name(printer->output->arena, name));
     if (!is_keyword || node->argument_count > 0) {
         bool has_star = node->function->aggregate != NULL && node->argument_count == 0;
-        put(printer, has_star ? "(*" : "(");
-        for (int i = 0; i < node->argument_count; i++) {
-            put(printer, i > 0 ? ", " : "");
-            print_call_argument(printer, node, i);
-        }
-        put(printer, ")");
+        print_arguments(printer, node, has_star ? "(*" : "(", ")");
     }
 }
 
@@ -337,10 +327,10 @@ static void print(const Printer *printer, const Expression *node)
         print(printer->outer, printer->operand);
         break;
     case EXPRESSION_COALESCE:
-        print_arguments(printer, node, "COALESCE(", ", ", ")");
+        print_arguments(printer, node, "COALESCE(", ")");
         break;
     case EXPRESSION_ARRAY:
-        print_arguments(printer, node, "ARRAY[", ", ", "]");
+        print_arguments(printer, node, "ARRAY[", "]");
         break;
     }
 }

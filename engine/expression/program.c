@@ -1,6 +1,7 @@
+/* program.c: compiles an expression tree into steps, and runs them. */
 #include "engine/expression/program.h"
 
-typedef enum StepKind {
+typedef enum ProgramStepKind {
     STEP_CONSTANT,
     STEP_PARAMETER,
     STEP_COLUMN,
@@ -11,14 +12,14 @@ typedef enum StepKind {
     STEP_JUMP_UNLESS_TRUE,
     STEP_JUMP_UNLESS_NULL,
     STEP_OUTPUT,
-} StepKind;
+} ProgramStepKind;
 
 enum {
     TO_THE_END = -1 /* Of the node being compiled, which is not known yet. */
 };
 
-typedef struct Step {
-    StepKind kind;
+typedef struct ProgramStep {
+    ProgramStepKind kind;
     int target;   /* The step to jump to. */
     Value *value; /* What it computes, or else what it reads. */
     union {
@@ -35,12 +36,12 @@ typedef struct Step {
             bool decisive;
         } connect;
     };
-} Step;
+} ProgramStep;
 
 struct Program {
     Backend *backend;
     Arena *arena;
-    Step *steps;
+    ProgramStep *steps;
     int step_count;
     int capacity;
     Value output;
@@ -54,17 +55,17 @@ Program *program_create(Backend *backend, Arena *arena)
     return program;
 }
 
-static int add_step(Program *program, Step step)
+static int add_step(Program *program, ProgramStep step)
 {
     program->steps = arena_grow_array(program->arena, program->steps, program->step_count,
-                                      &program->capacity, sizeof(Step));
+                                      &program->capacity, sizeof(ProgramStep));
     program->steps[program->step_count] = step;
     return program->step_count++;
 }
 
-static int add_jump(Program *program, StepKind kind, Value *tested)
+static int add_jump(Program *program, ProgramStepKind kind, Value *tested)
 {
-    return add_step(program, (Step){.kind = kind, .value = tested, .target = TO_THE_END});
+    return add_step(program, (ProgramStep){.kind = kind, .value = tested, .target = TO_THE_END});
 }
 
 static void land_jumps_here(Program *program, int first_step)
@@ -86,7 +87,7 @@ static void compile_call(Program *program, const Expression *node, Value *result
     }
     FunctionCall *call = ARENA_NEW(program->arena, FunctionCall);
     *call = (FunctionCall){program->backend, NULL, node, arguments, node->argument_count};
-    add_step(program, (Step){.kind = STEP_CALL, .value = result, .call = call});
+    add_step(program, (ProgramStep){.kind = STEP_CALL, .value = result, .call = call});
 }
 
 /* Earlier steps write the arguments into the constants of a copy, so its rules stand only once. */
@@ -99,14 +100,14 @@ static void compile_operator(Program *program, const Expression *node, Value *re
         compile(program, node->arguments[i], &argument->constant);
         copy->arguments[i] = argument;
     }
-    add_step(program, (Step){.kind = STEP_NODE, .value = result, .node = copy});
+    add_step(program, (ProgramStep){.kind = STEP_NODE, .value = result, .node = copy});
 }
 
 static void compile_and_or(Program *program, const Expression *node, Value *result)
 {
     bool decisive = node->kind == EXPRESSION_OR;
     Value *argument = ARENA_NEW(program->arena, Value);
-    Step start = {.kind = STEP_CONSTANT, .value = result};
+    ProgramStep start = {.kind = STEP_CONSTANT, .value = result};
     start.constant = value_from_boolean(!decisive);
     int first_step = add_step(program, start);
     for (int i = 0; i < node->argument_count; i++) {
@@ -148,14 +149,16 @@ static void compile(Program *program, const Expression *node, Value *result)
     backend_count(program->backend, COUNTER_EXPRESSION_NODES_COMPILED, 1);
     switch (node->kind) {
     case EXPRESSION_CONSTANT:
-        add_step(program, (Step){STEP_CONSTANT, .value = result, .constant = node->constant});
+        add_step(program,
+                 (ProgramStep){STEP_CONSTANT, .value = result, .constant = node->constant});
         break;
     case EXPRESSION_PARAMETER:
-        add_step(program, (Step){STEP_PARAMETER, .value = result, .number = node->parameter});
+        add_step(program,
+                 (ProgramStep){STEP_PARAMETER, .value = result, .number = node->parameter});
         break;
     case EXPRESSION_COLUMN:
-        add_step(program, (Step){STEP_COLUMN, .value = result,
-                                 .column = {node->column.slot, node->column.number}});
+        add_step(program, (ProgramStep){STEP_COLUMN, .value = result,
+                                        .column = {node->column.slot, node->column.number}});
         break;
     case EXPRESSION_FUNCTION:
         compile_call(program, node, result);
@@ -181,7 +184,7 @@ static void compile(Program *program, const Expression *node, Value *result)
         compile_coalesce(program, node, result);
         break;
     default: /* A subquery, say, which decides by itself when its arguments are evaluated. */
-        add_step(program, (Step){STEP_NODE, .value = result, .node = node});
+        add_step(program, (ProgramStep){STEP_NODE, .value = result, .node = node});
         break;
     }
 }
@@ -189,7 +192,7 @@ static void compile(Program *program, const Expression *node, Value *result)
 void program_add_output(Program *program, const Expression *tree, int place)
 {
     compile(program, tree, &program->output);
-    add_step(program, (Step){STEP_OUTPUT, .value = &program->output, .number = place});
+    add_step(program, (ProgramStep){STEP_OUTPUT, .value = &program->output, .number = place});
 }
 
 const Expression *program_compile_expression(Backend *backend, Arena *arena, const Expression *tree)
@@ -214,7 +217,7 @@ static Value call_function(FunctionCall *call, Arena *arena)
 }
 
 /* Returns whether the argument decides the result. */
-static bool connect(const Step *step)
+static bool connect(const ProgramStep *step)
 {
     Value argument = *step->connect.argument;
     bool decides = !argument.is_null && value_is_true(argument) == step->connect.decisive;
@@ -227,7 +230,7 @@ static bool connect(const Step *step)
 void program_run(const Program *program, Evaluation *evaluation, Value *outputs)
 {
     for (int next = 0; next < program->step_count;) {
-        const Step *step = &program->steps[next++];
+        const ProgramStep *step = &program->steps[next++];
         switch (step->kind) {
         case STEP_CONSTANT:
             *step->value = step->constant;

@@ -12,11 +12,11 @@ enum {
     STORED_COLUMN_BIAS = 3
 };
 
-typedef struct Reader {
+typedef struct TreeReader {
     Backend *backend;
     Arena *arena;
     Value rest;
-} Reader;
+} TreeReader;
 
 /* Seven bits to a byte, lowest first, so that the usual small numbers take one. */
 static void write_number(TextBuffer *output, uint64_t number)
@@ -52,6 +52,12 @@ static void write_constant(TextBuffer *output, const Expression *node)
     }
 }
 
+static bool has_comparison(const Expression *node)
+{
+    return node->kind == EXPRESSION_COMPARE || node->kind == EXPRESSION_COMPARE_ARRAY ||
+           node->kind == EXPRESSION_IS_DISTINCT;
+}
+
 static bool write_node(const Expression *node, void *output)
 {
     assert(node->kind != EXPRESSION_PARAMETER && node->kind != EXPRESSION_SUBQUERY);
@@ -59,27 +65,18 @@ static bool write_node(const Expression *node, void *output)
     write_number(output, node->type.id);
     write_number(output, (int64_t)node->type.modifier - NO_MODIFIER);
     write_number(output, node->argument_count);
-    switch (node->kind) {
-    case EXPRESSION_CONSTANT:
+    if (node->kind == EXPRESSION_CONSTANT) {
         write_constant(output, node);
-        break;
-    case EXPRESSION_COLUMN:
+    } else if (node->kind == EXPRESSION_COLUMN) {
         write_number(output, node->column.slot);
         write_number(output, node->column.number + STORED_COLUMN_BIAS);
-        break;
-    case EXPRESSION_FUNCTION:
+    } else if (node->kind == EXPRESSION_FUNCTION) {
         write_bytes(output, value_from_string(node->function->name));
         write_bytes(output, signature_of(node->function));
-        break;
-    case EXPRESSION_COMPARE:
-    case EXPRESSION_COMPARE_ARRAY:
-    case EXPRESSION_IS_DISTINCT:
+    } else if (has_comparison(node)) {
         write_number(output, node->compare.comparison);
         write_number(output, node->compare.needs_all);
         write_number(output, node->compare.is_sorted);
-        break;
-    default:
-        break;
     }
     return false;
 }
@@ -91,7 +88,7 @@ Value expression_serialize(Backend *backend UNUSED, Arena *arena, const Expressi
     return text_from_buffer(&output);
 }
 
-static Value take(Reader *reader, size_t length)
+static Value take(TreeReader *reader, size_t length)
 {
     if (length > reader->rest.length) {
         error_raise(reader->backend, SQLSTATE_DATA_CORRUPTED, "a stored expression is cut short");
@@ -101,7 +98,7 @@ static Value take(Reader *reader, size_t length)
     return taken;
 }
 
-static uint64_t read_number(Reader *reader)
+static uint64_t read_number(TreeReader *reader)
 {
     uint64_t number = 0;
     uint8_t byte = 0x80;
@@ -112,12 +109,12 @@ static uint64_t read_number(Reader *reader)
     return number;
 }
 
-static Value read_bytes(Reader *reader)
+static Value read_bytes(TreeReader *reader)
 {
     return take(reader, read_number(reader));
 }
 
-static Value read_constant(Reader *reader, TypeId type)
+static Value read_constant(TreeReader *reader, TypeId type)
 {
     if (read_number(reader) != 0) {
         return value_null();
@@ -128,7 +125,7 @@ static Value read_constant(Reader *reader, TypeId type)
     return value_from_integer((int64_t)read_number(reader));
 }
 
-static const Function *read_function(Reader *reader)
+static const Function *read_function(TreeReader *reader)
 {
     const char *name = value_to_string(reader->arena, read_bytes(reader));
     Value signature = read_bytes(reader);
@@ -142,60 +139,37 @@ static const Function *read_function(Reader *reader)
                 "a stored expression calls the unknown function \"%s\"", name);
 }
 
-static void read_arguments(Reader *reader, Expression *node);
-
-static void read_comparison(Reader *reader, Expression *node)
-{
-    node->compare.comparison = read_number(reader);
-    node->compare.needs_all = read_number(reader);
-    node->compare.is_sorted = read_number(reader);
-    read_arguments(reader, node);
-    TypeId right = node->arguments[1]->type.id;
-    if (node->kind == EXPRESSION_COMPARE_ARRAY) {
-        right = type_element_of(right);
-    }
-    node->compare.comparator = type_comparator(node->arguments[0]->type.id, right);
-}
-
-static const Expression *read_node(Reader *reader)
+static const Expression *read_node(TreeReader *reader)
 {
     backend_check_stack(reader->backend);
     ExpressionKind kind = read_number(reader);
     Type type = {.id = read_number(reader)};
     type.modifier = (int32_t)((int64_t)read_number(reader) + NO_MODIFIER);
     Expression *node = expression_new(reader->arena, kind, type, (int)read_number(reader));
-    switch (kind) {
-    case EXPRESSION_CONSTANT:
+    if (kind == EXPRESSION_CONSTANT) {
         node->constant = read_constant(reader, type.id);
-        break;
-    case EXPRESSION_COLUMN:
+    } else if (kind == EXPRESSION_COLUMN) {
         node->column.slot = (int)read_number(reader);
         node->column.number = (int)read_number(reader) - STORED_COLUMN_BIAS;
-        break;
-    case EXPRESSION_FUNCTION:
+    } else if (kind == EXPRESSION_FUNCTION) {
         node->function = read_function(reader);
-        read_arguments(reader, node);
-        break;
-    case EXPRESSION_COMPARE:
-    case EXPRESSION_COMPARE_ARRAY:
-    case EXPRESSION_IS_DISTINCT:
-        read_comparison(reader, node);
-        break;
-    default:
-        read_arguments(reader, node);
-        break;
+    } else if (has_comparison(node)) {
+        node->compare.comparison = read_number(reader);
+        node->compare.needs_all = read_number(reader);
+        node->compare.is_sorted = read_number(reader);
+    }
+    for (int i = 0; i < node->argument_count; i++) {
+        node->arguments[i] = read_node(reader);
+    }
+    if (has_comparison(node)) {
+        TypeId right = node->arguments[1]->type.id;
+        right = kind == EXPRESSION_COMPARE_ARRAY ? type_element_of(right) : right;
+        node->compare.comparator = type_comparator(node->arguments[0]->type.id, right);
     }
     return node;
 }
 
-static void read_arguments(Reader *reader, Expression *node)
-{
-    for (int i = 0; i < node->argument_count; i++) {
-        node->arguments[i] = read_node(reader);
-    }
-}
-
 const Expression *expression_deserialize(Backend *backend, Arena *arena, Value stored)
 {
-    return read_node(&(Reader){backend, arena, stored});
+    return read_node(&(TreeReader){backend, arena, stored});
 }

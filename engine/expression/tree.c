@@ -120,18 +120,13 @@ bool expression_contains(const Expression *tree, ExpressionKind kind)
     return expression_visit(tree, has_kind, &kind);
 }
 
-static bool note_volatility(const Expression *node, void *context)
-{
-    Volatility *highest = context;
-    if (node->kind == EXPRESSION_FUNCTION && node->function->volatility > *highest) {
-        *highest = node->function->volatility;
-    }
-    return *highest == VOLATILITY_VOLATILE;
-}
-
 Volatility expression_volatility(const Expression *tree)
 {
-    Volatility highest = VOLATILITY_IMMUTABLE;
-    expression_visit(tree, note_volatility, &highest);
+    bool is_call = tree->kind == EXPRESSION_FUNCTION;
+    Volatility highest = is_call ? tree->function->volatility : VOLATILITY_IMMUTABLE;
+    for (int i = 0; i < tree->argument_count; i++) {
+        Volatility below = expression_volatility(tree->arguments[i]);
+        highest = below > highest ? below : highest;
+    }
     return highest;
 }

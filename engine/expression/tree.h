@@ -12,8 +12,7 @@ typedef const Expression *(*ExpressionReplacer)(const Expression *node, void *co
 const Expression *expression_replace(Arena *arena, const Expression *tree,
                                      ExpressionReplacer replace, void *context);
 
-/* A copy of a tree on one row that reads `slot`, and column_map[n] for column n unless it is NULL.
- */
+/* Copies a tree on one row to read `slot`, and column_map[n] for column n if there is a map. */
 const Expression *expression_relocate(Arena *arena, const Expression *tree, int slot,
                                       const int *column_map);
 

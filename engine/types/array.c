@@ -2,8 +2,6 @@
 #include "engine/types/array.h"
 
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
 
 #include <strings.h>
 

@@ -1,8 +1,5 @@
-/* bytea.c: the type bytea, which is kept as its bytes. In PostgreSQL: varlena.c. */
-#include "engine/types/hash.h"
+/* bytea.c: bytea and uuid, which are kept as their bytes and printed in hexadecimal. */
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
 
 static Value read_hexadecimal(const Input *input, const char *cursor)
 {
@@ -61,17 +58,54 @@ static void write_bytea(const Output *output, Value value)
     output_hexadecimal(output, value);
 }
 
-static Value read_binary_bytea(Input *input)
+static Value read_binary(Input *input)
 {
-    size_t length = input->length;
+    size_t length = input->type == TYPE_UUID ? UUID_SIZE : input->length;
     return value_copy(input->arena, value_from_bytes(input_take_bytes(input, length), length));
 }
 
 const TypeMethods bytea_methods = {
     .read_text = read_bytea,
     .write_text = write_bytea,
-    .read_binary = read_binary_bytea,
+    .read_binary = read_binary,
     .write_binary = output_bytes,
-    .compare = text_compare,
-    .hash = hash_flat_value,
+    ORDERED_AS_BYTES,
+};
+
+static Value read_uuid(const Input *input)
+{
+    uint8_t *bytes = arena_allocate(input->arena, UUID_SIZE);
+    const char *cursor = input->bytes;
+    bool has_braces = scan_character(&cursor, '{');
+    for (int i = 0; i < UUID_SIZE; i++) {
+        if (i > 0 && i % 2 == 0) {
+            scan_character(&cursor, '-');
+        }
+        if (ascii_digit_value(cursor[0]) < 0 || ascii_digit_value(cursor[1]) < 0) {
+            input_raise_syntax_error(input);
+        }
+        bytes[i] = ascii_digit_value(cursor[0]) * 16 + ascii_digit_value(cursor[1]);
+        cursor += 2;
+    }
+    if (strcmp(cursor, has_braces ? "}" : "") != 0) {
+        input_raise_syntax_error(input);
+    }
+    return value_from_bytes(bytes, UUID_SIZE);
+}
+
+static void write_uuid(const Output *output, Value value)
+{
+    for (int i = 0; i < UUID_SIZE; i++) {
+        bool starts_group = i == 4 || i == 6 || i == 8 || i == 10;
+        text_buffer_format(output->buffer, "%s%02x", starts_group ? "-" : "",
+                           (uint8_t)value.bytes[i]);
+    }
+}
+
+const TypeMethods uuid_methods = {
+    .read_text = read_uuid,
+    .write_text = write_uuid,
+    .read_binary = read_binary,
+    .write_binary = output_bytes,
+    ORDERED_AS_BYTES,
 };

@@ -1,7 +1,6 @@
 /* datetime.c: the calendar, date and the timestamps. In PostgreSQL: date.c and timestamp.c. */
 #include "engine/types/datetime.h"
 
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
 
 #include <inttypes.h>
@@ -17,15 +16,11 @@ enum {
     MAX_PRECISION = 6,
 };
 
-static bool is_leap_year(int64_t year)
-{
-    return year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-}
-
 int calendar_month_length(int64_t year, int64_t month)
 {
     static const int LENGTHS[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    return month == 2 && is_leap_year(year) ? 29 : LENGTHS[month - 1];
+    bool is_leap_year = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
+    return month == 2 && is_leap_year ? 29 : LENGTHS[month - 1];
 }
 
 const char *calendar_month_name(int64_t month)
@@ -199,8 +194,7 @@ const TypeMethods date_methods = {
     .read_text = datetime_read,
     .write_text = write_datetime,
     .read_binary = read_binary_date,
-    .compare = type_compare_integers,
-    .hash = hash_integer_value,
+    ORDERED_AS_INTEGER,
 };
 
 static Value read_binary_timestamp(Input *input)
@@ -246,8 +240,7 @@ const TypeMethods timestamp_methods = {
     .read_text = datetime_read,
     .write_text = write_datetime,
     .read_binary = read_binary_timestamp,
-    .compare = type_compare_integers,
-    .hash = hash_integer_value,
+    ORDERED_AS_INTEGER,
     .encode_modifier = encode_precision,
     .format = format_timestamp,
     .apply_modifier = round_to_precision,

@@ -59,14 +59,3 @@ int64_t timestamp_of_transaction(Backend *backend);
 
 /* Prints a duration as HH:MM:SS, with any fraction. */
 void datetime_write_clock(uint64_t microseconds, TextBuffer *output);
-
-/* Rounds toward minus infinity, so that times before 2000 fall on the right day. */
-static inline int64_t floor_divide(int64_t dividend, int64_t divisor)
-{
-    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
-}
-
-static inline int64_t floor_remainder(int64_t dividend, int64_t divisor)
-{
-    return (dividend % divisor + divisor) % divisor;
-}

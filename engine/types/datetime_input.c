@@ -1,13 +1,11 @@
 /*
- * datetime_input.c: reads dates and timestamps. In PostgreSQL: DecodeDateTime.
+ * datetime_input.c: reads dates, timestamps and intervals. In PostgreSQL: datetime.c.
  *
  * A date starts with its year or names its month. PostgreSQL settles 03/04/2026 by its DateStyle
  * setting; here it is refused, since a wrong guess would go unnoticed.
  */
-#include "engine/types/datetime_input.h"
-
-#include "engine/types/datetime.h"
-#include "engine/types/scan.h"
+#include "engine/types/interval.h"
+#include "engine/types/methods.h"
 
 #include <math.h>
 
@@ -15,7 +13,7 @@ enum {
     MAX_ZONE_HOURS = 15
 };
 
-void datetime_raise_syntax_error(const Input *input)
+_Noreturn static void raise_syntax_error(const Input *input)
 {
     const char *name = input->type == TYPE_TIMESTAMP ? "timestamp" : type_name(input->type);
     ErrorReport report = {
@@ -52,7 +50,7 @@ static int expect_digits(const Input *input, const char **cursor, int64_t *numbe
 {
     int count = scan_digits(cursor, number);
     if (count == 0) {
-        datetime_raise_syntax_error(input);
+        raise_syntax_error(input);
     }
     return count;
 }
@@ -83,20 +81,17 @@ static DateField scan_date_field(const Input *input, const char **cursor)
     return field;
 }
 
-static DateField scan_next_date_field(const Input *input, const char **cursor)
-{
-    *cursor += strspn(*cursor, "-/., ");
-    return scan_date_field(input, cursor);
-}
-
 static CalendarDay scan_day(const Input *input, const char **cursor)
 {
     DateField first = scan_date_field(input, cursor);
     if (first.digits == (int)strlen("YYYYMMDD")) {
         return (CalendarDay){first.number / 10000, first.number / 100 % 100, first.number % 100};
     }
-    DateField second = scan_next_date_field(input, cursor);
-    DateField third = scan_next_date_field(input, cursor);
+    const char *separators = "-/., ";
+    *cursor += strspn(*cursor, separators);
+    DateField second = scan_date_field(input, cursor);
+    *cursor += strspn(*cursor, separators);
+    DateField third = scan_date_field(input, cursor);
     if (first.digits > 2 && third.digits > 0) {
         return (CalendarDay){first.number, second.number, third.number};
     }
@@ -109,13 +104,14 @@ static CalendarDay scan_day(const Input *input, const char **cursor)
     raise_ambiguous(input);
 }
 
-int64_t datetime_scan_minutes(const Input *input, const char **cursor)
+/* After the hours, takes ":MM" and any ":SS.fraction". Gives microseconds, or -1 for too many. */
+static int64_t scan_minutes(const Input *input, const char **cursor)
 {
     int64_t minutes;
     int64_t seconds = 0;
     int64_t fraction = 0;
     if (!scan_character(cursor, ':')) {
-        datetime_raise_syntax_error(input);
+        raise_syntax_error(input);
     }
     expect_digits(input, cursor, &minutes);
     if (scan_character(cursor, ':')) {
@@ -136,7 +132,7 @@ static int64_t scan_time_of_day(const Input *input, const char **cursor)
     }
     int64_t hours;
     expect_digits(input, cursor, &hours);
-    int64_t rest = datetime_scan_minutes(input, cursor);
+    int64_t rest = scan_minutes(input, cursor);
     scan_spaces(cursor);
     bool is_afternoon = scan_word(cursor, "pm");
     if (is_afternoon || scan_word(cursor, "am")) {
@@ -166,7 +162,7 @@ static int64_t scan_zone(const Input *input, const char **cursor)
         rest = hours % 100 < 60 ? hours % 100 * MICROSECONDS_PER_MINUTE : -1;
         hours /= 100;
     } else if (**cursor == ':') {
-        rest = datetime_scan_minutes(input, cursor);
+        rest = scan_minutes(input, cursor);
     }
     if (hours > MAX_ZONE_HOURS || rest < 0) {
         error_raise(input->backend, SQLSTATE_INVALID_TIME_ZONE_DISPLACEMENT_VALUE,
@@ -202,7 +198,7 @@ static bool scan_named_moment(Backend *backend, const char **cursor, int64_t *ti
 static void expect_end(const Input *input, const char *cursor)
 {
     if (!scan_is_finished(cursor)) {
-        datetime_raise_syntax_error(input);
+        raise_syntax_error(input);
     }
 }
 
@@ -235,4 +231,162 @@ Value datetime_read(const Input *input)
     WideInteger timestamp = (WideInteger)date * MICROSECONDS_PER_DAY + time;
     timestamp -= input->type == TYPE_TIMESTAMPTZ ? zone : 0;
     return value_from_integer(timestamp_checked(input->backend, timestamp));
+}
+
+/* Reads "1 year 2 days 03:04:05 ago", "1-2" and ISO 8601's "P1Y2DT3H". */
+typedef struct IntervalReader {
+    const Input *input;
+    const char *cursor;
+    WideInteger months;
+    WideInteger days;
+    WideInteger microseconds;
+    unsigned seen_units; /* Each may appear once. */
+} IntervalReader;
+
+typedef struct Amount {
+    int sign;
+    int64_t whole;
+    double fraction;
+} Amount;
+
+_Noreturn static void raise_interval_overflow(const Input *input)
+{
+    error_raise(input->backend, SQLSTATE_INTERVAL_FIELD_OVERFLOW,
+                "interval field value out of range: \"%s\"", input->bytes);
+}
+
+static Amount scan_amount(IntervalReader *reader)
+{
+    Amount amount = {.sign = scan_sign(&reader->cursor) ? -1 : 1};
+    scan_spaces(&reader->cursor);
+    if (scan_digits(&reader->cursor, &amount.whole) == 0 && *reader->cursor != '.') {
+        raise_syntax_error(reader->input);
+    }
+    amount.fraction = scan_fraction(&reader->cursor);
+    return amount;
+}
+
+static void note_unit(IntervalReader *reader, TimeUnit unit)
+{
+    if (unit >= UNIT_EPOCH || unit == UNIT_QUARTER || (reader->seen_units & 1U << unit) != 0) {
+        raise_syntax_error(reader->input);
+    }
+    reader->seen_units |= 1U << unit;
+}
+
+/* A fraction of a year is rounded to months. Any other spills into days and then time. */
+static void add_amount(IntervalReader *reader, Amount amount, TimeUnit unit)
+{
+    note_unit(reader, unit);
+    Interval length = time_unit_length(unit);
+    WideInteger whole = (WideInteger)amount.sign * amount.whole;
+    double fraction = amount.sign * amount.fraction;
+    reader->months += whole * length.months;
+    reader->days += whole * length.days;
+    reader->microseconds += whole * length.microseconds;
+    if (unit >= UNIT_YEAR) {
+        reader->months += llrint(fraction * length.months);
+    } else if (unit >= UNIT_DAY) {
+        double days = fraction * (length.months * DAYS_PER_MONTH + length.days);
+        reader->days += (int64_t)days;
+        reader->microseconds += llrint(fmod(days, 1) * MICROSECONDS_PER_DAY);
+    } else {
+        reader->microseconds += llrint(fraction * (double)length.microseconds);
+    }
+}
+
+static void scan_clock(IntervalReader *reader, Amount hours)
+{
+    int64_t rest = scan_minutes(reader->input, &reader->cursor);
+    if (rest < 0) {
+        raise_interval_overflow(reader->input);
+    }
+    add_amount(reader, hours, UNIT_HOUR);
+    note_unit(reader, UNIT_MINUTE);
+    note_unit(reader, UNIT_SECOND);
+    reader->microseconds += hours.sign * rest;
+}
+
+static void scan_years_and_months(IntervalReader *reader, Amount years)
+{
+    Amount months = {.sign = years.sign};
+    if (scan_digits(&reader->cursor, &months.whole) == 0 || months.whole >= 12) {
+        raise_interval_overflow(reader->input);
+    }
+    add_amount(reader, years, UNIT_YEAR);
+    add_amount(reader, months, UNIT_MONTH);
+}
+
+/* A number without a unit is seconds at the end, and days before a time. */
+static TimeUnit scan_unit(IntervalReader *reader)
+{
+    scan_spaces(&reader->cursor);
+    const char *start = reader->cursor;
+    while (ascii_is_letter(*reader->cursor)) {
+        reader->cursor++;
+    }
+    if (reader->cursor > start) {
+        return time_unit_by_name(value_from_bytes(start, reader->cursor - start));
+    }
+    if (*start == '\0') {
+        return UNIT_SECOND;
+    }
+    return start[strspn(start, "+-0123456789")] == ':' ? UNIT_DAY : UNIT_NONE;
+}
+
+/* Returns whether it ended in "ago". */
+static bool scan_parts(IntervalReader *reader)
+{
+    scan_character(&reader->cursor, '@');
+    scan_spaces(&reader->cursor);
+    do {
+        Amount amount = scan_amount(reader);
+        if (*reader->cursor == ':') {
+            scan_clock(reader, amount);
+        } else if (scan_character(&reader->cursor, '-')) {
+            scan_years_and_months(reader, amount);
+        } else {
+            add_amount(reader, amount, scan_unit(reader));
+        }
+        scan_character(&reader->cursor, ',');
+        scan_spaces(&reader->cursor);
+    } while (*reader->cursor != '\0' && !ascii_is_letter(*reader->cursor));
+    return scan_word(&reader->cursor, "ago");
+}
+
+static void scan_iso_parts(IntervalReader *reader)
+{
+    bool is_time = false;
+    do {
+        is_time = is_time || scan_character(&reader->cursor, 'T');
+        Amount amount = scan_amount(reader);
+        TimeUnit unit = time_unit_by_name(value_from_bytes(reader->cursor, 1));
+        if (unit == UNIT_MINUTE && !is_time) {
+            unit = UNIT_MONTH;
+        }
+        add_amount(reader, amount, (unit < UNIT_DAY) == is_time ? unit : UNIT_NONE);
+        reader->cursor++;
+    } while (!scan_is_finished(reader->cursor));
+}
+
+Value interval_read(const Input *input)
+{
+    IntervalReader reader = {.input = input, .cursor = input->bytes};
+    scan_spaces(&reader.cursor);
+    if (strcasestr(reader.cursor, "infinity") != NULL) {
+        error_unsupported(input->backend, "an infinite interval");
+    }
+    int sign = 1;
+    if (scan_character(&reader.cursor, 'P')) {
+        scan_iso_parts(&reader);
+    } else if (scan_parts(&reader)) {
+        sign = -1;
+    }
+    expect_end(input, reader.cursor);
+    if (!integer_fits(TYPE_INT4, reader.days) || !integer_fits(TYPE_INT8, reader.microseconds)) {
+        raise_interval_overflow(input);
+    }
+    Interval interval = interval_make(input->backend, sign * reader.months, sign * reader.days,
+                                      sign * reader.microseconds);
+    return interval_to_value(input->arena, interval);
 }

@@ -23,11 +23,6 @@ static WideInteger magnitude_of(WideInteger number)
     return number < 0 ? -number : number;
 }
 
-static bool is_in_range(WideInteger coefficient)
-{
-    return coefficient > -COEFFICIENT_LIMIT && coefficient < COEFFICIENT_LIMIT;
-}
-
 /* Multiplies by 10^places. Returns false if that leaves the range. */
 static bool shift_left(WideInteger *coefficient, int64_t places)
 {
@@ -70,8 +65,8 @@ Value decimal_to_value(Arena *arena, Decimal number)
 
 Decimal decimal_make(Backend *backend, WideInteger coefficient, int64_t scale)
 {
-    if (!is_in_range(coefficient) || scale > DECIMAL_MAX_SCALE ||
-        !shift_left(&coefficient, -scale)) {
+    if (coefficient <= -COEFFICIENT_LIMIT || coefficient >= COEFFICIENT_LIMIT ||
+        scale > DECIMAL_MAX_SCALE || !shift_left(&coefficient, -scale)) {
         decimal_raise_overflow(backend);
     }
     return (Decimal){.coefficient = coefficient, .scale = scale < 0 ? 0 : (int)scale};
@@ -124,13 +119,6 @@ Decimal decimal_multiply(Backend *backend, Decimal left, Decimal right)
     return decimal_make(backend, product, left.scale + right.scale);
 }
 
-static void check_divisor(Backend *backend, Decimal divisor)
-{
-    if (divisor.coefficient == 0) {
-        error_raise(backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
-    }
-}
-
 /* Enough for 16 significant digits, by PostgreSQL's estimate of the quotient's size. */
 static int quotient_scale(Decimal dividend, Decimal divisor)
 {
@@ -161,7 +149,7 @@ static int next_quotient_digit(Magnitude *remainder, Magnitude divisor)
 
 Decimal decimal_divide(Backend *backend, Decimal dividend, Decimal divisor)
 {
-    check_divisor(backend, divisor);
+    integer_check_divisor(backend, divisor.coefficient == 0);
     int scale = quotient_scale(dividend, divisor);
     WideInteger below = magnitude_of(divisor.coefficient);
     WideInteger quotient = magnitude_of(dividend.coefficient) / below;
@@ -181,7 +169,7 @@ Decimal decimal_divide(Backend *backend, Decimal dividend, Decimal divisor)
 
 Decimal decimal_remainder(Backend *backend, Decimal dividend, Decimal divisor)
 {
-    check_divisor(backend, divisor);
+    integer_check_divisor(backend, divisor.coefficient == 0);
     give_same_scale(backend, &dividend, &divisor);
     return decimal_make(backend, dividend.coefficient % divisor.coefficient, dividend.scale);
 }
@@ -213,22 +201,6 @@ Decimal decimal_square_root(Backend *backend, Decimal number, int scale)
     return decimal_make(backend, (WideInteger)(root + (remainder > root ? 1 : 0)), scale);
 }
 
-/* What to add after cutting digits off, given the first of them and whether any was not zero. */
-static int rounding_step(Rounding rounding, int sign, int first_lost, bool is_inexact)
-{
-    switch (rounding) {
-    case ROUND_TO_NEAREST:
-        return first_lost >= 5 ? sign : 0;
-    case ROUND_DOWN:
-        return is_inexact && sign < 0 ? -1 : 0;
-    case ROUND_UP:
-        return is_inexact && sign > 0 ? 1 : 0;
-    case ROUND_TOWARD_ZERO:
-        break;
-    }
-    return 0;
-}
-
 Decimal decimal_round(Backend *backend, Decimal number, int scale, Rounding rounding)
 {
     WideInteger kept = number.coefficient;
@@ -242,14 +214,11 @@ Decimal decimal_round(Backend *backend, Decimal number, int scale, Rounding roun
         is_inexact = is_inexact || first_lost != 0;
         kept /= 10;
     }
-    kept += rounding_step(rounding, number.coefficient < 0 ? -1 : 1, first_lost, is_inexact);
+    Rounding outward = number.coefficient < 0 ? ROUND_DOWN : ROUND_UP;
+    if ((rounding == ROUND_TO_NEAREST && first_lost >= 5) || (rounding == outward && is_inexact)) {
+        kept += number.coefficient < 0 ? -1 : 1;
+    }
     return decimal_make(backend, kept, scale);
-}
-
-/* The weight of the group that holds the digit for 10^power. */
-static int weight_of(int power)
-{
-    return power >= 0 ? power / 4 : -((3 - power) / 4);
 }
 
 DigitGroups decimal_to_groups(Decimal number)
@@ -259,12 +228,12 @@ DigitGroups decimal_to_groups(Decimal number)
     if (number.coefficient == 0) {
         return result;
     }
-    result.weight = weight_of(decimal_digit_count(number) - 1 - number.scale);
+    result.weight = (int)floor_divide(decimal_digit_count(number) - 1 - number.scale, 4);
     int power = -number.scale;
     for (WideInteger rest = magnitude_of(number.coefficient); rest != 0; rest /= 10, power++) {
         int digit = (int)(rest % 10);
-        int position = result.weight - weight_of(power);
-        result.groups[position] += digit * PLACE_VALUES[power - 4 * weight_of(power)];
+        int position = result.weight - (int)floor_divide(power, 4);
+        result.groups[position] += digit * PLACE_VALUES[floor_remainder(power, 4)];
         if (digit != 0 && result.count == 0) {
             result.count = position + 1;
         }

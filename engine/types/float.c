@@ -1,7 +1,5 @@
 /* float.c: the types real and double precision. In PostgreSQL: float.c. */
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
 
 #include <errno.h>
 #include <float.h>

@@ -1,5 +1,5 @@
 /* hash.c: PostgreSQL's variant of Jenkins's lookup3. In PostgreSQL: hash_bytes_extended. */
-#include "engine/types/hash.h"
+#include "engine/types/methods.h"
 
 #include <endian.h>
 

@@ -1,13 +1,18 @@
 /* integer.c: the integers, oid, regclass and its kin. In PostgreSQL: int.c and regproc.c. */
 #include "engine/types/integer.h"
 
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
 
 void integer_raise_out_of_range(Backend *backend, TypeId type)
 {
     error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE, "%s out of range", type_name(type));
+}
+
+void integer_check_divisor(Backend *backend, bool is_zero)
+{
+    if (is_zero) {
+        error_raise(backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    }
 }
 
 _Noreturn static void raise_input_out_of_range(const Input *input)
@@ -19,18 +24,10 @@ _Noreturn static void raise_input_out_of_range(const Input *input)
 /* Takes any prefix 0x, 0o or 0b. */
 static int scan_base(const char **cursor)
 {
-    if (**cursor != '0') {
-        return 10;
-    }
-    char letter = ascii_to_lower((*cursor)[1]);
-    if (letter != 'x' && letter != 'o' && letter != 'b') {
-        return 10;
-    }
-    *cursor += 2;
-    if (letter == 'x') {
-        return 16;
-    }
-    return letter == 'o' ? 8 : 2;
+    static const int BASES[UINT8_MAX + 1] = {['x'] = 16, ['o'] = 8, ['b'] = 2};
+    int base = **cursor == '0' ? BASES[(uint8_t)ascii_to_lower((*cursor)[1])] : 0;
+    *cursor += base == 0 ? 0 : 2;
+    return base == 0 ? 10 : base;
 }
 
 static bool is_digit_in_base(char character, int base)
@@ -104,8 +101,7 @@ static void write_integer(const Output *output, Value value)
 const TypeMethods integer_methods = {
     .read_text = read_integer,
     .write_text = write_integer,
-    .compare = type_compare_integers,
-    .hash = hash_integer_value,
+    ORDERED_AS_INTEGER,
 };
 
 static Value read_oid(const Input *input)
@@ -126,8 +122,7 @@ const TypeMethods oid_methods = {
     .read_text = read_oid,
     .write_text = write_integer,
     .read_binary = read_binary_oid,
-    .compare = type_compare_integers,
-    .hash = hash_integer_value,
+    ORDERED_AS_INTEGER,
 };
 
 static const ObjectNames *names_of(const Backend *backend, TypeId type)
@@ -170,6 +165,5 @@ const TypeMethods object_name_methods = {
     .read_text = read_object_name,
     .write_text = write_object_name,
     .read_binary = read_binary_oid,
-    .compare = type_compare_integers,
-    .hash = hash_integer_value,
+    ORDERED_AS_INTEGER,
 };

@@ -1,4 +1,4 @@
-/* integer.h: the ranges of smallint, integer and bigint. */
+/* integer.h: the ranges of smallint, integer and bigint, and division. */
 #pragma once
 
 #include "engine/types/type.h"
@@ -7,6 +7,9 @@
 typedef __int128 WideInteger;
 
 _Noreturn void integer_raise_out_of_range(Backend *backend, TypeId type);
+
+/* Raises 22012 if the divisor, of whichever type, is zero. */
+void integer_check_divisor(Backend *backend, bool is_zero);
 
 static inline bool integer_fits(TypeId type, WideInteger number)
 {
@@ -27,4 +30,15 @@ static inline Value integer_checked(Backend *backend, TypeId type, WideInteger n
         integer_raise_out_of_range(backend, type);
     }
     return value_from_integer((int64_t)number);
+}
+
+/* Rounds toward minus infinity, so that times before 2000 fall on the right day. */
+static inline int64_t floor_divide(int64_t dividend, int64_t divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0 ? 1 : 0);
+}
+
+static inline int64_t floor_remainder(int64_t dividend, int64_t divisor)
+{
+    return (dividend % divisor + divisor) % divisor;
 }

@@ -1,8 +1,7 @@
 /* interval.c: the type interval and its arithmetic. In PostgreSQL: timestamp.c. */
 #include "engine/types/interval.h"
 
-#include "engine/types/datetime_input.h"
-#include "engine/types/hash.h"
+#include "engine/types/methods.h"
 
 #include <math.h>
 #include <strings.h>

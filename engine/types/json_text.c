@@ -5,9 +5,7 @@
  */
 #include "engine/types/json.h"
 #include "engine/types/methods.h"
-#include "engine/types/text.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 #include <yajl/yajl_parse.h>
 
@@ -25,7 +23,7 @@ typedef struct Container {
     struct Container *outer;
 } Container;
 
-typedef struct Reader {
+typedef struct JsonReader {
     Backend *backend;
     Arena *arena;
     Goal goal;
@@ -36,9 +34,9 @@ typedef struct Reader {
     int depth;
     JsonParts root;
     Value jsonb;
-} Reader;
+} JsonReader;
 
-_Noreturn static void raise_invalid(const Reader *reader, const char *detail)
+_Noreturn static void raise_invalid(const JsonReader *reader, const char *detail)
 {
     ErrorReport report = {
         .sqlstate = SQLSTATE_INVALID_TEXT_REPRESENTATION,
@@ -72,7 +70,7 @@ Value json_parts_find(const JsonParts *parts, Value key)
 }
 
 /* Moves past the token that the library has just read, and returns where it starts. */
-static const char *take_token(Reader *reader)
+static const char *take_token(JsonReader *reader)
 {
     backend_check_interrupts(reader->backend);
     const char *start = reader->token_end + strspn(reader->token_end, " \t\n\r,:");
@@ -80,7 +78,7 @@ static const char *take_token(Reader *reader)
     return start;
 }
 
-static int finish_value(Reader *reader, const JsonParts *parts, const char *start)
+static int finish_value(JsonReader *reader, const JsonParts *parts, const char *start)
 {
     Value value = reader->goal == GOAL_JSONB ? jsonb_join(reader->backend, reader->arena, parts)
                                              : value_from_bytes(start, reader->token_end - start);
@@ -93,7 +91,7 @@ static int finish_value(Reader *reader, const JsonParts *parts, const char *star
     return true;
 }
 
-static int on_scalar(Reader *reader, JsonKind kind, Value scalar)
+static int on_scalar(JsonReader *reader, JsonKind kind, Value scalar)
 {
     return finish_value(reader, &(JsonParts){kind, .scalar = scalar}, take_token(reader));
 }
@@ -110,7 +108,7 @@ static int on_boolean(void *reader, int is_true)
 
 static int on_number(void *context, const char *digits, size_t length)
 {
-    Reader *reader = context;
+    JsonReader *reader = context;
     Value number = value_from_string("");
     if (reader->goal == GOAL_JSONB) {
         Type numeric = type_plain(TYPE_NUMERIC);
@@ -120,7 +118,7 @@ static int on_number(void *context, const char *digits, size_t length)
 }
 
 /* The library decodes a zero, and makes something up for half a surrogate pair. */
-static void check_escapes(const Reader *reader, const char *start)
+static void check_escapes(const JsonReader *reader, const char *start)
 {
     bool wants_low_half = false;
     for (const char *next = start; next < reader->token_end; next++) {
@@ -141,7 +139,7 @@ static void check_escapes(const Reader *reader, const char *start)
     }
 }
 
-static Value keep_string(Reader *reader, const char *start, Value decoded)
+static Value keep_string(JsonReader *reader, const char *start, Value decoded)
 {
     if (reader->goal == GOAL_CHECK) {
         return value_from_string("");
@@ -159,14 +157,14 @@ static int on_string(void *reader, const unsigned char *bytes, size_t length)
 
 static int on_key(void *context, const unsigned char *bytes, size_t length)
 {
-    Reader *reader = context;
+    JsonReader *reader = context;
     reader->open->key = keep_string(reader, take_token(reader), value_from_bytes(bytes, length));
     return true;
 }
 
 static int on_open(void *context)
 {
-    Reader *reader = context;
+    JsonReader *reader = context;
     if (++reader->depth > JSON_MAX_DEPTH) {
         json_raise_too_deep(reader->backend);
     }
@@ -181,7 +179,7 @@ static int on_open(void *context)
 
 static int on_close(void *context)
 {
-    Reader *reader = context;
+    JsonReader *reader = context;
     const Container *closed = reader->open;
     reader->open = closed->outer;
     reader->depth--;
@@ -210,17 +208,8 @@ static void leave_to_arena(UNUSED void *arena, UNUSED void *block)
 {
 }
 
-_Noreturn static void raise_library_error(const Reader *reader)
-{
-    unsigned char *message = yajl_get_error(reader->parser, false, NULL, 0);
-    char detail[128];
-    snprintf(detail, sizeof detail, "After byte %td, %.*s", reader->token_end - reader->text,
-             (int)strcspn((char *)message, "\n"), message);
-    raise_invalid(reader, detail);
-}
-
 /* The parser belongs to an arena, so an error may unwind through it. */
-static Reader read_json(Backend *backend, Arena *arena, Goal goal, Value json)
+static JsonReader read_json(Backend *backend, Arena *arena, Goal goal, Value json)
 {
     static const yajl_callbacks CALLBACKS = {
         on_null, on_boolean, NULL,     NULL,    on_number, on_string,
@@ -229,13 +218,15 @@ static Reader read_json(Backend *backend, Arena *arena, Goal goal, Value json)
     /* The blank ends a last number within this text, where its position is still known. */
     char *text = arena_allocate(arena, json.length + sizeof " ");
     memcpy(mempcpy(text, json.bytes, json.length), " ", sizeof " ");
-    Reader reader = {backend, arena, goal, .text = text, .token_end = text};
+    JsonReader reader = {backend, arena, goal, .text = text, .token_end = text};
     Arena *owner = arena_create_child(arena);
     yajl_alloc_funcs memory = {allocate, reallocate, leave_to_arena, owner};
     reader.parser = yajl_alloc(&CALLBACKS, &memory, &reader);
     if (yajl_parse(reader.parser, (const unsigned char *)text, strlen(text)) != yajl_status_ok ||
         yajl_complete_parse(reader.parser) != yajl_status_ok) {
-        raise_library_error(&reader);
+        const char *message = (const char *)yajl_get_error(reader.parser, false, NULL, 0);
+        raise_invalid(&reader, arena_format(arena, "After byte %td, %.*s", reader.token_end - text,
+                                            (int)strcspn(message, "\n"), message));
     }
     arena_destroy(owner);
 

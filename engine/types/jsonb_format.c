@@ -1,9 +1,7 @@
 /* jsonb_format.c: how jsonb is stored, printed, ordered and hashed. In PostgreSQL: jsonb_util.c. */
 #include "engine/base/sort.h"
-#include "engine/types/hash.h"
 #include "engine/types/json.h"
 #include "engine/types/methods.h"
-#include "engine/types/text.h"
 
 /*
  * A node is this header and then its body: the scalar, or else its children's nodes. An object's
@@ -50,9 +48,9 @@ JsonParts jsonb_split(Arena *arena, Value jsonb)
 }
 
 /* Members of one name keep their order. */
-static int compare_members(const void *left_pointer, const void *right_pointer, void *context)
+static int compare_members(const void *left_pointer, const void *right_pointer,
+                           void *context UNUSED)
 {
-    (void)context;
     const JsonMember *left = *(const JsonMember *const *)left_pointer;
     const JsonMember *right = *(const JsonMember *const *)right_pointer;
     int order = left->key.length == right->key.length

@@ -2,7 +2,8 @@
 #pragma once
 
 #include "engine/base/backend.h"
-#include "engine/types/type.h"
+#include "engine/types/scan.h"
+#include "engine/types/text.h"
 
 /* A value on its way in. As text it is valid UTF-8, ends in a zero byte, and may be borrowed. */
 typedef struct Input {
@@ -85,3 +86,12 @@ void output_hexadecimal(const Output *output, Value value);
 
 /* For a date, a timestamp or a timestamptz. */
 Value datetime_read(const Input *input);
+Value interval_read(const Input *input);
+
+/* Of a value's flat bytes, and of its `integer`. Equal numbers hash alike whatever their width. */
+uint64_t hash_flat_value(Value value, uint64_t seed);
+uint64_t hash_integer_value(Value value, uint64_t seed);
+
+/* The `compare` and `hash` of most types. */
+#define ORDERED_AS_INTEGER .compare = type_compare_integers, .hash = hash_integer_value
+#define ORDERED_AS_BYTES .compare = text_compare, .hash = hash_flat_value

@@ -1,8 +1,6 @@
 /* numeric.c: how the type numeric is read, printed and hashed. In PostgreSQL: numeric.c. */
 #include "engine/types/decimal.h"
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
 
 enum {
     MAX_PRECISION = 1000,

@@ -1,17 +1,13 @@
 /* text.c: text, varchar(n) and char(n). In PostgreSQL: varlena.c and varchar.c. */
 #include "engine/types/text.h"
 
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
+
+#include <unistr.h>
 
 enum {
     MAX_DECLARED_LENGTH = 10 * 1024 * 1024
 };
-
-static bool is_continuation(char byte)
-{
-    return ((uint8_t)byte & 0xc0) == 0x80;
-}
 
 size_t text_character_length(char first_byte)
 {
@@ -27,56 +23,27 @@ size_t text_character_length(char first_byte)
 
 uint32_t text_decode_character(const char *bytes)
 {
-    size_t length = text_character_length(bytes[0]);
-    uint32_t code = (uint8_t)bytes[0] & (length == 1 ? 0xff : 0xff >> (length + 1));
-    for (size_t i = 1; i < length; i++) {
-        code = code << 6 | ((uint8_t)bytes[i] & 0x3f);
-    }
+    ucs4_t code;
+    u8_mbtouc(&code, (const uint8_t *)bytes, text_character_length(bytes[0]));
     return code;
 }
 
-bool text_is_character(int64_t code)
+bool text_encode_character(uint32_t code, TextBuffer *output)
 {
-    bool is_surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code > 0 && code <= 0x10ffff && !is_surrogate;
-}
-
-static size_t encoded_length(uint32_t code)
-{
-    return 1 + (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
-}
-
-void text_encode_character(uint32_t code, TextBuffer *output)
-{
-    size_t following = encoded_length(code) - 1;
-    uint32_t marker = following == 0 ? 0 : 0xff80 >> following;
-    text_buffer_append_character(output, (char)(marker | code >> (6 * following)));
-    while (following-- > 0) {
-        text_buffer_append_character(output, (char)(0x80 | (code >> (6 * following) & 0x3f)));
-    }
-}
-
-static bool is_valid_character(const char *bytes, size_t length)
-{
-    for (size_t i = 1; i < length; i++) {
-        if (!is_continuation(bytes[i])) {
-            return false;
-        }
-    }
-    uint32_t code = text_decode_character(bytes);
-    return text_is_character(code) && encoded_length(code) == length;
+    uint8_t bytes[4];
+    int length = code == 0 ? -1 : u8_uctomb(bytes, code, sizeof bytes);
+    text_buffer_append_bytes(output, bytes, length > 0 ? length : 0);
+    return length > 0;
 }
 
 size_t text_valid_length(const char *bytes, size_t length)
 {
     size_t done = 0;
     while (done < length) {
-        if ((int8_t)bytes[done] > 0) {
-            done++;
-            continue;
-        }
-        size_t step = text_character_length(bytes[done]);
-        if (step > length - done || !is_valid_character(bytes + done, step)) {
+        /* Most text is ASCII, which is not worth a call. */
+        int step =
+            (int8_t)bytes[done] > 0 ? 1 : u8_mblen((const uint8_t *)bytes + done, length - done);
+        if (step <= 0) {
             break;
         }
         done += step;
@@ -110,7 +77,7 @@ size_t text_character_count(Value text)
 {
     size_t count = 0;
     for (size_t i = 0; i < text.length; i++) {
-        count += !is_continuation(text.bytes[i]);
+        count += ((uint8_t)text.bytes[i] & 0xc0) != 0x80; /* It does not continue a character. */
     }
     return count;
 }
@@ -207,14 +174,15 @@ static Value pad_to_length(Backend *backend, Arena *arena, Type type, Value text
 
 const TypeMethods text_methods = {
     TEXT_INPUT_AND_OUTPUT,
-    .compare = text_compare,
-    .hash = hash_flat_value,
+    ORDERED_AS_BYTES,
 };
 
 const TypeMethods varchar_methods = {
-    TEXT_INPUT_AND_OUTPUT,        .compare = text_compare,
-    .hash = hash_flat_value,      .encode_modifier = encode_length,
-    .format = format_with_length, .apply_modifier = cut_to_length,
+    TEXT_INPUT_AND_OUTPUT,
+    ORDERED_AS_BYTES,
+    .encode_modifier = encode_length,
+    .format = format_with_length,
+    .apply_modifier = cut_to_length,
 };
 
 const TypeMethods padded_text_methods = {
@@ -248,6 +216,5 @@ const TypeMethods letter_methods = {
     .write_text = output_bytes,
     .read_binary = read_binary_letter,
     .write_binary = write_binary_letter,
-    .compare = text_compare,
-    .hash = hash_flat_value,
+    ORDERED_AS_BYTES,
 };

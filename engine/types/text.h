@@ -12,9 +12,8 @@ void text_check_encoding(Backend *backend, const char *bytes, size_t length);
 /* Raises 54000 for a gigabyte or more. Call it before building text that can outgrow its input. */
 void text_check_length(Backend *backend, uint64_t length);
 
-/* Whether text can hold this code point. */
-bool text_is_character(int64_t code);
-void text_encode_character(uint32_t code, TextBuffer *output);
+/* Appends a code point, or returns false if text cannot hold it. */
+bool text_encode_character(uint32_t code, TextBuffer *output);
 
 /* Byte by byte, as the C collation does. */
 int text_compare(Value left, Value right);

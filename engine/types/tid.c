@@ -5,9 +5,7 @@
  * the offset's low byte is the slot counted from 1, and its high byte the generation. That leaves
  * out the slot's incarnation, so values that differ only in that are equal.
  */
-#include "engine/types/hash.h"
 #include "engine/types/methods.h"
-#include "engine/types/scan.h"
 
 static uint32_t block_of(Value value)
 {
@@ -65,8 +63,7 @@ static Value read_binary(Input *input)
 
 static void write_binary(const Output *output, Value value)
 {
-    output_integer(output, block_of(value), sizeof(uint32_t));
-    output_integer(output, offset_of(value), sizeof(uint16_t));
+    output_integer(output, position_of(value), sizeof(uint32_t) + sizeof(uint16_t));
 }
 
 static int compare(Value left, Value right)

@@ -3,7 +3,6 @@
 
 #include "engine/types/datetime.h"
 #include "engine/types/methods.h"
-#include "engine/types/text.h"
 
 enum {
     FLAT = 0,
@@ -78,7 +77,7 @@ static const TypeEntry any_array = {
     .methods = &array_methods,
 };
 
-/* And all enums. */
+/* What all enums share. */
 static const TypeEntry any_enum = {0, 0, NAMES("enum", "enum"), CATEGORY_OTHER,
                                    8, 4, &enum_methods};
 

@@ -1,9 +1,6 @@
 /* array_functions.c: the operators and functions of arrays. In PostgreSQL: array_userfuncs.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/array.h"
-#include "engine/types/text.h"
-
 static Value subscript(const FunctionCall *call)
 {
     Value array = call->arguments[0];
@@ -34,7 +31,7 @@ static Value concatenate(const FunctionCall *call)
     ArrayBuilder result = {.arena = call->arena};
     bool is_null = true;
     for (int i = 0; i < call->argument_count; i++) {
-        if (call->expression->function->arguments[i] == TYPE_ELEMENT) {
+        if (call_function(call)->arguments[i] == TYPE_ELEMENT) {
             array_builder_add(&result, call->arguments[i]);
             is_null = false;
         } else if (!call->arguments[i].is_null) {
@@ -104,14 +101,11 @@ static int count_shared(const FunctionCall *call, int side)
     return count;
 }
 
+/* Serves both @> and <@. */
 static Value contains(const FunctionCall *call)
 {
-    return value_from_boolean(count_shared(call, 1) == array_length(call->arguments[1]));
-}
-
-static Value is_contained(const FunctionCall *call)
-{
-    return value_from_boolean(count_shared(call, 0) == array_length(call->arguments[0]));
+    int part = call_function(call)->name[0] == '@' ? 1 : 0;
+    return value_from_boolean(count_shared(call, part) == array_length(call->arguments[part]));
 }
 
 static Value overlaps(const FunctionCall *call)
@@ -150,40 +144,20 @@ static const TableFunctionMethods unnest = {.start = start_unnesting, .next = ne
 static const TableFunctionMethods zip = {
     .zips_arrays = true, .start = start_unnesting, .next = next_element};
 
-#define CONCATENATES .call = concatenate, .accepts_null = true
-
 static const Function FUNCTIONS[] = {
     {"[]", TYPE_ELEMENT, {TYPE_ARRAY, TYPE_INT8}, .call = subscript},
     {"cardinality", TYPE_INT4, {TYPE_ARRAY}, .call = cardinality},
-    {"array_length", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
-    {"array_upper", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
-    {"||", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, CONCATENATES},
-    {"||", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
-    {"||", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
-    {"array_cat", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, CONCATENATES},
-    {"array_append", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, CONCATENATES},
-    {"array_prepend", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, CONCATENATES},
+    {"array_length, array_upper", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = dimension_length},
     {"array_lower", TYPE_INT4, {TYPE_ARRAY, TYPE_INT4}, .call = lower_bound},
-    {"array_position",
-     TYPE_INT4,
-     {TYPE_ARRAY, TYPE_ELEMENT},
-     .call = position,
-     .accepts_null = true},
-    {"array_remove",
-     TYPE_ARRAY,
-     {TYPE_ARRAY, TYPE_ELEMENT},
-     .call = remove_element,
-     .accepts_null = true},
-    {"@>", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = contains},
-    {"<@", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = is_contained},
+    {"||, array_cat", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ARRAY}, .call = concatenate, TAKES_NULL},
+    {"||, array_append", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, .call = concatenate, TAKES_NULL},
+    {"||, array_prepend", TYPE_ARRAY, {TYPE_ELEMENT, TYPE_ARRAY}, .call = concatenate, TAKES_NULL},
+    {"array_position", TYPE_INT4, {TYPE_ARRAY, TYPE_ELEMENT}, .call = position, TAKES_NULL},
+    {"array_remove", TYPE_ARRAY, {TYPE_ARRAY, TYPE_ELEMENT}, .call = remove_element, TAKES_NULL},
+    {"@>, <@", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = contains},
     {"&&", TYPE_BOOL, {TYPE_ARRAY, TYPE_ARRAY}, .call = overlaps},
     {"unnest", TYPE_ELEMENT, {TYPE_ARRAY}, .table = &unnest},
-    {"unnest",
-     TYPE_VOID,
-     {TYPE_ANY, TYPE_ANY},
-     .table = &zip,
-     .accepts_null = true,
-     .is_variadic = true},
+    {"unnest", TYPE_VOID, {TYPE_ANY, TYPE_ANY}, .table = &zip, TAKES_MANY},
 };
 
 const FunctionSet array_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

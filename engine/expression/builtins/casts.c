@@ -2,11 +2,7 @@
 #include "engine/expression/builtins/casts.h"
 
 #include "engine/expression/builtins/builtins.h"
-#include "engine/types/array.h"
-#include "engine/types/datetime.h"
-#include "engine/types/decimal.h"
 #include "engine/types/json.h"
-#include "engine/types/text.h"
 
 #include <float.h>
 #include <math.h>
@@ -111,8 +107,7 @@ static Value convert_json_scalar(const FunctionCall *call)
         return value_null();
     }
     if (parts.kind != (to == TYPE_BOOL ? JSON_BOOLEAN : JSON_NUMBER)) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "cannot cast this kind of jsonb value to type %s", type_name(to));
+        CALL_RAISE_INVALID(call, "cannot cast this kind of jsonb value to type %s", type_name(to));
     }
     if (type_hashes_alike(to, TYPE_INT4)) {
         Decimal whole =
@@ -153,16 +148,11 @@ static Value convert_elements(const FunctionCall *call)
     return array_builder_finish(&array, target.type.id);
 }
 
-static Value fit_modifier(const FunctionCall *call)
+/* The variant says whether the cast is explicit. */
+static Value apply_modifier(const FunctionCall *call)
 {
     return type_apply_modifier(call->backend, call->arena, call->expression->type,
-                               call->arguments[0], false);
-}
-
-static Value force_modifier(const FunctionCall *call)
-{
-    return type_apply_modifier(call->backend, call->arena, call->expression->type,
-                               call->arguments[0], true);
+                               call->arguments[0], call_function(call)->variant);
 }
 
 typedef enum Conversion {
@@ -188,8 +178,7 @@ typedef enum Conversion {
 static const Function FUNCTIONS[] = {
     [UNCHANGED] = {":same", .call = call_first_argument},
     [THROUGH_TEXT] = {":text", .call = convert_through_text},
-    [THROUGH_STABLE_TEXT] = {":stable text", .call = convert_through_text,
-                             .volatility = VOLATILITY_STABLE},
+    [THROUGH_STABLE_TEXT] = {":stable text", .call = convert_through_text, STABLE},
     [TO_INTEGER] = {":integer", .call = convert_to_integer},
     [TO_OID] = {":oid", .call = convert_to_oid},
     [TO_BOOLEAN] = {":boolean", .call = convert_to_boolean},
@@ -200,10 +189,9 @@ static const Function FUNCTIONS[] = {
     [TO_DATE] = {":date", .call = convert_to_date},
     [TO_TIMESTAMP] = {":timestamp", .call = convert_to_timestamp},
     [ELEMENTS] = {":array", .call = convert_elements},
-    [STABLE_ELEMENTS] = {":stable array", .call = convert_elements,
-                         .volatility = VOLATILITY_STABLE},
-    [FIT_MODIFIER] = {":fit", .call = fit_modifier},
-    [FORCE_MODIFIER] = {":force", .call = force_modifier},
+    [STABLE_ELEMENTS] = {":stable array", .call = convert_elements, STABLE},
+    [FIT_MODIFIER] = {":fit", .call = apply_modifier, .variant = false},
+    [FORCE_MODIFIER] = {":force", .call = apply_modifier, .variant = true},
 };
 
 const FunctionSet cast_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};
@@ -212,6 +200,7 @@ enum {
     TYPES_PER_RULE = 7
 };
 
+#define INTEGER_TYPES TYPE_INT2, TYPE_INT4, TYPE_INT8
 #define FLOAT_TYPES TYPE_FLOAT4, TYPE_FLOAT8
 #define OID_TYPES TYPE_OID, TYPE_REGCLASS, TYPE_REGTYPE, TYPE_REGNAMESPACE
 
@@ -223,16 +212,16 @@ static const struct {
     Conversion conversion;
 } RULES[] = {
     {{TYPE_INT2, TYPE_INT4}, {TYPE_INT4, TYPE_INT8}, CAST_IMPLICIT, UNCHANGED},
-    {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {TYPE_NUMERIC}, CAST_IMPLICIT, TO_NUMERIC},
-    {{TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC}, {FLOAT_TYPES}, CAST_IMPLICIT, TO_FLOAT},
+    {{INTEGER_TYPES}, {TYPE_NUMERIC}, CAST_IMPLICIT, TO_NUMERIC},
+    {{INTEGER_TYPES, TYPE_NUMERIC}, {FLOAT_TYPES}, CAST_IMPLICIT, TO_FLOAT},
     {{TYPE_FLOAT4}, {TYPE_FLOAT8}, CAST_IMPLICIT, UNCHANGED},
     {{TYPE_FLOAT8}, {TYPE_FLOAT4}, CAST_ASSIGNMENT, TO_REAL},
     {{TYPE_INT4, TYPE_INT8, TYPE_NUMERIC, FLOAT_TYPES},
-     {TYPE_INT2, TYPE_INT4, TYPE_INT8},
+     {INTEGER_TYPES},
      CAST_ASSIGNMENT,
      TO_INTEGER},
     {{FLOAT_TYPES}, {TYPE_NUMERIC}, CAST_ASSIGNMENT, TO_NUMERIC},
-    {{TYPE_INT2, TYPE_INT4, TYPE_INT8}, {OID_TYPES}, CAST_IMPLICIT, TO_OID},
+    {{INTEGER_TYPES}, {OID_TYPES}, CAST_IMPLICIT, TO_OID},
     {{OID_TYPES}, {OID_TYPES}, CAST_IMPLICIT, UNCHANGED},
     {{OID_TYPES}, {TYPE_INT4, TYPE_INT8}, CAST_ASSIGNMENT, TO_INTEGER},
     {{TYPE_INT4}, {TYPE_BOOL}, CAST_EXPLICIT, TO_BOOLEAN},
@@ -247,7 +236,7 @@ static const struct {
     {{TYPE_TIMESTAMP, TYPE_TIMESTAMPTZ}, {TYPE_DATE}, CAST_ASSIGNMENT, TO_DATE},
     {{TYPE_JSON, TYPE_JSONB}, {TYPE_JSON, TYPE_JSONB}, CAST_ASSIGNMENT, THROUGH_TEXT},
     {{TYPE_JSONB},
-     {TYPE_BOOL, TYPE_INT2, TYPE_INT4, TYPE_INT8, TYPE_NUMERIC, FLOAT_TYPES},
+     {TYPE_BOOL, INTEGER_TYPES, TYPE_NUMERIC, FLOAT_TYPES},
      CAST_EXPLICIT,
      FROM_JSONB},
 };

@@ -1,8 +1,6 @@
 /* datetime_functions.c: the clock, and arithmetic on time. In PostgreSQL: timestamp.c, date.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/interval.h"
-
 #include <inttypes.h>
 #include <math.h>
 #include <strings.h>
@@ -25,7 +23,7 @@ static Value clock_timestamp(const FunctionCall *call UNUSED)
 /* For an operator that takes its sides in either order: the place of the one declared as `type`. */
 static int side_of(const FunctionCall *call, TypeId type)
 {
-    return call->expression->function->arguments[0] == type ? 0 : 1;
+    return call_function(call)->arguments[0] == type ? 0 : 1;
 }
 
 static Interval interval_at(const FunctionCall *call, int position)
@@ -33,21 +31,27 @@ static Interval interval_at(const FunctionCall *call, int position)
     return interval_from_value(call->arguments[position]);
 }
 
-static Value move_date(const FunctionCall *call, int64_t date, int64_t days)
+static Value new_interval(const FunctionCall *call, WideInteger months, WideInteger days,
+                          WideInteger microseconds)
 {
-    return value_from_integer(date_is_finite(date) ? date_checked(call->backend, date + days)
-                                                   : date);
+    return interval_to_value(call->arena, interval_make(call->backend, months, days, microseconds));
 }
 
-static Value add_days(const FunctionCall *call)
+/* The interval at `position`, negated if the operator is a minus. */
+static Interval signed_interval_at(const FunctionCall *call, int position)
+{
+    Interval interval = interval_at(call, position);
+    bool is_minus = call_function(call)->name[0] == '-';
+    return is_minus ? interval_negate(call->backend, interval) : interval;
+}
+
+static Value move_date(const FunctionCall *call)
 {
     int side = side_of(call, TYPE_DATE);
-    return move_date(call, call->arguments[side].integer, call->arguments[1 - side].integer);
-}
-
-static Value subtract_days(const FunctionCall *call)
-{
-    return move_date(call, call->arguments[0].integer, -call->arguments[1].integer);
+    int64_t date = call->arguments[side].integer;
+    int64_t days = call->arguments[1 - side].integer;
+    int64_t moved = call_function(call)->name[0] == '-' ? date - days : date + days;
+    return value_from_integer(date_is_finite(date) ? date_checked(call->backend, moved) : date);
 }
 
 static Value subtract_dates(const FunctionCall *call)
@@ -61,24 +65,15 @@ static Value subtract_dates(const FunctionCall *call)
     return value_from_integer(left - right);
 }
 
-static Value move_moment(const FunctionCall *call, int position, Interval interval)
+static Value move_moment(const FunctionCall *call)
 {
-    int64_t moment = call->arguments[position].integer;
-    if (call_argument_type(call, position) == TYPE_DATE) {
+    int side = 1 - side_of(call, TYPE_INTERVAL);
+    Interval interval = signed_interval_at(call, 1 - side);
+    int64_t moment = call->arguments[side].integer;
+    if (call_argument_type(call, side) == TYPE_DATE) {
         moment = timestamp_from_date(call->backend, moment);
     }
     return value_from_integer(interval_add_to_timestamp(call->backend, moment, interval));
-}
-
-static Value add_interval(const FunctionCall *call)
-{
-    int side = side_of(call, TYPE_INTERVAL);
-    return move_moment(call, 1 - side, interval_at(call, side));
-}
-
-static Value subtract_interval(const FunctionCall *call)
-{
-    return move_moment(call, 0, interval_negate(call->backend, interval_at(call, 1)));
 }
 
 static void refuse_infinite_difference(Backend *backend, int64_t left, int64_t right)
@@ -94,8 +89,7 @@ static Value subtract_timestamps(const FunctionCall *call)
     int64_t right = call->arguments[1].integer;
     refuse_infinite_difference(call->backend, left, right);
     int64_t span = interval_make(call->backend, 0, 0, (WideInteger)left - right).microseconds;
-    Interval difference = {span % MICROSECONDS_PER_DAY, (int32_t)(span / MICROSECONDS_PER_DAY), 0};
-    return interval_to_value(call->arena, difference);
+    return new_interval(call, 0, span / MICROSECONDS_PER_DAY, span % MICROSECONDS_PER_DAY);
 }
 
 /* Subtracts field by field, and borrows days from the earlier moment's month. */
@@ -133,38 +127,24 @@ static Value age(const FunctionCall *call)
 
 static Value add_intervals(const FunctionCall *call)
 {
-    Interval sum = interval_add(call->backend, interval_at(call, 0), interval_at(call, 1));
+    Interval sum = interval_add(call->backend, interval_at(call, 0), signed_interval_at(call, 1));
     return interval_to_value(call->arena, sum);
-}
-
-static Value subtract_intervals(const FunctionCall *call)
-{
-    Interval negated = interval_negate(call->backend, interval_at(call, 1));
-    return interval_to_value(call->arena,
-                             interval_add(call->backend, interval_at(call, 0), negated));
 }
 
 static Value negate_interval(const FunctionCall *call)
 {
-    return interval_to_value(call->arena, interval_negate(call->backend, interval_at(call, 0)));
+    return interval_to_value(call->arena, signed_interval_at(call, 0));
 }
 
-static Value multiply_interval(const FunctionCall *call)
+static Value scale_interval(const FunctionCall *call)
 {
     int side = side_of(call, TYPE_INTERVAL);
-    double factor = call->arguments[1 - side].real;
-    return interval_to_value(call->arena,
-                             interval_scale(call->backend, interval_at(call, side), factor, 1));
-}
-
-static Value divide_interval(const FunctionCall *call)
-{
-    double divisor = call->arguments[1].real;
-    if (divisor == 0) {
-        error_raise(call->backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
-    }
-    return interval_to_value(call->arena,
-                             interval_scale(call->backend, interval_at(call, 0), 1, divisor));
+    bool divides = call_function(call)->name[0] == '/';
+    double factor = divides ? 1 : call->arguments[1 - side].real;
+    double divisor = divides ? call->arguments[1].real : 1;
+    integer_check_divisor(call->backend, divisor == 0);
+    Interval scaled = interval_scale(call->backend, interval_at(call, side), factor, divisor);
+    return interval_to_value(call->arena, scaled);
 }
 
 /* The year -1 is 1 BC. */
@@ -231,10 +211,9 @@ static Value make_interval(const FunctionCall *call)
         error_raise(call->backend, SQLSTATE_DATETIME_FIELD_OVERFLOW, "interval out of range");
     }
     WideInteger minutes = parts[4].integer * 60 + parts[5].integer;
-    Interval interval = interval_make(call->backend, parts[0].integer * 12 + parts[1].integer,
-                                      parts[2].integer * 7 + parts[3].integer,
-                                      minutes * MICROSECONDS_PER_MINUTE + (int64_t)fraction);
-    return interval_to_value(call->arena, interval);
+    return new_interval(call, parts[0].integer * 12 + parts[1].integer,
+                        parts[2].integer * 7 + parts[3].integer,
+                        minutes * MICROSECONDS_PER_MINUTE + (int64_t)fraction);
 }
 
 static Value is_finite(const FunctionCall *call)
@@ -244,66 +223,53 @@ static Value is_finite(const FunctionCall *call)
     return value_from_boolean(is_date ? date_is_finite(moment) : timestamp_is_finite(moment));
 }
 
-/* Each of the three restates a span in its larger units, with one sign for all of them. */
+/* The three justify functions restate a span in larger units, and give those one sign. */
 static Value justify_hours(const FunctionCall *call)
 {
     Interval interval = interval_at(call, 0);
     WideInteger span = interval_span((Interval){interval.microseconds, interval.days, 0});
-    return interval_to_value(call->arena, interval_make(call->backend, interval.months,
-                                                        span / MICROSECONDS_PER_DAY,
-                                                        span % MICROSECONDS_PER_DAY));
+    return new_interval(call, interval.months, span / MICROSECONDS_PER_DAY,
+                        span % MICROSECONDS_PER_DAY);
 }
 
 static Value justify_days(const FunctionCall *call)
 {
     Interval interval = interval_at(call, 0);
     int64_t days = (int64_t)interval.months * DAYS_PER_MONTH + interval.days;
-    return interval_to_value(call->arena,
-                             interval_make(call->backend, days / DAYS_PER_MONTH,
-                                           days % DAYS_PER_MONTH, interval.microseconds));
+    return new_interval(call, days / DAYS_PER_MONTH, days % DAYS_PER_MONTH, interval.microseconds);
 }
 
 static Value justify_interval(const FunctionCall *call)
 {
     WideInteger span = interval_span(interval_at(call, 0));
     WideInteger days = span / MICROSECONDS_PER_DAY;
-    return interval_to_value(call->arena,
-                             interval_make(call->backend, days / DAYS_PER_MONTH,
-                                           days % DAYS_PER_MONTH, span % MICROSECONDS_PER_DAY));
+    return new_interval(call, days / DAYS_PER_MONTH, days % DAYS_PER_MONTH,
+                        span % MICROSECONDS_PER_DAY);
 }
 
-#define STABLE .volatility = VOLATILITY_STABLE
 #define CALENDAR_AND_CLOCK TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_FLOAT8
 
 static const Function FUNCTIONS[] = {
-    {"now", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
+    {"now, current_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
-    {"current_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
     {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_timestamp, STABLE},
     {"current_date", TYPE_DATE, .call = transaction_date, STABLE},
-    {"clock_timestamp", TYPE_TIMESTAMPTZ, .call = clock_timestamp,
-     .volatility = VOLATILITY_VOLATILE},
-    {"+", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = add_days},
-    {"+", TYPE_DATE, {TYPE_INT4, TYPE_DATE}, .call = add_days},
-    {"-", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = subtract_days},
+    {"clock_timestamp", TYPE_TIMESTAMPTZ, .call = clock_timestamp, VOLATILE},
+    {"+, -", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = move_date},
+    {"+", TYPE_DATE, {TYPE_INT4, TYPE_DATE}, .call = move_date},
     {"-", TYPE_INT4, {TYPE_DATE, TYPE_DATE}, .call = subtract_dates},
-    {"+", TYPE_TIMESTAMP, {TYPE_DATE, TYPE_INTERVAL}, .call = add_interval},
-    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_DATE}, .call = add_interval},
-    {"-", TYPE_TIMESTAMP, {TYPE_DATE, TYPE_INTERVAL}, .call = subtract_interval},
-    {"+", TYPE_TIMESTAMP, {TYPE_TIMESTAMP, TYPE_INTERVAL}, .call = add_interval},
-    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_TIMESTAMP}, .call = add_interval},
-    {"-", TYPE_TIMESTAMP, {TYPE_TIMESTAMP, TYPE_INTERVAL}, .call = subtract_interval},
+    {"+, -", TYPE_TIMESTAMP, {TYPE_DATE, TYPE_INTERVAL}, .call = move_moment},
+    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_DATE}, .call = move_moment},
+    {"+, -", TYPE_TIMESTAMP, {TYPE_TIMESTAMP, TYPE_INTERVAL}, .call = move_moment},
+    {"+", TYPE_TIMESTAMP, {TYPE_INTERVAL, TYPE_TIMESTAMP}, .call = move_moment},
     {"-", TYPE_INTERVAL, {TYPE_TIMESTAMP, TYPE_TIMESTAMP}, .call = subtract_timestamps},
-    {"+", TYPE_TIMESTAMPTZ, {TYPE_TIMESTAMPTZ, TYPE_INTERVAL}, .call = add_interval},
-    {"+", TYPE_TIMESTAMPTZ, {TYPE_INTERVAL, TYPE_TIMESTAMPTZ}, .call = add_interval},
-    {"-", TYPE_TIMESTAMPTZ, {TYPE_TIMESTAMPTZ, TYPE_INTERVAL}, .call = subtract_interval},
+    {"+, -", TYPE_TIMESTAMPTZ, {TYPE_TIMESTAMPTZ, TYPE_INTERVAL}, .call = move_moment},
+    {"+", TYPE_TIMESTAMPTZ, {TYPE_INTERVAL, TYPE_TIMESTAMPTZ}, .call = move_moment},
     {"-", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = subtract_timestamps},
-    {"+", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_INTERVAL}, .call = add_intervals},
-    {"-", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_INTERVAL}, .call = subtract_intervals},
+    {"+, -", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_INTERVAL}, .call = add_intervals},
     {"-", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = negate_interval},
-    {"*", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_FLOAT8}, .call = multiply_interval},
-    {"*", TYPE_INTERVAL, {TYPE_FLOAT8, TYPE_INTERVAL}, .call = multiply_interval},
-    {"/", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_FLOAT8}, .call = divide_interval},
+    {"*, /", TYPE_INTERVAL, {TYPE_INTERVAL, TYPE_FLOAT8}, .call = scale_interval},
+    {"*", TYPE_INTERVAL, {TYPE_FLOAT8, TYPE_INTERVAL}, .call = scale_interval},
     {"age", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ, TYPE_TIMESTAMPTZ}, .call = age},
     {"age", TYPE_INTERVAL, {TYPE_TIMESTAMPTZ}, .call = age, STABLE},
     {"make_date", TYPE_DATE, {TYPE_INT4, TYPE_INT4, TYPE_INT4}, .call = make_date},
@@ -322,6 +288,7 @@ static const Function FUNCTIONS[] = {
     {"justify_hours", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_hours},
     {"justify_days", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_days},
     {"justify_interval", TYPE_INTERVAL, {TYPE_INTERVAL}, .call = justify_interval},
+    {"overlaps", .arguments = {TYPE_ANY}, .is_variadic = true},
 };
 
 const FunctionSet datetime_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

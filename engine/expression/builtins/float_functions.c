@@ -44,27 +44,19 @@ static Value checked_for_underflow(const FunctionCall *call, double result)
     return checked(call, result);
 }
 
-static Value add(const FunctionCall *call)
+static Value arithmetic(const FunctionCall *call)
 {
-    return checked(call, first(call) + last(call));
-}
-
-static Value subtract(const FunctionCall *call)
-{
-    return checked(call, first(call) - last(call));
-}
-
-static Value multiply(const FunctionCall *call)
-{
-    return checked_for_underflow(call, first(call) * last(call));
-}
-
-static Value divide(const FunctionCall *call)
-{
-    if (last(call) == 0 && !isnan(first(call))) {
-        error_raise(call->backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
+    switch (call_function(call)->name[0]) {
+    case '+':
+        return checked(call, first(call) + last(call));
+    case '-':
+        return checked(call, first(call) - last(call));
+    case '*':
+        return checked_for_underflow(call, first(call) * last(call));
+    default:
+        integer_check_divisor(call->backend, last(call) == 0 && !isnan(first(call)));
+        return checked_for_underflow(call, first(call) / last(call));
     }
-    return checked_for_underflow(call, first(call) / last(call));
 }
 
 static Value negate(const FunctionCall *call)
@@ -72,34 +64,15 @@ static Value negate(const FunctionCall *call)
     return value_from_real(-first(call));
 }
 
-static Value absolute(const FunctionCall *call)
+/* For a function of the C library that is defined for every number, and cannot overflow. */
+static Value apply(const FunctionCall *call)
 {
-    return value_from_real(fabs(first(call)));
+    return value_from_real(call_function(call)->real_function(first(call)));
 }
 
 static Value sign(const FunctionCall *call)
 {
     return value_from_real((first(call) > 0) - (first(call) < 0));
-}
-
-static Value round_to_even(const FunctionCall *call)
-{
-    return value_from_real(rint(first(call)));
-}
-
-static Value round_toward_zero(const FunctionCall *call)
-{
-    return value_from_real(trunc(first(call)));
-}
-
-static Value round_down(const FunctionCall *call)
-{
-    return value_from_real(floor(first(call)));
-}
-
-static Value round_up(const FunctionCall *call)
-{
-    return value_from_real(ceil(first(call)));
 }
 
 static Value square_root(const FunctionCall *call)
@@ -129,23 +102,13 @@ static Value exponential(const FunctionCall *call)
     return checked_for_underflow(call, exp(first(call)));
 }
 
-static double logarithm_argument(const FunctionCall *call)
+static Value logarithm(const FunctionCall *call)
 {
     if (first(call) <= 0) {
         error_raise(call->backend, SQLSTATE_INVALID_ARGUMENT_FOR_LOGARITHM,
                     "cannot take logarithm of %s", first(call) == 0 ? "zero" : "a negative number");
     }
-    return first(call);
-}
-
-static Value natural_logarithm(const FunctionCall *call)
-{
-    return value_from_real(log(logarithm_argument(call)));
-}
-
-static Value decimal_logarithm(const FunctionCall *call)
-{
-    return value_from_real(log10(logarithm_argument(call)));
+    return apply(call);
 }
 
 static Value pi(const FunctionCall *call UNUSED)
@@ -153,46 +116,30 @@ static Value pi(const FunctionCall *call UNUSED)
     return value_from_real(M_PI);
 }
 
-static Value cube_root(const FunctionCall *call)
-{
-    return value_from_real(cbrt(first(call)));
-}
-
-/* clang-format off */
-#define ARITHMETIC_OF(result, left, right)                                                         \
-    {"+", result, {left, right}, .call = add},                                                     \
-    {"-", result, {left, right}, .call = subtract},                                                \
-    {"*", result, {left, right}, .call = multiply},                                                \
-    {"/", result, {left, right}, .call = divide}
-/* clang-format on */
-
 static const Function FUNCTIONS[] = {
-    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT8, TYPE_FLOAT8),
-    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT4, TYPE_FLOAT8),
-    ARITHMETIC_OF(TYPE_FLOAT8, TYPE_FLOAT8, TYPE_FLOAT4),
-    ARITHMETIC_OF(TYPE_FLOAT4, TYPE_FLOAT4, TYPE_FLOAT4),
+    {"+, -, *, /", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = arithmetic},
+    {"+, -, *, /", TYPE_FLOAT8, {TYPE_FLOAT4, TYPE_FLOAT8}, .call = arithmetic},
+    {"+, -, *, /", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT4}, .call = arithmetic},
+    {"+, -, *, /", TYPE_FLOAT4, {TYPE_FLOAT4, TYPE_FLOAT4}, .call = arithmetic},
     {"+", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = call_first_argument},
     {"-", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = negate},
-    {"abs", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = absolute},
-    {"^", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
-    {"power", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
-    {"pow", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
+    {"abs", TYPE_FLOAT4, {TYPE_FLOAT4}, .call = apply, .real_function = fabs},
     {"+", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = call_first_argument},
     {"-", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = negate},
-    {"abs", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = absolute},
+    {"abs", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = fabs},
     {"sign", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = sign},
-    {"round", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = round_to_even},
-    {"trunc", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = round_toward_zero},
-    {"floor", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = round_down},
-    {"ceil", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = round_up},
-    {"ceiling", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = round_up},
+    {"round", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = rint},
+    {"trunc", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = trunc},
+    {"floor", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = floor},
+    {"ceil, ceiling", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = ceil},
+    {"cbrt", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = apply, .real_function = cbrt},
     {"sqrt", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = square_root},
     {"exp", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = exponential},
-    {"ln", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = natural_logarithm},
-    {"log", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = decimal_logarithm},
-    {"log10", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = decimal_logarithm},
+    {"ln", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = logarithm, .real_function = log},
+    {"log, log10", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = logarithm, .real_function = log10},
+    {"^, power, pow", TYPE_FLOAT8, {TYPE_FLOAT8, TYPE_FLOAT8}, .call = power},
     {"pi", TYPE_FLOAT8, .call = pi},
-    {"cbrt", TYPE_FLOAT8, {TYPE_FLOAT8}, .call = cube_root},
+    {"width_bucket", .arguments = {TYPE_ANY}, .is_variadic = true},
 };
 
 const FunctionSet float_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -1,16 +1,7 @@
-/* format_functions.c: text built from values of any type. In PostgreSQL: varlena.c and quote.c. */
+/* format_functions.c: text built from other values. In PostgreSQL: varlena.c, formatting.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/array.h"
 #include "engine/types/quote.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
-
-static const char *printed(const FunctionCall *call, int position)
-{
-    return type_to_string(call->backend, call->arena, call_argument_type(call, position),
-                          call->arguments[position]);
-}
 
 /* Doubles any backslash, so that the literal reads alike whatever the server's settings. */
 static const char *as_literal(Arena *arena, Value text)
@@ -40,22 +31,18 @@ static Value quote_as_literal(const FunctionCall *call)
     return value_from_string(as_literal(call->arena, call_argument_as_text(call, 0)));
 }
 
-_Noreturn static void raise_bad_format(const FunctionCall *call, const char *message)
-{
-    error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE, "%s", message);
-}
-
 static const char *converted(const FunctionCall *call, int64_t position, char conversion)
 {
     if (position >= call->argument_count) {
-        raise_bad_format(call, "too few arguments for format()");
+        CALL_RAISE_INVALID(call, "too few arguments for format()");
     }
-    bool is_null = call->arguments[position].is_null;
-    const char *text = is_null ? "" : printed(call, (int)position);
+    Value value = call->arguments[position];
+    TypeId type = call_argument_type(call, (int)position);
+    const char *text = value.is_null ? "" : type_to_string(call->backend, call->arena, type, value);
     if (conversion == 'L') {
-        return is_null ? "NULL" : as_literal(call->arena, value_from_string(text));
+        return value.is_null ? "NULL" : as_literal(call->arena, value_from_string(text));
     }
-    if (conversion == 'I' && is_null) {
+    if (conversion == 'I' && value.is_null) {
         error_raise(call->backend, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
                     "null values cannot be formatted as an SQL identifier");
     }
@@ -78,8 +65,8 @@ static void format_one(const FunctionCall *call, const char **cursor, int64_t *p
     int64_t number;
     if (scan_digits(&ahead, &number) > 0 && scan_character(&ahead, '$')) {
         if (number == 0) {
-            raise_bad_format(call,
-                             "format specifies argument 0, but arguments are numbered from 1");
+            CALL_RAISE_INVALID(call,
+                               "format specifies argument 0, but arguments are numbered from 1");
         }
         *position = number;
         *cursor = ahead;
@@ -95,8 +82,8 @@ static void format_one(const FunctionCall *call, const char **cursor, int64_t *p
         error_unsupported(call->backend, "a width of \"*\" in format()");
     }
     if (conversion != 's' && conversion != 'I' && conversion != 'L') {
-        raise_bad_format(call, conversion == '\0' ? "unterminated format() type specifier"
-                                                  : "unrecognized format() type specifier");
+        CALL_RAISE_INVALID(call, conversion == '\0' ? "unterminated format() type specifier"
+                                                    : "unrecognized format() type specifier");
     }
     const char *text = converted(call, *position, conversion);
     int64_t missing = width - (int64_t)text_character_count(value_from_string(text));
@@ -161,7 +148,7 @@ static Value concat(const FunctionCall *call)
     return join_arguments(call, 0, value_from_string(""));
 }
 
-static Value concat_with_separator(const FunctionCall *call)
+static Value concat_ws(const FunctionCall *call)
 {
     return call->arguments[0].is_null ? value_null() : join_arguments(call, 1, call->arguments[0]);
 }
@@ -176,24 +163,72 @@ static Value array_to_string(const FunctionCall *call)
     return text_from_buffer(&joiner.result);
 }
 
-/* Printing is stable, not immutable, because a regclass prints as its current name. */
-#define PRINTS .volatility = VOLATILITY_STABLE
-#define PRINTS_MANY PRINTS, .accepts_null = true, .is_variadic = true
+static const char *rounded_text(const FunctionCall *call)
+{
+    Value number = call->arguments[0];
+    TypeId type = call_argument_type(call, 0);
+    if (type == TYPE_NUMERIC) {
+        Decimal whole =
+            decimal_round(call->backend, decimal_from_value(number), 0, ROUND_TO_NEAREST);
+        number = decimal_to_value(call->arena, whole);
+    }
+    return type_to_string(call->backend, call->arena, type, number);
+}
 
+/* A 9 is a digit or a blank, and from the first 0 on there are no blanks. FM leaves them out. */
+static Value format_number(const FunctionCall *call)
+{
+    const char *format = value_to_string(call->arena, call->arguments[1]);
+    bool is_unpadded = strncmp(format, "FM", 2) == 0 || strncmp(format, "fm", 2) == 0;
+    format += is_unpadded ? 2 : 0;
+    if (!ascii_is_digit(format[0]) || format[strspn(format, "09,")] != '\0') {
+        error_unsupported(call->backend, "a number pattern other than FM, 0, 9 and commas");
+    }
+    int places = 0;
+    for (const char *next = format; *next != '\0'; next++) {
+        places += *next != ',';
+    }
+
+    const char *digits = rounded_text(call);
+    const char *blank = is_unpadded ? "" : " ";
+    const char *sign = scan_character(&digits, '-') ? "-" : blank;
+    int spare = places - (int)strlen(digits);
+    bool overflows = spare < 0;
+    bool has_started = false;
+    TextBuffer output = text_buffer(call->arena);
+    for (; *format != '\0'; format++) {
+        if (!has_started && *format != ',' && (spare <= 0 || *format == '0')) {
+            text_buffer_append(&output, sign);
+            has_started = true;
+        }
+        if (!has_started) {
+            text_buffer_append(&output, blank);
+        } else if (*format == ',' || overflows) {
+            text_buffer_append_character(&output, *format == ',' ? ',' : '#');
+        } else {
+            text_buffer_append_character(&output, spare > 0 ? '0' : *digits++);
+        }
+        spare -= *format != ',';
+    }
+    return text_from_buffer(&output);
+}
+
+/* Printing is stable, not immutable, because a regclass prints as its current name. */
 static const Function FUNCTIONS[] = {
     {"quote_ident", TYPE_TEXT, {TYPE_TEXT}, .call = quote_as_name},
-    {"quote_literal", TYPE_TEXT, {TYPE_ANY}, .call = quote_as_literal, PRINTS},
-    {"quote_nullable",
-     TYPE_TEXT,
-     {TYPE_ANY},
-     .call = quote_as_literal,
-     PRINTS,
-     .accepts_null = true},
+    {"quote_literal", TYPE_TEXT, {TYPE_ANY}, .call = quote_as_literal, STABLE},
+    {"quote_nullable", TYPE_TEXT, {TYPE_ANY}, .call = quote_as_literal, STABLE, TAKES_NULL},
     {"format", TYPE_TEXT, {TYPE_TEXT}, .call = format},
-    {"format", TYPE_TEXT, {TYPE_TEXT, TYPE_ANY}, .call = format, PRINTS_MANY},
-    {"concat", TYPE_TEXT, {TYPE_ANY}, .call = concat, PRINTS_MANY},
-    {"concat_ws", TYPE_TEXT, {TYPE_TEXT, TYPE_ANY}, .call = concat_with_separator, PRINTS_MANY},
-    {"array_to_string", TYPE_TEXT, {TYPE_ARRAY, TYPE_TEXT}, .call = array_to_string, PRINTS},
+    {"format", TYPE_TEXT, {TYPE_TEXT, TYPE_ANY}, .call = format, STABLE, TAKES_MANY},
+    {"concat", TYPE_TEXT, {TYPE_ANY}, .call = concat, STABLE, TAKES_MANY},
+    {"concat_ws", TYPE_TEXT, {TYPE_TEXT, TYPE_ANY}, .call = concat_ws, STABLE, TAKES_MANY},
+    {"array_to_string", TYPE_TEXT, {TYPE_ARRAY, TYPE_TEXT}, .call = array_to_string, STABLE},
+    {"to_char", TYPE_TEXT, {TYPE_INT2, TYPE_TEXT}, .call = format_number, STABLE},
+    {"to_char", TYPE_TEXT, {TYPE_INT4, TYPE_TEXT}, .call = format_number, STABLE},
+    {"to_char", TYPE_TEXT, {TYPE_INT8, TYPE_TEXT}, .call = format_number, STABLE},
+    {"to_char", TYPE_TEXT, {TYPE_NUMERIC, TYPE_TEXT}, .call = format_number, STABLE},
+    {"to_char", .arguments = {TYPE_FLOAT8, TYPE_TEXT}},
+    {"to_number", .arguments = {TYPE_TEXT, TYPE_TEXT}},
 };
 
 const FunctionSet format_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -1,8 +1,6 @@
 /* general_functions.c: functions of any type, random values and sleeping. In PostgreSQL: misc.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/datetime.h"
-
 #include <endian.h>
 #include <math.h>
 #include <time.h>
@@ -17,31 +15,20 @@ Comparator call_comparator(const FunctionCall *call, TypeId type)
     return comparator;
 }
 
-static int order_of(const FunctionCall *call, Value left, Value right)
+/* The variant is -1 for the least, and 1 for the greatest. */
+static Value extreme(const FunctionCall *call)
 {
-    return call_comparator(call, call_result_type(call))(left, right);
-}
-
-static Value extreme_argument(const FunctionCall *call, int direction)
-{
+    int direction = call_function(call)->variant;
+    TypeId type = call_result_type(call);
     Value best = value_null();
     for (int i = 0; i < call->argument_count; i++) {
         Value value = call->arguments[i];
-        if (!value.is_null && (best.is_null || order_of(call, value, best) * direction > 0)) {
+        if (!value.is_null &&
+            (best.is_null || call_comparator(call, type)(value, best) * direction > 0)) {
             best = value;
         }
     }
     return best;
-}
-
-static Value greatest(const FunctionCall *call)
-{
-    return extreme_argument(call, 1);
-}
-
-static Value least(const FunctionCall *call)
-{
-    return extreme_argument(call, -1);
 }
 
 static Value type_of(const FunctionCall *call)
@@ -73,8 +60,7 @@ static Value random_integer(const FunctionCall *call)
     WideInteger low = call->arguments[0].integer;
     WideInteger choices = call->arguments[1].integer - low + 1;
     if (choices < 1) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "lower bound must be less than or equal to upper bound");
+        CALL_RAISE_INVALID(call, "lower bound must be less than or equal to upper bound");
     }
     return value_from_integer((int64_t)(low + random_bits(call->backend) % choices));
 }
@@ -116,8 +102,7 @@ static Value set_seed(const FunctionCall *call)
 {
     double seed = call->arguments[0].real;
     if (!(fabs(seed) <= 1)) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "setseed parameter %g is out of allowed range [-1,1]", seed);
+        CALL_RAISE_INVALID(call, "setseed parameter %g is out of allowed range [-1,1]", seed);
     }
     call->backend->random_state = (uint64_t)((seed + 2) * 0x1p52);
     return value_from_string("");
@@ -137,38 +122,30 @@ static Value sleep_for_seconds(const FunctionCall *call)
     return value_from_string("");
 }
 
-static Value count_nulls(const FunctionCall *call)
+/* The variant says whether the NULLs are counted, or the others. */
+static Value count_arguments(const FunctionCall *call)
 {
     int count = 0;
     for (int i = 0; i < call->argument_count; i++) {
-        count += call->arguments[i].is_null;
+        count += call->arguments[i].is_null == call_function(call)->variant;
     }
     return value_from_integer(count);
 }
 
-static Value count_values(const FunctionCall *call)
-{
-    return value_from_integer(call->argument_count - count_nulls(call).integer);
-}
-
-#define VOLATILE .volatility = VOLATILITY_VOLATILE
-#define TAKES_MANY .accepts_null = true, .is_variadic = true
-
 static const Function FUNCTIONS[] = {
-    {"greatest", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = greatest, TAKES_MANY},
-    {"least", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = least, TAKES_MANY},
-    {"pg_typeof", TYPE_TEXT, {TYPE_ANY}, .call = type_of, .accepts_null = true},
+    {"greatest", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = extreme, .variant = 1, TAKES_MANY},
+    {"least", TYPE_ELEMENT, {TYPE_ELEMENT}, .call = extreme, .variant = -1, TAKES_MANY},
+    {"pg_typeof", TYPE_TEXT, {TYPE_ANY}, .call = type_of, TAKES_NULL},
     {"random", TYPE_FLOAT8, .call = random_fraction, VOLATILE},
     {"random", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = random_integer, VOLATILE},
     {"random", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = random_integer, VOLATILE},
-    {"gen_random_uuid", TYPE_UUID, .call = random_uuid, VOLATILE},
-    {"uuidv4", TYPE_UUID, .call = random_uuid, VOLATILE},
+    {"gen_random_uuid, uuidv4", TYPE_UUID, .call = random_uuid, VOLATILE},
     {"uuidv7", TYPE_UUID, .call = time_ordered_uuid, VOLATILE},
     {"uuidv7", TYPE_UUID, {TYPE_INTERVAL}, .call = time_ordered_uuid, VOLATILE},
     {"setseed", TYPE_VOID, {TYPE_FLOAT8}, .call = set_seed, VOLATILE},
     {"pg_sleep", TYPE_VOID, {TYPE_FLOAT8}, .call = sleep_for_seconds, VOLATILE},
-    {"num_nulls", TYPE_INT4, {TYPE_ANY}, .call = count_nulls, TAKES_MANY},
-    {"num_nonnulls", TYPE_INT4, {TYPE_ANY}, .call = count_values, TAKES_MANY},
+    {"num_nulls", TYPE_INT4, {TYPE_ANY}, .call = count_arguments, .variant = true, TAKES_MANY},
+    {"num_nonnulls", TYPE_INT4, {TYPE_ANY}, .call = count_arguments, .variant = false, TAKES_MANY},
 };
 
 const FunctionSet general_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

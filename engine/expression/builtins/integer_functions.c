@@ -1,8 +1,6 @@
 /* integer_functions.c: integer arithmetic that checks for overflow. In PostgreSQL: int.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/integer.h"
-
 #include <inttypes.h>
 
 static WideInteger argument(const FunctionCall *call, int position)
@@ -40,40 +38,31 @@ static Value absolute(const FunctionCall *call)
     return argument(call, 0) < 0 ? negate(call) : call->arguments[0];
 }
 
-static int64_t divisor_of(const FunctionCall *call)
-{
-    if (argument(call, 1) == 0) {
-        error_raise(call->backend, SQLSTATE_DIVISION_BY_ZERO, "division by zero");
-    }
-    return call->arguments[1].integer;
-}
-
 /* In both, the smallest bigint over -1 would trap. */
 static Value divide(const FunctionCall *call)
 {
-    int64_t divisor = divisor_of(call);
+    int64_t divisor = call->arguments[1].integer;
+    integer_check_divisor(call->backend, divisor == 0);
     return divisor == -1 ? negate(call) : value_from_integer(call->arguments[0].integer / divisor);
 }
 
 static Value modulo(const FunctionCall *call)
 {
-    int64_t divisor = divisor_of(call);
+    int64_t divisor = call->arguments[1].integer;
+    integer_check_divisor(call->backend, divisor == 0);
     return value_from_integer(divisor == -1 ? 0 : call->arguments[0].integer % divisor);
 }
 
-static Value bitwise_and(const FunctionCall *call)
+static Value combine_bits(const FunctionCall *call)
 {
-    return result(call, argument(call, 0) & argument(call, 1));
-}
-
-static Value bitwise_or(const FunctionCall *call)
-{
-    return result(call, argument(call, 0) | argument(call, 1));
-}
-
-static Value bitwise_xor(const FunctionCall *call)
-{
-    return result(call, argument(call, 0) ^ argument(call, 1));
+    switch (call_function(call)->name[0]) {
+    case '&':
+        return result(call, argument(call, 0) & argument(call, 1));
+    case '|':
+        return result(call, argument(call, 0) | argument(call, 1));
+    default:
+        return result(call, argument(call, 0) ^ argument(call, 1));
+    }
 }
 
 static Value bitwise_not(const FunctionCall *call)
@@ -82,21 +71,15 @@ static Value bitwise_not(const FunctionCall *call)
 }
 
 /* As in PostgreSQL, shifts wrap, and a smallint is shifted as an integer. */
-static int shift_distance(const FunctionCall *call)
+static Value shift(const FunctionCall *call)
 {
-    return (int)(argument(call, 1) & (call_result_type(call) == TYPE_INT8 ? 63 : 31));
-}
-
-static Value shift_left(const FunctionCall *call)
-{
+    int distance = (int)(argument(call, 1) & (call_result_type(call) == TYPE_INT8 ? 63 : 31));
+    if (call_function(call)->name[0] == '>') {
+        return value_from_integer(call->arguments[0].integer >> distance);
+    }
     int spare_bits = 64 - 8 * type_width(call_result_type(call));
-    uint64_t shifted = (uint64_t)call->arguments[0].integer << shift_distance(call);
+    uint64_t shifted = (uint64_t)call->arguments[0].integer << distance;
     return value_from_integer((int64_t)(shifted << spare_bits) >> spare_bits);
-}
-
-static Value shift_right(const FunctionCall *call)
-{
-    return value_from_integer(call->arguments[0].integer >> shift_distance(call));
 }
 
 static WideInteger common_divisor(const FunctionCall *call)
@@ -135,17 +118,13 @@ static Value to_hexadecimal(const FunctionCall *call)
     {"-", type, {type, type}, .call = subtract},            \
     {"*", type, {type, type}, .call = multiply},            \
     {"/", type, {type, type}, .call = divide},              \
-    {"%", type, {type, type}, .call = modulo},              \
-    {"mod", type, {type, type}, .call = modulo},            \
+    {"%, mod", type, {type, type}, .call = modulo},         \
     {"+", type, {type}, .call = call_first_argument},       \
     {"-", type, {type}, .call = negate},                    \
     {"abs", type, {type}, .call = absolute},                \
-    {"&", type, {type, type}, .call = bitwise_and},         \
-    {"|", type, {type, type}, .call = bitwise_or},          \
-    {"#", type, {type, type}, .call = bitwise_xor},         \
+    {"&, |, #", type, {type, type}, .call = combine_bits},  \
     {"~", type, {type}, .call = bitwise_not},               \
-    {"<<", type, {type, TYPE_INT4}, .call = shift_left},    \
-    {">>", type, {type, TYPE_INT4}, .call = shift_right}
+    {"<<, >>", type, {type, TYPE_INT4}, .call = shift}
 // clang-format on
 
 static const Function FUNCTIONS[] = {

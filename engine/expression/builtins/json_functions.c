@@ -1,10 +1,10 @@
-/* json_functions.c: reading, testing and changing JSON. In PostgreSQL: jsonfuncs.c, jsonb_op.c. */
+/*
+ * json_functions.c: reading, testing, changing and building JSON. What builds it from SQL values
+ * writes the text of json, which its namesake for jsonb then reads. In PostgreSQL: jsonfuncs.c.
+ */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/array.h"
 #include "engine/types/json.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
 
 /* `value` has the type of the first argument. */
 static JsonParts split(const FunctionCall *call, Value value)
@@ -13,11 +13,6 @@ static JsonParts split(const FunctionCall *call, Value value)
     return call_argument_type(call, 0) == TYPE_JSON
                ? json_text_split(call->backend, call->arena, value)
                : jsonb_split(call->arena, value);
-}
-
-_Noreturn static void raise_wrong_kind(const FunctionCall *call, const char *problem)
-{
-    error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE, "cannot %s", problem);
 }
 
 /* As text, a string loses its quotes and a null is NULL. */
@@ -105,7 +100,7 @@ static JsonParts split_array(const FunctionCall *call)
 {
     JsonParts array = split(call, call->arguments[0]);
     if (array.kind != JSON_ARRAY) {
-        raise_wrong_kind(call, "get the elements of a non-array");
+        CALL_RAISE_INVALID(call, "cannot get the elements of a non-array");
     }
     return array;
 }
@@ -158,7 +153,7 @@ static bool holds(const FunctionCall *call, Value whole, Value part)
 /* Serves both @> and <@. Only at the top does an array contain its scalars. */
 static Value contains(const FunctionCall *call)
 {
-    int side = call->expression->function->name[0] == '@' ? 0 : 1;
+    int side = call_function(call)->name[0] == '@' ? 0 : 1;
     Value whole = call->arguments[side];
     Value part = call->arguments[1 - side];
     if (split(call, whole).kind == JSON_ARRAY && split(call, part).kind < JSON_ARRAY) {
@@ -196,7 +191,7 @@ static Value remove_key(const FunctionCall *call)
 {
     JsonParts parts = split(call, call->arguments[0]);
     if (parts.kind < JSON_ARRAY) {
-        raise_wrong_kind(call, "delete from scalar");
+        CALL_RAISE_INVALID(call, "cannot delete from scalar");
     }
     JsonParts kept = {.kind = parts.kind};
     for (int i = 0; i < parts.count; i++) {
@@ -265,23 +260,134 @@ static Value set_below(const FunctionCall *call, Value value, int level)
 static Value set_path(const FunctionCall *call)
 {
     if (split(call, call->arguments[0]).kind < JSON_ARRAY) {
-        raise_wrong_kind(call, "set path in scalar");
+        CALL_RAISE_INVALID(call, "cannot set path in scalar");
     }
     return set_below(call, call->arguments[0], 0);
 }
+
+/* The usual text, except that a timestamp follows ISO 8601. */
+static const char *scalar_text(const FunctionCall *call, TypeId type, Value value)
+{
+    if (type == TYPE_BOOL) {
+        return value_is_true(value) ? "true" : "false";
+    }
+    char *text = type_to_string(call->backend, call->arena, type, value);
+    char *blank = strchr(text, ' ');
+    if ((type != TYPE_TIMESTAMP && type != TYPE_TIMESTAMPTZ) || blank == NULL) {
+        return text;
+    }
+    *blank = 'T';
+    int before_era = (int)strcspn(text, " ");
+    return arena_format(call->arena, "%.*s%s%s", before_era, text,
+                        type == TYPE_TIMESTAMPTZ ? ":00" : "", text + before_era);
+}
+
+static void append_value(const FunctionCall *call, TypeId type, Value value, TextBuffer *output)
+{
+    text_check_length(call->backend, output->length + value.length);
+    if (value.is_null) {
+        text_buffer_append(output, "null");
+        return;
+    }
+    if (type_category(type) == CATEGORY_ARRAY) {
+        text_buffer_append(output, "[");
+        for (int i = 0; i < array_length(value); i++) {
+            text_buffer_append(output, i > 0 ? "," : "");
+            append_value(call, type_element_of(type), array_element(value, i), output);
+        }
+        text_buffer_append(output, "]");
+        return;
+    }
+    const char *text = scalar_text(call, type, value);
+    bool is_number = type_category(type) == CATEGORY_NUMBER && !type_hashes_alike(type, TYPE_OID) &&
+                     ascii_is_digit(text[text[0] == '-']);
+    if (is_number || type == TYPE_BOOL || type == TYPE_JSON || type == TYPE_JSONB) {
+        text_buffer_append(output, text);
+    } else {
+        json_quote(value_from_string(text), output);
+    }
+}
+
+static void append_argument(const FunctionCall *call, int position, TextBuffer *output)
+{
+    append_value(call, call_argument_type(call, position), call->arguments[position], output);
+}
+
+static Value finish(const FunctionCall *call, const TextBuffer *output, const char *end)
+{
+    Value json = value_from_string(arena_format(call->arena, "%s%s", output->data, end));
+    bool is_jsonb = call_result_type(call) == TYPE_JSONB;
+    return is_jsonb ? jsonb_from_text(call->backend, call->arena, json) : json;
+}
+
+static Value to_json(const FunctionCall *call)
+{
+    TextBuffer output = text_buffer(call->arena);
+    append_argument(call, 0, &output);
+    return finish(call, &output, "");
+}
+
+static Value build_array(const FunctionCall *call)
+{
+    TextBuffer output = text_buffer(call->arena);
+    text_buffer_append(&output, "[");
+    for (int i = 0; i < call->argument_count; i++) {
+        text_buffer_append(&output, i > 0 ? ", " : "");
+        append_argument(call, i, &output);
+    }
+    return finish(call, &output, "]");
+}
+
+static Value build_object(const FunctionCall *call)
+{
+    if (call->argument_count % 2 != 0) {
+        CALL_RAISE_INVALID(call, "argument list must have even number of elements");
+    }
+    TextBuffer output = text_buffer(call->arena);
+    text_buffer_append(&output, "{");
+    for (int i = 0; i < call->argument_count; i += 2) {
+        TypeId type = call_argument_type(call, i);
+        if (call->arguments[i].is_null || type_category(type) == CATEGORY_ARRAY ||
+            type == TYPE_JSON || type == TYPE_JSONB) {
+            CALL_RAISE_INVALID(call, "argument %d: key must be a scalar, and not null", i + 1);
+        }
+        text_buffer_append(&output, i > 0 ? ", " : "");
+        json_quote(value_from_string(scalar_text(call, type, call->arguments[i])), &output);
+        text_buffer_append(&output, " : ");
+        append_argument(call, i + 1, &output);
+    }
+    return finish(call, &output, "}");
+}
+
+static void add_element(AggregateState *state, const FunctionCall *call)
+{
+    if (state->count++ == 0) {
+        state->more = ARENA_NEW(call->arena, TextBuffer);
+        *(TextBuffer *)state->more = text_buffer(call->arena);
+    }
+    bool is_array = type_category(call_argument_type(call, 0)) == CATEGORY_ARRAY;
+    const char *separator = is_array && !call->arguments[0].is_null ? ", \n " : ", ";
+    text_buffer_append(state->more, state->count == 1 ? "[" : separator);
+    append_argument(call, 0, state->more);
+}
+
+static Value finish_elements(const AggregateState *state, const FunctionCall *call)
+{
+    return state->count == 0 ? value_null() : finish(call, state->more, "]");
+}
+
+static const AggregateMethods ELEMENTS = {add_element, finish_elements};
 
 static const NamedType JSON_VALUE = {"value", {TYPE_JSON, NO_MODIFIER}};
 static const NamedType JSONB_VALUE = {"value", {TYPE_JSONB, NO_MODIFIER}};
 static const NamedType TEXT_VALUE = {"value", {TYPE_TEXT, NO_MODIFIER}};
 
 #define ELEMENTS_AS(column)                                                                        \
-    .table = &(const TableFunctionMethods)                                                         \
-    {                                                                                              \
-        &(column), 1, .start = start_elements, .next = next_element                                \
-    }
+    .table = (&(const TableFunctionMethods){&(column), 1, .start = start_elements,                 \
+                                            .next = next_element})
 
 /* clang-format off */
-#define READERS_OF(type, prefix, column)                                                           \
+#define FUNCTIONS_OF(type, prefix, column)                                                         \
     {"->", type, {type, TYPE_TEXT}, .call = field},                                                \
     {"->", type, {type, TYPE_INT4}, .call = element},                                              \
     {"#>", type, {type, TYPE_TEXT_ARRAY}, .call = follow_path},                                    \
@@ -291,14 +397,19 @@ static const NamedType TEXT_VALUE = {"value", {TYPE_TEXT, NO_MODIFIER}};
     {prefix "_typeof", TYPE_TEXT, {type}, .call = kind_name},                                      \
     {prefix "_array_length", TYPE_INT4, {type}, .call = element_count},                            \
     {prefix "_array_elements", type, {type}, ELEMENTS_AS(column)},                                 \
-    {prefix "_array_elements_text", TYPE_TEXT, {type}, ELEMENTS_AS(TEXT_VALUE)}
+    {prefix "_array_elements_text", TYPE_TEXT, {type}, ELEMENTS_AS(TEXT_VALUE)},                   \
+    {"to_" prefix, type, {TYPE_ANY}, .call = to_json, STABLE},                                     \
+    {prefix "_build_array", type, .call = build_array},                                            \
+    {prefix "_build_array", type, {TYPE_ANY}, .call = build_array, TAKES_MANY, STABLE},            \
+    {prefix "_build_object", type, .call = build_object},                                          \
+    {prefix "_build_object", type, {TYPE_ANY}, .call = build_object, TAKES_MANY, STABLE},          \
+    {prefix "_agg", type, {TYPE_ANY}, .aggregate = &ELEMENTS, TAKES_NULL}
 /* clang-format on */
 
 static const Function FUNCTIONS[] = {
-    READERS_OF(TYPE_JSON, "json", JSON_VALUE),
-    READERS_OF(TYPE_JSONB, "jsonb", JSONB_VALUE),
-    {"@>", TYPE_BOOL, {TYPE_JSONB, TYPE_JSONB}, .call = contains},
-    {"<@", TYPE_BOOL, {TYPE_JSONB, TYPE_JSONB}, .call = contains},
+    FUNCTIONS_OF(TYPE_JSON, "json", JSON_VALUE),
+    FUNCTIONS_OF(TYPE_JSONB, "jsonb", JSONB_VALUE),
+    {"@>, <@", TYPE_BOOL, {TYPE_JSONB, TYPE_JSONB}, .call = contains},
     {"?", TYPE_BOOL, {TYPE_JSONB, TYPE_TEXT}, .call = has_key},
     {"-", TYPE_JSONB, {TYPE_JSONB, TYPE_TEXT}, .call = remove_key},
     {"||", TYPE_JSONB, {TYPE_JSONB, TYPE_JSONB}, .call = concatenate},
@@ -307,6 +418,8 @@ static const Function FUNCTIONS[] = {
      TYPE_JSONB,
      {TYPE_JSONB, TYPE_TEXT_ARRAY, TYPE_JSONB, TYPE_BOOL},
      .call = set_path},
+    {"-", .arguments = {TYPE_JSONB, TYPE_INT4}},
+    {"-, #-, ?|, ?&", .arguments = {TYPE_JSONB, TYPE_TEXT_ARRAY}},
 };
 
 const FunctionSet json_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -1,9 +1,6 @@
 /* series_functions.c: generate_series, for integers, numerics and timestamps. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/decimal.h"
-#include "engine/types/interval.h"
-
 typedef struct Series {
     Backend *backend;
     Arena *row_arena; /* Only for numerics. */
@@ -14,25 +11,32 @@ typedef struct Series {
     Interval time_step;
 } Series;
 
-static Series *new_series(const FunctionCall *call, WideInteger step)
+static Decimal number_at(const FunctionCall *call, int position)
 {
-    if (step == 0) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE, "step size cannot equal zero");
-    }
-    Series *series = ARENA_NEW(call->arena, Series);
-    series->backend = call->backend;
-    series->direction = step < 0 ? -1 : 1;
-    return series;
+    Value value = call->arguments[position];
+    return call_result_type(call) == TYPE_NUMERIC ? decimal_from_value(value)
+                                                  : decimal_from_integer(value.integer);
 }
 
-static void *start_integers(const FunctionCall *call)
+static void *start_series(const FunctionCall *call)
 {
-    int64_t step = call->argument_count > 2 ? call->arguments[2].integer : 1;
-    Series *series = new_series(call, step);
-    series->next.coefficient = call->arguments[0].integer;
-    series->stop.coefficient = call->arguments[1].integer;
-    series->step.coefficient = step;
-    return series;
+    Series series = {call->backend, .next = number_at(call, 0), .stop = number_at(call, 1)};
+    if (call->argument_count == 2) {
+        series.step = decimal_from_integer(1);
+    } else if (call_argument_type(call, 2) == TYPE_INTERVAL) {
+        series.time_step = interval_from_value(call->arguments[2]);
+        series.step = decimal_from_integer(interval_span(series.time_step));
+    } else {
+        series.step = number_at(call, 2);
+    }
+    if (series.step.coefficient == 0) {
+        CALL_RAISE_INVALID(call, "step size cannot equal zero");
+    }
+    series.direction = series.step.coefficient < 0 ? -1 : 1;
+    if (call_result_type(call) == TYPE_NUMERIC) {
+        series.row_arena = arena_create_nested(call->arena);
+    }
+    return arena_copy(call->arena, &series, sizeof series);
 }
 
 static bool next_integer(void *state, Value *row)
@@ -44,18 +48,6 @@ static bool next_integer(void *state, Value *row)
     row[0] = value_from_integer((int64_t)series->next.coefficient);
     series->next.coefficient += series->step.coefficient;
     return true;
-}
-
-static void *start_numerics(const FunctionCall *call)
-{
-    Decimal step =
-        call->argument_count > 2 ? decimal_from_value(call->arguments[2]) : decimal_from_integer(1);
-    Series *series = new_series(call, step.coefficient);
-    series->row_arena = arena_create_nested(call->arena);
-    series->next = decimal_from_value(call->arguments[0]);
-    series->stop = decimal_from_value(call->arguments[1]);
-    series->step = step;
-    return series;
 }
 
 static bool next_numeric(void *state, Value *row)
@@ -70,16 +62,6 @@ static bool next_numeric(void *state, Value *row)
     return true;
 }
 
-static void *start_timestamps(const FunctionCall *call)
-{
-    Interval step = interval_from_value(call->arguments[2]);
-    Series *series = new_series(call, interval_span(step));
-    series->next.coefficient = call->arguments[0].integer;
-    series->stop.coefficient = call->arguments[1].integer;
-    series->time_step = step;
-    return series;
-}
-
 static bool next_timestamp(void *state, Value *row)
 {
     Series *series = state;
@@ -91,24 +73,21 @@ static bool next_timestamp(void *state, Value *row)
     return true;
 }
 
-static const TableFunctionMethods integers = {.start = start_integers, .next = next_integer};
-static const TableFunctionMethods numerics = {.start = start_numerics, .next = next_numeric};
-static const TableFunctionMethods timestamps = {.start = start_timestamps, .next = next_timestamp};
+static const TableFunctionMethods integers = {.start = start_series, .next = next_integer};
+static const TableFunctionMethods numerics = {.start = start_series, .next = next_numeric};
+static const TableFunctionMethods timestamps = {.start = start_series, .next = next_timestamp};
 
-#define SERIES_OF(type, step_type, methods)                                                        \
-    {                                                                                              \
-        "generate_series", type, {type, type, step_type}, .table = &(methods)                      \
-    }
+#define SERIES_OF(type, step_type) "generate_series", type, .arguments = {type, type, step_type}
 
 static const Function FUNCTIONS[] = {
-    SERIES_OF(TYPE_INT4, TYPE_INVALID, integers),
-    SERIES_OF(TYPE_INT4, TYPE_INT4, integers),
-    SERIES_OF(TYPE_INT8, TYPE_INVALID, integers),
-    SERIES_OF(TYPE_INT8, TYPE_INT8, integers),
-    SERIES_OF(TYPE_NUMERIC, TYPE_INVALID, numerics),
-    SERIES_OF(TYPE_NUMERIC, TYPE_NUMERIC, numerics),
-    SERIES_OF(TYPE_TIMESTAMP, TYPE_INTERVAL, timestamps),
-    SERIES_OF(TYPE_TIMESTAMPTZ, TYPE_INTERVAL, timestamps),
+    {SERIES_OF(TYPE_INT4, TYPE_INVALID), .table = &integers},
+    {SERIES_OF(TYPE_INT4, TYPE_INT4), .table = &integers},
+    {SERIES_OF(TYPE_INT8, TYPE_INVALID), .table = &integers},
+    {SERIES_OF(TYPE_INT8, TYPE_INT8), .table = &integers},
+    {SERIES_OF(TYPE_NUMERIC, TYPE_INVALID), .table = &numerics},
+    {SERIES_OF(TYPE_NUMERIC, TYPE_NUMERIC), .table = &numerics},
+    {SERIES_OF(TYPE_TIMESTAMP, TYPE_INTERVAL), .table = &timestamps},
+    {SERIES_OF(TYPE_TIMESTAMPTZ, TYPE_INTERVAL), .table = &timestamps},
 };
 
 const FunctionSet series_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};

@@ -1,11 +1,17 @@
-/* text_functions.c: the string functions. In PostgreSQL: varlena.c and oracle_compat.c. */
+/* text_functions.c: the functions of text and bytea. In PostgreSQL: varlena.c and encode.c. */
 #include "engine/expression/builtins/builtins.h"
 
-#include "engine/types/array.h"
-#include "engine/types/scan.h"
-#include "engine/types/text.h"
-
 #include <inttypes.h>
+#include <md5.h>
+#include <sha2.h>
+#include <strings.h>
+
+/* The variants of trimming and padding. */
+enum {
+    AT_START,
+    AT_END,
+    AT_BOTH,
+};
 
 static void append(const FunctionCall *call, TextBuffer *buffer, Value text)
 {
@@ -45,8 +51,10 @@ static Value byte_count(const FunctionCall *call)
 }
 
 /* In the C locale only ASCII letters have a case. */
-static Value change_case(const FunctionCall *call, bool raises_first, bool raises_rest)
+static Value change_case(const FunctionCall *call)
 {
+    bool raises_first = strcmp(call_function(call)->name, "lower") != 0;
+    bool raises_rest = strcmp(call_function(call)->name, "upper") == 0;
     Value text = call->arguments[0];
     char *bytes = arena_allocate(call->arena, text.length);
     bool is_in_word = false;
@@ -58,21 +66,6 @@ static Value change_case(const FunctionCall *call, bool raises_first, bool raise
         is_in_word = ascii_is_letter(character) || ascii_is_digit(character);
     }
     return value_from_bytes(bytes, text.length);
-}
-
-static Value upper(const FunctionCall *call)
-{
-    return change_case(call, true, true);
-}
-
-static Value lower(const FunctionCall *call)
-{
-    return change_case(call, false, false);
-}
-
-static Value initcap(const FunctionCall *call)
-{
-    return change_case(call, true, false);
 }
 
 /* Both take any count, and stay within the text. */
@@ -132,7 +125,7 @@ static Value filler(const FunctionCall *call, int position)
     return call->argument_count > position ? call->arguments[position] : value_from_string(" ");
 }
 
-static Value trim(const FunctionCall *call, bool trims_start, bool trims_end)
+static Value trim(const FunctionCall *call)
 {
     Value text = call->arguments[0];
     size_t start = text.length;
@@ -147,22 +140,8 @@ static Value trim(const FunctionCall *call, bool trims_start, bool trims_end)
     if (end == 0) {
         return value_from_string("");
     }
-    return text_slice(text, trims_start ? start : 0, trims_end ? end : text.length);
-}
-
-static Value trim_both(const FunctionCall *call)
-{
-    return trim(call, true, true);
-}
-
-static Value trim_start(const FunctionCall *call)
-{
-    return trim(call, true, false);
-}
-
-static Value trim_end(const FunctionCall *call)
-{
-    return trim(call, false, true);
+    int sides = call_function(call)->variant;
+    return text_slice(text, sides == AT_END ? 0 : start, sides == AT_START ? text.length : end);
 }
 
 static Value repeated(const FunctionCall *call, Value text, int64_t count)
@@ -195,16 +174,11 @@ static Value padding(const FunctionCall *call)
     return text_slice(repeated(call, fill, copies + 1), 0, length);
 }
 
-static Value pad_start(const FunctionCall *call)
+static Value pad(const FunctionCall *call)
 {
     Value kept = first_characters(call->arguments[0], call->arguments[1].integer);
-    return join(call, padding(call), kept);
-}
-
-static Value pad_end(const FunctionCall *call)
-{
-    Value kept = first_characters(call->arguments[0], call->arguments[1].integer);
-    return join(call, kept, padding(call));
+    bool is_at_start = call_function(call)->variant == AT_START;
+    return is_at_start ? join(call, padding(call), kept) : join(call, kept, padding(call));
 }
 
 static Value position(const FunctionCall *call)
@@ -254,8 +228,7 @@ static Value split_part(const FunctionCall *call)
 {
     int64_t number = call->arguments[2].integer;
     if (number == 0) {
-        error_raise(call->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
-                    "field position must not be zero");
+        CALL_RAISE_INVALID(call, "field position must not be zero");
     }
     ArrayBuilder pieces = split(call);
     int64_t place = number < 0 ? pieces.count + number : number - 1;
@@ -263,7 +236,7 @@ static Value split_part(const FunctionCall *call)
 }
 
 /* A NULL separator splits into characters. */
-static Value string_to_array(const FunctionCall *call)
+static Value to_array(const FunctionCall *call)
 {
     Value text = call->arguments[0];
     if (text.is_null) {
@@ -319,13 +292,12 @@ static Value first_code_point(const FunctionCall *call)
 static Value from_code_point(const FunctionCall *call)
 {
     int64_t code = call->arguments[0].integer;
-    if (!text_is_character(code)) {
+    TextBuffer result = text_buffer(call->arena);
+    if (!text_encode_character((uint32_t)code, &result)) {
         error_raise(call->backend,
                     code < 0 ? SQLSTATE_INVALID_PARAMETER_VALUE : SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                     "requested character not valid for encoding: %" PRId64, code);
     }
-    TextBuffer result = text_buffer(call->arena);
-    text_encode_character((uint32_t)code, &result);
     return text_from_buffer(&result);
 }
 
@@ -350,64 +322,98 @@ static Value overlay(const FunctionCall *call)
                 after_characters(text, resumed - 1));
 }
 
+static Value md5(const FunctionCall *call)
+{
+    Value data = call->arguments[0];
+    char *digest = arena_allocate(call->arena, MD5_DIGEST_STRING_LENGTH);
+    return value_from_string(MD5Data((const uint8_t *)data.bytes, data.length, digest));
+}
+
+static Value sha256(const FunctionCall *call)
+{
+    uint8_t *digest = arena_allocate(call->arena, SHA256_DIGEST_LENGTH);
+    SHA2_CTX state;
+    SHA256Init(&state);
+    SHA256Update(&state, (const uint8_t *)call->arguments[0].bytes, call->arguments[0].length);
+    SHA256Final(digest, &state);
+    return value_from_bytes(digest, SHA256_DIGEST_LENGTH);
+}
+
+static void require_encoding(const FunctionCall *call, const char *supported)
+{
+    const char *name = value_to_string(call->arena, call->arguments[1]);
+    if (strcasecmp(name, supported) != 0) {
+        error_unsupported(call->backend, "%s with an encoding other than '%s'",
+                          call_function(call)->name, supported);
+    }
+}
+
+static Value encode(const FunctionCall *call)
+{
+    require_encoding(call, "hex");
+    Value text = call_argument_as_text(call, 0);
+    return text_slice(text, strlen("\\x"), text.length);
+}
+
+static Value decode(const FunctionCall *call)
+{
+    require_encoding(call, "hex");
+    Value digits = call->arguments[0];
+    const char *text = arena_format(call->arena, "\\x%.*s", (int)digits.length, digits.bytes);
+    return type_read_text(call->backend, call->arena, type_plain(TYPE_BYTEA), text, strlen(text));
+}
+
+static Value convert(const FunctionCall *call)
+{
+    require_encoding(call, "UTF8");
+    text_check_encoding(call->backend, call->arguments[0].bytes, call->arguments[0].length);
+    return call->arguments[0];
+}
+
 static const Function FUNCTIONS[] = {
     {"||", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = concatenate},
-    {"||",
-     TYPE_TEXT,
-     {TYPE_TEXT, TYPE_ANY_SCALAR},
-     .call = concatenate_any,
-     .volatility = VOLATILITY_STABLE},
-    {"||",
-     TYPE_TEXT,
-     {TYPE_ANY_SCALAR, TYPE_TEXT},
-     .call = concatenate_any,
-     .volatility = VOLATILITY_STABLE},
-    {"length", TYPE_INT4, {TYPE_TEXT}, .call = character_count},
-    {"char_length", TYPE_INT4, {TYPE_TEXT}, .call = character_count},
-    {"character_length", TYPE_INT4, {TYPE_TEXT}, .call = character_count},
+    {"||", TYPE_TEXT, {TYPE_TEXT, TYPE_ANY_SCALAR}, .call = concatenate_any, STABLE},
+    {"||", TYPE_TEXT, {TYPE_ANY_SCALAR, TYPE_TEXT}, .call = concatenate_any, STABLE},
+    {"length, char_length, character_length", TYPE_INT4, {TYPE_TEXT}, .call = character_count},
     {"octet_length", TYPE_INT4, {TYPE_TEXT}, .call = byte_count},
     {"octet_length", TYPE_INT4, {TYPE_BPCHAR}, .call = byte_count},
-    {"octet_length", TYPE_INT4, {TYPE_BYTEA}, .call = byte_count},
-    {"length", TYPE_INT4, {TYPE_BYTEA}, .call = byte_count},
+    {"length, octet_length", TYPE_INT4, {TYPE_BYTEA}, .call = byte_count},
     {"||", TYPE_BYTEA, {TYPE_BYTEA, TYPE_BYTEA}, .call = concatenate},
-    {"upper", TYPE_TEXT, {TYPE_TEXT}, .call = upper},
-    {"lower", TYPE_TEXT, {TYPE_TEXT}, .call = lower},
-    {"initcap", TYPE_TEXT, {TYPE_TEXT}, .call = initcap},
-    {"substring", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = substring},
-    {"substring", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_INT4}, .call = substring},
-    {"substr", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = substring},
-    {"substr", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_INT4}, .call = substring},
+    {"upper, lower, initcap", TYPE_TEXT, {TYPE_TEXT}, .call = change_case},
+    {"substring, substr", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = substring},
+    {"substring, substr", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_INT4}, .call = substring},
     {"left", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = left_part},
     {"right", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = right_part},
-    {"btrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim_both},
-    {"btrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim_both},
-    {"ltrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim_start},
-    {"ltrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim_start},
-    {"rtrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim_end},
-    {"rtrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim_end},
-    {"lpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = pad_start},
-    {"lpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_TEXT}, .call = pad_start},
-    {"rpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = pad_end},
-    {"rpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_TEXT}, .call = pad_end},
+    {"btrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim, .variant = AT_BOTH},
+    {"btrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim, .variant = AT_BOTH},
+    {"ltrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim, .variant = AT_START},
+    {"ltrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim, .variant = AT_START},
+    {"rtrim", TYPE_TEXT, {TYPE_TEXT}, .call = trim, .variant = AT_END},
+    {"rtrim", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, .call = trim, .variant = AT_END},
+    {"lpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = pad, .variant = AT_START},
+    {"lpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_TEXT}, .call = pad, .variant = AT_START},
+    {"rpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = pad, .variant = AT_END},
+    {"rpad", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4, TYPE_TEXT}, .call = pad, .variant = AT_END},
     {"repeat", TYPE_TEXT, {TYPE_TEXT, TYPE_INT4}, .call = repeat},
-    {"position", TYPE_INT4, {TYPE_TEXT, TYPE_TEXT}, .call = position},
-    {"strpos", TYPE_INT4, {TYPE_TEXT, TYPE_TEXT}, .call = position},
-    {"starts_with", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = starts_with},
+    {"position, strpos", TYPE_INT4, {TYPE_TEXT, TYPE_TEXT}, .call = position},
+    {"starts_with, ^@", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = starts_with},
     {"replace", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_TEXT}, .call = replace},
     {"split_part", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_INT4}, .call = split_part},
-    {"string_to_array",
-     TYPE_TEXT_ARRAY,
-     {TYPE_TEXT, TYPE_TEXT},
-     .call = string_to_array,
-     .accepts_null = true},
+    {"string_to_array", TYPE_TEXT_ARRAY, {TYPE_TEXT, TYPE_TEXT}, .call = to_array, TAKES_NULL},
     {"translate", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_TEXT}, .call = translate},
     {"reverse", TYPE_TEXT, {TYPE_TEXT}, .call = reverse},
     {"ascii", TYPE_INT4, {TYPE_TEXT}, .call = first_code_point},
     {"chr", TYPE_TEXT, {TYPE_INT4}, .call = from_code_point},
-    {"^@", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, .call = starts_with},
     {"bit_length", TYPE_INT4, {TYPE_TEXT}, .call = bit_count},
     {"overlay", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_INT4}, .call = overlay},
     {"overlay", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT, TYPE_INT4, TYPE_INT4}, .call = overlay},
+    {"md5", TYPE_TEXT, {TYPE_TEXT}, .call = md5},
+    {"md5", TYPE_TEXT, {TYPE_BYTEA}, .call = md5},
+    {"sha256", TYPE_BYTEA, {TYPE_BYTEA}, .call = sha256},
+    {"encode", TYPE_TEXT, {TYPE_BYTEA, TYPE_TEXT}, .call = encode},
+    {"decode", TYPE_BYTEA, {TYPE_TEXT, TYPE_TEXT}, .call = decode},
+    {"convert_to", TYPE_BYTEA, {TYPE_TEXT, TYPE_TEXT}, .call = convert},
+    {"convert_from", TYPE_TEXT, {TYPE_BYTEA, TYPE_TEXT}, .call = convert},
 };
 
 const FunctionSet text_functions = {FUNCTIONS, ARRAY_LENGTH(FUNCTIONS)};
