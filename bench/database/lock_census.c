@@ -1,6 +1,6 @@
 #include "bench/database/lock_census.h"
 
-#include "bench/pgbench/sql_text.h"
+#include "frontend/script/sql_text.h"
 
 #include <stdlib.h>
 #include <string.h>

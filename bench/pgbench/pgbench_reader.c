@@ -2,8 +2,8 @@
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "bench/pgbench/pgbench.h"
-#include "bench/pgbench/sql_text.h"
 #include "engine/base/text_buffer.h"
+#include "frontend/script/sql_text.h"
 
 #include <string.h>
 #include <strings.h>

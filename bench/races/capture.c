@@ -4,8 +4,8 @@
  */
 #include "bench/races/capture.h"
 
-#include "bench/pgbench/sql_text.h"
 #include "bench/races/miniature.h"
+#include "frontend/script/sql_text.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,9 +1,9 @@
 #include "bench/races/subject.h"
 
-#include "bench/pgbench/sql_text.h"
 #include "bench/races/facts.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
+#include "frontend/script/sql_text.h"
 
 #include <string.h>
 

@@ -3,9 +3,9 @@
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/database/database.h"
-#include "bench/pgbench/sql_text.h"
 #include "engine/base/backend.h"
 #include "engine/types/quote.h"
+#include "frontend/script/sql_text.h"
 
 #include <inttypes.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-/* scanner.c: finds where statements end and backslash commands start. In PostgreSQL: psqlscan.l. */
+/* scanner.c: gathers a psql script's lines into statements, and runs those and its commands. */
 #include "frontend/script/state.h"
 
 #include <string.h>
@@ -20,76 +20,16 @@ static const char *keep(Source *source, const char *text, size_t length)
     return text + length;
 }
 
-static const char *scan_quoted(Source *source, const char *text)
+static const char *scan_token(Source *source, const char *text)
 {
-    char quote = (char)source->quoting;
-    bool is_escape = text[0] == '\\' && source->has_escapes && text[1] != '\0';
-    if (is_escape || (text[0] == quote && text[1] == quote)) {
-        return keep(source, text, 2);
+    OpenQuote *quote = &source->quote;
+    const char *end = sql_text_skip_token(quote, text);
+    if (quote->kind == QUOTING_DOLLAR && quote->tag != source->dollar_tag.data) {
+        text_buffer_clear(&source->dollar_tag);
+        text_buffer_append_bytes(&source->dollar_tag, quote->tag, quote->tag_length);
+        quote->tag = source->dollar_tag.data;
     }
-    if (text[0] == quote) {
-        source->quoting = QUOTING_NONE;
-    }
-    return keep(source, text, 1);
-}
-
-static const char *scan_dollar_quoted(Source *source, const char *text)
-{
-    const char *closer = strstr(text, source->dollar_tag.data);
-    if (closer == NULL) {
-        return keep(source, text, strlen(text));
-    }
-    source->quoting = QUOTING_NONE;
-    return keep(source, text, closer - text + source->dollar_tag.length);
-}
-
-static const char *scan_comment(Source *source, const char *text)
-{
-    if (strncmp(text, "/*", 2) == 0) {
-        source->comment_depth++;
-    } else if (strncmp(text, "*/", 2) == 0) {
-        source->comment_depth--;
-    } else {
-        return keep(source, text, 1);
-    }
-    source->quoting = source->comment_depth > 0 ? QUOTING_COMMENT : QUOTING_NONE;
-    return keep(source, text, 2);
-}
-
-static const char *open_quote(Source *source, const char *text, bool has_escapes)
-{
-    size_t length = has_escapes ? 2 : 1;
-    source->quoting = (Quoting)text[length - 1];
-    source->has_escapes = has_escapes;
-    return keep(source, text, length);
-}
-
-static const char *scan_dollar(Source *source, const char *text)
-{
-    size_t length = 1;
-    while (is_word_character(text[length])) {
-        length++;
-    }
-    if (text[length] != '$' || ascii_is_digit(text[1])) {
-        return keep(source, text, 1);
-    }
-    source->quoting = QUOTING_DOLLAR;
-    text_buffer_clear(&source->dollar_tag);
-    text_buffer_append_bytes(&source->dollar_tag, text, length + 1);
-    return keep(source, text, length + 1);
-}
-
-/* A word is taken whole, since it may hold a dollar sign or end in the E of E'...'. */
-static const char *scan_identifier(Source *source, const char *text)
-{
-    if ((text[0] == 'E' || text[0] == 'e') && text[1] == '\'') {
-        return open_quote(source, text, true);
-    }
-    size_t length = 1;
-    while (is_word_character(text[length]) || text[length] == '$') {
-        length++;
-    }
-    return keep(source, text, length);
+    return keep(source, text, end - text);
 }
 
 static bool is_being_expanded(const Expansion *expansion, const char *value)
@@ -126,34 +66,11 @@ static const char *scan_semicolon(Script *script, const char *text)
     return text;
 }
 
-static const char *scan_punctuation(Source *source, const char *text)
-{
-    bool is_line_comment = strncmp(text, "--", 2) == 0;
-    size_t length = is_line_comment ? strcspn(text, "\r\n") : 1;
-    if (source->statement.length == 0 && (is_line_comment || ascii_is_space(*text))) {
-        return text + length;
-    }
-    if (strncmp(text, "/*", 2) == 0) {
-        return scan_comment(source, text);
-    }
-    if (*text == '(' && !source_is_skipping(source)) {
-        source->parenthesis_depth++;
-    } else if (*text == ')' && !source_is_skipping(source) && source->parenthesis_depth > 0) {
-        source->parenthesis_depth--;
-    }
-    return keep(source, text, length);
-}
-
 static const char *scan_unquoted(Script *script, Arena *scratch, const char *text,
                                  const Expansion *expansion)
 {
     Source *source = script->source;
     switch (*text) {
-    case '\'':
-    case '"':
-        return open_quote(source, text, false);
-    case '$':
-        return scan_dollar(source, text);
     case ':':
         return scan_colon(script, scratch, text, expansion);
     case ';':
@@ -163,31 +80,27 @@ static const char *scan_unquoted(Script *script, Arena *scratch, const char *tex
             return keep(source, text + 1, 1);
         }
         return backslash_run(script, scratch, text + 1);
+    case '(':
+        source->parenthesis_depth += !source_is_skipping(source);
+        break;
+    case ')':
+        source->parenthesis_depth -= !source_is_skipping(source) && source->parenthesis_depth > 0;
+        break;
     default:
-        return is_word_character(*text) ? scan_identifier(source, text)
-                                        : scan_punctuation(source, text);
+        break;
     }
+    if (source->statement.length == 0 && (ascii_is_space(*text) || strncmp(text, "--", 2) == 0)) {
+        return sql_text_skip_token(&source->quote, text);
+    }
+    return scan_token(source, text);
 }
 
 static void scan(Script *script, Arena *scratch, const char *text, const Expansion *expansion)
 {
     Source *source = script->source;
     while (*text != '\0' && !script_has_stopped(script)) {
-        switch (source->quoting) {
-        case QUOTING_NONE:
-            text = scan_unquoted(script, scratch, text, expansion);
-            break;
-        case QUOTING_STRING:
-        case QUOTING_IDENTIFIER:
-            text = scan_quoted(source, text);
-            break;
-        case QUOTING_DOLLAR:
-            text = scan_dollar_quoted(source, text);
-            break;
-        case QUOTING_COMMENT:
-            text = scan_comment(source, text);
-            break;
-        }
+        text = source->quote.kind == QUOTING_NONE ? scan_unquoted(script, scratch, text, expansion)
+                                                  : scan_token(source, text);
     }
 }
 
@@ -201,7 +114,7 @@ void scanner_run_line(Script *script, Arena *scratch, const char *line)
     scan(script, scratch, line, NULL);
 
     /* A line that adds nothing, outside quotes, does not add its line break either. */
-    if (source->quoting == QUOTING_NONE && statement->length > 0 &&
+    if (source->quote.kind == QUOTING_NONE && statement->length > 0 &&
         statement->data[statement->length - 1] == '\n') {
         statement->data[--statement->length] = '\0';
     }
@@ -210,8 +123,7 @@ void scanner_run_line(Script *script, Arena *scratch, const char *line)
 void scanner_reset(Source *source)
 {
     text_buffer_clear(&source->statement);
-    source->quoting = QUOTING_NONE;
-    source->comment_depth = 0;
+    source->quote.kind = QUOTING_NONE;
     source->parenthesis_depth = 0;
 }
 
@@ -231,8 +143,8 @@ char scanner_prompt(const Source *source)
     if (source_is_skipping(source)) {
         return '@';
     }
-    if (source->quoting != QUOTING_NONE) {
-        return (char)source->quoting;
+    if (source->quote.kind != QUOTING_NONE) {
+        return (char)source->quote.kind;
     }
     if (source->parenthesis_depth > 0) {
         return '(';

@@ -1,8 +1,8 @@
 /* state.h: what the files of this folder share about a running script. */
 #pragma once
 
-#include "engine/types/scan.h"
 #include "frontend/script/script.h"
+#include "frontend/script/sql_text.h"
 
 #include <stdatomic.h>
 
@@ -18,25 +18,14 @@ typedef struct Conditional {
     struct Conditional *outer;
 } Conditional;
 
-/* Where the scanner is. Each value is also the character that psql's prompt shows there. */
-typedef enum Quoting {
-    QUOTING_NONE = 0,
-    QUOTING_STRING = '\'',
-    QUOTING_IDENTIFIER = '"',
-    QUOTING_DOLLAR = '$',
-    QUOTING_COMMENT = '*',
-} Quoting;
-
 /* One input that is being read. \i starts another. */
 typedef struct Source {
     Input *input;
     Arena *arena;
     TextBuffer statement; /* What has been read of the next one. */
     TextBuffer previous;  /* The last one sent, which \g sends again. */
-    Quoting quoting;
-    bool has_escapes; /* The open string is an E'...'. */
-    TextBuffer dollar_tag;
-    int comment_depth;
+    OpenQuote quote;
+    TextBuffer dollar_tag; /* Holds the tag of that quote once its line is gone. */
     int parenthesis_depth;
     Conditional *conditional;
     int depth; /* The number of sources that include this one. */
@@ -58,14 +47,6 @@ struct Script {
 static inline bool source_is_skipping(const Source *source)
 {
     return source->conditional != NULL && source->conditional->branch != BRANCH_TAKEN;
-}
-
-/* Whether it can be part of a variable's name or of a word of SQL. */
-static inline bool is_word_character(char character)
-{
-    bool is_beyond_ascii = (unsigned char)character >= 0x80;
-    return is_beyond_ascii || character == '_' || ascii_is_letter(character) ||
-           ascii_is_digit(character);
 }
 
 /* script_variables.c */

@@ -1,7 +1,7 @@
 /* test_language.c: pgbench's expressions and quoting, against its manual and reasoning. */
 #include "bench/pgbench/formula.h"
 #include "bench/pgbench/scatter.h"
-#include "bench/pgbench/sql_text.h"
+#include "frontend/script/sql_text.h"
 #include "tests/support/testing.h"
 
 #include <string.h>
