@@ -104,27 +104,18 @@ static bool reads_rows(const Expression *node, void *context UNUSED)
     return node->kind == EXPRESSION_COLUMN || node->kind == EXPRESSION_SUBQUERY;
 }
 
-/* The items as one array of the type that they share with `left`, or NULL if there is none. */
-static const Expression *items_as_array(const Builder *builder, const Expression *left,
-                                        const List *items, int location)
-{
-    List all = {0};
-    list_append(builder->arena, &all, left);
-    list_append_all(builder->arena, &all, items);
-    TypeId element = builder_common_type(builder, NULL, &all).id;
-    if (items->count < 2 || type_array_of(element) == TYPE_INVALID) {
-        return NULL;
-    }
-    return builder_array(builder, items, element, location);
-}
-
+/* The fixed items become one array, if there is a type that they share with `left`. */
 static const Expression *test_list(const Builder *builder, bool is_negated, const Expression *left,
                                    const List *fixed, List others, int location)
 {
     Comparison comparison = is_negated ? COMPARE_NOT_EQUAL : COMPARE_EQUAL;
     List tests = {0};
-    const Expression *array = items_as_array(builder, left, fixed, location);
-    if (array != NULL) {
+    List all = {0};
+    list_append(builder->arena, &all, left);
+    list_append_all(builder->arena, &all, fixed);
+    TypeId element = builder_common_type(builder, NULL, &all).id;
+    if (fixed->count > 1 && type_array_of(element) != TYPE_INVALID) {
+        const Expression *array = builder_array(builder, fixed, element, location);
         list_append(builder->arena, &tests,
                     builder_compare_array(builder, comparison, is_negated, left, array, location));
     } else {

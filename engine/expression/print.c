@@ -264,14 +264,6 @@ static void print_case(const Printer *printer, const Expression *node)
     put(printer, " END");
 }
 
-static void print_let(const Printer *printer, const Expression *node)
-{
-    Printer inner = *printer;
-    inner.operand = node->arguments[0];
-    inner.outer = printer;
-    print(&inner, node->arguments[1]);
-}
-
 static void print(const Printer *printer, const Expression *node)
 {
     backend_check_stack(printer->backend);
@@ -320,9 +312,13 @@ static void print(const Printer *printer, const Expression *node)
     case EXPRESSION_CASE:
         print_case(printer, node);
         break;
-    case EXPRESSION_LET:
-        print_let(printer, node);
+    case EXPRESSION_LET: {
+        Printer inner = *printer;
+        inner.operand = node->arguments[0];
+        inner.outer = printer;
+        print(&inner, node->arguments[1]);
         break;
+    }
     case EXPRESSION_OPERAND:
         print(printer->outer, printer->operand);
         break;

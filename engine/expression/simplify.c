@@ -36,22 +36,6 @@ static const Expression *constant_for(const Simplifier *simplifier, const Expres
     return constant;
 }
 
-static bool is_null_if_any_argument_is(const Expression *node)
-{
-    if (node->kind == EXPRESSION_FUNCTION) {
-        return node->function->call != NULL && !node->function->accepts_null;
-    }
-    return node->kind == EXPRESSION_COMPARE;
-}
-
-static bool depends_only_on_arguments(const Expression *node)
-{
-    if (node->kind == EXPRESSION_FUNCTION) {
-        return node->function->call != NULL && node->function->volatility == VOLATILITY_IMMUTABLE;
-    }
-    return node->kind != EXPRESSION_SUBQUERY;
-}
-
 /* For a node that evaluates all of its arguments. */
 static const Expression *fold(const Simplifier *simplifier, const Expression *node)
 {
@@ -63,10 +47,16 @@ static const Expression *fold(const Simplifier *simplifier, const Expression *no
         all_constant = all_constant && is_constant(copy->arguments[i]);
         has_null = has_null || is_null_constant(copy->arguments[i]);
     }
-    if (has_null && is_null_if_any_argument_is(node)) {
+    /* Aggregates and table functions have no `call`, and are never folded. */
+    bool is_call = node->kind == EXPRESSION_FUNCTION;
+    if (node->kind == EXPRESSION_SUBQUERY || (is_call && node->function->call == NULL)) {
+        return copy;
+    }
+    bool is_strict = is_call ? !node->function->accepts_null : node->kind == EXPRESSION_COMPARE;
+    if (has_null && is_strict) {
         return constant_for(simplifier, node, value_null());
     }
-    if (!all_constant || !depends_only_on_arguments(node)) {
+    if (!all_constant || (is_call && node->function->volatility != VOLATILITY_IMMUTABLE)) {
         return copy;
     }
     Evaluation evaluation = {.backend = simplifier->backend, .arena = simplifier->arena};

@@ -36,19 +36,22 @@ bool text_encode_character(uint32_t code, TextBuffer *output)
     return length > 0;
 }
 
+OUT_OF_LINE static size_t valid_length_from(const char *bytes, size_t length, size_t start)
+{
+    size_t end = start + strnlen(bytes + start, length - start);
+    const uint8_t *invalid = u8_check((const uint8_t *)bytes + start, end - start);
+    return invalid == NULL ? end : (size_t)((const char *)invalid - bytes);
+}
+
+/* Most text is short and ASCII, and not worth a call of the library. */
 size_t text_valid_length(const char *bytes, size_t length)
 {
-    size_t done = 0;
-    while (done < length) {
-        /* Most text is ASCII, which is not worth a call. */
-        int step =
-            (int8_t)bytes[done] > 0 ? 1 : u8_mblen((const uint8_t *)bytes + done, length - done);
-        if (step <= 0) {
-            break;
+    for (size_t done = 0; done < length; done++) {
+        if ((int8_t)bytes[done] <= 0) {
+            return valid_length_from(bytes, length, done);
         }
-        done += step;
     }
-    return done;
+    return length;
 }
 
 void text_check_encoding(Backend *backend, const char *bytes, size_t length)

@@ -5,14 +5,10 @@
 #include <math.h>
 #include <strings.h>
 
-static Value transaction_timestamp(const FunctionCall *call)
+static Value transaction_time(const FunctionCall *call)
 {
-    return value_from_integer(timestamp_of_transaction(call->backend));
-}
-
-static Value transaction_date(const FunctionCall *call)
-{
-    return value_from_integer(timestamp_date(timestamp_of_transaction(call->backend)));
+    int64_t now = timestamp_of_transaction(call->backend);
+    return value_from_integer(call_result_type(call) == TYPE_DATE ? timestamp_date(now) : now);
 }
 
 static Value clock_timestamp(const FunctionCall *call UNUSED)
@@ -115,8 +111,10 @@ static Interval calendar_difference(int64_t later, int64_t earlier)
 
 static Value age(const FunctionCall *call)
 {
-    int64_t left = call->argument_count == 1 ? transaction_date(call).integer * MICROSECONDS_PER_DAY
-                                             : call->arguments[0].integer;
+    int64_t left = call->arguments[0].integer;
+    if (call->argument_count == 1) {
+        left = timestamp_date(timestamp_of_transaction(call->backend)) * MICROSECONDS_PER_DAY;
+    }
     int64_t right = call->arguments[call->argument_count - 1].integer;
     refuse_infinite_difference(call->backend, left, right);
     Interval difference = left >= right
@@ -250,10 +248,10 @@ static Value justify_interval(const FunctionCall *call)
 #define CALENDAR_AND_CLOCK TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_INT4, TYPE_FLOAT8
 
 static const Function FUNCTIONS[] = {
-    {"now, current_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
-    {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_timestamp, STABLE},
-    {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_timestamp, STABLE},
-    {"current_date", TYPE_DATE, .call = transaction_date, STABLE},
+    {"now, current_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_time, STABLE},
+    {"transaction_timestamp", TYPE_TIMESTAMPTZ, .call = transaction_time, STABLE},
+    {"localtimestamp", TYPE_TIMESTAMP, .call = transaction_time, STABLE},
+    {"current_date", TYPE_DATE, .call = transaction_time, STABLE},
     {"clock_timestamp", TYPE_TIMESTAMPTZ, .call = clock_timestamp, VOLATILE},
     {"+, -", TYPE_DATE, {TYPE_DATE, TYPE_INT4}, .call = move_date},
     {"+", TYPE_DATE, {TYPE_INT4, TYPE_DATE}, .call = move_date},

@@ -82,7 +82,8 @@ static Value shift(const FunctionCall *call)
     return value_from_integer((int64_t)(shifted << spare_bits) >> spare_bits);
 }
 
-static WideInteger common_divisor(const FunctionCall *call)
+/* Serves gcd, and lcm, which is the product over that. */
+static Value common_divisor(const FunctionCall *call)
 {
     WideInteger divisor = argument(call, 0);
     for (WideInteger rest = argument(call, 1); rest != 0;) {
@@ -90,19 +91,9 @@ static WideInteger common_divisor(const FunctionCall *call)
         divisor = rest;
         rest = next;
     }
-    return divisor < 0 ? -divisor : divisor;
-}
-
-static Value greatest_common_divisor(const FunctionCall *call)
-{
-    return result(call, common_divisor(call));
-}
-
-static Value least_common_multiple(const FunctionCall *call)
-{
-    WideInteger product = argument(call, 0) * argument(call, 1);
-    WideInteger divisor = common_divisor(call);
-    return result(call, divisor == 0 ? 0 : (product < 0 ? -product : product) / divisor);
+    bool is_multiple = strcmp(call_function(call)->name, "lcm") == 0 && divisor != 0;
+    WideInteger number = is_multiple ? argument(call, 0) * argument(call, 1) / divisor : divisor;
+    return result(call, number < 0 ? -number : number);
 }
 
 static Value to_hexadecimal(const FunctionCall *call)
@@ -131,10 +122,8 @@ static const Function FUNCTIONS[] = {
     FUNCTIONS_OF(TYPE_INT4),
     FUNCTIONS_OF(TYPE_INT8),
     FUNCTIONS_OF(TYPE_INT2),
-    {"gcd", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = greatest_common_divisor},
-    {"gcd", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = greatest_common_divisor},
-    {"lcm", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = least_common_multiple},
-    {"lcm", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = least_common_multiple},
+    {"gcd, lcm", TYPE_INT4, {TYPE_INT4, TYPE_INT4}, .call = common_divisor},
+    {"gcd, lcm", TYPE_INT8, {TYPE_INT8, TYPE_INT8}, .call = common_divisor},
     {"to_hex", TYPE_TEXT, {TYPE_INT4}, .call = to_hexadecimal},
     {"to_hex", TYPE_TEXT, {TYPE_INT8}, .call = to_hexadecimal},
 };

@@ -161,24 +161,20 @@ static Value repeat(const FunctionCall *call)
     return repeated(call, call->arguments[0], call->arguments[1].integer);
 }
 
-static Value padding(const FunctionCall *call)
+static Value pad(const FunctionCall *call)
 {
+    Value kept = first_characters(call->arguments[0], call->arguments[1].integer);
     int64_t missing = call->arguments[1].integer - character_count(call).integer;
     Value fill = filler(call, 2);
     int64_t fill_count = (int64_t)text_character_count(fill);
     if (missing <= 0 || fill_count == 0) {
-        return value_from_string("");
+        return kept;
     }
     int64_t copies = missing / fill_count;
     size_t length = copies * fill.length + first_characters(fill, missing % fill_count).length;
-    return text_slice(repeated(call, fill, copies + 1), 0, length);
-}
-
-static Value pad(const FunctionCall *call)
-{
-    Value kept = first_characters(call->arguments[0], call->arguments[1].integer);
+    Value padding = text_slice(repeated(call, fill, copies + 1), 0, length);
     bool is_at_start = call_function(call)->variant == AT_START;
-    return is_at_start ? join(call, padding(call), kept) : join(call, kept, padding(call));
+    return is_at_start ? join(call, padding, kept) : join(call, kept, padding);
 }
 
 static Value position(const FunctionCall *call)
