@@ -16,6 +16,7 @@ void cursor_start(Cursor *cursor, Backend *backend, const Btree *tree)
 
 void cursor_lock_tree(Cursor *cursor)
 {
+    assert(cursor->leaf == NULL && cursor->locked_root == NULL);
     cursor->locked_root = btree_latch(cursor->backend, cursor->tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
 }
 
@@ -120,15 +121,15 @@ void btree_create_root(Backend *backend, const Btree *tree)
 }
 
 /* The nodes from the root to a leaf, all latched exclusively. */
-typedef struct Path {
+typedef struct TreePath {
     Backend *backend;
     const Btree *tree;
     int leaf_depth;
     Node *nodes[MAX_DEPTH];
     int positions[MAX_DEPTH]; /* Of the next node in each, and of the item in the leaf. */
-} Path;
+} TreePath;
 
-static void latch_path(Path *path, const Item *item)
+static void latch_path(TreePath *path, const Item *item)
 {
     SearchKey key;
     search_key_from_item(&key, path->tree->key, item);
@@ -145,7 +146,7 @@ static void latch_path(Path *path, const Item *item)
     path->positions[path->leaf_depth] = node_search(node, &key);
 }
 
-static void release_path(const Path *path)
+static void release_path(const TreePath *path)
 {
     for (int depth = path->leaf_depth; depth >= 0; depth--) {
         btree_release(path->backend, path->nodes[depth]);
@@ -158,7 +159,7 @@ static void set_next_free(Backend *backend, Node *node, BlockNumber block)
 }
 
 /* A crash before the node is linked in loses its space, and does no other harm. */
-static Node *allocate_node(const Path *path, BlockNumber *block)
+static Node *allocate_node(const TreePath *path, BlockNumber *block)
 {
     Backend *backend = path->backend;
     Node *root = path->nodes[0];
@@ -175,7 +176,7 @@ static Node *allocate_node(const Path *path, BlockNumber *block)
 }
 
 /* The root stays where it is: its contents move to an only child, which can then be split. */
-static void add_level(const Path *path)
+static void add_level(const TreePath *path)
 {
     Backend *backend = path->backend;
     Node *root = path->nodes[0];
@@ -198,7 +199,7 @@ static void add_level(const Path *path)
 }
 
 /* The first position that goes to the right. */
-static int choose_split(const Path *path, int depth)
+static int choose_split(const TreePath *path, int depth)
 {
     const Node *node = path->nodes[depth];
     bool is_append = node->level == 0 && path->positions[depth] == node->count;
@@ -213,12 +214,13 @@ static int choose_split(const Path *path, int depth)
 }
 
 /* Splits a node and links its new half in one change. False if the parent has no room for that. */
-static bool split_node(const Path *path, int depth)
+static bool split_node(const TreePath *path, int depth)
 {
     Backend *backend = path->backend;
     Node *parent = path->nodes[depth - 1];
     Node *left = path->nodes[depth];
     int split = choose_split(path, depth);
+    assert(split > 0 && split < left->count && parent->level == left->level + 1);
     Item last_left = node_item(left, split - 1);
     Item first_right = node_item(left, split);
     Item separator = node_separator(path->tree->key, left->level, &last_left, &first_right);
@@ -241,7 +243,8 @@ static bool split_node(const Path *path, int depth)
 
 void btree_split(Backend *backend, const Btree *tree, const Item *item)
 {
-    Path path = {.backend = backend, .tree = tree};
+    assert(!buffer_holds_any_latch(backend));
+    TreePath path = {.backend = backend, .tree = tree};
     latch_path(&path, item);
     int depth = path.leaf_depth;
     if (!node_has_room(path.nodes[depth], item)) {
@@ -256,14 +259,12 @@ void btree_split(Backend *backend, const Btree *tree, const Item *item)
 }
 
 /* Cuts off the path below `depth`, its last branching, and puts those nodes on the free list. */
-static void free_branch(const Path *path, int depth)
+static void free_branch(const TreePath *path, int depth)
 {
     Backend *backend = path->backend;
     Node *root = path->nodes[0];
     BlockNumber block = path->nodes[depth]->entries[path->positions[depth]].block;
-    page_change_begin(backend);
     node_remove(backend, path->nodes[depth], path->positions[depth]);
-    page_change_end(backend);
 
     NodeDraft empty;
     node_draft_start(&empty, 0);
@@ -281,7 +282,7 @@ static void free_branch(const Path *path, int depth)
 
 void btree_remove_leaf(Backend *backend, const Btree *tree, const Item *item)
 {
-    Path path = {.backend = backend, .tree = tree};
+    TreePath path = {.backend = backend, .tree = tree};
     latch_path(&path, item);
     int depth = path.leaf_depth - 1;
     while (depth >= 0 && path.nodes[depth]->count == 1) {

@@ -2,9 +2,10 @@
  * btree.h: walks and reshapes a tree. In PostgreSQL: nbtsearch.c and nbtinsert.c.
  *
  * A descent latches each child before it releases the parent, so nobody overtakes anybody, and an
- * exclusive latch on the root locks the whole tree. Splits and removals take that lock. Leaves have
- * no links: a scan descends again for the next one. Heap pages are latched after nodes, never
- * before.
+ * exclusive latch on the root locks the whole tree. Splits and removals take that lock, and latch
+ * their whole path: otherwise a descent could reach a node whose keys have just moved away. A split
+ * and its link in the parent are one page change, so no crash leaves half of one. Leaves have no
+ * links: a scan descends again for the next one. Heap pages are latched after nodes, never before.
  */
 #pragma once
 
@@ -55,3 +56,15 @@ void btree_split(Backend *backend, const Btree *tree, const Item *item);
 
 /* Frees the leaf that covers `item` for reuse, if it is empty. */
 void btree_remove_leaf(Backend *backend, const Btree *tree, const Item *item);
+
+/* index_cleanup.c: for a scan that met an item of a dead row. */
+void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, const Item *item);
+
+/*
+ * For each split: looks at the next few nodes, round and round the file. This frees the leaves that
+ * nobody visits again, as those behind a queue of ascending keys.
+ */
+void index_cleanup_sweep(Backend *backend, const Heap *heap, const Btree *tree);
+
+/* Unlike the others, with a full leaf latched: cleans it if a sample shows that to be of use. */
+void index_cleanup_full_leaf(Backend *backend, const Heap *heap, Node *leaf);

@@ -1,4 +1,10 @@
-/* btree_key.c: packs and compares keys. In PostgreSQL: index_form_tuple and _bt_compare. */
+/*
+ * btree_key.c: computes, packs and compares keys. In PostgreSQL: FormIndexDatum, index_form_tuple
+ * and _bt_compare.
+ *
+ * The values of an index's expressions follow the row's own columns, and the tree treats them like
+ * any others. An item is only a hint, so its reader computes them again from the version it finds.
+ */
 #include "engine/access/btree_key.h"
 
 #include "engine/access/row_format.h"
@@ -208,11 +214,60 @@ int item_order(const KeyLayout *layout, const Item *left, const Item *right)
     return order != 0 ? order : compare_rows(left->row, right->row);
 }
 
+const Value *index_row_from_values(Backend *backend, Arena *arena, const Heap *heap,
+                                   const KeyLayout *layout, const Value *values)
+{
+    if (!layout->is_computed) {
+        return values;
+    }
+    Evaluation evaluation = {.backend = backend, .arena = arena, .slots = &values};
+    if (layout->predicate != NULL &&
+        !value_is_true(expression_evaluate(layout->predicate, &evaluation))) {
+        return NULL;
+    }
+    int width = heap->layout->column_count;
+    Value *row = ARENA_NEW_ARRAY(arena, Value, width + layout->column_count);
+    memcpy(row, values, width * sizeof(Value));
+    for (int i = 0; i < layout->column_count; i++) {
+        const KeyColumn *column = &layout->columns[i];
+        if (column->expression != NULL) {
+            assert(column->column == width + i);
+            row[column->column] = expression_evaluate(column->expression, &evaluation);
+        }
+    }
+    return row;
+}
+
+const Value *index_row_from_version(Backend *backend, Arena *arena, const Heap *heap,
+                                    const KeyLayout *layout, const Version *version)
+{
+    int width = heap->layout->column_count;
+    Value *values = ARENA_NEW_ARRAY(arena, Value, width);
+    row_unpack(heap->layout, version->data, version->column_count, values, width);
+    return index_row_from_values(backend, arena, heap, layout, values);
+}
+
+OUT_OF_LINE static bool matches_computed_key(Backend *backend, const Heap *heap,
+                                             const KeyLayout *layout, const Version *version,
+                                             const Item *item)
+{
+    Arena *scratch = arena_create_child(backend->arena);
+    const Value *row = index_row_from_version(backend, scratch, heap, layout, version);
+    bool matches = row != NULL;
+    if (matches) {
+        SearchKey key;
+        search_key_from_values(&key, layout, row, item->row);
+        matches = item_compare_columns(item, &key) == 0;
+    }
+    arena_destroy(scratch);
+    return matches;
+}
+
 bool item_matches_version(Backend *backend, const Item *item, const KeyLayout *layout,
                           const Heap *heap, const Version *version)
 {
     if (UNLIKELY(layout->is_computed)) {
-        return index_row_matches_item(backend, heap, layout, version, item);
+        return matches_computed_key(backend, heap, layout, version, item);
     }
     const char *input = item->key;
     for (int i = 0; i < layout->column_count; i++) {

@@ -78,8 +78,6 @@ int item_order(const KeyLayout *layout, const Item *left, const Item *right);
 bool item_matches_version(Backend *backend, const Item *item, const KeyLayout *layout,
                           const Heap *heap, const Version *version);
 
-/* index_row.c: index_row_from_values for a stored version, and the above for a computed key. */
+/* index_row_from_values for a stored version. */
 const Value *index_row_from_version(Backend *backend, Arena *arena, const Heap *heap,
                                     const KeyLayout *layout, const Version *version);
-bool index_row_matches_item(Backend *backend, const Heap *heap, const KeyLayout *layout,
-                            const Version *version, const Item *item);

@@ -56,16 +56,16 @@ Item node_item(const Node *node, int position)
 }
 
 /* A search for the first position in [low, high] whose item is not before a key. */
-typedef struct Search {
+typedef struct NodeSearch {
     const Node *node;
     const SearchKey *key;
     bool counts_equal_as_before;
     int low;
     int high;
-} Search;
+} NodeSearch;
 
 /* Narrows the search by one comparison. Returns whether the answer lies after `position`. */
-static inline bool narrow(Search *search, int position)
+static inline bool narrow(NodeSearch *search, int position)
 {
     const SearchKey *key = search->key;
     int64_t prefix = search->node->entries[position].prefix;
@@ -99,7 +99,7 @@ static int guess_position(const Node *node, int64_t prefix)
 }
 
 /* Walks out from a guess in growing strides. A good guess costs one cache miss instead of seven. */
-static inline void narrow_around(Search *search, int guess)
+static inline void narrow_around(NodeSearch *search, int guess)
 {
     const Entry *entries = search->node->entries;
     __builtin_prefetch(entries + guess + ENTRIES_PER_CACHE_LINE);
@@ -118,7 +118,7 @@ static inline void narrow_around(Search *search, int guess)
     }
 }
 
-static inline int run_search(Search *search)
+static inline int run_search(NodeSearch *search)
 {
     const Node *node = search->node;
     if (search->key->has_prefix && search->low < search->high &&
@@ -134,13 +134,13 @@ static inline int run_search(Search *search)
 
 int node_search(const Node *node, const SearchKey *key)
 {
-    Search search = {.node = node, .key = key, .low = 0, .high = node->count};
+    NodeSearch search = {.node = node, .key = key, .low = 0, .high = node->count};
     return run_search(&search);
 }
 
 int node_search_child(const Node *node, const SearchKey *key)
 {
-    Search search = {
+    NodeSearch search = {
         .node = node, .key = key, .counts_equal_as_before = true, .low = 1, .high = node->count};
     return run_search(&search) - 1;
 }
@@ -222,20 +222,14 @@ Item node_separator(const KeyLayout *layout, int level, const Item *left, const 
     return separator;
 }
 
-static void copy_bytes(Backend *backend, Node *node, const NodeDraft *draft, size_t offset,
-                       size_t end)
-{
-    if (offset < end) {
-        page_change_write(backend, &node->page, (char *)node + offset, draft->bytes + offset,
-                          end - offset);
-    }
-}
-
 void node_replace(Backend *backend, Node *node, const NodeDraft *draft)
 {
     size_t entries_end = sizeof(Node) + draft->node.count * sizeof(Entry);
-    copy_bytes(backend, node, draft, CONTENTS_OFFSET, entries_end);
-    copy_bytes(backend, node, draft, PAGE_BYTES - draft->node.tail_bytes, PAGE_BYTES);
+    page_change_write(backend, &node->page, (char *)node + CONTENTS_OFFSET,
+                      draft->bytes + CONTENTS_OFFSET, entries_end - CONTENTS_OFFSET);
+    size_t tails = PAGE_BYTES - draft->node.tail_bytes;
+    page_change_write(backend, &node->page, (char *)node + tails, draft->bytes + tails,
+                      draft->node.tail_bytes);
 }
 
 static void change_count(Backend *backend, Node *node, int count)
@@ -253,19 +247,14 @@ static void shift_entries(Backend *backend, Node *node, int target, int source)
     }
 }
 
-static void drop_unused_tails(Backend *backend, Node *node)
-{
-    NodeDraft draft;
-    node_draft_copy(&draft, node, 0, node->count);
-    node_replace(backend, node, &draft);
-}
-
 void node_insert(Backend *backend, Node *node, int position, const Item *item)
 {
     assert(node_has_room(node, item));
     size_t taken = node_used_bytes(node) + node->unused_tail_bytes;
     if (taken + node_item_size(node->level, item) > NODE_CAPACITY) {
-        drop_unused_tails(backend, node);
+        NodeDraft without_unused_tails;
+        node_draft_copy(&without_unused_tails, node, 0, node->count);
+        node_replace(backend, node, &without_unused_tails);
     }
 
     shift_entries(backend, node, position + 1, position);
@@ -281,7 +270,9 @@ void node_insert(Backend *backend, Node *node, int position, const Item *item)
 void node_remove(Backend *backend, Node *node, int position)
 {
     Item item = node_item(node, position);
+    page_change_begin(backend);
     node->unused_tail_bytes += tail_size(node->level, &item);
     shift_entries(backend, node, position, position + 1);
     change_count(backend, node, node->count - 1);
+    page_change_end(backend);
 }

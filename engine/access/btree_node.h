@@ -64,7 +64,7 @@ void node_draft_copy(NodeDraft *draft, const Node *node, int first, int end);
 /* The item that leads to `right`, whose left neighbour ends with `left`. It borrows the key. */
 Item node_separator(const KeyLayout *layout, int level, const Item *left, const Item *right);
 
-/* Each of these goes inside a page change. */
+/* The first two go inside a page change, and the third is one by itself. */
 void node_replace(Backend *backend, Node *node, const NodeDraft *draft);
 void node_insert(Backend *backend, Node *node, int position, const Item *item);
 void node_remove(Backend *backend, Node *node, int position);

@@ -1,7 +1,6 @@
 /* free_space.c: each heap's target page, and its queue of pages to look at again. */
 #include "engine/access/free_space.h"
 
-#include "engine/storage/file.h"
 #include "engine/transaction/snapshot.h"
 #include "engine/transaction/transaction.h"
 
@@ -61,60 +60,60 @@ static FreeSpace *grow(FreeSpace *space, BlockNumber block_count)
 }
 
 /* Locks the hints, whose FreeSpace then has a place for every block that the caller can know of. */
-static FileHints *lock_hints(Backend *backend, FileNumber file)
+static FileEntry *lock_hints(Backend *backend, FileNumber file)
 {
-    BlockNumber block_count = file_block_count(backend, file);
-    FileHints *hints = file_hints(backend, file);
-    spinlock_acquire(&hints->lock);
-    FreeSpace *space = hints->memory;
+    FileEntry *entry = file_entry(backend, file);
+    BlockNumber block_count = atomic_load(&entry->block_count);
+    spinlock_acquire(&entry->hints_lock);
+    FreeSpace *space = entry->hints;
     if (space == NULL || space->capacity < block_count) {
         space = grow(space, block_count);
         if (space == NULL) {
-            spinlock_release(&hints->lock);
+            spinlock_release(&entry->hints_lock);
             error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
         }
-        hints->memory = space;
+        entry->hints = space;
     }
-    return hints;
+    return entry;
 }
 
 bool free_space_target(Backend *backend, FileNumber file, BlockNumber *block)
 {
-    FileHints *hints = lock_hints(backend, file);
-    const FreeSpace *space = hints->memory;
+    FileEntry *entry = lock_hints(backend, file);
+    const FreeSpace *space = entry->hints;
     *block = space->target;
-    spinlock_release(&hints->lock);
+    spinlock_release(&entry->hints_lock);
     return *block != NO_BLOCK;
 }
 
 void free_space_set_target(Backend *backend, FileNumber file, BlockNumber block)
 {
-    FileHints *hints = lock_hints(backend, file);
-    FreeSpace *space = hints->memory;
+    FileEntry *entry = lock_hints(backend, file);
+    FreeSpace *space = entry->hints;
     if (space->target != NO_BLOCK && space->target != block) {
         enqueue(space, space->target, backend->transaction->id);
     }
     space->target = block;
-    spinlock_release(&hints->lock);
+    spinlock_release(&entry->hints_lock);
 }
 
 void free_space_note(Backend *backend, FileNumber file, BlockNumber block, TransactionId writer)
 {
-    FileHints *hints = lock_hints(backend, file);
-    enqueue(hints->memory, block, writer);
-    spinlock_release(&hints->lock);
+    FileEntry *entry = lock_hints(backend, file);
+    enqueue(entry->hints, block, writer);
+    spinlock_release(&entry->hints_lock);
 }
 
 bool free_space_take(Backend *backend, FileNumber file, BlockNumber *block)
 {
-    FileHints *hints = lock_hints(backend, file);
-    FreeSpace *space = hints->memory;
+    FileEntry *entry = lock_hints(backend, file);
+    FreeSpace *space = entry->hints;
     *block = space->first;
     bool is_due = *block != NO_BLOCK && space->places[*block].writer < snapshot_horizon(backend);
     if (is_due) {
         space->first = space->places[*block].next;
         space->places[*block].is_queued = false;
     }
-    spinlock_release(&hints->lock);
+    spinlock_release(&entry->hints_lock);
     return is_due;
 }

@@ -1,12 +1,13 @@
-/* heap.c: inserts, updates and deletes row versions. In PostgreSQL: heapam.c and hio.c. */
+/* heap.c: inserts, updates, deletes and vacuums. In PostgreSQL: heapam.c, hio.c, vacuumlazy.c. */
 #include "engine/access/free_space.h"
-#include "engine/access/heap_claim.h"
 #include "engine/access/row_format.h"
 #include "engine/access/row_lock.h"
-#include "engine/storage/file.h"
 
 enum {
     MAX_PAGES_TRIED = 32, /* Before the file is extended instead. */
+
+    /* Less room than this is left to the page's own updates, or they would never stop moving. */
+    ROOM_WORTH_FILLING = PAGE_BYTES / 8,
 };
 
 /* A version about to be written. */
@@ -26,11 +27,7 @@ static NewVersion measure(Backend *backend, const Heap *heap, const Value *value
         error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
                     "row is too big: size %zu, maximum size %d", size, HEAP_MAX_VERSION_SIZE);
     }
-    return (NewVersion){.heap = heap,
-                        .values = values,
-                        .data_size = data_size,
-                        .size = size,
-                        .writer = transaction_id_for_write(backend)};
+    return (NewVersion){heap, values, data_size, size, .writer = transaction_id_for_write(backend)};
 }
 
 /* Inside a page change: writes the version at `offset`, as the newest in its slot. */
@@ -72,16 +69,32 @@ static int take_slot(HeapPage *page)
     return number;
 }
 
+/* What a new row may use of the page. An empty page takes any row that fits. */
+static size_t room_for_insert(const Heap *heap, const HeapPage *page)
+{
+    size_t reserved = page->free_slot_count == 0 ? sizeof(Slot) : 0;
+    if (page->version_bytes > 0) {
+        reserved += PAGE_BYTES * (size_t)(100 - heap->fill_factor) / 100;
+    }
+    size_t free_bytes = heap_page_free_bytes(page);
+    return free_bytes > reserved ? free_bytes - reserved : 0;
+}
+
+static bool is_worth_filling(const Heap *heap, const HeapPage *page)
+{
+    return room_for_insert(heap, page) >= ROOM_WORTH_FILLING * (size_t)heap->fill_factor / 100;
+}
+
 static HeapPage *latch_target(Backend *backend, const NewVersion *fresh, BlockNumber *block)
 {
     if (!free_space_target(backend, fresh->heap->file, block)) {
         return NULL;
     }
     HeapPage *page = heap_page_latch(backend, fresh->heap, *block, LATCH_EXCLUSIVE);
-    if (heap_page_room_for_insert(fresh->heap, page) < fresh->size) {
+    if (room_for_insert(fresh->heap, page) < fresh->size) {
         heap_page_prune(backend, page);
     }
-    if (heap_page_room_for_insert(fresh->heap, page) < fresh->size) {
+    if (room_for_insert(fresh->heap, page) < fresh->size) {
         heap_page_release(backend, page);
         return NULL;
     }
@@ -94,13 +107,12 @@ static HeapPage *latch_new_target(Backend *backend, const NewVersion *fresh, Blo
     for (int i = 0; i < MAX_PAGES_TRIED && free_space_take(backend, heap->file, block); i++) {
         HeapPage *page = heap_page_latch(backend, heap, *block, LATCH_EXCLUSIVE);
         heap_page_prune(backend, page);
-        if (heap_page_is_worth_filling(heap, page) &&
-            heap_page_room_for_insert(heap, page) >= fresh->size) {
+        if (is_worth_filling(heap, page) && room_for_insert(heap, page) >= fresh->size) {
             return page;
         }
 
         /* Its turn comes again if it has room for smaller rows, or may yet get more. */
-        if (heap_page_is_worth_filling(heap, page) || page->prune_after != INVALID_TRANSACTION) {
+        if (is_worth_filling(heap, page) || page->prune_after != INVALID_TRANSACTION) {
             free_space_note(backend, heap->file, *block, fresh->writer);
         }
         heap_page_release(backend, page);
@@ -204,11 +216,9 @@ static RowId replace_elsewhere(Backend *backend, const Claim *claim, const NewVe
 RowOutcome heap_update(Backend *backend, const Heap *heap, RowUpdate *update)
 {
     NewVersion fresh = measure(backend, heap, update->values);
-    Claim claim = {.heap = heap,
-                   .row = update->old_row,
-                   .mode = update->changes_unique_key ? ROW_LOCK_UPDATE : ROW_LOCK_NO_KEY_UPDATE,
-                   .wait = ROW_WAIT};
-    RowOutcome outcome = heap_claim(backend, &claim);
+    RowLockMode mode = update->changes_unique_key ? ROW_LOCK_UPDATE : ROW_LOCK_NO_KEY_UPDATE;
+    Claim claim = {.heap = heap, .row = update->old_row, .mode = mode, .wait = ROW_WAIT};
+    RowOutcome outcome = row_lock_claim(backend, &claim);
     if (outcome != ROW_DONE) {
         return outcome;
     }
@@ -225,7 +235,7 @@ RowOutcome heap_delete(Backend *backend, const Heap *heap, RowId row, bool is_pa
 {
     transaction_id_for_write(backend);
     Claim claim = {.heap = heap, .row = row, .mode = ROW_LOCK_UPDATE, .wait = ROW_WAIT};
-    RowOutcome outcome = heap_claim(backend, &claim);
+    RowOutcome outcome = row_lock_claim(backend, &claim);
     if (outcome == ROW_DONE) {
         vacate_slot(backend, &claim, is_partition_move ? FATE_MOVED_PARTITION : FATE_DELETED);
     }
@@ -242,4 +252,18 @@ void heap_abandon(Backend *backend, const Heap *heap, RowId row)
     page_change_note(backend, &page->page, version, sizeof(Version));
     page_change_end(backend);
     heap_page_release(backend, page);
+}
+
+void heap_vacuum(Backend *backend, const Heap *heap)
+{
+    BlockNumber block_count = file_block_count(backend, heap->file);
+    for (BlockNumber block = 0; block < block_count; block++) {
+        backend_check_interrupts(backend);
+        HeapPage *page = heap_page_latch(backend, heap, block, LATCH_EXCLUSIVE);
+        heap_page_prune(backend, page);
+        if (is_worth_filling(heap, page)) {
+            free_space_note(backend, heap->file, block, INVALID_TRANSACTION);
+        }
+        heap_page_release(backend, page);
+    }
 }

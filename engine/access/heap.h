@@ -82,13 +82,19 @@ void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Valu
 /* How many columns the table had when that version was written. */
 int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row);
 
-/* Whether the snapshot sees that version, and whether this command or transaction wrote it. */
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot);
-bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row);
-bool heap_is_from_current_transaction(Backend *backend, const Heap *heap, RowId row);
+
+/* Whether this transaction wrote that version, in `command` or a later one. */
+bool heap_is_own_since(Backend *backend, const Heap *heap, RowId row, CommandId command);
 
 /* Takes back this command's insert, for ON CONFLICT, so that nobody starts to wait on it. */
 void heap_abandon(Backend *backend, const Heap *heap, RowId row);
+
+/*
+ * Reclaims all that no snapshot can see, beside readers and writers. Statements do the same with
+ * the dead versions that they meet, so a steady load does not need it.
+ */
+void heap_vacuum(Backend *backend, const Heap *heap);
 
 typedef struct HeapScan HeapScan;
 

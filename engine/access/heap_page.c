@@ -145,17 +145,17 @@ uint16_t heap_page_find_room(Backend *backend, const HeapPage *page, size_t size
 }
 
 /* What a page will look like after pruning. */
-typedef struct Pruning {
+typedef struct PrunedPage {
     union {
         HeapPage header;
         char bytes[PAGE_BYTES];
     } page;
     bool is_kept[PAGE_BYTES / 8];        /* By old offset / 8, as is the next. */
     uint16_t new_offset[PAGE_BYTES / 8]; /* 0 for a version that goes. */
-} Pruning;
+} PrunedPage;
 
 static void keep_version(Backend *backend, const HeapPage *page, const Version *version,
-                         Pruning *pruning)
+                         PrunedPage *pruning)
 {
     HeapPage *pruned = &pruning->page.header;
     pruning->is_kept[heap_page_offset_of(page, version) / 8] = true;
@@ -169,7 +169,7 @@ static void keep_version(Backend *backend, const HeapPage *page, const Version *
 }
 
 /* Fills in the new header and slots, the latter still with old offsets. */
-static void choose_survivors(Backend *backend, const HeapPage *page, Pruning *pruning)
+static void choose_survivors(Backend *backend, const HeapPage *page, PrunedPage *pruning)
 {
     HeapPage *pruned = &pruning->page.header;
     *pruned = (HeapPage){.slot_count = page->slot_count};
@@ -193,7 +193,7 @@ static void choose_survivors(Backend *backend, const HeapPage *page, Pruning *pr
 }
 
 /* Keeps the versions in their order, which is that of a scan. */
-static void move_survivors(const HeapPage *page, Pruning *pruning)
+static void move_survivors(const HeapPage *page, PrunedPage *pruning)
 {
     HeapPage *pruned = &pruning->page.header;
     memset(pruning->new_offset, 0, sizeof(pruning->new_offset));
@@ -229,7 +229,7 @@ void heap_page_prune(Backend *backend, HeapPage *page)
         return;
     }
 
-    Pruning pruning;
+    PrunedPage pruning;
     const HeapPage *pruned = &pruning.page.header;
     choose_survivors(backend, page, &pruning);
 

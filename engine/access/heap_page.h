@@ -45,7 +45,7 @@ typedef struct Slot {
 
 typedef struct HeapPage {
     Page page;
-    TransactionId prune_after; /* The oldest whose end may leave a dead version here, if any. */
+    TransactionId prune_after; /* The oldest writer whose end may leave garbage here, or 0. */
     uint16_t version_bytes;
     uint16_t spare; /* The offset of the version last replaced in its slot, if any. */
     uint16_t slot_count;
@@ -142,7 +142,7 @@ Version *heap_page_older_alive(Backend *backend, const HeapPage *page, const Ver
 
 bool version_is_visible(const Version *version, const Snapshot *snapshot);
 
-/* The status of a version's inserter or deleter. Nobody counts as aborted. */
+/* The status of a version's inserter or deleter. An invalid id counts as aborted. */
 static inline TransactionStatus version_writer_status(const Backend *backend, TransactionId id)
 {
     return id == INVALID_TRANSACTION ? TRANSACTION_ABORTED : transaction_status(backend, id);
@@ -156,25 +156,3 @@ void heap_page_prune(Backend *backend, HeapPage *page);
 
 /* Where a version of this size can go without pruning and without a new slot, or 0. */
 uint16_t heap_page_find_room(Backend *backend, const HeapPage *page, size_t size);
-
-enum {
-    /* Less room than this is left to the page's own updates, or they would never stop moving. */
-    ROOM_WORTH_FILLING = PAGE_BYTES / 8,
-};
-
-/* What a new row may use of the page. An empty page takes any row that fits. */
-static inline size_t heap_page_room_for_insert(const Heap *heap, const HeapPage *page)
-{
-    size_t reserved = page->free_slot_count == 0 ? sizeof(Slot) : 0;
-    if (page->version_bytes > 0) {
-        reserved += PAGE_BYTES * (size_t)(100 - heap->fill_factor) / 100;
-    }
-    size_t free_bytes = heap_page_free_bytes(page);
-    return free_bytes > reserved ? free_bytes - reserved : 0;
-}
-
-static inline bool heap_page_is_worth_filling(const Heap *heap, const HeapPage *page)
-{
-    return heap_page_room_for_insert(heap, page) >=
-           ROOM_WORTH_FILLING * (size_t)heap->fill_factor / 100;
-}

@@ -1,7 +1,6 @@
 /* heap_scan.c: reads rows, one by one or a whole table's. In PostgreSQL: heapam.c. */
 #include "engine/access/heap_page.h"
 #include "engine/access/row_format.h"
-#include "engine/storage/file.h"
 
 struct HeapScan {
     Backend *backend;
@@ -96,12 +95,10 @@ bool heap_scan_fetch(HeapScan *scan, Value tid, Value *values, int column_count,
     bool is_visible = version != NULL && version_is_visible(version, scan->snapshot);
     if (is_visible) {
         *row = heap_page_row_id(page, block, version);
-        version = memcpy(scan->copy, version, version->size);
+        const Version *copy = memcpy(scan->copy, version, version->size);
+        row_unpack(scan->heap->layout, copy->data, copy->column_count, values, column_count);
     }
     heap_page_release(scan->backend, page);
-    if (is_visible) {
-        row_unpack(scan->heap->layout, version->data, version->column_count, values, column_count);
-    }
     return is_visible;
 }
 
@@ -114,14 +111,6 @@ void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Valu
     row_unpack(heap->layout, copy->data, copy->column_count, values, heap->layout->column_count);
 }
 
-int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row)
-{
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
-    int count = heap_page_require(backend, page, row)->column_count;
-    heap_page_release(backend, page);
-    return count;
-}
-
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot)
 {
     const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
@@ -131,7 +120,15 @@ bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapsh
     return is_visible;
 }
 
-static bool is_own_since(Backend *backend, const Heap *heap, RowId row, CommandId command)
+int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    int count = heap_page_require(backend, page, row)->column_count;
+    heap_page_release(backend, page);
+    return count;
+}
+
+bool heap_is_own_since(Backend *backend, const Heap *heap, RowId row, CommandId command)
 {
     const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
     const Version *version = heap_page_require(backend, page, row);
@@ -139,14 +136,4 @@ static bool is_own_since(Backend *backend, const Heap *heap, RowId row, CommandI
         transaction_is_current(backend, version->inserter) && version->insert_command >= command;
     heap_page_release(backend, page);
     return is_own;
-}
-
-bool heap_is_from_current_command(Backend *backend, const Heap *heap, RowId row)
-{
-    return is_own_since(backend, heap, row, backend->transaction->command);
-}
-
-bool heap_is_from_current_transaction(Backend *backend, const Heap *heap, RowId row)
-{
-    return is_own_since(backend, heap, row, 0);
 }

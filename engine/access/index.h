@@ -9,7 +9,7 @@ enum {
 };
 
 typedef struct KeyColumn {
-    int column; /* In the heap's row, or for an expression, after its end: see index_row.c. */
+    int column; /* In the heap's row, or for an expression, after its end: see btree_key.c. */
     TypeId type;
     int width;
     Comparator comparator;
@@ -35,8 +35,7 @@ typedef enum UniqueCheck {
     UNIQUE_CHECK_NO_WAIT, /* Count that as a duplicate. For ON CONFLICT, which then tries again. */
 } UniqueCheck;
 
-/* A row that has all the key's columns, in `arena` if some are computed. NULL if it has no entry.
- */
+/* The row with all the key's columns, in `arena` if some are computed. NULL if it has no entry. */
 const Value *index_row_from_values(Backend *backend, Arena *arena, const Heap *heap,
                                    const KeyLayout *layout, const Value *values);
 
@@ -50,6 +49,16 @@ bool index_find_conflict(Backend *backend, const Heap *heap, const Btree *tree,
 
 /* Fills an empty tree by sorting. On a duplicate, returns its key in `arena`; otherwise NULL. */
 const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree);
+
+/* As heap_vacuum, for the entries of dead rows. */
+void index_vacuum(Backend *backend, const Heap *heap, const Btree *tree);
+
+/*
+ * Checks that the tree is well formed, that each row which the snapshot sees has its entry, and
+ * that no two of them share a unique key. Returns NULL, or the first fault in words, in `arena`.
+ */
+const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree,
+                        const Snapshot *snapshot);
 
 /* A value, and how a key column (left) compares with it (right). NULL equals NULL here. */
 typedef struct KeyLimit {

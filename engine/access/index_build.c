@@ -1,13 +1,12 @@
 /* index_build.c: fills a tree from sorted items, bottom up. In PostgreSQL: nbtsort.c. */
 #include "engine/access/btree.h"
 #include "engine/base/sort.h"
-#include "engine/storage/file.h"
 
 enum {
     BUILD_FILL_BYTES = NODE_CAPACITY * 90 / 100
 };
 
-typedef struct Build {
+typedef struct TreeBuild {
     Backend *backend;
     Arena *arena; /* Owns the items and their keys. */
     Arena *row_arena;
@@ -16,15 +15,15 @@ typedef struct Build {
     Item *items; /* Not in the arena, which would keep every smaller array too. */
     size_t count;
     size_t capacity;
-} Build;
+} TreeBuild;
 
 static void free_items(void *resource)
 {
-    const Build *build = resource;
+    const TreeBuild *build = resource;
     memory_free(build->backend, build->items, build->capacity * sizeof(Item));
 }
 
-static void add_item(Build *build, const Version *version, RowId row, bool is_live)
+static void add_item(TreeBuild *build, const Version *version, RowId row, bool is_live)
 {
     arena_reset(build->row_arena);
     const Value *values = index_row_from_version(build->backend, build->row_arena, build->heap,
@@ -54,7 +53,7 @@ static void add_item(Build *build, const Version *version, RowId row, bool is_li
 }
 
 /* Versions that share a slot may differ in this index's columns, and each key needs its item. */
-static void collect_row(Build *build, const HeapPage *page, RowId row)
+static void collect_row(TreeBuild *build, const HeapPage *page, RowId row)
 {
     Backend *backend = build->backend;
     const Version *version = heap_page_newest_alive(backend, page, row);
@@ -74,7 +73,7 @@ static void collect_row(Build *build, const HeapPage *page, RowId row)
     }
 }
 
-static void collect_items(Build *build)
+static void collect_items(TreeBuild *build)
 {
     Backend *backend = build->backend;
     BlockNumber block_count = file_block_count(backend, build->heap->file);
@@ -94,7 +93,7 @@ static int compare_items(const void *left, const void *right, void *layout)
 }
 
 /* Also merges equal items, which a row gives if its key changed and changed back. */
-static void sort_and_merge(Build *build)
+static void sort_and_merge(TreeBuild *build)
 {
     void *layout = (void *)build->tree->key;
     Item *items = build->items;
@@ -119,7 +118,7 @@ static void sort_and_merge(Build *build)
     build->count = last + 1;
 }
 
-static const Value *find_duplicate(const Build *build, Arena *arena)
+static const Value *find_duplicate(const TreeBuild *build, Arena *arena)
 {
     const Item *previous = NULL;
     for (size_t i = 0; i < build->count; i++) {
@@ -142,7 +141,7 @@ static const Value *find_duplicate(const Build *build, Arena *arena)
 }
 
 /* Drafts a node from the items at `first` and after. Returns the first one left over. */
-static size_t fill_draft(const Build *build, NodeDraft *draft, int level, size_t first)
+static size_t fill_draft(const TreeBuild *build, NodeDraft *draft, int level, size_t first)
 {
     node_draft_start(draft, level);
     size_t next = first;
@@ -162,7 +161,7 @@ static void write_node(Backend *backend, Node *node, const NodeDraft *draft)
 }
 
 /* Writes one level, and replaces its items by those of the level above: none at the top. */
-static void write_level(Build *build, int level)
+static void write_level(TreeBuild *build, int level)
 {
     Backend *backend = build->backend;
     size_t node_count = 0;
@@ -196,8 +195,8 @@ const Value *index_build(Backend *backend, Arena *arena, const Heap *heap, const
     }
 
     Arena *work = arena_create_child(arena);
-    Build *build = ARENA_NEW(work, Build);
-    *build = (Build){.backend = backend, .arena = work, .heap = heap, .tree = tree};
+    TreeBuild *build = ARENA_NEW(work, TreeBuild);
+    *build = (TreeBuild){.backend = backend, .arena = work, .heap = heap, .tree = tree};
     build->row_arena = arena_create_nested(work);
     arena_on_reset(work, free_items, build);
     collect_items(build);

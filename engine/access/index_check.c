@@ -1,40 +1,36 @@
 /* index_check.c: whether an index agrees with its heap. In PostgreSQL: amcheck. */
 #include "engine/access/btree.h"
-#include "engine/access/maintenance.h"
-#include "engine/storage/file.h"
 
-typedef struct Check {
+typedef struct TreeCheck {
     Backend *backend;
     Arena *arena;
     Arena *row_arena;
     const Heap *heap;
     const Btree *tree;
     const Snapshot *snapshot;
-} Check;
+} TreeCheck;
 
 /* Its items must ascend from `lower` to before `upper`, either of which may be NULL. */
-static bool is_in_order(const Check *check, const Node *node, const Item *lower, const Item *upper)
+static bool is_in_order(const TreeCheck *check, const Node *node, const Item *lower,
+                        const Item *upper)
 {
     const KeyLayout *layout = check->tree->key;
     int first = node->level == 0 ? 0 : 1;
+    Item previous = {0};
     for (int position = first; position < node->count; position++) {
         Item item = node_item(node, position);
-        if (position > first) {
-            Item previous = node_item(node, position - 1);
-            if (item_order(layout, &previous, &item) >= 0) {
-                return false;
-            }
-        }
-        if ((lower != NULL && item_order(layout, &item, lower) < 0) ||
+        if ((position > first && item_order(layout, &previous, &item) >= 0) ||
+            (lower != NULL && item_order(layout, &item, lower) < 0) ||
             (upper != NULL && item_order(layout, &item, upper) >= 0)) {
             return false;
         }
+        previous = item;
     }
     return true;
 }
 
 /* Each step goes one level down, which bounds the recursion. */
-static const char *check_subtree(const Check *check, const Node *node, BlockNumber block,
+static const char *check_subtree(const TreeCheck *check, const Node *node, BlockNumber block,
                                  const Item *lower, const Item *upper)
 {
     if (!is_in_order(check, node, lower, upper)) {
@@ -61,18 +57,7 @@ static const char *check_subtree(const Check *check, const Node *node, BlockNumb
     return fault;
 }
 
-static const char *check_structure(const Check *check)
-{
-    if (file_block_count(check->backend, check->tree->file) == 0) {
-        return NULL;
-    }
-    const Node *root = btree_latch(check->backend, check->tree, ROOT_BLOCK, LATCH_SHARED);
-    const char *fault = check_subtree(check, root, ROOT_BLOCK, NULL, NULL);
-    btree_release(check->backend, root);
-    return fault;
-}
-
-static const Value *index_row(const Check *check, const Value *values)
+static const Value *index_row(const TreeCheck *check, const Value *values)
 {
     arena_reset(check->row_arena);
     return index_row_from_values(check->backend, check->row_arena, check->heap, check->tree->key,
@@ -80,7 +65,7 @@ static const Value *index_row(const Check *check, const Value *values)
 }
 
 /* Those that should have an entry. `values` has room for one. */
-static size_t count_heap_rows(const Check *check, Value *values)
+static size_t count_heap_rows(const TreeCheck *check, Value *values)
 {
     HeapScan *scan = heap_scan_create(check->backend, check->arena, check->snapshot);
     heap_scan_start(scan, check->heap);
@@ -93,7 +78,7 @@ static size_t count_heap_rows(const Check *check, Value *values)
 }
 
 /* A scan of a well-formed tree gives no row twice, so equal counts mean that it gives each. */
-static const char *check_rows(const Check *check)
+static const char *check_rows(const TreeCheck *check)
 {
     const KeyLayout *layout = check->tree->key;
     int column_count = check->heap->layout->column_count;
@@ -126,12 +111,12 @@ static const char *check_rows(const Check *check)
 const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const Btree *tree,
                         const Snapshot *snapshot)
 {
-    Check check = {.backend = backend,
-                   .arena = arena,
-                   .row_arena = arena_create_nested(arena),
-                   .heap = heap,
-                   .tree = tree,
-                   .snapshot = snapshot};
-    const char *fault = check_structure(&check);
+    TreeCheck check = {backend, arena, arena_create_nested(arena), heap, tree, snapshot};
+    const char *fault = NULL;
+    if (file_block_count(backend, tree->file) > 0) {
+        const Node *root = btree_latch(backend, tree, ROOT_BLOCK, LATCH_SHARED);
+        fault = check_subtree(&check, root, ROOT_BLOCK, NULL, NULL);
+        btree_release(backend, root);
+    }
     return fault != NULL ? fault : check_rows(&check);
 }

@@ -1,8 +1,11 @@
-/* index_cleanup.c: removes stale items, on access and for VACUUM. */
-#include "engine/access/index_cleanup.h"
-
-#include "engine/access/maintenance.h"
-#include "engine/storage/file.h"
+/*
+ * index_cleanup.c: removes stale items. In PostgreSQL: LP_DEAD hints and bottom-up deletion.
+ *
+ * An item is only a hint, which its reader checks against the row, so a heap slot is reused without
+ * a visit to any index. An item is stale once its row is dead. That is judged under the leaf's
+ * exclusive latch: a row that takes the slot later then finds the item gone, and adds its own.
+ */
+#include "engine/access/btree.h"
 
 enum {
     FULL_LEAF_SAMPLES = 8,
@@ -70,9 +73,7 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
     Node *leaf = cursor.leaf;
     int position = node_search(leaf, &key);
     if (node_holds(leaf, position, &key) && is_stale(backend, heap, item->row)) {
-        page_change_begin(backend);
         node_remove(backend, leaf, position);
-        page_change_end(backend);
     }
     bool is_empty = leaf->count == 0;
     cursor_release(&cursor);
@@ -124,9 +125,4 @@ void index_vacuum(Backend *backend, const Heap *heap, const Btree *tree)
         backend_check_interrupts(backend);
         clean_block(backend, heap, tree, block, NO_SAMPLING);
     }
-}
-
-void index_empty_in_place(Backend *backend, const Btree *tree)
-{
-    file_empty(backend, tree->file);
 }

@@ -1,5 +1,5 @@
 /* index_insert.c: adds items, and keeps keys unique. In PostgreSQL: nbtinsert.c. */
-#include "engine/access/index_cleanup.h"
+#include "engine/access/btree.h"
 #include "engine/transaction/lock.h"
 
 /* A look at the rows that have, or had, one key. */
@@ -7,8 +7,7 @@ typedef struct RivalSearch {
     const Heap *heap;
     const SearchKey *key; /* Just before all of their items. */
     LatchMode mode;       /* If it is exclusive, stale items are removed on the way. */
-    bool has_own_row;
-    RowId own_row;
+    const RowId *own_row; /* The one being inserted, if any. */
 
     bool has_duplicate;
     RowId duplicate;
@@ -39,7 +38,7 @@ static void judge_version(Backend *backend, RivalSearch *search, const Version *
 /* Returns false if the item is stale. */
 static bool judge_item(const Cursor *cursor, RivalSearch *search, const Item *item)
 {
-    if (search->has_own_row && item->row == search->own_row) {
+    if (search->own_row != NULL && item->row == *search->own_row) {
         return true;
     }
 
@@ -70,9 +69,7 @@ static void judge_leaf(const Cursor *cursor, RivalSearch *search)
         if (judge_item(cursor, search, &item) || !may_remove) {
             position++;
         } else {
-            page_change_begin(cursor->backend);
             node_remove(cursor->backend, leaf, position);
-            page_change_end(cursor->backend);
         }
     }
 }
@@ -144,11 +141,8 @@ static bool insert_item(Backend *backend, const Heap *heap, const Btree *tree,
     search_key_from_values(&first, tree->key, row_values, 0);
     item_from_search_key(backend, &key, &item);
     bool must_be_unique = tree->key->is_unique && !search_key_has_null(&key);
-    RivalSearch search = {.heap = heap,
-                          .key = &first,
-                          .mode = LATCH_EXCLUSIVE,
-                          .has_own_row = true,
-                          .own_row = key.row};
+    RivalSearch search = {
+        .heap = heap, .key = &first, .mode = LATCH_EXCLUSIVE, .own_row = &key.row};
 
     Cursor cursor;
     cursor_start(&cursor, backend, tree);

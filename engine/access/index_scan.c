@@ -4,7 +4,7 @@
  * It copies up to one leaf's items at a time, and so holds no latch between calls. Items that
  * arrive meanwhile are of rows that its snapshot cannot see.
  */
-#include "engine/access/index_cleanup.h"
+#include "engine/access/btree.h"
 #include "engine/access/row_format.h"
 
 /* A scan under a small LIMIT should not pay for copying a whole leaf. */
@@ -13,10 +13,10 @@ enum {
 };
 
 /* Memory from the scan's arena that is replaced when too small. */
-typedef struct Scratch {
+typedef struct ScanBuffer {
     void *bytes;
     size_t size;
-} Scratch;
+} ScanBuffer;
 
 struct IndexScan {
     Backend *backend;
@@ -28,21 +28,21 @@ struct IndexScan {
 
     bool has_more;
     const Item *fence; /* What is left to read starts here, or backward lies before. In `batch`. */
-    Scratch batch;     /* The items, then the fence, then their keys. */
+    ScanBuffer batch;  /* The items, then the fence, then their keys. */
     size_t key_bytes;  /* Of the items that are to be copied. */
     int batch_limit;
     int item_count;
     int next_item;
-    Scratch row;
+    ScanBuffer row;
 };
 
-static void *reserve(IndexScan *scan, Scratch *scratch, size_t size)
+static void *reserve(IndexScan *scan, ScanBuffer *buffer, size_t size)
 {
-    if (size > scratch->size) {
-        scratch->size = size > 2 * scratch->size ? size : 2 * scratch->size;
-        scratch->bytes = arena_allocate(scan->arena, scratch->size);
+    if (size > buffer->size) {
+        buffer->size = size > 2 * buffer->size ? size : 2 * buffer->size;
+        buffer->bytes = arena_allocate(scan->arena, buffer->size);
     }
-    return scratch->bytes;
+    return buffer->bytes;
 }
 
 IndexScan *index_scan_create(Backend *backend, Arena *arena, const Snapshot *snapshot)
@@ -51,8 +51,8 @@ IndexScan *index_scan_create(Backend *backend, Arena *arena, const Snapshot *sna
     scan->backend = backend;
     scan->arena = arena;
     scan->snapshot = snapshot;
-    scan->batch = (Scratch){0};
-    scan->row = (Scratch){0};
+    scan->batch = (ScanBuffer){0};
+    scan->row = (ScanBuffer){0};
     return scan;
 }
 

@@ -14,7 +14,7 @@ static bool is_null_in(const char *row, int column)
     return (((const uint8_t *)row)[column / 8] & (1U << (column % 8))) != 0;
 }
 
-static inline char *pack_value(Value value, int width, char *output)
+inline char *row_pack_value(Value value, int width, char *output)
 {
     /* A constant size makes each of these copies one instruction. */
     switch (width) {
@@ -41,7 +41,7 @@ static inline char *pack_value(Value value, int width, char *output)
     }
 }
 
-static inline const char *unpack_value(const char *input, TypeId type, int width, Value *value)
+inline const char *row_unpack_value(const char *input, TypeId type, int width, Value *value)
 {
     switch (width) {
     case 1:
@@ -75,16 +75,6 @@ static inline const char *unpack_value(const char *input, TypeId type, int width
     }
 }
 
-char *row_pack_value(Value value, int width, char *output)
-{
-    return pack_value(value, width, output);
-}
-
-const char *row_unpack_value(const char *input, TypeId type, int width, Value *value)
-{
-    return unpack_value(input, type, width, value);
-}
-
 size_t row_packed_size(const RowLayout *layout, const Value *values)
 {
     size_t size = bitmap_size(layout->column_count);
@@ -107,7 +97,7 @@ void row_pack(const RowLayout *layout, const Value *values, char *output)
         if (values[i].is_null) {
             nulls[i / 8] |= 1U << (i % 8);
         } else {
-            output = pack_value(values[i], layout->columns[i].width, output);
+            output = row_pack_value(values[i], layout->columns[i].width, output);
         }
     }
 }
@@ -123,7 +113,7 @@ void row_unpack(const RowLayout *layout, const char *row, int stored, Value *val
         } else if (is_null_in(row, i)) {
             values[i] = value_null();
         } else {
-            input = unpack_value(input, column->type, column->width, &values[i]);
+            input = row_unpack_value(input, column->type, column->width, &values[i]);
         }
     }
 }
@@ -141,7 +131,8 @@ Value row_unpack_column(const RowLayout *layout, const char *row, int stored, in
     const char *input = row + bitmap_size(stored);
     for (int i = 0; i <= column; i++) {
         if (!is_null_in(row, i)) {
-            input = unpack_value(input, layout->columns[i].type, layout->columns[i].width, &value);
+            input =
+                row_unpack_value(input, layout->columns[i].type, layout->columns[i].width, &value);
         }
     }
     return value;

@@ -1,10 +1,20 @@
-/* row_lock.c: the engine's table of row locks. */
+/*
+ * row_lock.c: conflicts between the writers and lockers of a row. In PostgreSQL: heap_lock_tuple
+ * and HeapTupleSatisfiesUpdate, with locks kept in the row and in multixacts. Here they are in a
+ * table in memory, since none outlasts a restart.
+ *
+ * A lock is on a row's slot, whatever the version, and lasts until its transaction ends. A writer
+ * takes none: its id in the version counts as one. Rivals are looked for, and locks added, only
+ * under the exclusive latch of the row's page, or two transactions could both find the row free.
+ * Whoever finds a rival lets go of the latch, waits for that transaction in the lock manager, where
+ * deadlocks are seen, and then looks again.
+ */
 #include "engine/access/row_lock.h"
 
-#include "engine/access/heap_page.h"
+#include "engine/transaction/lock.h"
 
-#include <pthread.h>
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define HASH_NONFATAL_OOM 1
 #include <uthash.h>
@@ -15,22 +25,21 @@ typedef struct LockedRow {
         uint64_t file;
         RowId row;
     } key;
-    struct Holder *holders;
+    struct RowHolder *holders;
     UT_hash_handle hh;
 } LockedRow;
 
-typedef struct Holder {
+typedef struct RowHolder {
     TransactionId transaction;
     int backend_number;
     RowLockMode mode;
     LockedRow *row;
-    struct Holder *next;            /* On this row. */
-    struct Holder *next_of_backend; /* Of this transaction. */
-} Holder;
+    struct RowHolder *next;            /* On this row. */
+    struct RowHolder *next_of_backend; /* Of this transaction. */
+} RowHolder;
 
 enum {
-    BYTES_PER_LOCK =
-        sizeof(Holder) + sizeof(LockedRow) + 48, /* With malloc's and uthash's share. */
+    BYTES_PER_LOCK = sizeof(RowHolder) + sizeof(LockedRow) + 48, /* 48 for malloc and uthash. */
     OUT_OF_MEMORY = -1,
 };
 
@@ -39,41 +48,24 @@ typedef struct SharedAccess {
     atomic_size_t row_count;
     pthread_mutex_t mutex;
     LockedRow *rows;
-    Holder **held_by_backend;
-    size_t *charged_to_backend; /* Bytes. Each is read and written by its own connection alone. */
+    RowHolder **held; /* By connection number, as is the next. */
+    size_t *charged;  /* Bytes. Each is read and written by its own connection alone. */
 } SharedAccess;
-
-static void destroy_mutex(void *mutex)
-{
-    pthread_mutex_destroy(mutex);
-}
 
 void access_start(Backend *boot)
 {
     Engine *engine = boot->engine;
     SharedAccess *table = ARENA_NEW(engine->arena, SharedAccess);
-    table->held_by_backend =
-        ARENA_NEW_ARRAY(engine->arena, Holder *, engine->settings.max_connections);
-    table->charged_to_backend =
-        ARENA_NEW_ARRAY(engine->arena, size_t, engine->settings.max_connections);
+    table->held = ARENA_NEW_ARRAY(engine->arena, RowHolder *, engine->settings.max_connections);
+    table->charged = ARENA_NEW_ARRAY(engine->arena, size_t, engine->settings.max_connections);
     pthread_mutex_init(&table->mutex, NULL);
-    arena_on_reset(engine->arena, destroy_mutex, &table->mutex);
     engine->access = table;
 }
 
-bool row_lock_modes_conflict(RowLockMode first, RowLockMode second)
+/* The weakest mode conflicts only with the strongest, and each step up adds one more. */
+static bool modes_conflict(RowLockMode first, RowLockMode second)
 {
-    switch (first) {
-    case ROW_LOCK_KEY_SHARE:
-        return second == ROW_LOCK_UPDATE;
-    case ROW_LOCK_SHARE:
-        return second >= ROW_LOCK_NO_KEY_UPDATE;
-    case ROW_LOCK_NO_KEY_UPDATE:
-        return second >= ROW_LOCK_SHARE;
-    case ROW_LOCK_UPDATE:
-        break;
-    }
-    return true;
+    return first + second >= ROW_LOCK_UPDATE;
 }
 
 static bool is_empty(const SharedAccess *table)
@@ -90,15 +82,15 @@ static LockedRow *find_row(const SharedAccess *table, FileNumber file, RowId row
     return found;
 }
 
-static Holder *holders_of(const SharedAccess *table, FileNumber file, RowId row)
+static RowHolder *holders_of(const SharedAccess *table, FileNumber file, RowId row)
 {
     const LockedRow *locked = find_row(table, file, row);
     return locked == NULL ? NULL : locked->holders;
 }
 
-static Holder *find_holder(Holder *holders, TransactionId transaction)
+static RowHolder *find_holder(RowHolder *holders, TransactionId transaction)
 {
-    Holder *holder;
+    RowHolder *holder;
     LL_SEARCH_SCALAR(holders, holder, transaction, transaction);
     return holder;
 }
@@ -121,16 +113,16 @@ static LockedRow *add_row(SharedAccess *table, FileNumber file, RowId row)
 }
 
 /* Gives a lock like `wanted`, or strengthens one. Returns how many it added, or OUT_OF_MEMORY. */
-static int add_holder(SharedAccess *table, FileNumber file, RowId row, const Holder *wanted)
+static int add_holder(SharedAccess *table, FileNumber file, RowId row, const RowHolder *wanted)
 {
     LockedRow *locked = find_row(table, file, row);
-    Holder *holder = locked == NULL ? NULL : find_holder(locked->holders, wanted->transaction);
+    RowHolder *holder = locked == NULL ? NULL : find_holder(locked->holders, wanted->transaction);
     if (holder != NULL) {
-        holder->mode = wanted->mode > holder->mode ? wanted->mode : holder->mode;
+        holder->mode = MAX(holder->mode, wanted->mode);
         return 0;
     }
 
-    holder = malloc(sizeof(Holder));
+    holder = malloc(sizeof(RowHolder));
     if (holder != NULL && locked == NULL) {
         locked = add_row(table, file, row);
     }
@@ -141,7 +133,7 @@ static int add_holder(SharedAccess *table, FileNumber file, RowId row, const Hol
     *holder = *wanted;
     holder->row = locked;
     LL_PREPEND(locked->holders, holder);
-    LL_PREPEND2(table->held_by_backend[holder->backend_number], holder, next_of_backend);
+    LL_PREPEND2(table->held[holder->backend_number], holder, next_of_backend);
     return 1;
 }
 
@@ -150,8 +142,8 @@ static void release_own_locks(void *resource)
     Backend *backend = resource;
     SharedAccess *table = backend->engine->access;
     pthread_mutex_lock(&table->mutex);
-    Holder *holder = table->held_by_backend[backend->number];
-    table->held_by_backend[backend->number] = NULL;
+    RowHolder *holder = table->held[backend->number];
+    table->held[backend->number] = NULL;
     while (holder != NULL) {
         LockedRow *locked = holder->row;
         LL_DELETE(locked->holders, holder);
@@ -160,19 +152,19 @@ static void release_own_locks(void *resource)
             free(locked);
             atomic_fetch_sub_explicit(&table->row_count, 1, memory_order_relaxed);
         }
-        Holder *next = holder->next_of_backend;
+        RowHolder *next = holder->next_of_backend;
         free(holder);
         holder = next;
     }
     pthread_mutex_unlock(&table->mutex);
-    memory_refund(backend, table->charged_to_backend[backend->number]);
-    table->charged_to_backend[backend->number] = 0;
+    memory_refund(backend, table->charged[backend->number]);
+    table->charged[backend->number] = 0;
 }
 
 /* Charges for locks that the transaction adds, be they its own or others' that it passes on. */
 static void charge(Backend *backend, int lock_count)
 {
-    size_t *charged = &backend->engine->access->charged_to_backend[backend->number];
+    size_t *charged = &backend->engine->access->charged[backend->number];
     if (*charged == 0) {
         arena_on_reset(backend->transaction_arena, release_own_locks, backend);
     }
@@ -180,7 +172,11 @@ static void charge(Backend *backend, int lock_count)
     *charged += (size_t)lock_count * BYTES_PER_LOCK;
 }
 
-TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode *mode)
+/*
+ * Another running transaction whose lock on the row conflicts with *mode, if there is one. If this
+ * transaction holds a stronger lock already, *mode becomes that, so a change keeps its strength.
+ */
+static TransactionId find_rival(Backend *backend, FileNumber file, RowId row, RowLockMode *mode)
 {
     SharedAccess *table = backend->engine->access;
     if (is_empty(table)) {
@@ -189,15 +185,15 @@ TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, 
 
     TransactionId rival = INVALID_TRANSACTION;
     pthread_mutex_lock(&table->mutex);
-    for (const Holder *holder = holders_of(table, file, row); holder != NULL;
+    for (const RowHolder *holder = holders_of(table, file, row); holder != NULL;
          holder = holder->next) {
         if (transaction_is_current(backend, holder->transaction)) {
-            *mode = holder->mode > *mode ? holder->mode : *mode;
+            *mode = MAX(*mode, holder->mode);
             continue;
         }
 
         /* Waiters wake a moment before an ended transaction takes its locks away. */
-        if (row_lock_modes_conflict(holder->mode, *mode) &&
+        if (modes_conflict(holder->mode, *mode) &&
             transaction_status(backend, holder->transaction) == TRANSACTION_IN_PROGRESS) {
             rival = holder->transaction;
         }
@@ -206,7 +202,7 @@ TransactionId row_lock_find_rival(Backend *backend, FileNumber file, RowId row, 
     return rival;
 }
 
-bool row_lock_is_held(Backend *backend, FileNumber file, RowId row)
+static bool is_held_by_self(Backend *backend, FileNumber file, RowId row)
 {
     SharedAccess *table = backend->engine->access;
     pthread_mutex_lock(&table->mutex);
@@ -215,10 +211,10 @@ bool row_lock_is_held(Backend *backend, FileNumber file, RowId row)
     return is_held;
 }
 
-void row_lock_add(Backend *backend, FileNumber file, RowId row, RowLockMode mode)
+static void add_own_lock(Backend *backend, FileNumber file, RowId row, RowLockMode mode)
 {
     SharedAccess *table = backend->engine->access;
-    Holder wanted = {
+    RowHolder wanted = {
         .transaction = backend->transaction->id, .backend_number = backend->number, .mode = mode};
 
     charge(backend, 1);
@@ -229,13 +225,14 @@ void row_lock_add(Backend *backend, FileNumber file, RowId row, RowLockMode mode
         memory_raise(backend);
     }
     if (added == 0) {
-        table->charged_to_backend[backend->number] -= BYTES_PER_LOCK;
+        table->charged[backend->number] -= BYTES_PER_LOCK;
         memory_refund(backend, BYTES_PER_LOCK);
     }
 }
 
 void row_lock_pass_on(Backend *backend, FileNumber file, RowId old_row, RowId new_row)
 {
+    assert(buffer_holds_any_latch(backend));
     SharedAccess *table = backend->engine->access;
     if (is_empty(table)) {
         return;
@@ -244,7 +241,7 @@ void row_lock_pass_on(Backend *backend, FileNumber file, RowId old_row, RowId ne
     int total = 0;
     int added = 0;
     pthread_mutex_lock(&table->mutex);
-    for (const Holder *holder = holders_of(table, file, old_row);
+    for (const RowHolder *holder = holders_of(table, file, old_row);
          holder != NULL && added != OUT_OF_MEMORY; holder = holder->next) {
         added = add_holder(table, file, new_row, holder);
         total += added;
@@ -255,5 +252,153 @@ void row_lock_pass_on(Backend *backend, FileNumber file, RowId old_row, RowId ne
     }
     if (total > 0) {
         charge(backend, total);
+    }
+}
+
+static RowOutcome outcome_of(Fate fate)
+{
+    if (fate == FATE_DELETED) {
+        return ROW_DELETED;
+    }
+    return fate == FATE_MOVED_PARTITION ? ROW_MOVED_PARTITION : ROW_UPDATED;
+}
+
+/* On ROW_WOULD_WAIT, sets *rival to the transaction to wait for. */
+static RowOutcome judge(Backend *backend, Claim *claim, TransactionId *rival)
+{
+    const Version *version = claim->version;
+    if (version == NULL) {
+        return ROW_DELETED;
+    }
+    if (transaction_is_current(backend, version->deleter)) {
+        return ROW_CHANGED_BY_SELF;
+    }
+
+    /* A writer counts as the holder of a lock, so FOR KEY SHARE passes one that keeps the key. */
+    TransactionStatus status = version_writer_status(backend, version->deleter);
+    RowLockMode writer_mode = version->loses_key ? ROW_LOCK_UPDATE : ROW_LOCK_NO_KEY_UPDATE;
+    if (status != TRANSACTION_ABORTED && modes_conflict(writer_mode, claim->mode)) {
+        *rival = version->deleter;
+        return status == TRANSACTION_COMMITTED ? outcome_of(version->fate) : ROW_WOULD_WAIT;
+    }
+
+    *rival = find_rival(backend, claim->heap->file, claim->row, &claim->mode);
+    return *rival == INVALID_TRANSACTION ? ROW_DONE : ROW_WOULD_WAIT;
+}
+
+/* Lock modes that conflict with each other just as the row modes do. */
+static const LockMode QUEUE_MODES[] = {
+    [ROW_LOCK_KEY_SHARE] = LOCK_ACCESS_SHARE,
+    [ROW_LOCK_SHARE] = LOCK_ROW_SHARE,
+    [ROW_LOCK_NO_KEY_UPDATE] = LOCK_EXCLUSIVE,
+    [ROW_LOCK_UPDATE] = LOCK_ACCESS_EXCLUSIVE,
+};
+
+RowOutcome row_lock_claim(Backend *backend, Claim *claim)
+{
+    assert(backend->transaction->id != INVALID_TRANSACTION);
+    FileNumber file = claim->heap->file;
+    bool is_queued = false;
+    RowOutcome outcome;
+    for (;;) {
+        claim->page =
+            heap_page_latch(backend, claim->heap, row_id_block(claim->row), LATCH_EXCLUSIVE);
+        claim->version = heap_page_find(claim->page, claim->row);
+        TransactionId rival;
+        outcome = judge(backend, claim, &rival);
+        if (outcome == ROW_DONE) {
+            break;
+        }
+
+        /* Whoever has the row already must not queue behind those who wait for it. */
+        bool must_wait = outcome == ROW_WOULD_WAIT && claim->wait == ROW_WAIT;
+        bool must_queue = must_wait && !is_queued &&
+                          !transaction_is_current(backend, claim->version->inserter) &&
+                          !is_held_by_self(backend, file, claim->row);
+        heap_page_release(backend, claim->page);
+        if (!must_wait) {
+            break;
+        }
+
+        /* An ending transaction wakes all its waiters at once. The queue gives them an order. */
+        if (must_queue) {
+            lock_row(backend, file, claim->row, QUEUE_MODES[claim->mode]);
+            is_queued = true;
+        }
+        lock_wait_for_transaction(backend, rival);
+    }
+
+    if (is_queued) {
+        lock_release_row(backend, file, claim->row, QUEUE_MODES[claim->mode]);
+    }
+    return outcome;
+}
+
+/* Moves *row on to the version that replaced it. False if none has been placed. */
+static bool step_to_successor(const Version *version, RowId *row)
+{
+    if (version->fate == FATE_REPLACED_IN_SLOT) {
+        *row = row_id_with_generation(*row, version->generation + 1);
+        return true;
+    }
+    if (version->fate == FATE_REPLACED_ELSEWHERE) {
+        *row = row_id_make(version->next_block, version->next_place, 0);
+        return true;
+    }
+    return false;
+}
+
+RowOutcome heap_lock(Backend *backend, const Heap *heap, RowId row, RowLockMode mode,
+                     RowWaitPolicy wait)
+{
+    transaction_id_for_write(backend);
+    Claim claim = {.heap = heap, .row = row, .mode = mode, .wait = wait};
+    TransactionId writer = INVALID_TRANSACTION;
+
+    /* If the lock passes an update, it must also cover the versions that follow. */
+    for (;;) {
+        RowOutcome outcome = row_lock_claim(backend, &claim);
+        if (outcome != ROW_DONE) {
+            bool is_successor = writer != INVALID_TRANSACTION;
+            bool is_moot =
+                is_successor && (outcome == ROW_CHANGED_BY_SELF ||
+                                 transaction_status(backend, writer) == TRANSACTION_ABORTED);
+            return is_moot ? ROW_DONE : outcome;
+        }
+
+        add_own_lock(backend, heap->file, claim.row, mode);
+        writer = claim.version->deleter;
+        bool has_successor = version_writer_status(backend, writer) != TRANSACTION_ABORTED &&
+                             step_to_successor(claim.version, &claim.row);
+        heap_page_release(backend, claim.page);
+        if (!has_successor) {
+            return ROW_DONE;
+        }
+    }
+}
+
+static bool follow_committed_update(Backend *backend, const Heap *heap, RowId *row)
+{
+    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(*row), LATCH_SHARED);
+    const Version *version = heap_page_find(page, *row);
+    bool has_moved_on = version != NULL &&
+                        version_writer_status(backend, version->deleter) == TRANSACTION_COMMITTED &&
+                        step_to_successor(version, row);
+    heap_page_release(backend, page);
+    return has_moved_on;
+}
+
+RowOutcome heap_lock_newest(Backend *backend, const Heap *heap, RowId *row, RowLockMode mode,
+                            RowWaitPolicy wait)
+{
+    for (;;) {
+        backend_check_interrupts(backend);
+        if (follow_committed_update(backend, heap, row)) {
+            continue;
+        }
+        RowOutcome outcome = heap_lock(backend, heap, *row, mode, wait);
+        if (outcome != ROW_UPDATED) {
+            return outcome;
+        }
     }
 }

@@ -14,7 +14,7 @@
 #include "engine/catalog/shapes.h"
 #include "engine/catalog/system_schema.h"
 #include "engine/storage/file.h"
-#include "engine/transaction/pending_files.h"
+#include "engine/transaction/transaction.h"
 
 enum {
     FIRST_TABLE_FILE = 1,
@@ -160,7 +160,7 @@ static void add_schema(Backend *boot, Oid oid, const char *name)
 static void complete_file(Backend *boot, FileNumber file)
 {
     if (!file_exists(boot, file)) {
-        pending_files_create_numbered(boot, file);
+        transaction_create_file(boot, file);
     }
 }
 

@@ -2,12 +2,13 @@
  * buffer.h: pages in the shared pool. In PostgreSQL: bufmgr.c. A latch is also the pin: a page
  * stays in memory exactly while somebody has it latched, which takes one atomic operation.
  *
- * Latches are for short work. They detect no deadlock, so take them in a fixed order, never twice
- * for one page, and never wait for a lock while holding one. Raising is fine: abort releases them.
+ * Latches are for short work. A wait for one detects no deadlock and cannot be cancelled, so a
+ * breach of their order hangs for good. The order is: a B-tree's nodes from the root down, then one
+ * heap page. Never latch a page twice, and never wait for a lock while holding a latch. Raising is
+ * fine, since the abort releases them.
  */
 #pragma once
 
-#include "engine/storage/latch.h"
 #include "engine/storage/page.h"
 
 /* Raises if the file was dropped, or the block is missing or damaged. Counts: pages_read. */
@@ -39,6 +40,9 @@ Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block);
 
 /* How often this connection has latched a page, whether it was found, read in or added. */
 uint64_t buffer_latches_taken(const Backend *backend);
+
+/* For assertions. */
+bool buffer_holds_any_latch(const Backend *backend);
 
 /* After an error. transaction_abort calls it. */
 void buffer_release_all(Backend *backend);

@@ -1,12 +1,11 @@
 /*
- * buffer_pool.h: the pool's frames, the map from blocks to frames, and eviction. Not for the layers
- * above. In PostgreSQL: buf_internals.h.
+ * buffer_pool.h: the frames behind buffer.h, the map from blocks to frames, and the clock that
+ * evicts. Not for the layers above. In PostgreSQL: buf_internals.h.
  */
 #pragma once
 
-#include "engine/storage/latch.h"
 #include "engine/storage/page.h"
-#include "engine/storage/spinlock.h"
+#include "engine/storage/shared_memory.h"
 
 /* The file number above the block number. Zero for a frame that holds no page. */
 typedef uint64_t BufferTag;
@@ -76,13 +75,7 @@ static inline BufferHeader *buffer_pool_header(const BufferPool *pool, const Pag
     return &pool->headers[(size_t)((const char *)page - pool->frames) / FRAME_BYTES + 1];
 }
 
-/* Where the map has the index of the first frame that may hold the page. */
-const _Atomic uint32_t *buffer_pool_map_slot(const BufferPool *pool, BufferTag tag);
-
-/* Takes no lock, so it may miss a page that is there. */
-BufferHeader *buffer_pool_glance(const BufferPool *pool, BufferTag tag);
-
-/* Never misses. With either, the frame may be given to another page until it is latched. */
+/* The frame may be given to another page until it is latched. */
 BufferHeader *buffer_pool_find(BufferPool *pool, BufferTag tag);
 
 /* Fails if the latch is not free, or if the frame no longer holds `tag`. */
@@ -95,14 +88,17 @@ void buffer_pool_unlatch(BufferHeader *header);
 /* With an exclusive latch. */
 void buffer_pool_mark_dirty(BufferHeader *header);
 
-/* An empty frame, latched exclusively. Raises if the page that it evicts cannot be written. */
-BufferHeader *buffer_pool_take_frame(Backend *backend);
-
-/* Gives that frame a page's identity, unless another frame has it. */
-bool buffer_pool_map(BufferPool *pool, BufferHeader *header, BufferTag tag);
+/* For recovery: puts a page of zeros in the pool without reading the disk's, which may be torn. */
+void buffer_pool_clear_page(Backend *backend, FileNumber file, BlockNumber block);
 
 /* Takes back a frame that is latched exclusively, and forgets its page without writing it. */
 void buffer_pool_free_frame(BufferPool *pool, BufferHeader *header);
 
 /* For a checkpoint: writes the frame's page if it is dirty, and says whether it was. May raise. */
 bool buffer_pool_flush(Backend *backend, BufferHeader *header);
+
+/*
+ * drop_buffers.c: removes the files' pages from the pool. Writes nothing, never raises, and may
+ * reorder `files`. Counts: buffer_headers_scanned.
+ */
+void drop_buffers(Backend *backend, FileNumber *files, int count);

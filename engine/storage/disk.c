@@ -25,10 +25,6 @@ typedef struct OpenSegment {
     int descriptor; /* Negative if none is open. */
 } OpenSegment;
 
-typedef struct Disk {
-    OpenSegment slots[OPEN_SEGMENT_COUNT];
-} Disk;
-
 static void close_slot(void *resource)
 {
     OpenSegment *slot = resource;
@@ -40,13 +36,13 @@ static void close_slot(void *resource)
 
 void disk_start(Backend *boot)
 {
-    Disk *disk = ARENA_NEW(boot->engine->arena, Disk);
+    OpenSegment *slots = ARENA_NEW_ARRAY(boot->engine->arena, OpenSegment, OPEN_SEGMENT_COUNT);
     for (int i = 0; i < OPEN_SEGMENT_COUNT; i++) {
-        pthread_mutex_init(&disk->slots[i].mutex, NULL);
-        disk->slots[i].descriptor = -1;
-        arena_on_reset(boot->engine->arena, close_slot, &disk->slots[i]);
+        pthread_mutex_init(&slots[i].mutex, NULL);
+        slots[i].descriptor = -1;
+        arena_on_reset(boot->engine->arena, close_slot, &slots[i]);
     }
-    boot->engine->storage->disk = disk;
+    boot->engine->storage->open_segments = slots;
 }
 
 FileName disk_segment_name(Segment segment)
@@ -73,8 +69,8 @@ static off_t offset_of(BlockNumber block)
 /* Returns the slot with its mutex held, or NULL with errno set. */
 static OpenSegment *borrow(const Engine *engine, Segment segment, int flags)
 {
-    Disk *disk = engine->storage->disk;
-    OpenSegment *slot = &disk->slots[(segment.file + segment.number) % OPEN_SEGMENT_COUNT];
+    OpenSegment *slots = engine->storage->open_segments;
+    OpenSegment *slot = &slots[(segment.file + segment.number) % OPEN_SEGMENT_COUNT];
     pthread_mutex_lock(&slot->mutex);
     if (slot->segment.file != segment.file || slot->segment.number != segment.number) {
         close_slot(slot);
@@ -89,11 +85,6 @@ static OpenSegment *borrow(const Engine *engine, Segment segment, int flags)
         return NULL;
     }
     return slot;
-}
-
-static void give_back(OpenSegment *slot)
-{
-    pthread_mutex_unlock(&slot->mutex);
 }
 
 /* It covers the page's address too, so a page that lands in the wrong place is caught. */
@@ -111,7 +102,7 @@ int disk_read(Backend *backend, FileNumber file, BlockNumber block, Page *page)
     }
     ssize_t length = system_file_read(slot->descriptor, page, PAGE_BYTES, offset_of(block));
     int error = length < 0 ? errno : 0;
-    give_back(slot);
+    pthread_mutex_unlock(&slot->mutex);
 
     backend_count(backend, COUNTER_PAGES_READ, 1);
     if (error == 0 && (length < PAGE_BYTES || page->checksum != checksum_of(file, block, page))) {
@@ -135,7 +126,7 @@ int disk_write(Backend *backend, FileNumber file, BlockNumber block, const Page 
         return errno;
     }
     int error = system_file_write(slot->descriptor, copy.bytes, PAGE_BYTES, offset_of(block));
-    give_back(slot);
+    pthread_mutex_unlock(&slot->mutex);
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, block));
 }
 
@@ -160,7 +151,7 @@ int disk_allocate(Backend *backend, FileNumber file, BlockNumber first, BlockNum
         return errno;
     }
     int error = grow(slot->descriptor, offset_of(first), (off_t)count * PAGE_BYTES);
-    give_back(slot);
+    pthread_mutex_unlock(&slot->mutex);
     return error != 0 ? error : sync_queue_request_sync(backend, segment_of(file, first));
 }
 
@@ -178,7 +169,7 @@ void disk_discard(Backend *backend, FileNumber file, BlockNumber block_count)
             /* If this fails, the space merely stays in use until the unlink. */
             UNUSED int result = ftruncate(slot->descriptor, 0);
             close_slot(slot);
-            give_back(slot);
+            pthread_mutex_unlock(&slot->mutex);
         }
         sync_queue_request(backend, SYNC_REQUEST_UNLINK, segment);
     }

@@ -28,8 +28,7 @@ int disk_read(Backend *backend, FileNumber file, BlockNumber block, Page *page);
 /* Adds the checksum. This and the next ask the checkpointer for a sync. */
 int disk_write(Backend *backend, FileNumber file, BlockNumber block, const Page *page);
 
-/* Extends a segment. It claims the space, to meet a full disk now and not when a page is evicted.
- */
+/* Extends a segment, and claims the space: a full disk shows now, not when a page is evicted. */
 int disk_allocate(Backend *backend, FileNumber file, BlockNumber first, BlockNumber count);
 
 /* Frees the space now, and has the checkpointer forget the file's syncs and later unlink it. */

@@ -3,22 +3,15 @@
  * pass for each relation up to 9.2, has used the threshold since 9.3, and since 14 looks blocks up
  * one by one, but only in recovery, where it can trust the sizes.
  */
-#include "engine/storage/drop_buffers.h"
-
 #include "engine/base/strategies.h"
 #include "engine/storage/buffer_pool.h"
-#include "engine/storage/file_table.h"
+#include "engine/storage/file.h"
 #include "engine/storage/storage_state.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct Batch {
-    FileNumber *files;
-    int count;
-} Batch;
-
-typedef bool (*BatchSearch)(Batch batch, FileNumber file);
+typedef bool (*BatchSearch)(FileList batch, FileNumber file);
 
 /* The tag was read without a latch, so the frame may have moved on to another page. */
 static void drop_frame(BufferPool *pool, BufferHeader *header, BufferTag tag)
@@ -29,7 +22,7 @@ static void drop_frame(BufferPool *pool, BufferHeader *header, BufferTag tag)
 }
 
 /* Inlined, so that no search pays for a call through a pointer. */
-__attribute__((always_inline)) static inline void scan_pool(Backend *backend, Batch batch,
+__attribute__((always_inline)) static inline void scan_pool(Backend *backend, FileList batch,
                                                             BatchSearch contains)
 {
     BufferPool *pool = backend->engine->storage->pool;
@@ -45,16 +38,6 @@ __attribute__((always_inline)) static inline void scan_pool(Backend *backend, Ba
     backend_count(backend, COUNTER_BUFFER_HEADERS_SCANNED, header - first);
 }
 
-static void drop_block(Backend *backend, FileNumber file, BlockNumber block)
-{
-    BufferPool *pool = backend->engine->storage->pool;
-    BufferHeader *header = buffer_pool_find(pool, buffer_tag(file, block));
-    if (header != NULL) {
-        drop_frame(pool, header, buffer_tag(file, block));
-    }
-    backend_count(backend, COUNTER_BUFFER_HEADERS_SCANNED, 1);
-}
-
 static int compare_numbers(const void *left, const void *right)
 {
     FileNumber left_file = *(const FileNumber *)left;
@@ -67,51 +50,51 @@ static int compare_bytes(const void *left, const void *right)
     return memcmp(left, right, sizeof(FileNumber));
 }
 
-static bool is_only_file(Batch batch, FileNumber file)
+static bool is_only_file(FileList batch, FileNumber file)
 {
-    return batch.files[0] == file;
+    return batch.items[0] == file;
 }
 
-static bool search_linearly(Batch batch, FileNumber file)
+static bool search_linearly(FileList batch, FileNumber file)
 {
     for (int i = 0; i < batch.count; i++) {
-        if (batch.files[i] == file) {
+        if (batch.items[i] == file) {
             return true;
         }
     }
     return false;
 }
 
-static bool search_by_number(Batch batch, FileNumber file)
+static bool search_by_number(FileList batch, FileNumber file)
 {
-    return bsearch(&file, batch.files, batch.count, sizeof(FileNumber), compare_numbers) != NULL;
+    return bsearch(&file, batch.items, batch.count, sizeof(FileNumber), compare_numbers) != NULL;
 }
 
-static bool search_by_bytes(Batch batch, FileNumber file)
+static bool search_by_bytes(FileList batch, FileNumber file)
 {
-    return bsearch(&file, batch.files, batch.count, sizeof(FileNumber), compare_bytes) != NULL;
+    return bsearch(&file, batch.items, batch.count, sizeof(FileNumber), compare_bytes) != NULL;
 }
 
-static void drop_per_relation(Backend *backend, Batch batch)
+static void drop_per_relation(Backend *backend, FileList batch)
 {
     for (int i = 0; i < batch.count; i++) {
-        scan_pool(backend, (Batch){.files = &batch.files[i], .count = 1}, is_only_file);
+        scan_pool(backend, (FileList){.items = &batch.items[i], .count = 1}, is_only_file);
     }
 }
 
-static void drop_by_bsearch(Backend *backend, Batch batch)
+static void drop_by_bsearch(Backend *backend, FileList batch)
 {
-    qsort(batch.files, batch.count, sizeof(FileNumber), compare_numbers);
+    qsort(batch.items, batch.count, sizeof(FileNumber), compare_numbers);
     scan_pool(backend, batch, search_by_number);
 }
 
-static void drop_by_bsearch_memcmp(Backend *backend, Batch batch)
+static void drop_by_bsearch_memcmp(Backend *backend, FileList batch)
 {
-    qsort(batch.files, batch.count, sizeof(FileNumber), compare_bytes);
+    qsort(batch.items, batch.count, sizeof(FileNumber), compare_bytes);
     scan_pool(backend, batch, search_by_bytes);
 }
 
-static void drop_by_threshold(Backend *backend, Batch batch)
+static void drop_by_threshold(Backend *backend, FileList batch)
 {
     if (batch.count > strategy_drop_threshold(&backend->settings)) {
         drop_by_bsearch(backend, batch);
@@ -123,20 +106,26 @@ static void drop_by_threshold(Backend *backend, Batch batch)
 }
 
 /* Safe because sizes are exact: they live in shared memory, and a dropped file cannot grow. */
-static void drop_own_pages(Backend *backend, Batch batch)
+static void drop_own_pages(Backend *backend, FileList batch)
 {
+    BufferPool *pool = backend->engine->storage->pool;
     for (int i = 0; i < batch.count; i++) {
-        const FileEntry *entry = file_table_find(backend->engine, batch.files[i]);
+        const FileEntry *entry = file_table_find(backend->engine, batch.items[i]);
         BlockNumber block_count = atomic_load(&entry->block_count);
         for (BlockNumber block = 0; block < block_count; block++) {
-            drop_block(backend, batch.files[i], block);
+            BufferTag tag = buffer_tag(batch.items[i], block);
+            BufferHeader *header = buffer_pool_find(pool, tag);
+            if (header != NULL) {
+                drop_frame(pool, header, tag);
+            }
+            backend_count(backend, COUNTER_BUFFER_HEADERS_SCANNED, 1);
         }
     }
 }
 
 void drop_buffers(Backend *backend, FileNumber *files, int count)
 {
-    Batch batch = {.files = files, .count = count};
+    FileList batch = {.items = files, .count = count};
     switch (strategy_drop_buffers(&backend->settings)) {
     case DROP_BUFFERS_PER_RELATION:
         drop_per_relation(backend, batch);

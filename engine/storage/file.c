@@ -1,9 +1,8 @@
 /* file.c: the table of relation files and their sizes. In PostgreSQL: smgr.c. */
-#include "engine/storage/file_table.h"
+#include "engine/storage/file.h"
 
+#include "engine/storage/buffer_pool.h"
 #include "engine/storage/disk.h"
-#include "engine/storage/drop_buffers.h"
-#include "engine/storage/shared_memory.h"
 #include "engine/storage/storage_state.h"
 
 #include <errno.h>
@@ -25,17 +24,17 @@ typedef struct FileTable {
 
 static void free_hints(FileEntry *entry)
 {
-    spinlock_acquire(&entry->hints.lock);
-    free(entry->hints.memory);
-    entry->hints.memory = NULL;
-    spinlock_release(&entry->hints.lock);
+    spinlock_acquire(&entry->hints_lock);
+    free(entry->hints);
+    entry->hints = NULL;
+    spinlock_release(&entry->hints_lock);
 }
 
 static void free_chunk(void *resource)
 {
     FileEntry *chunk = resource;
     for (int i = 0; i < FILES_PER_CHUNK; i++) {
-        free(chunk[i].hints.memory);
+        free(chunk[i].hints);
     }
     free(chunk);
 }
@@ -103,7 +102,7 @@ int file_table_make_room(Backend *backend, FileNumber file, FileEntry *entry)
     return error;
 }
 
-void file_table_raise_dropped(Backend *backend, FileNumber file)
+OUT_OF_LINE _Noreturn static void raise_dropped(Backend *backend, FileNumber file)
 {
     error_raise(backend, SQLSTATE_UNDEFINED_FILE,
                 "could not open file \"%s\": No such file or directory",
@@ -116,28 +115,23 @@ bool file_exists(const Backend *backend, FileNumber file)
     return entry != NULL && atomic_load(&entry->exists);
 }
 
-static FileEntry *existing_entry(Backend *backend, FileNumber file)
+FileEntry *file_entry(Backend *backend, FileNumber file)
 {
     FileEntry *entry = file_table_find(backend->engine, file);
     if (UNLIKELY(entry == NULL || !atomic_load(&entry->exists))) {
-        file_table_raise_dropped(backend, file);
+        raise_dropped(backend, file);
     }
     return entry;
 }
 
 BlockNumber file_block_count(Backend *backend, FileNumber file)
 {
-    return atomic_load(&existing_entry(backend, file)->block_count);
-}
-
-FileHints *file_hints(Backend *backend, FileNumber file)
-{
-    return &existing_entry(backend, file)->hints;
+    return atomic_load(&file_entry(backend, file)->block_count);
 }
 
 void file_empty(Backend *backend, FileNumber file)
 {
-    FileEntry *entry = existing_entry(backend, file);
+    FileEntry *entry = file_entry(backend, file);
     if (atomic_load(&entry->block_count) > 0) {
         /* The disk keeps the space for the next rows. A new page is never read from there. */
         drop_buffers(backend, &file, 1);
@@ -148,7 +142,7 @@ void file_empty(Backend *backend, FileNumber file)
 
 FileNumber file_create(Backend *backend, FileNumber file)
 {
-    if (file == INVALID_FILE) {
+    if (file == ANY_FILE) {
         file = storage_take_number(backend, &backend->engine->storage->next_file, "file numbers");
     }
     assert(!file_exists(backend, file));

@@ -1,7 +1,14 @@
-/* log.c: adding records to the redo log, and getting them to disk. In PostgreSQL: xlog.c. */
+/*
+ * log.c: adding records to the redo log, and getting them to disk. In PostgreSQL: xlog.c.
+ *
+ * The log comes before the page. A page carries the position of its last record, and the log is
+ * flushed that far before the page is written. Otherwise a crash could leave half of a change in
+ * the files, with no record to complete it. A commit record is written before anybody can see the
+ * commit, and its effects are noted under the mutex that also fixes a checkpoint's redo point, so
+ * each commit is either in the checkpoint file or replayed after it.
+ */
 #include "engine/storage/log.h"
 
-#include "engine/storage/file_table.h"
 #include "engine/storage/status.h"
 #include "engine/storage/storage_state.h"
 #include "engine/storage/system_file.h"
@@ -12,6 +19,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
 #include <xxhash.h>
 
@@ -96,18 +104,6 @@ NextNumbers log_next_numbers(const Engine *engine)
     };
 }
 
-void log_restore_numbers(Engine *engine, NextNumbers next)
-{
-    /* A checkpoint's numbers can be newer than those of the records after its redo point. */
-    status_advance(engine, next.transaction);
-    if (next.oid > atomic_load(&engine->storage->next_oid)) {
-        atomic_store(&engine->storage->next_oid, next.oid);
-    }
-    if (next.file > atomic_load(&engine->storage->next_file)) {
-        atomic_store(&engine->storage->next_file, next.file);
-    }
-}
-
 LogPosition log_end(const Log *log)
 {
     return atomic_load(&log->end);
@@ -186,10 +182,7 @@ static int write_buffer(Log *log)
     size_t done = 0;
     while (done < log->buffer_length) {
         size_t offset = (start + done) % LOG_SEGMENT_BYTES;
-        size_t length = log->buffer_length - done;
-        if (length > LOG_SEGMENT_BYTES - offset) {
-            length = LOG_SEGMENT_BYTES - offset;
-        }
+        size_t length = MIN(log->buffer_length - done, LOG_SEGMENT_BYTES - offset);
         int error = open_segment(log, (start + done) / LOG_SEGMENT_BYTES);
         if (error == 0) {
             error = system_file_write(log->descriptor, log->buffer + done, length, offset);
@@ -226,6 +219,7 @@ static void sync_or_panic(const Engine *engine, const char *name)
 
 static void sync_up_to(Log *log, LogPosition position)
 {
+    assert(position <= atomic_load(&log->written));
     if (!log->engine->settings.fsync || atomic_load(&log->synced) >= position) {
         return;
     }
@@ -357,18 +351,6 @@ void log_recycle(Backend *backend, LogPosition redo)
         FileName path = log_segment_name(segment);
         if (segment < redo / LOG_SEGMENT_BYTES && !reuse_segment(storage->log, path.text)) {
             unlinkat(storage->directory, path.text, 0);
-        }
-    }
-}
-
-void log_cut(Backend *boot, LogPosition end)
-{
-    List names = system_file_list(boot, "log");
-    list_for_each (const char, name, &names) {
-        uint64_t segment = strtoull(name, NULL, 16);
-        if (segment >= end / LOG_SEGMENT_BYTES) {
-            off_t length = segment == end / LOG_SEGMENT_BYTES ? end % LOG_SEGMENT_BYTES : 0;
-            system_file_shorten(boot, log_segment_name(segment).text, length);
         }
     }
 }

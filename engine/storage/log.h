@@ -25,18 +25,17 @@ typedef struct NextNumbers {
 } NextNumbers;
 
 typedef struct RecordHeader {
-    uint64_t
-        checksum;    /* Of all the rest and of its position, so a reused file's old records fail. */
-    uint32_t length; /* With this header. */
+    uint64_t checksum; /* Of the rest and its position, so that a reused file's records fail. */
+    uint32_t length;   /* With this header. */
     uint32_t kind;
     NextNumbers next;
 } RecordHeader;
 
-typedef enum StepKind {
+typedef enum PageStepKind {
     STEP_CLEAR, /* Fill the page with zeros, without reading it. */
     STEP_WRITE,
     STEP_MOVE,
-} StepKind;
+} PageStepKind;
 
 typedef struct PageStep {
     FileNumber file;
@@ -86,18 +85,10 @@ LogPosition log_begin_checkpoint(Log *log);
 /* Reuses or removes the files that lie wholly before `redo`. */
 void log_recycle(Backend *backend, LogPosition redo);
 
-/* The rest is shared with recovery. */
-
-/*
- * Removes whatever lies past the end. A power loss can leave good records behind a torn one, and
- * they must not come back to life once new records have filled the gap.
- */
-void log_cut(Backend *boot, LogPosition end);
-
+/* These four are shared with recovery. */
 FileName log_segment_name(uint64_t segment);
 uint64_t log_checksum(LogPosition start, const void *record, size_t length);
 NextNumbers log_next_numbers(const Engine *engine);
-void log_restore_numbers(Engine *engine, NextNumbers next);
 
 /* Notes a commit record's effects in shared memory, from where checkpoints save them. */
 void log_apply_commit(Engine *engine, TransactionId id, const FileList *created,

@@ -4,8 +4,15 @@
 #include "engine/base/backend.h"
 
 enum {
-    PAGE_BYTES = 8192
+    PAGE_BYTES = 8192,
+    BUFFER_MAX_LATCHES = 32, /* Held by one connection at a time. */
 };
+
+/* Of the short locks on a page: see buffer.h. In PostgreSQL: content locks. */
+typedef enum LatchMode {
+    LATCH_SHARED,
+    LATCH_EXCLUSIVE,
+} LatchMode;
 
 /* A place in the redo log, in bytes. In PostgreSQL: an LSN. */
 typedef uint64_t LogPosition;

@@ -66,18 +66,14 @@ static ChangedPage *add_changed_page(BackendStorage *own, Page *page)
     return changed;
 }
 
-static void mark_pieces(ChangedPage *changed, size_t offset, size_t length)
+OUT_OF_LINE static void note_for_log(BackendStorage *own, Page *page, size_t offset, size_t length)
 {
+    ChangedPage *changed = find_changed_page(own, page);
+    changed = changed != NULL ? changed : add_changed_page(own, page);
     size_t end = (offset + length + PIECE_BYTES - 1) / PIECE_BYTES;
     for (size_t piece = offset / PIECE_BYTES; piece < end; piece++) {
         changed->pieces[piece / 64] |= UINT64_C(1) << piece % 64;
     }
-}
-
-OUT_OF_LINE static void note_for_log(BackendStorage *own, Page *page, size_t offset, size_t length)
-{
-    ChangedPage *changed = find_changed_page(own, page);
-    mark_pieces(changed != NULL ? changed : add_changed_page(own, page), offset, length);
 }
 
 void page_change_note(Backend *backend, Page *page, const void *start, size_t length)

@@ -1,9 +1,16 @@
-/* recovery.c: replaying the log as plain bytes. In PostgreSQL: xlogrecovery.c. */
+/*
+ * recovery.c: the checkpoint file, and the replay of the log from it. In PostgreSQL: pg_control,
+ * pg_xact and xlogrecovery.c.
+ *
+ * Replay trusts no page that changed after the redo point, since a crash may have torn it: the
+ * first record for such a page clears it and writes all of it. So replay only repeats, and can
+ * itself be killed. It adds nothing to the log, and no checkpoint runs until it has ended. What has
+ * no commit record is aborted, which needs no undoing, as no snapshot will ever see its rows.
+ */
 #include "engine/storage/recovery.h"
 
 #include "engine/storage/buffer.h"
 #include "engine/storage/buffer_pool.h"
-#include "engine/storage/file_table.h"
 #include "engine/storage/status.h"
 #include "engine/storage/storage_state.h"
 #include "engine/storage/system_file.h"
@@ -11,7 +18,100 @@
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <unistd.h>
+#include <xxhash.h>
+
+/* Then come the status words, and then a StoredFile for each file, to the end. */
+typedef struct CheckpointHeader {
+    uint64_t checksum; /* Of all the rest. */
+    LogPosition redo;
+    NextNumbers next;
+} CheckpointHeader;
+
+typedef struct StoredFile {
+    FileNumber file;
+    BlockNumber block_count;
+    uint32_t survives_crash;
+} StoredFile;
+
+static uint64_t status_word_count(NextNumbers next)
+{
+    return next.transaction / 64 + 1;
+}
+
+static uint64_t checksum_of(const TextBuffer *contents)
+{
+    size_t skipped = offsetof(CheckpointHeader, redo);
+    return XXH3_64bits(contents->data + skipped, contents->length - skipped);
+}
+
+TextBuffer recovery_gather_checkpoint(Backend *backend, LogPosition redo)
+{
+    const Engine *engine = backend->engine;
+    CheckpointHeader header = {.redo = redo, .next = log_next_numbers(engine)};
+    TextBuffer contents = text_buffer(backend->arena);
+    text_buffer_append_bytes(&contents, &header, sizeof(header));
+
+    for (uint64_t i = 0; i < status_word_count(header.next); i++) {
+        uint64_t word = atomic_load(status_stored_word(engine, i));
+        text_buffer_append_bytes(&contents, &word, sizeof(word));
+    }
+    for (FileNumber file = 1; file < header.next.file; file++) {
+        if (file_exists(backend, file)) {
+            const FileEntry *entry = file_table_find(engine, file);
+            StoredFile stored = {file, entry->block_count, entry->survives_crash};
+            text_buffer_append_bytes(&contents, &stored, sizeof(stored));
+        }
+    }
+    header.checksum = checksum_of(&contents);
+    memcpy(contents.data, &header, sizeof(header));
+    return contents;
+}
+
+void recovery_write_checkpoint(Backend *backend, const TextBuffer *contents)
+{
+    system_file_create(backend, "checkpoint.new", contents->data, contents->length);
+    system_file_install(backend, "checkpoint.new", "checkpoint");
+}
+
+/* A checkpoint's numbers can be newer than those of the records after its redo point. */
+static void restore_numbers(Engine *engine, NextNumbers next)
+{
+    NextNumbers known = log_next_numbers(engine);
+    status_advance(engine, next.transaction);
+    atomic_store(&engine->storage->next_oid, MAX(next.oid, known.oid));
+    atomic_store(&engine->storage->next_file, MAX(next.file, known.file));
+}
+
+/* Copies the checkpoint file back into shared memory, and returns the redo point. */
+static LogPosition restore_checkpoint(Backend *boot)
+{
+    Engine *engine = boot->engine;
+    TextBuffer contents = text_buffer(boot->arena);
+    system_file_check(boot, system_file_load(engine, "checkpoint", &contents), "read file",
+                      "checkpoint");
+    const CheckpointHeader *header = (CheckpointHeader *)contents.data;
+    if (contents.length < sizeof(*header) || header->checksum != checksum_of(&contents)) {
+        error_raise(boot, SQLSTATE_DATA_CORRUPTED,
+                    "file \"%s/checkpoint\" is damaged: it does not match its checksum",
+                    engine->storage->path);
+    }
+
+    restore_numbers(engine, header->next);
+    const uint64_t *word = (const uint64_t *)(header + 1);
+    for (uint64_t i = 0; i < status_word_count(header->next); i++) {
+        atomic_store(status_stored_word(engine, i), *word++);
+    }
+    const StoredFile *end = (StoredFile *)(contents.data + contents.length);
+    for (const StoredFile *stored = (const StoredFile *)word; stored < end; stored++) {
+        FileEntry *entry = file_table_enter(engine, stored->file);
+        entry->blocks_on_disk = stored->block_count;
+        atomic_store(&entry->block_count, stored->block_count);
+        atomic_store(&entry->survives_crash, stored->survives_crash != 0);
+    }
+    return header->redo;
+}
 
 typedef struct LogReader {
     Backend *backend;
@@ -52,7 +152,7 @@ static bool read_record_bytes(LogReader *reader, size_t length)
         size_t available = reader->contents.length - offset;
         size_t missing = length - reader->record.length;
         text_buffer_append_bytes(&reader->record, reader->contents.data + offset,
-                                 missing < available ? missing : available);
+                                 MIN(missing, available));
     }
     return true;
 }
@@ -74,31 +174,6 @@ static bool read_record(LogReader *reader, RecordHeader *header)
     return true;
 }
 
-/* Puts a page of zeros in the pool without reading the one on disk, which may be torn. */
-static void clear_page(Backend *backend, FileNumber file, BlockNumber block)
-{
-    /* If the file was dropped later, or never committed, it goes again when the replay ends. */
-    file_table_enter(backend->engine, file);
-    while (file_block_count(backend, file) <= block) {
-        BlockNumber added;
-        buffer_release(backend, buffer_extend(backend, file, &added));
-    }
-
-    BufferPool *pool = backend->storage->pool;
-    BufferTag tag = buffer_tag(file, block);
-    BufferHeader *header = buffer_pool_find(pool, tag);
-    if (header != NULL) {
-        buffer_pool_latch(header, tag, LATCH_EXCLUSIVE);
-    } else {
-        header = buffer_pool_take_frame(backend);
-        buffer_pool_map(pool, header, tag);
-    }
-    memset(buffer_pool_page(pool, header), 0, PAGE_BYTES);
-    buffer_pool_mark_dirty(header);
-    buffer_pool_unlatch(header);
-}
-
-/* A page's first step since the redo point clears it, so whatever the disk held is irrelevant. */
 static void redo_page_change(Backend *backend, const char *body, const char *end,
                              LogPosition position)
 {
@@ -107,7 +182,9 @@ static void redo_page_change(Backend *backend, const char *body, const char *end
         memcpy(&step, body, sizeof(step));
         body += sizeof(step);
         if (step.kind == STEP_CLEAR) {
-            clear_page(backend, step.file, step.block);
+            /* If the file was dropped later, or never committed, it goes again after the replay. */
+            file_table_enter(backend->engine, step.file);
+            buffer_pool_clear_page(backend, step.file, step.block);
         }
 
         Page *page = buffer_latch(backend, step.file, step.block, LATCH_EXCLUSIVE);
@@ -156,7 +233,7 @@ static LogPosition replay(Backend *boot, LogPosition redo)
     RecordHeader header;
     while (read_record(&reader, &header)) {
         char *body = reader.record.data + sizeof(header);
-        log_restore_numbers(boot->engine, header.next);
+        restore_numbers(boot->engine, header.next);
         switch ((RecordKind)header.kind) {
         case RECORD_PAGE_CHANGE:
             redo_page_change(boot, body, reader.record.data + header.length, reader.position);
@@ -167,6 +244,22 @@ static LogPosition replay(Backend *boot, LogPosition redo)
         }
     }
     return reader.position;
+}
+
+/*
+ * Removes whatever lies past the end. A power loss can leave good records behind a torn one, and
+ * they must not come back to life once new records have filled the gap.
+ */
+static void cut_log(Backend *boot, LogPosition end)
+{
+    List names = system_file_list(boot, "log");
+    list_for_each (const char, name, &names) {
+        uint64_t segment = strtoull(name, NULL, 16);
+        if (segment >= end / LOG_SEGMENT_BYTES) {
+            off_t length = segment == end / LOG_SEGMENT_BYTES ? end % LOG_SEGMENT_BYTES : 0;
+            system_file_shorten(boot, log_segment_name(segment).text, length);
+        }
+    }
 }
 
 static void drop_unowned_files(Backend *boot)
@@ -199,12 +292,18 @@ static void unlink_orphans(Backend *boot)
     }
 }
 
-LogPosition recovery_run(Backend *boot, LogPosition redo)
+LogPosition recovery_run(Backend *boot, Log *log)
 {
+    assert(boot->storage->log == NULL && boot->engine->storage->log == NULL);
+    LogPosition redo = restore_checkpoint(boot);
     LogPosition end = replay(boot, redo);
-    log_cut(boot, end);
+    cut_log(boot, end);
     status_end_all(boot->engine);
     drop_unowned_files(boot);
     unlink_orphans(boot);
-    return end;
+
+    log_resume(log, redo, end);
+    boot->engine->storage->log = log;
+    boot->storage->log = log;
+    return redo;
 }

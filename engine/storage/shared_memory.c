@@ -1,12 +1,17 @@
-/* shared_memory.c: memory for all connections, and waiting on it. In PostgreSQL: shmem.c. */
+/* shared_memory.c: memory for all connections, and waits. In PostgreSQL: shmem.c and s_lock.c. */
 #include "engine/storage/shared_memory.h"
 
+#include <sched.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <time.h>
+#include <unistd.h>
 
 enum {
-    HUGE_PAGE_BYTES = 2 * 1024 * 1024
+    HUGE_PAGE_BYTES = 2 * 1024 * 1024,
+    TRIES_BEFORE_YIELDING = 50,
+    TRIES_BEFORE_SLEEPING = 60,
+    SLEEP_MICROSECONDS = 50,
 };
 
 typedef struct Mapping {
@@ -56,4 +61,13 @@ void shared_memory_wait(pthread_cond_t *signal, pthread_mutex_t *mutex, int mill
     int64_t deadline = clock_now() + milliseconds * NANOSECONDS_PER_MILLISECOND;
     struct timespec until = {.tv_sec = deadline / second, .tv_nsec = deadline % second};
     pthread_cond_clockwait(signal, mutex, CLOCK_MONOTONIC, &until);
+}
+
+void spinlock_back_off(int failed_tries)
+{
+    if (failed_tries >= TRIES_BEFORE_SLEEPING) {
+        usleep(SLEEP_MICROSECONDS);
+    } else if (failed_tries >= TRIES_BEFORE_YIELDING) {
+        sched_yield();
+    }
 }

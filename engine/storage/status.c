@@ -101,15 +101,9 @@ void status_advance(Engine *engine, TransactionId next_id)
     }
 }
 
-TransactionId status_assign_id(Engine *engine)
-{
-    TransactionId id = status_next_id(engine);
-    status_advance(engine, id + 1);
-    return id;
-}
-
 void status_mark_ended(Engine *engine, TransactionId id, bool is_committed)
 {
+    assert(status_get(engine, id) == TRANSACTION_IN_PROGRESS);
     StatusChunk *chunk = chunk_of(engine, id);
     if (is_committed) {
         /* With a log the bit is set already, and the array is the log's to write. */
@@ -127,14 +121,9 @@ void status_mark_logged(Engine *engine, TransactionId id)
     set_bit(chunk_of(engine, id)->committed, id);
 }
 
-uint64_t status_stored_word(const Engine *engine, uint64_t index)
+_Atomic uint64_t *status_stored_word(const Engine *engine, uint64_t index)
 {
-    return atomic_load(&chunk_of(engine, index * IDS_PER_WORD)->committed[index % WORDS_PER_CHUNK]);
-}
-
-void status_restore_word(Engine *engine, uint64_t index, uint64_t word)
-{
-    atomic_store(&chunk_of(engine, index * IDS_PER_WORD)->committed[index % WORDS_PER_CHUNK], word);
+    return &chunk_of(engine, index * IDS_PER_WORD)->committed[index % WORDS_PER_CHUNK];
 }
 
 void status_end_all(Engine *engine)
@@ -147,7 +136,7 @@ void status_end_all(Engine *engine)
         uint64_t ended = is_whole ? UINT64_MAX : (UINT64_C(1) << (next_id - id)) - 1;
         atomic_store(&chunk->ended[index % WORDS_PER_CHUNK], ended);
 
-        int commits = __builtin_popcountll(status_stored_word(engine, index));
+        int commits = __builtin_popcountll(atomic_load(status_stored_word(engine, index)));
         atomic_fetch_add(commits_in_group_of(chunk, id), commits);
     }
 }

@@ -21,8 +21,8 @@ TransactionStatus status_get(const Engine *engine, TransactionId id);
 /* The id that the next transaction will get. */
 TransactionId status_next_id(const Engine *engine);
 
-/* The caller lets only one thread at a time into these two. */
-TransactionId status_assign_id(Engine *engine);
+/* The caller lets only one thread at a time into these two. The next id never moves back. */
+void status_advance(Engine *engine, TransactionId next_id);
 void status_mark_ended(Engine *engine, TransactionId id, bool is_committed);
 
 /*
@@ -32,9 +32,7 @@ void status_mark_ended(Engine *engine, TransactionId id, bool is_committed);
 void status_mark_logged(Engine *engine, TransactionId id);
 
 /* Word `index` holds the bits of the 64 ids from 64 * index. */
-uint64_t status_stored_word(const Engine *engine, uint64_t index);
-void status_restore_word(Engine *engine, uint64_t index, uint64_t word);
+_Atomic uint64_t *status_stored_word(const Engine *engine, uint64_t index);
 
-/* Recovery moves the next id forward, and at its end aborts all that did not commit. */
-void status_advance(Engine *engine, TransactionId next_id);
+/* At the end of recovery: aborts all that did not commit. */
 void status_end_all(Engine *engine);

@@ -1,19 +1,17 @@
 /* storage_state.h: how the parts of this folder find each other. Not for the layers above. */
 #pragma once
 
-#include "engine/storage/latch.h"
 #include "engine/storage/page.h"
 
 typedef struct Storage {
     struct BufferPool *pool;
     struct FileTable *files;
-    struct Disk *disk;
+    struct OpenSegment *open_segments;
     struct StatusTable *status;
     struct Log *log; /* NULL for a temporary database. */
     struct SyncQueue *sync_queue;
     struct Checkpointer *checkpointer;
 
-    bool is_temporary;
     const char *path;
     int directory; /* Its descriptor, which also holds the lock against other engines. */
 
@@ -33,6 +31,9 @@ typedef struct BackendStorage {
     int latch_count;
     struct BufferHeader *latches[BUFFER_MAX_LATCHES];
 } BackendStorage;
+
+/* Creates one under TMPDIR, which is removed with the engine. */
+void storage_open_temporary_directory(Backend *boot);
 
 void page_change_attach(Backend *backend);
 

@@ -18,17 +18,13 @@ int system_file_open(const Engine *engine, const char *name, int flags)
 
 int system_file_write(int descriptor, const void *bytes, size_t length, off_t offset)
 {
-    size_t done = 0;
-    while (done < length) {
-        ssize_t count =
-            pwrite(descriptor, (const char *)bytes + done, length - done, offset + done);
-        if (count > 0) {
-            done += count;
-        } else if (count == 0) {
-            return ENOSPC;
-        } else if (errno != EINTR) {
-            return errno;
+    for (size_t done = 0; done < length;) {
+        const char *rest = (const char *)bytes + done;
+        ssize_t count = TEMP_FAILURE_RETRY(pwrite(descriptor, rest, length - done, offset + done));
+        if (count <= 0) {
+            return count == 0 ? ENOSPC : errno;
         }
+        done += count;
     }
     return 0;
 }

@@ -13,15 +13,6 @@ enum {
     BUDGET_BYTES_PER_LOCK = 16 * 1024
 };
 
-typedef struct AdvisoryLock {
-    ChainEntry entry;
-    LockTag tag;
-    LockMode mode;
-    int64_t connection_count;
-    bool is_in_transaction; /* Held until the transaction ends, or asked for and not yet granted. */
-    struct AdvisoryLock *next_in_transaction;
-} AdvisoryLock;
-
 static LockTag tag_of(AdvisoryRequest request)
 {
     return (LockTag){.kind = LOCK_KIND_ADVISORY, .id = request.key, .file = request.key_parts};
@@ -35,9 +26,7 @@ static AdvisoryLock *find(const BackendLocks *own, AdvisoryRequest request)
 static void release_if_unused(BackendLocks *own, AdvisoryLock *lock)
 {
     if (lock->connection_count == 0 && !lock->is_in_transaction) {
-        if (lock_table_holds(own->manager, own->locker, lock->tag, lock->mode)) {
-            lock_table_release(own->manager, own->locker, lock->tag, lock->mode);
-        }
+        lock_table_release(own, lock->tag, lock->mode); /* After a failed wait, there is none. */
         chain_table_remove(&own->advisory, &lock->entry);
     }
 }
@@ -51,33 +40,24 @@ static void join_transaction(BackendLocks *own, AdvisoryLock *lock)
     }
 }
 
-/* The lock tables never shrink, so one statement must not be able to fill the budget with them. */
-static size_t most_advisory_locks(const Backend *backend)
-{
-    return backend->engine->memory.limit / BUDGET_BYTES_PER_LOCK;
-}
-
-/* A wait can fail just after the grant, so the transaction owns the request until the wait is over.
- */
 static AdvisoryLock *acquire_new(Backend *backend, AdvisoryRequest request, bool may_wait)
 {
+    /* The lock tables never shrink, so one statement must not be able to fill the budget. */
     BackendLocks *own = backend->locks;
-    if (own->advisory.entry_count == most_advisory_locks(backend)) {
+    if (own->advisory.entry_count ==
+        (size_t)backend->engine->memory.limit / BUDGET_BYTES_PER_LOCK) {
         memory_raise(backend);
     }
     LockTag tag = tag_of(request);
     AdvisoryLock *lock = chain_table_add(&own->advisory, lock_key(tag, request.mode));
     *lock = (AdvisoryLock){.entry = lock->entry, .tag = tag, .mode = request.mode};
+
+    /* A wait can fail just after the grant, so the transaction owns the request meanwhile. */
     join_transaction(own, lock);
-
-    LockOutcome outcome = lock_table_request(own->manager, own->locker, tag, lock->mode, may_wait);
-    if (outcome != LOCK_GRANTED && outcome != LOCK_REFUSED) {
-        lock_wait(backend, tag, outcome == LOCK_QUEUED_IN_DEADLOCK);
-    }
-
+    bool is_granted = lock_table_acquire(backend, tag, lock->mode, may_wait);
     own->advisory_in_transaction = lock->next_in_transaction;
     lock->is_in_transaction = false;
-    if (outcome == LOCK_REFUSED) {
+    if (!is_granted) {
         chain_table_remove(&own->advisory, &lock->entry);
         return NULL;
     }
@@ -130,9 +110,4 @@ void advisory_lock_end_transaction(Backend *backend)
         lock->is_in_transaction = false;
         release_if_unused(own, lock);
     }
-}
-
-void advisory_lock_attach(Backend *backend)
-{
-    backend->locks->advisory = chain_table_create(backend->connection_arena, sizeof(AdvisoryLock));
 }

@@ -1,5 +1,4 @@
-/* advisory_lock.h: locks on numbers whose meaning is the application's. In PostgreSQL: lockfuncs.c.
- */
+/* advisory_lock.h: locks on numbers that an application chooses. In PostgreSQL: lockfuncs.c. */
 #pragma once
 
 #include "engine/transaction/lock.h"
@@ -18,6 +17,5 @@ bool advisory_lock_acquire(Backend *backend, AdvisoryRequest request, bool may_w
 bool advisory_lock_release(Backend *backend, AdvisoryRequest request);
 void advisory_lock_release_all(Backend *backend);
 
-/* For the lock manager: at connection, and at the end of a transaction that asked for any. */
-void advisory_lock_attach(Backend *backend);
+/* For the lock manager: at the end of a transaction that asked for any. */
 void advisory_lock_end_transaction(Backend *backend);

@@ -1,6 +1,11 @@
 /*
  * deadlock.c: finding cycles of waits, and ending those that only the order of a queue makes. In
  * PostgreSQL: deadlock.c, which calls a wait for a holder hard, and one for a waiter ahead soft.
+ *
+ * A waiter checks once, after deadlock_timeout. It holds every partition's mutex, or it could piece
+ * a cycle together from waits that never existed at one time. The fast path needs no look: a lock
+ * that anybody waits for has been moved to the shared table. A cycle of waits for holders fails the
+ * one who checks. Any other cycle is ended, if it can be, by letting waiters overtake.
  */
 #include "engine/base/text_buffer.h"
 #include "engine/transaction/lock_state.h"
@@ -8,32 +13,33 @@
 #include <inttypes.h>
 #include <utlist.h>
 
-/* One edge of a path: `waiter` waits for the next step's waiter. */
-typedef struct Step {
+typedef struct WaitEdge {
     Locker *waiter;
-    Blocker blocker;
-} Step;
+    Locker *blocker;
+    bool is_for_holder; /* Otherwise the blocker is only ahead in the queue. */
+} WaitEdge;
 
-typedef struct Path {
-    Step *steps;
+typedef struct WaitPath {
+    WaitEdge *edges;
     int length;
-} Path;
+} WaitPath;
 
-typedef struct Search {
+typedef struct WaitSearch {
     Arena *arena;
     int locker_count;
     const Locker *goal;
     bool follows_holders_only;
     bool *is_visited;
-    Path path;
-} Search;
+    WaitPath path;
+} WaitSearch;
 
 static bool holds_conflicting_mode(const Holder *holder, const Locker *waiter)
 {
     return holder->locker != waiter && (holder->modes & lock_conflicts(waiter->awaited_mode)) != 0;
 }
 
-int deadlock_list_blockers(const Locker *waiter, Blocker *blockers)
+/* With the table frozen. Fills in at most one for each connection, and returns how many. */
+static int list_waits(Locker *waiter, WaitEdge *waits)
 {
     const Holder *awaited = atomic_load(&waiter->awaited);
     if (awaited == NULL) {
@@ -43,29 +49,29 @@ int deadlock_list_blockers(const Locker *waiter, Blocker *blockers)
     const Holder *holder;
     DL_FOREACH (awaited->lock->holders, holder) {
         if (holds_conflicting_mode(holder, waiter)) {
-            blockers[count++] = (Blocker){.locker = holder->locker, .is_holder = true};
+            waits[count++] = (WaitEdge){waiter, holder->locker, .is_for_holder = true};
         }
     }
     for (Locker *ahead = awaited->lock->waiters; ahead != waiter; ahead = ahead->next) {
         if ((lock_mask(ahead->awaited_mode) & lock_conflicts(waiter->awaited_mode)) != 0 &&
             !holds_conflicting_mode(atomic_load(&ahead->awaited), waiter)) {
-            blockers[count++] = (Blocker){.locker = ahead};
+            waits[count++] = (WaitEdge){waiter, ahead, .is_for_holder = false};
         }
     }
     return count;
 }
 
-static bool extend_path(Search *search, Locker *waiter)
+static bool extend_path(WaitSearch *search, Locker *waiter)
 {
     search->is_visited[waiter->number] = true;
-    Blocker *blockers = ARENA_NEW_ARRAY(search->arena, Blocker, search->locker_count);
-    int count = deadlock_list_blockers(waiter, blockers);
+    WaitEdge *waits = ARENA_NEW_ARRAY(search->arena, WaitEdge, search->locker_count);
+    int count = list_waits(waiter, waits);
     for (int i = 0; i < count; i++) {
-        Locker *blocker = blockers[i].locker;
-        if (search->follows_holders_only && !blockers[i].is_holder) {
+        Locker *blocker = waits[i].blocker;
+        if (search->follows_holders_only && !waits[i].is_for_holder) {
             continue;
         }
-        search->path.steps[search->path.length++] = (Step){waiter, blockers[i]};
+        search->path.edges[search->path.length++] = waits[i];
         if (blocker == search->goal ||
             (!search->is_visited[blocker->number] && extend_path(search, blocker))) {
             return true;
@@ -76,29 +82,30 @@ static bool extend_path(Search *search, Locker *waiter)
 }
 
 /* A chain of waits from `start` to `goal`, or an empty path. */
-static Path find_path(LockManager *manager, Arena *arena, Locker *start, const Locker *goal,
-                      bool follows_holders_only)
+static WaitPath find_path(LockManager *manager, Arena *arena, Locker *start, const Locker *goal,
+                          bool follows_holders_only)
 {
     int locker_count = atomic_load(&manager->lockers_in_use);
-    Search search = {
+    WaitSearch search = {
         .arena = arena,
         .locker_count = locker_count,
         .goal = goal,
         .follows_holders_only = follows_holders_only,
         .is_visited = ARENA_NEW_ARRAY(arena, bool, locker_count),
-        .path.steps = ARENA_NEW_ARRAY(arena, Step, locker_count),
+        .path.edges = ARENA_NEW_ARRAY(arena, WaitEdge, locker_count),
     };
     extend_path(&search, start);
     return search.path;
 }
 
-/* A step where overtaking helps: its waiter does not also wait for that blocker through holders. */
-static const Step *find_avoidable_step(LockManager *manager, Arena *arena, Path cycle)
+/* An edge where overtaking helps: its waiter does not also wait for that blocker through holders.
+ */
+static const WaitEdge *find_avoidable_edge(LockManager *manager, Arena *arena, WaitPath cycle)
 {
     for (int i = 0; i < cycle.length; i++) {
-        const Step *step = &cycle.steps[i];
-        if (find_path(manager, arena, step->waiter, step->blocker.locker, true).length == 0) {
-            return step;
+        const WaitEdge *edge = &cycle.edges[i];
+        if (find_path(manager, arena, edge->waiter, edge->blocker, true).length == 0) {
+            return edge;
         }
     }
     return NULL;
@@ -107,6 +114,7 @@ static const Step *find_avoidable_step(LockManager *manager, Arena *arena, Path 
 static void overtake(Locker *waiter, Locker *ahead)
 {
     SharedLock *lock = atomic_load(&waiter->awaited)->lock;
+    assert(atomic_load(&ahead->awaited)->lock == lock);
     DL_DELETE(lock->waiters, waiter);
     DL_PREPEND_ELEM(lock->waiters, ahead, waiter);
     lock_table_grant_waiters(lock);
@@ -116,65 +124,55 @@ static void overtake(Locker *waiter, Locker *ahead)
  * Lets waiters overtake until `locker` is in no cycle. Each move can close a cycle through the one
  * that moved, which is then undone in turn. Returns a cycle that remains, or an empty path.
  */
-static Path untangle(LockManager *manager, Arena *arena, Locker *locker, int *moves_left)
+static WaitPath untangle(LockManager *manager, Arena *arena, Locker *locker, int *moves_left)
 {
     for (;;) {
-        Path cycle = find_path(manager, arena, locker, locker, false);
-        const Step *step = find_avoidable_step(manager, arena, cycle);
-        if (step == NULL || *moves_left == 0) {
+        WaitPath cycle = find_path(manager, arena, locker, locker, false);
+        const WaitEdge *edge = find_avoidable_edge(manager, arena, cycle);
+        if (edge == NULL || *moves_left == 0) {
             return cycle;
         }
         --*moves_left;
-        overtake(step->waiter, step->blocker.locker);
-        untangle(manager, arena, step->waiter, moves_left);
+        overtake(edge->waiter, edge->blocker);
+        untangle(manager, arena, edge->waiter, moves_left);
     }
 }
 
 static void describe_tag(TextBuffer *text, LockTag tag)
 {
-    switch (tag.kind) {
-    case LOCK_KIND_RELATION:
-        text_buffer_format(text, "relation %" PRIu64, tag.id);
-        break;
-    case LOCK_KIND_OBJECT:
-        text_buffer_format(text, "object %" PRIu64, tag.id);
-        break;
-    case LOCK_KIND_TRANSACTION:
-        text_buffer_format(text, "transaction %" PRIu64, tag.id);
-        break;
-    case LOCK_KIND_ADVISORY:
-        text_buffer_format(text, "advisory lock %" PRId64, (int64_t)tag.id);
-        break;
-    case LOCK_KIND_USE:
-        text_buffer_format(text, "the end of the use of relation %" PRIu64, tag.id);
-        break;
-    case LOCK_KIND_COVER:
-        text_buffer_format(text, "the partitions of relation %" PRIu64, tag.id);
-        break;
-    case LOCK_KIND_ROW:
-        text_buffer_format(text, "row %" PRIu64 " of file %u", tag.id, tag.file);
-        break;
+    static const char *const KINDS[] = {
+        [LOCK_KIND_RELATION] = "relation",
+        [LOCK_KIND_OBJECT] = "object",
+        [LOCK_KIND_TRANSACTION] = "transaction",
+        [LOCK_KIND_ROW] = "row",
+        [LOCK_KIND_ADVISORY] = "advisory lock",
+        [LOCK_KIND_USE] = "the end of the use of relation",
+        [LOCK_KIND_COVER] = "the partitions of relation",
+    };
+    text_buffer_format(text, "%s %" PRId64, KINDS[tag.kind], (int64_t)tag.id);
+    if (tag.kind == LOCK_KIND_ROW) {
+        text_buffer_format(text, " of file %u", tag.file);
     }
 }
 
-static const char *describe_cycle(Arena *arena, Path cycle)
+static const char *describe_cycle(Arena *arena, WaitPath cycle)
 {
     TextBuffer text = text_buffer(arena);
     for (int i = 0; i < cycle.length; i++) {
-        const Locker *waiter = cycle.steps[i].waiter;
+        const Locker *waiter = cycle.edges[i].waiter;
         text_buffer_format(&text, "%sProcess %d waits for %s on ", i > 0 ? "\n" : "",
                            waiter->process_id, lock_mode_name(waiter->awaited_mode));
         describe_tag(&text, atomic_load(&waiter->awaited)->lock->tag);
-        text_buffer_format(&text, "; blocked by process %d.",
-                           cycle.steps[i].blocker.locker->process_id);
+        text_buffer_format(&text, "; blocked by process %d.", cycle.edges[i].blocker->process_id);
     }
     return text.data;
 }
 
-const char *deadlock_check(LockManager *manager, Locker *locker, Arena *arena)
+/* Takes `locker` out of its queue and describes the cycle, if it is in one that cannot be ended. */
+static const char *find_deadlock(LockManager *manager, Locker *locker, Arena *arena)
 {
     lock_table_freeze(manager);
-    Path cycle = find_path(manager, arena, locker, locker, true);
+    WaitPath cycle = find_path(manager, arena, locker, locker, true);
     if (cycle.length == 0) {
         int moves_left = 4 * atomic_load(&manager->lockers_in_use);
         cycle = untangle(manager, arena, locker, &moves_left);
@@ -187,4 +185,41 @@ const char *deadlock_check(LockManager *manager, Locker *locker, Arena *arena)
     }
     lock_table_thaw(manager);
     return description;
+}
+
+void deadlock_check(Backend *backend)
+{
+    /* The search holds every mutex, so it needs an arena that cannot raise. */
+    Arena *arena = arena_create(NULL);
+    const char *cycle = find_deadlock(backend->locks->manager, backend->locks->locker, arena);
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_DEADLOCK_DETECTED,
+        .message = "deadlock detected",
+        .detail = cycle == NULL ? NULL : arena_copy_string(backend->arena, cycle),
+    };
+    arena_destroy(arena);
+    if (report.detail != NULL) {
+        error_raise_report(backend, &report);
+    }
+}
+
+OidList lock_list_blockers(Backend *backend, Arena *arena, int process_id)
+{
+    LockManager *manager = backend->engine->locks;
+    int most = backend->engine->settings.max_connections;
+    WaitEdge *waits = ARENA_NEW_ARRAY(arena, WaitEdge, most);
+    OidList blockers = {.items = ARENA_NEW_ARRAY(arena, Oid, most), .capacity = most};
+
+    lock_table_freeze(manager);
+    for (int i = 0; i < atomic_load(&manager->lockers_in_use); i++) {
+        Locker *waiter = &manager->lockers[i];
+        if (atomic_load(&waiter->awaited) != NULL && waiter->process_id == process_id) {
+            blockers.count = list_waits(waiter, waits);
+        }
+    }
+    for (int i = 0; i < blockers.count; i++) {
+        blockers.items[i] = waits[i].blocker->process_id;
+    }
+    lock_table_thaw(manager);
+    return blockers;
 }

@@ -1,8 +1,16 @@
-/* invalidation.c: a ring of messages that each connection reads. In PostgreSQL: sinvaladt.c. */
+/*
+ * invalidation.c: a ring of messages that each connection reads. In PostgreSQL: sinvaladt.c.
+ *
+ * A transaction sends its messages after its commit is marked, or a reader would fill its cache
+ * again from the old rows, and before it releases its locks, or the next holder would trust a stale
+ * cache. A sender never waits for a reader: it overwrites, and a reader that finds itself lapped
+ * forgets everything. An abort sends nothing, since only its own caches saw its changes.
+ */
 #include "engine/transaction/invalidation.h"
 
 #include "engine/base/phase_clock.h"
 #include "engine/storage/shared_memory.h"
+#include "engine/transaction/transaction.h"
 
 enum {
     QUEUE_LENGTH = 4096,
@@ -15,7 +23,6 @@ typedef struct QueuedMessage {
     int sender; /* A process id. */
 } QueuedMessage;
 
-/* A writer never waits for a reader: it overwrites, and the reader notices. */
 typedef struct InvalidationQueue {
     _Atomic uint64_t sent_count;
     pthread_mutex_t mutex;
@@ -113,6 +120,7 @@ static void forget_transaction(BackendInvalidations *own)
 
 void invalidation_send(Backend *backend)
 {
+    assert(backend->transaction->is_committed);
     BackendInvalidations *own = backend->invalidations;
     if (own->of_transaction.count == 0) {
         return;
@@ -137,6 +145,11 @@ void invalidation_send(Backend *backend)
     forget_transaction(own);
 }
 
+bool invalidation_has_unsent(const Backend *backend)
+{
+    return backend->invalidations->of_transaction.count > 0;
+}
+
 void invalidation_overflow(Backend *backend)
 {
     InvalidationQueue *queue = backend->invalidations->queue;
@@ -155,8 +168,9 @@ void invalidation_undo(Backend *backend)
 }
 
 /* Copies the messages out, so that no handler runs under the mutex. */
-static void read_batch(Backend *backend)
+OUT_OF_LINE static void read_batch(Backend *backend)
 {
+    Phase phase = phase_enter(backend, PHASE_INVALIDATION);
     BackendInvalidations *own = backend->invalidations;
     InvalidationQueue *queue = own->queue;
     Invalidation batch[READ_BATCH];
@@ -179,6 +193,7 @@ static void read_batch(Backend *backend)
     for (int i = 0; i < count; i++) {
         deliver(backend, &batch[i], INVALIDATION_OTHER_COMMIT);
     }
+    phase_enter(backend, phase);
 }
 
 uint64_t invalidation_position(const Backend *backend)
@@ -186,17 +201,10 @@ uint64_t invalidation_position(const Backend *backend)
     return backend->invalidations->read_count + 1;
 }
 
-OUT_OF_LINE static void read_batch_on_the_clock(Backend *backend)
-{
-    Phase phase = phase_enter(backend, PHASE_INVALIDATION);
-    read_batch(backend);
-    phase_enter(backend, phase);
-}
-
 void invalidation_accept(Backend *backend)
 {
     const BackendInvalidations *own = backend->invalidations;
     while (UNLIKELY(own->read_count != atomic_load(&own->queue->sent_count))) {
-        read_batch_on_the_clock(backend);
+        read_batch(backend);
     }
 }

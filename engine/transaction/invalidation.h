@@ -44,6 +44,9 @@ void invalidation_end_command(Backend *backend);
 void invalidation_send(Backend *backend);
 void invalidation_undo(Backend *backend);
 
+/* For assertions. */
+bool invalidation_has_unsent(const Backend *backend);
+
 /* For tests: leaves every connection too far behind, as a flood of messages would. */
 void invalidation_overflow(Backend *backend);
 

@@ -1,9 +1,15 @@
-/* lock.c: taking a lock, tier by tier. In PostgreSQL: LockAcquire. */
+/*
+ * lock.c: taking a lock, tier by tier. In PostgreSQL: LockAcquire.
+ *
+ * Invalidations are read after a new lock is granted, and DDL sends its own before it releases its
+ * locks. So whoever gets a lock has heard of every change that it waited for, and a cached plan
+ * that is still valid then stays valid. With either order reversed, a statement could use a dropped
+ * index or a replaced file.
+ */
 #include "engine/transaction/lock.h"
 
 #include "engine/base/injection.h"
 #include "engine/base/strategies.h"
-#include "engine/storage/shared_memory.h"
 #include "engine/transaction/advisory_lock.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock_state.h"
@@ -45,8 +51,8 @@ void lock_attach(Backend *backend)
     own->manager = manager;
     own->locker = &manager->lockers[backend->number];
     own->table = chain_table_create(backend->connection_arena, sizeof(LocalLock));
+    own->advisory = chain_table_create(backend->connection_arena, sizeof(AdvisoryLock));
     backend->locks = own;
-    advisory_lock_attach(backend);
     arena_on_reset(backend->connection_arena, detach, backend);
 
     spinlock_acquire(&own->locker->fast_path_lock);
@@ -134,14 +140,9 @@ OUT_OF_LINE static bool acquire_shared(Backend *backend, LocalLock *local, bool 
         lock_fast_path_begin_strong(own->manager, local->tag.id);
         local->counts_as_strong = true;
     }
-    LockOutcome outcome =
-        lock_table_request(own->manager, own->locker, local->tag, local->mode, may_wait);
-    if (outcome == LOCK_REFUSED) {
+    if (!lock_table_acquire(backend, local->tag, local->mode, may_wait)) {
         forget_one(own, local);
         return false;
-    }
-    if (outcome != LOCK_GRANTED) {
-        lock_wait(backend, local->tag, outcome == LOCK_QUEUED_IN_DEADLOCK);
     }
     return true;
 }
@@ -198,7 +199,8 @@ void lock_release_tag(Backend *backend, LockTag tag, LockMode mode)
         spinlock_release(&own->locker->fast_path_lock);
     }
     if (!is_released) {
-        lock_table_release(own->manager, own->locker, tag, mode);
+        UNUSED bool was_held = lock_table_release(own, tag, mode);
+        assert(was_held);
     }
     forget_one(own, local);
 }
@@ -275,8 +277,8 @@ void lock_object(Backend *backend, Oid object, LockMode mode)
 
 void lock_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)
 {
-    lock_acquire_tag(backend, (LockTag){.kind = LOCK_KIND_ROW, .file = file, .id = row}, mode,
-                     true);
+    LockTag tag = {.kind = LOCK_KIND_ROW, .file = file, .id = row};
+    lock_acquire_tag(backend, tag, mode, true);
 }
 
 void lock_release_row(Backend *backend, FileNumber file, uint64_t row, LockMode mode)

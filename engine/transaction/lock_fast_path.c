@@ -1,8 +1,13 @@
 /*
  * lock_fast_path.c: locks that a connection records by itself, until a rival needs to see them. In
  * PostgreSQL: FastPathGrantRelationLock and FastPathTransferRelationLocks.
+ *
+ * Weak locks never conflict with each other, so one needs no shared entry while nobody wants a
+ * strong lock on its relation. A strong locker first raises the relation's count, and then takes
+ * each connection's spinlock to move its weak locks to the shared table. A weak locker reads that
+ * count under its own spinlock, so one of the two always sees the other. In any other order both
+ * could be granted. A transaction's lock on its own id is moved likewise, by the first to wait.
  */
-#include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock_state.h"
 
 #include <stdlib.h>
@@ -65,13 +70,14 @@ static void record(FastPathGroup *group, Oid relation, LockMode mode)
 
 bool lock_fast_path_acquire(BackendLocks *own, Oid relation, LockMode mode)
 {
+    assert(mode <= LOCK_ROW_EXCLUSIVE);
+
     /* Only the owner fills slots, so it can pass over a full group without the spinlock. */
     Locker *locker = own->locker;
     if (locker->group_count == 0 || group_of(locker, relation)->looks_full) {
         return false;
     }
 
-    /* A strong locker raises the count and then takes this spinlock, so one sees the other. */
     FastPathGroup *group = group_of(locker, relation);
     spinlock_acquire(&locker->fast_path_lock);
     bool is_granted = atomic_load(strong_count_of(own->manager, relation)) == 0;
@@ -84,6 +90,7 @@ bool lock_fast_path_acquire(BackendLocks *own, Oid relation, LockMode mode)
 
 bool lock_fast_path_release(Locker *locker, Oid relation, LockMode mode)
 {
+    assert(atomic_load(&locker->fast_path_lock.is_taken));
     FastPathGroup *group = group_of(locker, relation);
     int slot = find_slot(group, relation);
     bool is_here = slot >= 0 && (group->modes[slot] & lock_mask(mode)) != 0;
@@ -97,17 +104,6 @@ bool lock_fast_path_release(Locker *locker, Oid relation, LockMode mode)
     return is_here;
 }
 
-static void transfer(LockManager *manager, Locker *locker, Oid relation)
-{
-    FastPathGroup *group = group_of(locker, relation);
-    int slot = find_slot(group, relation);
-    if (slot >= 0) {
-        LockTag tag = {.kind = LOCK_KIND_RELATION, .id = relation};
-        lock_table_transfer(manager, locker, tag, group->modes[slot]);
-        group->used &= ~(1U << slot);
-    }
-}
-
 void lock_fast_path_begin_strong(LockManager *manager, Oid relation)
 {
     atomic_fetch_add(strong_count_of(manager, relation), 1);
@@ -115,8 +111,12 @@ void lock_fast_path_begin_strong(LockManager *manager, Oid relation)
     for (int i = 0; i < locker_count; i++) {
         Locker *locker = &manager->lockers[i];
         spinlock_acquire(&locker->fast_path_lock);
-        if (locker->group_count > 0) {
-            transfer(manager, locker, relation);
+        FastPathGroup *group = locker->group_count > 0 ? group_of(locker, relation) : NULL;
+        int slot = group != NULL ? find_slot(group, relation) : -1;
+        if (slot >= 0) {
+            LockTag tag = {.kind = LOCK_KIND_RELATION, .id = relation};
+            lock_table_transfer(manager, locker, tag, group->modes[slot]);
+            group->used &= ~(1U << slot);
         }
         spinlock_release(&locker->fast_path_lock);
     }
@@ -124,6 +124,7 @@ void lock_fast_path_begin_strong(LockManager *manager, Oid relation)
 
 void lock_fast_path_end_strong(LockManager *manager, Oid relation)
 {
+    assert(atomic_load(strong_count_of(manager, relation)) > 0);
     atomic_fetch_sub(strong_count_of(manager, relation), 1);
 }
 

@@ -1,14 +1,18 @@
 /*
  * lock_late.c: covers, and the history of strong locks.
  *
+ * A statement that locks a leaf after taking its snapshot must know that no DDL got there between
+ * the two. It could otherwise find the leaf truncated, or miss a new index. A cover keeps such DDL
+ * out; the history only tells afterwards whether there was any.
+ *
  * A partitioned table has a cover for each weak mode. A statement holds one in RowExclusive mode.
  * Whoever wants a strong lock first declares it, by taking Share mode on each conflicting cover of
  * each ancestor. So statements share a cover, DDL on different leaves runs side by side, and only a
  * statement and DDL exclude each other. A declaration lasts until the transaction ends.
  *
- * A climb that reaches the root stamps the parent's declaration with the invalidation position, and
- * later climbs stop there while the position is the same. Whoever attaches a table holds the locks
- * of all below it until its messages are sent, so the position has moved once we hold one of them.
+ * To spare later declarations the climb to the root, the one on the parent notes the invalidation
+ * position, and a climb stops there while that is the same. The ancestors cannot have changed
+ * unheard: ATTACH holds the locks of all below the table until its messages are sent.
  */
 #include "engine/transaction/lock_late.h"
 
@@ -83,6 +87,7 @@ static LocalLock *find_declaration(Backend *backend, Oid table, LockMode weak)
 bool lock_declare(Backend *backend, Oid relation, LockMode mode, bool may_wait)
 {
     ParentFinder find_parent = backend->locks->manager->find_parent;
+    assert(find_parent != NULL && mode >= LOCK_SHARE);
     uint64_t position = invalidation_position(backend);
     LockMode weakest = weakest_conflict(mode);
     Oid parent = find_parent(backend, relation);

@@ -17,8 +17,7 @@ void lock_start_late(Engine *engine, ParentFinder find_parent);
 bool lock_try_cover(Backend *backend, Oid table, LockMode mode);
 void lock_release_cover(Backend *backend, Oid table, LockMode mode);
 
-/* ATTACH and DETACH CONCURRENTLY change a table's bounds with no strong lock on it, so they say so.
- */
+/* For ATTACH and DETACH CONCURRENTLY, which change a table's bounds with no strong lock on it. */
 void lock_announce_bounds(Backend *backend, Oid table);
 
 /* A moment in the history of strong locks. All released before it have been heard of. */

@@ -23,18 +23,6 @@ const char *lock_mode_name(LockMode mode)
     return NAMES[mode];
 }
 
-static void destroy_arena(void *arena)
-{
-    arena_destroy(arena);
-}
-
-static Arena *create_quiet_arena(Arena *owner)
-{
-    Arena *arena = arena_create(NULL);
-    arena_on_reset(owner, destroy_arena, arena);
-    return arena;
-}
-
 static void add_rows(Listing *listing, LockListing row, LockMask modes)
 {
     for (unsigned rest = modes; rest != 0; rest &= rest - 1) {
@@ -85,7 +73,8 @@ static void list_partition(Listing *listing, const LockPartition *partition)
 List lock_list_all(Backend *backend, Arena *arena)
 {
     LockManager *manager = backend->engine->locks;
-    Listing listing = {.arena = create_quiet_arena(arena)};
+    Listing listing = {.arena = arena_create(NULL)};
+    arena_pin(listing.arena, arena);
     int locker_count = atomic_load(&manager->lockers_in_use);
     for (int i = 0; i < locker_count; i++) {
         list_fast_path(&listing, &manager->lockers[i]);
@@ -97,25 +86,4 @@ List lock_list_all(Backend *backend, Arena *arena)
     }
     lock_table_thaw(manager);
     return listing.rows;
-}
-
-OidList lock_list_blockers(Backend *backend, Arena *arena, int process_id)
-{
-    LockManager *manager = backend->engine->locks;
-    Blocker *blockers = ARENA_NEW_ARRAY(arena, Blocker, backend->engine->settings.max_connections);
-    Arena *quiet_arena = create_quiet_arena(arena);
-    OidList process_ids = {0};
-
-    lock_table_freeze(manager);
-    for (int i = 0; i < atomic_load(&manager->lockers_in_use); i++) {
-        const Locker *waiter = &manager->lockers[i];
-        if (atomic_load(&waiter->awaited) != NULL && waiter->process_id == process_id) {
-            int count = deadlock_list_blockers(waiter, blockers);
-            for (int j = 0; j < count; j++) {
-                oid_list_append(quiet_arena, &process_ids, blockers[j].locker->process_id);
-            }
-        }
-    }
-    lock_table_thaw(manager);
-    return process_ids;
 }

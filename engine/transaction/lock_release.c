@@ -4,7 +4,9 @@
  * connection.
  */
 #include "engine/transaction/advisory_lock.h"
+#include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock_state.h"
+#include "engine/transaction/transaction.h"
 
 static void release_private_entry(BackendLocks *own, LocalLock *local)
 {
@@ -40,13 +42,22 @@ void lock_release_choose(Backend *backend)
     BackendLocks *own = backend->locks;
     assert(own->table.entry_count == 0);
     own->release = strategy_lock_release(&backend->settings);
-    own->keeps_held_list = own->release == LOCK_RELEASE_HELD_LIST;
+    switch (own->release) {
+    case LOCK_RELEASE_TABLE_SCAN:
+        own->keeps_held_list = false;
+        return;
+    case LOCK_RELEASE_HELD_LIST:
+        own->keeps_held_list = true;
+        return;
+    }
+    __builtin_unreachable();
 }
 
 void lock_release_all(Backend *backend)
 {
     BackendLocks *own = backend->locks;
     Locker *locker = own->locker;
+    assert(!backend->transaction->is_committed || !invalidation_has_unsent(backend));
 
     spinlock_acquire(&locker->fast_path_lock);
     switch (own->release) {

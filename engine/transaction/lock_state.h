@@ -3,18 +3,18 @@
  *
  *   1. The private table says what this connection holds already (lock.c, lock_release.c).
  *   2. The fast path records weak relation locks in the connection's own slots (lock_fast_path.c).
- *   3. The shared table has all the others, and the wait queues (lock_table.c, lock_wait.c).
+ *   3. The shared table has all the others, and the wait queues (lock_table.c, deadlock.c).
  *
  * A fast-path spinlock comes before a partition's mutex, and mutexes are taken in ascending order.
+ * Nothing may raise while either is held, since no abort would release it.
  */
 #pragma once
 
 #include "engine/base/strategies.h"
 #include "engine/storage/chain_table.h"
-#include "engine/storage/spinlock.h"
+#include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock.h"
 
-#include <pthread.h>
 #include <stdalign.h>
 
 enum {
@@ -58,6 +58,16 @@ typedef struct LocalLock {
     struct LocalLock *prev;
     struct LocalLock *next;
 } LocalLock;
+
+/* A tag and a mode in advisory_lock.c's private table. */
+typedef struct AdvisoryLock {
+    ChainEntry entry;
+    LockTag tag;
+    LockMode mode;
+    int64_t connection_count;
+    bool is_in_transaction; /* Held until the transaction ends, or asked for and not yet granted. */
+    struct AdvisoryLock *next_in_transaction;
+} AdvisoryLock;
 
 /* A tag in the shared table. In PostgreSQL: LOCK. */
 typedef struct SharedLock {
@@ -145,7 +155,7 @@ typedef struct BackendLocks {
     LocalLock *held; /* The table's entries, if keeps_held_list. */
 
     ChainTable advisory; /* These two are advisory_lock.c's. */
-    struct AdvisoryLock *advisory_in_transaction;
+    AdvisoryLock *advisory_in_transaction;
 
     /* As they were when the transaction began. */
     LockReleaseStrategy release;
@@ -158,15 +168,13 @@ typedef struct BackendLocks {
 /* Removes an entry from the private table. The held list and other tiers are the caller's. */
 void lock_forget(BackendLocks *own, LocalLock *local);
 
-/* lock_release.c */
-
-/* Takes up the setting, which needs an empty private table. */
-void lock_release_choose(Backend *backend);
-
 /* For anything but a relation. They count nothing, and read no invalidations. */
 bool lock_acquire_tag(Backend *backend, LockTag tag, LockMode mode, bool may_wait);
 void lock_release_tag(Backend *backend, LockTag tag, LockMode mode);
 bool lock_holds_tag(const Backend *backend, LockTag tag, LockMode mode);
+
+/* lock_release.c: takes up the setting, which needs an empty private table. */
+void lock_release_choose(Backend *backend);
 
 /* lock_late.c */
 
@@ -195,19 +203,11 @@ bool lock_fast_path_share_transaction(LockManager *manager, TransactionId id);
 /* lock_table.c */
 
 LockMask lock_conflicts(LockMode mode);
-LockPartition *lock_table_partition(LockManager *manager, LockTag tag);
 void lock_table_freeze(LockManager *manager);
 void lock_table_thaw(LockManager *manager);
 
-typedef enum LockOutcome {
-    LOCK_GRANTED,
-    LOCK_REFUSED,
-    LOCK_QUEUED,
-    LOCK_QUEUED_IN_DEADLOCK, /* With a waiter that it blocks and is blocked by. */
-} LockOutcome;
-
-LockOutcome lock_table_request(LockManager *manager, Locker *locker, LockTag tag, LockMode mode,
-                               bool may_wait);
+/* False if it would have to wait and may not. Raises on deadlock, a timeout or a cancel. */
+bool lock_table_acquire(Backend *backend, LockTag tag, LockMode mode, bool may_wait);
 
 /* Records locks that `locker` holds already. */
 void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, LockMask modes);
@@ -218,8 +218,8 @@ void lock_table_mark_holders(LockManager *manager, const Locker *own, LockTag he
 /* With the partition's mutex. Does nothing if the lock has been granted meanwhile. */
 void lock_table_leave_queue(LockManager *manager, Locker *locker);
 
-bool lock_table_holds(LockManager *manager, Locker *locker, LockTag tag, LockMode mode);
-void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockMode mode);
+/* False if the table has no such lock. */
+bool lock_table_release(const BackendLocks *own, LockTag tag, LockMode mode);
 
 /* All but the advisory locks. */
 void lock_table_release_all(LockManager *manager, Locker *locker);
@@ -227,23 +227,5 @@ void lock_table_release_all(LockManager *manager, Locker *locker);
 /* With the partition's mutex: serves each waiter that nothing held or ahead of it blocks. */
 void lock_table_grant_waiters(SharedLock *lock);
 
-/* lock_wait.c */
-
-/* Returns when the queued request is granted. Otherwise it leaves the queue and raises. */
-void lock_wait(Backend *backend, LockTag tag, bool suspects_deadlock);
-
-/* deadlock.c */
-
-typedef struct Blocker {
-    Locker *locker;
-    bool is_holder; /* Otherwise it is only ahead in the queue. */
-} Blocker;
-
-/* With the table frozen. Fills in at most one for each connection, and returns how many. */
-int deadlock_list_blockers(const Locker *waiter, Blocker *blockers);
-
-/*
- * Reorders queues if that ends a cycle of waits. If it cannot, takes `locker` out of its queue and
- * describes the cycle. Otherwise returns NULL.
- */
-const char *deadlock_check(LockManager *manager, Locker *locker, Arena *arena);
+/* deadlock.c: reorders queues if that ends a cycle of waits, or else leaves its own and raises. */
+void deadlock_check(Backend *backend);

@@ -1,7 +1,25 @@
-/* lock_table.c: the shared lock table and its queues. In PostgreSQL: lock.c and proc.c. */
+/*
+ * lock_table.c: the shared lock table, and waiting in its queues. In PostgreSQL: lock.c and proc.c.
+ *
+ * A request is granted if it conflicts with no other holder and with no waiter ahead of it, so that
+ * a stream of weak locks cannot starve a strong one. Whoever releases a lock or leaves a queue
+ * grants what has become possible, under the same mutex. A waiter never grants itself a lock, and
+ * would sleep for good if that step were missed.
+ */
+#include "engine/base/injection.h"
+#include "engine/base/phase_clock.h"
+#include "engine/storage/buffer.h"
 #include "engine/transaction/lock_state.h"
 
+#include <sys/param.h>
 #include <utlist.h>
+
+typedef enum LockOutcome {
+    LOCK_GRANTED,
+    LOCK_REFUSED,
+    LOCK_QUEUED,
+    LOCK_QUEUED_IN_DEADLOCK, /* With a waiter that it blocks and is blocked by. */
+} LockOutcome;
 
 /* The modes from `mode` up. */
 #define AT_LEAST(mode) ((1 << LOCK_MODE_COUNT) - (1 << (mode)))
@@ -26,9 +44,12 @@ static int partition_number(LockTag tag)
     return (tag.id * UINT64_C(0x9E3779B97F4A7C15) >> 60) % LOCK_PARTITION_COUNT;
 }
 
-LockPartition *lock_table_partition(LockManager *manager, LockTag tag)
+/* Returns the tag's partition with its mutex held. */
+static LockPartition *enter_partition(LockManager *manager, LockTag tag)
 {
-    return &manager->partitions[partition_number(tag)];
+    LockPartition *partition = &manager->partitions[partition_number(tag)];
+    pthread_mutex_lock(&partition->mutex);
+    return partition;
 }
 
 void lock_table_freeze(LockManager *manager)
@@ -45,19 +66,13 @@ void lock_table_thaw(LockManager *manager)
     }
 }
 
-static SharedLock *find_or_add_lock(LockPartition *partition, LockTag tag)
+static Holder *find_or_add_holder(LockPartition *partition, Locker *locker, LockTag tag)
 {
     SharedLock *lock = chain_table_find(&partition->locks, lock_key(tag, 0));
     if (lock == NULL) {
         lock = chain_table_add(&partition->locks, lock_key(tag, 0));
         *lock = (SharedLock){.entry = lock->entry, .tag = tag};
     }
-    return lock;
-}
-
-static Holder *find_or_add_holder(LockPartition *partition, Locker *locker, LockTag tag)
-{
-    SharedLock *lock = find_or_add_lock(partition, tag);
     Holder *holder = chain_table_find(&partition->holders, lock_key(tag, locker->number));
     if (holder != NULL) {
         return holder;
@@ -171,34 +186,17 @@ static LockOutcome grant_or_queue(Holder *holder, LockMode mode, bool may_wait)
     }
 
     Locker *locker = holder->locker;
+    assert(atomic_load(&locker->awaited) == NULL);
     locker->awaited_mode = mode;
     atomic_store(&locker->awaited, holder);
     DL_PREPEND_ELEM(holder->lock->waiters, overtaken, locker);
-    if (overtaken != NULL &&
-        (lock_conflicts(mode) & atomic_load(&overtaken->awaited)->modes) != 0) {
-        return LOCK_QUEUED_IN_DEADLOCK;
-    }
-    return LOCK_QUEUED;
-}
-
-LockOutcome lock_table_request(LockManager *manager, Locker *locker, LockTag tag, LockMode mode,
-                               bool may_wait)
-{
-    LockPartition *partition = lock_table_partition(manager, tag);
-    pthread_mutex_lock(&partition->mutex);
-    Holder *holder = find_or_add_holder(partition, locker, tag);
-    LockOutcome outcome = grant_or_queue(holder, mode, may_wait);
-    if (outcome == LOCK_REFUSED) {
-        release_modes(partition, holder, 0);
-    }
-    pthread_mutex_unlock(&partition->mutex);
-    return outcome;
+    LockMask held_by_overtaken = overtaken == NULL ? 0 : atomic_load(&overtaken->awaited)->modes;
+    return (lock_conflicts(mode) & held_by_overtaken) != 0 ? LOCK_QUEUED_IN_DEADLOCK : LOCK_QUEUED;
 }
 
 void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, LockMask modes)
 {
-    LockPartition *partition = lock_table_partition(manager, tag);
-    pthread_mutex_lock(&partition->mutex);
+    LockPartition *partition = enter_partition(manager, tag);
     Holder *holder = find_or_add_holder(partition, locker, tag);
     for (unsigned rest = modes; rest != 0; rest &= rest - 1) {
         grant(holder, __builtin_ctz(rest));
@@ -209,9 +207,8 @@ void lock_table_transfer(LockManager *manager, Locker *locker, LockTag tag, Lock
 /* One mutex covers both tags, so whoever is just releasing all its locks loses both or neither. */
 void lock_table_mark_holders(LockManager *manager, const Locker *own, LockTag held, LockTag mark)
 {
-    LockPartition *partition = lock_table_partition(manager, held);
-    assert(partition == lock_table_partition(manager, mark));
-    pthread_mutex_lock(&partition->mutex);
+    assert(partition_number(held) == partition_number(mark));
+    LockPartition *partition = enter_partition(manager, held);
     const SharedLock *lock = chain_table_find(&partition->locks, lock_key(held, 0));
     for (const Holder *holder = lock == NULL ? NULL : lock->holders; holder != NULL;
          holder = holder->next) {
@@ -230,27 +227,20 @@ void lock_table_leave_queue(LockManager *manager, Locker *locker)
     Holder *holder = atomic_exchange(&locker->awaited, NULL);
     if (holder != NULL) {
         DL_DELETE(holder->lock->waiters, locker);
-        release_modes(lock_table_partition(manager, holder->lock->tag), holder, 0);
+        release_modes(&manager->partitions[partition_number(holder->lock->tag)], holder, 0);
     }
 }
 
-bool lock_table_holds(LockManager *manager, Locker *locker, LockTag tag, LockMode mode)
+bool lock_table_release(const BackendLocks *own, LockTag tag, LockMode mode)
 {
-    LockPartition *partition = lock_table_partition(manager, tag);
-    pthread_mutex_lock(&partition->mutex);
-    const Holder *holder = chain_table_find(&partition->holders, lock_key(tag, locker->number));
+    LockPartition *partition = enter_partition(own->manager, tag);
+    Holder *holder = chain_table_find(&partition->holders, lock_key(tag, own->locker->number));
     bool is_held = holder != NULL && (holder->modes & lock_mask(mode)) != 0;
+    if (is_held) {
+        release_modes(partition, holder, lock_mask(mode));
+    }
     pthread_mutex_unlock(&partition->mutex);
     return is_held;
-}
-
-void lock_table_release(LockManager *manager, Locker *locker, LockTag tag, LockMode mode)
-{
-    LockPartition *partition = lock_table_partition(manager, tag);
-    pthread_mutex_lock(&partition->mutex);
-    Holder *holder = chain_table_find(&partition->holders, lock_key(tag, locker->number));
-    release_modes(partition, holder, lock_mask(mode));
-    pthread_mutex_unlock(&partition->mutex);
 }
 
 void lock_table_release_all(LockManager *manager, Locker *locker)
@@ -265,4 +255,83 @@ void lock_table_release_all(LockManager *manager, Locker *locker)
         }
         pthread_mutex_unlock(&partition->mutex);
     }
+}
+
+bool lock_is_blocked(const Backend *backend)
+{
+    return atomic_load(&backend->locks->locker->awaited) != NULL;
+}
+
+/* Returns whether the lock has been granted. */
+static bool sleep_briefly(Backend *backend, LockTag tag, int64_t until_next_timeout)
+{
+    int milliseconds = (int)MIN(until_next_timeout, INTERRUPT_POLL_MILLISECONDS);
+    BackendLocks *own = backend->locks;
+    LockPartition *partition = enter_partition(own->manager, tag);
+    if (lock_is_blocked(backend)) {
+        shared_memory_wait(&own->locker->granted, &partition->mutex, milliseconds);
+    }
+    bool is_granted = !lock_is_blocked(backend);
+    pthread_mutex_unlock(&partition->mutex);
+    return is_granted;
+}
+
+static void wait_or_raise(Backend *backend, LockTag tag, bool suspects_deadlock)
+{
+    const Settings *settings = &backend->settings;
+    int64_t check_time = suspects_deadlock ? 0 : settings->deadlock_timeout;
+    int64_t give_up_time = settings->lock_timeout > 0 ? settings->lock_timeout : INT64_MAX;
+    int64_t start = clock_now();
+    for (;;) {
+        backend_check_interrupts(backend);
+        int64_t waited = (clock_now() - start) / NANOSECONDS_PER_MILLISECOND;
+        if (waited >= check_time) {
+            /* Once is enough: a cycle that closes later is found by the waiter that closes it. */
+            deadlock_check(backend);
+            check_time = INT64_MAX;
+        }
+        if (waited >= give_up_time) {
+            error_raise(backend, SQLSTATE_LOCK_NOT_AVAILABLE,
+                        "canceling statement due to lock timeout");
+        }
+        if (sleep_briefly(backend, tag, MIN(check_time, give_up_time) - waited)) {
+            return;
+        }
+    }
+}
+
+/* Returns when the queued request is granted. Otherwise it leaves the queue and raises. */
+static void wait_in_queue(Backend *backend, LockTag tag, bool suspects_deadlock)
+{
+    assert(!buffer_holds_any_latch(backend));
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        /* A lock that was granted at the last moment goes with the others, in the abort. */
+        LockPartition *partition = enter_partition(backend->locks->manager, tag);
+        lock_table_leave_queue(backend->locks->manager, backend->locks->locker);
+        pthread_mutex_unlock(&partition->mutex);
+        error_raise_report(backend, &backend->error);
+    }
+    Phase phase = phase_enter(backend, PHASE_WAIT);
+    wait_or_raise(backend, tag, suspects_deadlock);
+    phase_enter(backend, phase);
+    error_trap_pop(backend, &trap);
+    injection_point(backend, INJECTION_AFTER_LOCK_WAIT);
+}
+
+bool lock_table_acquire(Backend *backend, LockTag tag, LockMode mode, bool may_wait)
+{
+    LockPartition *partition = enter_partition(backend->locks->manager, tag);
+    Holder *holder = find_or_add_holder(partition, backend->locks->locker, tag);
+    LockOutcome outcome = grant_or_queue(holder, mode, may_wait);
+    if (outcome == LOCK_REFUSED) {
+        release_modes(partition, holder, 0);
+    }
+    pthread_mutex_unlock(&partition->mutex);
+
+    if (outcome == LOCK_QUEUED || outcome == LOCK_QUEUED_IN_DEADLOCK) {
+        wait_in_queue(backend, tag, outcome == LOCK_QUEUED_IN_DEADLOCK);
+    }
+    return outcome != LOCK_REFUSED;
 }

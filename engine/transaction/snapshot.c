@@ -1,7 +1,13 @@
-/* snapshot.c: taking snapshots, and the horizon they hold back. In PostgreSQL: GetSnapshotData. */
+/*
+ * snapshot.c: taking snapshots, and the horizon that they hold back. In PostgreSQL: procarray.c.
+ *
+ * One spinlock orders taking an id, ending a transaction and taking a snapshot. A snapshot thus
+ * sees a commit whole or not at all, and with it every commit that came before. Under the same lock
+ * a connection publishes the oldest id that it needs. Otherwise another could work out a horizon
+ * beyond it, and reclaim versions that the snapshot has yet to read.
+ */
 #include "engine/transaction/snapshot.h"
 
-#include "engine/transaction/running.h"
 #include "engine/transaction/transaction.h"
 
 #include <utlist.h>
@@ -68,6 +74,7 @@ const Snapshot *snapshot_latest(Backend *backend, Arena *owner)
     spinlock_release(&manager->lock);
 
     transaction->horizon = earlier(oldest_needed, view.oldest);
+    assert(transaction->snapshots == NULL || transaction->snapshots->oldest <= view.oldest);
     Snapshot *latest = keep(backend, owner, &view, transaction->running);
     DL_APPEND2(transaction->snapshots, latest, previous, next);
     return latest;

@@ -1,13 +1,13 @@
 /* transaction.c: beginning and ending a transaction. In PostgreSQL: xact.c. */
 #include "engine/transaction/transaction.h"
 
+#include "engine/base/phase_clock.h"
 #include "engine/base/settings_table.h"
 #include "engine/storage/buffer.h"
 #include "engine/storage/log.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
-#include "engine/transaction/running.h"
 
 #include <string.h>
 
@@ -59,7 +59,8 @@ TransactionId transaction_id_for_write(Backend *backend)
     if (transaction->id == INVALID_TRANSACTION) {
         TransactionManager *manager = backend->engine->transactions;
         spinlock_acquire(&manager->lock);
-        transaction->id = status_assign_id(backend->engine);
+        transaction->id = status_next_id(backend->engine);
+        status_advance(backend->engine, transaction->id + 1);
         running_slot(backend)->id = transaction->id;
         spinlock_release(&manager->lock);
         lock_own_transaction(backend, transaction->id);
@@ -100,6 +101,34 @@ const char *transaction_show_mode(const Backend *backend, const char *name)
     return NULL;
 }
 
+/* The list gets its room first, so that running out of memory cannot lose track of a file. */
+static FileNumber *make_room(Backend *backend, FileList *list)
+{
+    /* Only a transaction with an id writes the commit record that lists its files. */
+    transaction_id_for_write(backend);
+    list->items = arena_grow_array(backend->transaction_arena, list->items, list->count,
+                                   &list->capacity, sizeof(FileNumber));
+    return &list->items[list->count];
+}
+
+FileNumber transaction_create_file(Backend *backend, FileNumber wanted)
+{
+    assert(wanted < FIRST_NORMAL_FILE);
+    FileList *created = &backend->transaction->files.created;
+    FileNumber *file = make_room(backend, created);
+    *file = file_create(backend, wanted);
+    created->count++;
+    return *file;
+}
+
+void transaction_drop_file_at_commit(Backend *backend, FileNumber file)
+{
+    assert(file_exists(backend, file));
+    FileList *dropped = &backend->transaction->files.dropped;
+    *make_room(backend, dropped) = file;
+    dropped->count++;
+}
+
 static void mark_ended(Backend *backend, bool is_committed)
 {
     TransactionManager *manager = backend->engine->transactions;
@@ -112,9 +141,10 @@ static void mark_ended(Backend *backend, bool is_committed)
 void transaction_commit(Backend *backend)
 {
     Transaction *transaction = backend->transaction;
+    assert(!buffer_holds_any_latch(backend));
     if (transaction->id != INVALID_TRANSACTION) {
-        const PendingFiles *files = &transaction->pending_files;
-        storage_log_commit(backend, transaction->id, &files->created, &files->dropped);
+        storage_log_commit(backend, transaction->id, &transaction->files.created,
+                           &transaction->files.dropped);
         mark_ended(backend, true);
     }
     transaction->is_committed = true;
@@ -130,8 +160,21 @@ void transaction_abort(Backend *backend)
     }
 }
 
+void transaction_drop_files(Backend *backend)
+{
+    const Transaction *transaction = backend->transaction;
+    assert(running_slot(backend)->id == INVALID_TRANSACTION);
+    const FileList *doomed =
+        transaction->is_committed ? &transaction->files.dropped : &transaction->files.created;
+    if (UNLIKELY(doomed->count > 0)) {
+        phase_enter(backend, PHASE_COMMIT);
+        file_drop_all(backend, doomed->items, doomed->count);
+    }
+}
+
 void transaction_end(Backend *backend)
 {
+    assert(!invalidation_has_unsent(backend));
     arena_reset(backend->transaction_arena);
 
     Transaction *transaction = backend->transaction;
@@ -140,7 +183,7 @@ void transaction_end(Backend *backend)
     transaction->id = INVALID_TRANSACTION;
     transaction->command = 0;
     transaction->first_snapshot = NULL;
-    transaction->pending_files = (PendingFiles){0};
+    transaction->files = (PendingFiles){0};
 }
 
 TransactionStatus transaction_status(const Backend *backend, TransactionId id)

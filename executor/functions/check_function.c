@@ -3,7 +3,7 @@
  * tests the indexes, constraints and bounds against it. It gives true, or raises XX001 for the
  * first fault. It shares no code with the executor's own enforcement. In PostgreSQL: amcheck.
  */
-#include "engine/access/maintenance.h"
+#include "engine/access/index.h"
 #include "engine/base/sort.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_tree.h"

@@ -53,7 +53,7 @@ static void check_visible(const Execution *execution, const Heap *heap, RowId ro
     Backend *backend = execution->backend;
     if (backend->transaction->isolation == ISOLATION_REPEATABLE_READ &&
         !heap_is_visible(backend, heap, row, execution->snapshot) &&
-        !heap_is_from_current_command(backend, heap, row)) {
+        !heap_is_own_since(backend, heap, row, backend->transaction->command)) {
         row_conflict_check_isolation(backend, ROW_UPDATED);
     }
 }
@@ -141,7 +141,7 @@ static bool resolve_conflict(Modify *modify, ResultRelation *result, RowId row)
         return true;
     }
 
-    if (heap_is_from_current_command(backend, heap, row)) {
+    if (heap_is_own_since(backend, heap, row, backend->transaction->command)) {
         raise_second_change(backend);
     }
     RowLockMode mode = choose_lock_mode(result, modify->plan->on_conflict);

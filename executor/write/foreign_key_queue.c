@@ -140,7 +140,7 @@ static void note_departure(const RowWriter *writer, const LeafRow *before)
  */
 static bool may_be_unchecked(const WriteContext *context, const LeafRow *before)
 {
-    return heap_is_from_current_transaction(context->backend, &before->leaf->heap, before->row);
+    return heap_is_own_since(context->backend, &before->leaf->heap, before->row, 0);
 }
 
 static void note_references(WriteContext *context, const LeafRow *before, const LeafRow *after)

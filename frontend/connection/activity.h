@@ -9,7 +9,7 @@
 #pragma once
 
 #include "engine/base/backend.h"
-#include "engine/storage/spinlock.h"
+#include "engine/storage/shared_memory.h"
 #include "frontend/execlab.h"
 
 enum {

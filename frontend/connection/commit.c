@@ -4,7 +4,6 @@
 #include "engine/base/injection.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
-#include "engine/transaction/pending_files.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
 #include "frontend/connection/portal.h"
@@ -22,7 +21,7 @@ static void finish_transaction(Backend *backend, bool is_commit)
 {
     phase_enter(backend, PHASE_RELEASE);
     lock_release_all(backend);
-    pending_files_drop(backend);
+    transaction_drop_files(backend);
     transaction_end(backend);
     settings_end_transaction(backend, is_commit);
     backend->transaction_time = 0;

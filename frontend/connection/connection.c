@@ -2,12 +2,9 @@
 #include "frontend/connection/connection.h"
 
 #include "engine/base/injection.h"
+#include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock.h"
 #include "frontend/connection/public_report.h"
-
-enum {
-    NANOSECONDS_PER_MILLISECOND = 1000 * 1000
-};
 
 void connection_recover(ExeclabConnection *connection)
 {

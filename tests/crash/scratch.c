@@ -1,7 +1,6 @@
 /* scratch.c: a folder for one test's database, and child processes that may die in it. */
 #include "tests/crash/scratch.h"
 
-#include "engine/storage/directory.h"
 #include "engine/storage/storage_state.h"
 
 #include <dirent.h>
@@ -20,7 +19,7 @@ int set_up_scratch(void **state)
     /* Borrows the folder of a temporary database, which is removed whole along with its engine. */
     Backend *owner = backend_create(engine_create(), 0);
     owner->engine->storage = ARENA_NEW(owner->engine->arena, Storage);
-    directory_open_temporary(owner);
+    storage_open_temporary_directory(owner);
     char *parent = realpath(owner->engine->storage->path, NULL);
 
     Scratch *scratch = ARENA_NEW(owner->arena, Scratch);

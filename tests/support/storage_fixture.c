@@ -4,7 +4,6 @@
 #include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
-#include "engine/transaction/pending_files.h"
 #include "engine/transaction/transaction.h"
 
 Backend *fixture_start(Engine *engine, const char *directory)
@@ -43,7 +42,7 @@ void fixture_disconnect(Backend *backend)
 static void finish(Backend *backend)
 {
     lock_release_all(backend);
-    pending_files_drop(backend);
+    transaction_drop_files(backend);
     arena_reset(backend->arena);
     transaction_end(backend);
 }

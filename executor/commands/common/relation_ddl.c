@@ -1,7 +1,7 @@
 #include "executor/commands/common/relation_ddl.h"
 
 #include "engine/storage/storage.h"
-#include "engine/transaction/pending_files.h"
+#include "engine/transaction/transaction.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
@@ -65,7 +65,7 @@ void relations_create(Backend *backend, ClassRow *relation)
     lock_relation(backend, relation->oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation->kind != RELATION_PARTITIONED_TABLE &&
         relation->kind != RELATION_PARTITIONED_INDEX && relation->kind != RELATION_VIEW) {
-        relation->file = pending_files_create(backend);
+        relation->file = transaction_create_file(backend, ANY_FILE);
     }
     catalog_insert(backend, PG_CLASS, relation);
 }
@@ -78,8 +78,8 @@ ClassRow *relations_reserve_row(Backend *backend, Oid index)
 
 void relations_replace_file(Backend *backend, ClassRow *relation)
 {
-    pending_files_drop_at_commit(backend, relation->file);
-    relation->file = pending_files_create(backend);
+    transaction_drop_file_at_commit(backend, relation->file);
+    relation->file = transaction_create_file(backend, ANY_FILE);
     catalog_update(backend, PG_CLASS, relation);
 }
 

@@ -1,6 +1,6 @@
 /* vacuum_and_lock.c: the commands that change no definition: VACUUM, ANALYZE, LOCK and CHECKPOINT.
  */
-#include "engine/access/maintenance.h"
+#include "engine/access/index.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"
 #include "engine/storage/checkpointer.h"

@@ -3,7 +3,7 @@
 #include "engine/catalog/computed_keys.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
-#include "engine/transaction/pending_files.h"
+#include "engine/transaction/transaction.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/constraints/index_ddl.h"
@@ -111,7 +111,7 @@ static void delete_class(Removal *removal, const ClassRow *relation)
     catalog_delete_all(backend, key_oid(DESCRIPTION_BY_OBJECT, relation->oid));
     catalog_delete(backend, PG_CLASS, relation);
     if (relation->file != INVALID_FILE) {
-        pending_files_drop_at_commit(backend, relation->file);
+        transaction_drop_file_at_commit(backend, relation->file);
     }
 }
 

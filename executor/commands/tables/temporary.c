@@ -1,5 +1,5 @@
 /* temporary.c: the ends of temporary tables. In PostgreSQL: PreCommit_on_commit_actions. */
-#include "engine/access/maintenance.h"
+#include "engine/access/index.h"
 #include "engine/catalog/names.h"
 #include "engine/storage/file.h"
 #include "executor/commands/command.h"
@@ -14,9 +14,9 @@ static void empty_in_place(Backend *backend, Oid oid)
     const Relation *table = relation_open(backend, pins, oid, LOCK_NONE);
     if (table->kind == RELATION_TABLE && file_block_count(backend, table->heap.file) > 0) {
         for (int i = 0; i < table->index_count; i++) {
-            index_empty_in_place(backend, &table->indexes[i].tree);
+            file_empty(backend, table->indexes[i].tree.file);
         }
-        heap_empty_in_place(backend, &table->heap);
+        file_empty(backend, table->heap.file);
     }
     arena_reset(pins);
 }

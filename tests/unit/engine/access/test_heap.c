@@ -330,8 +330,8 @@ static void test_emptying_in_place_frees_the_keys(void **state)
     assert_true(table_insert(backend, &table, 1, 41, value_null()));
     commit_and_begin(backend);
 
-    heap_empty_in_place(backend, &table.heap);
-    index_empty_in_place(backend, table.trees);
+    file_empty(backend, table.heap.file);
+    file_empty(backend, table.trees[0].file);
     assert_true(table_insert(backend, &table, 1, 0, value_null()));
     assert_int_equal(count_range(backend, &table, table.trees, (KeyRange){0}), 1);
     fixture_commit(backend);

@@ -1,9 +1,8 @@
 /* test_table.h: a table (id int, amount bigint, note text) with indexes, built on access/ alone. */
 #pragma once
 
-#include "engine/access/maintenance.h"
+#include "engine/access/index.h"
 #include "engine/storage/file.h"
-#include "engine/transaction/pending_files.h"
 #include "engine/transaction/transaction.h"
 #include "tests/support/storage_fixture.h"
 
@@ -46,7 +45,7 @@ static inline const Btree *table_add_tree(Backend *backend, Table *table, bool i
                                       type_comparator(column->type, column->type)};
     }
     Btree *tree = &table->trees[table->tree_count++];
-    *tree = (Btree){.file = pending_files_create(backend), .key = key};
+    *tree = (Btree){.file = transaction_create_file(backend, ANY_FILE), .key = key};
     return tree;
 }
 
@@ -62,7 +61,7 @@ static inline Table table_create(Backend *backend)
     }
 
     transaction_begin(backend);
-    Table table = {.heap = {pending_files_create(backend), 100, layout}};
+    Table table = {.heap = {transaction_create_file(backend, ANY_FILE), 100, layout}};
     table_add_tree(backend, &table, true, (int[]){ID}, 1);
     return table;
 }

@@ -51,7 +51,7 @@ static uint64_t read_number(Backend *backend, FileNumber file, BlockNumber block
 static FileNumber create_file(Backend *backend, int page_count)
 {
     transaction_begin(backend);
-    FileNumber file = pending_files_create(backend);
+    FileNumber file = transaction_create_file(backend, ANY_FILE);
     for (int i = 0; i < page_count; i++) {
         BlockNumber block;
         add_and_release(backend, buffer_extend(backend, file, &block), i);
@@ -64,7 +64,7 @@ static void drop_files(Backend *backend, const FileNumber *files, int count)
 {
     transaction_begin(backend);
     for (int i = count - 1; i >= 0; i--) {
-        pending_files_drop_at_commit(backend, files[i]);
+        transaction_drop_file_at_commit(backend, files[i]);
     }
     fixture_commit(backend);
 }
@@ -246,8 +246,8 @@ static void test_abort_keeps_dropped_and_drops_created(void **state)
     Backend *backend = *state;
     FileNumber old = create_file(backend, 2);
     transaction_begin(backend);
-    FileNumber created = pending_files_create(backend);
-    pending_files_drop_at_commit(backend, old);
+    FileNumber created = transaction_create_file(backend, ANY_FILE);
+    transaction_drop_file_at_commit(backend, old);
     fixture_abort(backend);
     assert_false(file_exists(backend, created));
     assert_int_equal(read_number(backend, old, 1), 1);
