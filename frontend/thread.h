@@ -1,7 +1,7 @@
 /* thread.h: threads with room for deeply nested SQL. */
 #pragma once
 
-#include "engine/base/machine_memory.h"
+#include "engine/base/memory_budget.h"
 #include "frontend/execlab.h"
 
 #include <pthread.h>

@@ -29,11 +29,11 @@ enum {
     LARGEST_BLOCK_SIZE = 4 * 1024 * 1024,
 };
 
-typedef struct Block {
-    struct Block *older;
+typedef struct ArenaBlock {
+    struct ArenaBlock *older;
     size_t size;
     alignas(ALIGNMENT) char space[];
-} Block;
+} ArenaBlock;
 
 typedef struct Cleanup {
     ArenaCleanup run;
@@ -47,8 +47,8 @@ struct Arena {
     char *free;
     char *end;
     Cleanup *cleanups;
-    Block *current; /* It outlives a reset, so a steady load soon needs no malloc. */
-    Block *retired;
+    ArenaBlock *current; /* It outlives a reset, so a steady load soon needs no malloc. */
+    ArenaBlock *retired;
     Backend *backend;
     Arena *parent;
     Cleanup in_parent;
@@ -56,9 +56,9 @@ struct Arena {
     alignas(ALIGNMENT) char first_space[FIRST_SPACE_SIZE];
 };
 
-static void free_block(const Arena *arena, Block *block)
+static void free_block(const Arena *arena, ArenaBlock *block)
 {
-    memory_free(arena->backend, block, sizeof(Block) + block->size);
+    memory_free(arena->backend, block, sizeof(ArenaBlock) + block->size);
 }
 
 static void start_on(Arena *arena, char *space, size_t size)
@@ -155,7 +155,7 @@ OUT_OF_LINE static void release_all(Arena *arena)
         newest->run(newest->resource);
     }
     while (arena->retired != NULL) {
-        Block *block = arena->retired;
+        ArenaBlock *block = arena->retired;
         arena->retired = block->older;
         free_block(arena, block);
     }
@@ -203,14 +203,14 @@ void arena_on_reset(Arena *arena, ArenaCleanup cleanup, void *resource)
     DL_PREPEND(arena->cleanups, entry);
 }
 
-static Block *create_block(Arena *arena, size_t size)
+static ArenaBlock *create_block(Arena *arena, size_t size)
 {
-    Block *block = memory_allocate(arena->backend, sizeof(Block) + size);
+    ArenaBlock *block = memory_allocate(arena->backend, sizeof(ArenaBlock) + size);
     block->size = size;
     return block;
 }
 
-static void retire(Arena *arena, Block *block)
+static void retire(Arena *arena, ArenaBlock *block)
 {
     block->older = arena->retired;
     arena->retired = block;
@@ -241,7 +241,7 @@ OUT_OF_LINE static void *allocate_in_new_block(Arena *arena, size_t size)
     while (block_size < size + ALIGNMENT) {
         block_size *= 2;
     }
-    Block *block = create_block(arena, block_size < largest ? block_size : largest);
+    ArenaBlock *block = create_block(arena, block_size < largest ? block_size : largest);
     if (arena->current != NULL) {
         retire(arena, arena->current);
     }

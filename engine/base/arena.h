@@ -1,6 +1,11 @@
 /*
  * arena.h: memory and resources that end together. In PostgreSQL: memory contexts and resource
  * owners. Nothing is freed piece by piece, so an error can unwind past any code without a leak.
+ *
+ * An arena belongs to one thread, and has one owner at a time: its parent, or those who pin it, or
+ * whoever made or kept it. A reset runs the clean-ups newest first and only then frees the memory,
+ * so a clean-up may read what was allocated before it. Any allocation may raise 53200, so register
+ * a clean-up as soon as its resource is held; registering never raises, or the resource would leak.
  */
 #pragma once
 

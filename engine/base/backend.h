@@ -8,13 +8,14 @@
 #include "engine/base/counters.h"
 #include "engine/base/error.h"
 #include "engine/base/memory_budget.h"
-#include "engine/base/settings.h"
+#include "engine/base/setting_values.h"
 
 #include <stdatomic.h>
 
 /* Shared by all connections. In PostgreSQL: shared memory. */
 struct Engine {
-    Settings settings; /* The server's settings and each connection's defaults. Fixed at start. */
+    SettingValues
+        settings; /* The server's settings and each connection's defaults. Fixed at start. */
     struct CustomSetting *custom_settings; /* Likewise, an application's own. */
     Arena *arena; /* Lives as long as the engine. Only start-up allocates from it. */
     _Atomic uint64_t server_counters[COUNTER_COUNT];
@@ -64,12 +65,12 @@ struct Backend {
     int64_t transaction_time;   /* What now() gives, as a timestamp; 0 until first asked. */
     uint64_t random_state;      /* Of random(); 0 until first used. */
 
-    Settings settings;
+    SettingValues settings;
     SettingsHistory settings_history;
-    Counters counters;
-    Counters at_statement_starts[2]; /* This statement's and the one before's, in turn. */
-    int current_start;               /* Which of them is this statement's. */
-    struct PhaseClock *phase_clock;  /* NULL unless the phases are being timed. */
+    CounterValues counters;
+    CounterValues at_statement_starts[2]; /* This statement's and the one before's, in turn. */
+    int current_start;                    /* Which of them is this statement's. */
+    struct PhaseClock *phase_clock;       /* NULL unless the phases are being timed. */
 
     struct InjectionState *injection;
     struct BackendStorage *storage;
@@ -82,12 +83,6 @@ struct Backend {
     struct BackendFunctions *functions;
     struct ExeclabConnection *connection;
 };
-
-/* These four set up and free the fields of base/ alone. The engine starts with default settings. */
-Engine *engine_create(void);
-void engine_destroy(Engine *engine);
-Backend *backend_create(Engine *engine, int number);
-void backend_destroy(Backend *backend);
 
 static inline void backend_count(Backend *backend, Counter counter, uint64_t amount)
 {

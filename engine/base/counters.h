@@ -23,9 +23,9 @@ typedef enum Counter {
     COUNTER_COUNT
 } Counter;
 
-typedef struct Counters {
+typedef struct CounterValues {
     uint64_t values[COUNTER_COUNT];
-} Counters;
+} CounterValues;
 
 const char *counter_name(Counter counter);
 

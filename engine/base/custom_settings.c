@@ -3,7 +3,7 @@
  * known to its connection, and is empty after a rollback or a RESET.
  *
  * An application may set one in every transaction, so the values are kept in buffers that are used
- * again, and not in Settings, whose strings last as long as the connection.
+ * again, and not in SettingValues, whose strings last as long as the connection.
  */
 #include "engine/base/custom_settings.h"
 

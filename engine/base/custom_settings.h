@@ -1,7 +1,7 @@
 /* custom_settings.h: an application's own settings, such as shop.tenant. For settings.c. */
 #pragma once
 
-#include "engine/base/backend.h"
+#include "engine/base/settings.h"
 
 /* Whether it is two or more identifiers with dots between, of which the first is not execlab. */
 bool custom_setting_name_is_valid(const char *name);

@@ -1,20 +1,18 @@
-/* error.h: errors that unwind to the nearest trap, and notices. In PostgreSQL: ereport. */
+/*
+ * error.h: errors that unwind to the nearest trap, and notices. In PostgreSQL: ereport.
+ *
+ * Traps nest like calls. Push one, then call setjmp on its buffer, and pop it before the function
+ * returns: a trap left behind would send the next error into a dead stack frame. A raise pops the
+ * trap itself, leaves its report in backend->error until the next raise, and jumps. Nothing on the
+ * way is released, so whatever is held across a raise needs an owner, such as an arena. A local
+ * that changes after setjmp and is read after the jump must be volatile.
+ */
 #pragma once
 
 #include "engine/base/identifiers.h"
 #include "engine/base/sqlstate.h"
 
 #include <setjmp.h>
-
-/* In the order of client_min_messages. */
-typedef enum Severity {
-    SEVERITY_DEBUG,
-    SEVERITY_LOG,
-    SEVERITY_NOTICE,
-    SEVERITY_WARNING,
-    SEVERITY_ERROR,
-    SEVERITY_INFO, /* Last, since no setting holds it back. */
-} Severity;
 
 /* What an error is about, for drivers that act on it. Any of the names may be NULL. */
 typedef struct ErrorSubject {
@@ -42,10 +40,6 @@ typedef struct ErrorTrap {
 
 typedef void (*NoticeHandler)(Backend *backend, Severity severity, const ErrorReport *report);
 
-/*
- * Push a trap, then call setjmp on its buffer. A raise pops the trap, leaves its report in
- * backend->error until the next raise, and jumps. The path that did not raise pops it itself.
- */
 void error_trap_push(Backend *backend, ErrorTrap *trap);
 void error_trap_pop(Backend *backend, ErrorTrap *trap);
 

@@ -20,10 +20,7 @@ enum {
     FIRST_USER_OID = 16384, /* Lower ones are built in. In PostgreSQL: FirstNormalObjectId. */
     INVALID_TRANSACTION = 0,
     NAME_SIZE = 64, /* An identifier's bytes with the terminator, as PostgreSQL's NAMEDATALEN. */
-};
-
-enum {
-    CACHE_LINE_SIZE = 64
+    CACHE_LINE_SIZE = 64,
 };
 
 #define ARRAY_LENGTH(array) ((int)(sizeof(array) / sizeof((array)[0])))

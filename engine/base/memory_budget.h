@@ -49,3 +49,9 @@ void memory_free(Backend *backend, void *memory, size_t size);
 _Noreturn void memory_raise(Backend *backend);
 
 void memory_close_account(Backend *backend);
+
+/* ulimit -v in bytes, or 0 if there is none. */
+int64_t machine_address_limit(void);
+
+/* Whether that much more could be mapped now. */
+bool machine_has_addresses(int64_t size);

@@ -54,3 +54,12 @@ void number_map_reserve(Arena *arena, NumberMap *map, uint32_t count)
     }
     map->entries = ARENA_NEW_ARRAY(arena, NumberMapEntry, map->capacity);
 }
+
+void number_map_visit(const NumberMap *map, void (*visit)(void *value))
+{
+    for (uint32_t i = 0; i < map->capacity; i++) {
+        if (map->entries[i].value != NULL) {
+            visit(map->entries[i].value);
+        }
+    }
+}

@@ -23,3 +23,6 @@ void number_map_add(Arena *arena, NumberMap *map, uint32_t key, void *value);
 
 /* Sizes an empty map so that it holds `count` keys without growing. */
 void number_map_reserve(Arena *arena, NumberMap *map, uint32_t count);
+
+/* Calls `visit` with each value, in no particular order. */
+void number_map_visit(const NumberMap *map, void (*visit)(void *value));

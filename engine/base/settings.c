@@ -8,27 +8,27 @@
 #include <string.h>
 
 /* One setting's value: a string for SETTING_STRING, else a number. */
-typedef struct SettingValue {
+typedef struct FieldValue {
     int number;
     const char *string;
-} SettingValue;
+} FieldValue;
 
-static SettingValue read_field(const Settings *settings, const Setting *setting)
+static FieldValue read_field(const SettingValues *settings, const Setting *setting)
 {
     const void *field = (const char *)settings + setting->offset;
     switch (setting->kind) {
     case SETTING_FIXED:
-        return (SettingValue){.number = 0};
+        return (FieldValue){.number = 0};
     case SETTING_STRING:
-        return (SettingValue){.string = *(const char *const *)field};
+        return (FieldValue){.string = *(const char *const *)field};
     case SETTING_BOOLEAN:
-        return (SettingValue){.number = *(const bool *)field};
+        return (FieldValue){.number = *(const bool *)field};
     default:
-        return (SettingValue){.number = *(const int *)field};
+        return (FieldValue){.number = *(const int *)field};
     }
 }
 
-static void write_field(Settings *settings, const Setting *setting, SettingValue value)
+static void write_field(SettingValues *settings, const Setting *setting, FieldValue value)
 {
     void *field = (char *)settings + setting->offset;
     if (setting->kind == SETTING_STRING) {
@@ -51,8 +51,8 @@ static void begin_changing(Backend *backend)
     }
 }
 
-/* The copies of Settings that a change in this scope writes to. Returns how many. */
-static int find_targets(Backend *backend, SettingScope scope, Settings *targets[3])
+/* The copies of the values that a change in this scope writes to. Returns how many. */
+static int find_targets(Backend *backend, SettingScope scope, SettingValues *targets[3])
 {
     SettingsHistory *history = &backend->settings_history;
     targets[0] = &backend->settings;
@@ -66,12 +66,12 @@ static int find_targets(Backend *backend, SettingScope scope, Settings *targets[
     return scope == SCOPE_CONNECTION ? 2 : 1;
 }
 
-static void start_planning_epoch(Backend *backend, Settings *settings)
+static void start_planning_epoch(Backend *backend, SettingValues *settings)
 {
     settings->planning_epoch = ++backend->settings_history.last_planning_epoch;
 }
 
-static bool is_same_value(SettingValue left, SettingValue right)
+static bool is_same_value(FieldValue left, FieldValue right)
 {
     if (left.string != NULL && right.string != NULL) {
         return strcmp(left.string, right.string) == 0;
@@ -79,9 +79,9 @@ static bool is_same_value(SettingValue left, SettingValue right)
     return left.number == right.number && left.string == right.string;
 }
 
-static void store(Backend *backend, const Setting *setting, SettingValue value, SettingScope scope)
+static void store(Backend *backend, const Setting *setting, FieldValue value, SettingScope scope)
 {
-    Settings *targets[3];
+    SettingValues *targets[3];
     int count = find_targets(backend, scope, targets);
     bool replans = false;
     for (int i = 0; i < count; i++) {
@@ -93,17 +93,17 @@ static void store(Backend *backend, const Setting *setting, SettingValue value, 
     }
 }
 
-static SettingValue parse(Backend *backend, const Setting *setting, const char *text,
-                          SettingScope scope)
+static FieldValue parse(Backend *backend, const Setting *setting, const char *text,
+                        SettingScope scope)
 {
     if (text == NULL) {
         return read_field(&backend->settings_history.defaults, setting);
     }
     if (setting->kind != SETTING_STRING) {
-        return (SettingValue){.number = setting_parse(backend, setting, text)};
+        return (FieldValue){.number = setting_parse(backend, setting, text)};
     }
     Arena *owner = scope == SCOPE_SERVER ? backend->engine->arena : backend->connection_arena;
-    return (SettingValue){.string = arena_copy_string(owner, text)};
+    return (FieldValue){.string = arena_copy_string(owner, text)};
 }
 
 static bool is_strategy(const Setting *setting)
@@ -167,7 +167,7 @@ static void check_right_to_change(Backend *backend, const Setting *setting, Sett
     }
 }
 
-static void warn_if_unsafe(Backend *backend, const Setting *setting, SettingValue value)
+static void warn_if_unsafe(Backend *backend, const Setting *setting, FieldValue value)
 {
     if (setting->kind != SETTING_CHOICE || !setting->choices[value.number].is_unsafe) {
         return;
@@ -211,7 +211,7 @@ void settings_change(Backend *backend, const char *name, const char *value, Sett
         store_preset(backend, setting, value, scope);
         return;
     }
-    SettingValue parsed = parse(backend, setting, value, scope);
+    FieldValue parsed = parse(backend, setting, value, scope);
     store(backend, setting, parsed, scope);
     warn_if_unsafe(backend, setting, parsed);
 }
@@ -252,7 +252,7 @@ void settings_reset_all(Backend *backend)
 
 void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope)
 {
-    Settings *targets[3];
+    SettingValues *targets[3];
     int count = find_targets(backend, scope, targets);
     for (int i = 0; i < count; i++) {
         targets[i]->role = role;
@@ -293,7 +293,7 @@ const char *settings_show(Backend *backend, Arena *arena, const char *name)
         }
         return "custom";
     }
-    SettingValue value = read_field(&backend->settings, setting);
+    FieldValue value = read_field(&backend->settings, setting);
     return value.string != NULL ? value.string : setting_format(arena, setting, value.number);
 }
 

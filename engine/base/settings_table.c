@@ -81,7 +81,7 @@ static const SettingChoice VERSION_NUMBER[] = {{.name = "150000"}};
 
 #define CHOICES(table) .choices = (table), .choice_count = ARRAY_LENGTH(table)
 #define FIELD(field, of_kind, initially) \
-    .kind = (of_kind), .offset = offsetof(Settings, field), .default_value = (initially)
+    .kind = (of_kind), .offset = offsetof(SettingValues, field), .default_value = (initially)
 #define PLAIN(field, kind, initially) .name = #field, FIELD(field, kind, initially)
 #define FIXED(text, table) .name = (text), .kind = SETTING_FIXED, CHOICES(table)
 #define IGNORED(text, table) FIXED(text, table), .is_ignored = true
@@ -96,7 +96,7 @@ static const SettingChoice VERSION_NUMBER[] = {{.name = "150000"}};
 #define UNSAFE_VALUE(identifier, text, in_presets, about) \
     {.name = (text), .presets = (in_presets), .description = (about), .is_unsafe = true},
 #define STRATEGY_FIELD(field, of_study) .name = "execlab." #field, .study = (of_study), \
-    .offset = offsetof(Settings, strategies[STRATEGY_##field])
+    .offset = offsetof(SettingValues, strategies[STRATEGY_##field])
 #define STRATEGY(field, Type, study, scope, values) \
     {STRATEGY_FIELD(field, study), .kind = SETTING_CHOICE, scope, \
         .choices = (const SettingChoice[]){values}, \

@@ -1,7 +1,7 @@
 /* settings_table.h: the declaration of every setting. In PostgreSQL: guc_tables.c. */
 #pragma once
 
-#include "engine/base/settings.h"
+#include "engine/base/backend.h"
 
 typedef enum SettingKind {
     SETTING_CHOICE,
@@ -28,7 +28,7 @@ typedef struct SettingChoice {
 typedef struct Setting {
     const char *name;
     SettingKind kind;
-    size_t offset;                           /* Of its field in Settings. */
+    size_t offset;                           /* Of its field in SettingValues. */
     const char *default_value;               /* Read it with setting_default. */
     const char *preset_values[PRESET_COUNT]; /* Of a strategy that is a number. */
     const SettingChoice *choices;            /* By enum value. */

@@ -10,15 +10,15 @@ enum {
     RUN_LENGTH = 128
 };
 
-typedef struct Sort {
+typedef struct MergeSort {
     Backend *backend;
     size_t size;
     SortComparator compare;
     void *context;
     char *spare; /* Room for half of the items. */
-} Sort;
+} MergeSort;
 
-static void merge(const Sort *sort, char *items, char *right, const char *end)
+static void merge(const MergeSort *sort, char *items, char *right, const char *end)
 {
     const char *left = memcpy(sort->spare, items, right - items);
     const char *left_end = left + (right - items);
@@ -35,7 +35,7 @@ static void merge(const Sort *sort, char *items, char *right, const char *end)
     memcpy(items, left, left_end - left);
 }
 
-static void sort_part(const Sort *sort, char *items, size_t count)
+static void sort_part(const MergeSort *sort, char *items, size_t count)
 {
     if (count <= RUN_LENGTH) {
         backend_check_interrupts(sort->backend);
@@ -58,8 +58,8 @@ void sort_items(Arena *scratch, void *items, size_t count, size_t size, SortComp
         return;
     }
     Arena *arena = arena_create_child(scratch);
-    Sort sort = {arena_backend(arena), size, compare, context,
-                 arena_allocate(arena, count / 2 * size)};
+    MergeSort sort = {arena_backend(arena), size, compare, context,
+                      arena_allocate(arena, count / 2 * size)};
     sort_part(&sort, items, count);
     arena_destroy(arena);
 }

@@ -1,5 +1,15 @@
-/* sqlstate.h: the error codes in use, under PostgreSQL's condition names. */
+/* sqlstate.h: severities, and the error codes in use under PostgreSQL's condition names. */
 #pragma once
+
+/* In the order of client_min_messages. */
+typedef enum Severity {
+    SEVERITY_DEBUG,
+    SEVERITY_LOG,
+    SEVERITY_NOTICE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+    SEVERITY_INFO, /* Last, since no setting holds it back. */
+} Severity;
 
 #define SQLSTATE_SUCCESSFUL_COMPLETION "00000"
 #define SQLSTATE_WARNING "01000"

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "engine/base/settings.h"
+#include "engine/base/setting_values.h"
 
-/* A strategy's place in Settings.strategies: STRATEGY_plan_locking, for one. */
+/* A strategy's place in SettingValues.strategies: STRATEGY_plan_locking, for one. */
 enum {
 #define STRATEGY(name, ...) STRATEGY_##name,
 #define NUMBER_STRATEGY STRATEGY
@@ -20,7 +20,7 @@ static_assert((int)STRATEGY_COUNT <= (int)MAX_STRATEGIES, "raise MAX_STRATEGIES"
 
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types and lists.
 #define READER(name, Type)                                                                         \
-    static inline Type strategy_##name(const Settings *settings)                                   \
+    static inline Type strategy_##name(const SettingValues *settings)                              \
     {                                                                                              \
         return (Type)settings->strategies[STRATEGY_##name];                                        \
     }

@@ -5,11 +5,13 @@
  * descriptions of some last columns. Either is completed by one ordinary transaction that changes
  * no existing row, so a crash keeps all of that work or none, and the next start does the rest.
  */
-#include "engine/catalog/catalog.h"
+#include "engine/catalog/bootstrap.h"
 
-#include "engine/catalog/caches.h"
+#include "engine/catalog/cache_receiver.h"
+#include "engine/catalog/catalog.h"
 #include "engine/catalog/enum_types.h"
 #include "engine/catalog/names.h"
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "engine/catalog/shapes.h"
 #include "engine/catalog/system_schema.h"
@@ -29,7 +31,7 @@ enum {
 
 static Heap describe_heap(Arena *arena, SystemTable table)
 {
-    const TableDefinition *definition = system_table_definition(table);
+    const TableSchema *definition = &SYSTEM_TABLES[table];
     assert(definition->field_count <= SYSTEM_MAX_FIELDS);
     RowLayout *layout = shapes_new_row(arena, definition->field_count);
     for (int i = 0; i < definition->field_count; i++) {
@@ -44,9 +46,9 @@ static Heap describe_heap(Arena *arena, SystemTable table)
     };
 }
 
-static ColumnList find_key_columns(Arena *arena, const IndexDefinition *index)
+static ColumnList find_key_columns(Arena *arena, const IndexSchema *index)
 {
-    const TableDefinition *table = system_table_definition(index->table);
+    const TableSchema *table = &SYSTEM_TABLES[index->table];
     int *numbers = ARENA_NEW_ARRAY(arena, int, CATALOG_MAX_KEY_COLUMNS);
     int count = 0;
     for (; count < CATALOG_MAX_KEY_COLUMNS && index->columns[count] != NULL; count++) {
@@ -59,7 +61,7 @@ static ColumnList find_key_columns(Arena *arena, const IndexDefinition *index)
 
 static Btree describe_tree(Arena *arena, const SharedCatalog *catalog, SystemIndex index)
 {
-    const IndexDefinition *definition = system_index_definition(index);
+    const IndexSchema *definition = &SYSTEM_INDEXES[index];
     ColumnList columns = find_key_columns(arena, definition);
     const RowLayout *row = catalog->heaps[definition->table].layout;
     return (Btree){
@@ -118,7 +120,7 @@ static void grant_to_public(Backend *boot, Oid object, bool is_schema, Privilege
 /* The system tables describe themselves, so that SELECT and VACUUM treat them as any other. */
 static void complete_table(Backend *boot, SystemTable table)
 {
-    const TableDefinition *definition = system_table_definition(table);
+    const TableSchema *definition = &SYSTEM_TABLES[table];
     List described = catalog_list(boot, boot->arena, key_oid(ATTRIBUTE_BY_TABLE, definition->oid));
     if (described.count == 0) {
         add_class(boot, definition->oid, definition->name, RELATION_TABLE,
@@ -138,10 +140,10 @@ static void complete_table(Backend *boot, SystemTable table)
 
 static void add_index(Backend *boot, SystemIndex index)
 {
-    const IndexDefinition *definition = system_index_definition(index);
+    const IndexSchema *definition = &SYSTEM_INDEXES[index];
     IndexRow row = {
         .oid = FIRST_INDEX_OID + index,
-        .table = system_table_definition(definition->table)->oid,
+        .table = SYSTEM_TABLES[definition->table].oid,
         .is_unique = definition->is_unique,
         .is_valid = true,
         .columns = find_key_columns(boot->arena, definition),

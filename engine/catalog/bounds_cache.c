@@ -14,6 +14,7 @@
 
 #include "engine/catalog/caches.h"
 #include "engine/catalog/oid_hash.h"
+#include "engine/catalog/system_schema.h"
 #include "engine/transaction/transaction.h"
 
 #include <stdlib.h>
@@ -127,7 +128,7 @@ static bool stays_for_now(Backend *backend, const InheritsRow *link)
 
 /* False for a child that is set apart, or that this transaction is halfway through making or
  * dropping. */
-static bool read_bound(const Refresh *refresh, const InheritsRow *link, PartitionBound *bound)
+static bool read_bound(const Refresh *refresh, const InheritsRow *link, BoundClause *bound)
 {
     const PartitionKey *key = refresh->parent->partition_key;
     const ClassRow *class =
@@ -135,7 +136,7 @@ static bool read_bound(const Refresh *refresh, const InheritsRow *link, Partitio
     if (class == NULL || class->bound.is_null) {
         return false;
     }
-    *bound = partition_bound_deserialize(refresh->scratch, key, class->bound);
+    *bound = bound_clause_deserialize(refresh->scratch, key, class->bound);
     if (!link->is_detach_pending || stays_for_now(refresh->backend, link)) {
         return true;
     }
@@ -153,7 +154,7 @@ static PartitionBounds *read_all(const Refresh *refresh)
     List links =
         catalog_scan_list(refresh->scan, scratch, key_oid(INHERITS_BY_PARENT, parent->oid));
     Oid *children = ARENA_NEW_ARRAY(scratch, Oid, links.count);
-    PartitionBound *bounds = ARENA_NEW_ARRAY(scratch, PartitionBound, links.count);
+    BoundClause *bounds = ARENA_NEW_ARRAY(scratch, BoundClause, links.count);
     int count = 0;
     list_for_each (const InheritsRow, link, &links) {
         if (read_bound(refresh, link, &bounds[count])) {
@@ -181,7 +182,7 @@ static bool settle_doubts(const Refresh *refresh)
     for (int i = 0; i < cached->doubt_count; i++) {
         CatalogKey key = key_oid_number(INHERITS_BY_PARENT, cached->parent, cached->in_doubt[i]);
         const InheritsRow *link = catalog_scan_find(refresh->scan, refresh->scratch, key);
-        PartitionBound bound;
+        BoundClause bound;
         if (link == NULL || !read_bound(refresh, link, &bound)) {
             continue;
         }

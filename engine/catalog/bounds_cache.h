@@ -12,3 +12,8 @@ const PartitionBounds *bounds_cache_get_departing(Backend *backend, const Relati
 /* Whether the bounds omit a child whose concurrent detach began after the snapshot. */
 bool bounds_cache_has_lost_child(Backend *backend, Arena *arena, const Relation *parent,
                                  const Snapshot *snapshot);
+
+/* For cache_receiver.c. */
+void bounds_cache_note_change(Backend *backend, Oid parent, Oid child);
+void bounds_cache_forget(Backend *backend, Oid parent);
+void bounds_cache_forget_all(Backend *backend);

@@ -1,8 +1,7 @@
 /* cache_messages.c: which rows send which invalidations. In PostgreSQL: inval.c. */
 #include "engine/catalog/cache_messages.h"
 
-#include "engine/catalog/caches.h"
-#include "engine/catalog/names.h"
+#include "engine/catalog/catalog.h"
 
 static void send(Backend *backend, InvalidationKind kind, Oid object, Oid detail)
 {
@@ -15,7 +14,7 @@ static void invalidate_relation(Backend *backend, Oid relation)
     send(backend, INVALIDATE_RELATION, relation, INVALID_OID);
 }
 
-void caches_invalidate_link(Backend *backend, Oid child, Oid parent)
+void cache_messages_send_link(Backend *backend, Oid child, Oid parent)
 {
     send(backend, INVALIDATE_LINK, child, parent);
 }
@@ -29,9 +28,14 @@ static void invalidate_table_of_index(Backend *backend, Oid index)
     }
 }
 
+uint64_t cache_messages_hash_name(const char *name)
+{
+    return type_hash(TYPE_TEXT, value_from_string(name), 0);
+}
+
 static void invalidate_class(Backend *backend, const ClassRow *row)
 {
-    uint64_t hash = names_hash(row->name);
+    uint64_t hash = cache_messages_hash_name(row->name);
     send(backend, INVALIDATE_NAME, (Oid)(hash >> 32), (Oid)hash);
     invalidate_relation(backend, row->oid);
     if (relation_kind_is_index(row->kind)) {
@@ -64,7 +68,7 @@ static void invalidate_schema(Backend *backend, const NamespaceRow *row)
     send(backend, kind, INVALID_OID, INVALID_OID);
 }
 
-void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
+void cache_messages_send_row(Backend *backend, SystemTable table, const void *row)
 {
     switch (table) {
     case PG_CLASS:
@@ -78,7 +82,7 @@ void caches_invalidate_row(Backend *backend, SystemTable table, const void *row)
         break;
     case PG_INHERITS: {
         const InheritsRow *link = row;
-        caches_invalidate_link(backend, link->child, link->parent);
+        cache_messages_send_link(backend, link->child, link->parent);
         break;
     }
     case PG_PARTITIONED_TABLE: {

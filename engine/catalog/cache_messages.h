@@ -17,7 +17,10 @@ typedef enum InvalidationKind {
 } InvalidationKind;
 
 /* Sends what the coming or going of this row invalidates. An update is one of each. */
-void caches_invalidate_row(Backend *backend, SystemTable table, const void *row);
+void cache_messages_send_row(Backend *backend, SystemTable table, const void *row);
 
 /* Sends that the ancestors of `child` have changed, and with them the children of `parent`. */
-void caches_invalidate_link(Backend *backend, Oid child, Oid parent);
+void cache_messages_send_link(Backend *backend, Oid child, Oid parent);
+
+/* What INVALIDATE_NAME carries. */
+uint64_t cache_messages_hash_name(const char *name);

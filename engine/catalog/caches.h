@@ -1,65 +1,56 @@
-/* caches.h: the catalog's own state, and how an invalidation reaches each cache of it. */
+/*
+ * caches.h: what one connection has cached of the catalog.
+ *
+ * Each write to a system table sends invalidations (cache_messages.c). The writer receives them
+ * when its command ends, and again if it rolls back; others receive them after the commit, at their
+ * next lock or transaction (cache_receiver.c). Two rules keep the caches right:
+ *
+ * - Receiving only forgets. It neither raises nor reads the catalog, since it also runs in an
+ * abort.
+ * - Filling an entry takes no lock, and so receives nothing. A change that the filling's snapshot
+ *   misses is thus heard of afterwards, when the entry is there to be dropped. Were it heard of in
+ *   between, the outdated entry would stay for good.
+ */
 #pragma once
 
+#include "engine/base/number_map.h"
 #include "engine/catalog/catalog.h"
 
-/* The system tables' files and layouts never change, so reading them needs no cache. */
-typedef struct SharedCatalog {
-    Heap heaps[SYSTEM_TABLE_COUNT];
-    Btree trees[SYSTEM_INDEX_COUNT];
-} SharedCatalog;
+#include <stdlib.h>
 
-/*
- * No cache takes a lock or reads invalidations while it builds an entry. So a change that the
- * build's snapshot misses is always heard of afterwards, when the entry is there to be dropped.
- */
 typedef struct BackendCatalog {
-    struct CacheEntry *relations; /* These six are uthash tables. */
+    struct CacheEntry *relations; /* These four are uthash tables. */
     struct SharedShape *shapes;
     struct CachedBounds *bounds;
     struct CachedName *names;
-    struct CachedAncestors *ancestors;
-    struct CachedSequence *sequences;
-    struct CachedEnum *enums;
+    NumberMap ancestors;   /* CachedAncestors, by index. */
+    NumberMap sequences;   /* CachedSequence */
+    NumberMap enum_labels; /* For each type, a List of EnumLabelRow in `enum_arena`. */
+    Arena *enum_arena;
 
     Oid last_sequence;
     bool used_temporary;
     struct SearchPath *search_path;
     struct KnownRole *known_roles;
-    RelationListener listener;
+    void (*listener)(Backend *backend, Oid relation);
     uint64_t invalidations_received;
 } BackendCatalog;
 
 /* Tells the listener of relation.h. */
-void caches_notify(Backend *backend, Oid relation);
+static inline void caches_notify(Backend *backend, Oid relation)
+{
+    if (backend->catalog->listener != NULL) {
+        backend->catalog->listener(backend, relation);
+    }
+}
 
 /* Zeroed memory for an entry, aligned to a cache line, which free() takes back. */
-void *caches_allocate(Backend *backend, size_t size);
-
-/* The rest is what each cache does on an invalidation. None of it raises or reads the catalog. */
-void relation_forget(Backend *backend, Oid oid);
-void relation_forget_all(Backend *backend);
-
-void bounds_cache_note_change(Backend *backend, Oid parent, Oid child);
-void bounds_cache_forget(Backend *backend, Oid parent);
-void bounds_cache_forget_all(Backend *backend);
-
-uint64_t names_hash(const char *name);
-void names_forget(Backend *backend, uint64_t name_hash);
-void names_forget_all(Backend *backend);
-
-void index_ancestors_forget(Backend *backend, Oid index);
-void index_ancestors_forget_all(Backend *backend);
-void index_ancestors_detach(Backend *backend);
-
-void sequence_forget_options(Backend *backend, Oid sequence);
-void sequence_forget_all_options(Backend *backend);
-void sequence_detach(Backend *backend);
-
-void enum_types_forget_all(Backend *backend);
-
-void schema_attach(Backend *backend);
-void schema_forget_search_path(Backend *backend);
-
-void role_attach(Backend *backend);
-void role_forget_known(Backend *backend);
+static inline void *caches_allocate(Backend *backend, size_t size)
+{
+    size_t whole_lines = (size + CACHE_LINE_SIZE - 1) / CACHE_LINE_SIZE * CACHE_LINE_SIZE;
+    void *memory = aligned_alloc(CACHE_LINE_SIZE, whole_lines);
+    if (memory == NULL) {
+        memory_raise(backend);
+    }
+    return memset(memory, 0, whole_lines);
+}

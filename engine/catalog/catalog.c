@@ -2,7 +2,6 @@
 #include "engine/catalog/catalog.h"
 
 #include "engine/catalog/cache_messages.h"
-#include "engine/catalog/caches.h"
 #include "engine/catalog/system_schema.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/transaction.h"
@@ -56,7 +55,7 @@ CatalogScan *catalog_scan_table(Backend *backend, Arena *arena, SystemTable tabl
 static KeyLimit limit_at(const CatalogScan *scan, SystemIndex index, int position, Value value)
 {
     const KeyColumn *column = &tree_of(scan->backend, index)->key->columns[position];
-    const TableDefinition *table = system_table_definition(system_index_definition(index)->table);
+    const TableSchema *table = &SYSTEM_TABLES[SYSTEM_INDEXES[index].table];
     if (table->fields[column->column].kind == FIELD_COLUMN) {
         value.integer++;
     }
@@ -73,7 +72,7 @@ static void start_on_range(CatalogScan *scan, SystemIndex index)
     if (scan->index_scan == NULL) {
         scan->index_scan = index_scan_create(backend, scan->arena, scan->snapshot);
     }
-    scan->table = system_index_definition(index)->table;
+    scan->table = SYSTEM_INDEXES[index].table;
     index_scan_start(scan->index_scan, heap_of(backend, scan->table), tree_of(backend, index),
                      &scan->range);
 }
@@ -108,7 +107,7 @@ static void *read_next(CatalogScan *scan, Arena *arena)
 {
     backend_check_interrupts(scan->backend);
     Value values[SYSTEM_MAX_FIELDS];
-    int count = system_table_definition(scan->table)->field_count;
+    int count = SYSTEM_TABLES[scan->table].field_count;
     RowId row;
     bool found = scan->index_scan != NULL ? index_scan_next(scan->index_scan, values, count, &row)
                                           : heap_scan_next(scan->heap_scan, values, count, &row);
@@ -159,7 +158,7 @@ void *catalog_get(Backend *backend, Arena *arena, CatalogKey key)
     void *row = catalog_find(backend, arena, key);
     if (row == NULL) {
         error_raise(backend, SQLSTATE_INTERNAL_ERROR, "lookup failed in %s",
-                    system_index_definition(key.index)->name);
+                    SYSTEM_INDEXES[key.index].name);
     }
     return row;
 }
@@ -168,7 +167,7 @@ static void insert_index_entries(Backend *backend, SystemTable table, const Valu
                                  RowId row)
 {
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
-        const IndexDefinition *definition = system_index_definition(index);
+        const IndexSchema *definition = &SYSTEM_INDEXES[index];
         if (definition->table == table &&
             !index_insert(backend, heap_of(backend, table), tree_of(backend, index), values, row,
                           UNIQUE_CHECK_WAIT)) {
@@ -182,7 +181,7 @@ static bool changes_indexed_column(const Backend *backend, SystemTable table, co
                                    const Value *after)
 {
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
-        if (system_index_definition(index)->table != table) {
+        if (SYSTEM_INDEXES[index].table != table) {
             continue;
         }
         const KeyLayout *key = tree_of(backend, index)->key;
@@ -214,7 +213,7 @@ void catalog_insert(Backend *backend, SystemTable table, void *row)
     insert_index_entries(backend, table, values, row_id);
     *(RowId *)row = row_id;
 
-    caches_invalidate_row(backend, table, row);
+    cache_messages_send_row(backend, table, row);
     transaction_next_command(backend);
 }
 
@@ -235,8 +234,8 @@ void catalog_update(Backend *backend, SystemTable table, void *row)
     *(RowId *)row = update.new_row;
 
     const void *old_row = system_row_decode(backend->arena, table, before, update.old_row);
-    caches_invalidate_row(backend, table, old_row);
-    caches_invalidate_row(backend, table, row);
+    cache_messages_send_row(backend, table, old_row);
+    cache_messages_send_row(backend, table, row);
     transaction_next_command(backend);
 }
 
@@ -244,7 +243,7 @@ void catalog_delete(Backend *backend, SystemTable table, const void *row)
 {
     RowId row_id = *(const RowId *)row;
     check_outcome(backend, heap_delete(backend, heap_of(backend, table), row_id, false));
-    caches_invalidate_row(backend, table, row);
+    cache_messages_send_row(backend, table, row);
     transaction_next_command(backend);
 }
 
@@ -256,4 +255,23 @@ void catalog_delete_all(Backend *backend, CatalogKey key)
         catalog_delete(backend, scan->table, row);
     }
     arena_destroy(scratch);
+}
+
+/* A value kept in `integer` or `real` becomes those eight bytes. */
+Value catalog_pack_value(Arena *arena, TypeId type, Value value)
+{
+    if (value.is_null || type_width(type) == 0) {
+        return value;
+    }
+    return value_copy(arena, value_from_bytes(&value.integer, sizeof(value.integer)));
+}
+
+Value catalog_unpack_value(TypeId type, Value packed)
+{
+    if (packed.is_null || type_width(type) == 0) {
+        return packed;
+    }
+    int64_t bits;
+    memcpy(&bits, packed.bytes, sizeof(bits));
+    return value_from_integer(bits);
 }

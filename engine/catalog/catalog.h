@@ -9,19 +9,7 @@
 
 #include "engine/catalog/system_tables.h"
 
-/*
- * Sets up the engine's share and attaches `boot`, whose lower layers must be attached. Then, in a
- * transaction, catalog_open makes the system tables of a new database, and logs `boot` in.
- */
-void catalog_start(Backend *boot);
-void catalog_open(Backend *boot);
-void catalog_attach(Backend *backend);
-
 Oid catalog_new_oid(Backend *backend);
-
-enum {
-    CATALOG_MAX_KEY_COLUMNS = 3
-};
 
 /* The rows whose first `count` key fields have these values. */
 typedef struct CatalogKey {

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 /*
  * From the two fields of an IndexRow or a PartitionedTableRow: for each place in the key, its

@@ -8,37 +8,22 @@
 #include "engine/catalog/names.h"
 #include "engine/types/quote.h"
 
-typedef struct CachedEnum {
-    TypeId type;
-    List labels; /* EnumLabelRow */
-    Arena *arena;
-    struct CachedEnum *next;
-} CachedEnum;
-
 void enum_types_forget_all(Backend *backend)
 {
-    while (backend->catalog->enums != NULL) {
-        CachedEnum *entry = backend->catalog->enums;
-        backend->catalog->enums = entry->next;
-        arena_destroy(entry->arena);
-    }
+    backend->catalog->enum_labels = (NumberMap){0};
+    arena_reset(backend->catalog->enum_arena);
 }
 
 static const List *labels_of(Backend *backend, TypeId type)
 {
-    CachedEnum *entry = backend->catalog->enums;
-    while (entry != NULL && entry->type != type) {
-        entry = entry->next;
+    BackendCatalog *catalog = backend->catalog;
+    List *labels = number_map_get(&catalog->enum_labels, type);
+    if (labels == NULL) {
+        labels = ARENA_NEW(catalog->enum_arena, List);
+        *labels = catalog_list(backend, catalog->enum_arena, key_oid(ENUM_LABEL_BY_POSITION, type));
+        number_map_add(catalog->enum_arena, &catalog->enum_labels, type, labels);
     }
-    if (entry == NULL) {
-        Arena *arena = arena_create_child(backend->arena);
-        entry = ARENA_NEW(arena, CachedEnum);
-        List labels = catalog_list(backend, arena, key_oid(ENUM_LABEL_BY_POSITION, type));
-        *entry = (CachedEnum){type, labels, arena, backend->catalog->enums};
-        arena_keep(arena);
-        backend->catalog->enums = entry;
-    }
-    return &entry->labels;
+    return labels;
 }
 
 /* By its name, or if that is NULL by its position. */

@@ -11,3 +11,6 @@ EnumTypeRow *enum_types_find(Backend *backend, const char *schema, const char *n
 
 /* Quoted as needed, with its schema if it is not visible. NULL if there is no such enum. */
 const char *enum_types_format(Backend *backend, Arena *arena, Oid type);
+
+/* For cache_receiver.c. */
+void enum_types_forget_all(Backend *backend);

@@ -7,10 +7,7 @@
 #include "engine/base/strategies.h"
 #include "engine/catalog/cache_messages.h"
 #include "engine/catalog/caches.h"
-#include "engine/catalog/oid_hash.h"
 #include "engine/catalog/partition_tree.h"
-
-#include <stdlib.h>
 
 /*
  * What a connection knows about one index. An invalidation empties an entry and never frees it, so
@@ -21,23 +18,15 @@ typedef struct CachedAncestors {
     bool is_known;
     struct CachedAncestors *parent; /* Under parent_link. */
     OidList list;                   /* Under cached_list. */
-    UT_hash_handle hh;
 } CachedAncestors;
-
-static CachedAncestors *find(const Backend *backend, Oid index)
-{
-    CachedAncestors *cached;
-    HASH_FIND(hh, backend->catalog->ancestors, &index, sizeof(Oid), cached);
-    return cached;
-}
 
 static CachedAncestors *find_or_add(Backend *backend, Oid index)
 {
-    CachedAncestors *cached = find(backend, index);
+    CachedAncestors *cached = number_map_get(&backend->catalog->ancestors, index);
     if (cached == NULL) {
         cached = ARENA_NEW(backend->connection_arena, CachedAncestors);
         cached->index = index;
-        HASH_ADD(hh, backend->catalog->ancestors, index, sizeof(Oid), cached);
+        number_map_add(backend->connection_arena, &backend->catalog->ancestors, index, cached);
     }
     return cached;
 }
@@ -50,8 +39,9 @@ static CachedAncestors *entry_of(Backend *backend, const Index *index)
     return index->ancestors;
 }
 
-static void empty(CachedAncestors *cached)
+static void empty(void *entry)
 {
+    CachedAncestors *cached = entry;
     free(cached->list.items);
     cached->list = (OidList){0};
     cached->is_known = false;
@@ -59,7 +49,7 @@ static void empty(CachedAncestors *cached)
 
 void index_ancestors_forget(Backend *backend, Oid index)
 {
-    CachedAncestors *cached = find(backend, index);
+    CachedAncestors *cached = number_map_get(&backend->catalog->ancestors, index);
     if (cached != NULL) {
         empty(cached);
     }
@@ -67,15 +57,7 @@ void index_ancestors_forget(Backend *backend, Oid index)
 
 void index_ancestors_forget_all(Backend *backend)
 {
-    for (CachedAncestors *cached = backend->catalog->ancestors; cached != NULL;
-         cached = cached->hh.next) {
-        empty(cached);
-    }
-}
-
-void index_ancestors_detach(Backend *backend)
-{
-    HASH_CLEAR(hh, backend->catalog->ancestors);
+    number_map_visit(&backend->catalog->ancestors, empty);
 }
 
 static Oid probe_parent(Backend *backend, Oid index)
@@ -174,7 +156,7 @@ static void invalidate_subtree(Backend *backend, Oid index, Oid parent)
     }
     OidList subtree = partition_tree_members(backend, backend->arena, index, LOCK_NONE);
     for (int i = 1; i < subtree.count; i++) {
-        caches_invalidate_link(backend, subtree.items[i], INVALID_OID);
+        cache_messages_send_link(backend, subtree.items[i], INVALID_OID);
     }
 }
 

@@ -12,3 +12,7 @@ bool index_ancestors_include(Backend *backend, const Index *index, const OidList
 
 /* For partition_tree_set_parent, once it has written the link. `parent` may be INVALID_OID. */
 void index_ancestors_note_new_parent(Backend *backend, Oid index, Oid parent);
+
+/* For cache_receiver.c. */
+void index_ancestors_forget(Backend *backend, Oid index);
+void index_ancestors_forget_all(Backend *backend);

@@ -1,7 +1,9 @@
 /* names.c: from names to relations, and back. In PostgreSQL: namespace.c. */
 #include "engine/catalog/names.h"
 
+#include "engine/catalog/cache_messages.h"
 #include "engine/catalog/caches.h"
+#include "engine/catalog/privileges.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/types/quote.h"
 
@@ -15,11 +17,6 @@ typedef struct CachedName {
     UT_hash_handle hh;
     char name[];
 } CachedName;
-
-uint64_t names_hash(const char *name)
-{
-    return type_hash(TYPE_TEXT, value_from_string(name), 0);
-}
 
 static CachedName *find_cached(const Backend *backend, uint64_t hash)
 {
@@ -70,7 +67,7 @@ static Oid find_in_schema(Backend *backend, Oid schema, const char *name)
 static Oid find_on_path(Backend *backend, const char *name)
 {
     const OidList *schemas = schema_search_order(backend);
-    uint64_t hash = names_hash(name);
+    uint64_t hash = cache_messages_hash_name(name);
     const CachedName *cached = find_cached(backend, hash);
     if (cached != NULL && strcmp(cached->name, name) == 0) {
         return cached->relation;

@@ -1,7 +1,7 @@
 /* names.h: from names to schemas and relations, and back. In PostgreSQL: namespace.c. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 /* A relation as a statement names it. */
 typedef struct RelationName {
@@ -81,7 +81,11 @@ Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence 
 /* This connection's temporary schema, or INVALID_OID if it has none. */
 Oid schema_temporary(Backend *backend);
 
-bool schema_name_is_temporary(const char *name);
-
 /* Every connection's. At start-up, these are what a crash left behind. */
 OidList schema_list_temporary(Backend *backend, Arena *arena);
+
+/* For cache_receiver.c. */
+void names_forget(Backend *backend, uint64_t name_hash);
+void names_forget_all(Backend *backend);
+void schema_attach(Backend *backend);
+void schema_forget_search_path(Backend *backend);

@@ -248,7 +248,7 @@ int partition_bounds_route(const PartitionBounds *bounds, const Value *key_value
     return or_default(bounds, find_key(bounds, key_values));
 }
 
-static int find_range_overlap(const PartitionBounds *bounds, const PartitionBound *bound)
+static int find_range_overlap(const PartitionBounds *bounds, const BoundClause *bound)
 {
     BoundEntry lower = partition_bounds_entry(bounds, bound->lower);
     BoundEntry upper = partition_bounds_entry(bounds, bound->upper);
@@ -264,7 +264,7 @@ static int find_range_overlap(const PartitionBounds *bounds, const PartitionBoun
     return NO_PARTITION;
 }
 
-static int find_list_overlap(const PartitionBounds *bounds, const PartitionBound *bound)
+static int find_list_overlap(const PartitionBounds *bounds, const BoundClause *bound)
 {
     for (int i = 0; i < bound->value_count; i++) {
         int owner = find_key(bounds, &bound->values[i]);
@@ -276,7 +276,7 @@ static int find_list_overlap(const PartitionBounds *bounds, const PartitionBound
 }
 
 /* The first entry with this multiple of the bound's modulus that takes some of the bound's rows. */
-static int find_finer_entry(const PartitionBounds *bounds, const PartitionBound *bound,
+static int find_finer_entry(const PartitionBounds *bounds, const BoundClause *bound,
                             int64_t modulus)
 {
     int64_t remainder = bound->remainder;
@@ -295,7 +295,7 @@ static int find_finer_entry(const PartitionBounds *bounds, const PartitionBound 
 }
 
 /* Of several, PostgreSQL names the one with the lowest remainder. An entry's index is its owner. */
-static int find_hash_overlap(const PartitionBounds *bounds, const PartitionBound *bound)
+static int find_hash_overlap(const PartitionBounds *bounds, const BoundClause *bound)
 {
     int lowest = NO_PARTITION;
     for (int index = 0; index < bounds->entry_count; index = next_modulus(bounds, index)) {
@@ -314,7 +314,7 @@ static int find_hash_overlap(const PartitionBounds *bounds, const PartitionBound
     return lowest;
 }
 
-int partition_bounds_find_overlap(const PartitionBounds *bounds, const PartitionBound *bound)
+int partition_bounds_find_overlap(const PartitionBounds *bounds, const BoundClause *bound)
 {
     if (bound->is_default) {
         return bounds->default_position;
@@ -329,7 +329,7 @@ int partition_bounds_find_overlap(const PartitionBounds *bounds, const Partition
 }
 
 static void check_range(Backend *backend, const PartitionBounds *bounds, const char *name,
-                        const PartitionBound *bound)
+                        const BoundClause *bound)
 {
     BoundEntry lower = partition_bounds_entry(bounds, bound->lower);
     BoundEntry upper = partition_bounds_entry(bounds, bound->upper);
@@ -370,7 +370,7 @@ static void check_modulus(Backend *backend, const PartitionBounds *bounds, int m
 }
 
 void partition_bounds_check_new(Backend *backend, const PartitionBounds *bounds, const char *name,
-                                const PartitionBound *bound)
+                                const BoundClause *bound)
 {
     if (bound->is_default) {
         return;

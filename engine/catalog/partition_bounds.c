@@ -35,7 +35,7 @@ static int sort_entries(PartitionBounds *bounds, BoundEntry *entries, int count)
     return kept;
 }
 
-static void describe_list(Arena *arena, PartitionBounds *bounds, const PartitionBound *bound,
+static void describe_list(Arena *arena, PartitionBounds *bounds, const BoundClause *bound,
                           Newcomer *newcomer)
 {
     RangeEdge *edges = ARENA_NEW_ARRAY(arena, RangeEdge, bound->value_count);
@@ -51,8 +51,7 @@ static void describe_list(Arena *arena, PartitionBounds *bounds, const Partition
     newcomer->entry_count = sort_entries(bounds, newcomer->entries, count);
 }
 
-static Newcomer describe(Arena *arena, PartitionBounds *bounds, Oid oid,
-                         const PartitionBound *bound)
+static Newcomer describe(Arena *arena, PartitionBounds *bounds, Oid oid, const BoundClause *bound)
 {
     Newcomer newcomer = {.oid = oid, .is_default = bound->is_default};
     if (bound->is_default) {
@@ -182,7 +181,7 @@ static void seat(PartitionBounds *bounds, Newcomer *newcomer, int position)
 }
 
 PartitionBounds *partition_bounds_build(Backend *backend, const PartitionKey *key, const Oid *oids,
-                                        const PartitionBound *bounds, int count)
+                                        const BoundClause *bounds, int count)
 {
     int most_entries = 0;
     for (int i = 0; i < count; i++) {
@@ -351,7 +350,7 @@ static void merge_entries(PartitionBounds *bounds, const Newcomer *newcomer)
 }
 
 PartitionBounds *partition_bounds_add(Backend *backend, PartitionBounds *bounds, Oid oid,
-                                      const PartitionBound *bound)
+                                      const BoundClause *bound)
 {
     assert(partition_bounds_find_overlap(bounds, bound) == NO_PARTITION);
     PartitionBounds *changed = begin_change(backend, bounds);

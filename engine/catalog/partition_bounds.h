@@ -43,7 +43,7 @@ typedef struct RangeEdge {
 } RangeEdge;
 
 /* One partition's FOR VALUES clause, in the types of its parent's key. */
-typedef struct PartitionBound {
+typedef struct BoundClause {
     bool is_default;
     const RangeEdge *lower; /* One for each key column. */
     const RangeEdge *upper;
@@ -51,18 +51,18 @@ typedef struct PartitionBound {
     int value_count;
     int modulus;
     int remainder;
-} PartitionBound;
+} BoundClause;
 
 /* The form kept in pg_class.relpartbound. */
-Value partition_bound_serialize(Arena *arena, const PartitionKey *key, const PartitionBound *bound);
-PartitionBound partition_bound_deserialize(Arena *arena, const PartitionKey *key, Value stored);
+Value bound_clause_serialize(Arena *arena, const PartitionKey *key, const BoundClause *bound);
+BoundClause bound_clause_deserialize(Arena *arena, const PartitionKey *key, Value stored);
 
 /* The bounds of all of a table's partitions. Positions follow bound order; the default is last. */
 typedef struct PartitionBounds PartitionBounds;
 
 /* Takes n log n steps and copies what it needs. The result has one pin, the caller's. */
 PartitionBounds *partition_bounds_build(Backend *backend, const PartitionKey *key, const Oid *oids,
-                                        const PartitionBound *bounds, int count);
+                                        const BoundClause *bounds, int count);
 
 /* Pinned bounds never change. The last unpin frees them. All pins are one connection's. */
 void partition_bounds_pin(PartitionBounds *bounds);
@@ -74,7 +74,7 @@ void partition_bounds_unpin(PartitionBounds *bounds);
  * overlap another. Removing a partition that is not there changes nothing.
  */
 PartitionBounds *partition_bounds_add(Backend *backend, PartitionBounds *bounds, Oid oid,
-                                      const PartitionBound *bound);
+                                      const BoundClause *bound);
 PartitionBounds *partition_bounds_remove(Backend *backend, PartitionBounds *bounds, Oid oid);
 
 int partition_bounds_count(const PartitionBounds *bounds);
@@ -86,12 +86,12 @@ Oid partition_bounds_oid(const PartitionBounds *bounds, int position);
  */
 int partition_bounds_default(const PartitionBounds *bounds);
 int partition_bounds_route(const PartitionBounds *bounds, const Value *key_values);
-int partition_bounds_find_overlap(const PartitionBounds *bounds, const PartitionBound *bound);
+int partition_bounds_find_overlap(const PartitionBounds *bounds, const BoundClause *bound);
 
 /* Raises PostgreSQL's errors for an empty range or a modulus that does not fit the others. */
 void partition_bounds_check_new(Backend *backend, const PartitionBounds *bounds, const char *name,
-                                const PartitionBound *bound);
+                                const BoundClause *bound);
 
 /* Prints "FOR VALUES ..." or "DEFAULT". */
-void partition_bound_print(Backend *backend, const PartitionKey *key, const PartitionBound *bound,
-                           TextBuffer *output);
+void bound_clause_print(Backend *backend, const PartitionKey *key, const BoundClause *bound,
+                        TextBuffer *output);

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/catalog/system_tables.h"
+#include "engine/transaction/lock.h"
 
 /* INVALID_OID if it has none. */
 Oid partition_tree_parent(Backend *backend, Oid child);
@@ -21,8 +22,7 @@ OidList partition_tree_children(Backend *backend, Arena *arena, Oid parent, Lock
 /* The root, which the caller has locked, and then its descendants level by level, likewise. */
 OidList partition_tree_members(Backend *backend, Arena *arena, Oid root, LockMode mode);
 
-/* The same without departing partitions and all below them: the tables whose rows are the root's.
- */
+/* The same without departing partitions and all below them: those whose rows are the root's. */
 OidList partition_tree_present_members(Backend *backend, Arena *arena, Oid root, LockMode mode);
 
 /*

@@ -1,10 +1,7 @@
 /* privileges.h: who may do what to a relation. In PostgreSQL: aclchk.c. */
 #pragma once
 
-#include "engine/base/bitset.h"
-
-typedef struct Relation Relation;
-typedef struct ClassRow ClassRow;
+#include "engine/catalog/relation.h"
 
 typedef enum Privilege {
     PRIVILEGE_INSERT = 1 << 0,

@@ -119,6 +119,11 @@ void relation_pin(const Relation *relation, Arena *owner)
     entry->relation.pin_count++;
 }
 
+void relation_set_listener(Backend *backend, RelationListener listener)
+{
+    backend->catalog->listener = listener;
+}
+
 static void forget_entry(Backend *backend, CacheEntry *entry)
 {
     HASH_DEL(backend->catalog->relations, entry);

@@ -1,52 +1,16 @@
 /*
- * relation.h: a connection's cache of what the system tables say about a relation. An entry never
- * changes: invalidation marks it stale, and it is freed once nobody pins it.
+ * relation.h: a connection's cache of what the system tables say about a relation.
+ *
+ * Lock a relation before opening it: taking the lock reads the invalidations of all DDL that held
+ * a conflicting one, so an entry that is opened earlier may describe a file that is gone. An entry
+ * never changes. An invalidation marks it stale and takes it out of the cache, and it is freed once
+ * nobody pins it. So a pinned entry stays readable, and whoever keeps one past its lock must learn
+ * from the listener whether it still holds.
  */
 #pragma once
 
-#include "engine/access/index.h"
-#include "engine/catalog/partition_bounds.h"
-#include "engine/catalog/privileges.h"
-#include "engine/expression/expression.h"
+#include "engine/catalog/shapes.h"
 #include "engine/transaction/lock.h"
-
-/* As pg_class.relkind. */
-typedef enum RelationKind {
-    RELATION_TABLE = 'r',
-    RELATION_PARTITIONED_TABLE = 'p',
-    RELATION_INDEX = 'i',
-    RELATION_PARTITIONED_INDEX = 'I',
-    RELATION_SEQUENCE = 'S',
-    RELATION_VIEW = 'v',
-} RelationKind;
-
-static inline bool relation_kind_is_index(RelationKind kind)
-{
-    return kind == RELATION_INDEX || kind == RELATION_PARTITIONED_INDEX;
-}
-
-typedef enum IdentityKind {
-    IDENTITY_NONE = 0,
-    IDENTITY_ALWAYS = 'a',
-    IDENTITY_BY_DEFAULT = 'd',
-} IdentityKind;
-
-typedef struct Column {
-    const char *name;
-    Type type;
-    bool is_dropped;
-    bool is_not_null;
-    IdentityKind identity;
-} Column;
-
-/* What an execution reads about a table's columns. Tables that agree in all of it share one. */
-typedef struct TableShape {
-    int column_count;
-    const Column *columns;
-    Bitset not_null_columns;
-    Bitset indexed_columns;
-    Bitset unique_key_columns;
-} TableShape;
 
 typedef struct Index {
     Oid oid;
@@ -62,15 +26,6 @@ typedef struct CheckConstraint {
     const char *name;
     const Expression *condition; /* Reads this table's row in slot 0. */
 } CheckConstraint;
-
-/* As pg_constraint.confupdtype and confdeltype. */
-typedef enum ReferentialAction {
-    REFERENTIAL_NO_ACTION = 'a',
-    REFERENTIAL_RESTRICT = 'r',
-    REFERENTIAL_CASCADE = 'c',
-    REFERENTIAL_SET_NULL = 'n',
-    REFERENTIAL_SET_DEFAULT = 'd',
-} ReferentialAction;
 
 /* A foreign key as one of its ends sees it. */
 typedef struct ForeignKey {
@@ -88,7 +43,7 @@ typedef struct ForeignKey {
 } ForeignKey;
 
 /* A table, partitioned table, view or sequence. What a warm execution reads comes first. */
-struct Relation {
+typedef struct Relation {
     Oid oid;
     RelationKind kind;
     Heap heap;
@@ -114,8 +69,8 @@ struct Relation {
     List referencing_keys;       /* ForeignKey: those that point at it or at an ancestor. */
     List grants;                 /* GrantRow */
     const PartitionKey *partition_key;
-    const struct ViewRow *view; /* NULL unless it is one. */
-};
+    const ViewRow *view; /* NULL unless it is one. */
+} Relation;
 
 /*
  * Locks the relation (LOCK_NONE if the caller has), and returns its current entry, pinned until
@@ -160,3 +115,7 @@ bool relation_partition_accepts(Backend *backend, const Relation *partition, con
 /* Called for each invalidation, after the cache has seen it. INVALID_OID means every relation. */
 typedef void (*RelationListener)(Backend *backend, Oid relation);
 void relation_set_listener(Backend *backend, RelationListener listener);
+
+/* For cache_receiver.c. */
+void relation_forget(Backend *backend, Oid oid);
+void relation_forget_all(Backend *backend);

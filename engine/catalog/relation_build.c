@@ -8,7 +8,7 @@
 
 #include <stdlib.h>
 
-typedef struct Build {
+typedef struct RelationBuild {
     Backend *backend;
     Arena *scratch;
     Arena *details;
@@ -16,30 +16,30 @@ typedef struct Build {
     Relation *relation;
     TableShape shape;
     Index *indexes;
-} Build;
+} RelationBuild;
 
-static List own_rows(Build *build, SystemIndex index)
+static List own_rows(RelationBuild *build, SystemIndex index)
 {
     return catalog_scan_list(build->scan, build->scratch, key_oid(index, build->relation->oid));
 }
 
-static const void *find_row(Build *build, SystemIndex index, Oid oid)
+static const void *find_row(RelationBuild *build, SystemIndex index, Oid oid)
 {
     return catalog_scan_find(build->scan, build->scratch, key_oid(index, oid));
 }
 
-static const int *keep_columns(Build *build, ColumnList columns)
+static const int *keep_columns(RelationBuild *build, ColumnList columns)
 {
     return arena_copy(build->details, columns.numbers, columns.count * sizeof(int));
 }
 
-static const Expression *keep_expression(Build *build, Value stored)
+static const Expression *keep_expression(RelationBuild *build, Value stored)
 {
     Arena *arena = build->details;
     return expression_deserialize(build->backend, arena, value_copy(arena, stored));
 }
 
-static void read_defaults(Build *build, const List *attributes)
+static void read_defaults(RelationBuild *build, const List *attributes)
 {
     const Expression **defaults =
         ARENA_NEW_ARRAY(build->scratch, const Expression *, attributes->count);
@@ -51,7 +51,7 @@ static void read_defaults(Build *build, const List *attributes)
     build->relation->defaults = defaults;
 }
 
-static void read_columns(Build *build)
+static void read_columns(RelationBuild *build)
 {
     List attributes = own_rows(build, ATTRIBUTE_BY_TABLE);
     Column *columns = ARENA_NEW_ARRAY(build->scratch, Column, attributes.count);
@@ -81,7 +81,7 @@ static void read_columns(Build *build)
     read_defaults(build, &attributes);
 }
 
-static const KeyLayout *read_index_key(Build *build, const IndexRow *row)
+static const KeyLayout *read_index_key(RelationBuild *build, const IndexRow *row)
 {
     Backend *backend = build->backend;
     Arena *scratch = build->scratch;
@@ -101,7 +101,7 @@ static const KeyLayout *read_index_key(Build *build, const IndexRow *row)
     return shapes_share_key(backend, scratch, build->details, key);
 }
 
-static Index read_index(Build *build, const IndexRow *row)
+static Index read_index(RelationBuild *build, const IndexRow *row)
 {
     const ClassRow *class = find_row(build, CLASS_BY_OID, row->oid);
     assert(class != NULL);
@@ -114,7 +114,7 @@ static Index read_index(Build *build, const IndexRow *row)
     };
 }
 
-static void read_indexes(Build *build)
+static void read_indexes(RelationBuild *build)
 {
     List rows = own_rows(build, INDEX_BY_TABLE);
     build->indexes = ARENA_NEW_ARRAY(build->scratch, Index, rows.count);
@@ -125,7 +125,7 @@ static void read_indexes(Build *build)
     build->relation->index_count = rows.count;
 }
 
-static void add_check(Build *build, const ConstraintRow *row)
+static void add_check(RelationBuild *build, const ConstraintRow *row)
 {
     CheckConstraint *check = ARENA_NEW(build->details, CheckConstraint);
     check->name = arena_copy_string(build->details, row->name);
@@ -133,7 +133,7 @@ static void add_check(Build *build, const ConstraintRow *row)
     list_append(build->details, &build->relation->checks, check);
 }
 
-static void note_key_constraint(Build *build, const ConstraintRow *row)
+static void note_key_constraint(RelationBuild *build, const ConstraintRow *row)
 {
     for (int i = 0; i < build->relation->index_count; i++) {
         if (build->indexes[i].oid == row->index) {
@@ -156,7 +156,7 @@ static uint32_t find_kept_on_delete(const ConstraintRow *row)
     return kept;
 }
 
-static void add_foreign_key(Build *build, const ConstraintRow *row, bool is_referencing)
+static void add_foreign_key(RelationBuild *build, const ConstraintRow *row, bool is_referencing)
 {
     ForeignKey *key = ARENA_NEW(build->details, ForeignKey);
     *key = (ForeignKey){
@@ -186,7 +186,7 @@ static int compare_foreign_keys(const void *left, const void *right)
     return (left_key->oid > right_key->oid) - (left_key->oid < right_key->oid);
 }
 
-static void read_constraints(Build *build)
+static void read_constraints(RelationBuild *build)
 {
     List rows = own_rows(build, CONSTRAINT_BY_TABLE);
     list_for_each (const ConstraintRow, row, &rows) {
@@ -217,7 +217,7 @@ static void read_constraints(Build *build)
 }
 
 /* The copies for partitions of a referencing table are left out: their original covers them. */
-static void read_referencing_keys(Build *build)
+static void read_referencing_keys(RelationBuild *build)
 {
     List rows = own_rows(build, CONSTRAINT_BY_REFERENCED);
     list_for_each (const ConstraintRow, row, &rows) {
@@ -227,7 +227,7 @@ static void read_referencing_keys(Build *build)
     }
 }
 
-static void read_triggers(Build *build)
+static void read_triggers(RelationBuild *build)
 {
     List rows = own_rows(build, TRIGGER_BY_TABLE);
     list_for_each (const TriggerRow, row, &rows) {
@@ -235,7 +235,7 @@ static void read_triggers(Build *build)
     }
 }
 
-static void read_grants(Build *build)
+static void read_grants(RelationBuild *build)
 {
     List rows = own_rows(build, GRANT_BY_OBJECT);
     list_for_each (const GrantRow, row, &rows) {
@@ -244,7 +244,7 @@ static void read_grants(Build *build)
     }
 }
 
-static void read_partitioning(Build *build, const ClassRow *class)
+static void read_partitioning(RelationBuild *build, const ClassRow *class)
 {
     const InheritsRow *link =
         class->is_partition ? find_row(build, INHERITS_BY_CHILD, class->oid) : NULL;
@@ -277,7 +277,7 @@ static void read_partitioning(Build *build, const ClassRow *class)
     build->relation->partition_key = key;
 }
 
-static Relation *start_relation(Build *build, const ClassRow *class)
+static Relation *start_relation(RelationBuild *build, const ClassRow *class)
 {
     if (relation_kind_is_index(class->kind)) {
         relation_raise_wrong_kind(build->backend, class->name, class->kind);
@@ -299,7 +299,7 @@ static Relation *start_relation(Build *build, const ClassRow *class)
 
 const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena **kept_details)
 {
-    Build build = {
+    RelationBuild build = {
         .backend = backend,
         .scratch = scratch,
         .details = arena_create_child(scratch),

@@ -1,6 +1,7 @@
 /* roles.h: roles and their members. In PostgreSQL: the role half of acl.c. */
 #pragma once
 
+#include "engine/base/settings.h"
 #include "engine/catalog/system_tables.h"
 
 /* INVALID_OID if optional, or 42704. "public" is no role. */
@@ -32,3 +33,7 @@ bool role_inherits_from(Backend *backend, Oid member, Oid role);
 
 /* Whether `member` is `role` or belongs to it at any remove. Being a superuser does not count. */
 bool role_is_member(Backend *backend, Oid member, Oid role);
+
+/* For cache_receiver.c. */
+void role_attach(Backend *backend);
+void role_forget_known(Backend *backend);

@@ -2,10 +2,10 @@
 #include "engine/catalog/names.h"
 
 #include "engine/catalog/caches.h"
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 
 static const char TEMPORARY_ALIAS[] = "pg_temp";
-static const char TEMPORARY_PREFIX[] = "pg_temp_";
 
 /* The meaning of search_path for one role. */
 typedef struct SearchPath {
@@ -28,11 +28,6 @@ void schema_attach(Backend *backend)
 void schema_forget_search_path(Backend *backend)
 {
     backend->catalog->search_path->setting = NULL;
-}
-
-bool schema_name_is_temporary(const char *name)
-{
-    return strncmp(name, TEMPORARY_PREFIX, strlen(TEMPORARY_PREFIX)) == 0;
 }
 
 const char *schema_name(Backend *backend, Arena *arena, Oid schema)
@@ -168,7 +163,7 @@ static Oid make_temporary(Backend *backend)
         return existing;
     }
     NamespaceRow row = {.oid = catalog_new_oid(backend), .owner = BOOTSTRAP_SUPERUSER};
-    row.name = arena_format(backend->arena, "%s%u", TEMPORARY_PREFIX, row.oid);
+    row.name = arena_format(backend->arena, "%s%u", TEMPORARY_SCHEMA_PREFIX, row.oid);
     backend->catalog->search_path->last_made_temporary = row.oid;
     catalog_insert(backend, PG_NAMESPACE, &row);
     return row.oid;

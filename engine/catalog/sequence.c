@@ -2,7 +2,7 @@
 #include "engine/catalog/sequence.h"
 
 #include "engine/catalog/caches.h"
-#include "engine/catalog/oid_hash.h"
+#include "engine/catalog/privileges.h"
 #include "engine/storage/buffer.h"
 #include "engine/transaction/transaction.h"
 
@@ -16,15 +16,12 @@ typedef struct SequencePage {
 
 /* What one connection knows of a sequence that it has used. */
 typedef struct CachedSequence {
-    Oid oid;
     bool has_options;
     bool has_current;
     int64_t current;
-    uint64_t
-        reserved_count; /* Under CACHE: how many values after `current` are this connection's. */
+    uint64_t reserved_count;  /* Under CACHE: the values after `current` that are ours. */
     FileNumber reserved_from; /* They lapse when the sequence gets another file. */
     SequenceRow options;
-    UT_hash_handle hh;
 } CachedSequence;
 
 typedef struct OpenSequence {
@@ -32,51 +29,44 @@ typedef struct OpenSequence {
     CachedSequence *cached;
 } OpenSequence;
 
-static CachedSequence *find(const Backend *backend, Oid oid)
+static void forget_options(void *entry)
 {
-    CachedSequence *cached;
-    HASH_FIND(hh, backend->catalog->sequences, &oid, sizeof(Oid), cached);
-    return cached;
+    CachedSequence *cached = entry;
+    cached->has_options = false;
 }
 
 void sequence_forget_options(Backend *backend, Oid sequence)
 {
-    CachedSequence *cached = find(backend, sequence);
+    CachedSequence *cached = number_map_get(&backend->catalog->sequences, sequence);
     if (cached != NULL) {
-        cached->has_options = false;
+        forget_options(cached);
     }
 }
 
 void sequence_forget_all_options(Backend *backend)
 {
-    for (CachedSequence *cached = backend->catalog->sequences; cached != NULL;
-         cached = cached->hh.next) {
-        cached->has_options = false;
-    }
+    number_map_visit(&backend->catalog->sequences, forget_options);
+}
+
+static void discard_values(void *entry)
+{
+    CachedSequence *cached = entry;
+    cached->has_current = false;
+    cached->reserved_count = 0;
 }
 
 void sequence_discard_values(Backend *backend)
 {
-    for (CachedSequence *cached = backend->catalog->sequences; cached != NULL;
-         cached = cached->hh.next) {
-        cached->has_current = false;
-        cached->reserved_count = 0;
-    }
+    number_map_visit(&backend->catalog->sequences, discard_values);
     backend->catalog->last_sequence = INVALID_OID;
-}
-
-void sequence_detach(Backend *backend)
-{
-    HASH_CLEAR(hh, backend->catalog->sequences);
 }
 
 static CachedSequence *load(Backend *backend, Oid oid)
 {
-    CachedSequence *cached = find(backend, oid);
+    CachedSequence *cached = number_map_get(&backend->catalog->sequences, oid);
     if (cached == NULL) {
         cached = ARENA_NEW(backend->connection_arena, CachedSequence);
-        cached->oid = oid;
-        HASH_ADD(hh, backend->catalog->sequences, oid, sizeof(Oid), cached);
+        number_map_add(backend->connection_arena, &backend->catalog->sequences, oid, cached);
     }
     if (!cached->has_options) {
         const SequenceRow *row =

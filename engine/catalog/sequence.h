@@ -29,3 +29,7 @@ SequenceState sequence_select(Backend *backend, Arena *scratch, Oid oid);
 
 /* DISCARD SEQUENCES: forgets currval, lastval and the values reserved under CACHE. */
 void sequence_discard_values(Backend *backend);
+
+/* For cache_receiver.c. */
+void sequence_forget_options(Backend *backend, Oid sequence);
+void sequence_forget_all_options(Backend *backend);

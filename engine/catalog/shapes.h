@@ -5,7 +5,26 @@
  */
 #pragma once
 
-#include "engine/catalog/relation.h"
+#include "engine/base/bitset.h"
+#include "engine/catalog/system_tables.h"
+#include "engine/expression/expression.h"
+
+typedef struct Column {
+    const char *name;
+    Type type;
+    bool is_dropped;
+    bool is_not_null;
+    IdentityKind identity;
+} Column;
+
+/* What an execution reads about a table's columns. Tables that agree in all of it share one. */
+typedef struct TableShape {
+    int column_count;
+    const Column *columns;
+    Bitset not_null_columns;
+    Bitset indexed_columns;
+    Bitset unique_key_columns;
+} TableShape;
 
 const TableShape *shapes_share_table(Backend *backend, Arena *scratch, Arena *owner,
                                      const TableShape *shape);

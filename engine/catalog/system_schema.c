@@ -8,6 +8,8 @@
  */
 #include "engine/catalog/system_schema.h"
 
+#include "engine/types/array.h"
+
 static const Field CLASS_FIELDS[] = {
     {"oid", FIELD_OID, offsetof(ClassRow, oid)},
     {"relname", FIELD_TEXT, offsetof(ClassRow, name)},
@@ -177,7 +179,7 @@ static const Field ENUM_LABEL_FIELDS[] = {
         name, oid, sizeof(Row), fields, ARRAY_LENGTH(fields)                                       \
     }
 
-static const TableDefinition TABLES[SYSTEM_TABLE_COUNT] = {
+const TableSchema SYSTEM_TABLES[SYSTEM_TABLE_COUNT] = {
     [PG_CLASS] = TABLE("pg_class", 1259, ClassRow, CLASS_FIELDS),
     [PG_ATTRIBUTE] = TABLE("pg_attribute", 1249, AttributeRow, ATTRIBUTE_FIELDS),
     [PG_INDEX] = TABLE("pg_index", 2610, IndexRow, INDEX_FIELDS),
@@ -198,89 +200,135 @@ static const TableDefinition TABLES[SYSTEM_TABLE_COUNT] = {
     [PG_ENUM] = TABLE("pg_enum", 3501, EnumLabelRow, ENUM_LABEL_FIELDS),
 };
 
-static const IndexDefinition INDEXES[SYSTEM_INDEX_COUNT] = {
-    [CLASS_BY_OID] = {"pg_class_oid_index", PG_CLASS, true, {"oid"}},
-    [CLASS_BY_SCHEMA] = {"pg_class_nsp_relname_index", PG_CLASS, true, {"relnamespace", "relname"}},
-    [ATTRIBUTE_BY_TABLE] = {"pg_attribute_relid_attnum_index",
-                            PG_ATTRIBUTE,
-                            true,
-                            {"attrelid", "attnum"}},
-    [INDEX_BY_OID] = {"pg_index_indexrelid_index", PG_INDEX, true, {"indexrelid"}},
-    [INDEX_BY_TABLE] = {"pg_index_indrelid_index", PG_INDEX, false, {"indrelid", "indexrelid"}},
-    [INHERITS_BY_CHILD] = {"pg_inherits_relid_index", PG_INHERITS, true, {"inhrelid"}},
-    [INHERITS_BY_PARENT] = {"pg_inherits_parent_index",
-                            PG_INHERITS,
-                            false,
-                            {"inhparent", "inhrelid"}},
-    [PARTITIONED_TABLE_BY_OID] = {"pg_partitioned_table_partrelid_index",
-                                  PG_PARTITIONED_TABLE,
-                                  true,
-                                  {"partrelid"}},
-    [CONSTRAINT_BY_OID] = {"pg_constraint_oid_index", PG_CONSTRAINT, true, {"oid"}},
-    [CONSTRAINT_BY_TABLE] = {"pg_constraint_conrelid_conname_index",
-                             PG_CONSTRAINT,
-                             true,
-                             {"conrelid", "conname"}},
-    [CONSTRAINT_BY_SCHEMA] = {"pg_constraint_nsp_conname_index",
-                              PG_CONSTRAINT,
-                              false,
-                              {"connamespace", "conname"}},
-    [CONSTRAINT_BY_REFERENCED] = {"pg_constraint_confrelid_index",
-                                  PG_CONSTRAINT,
-                                  false,
-                                  {"confrelid", "oid"}},
-    [CONSTRAINT_BY_PARENT] = {"pg_constraint_conparentid_index",
-                              PG_CONSTRAINT,
-                              false,
-                              {"conparentid", "oid"}},
-    [TRIGGER_BY_TABLE] = {"pg_trigger_tgrelid_tgname_index",
-                          PG_TRIGGER,
-                          true,
-                          {"tgrelid", "tgname"}},
-    [SEQUENCE_BY_OID] = {"pg_sequence_seqrelid_index", PG_SEQUENCE, true, {"seqrelid"}},
-    [SEQUENCE_BY_TABLE] = {"pg_sequence_seqtable_index",
-                           PG_SEQUENCE,
-                           false,
-                           {"seqtable", "seqcolumn"}},
-    [DEPEND_BY_TABLE] = {"pg_depend_depender_index", PG_DEPEND, false, {"objid", "objsubid"}},
-    [DEPEND_BY_REFERENCED] = {"pg_depend_reference_index", PG_DEPEND, false, {"refobjid"}},
-    [NAMESPACE_BY_OID] = {"pg_namespace_oid_index", PG_NAMESPACE, true, {"oid"}},
-    [NAMESPACE_BY_NAME] = {"pg_namespace_nspname_index", PG_NAMESPACE, true, {"nspname"}},
-    [AUTHID_BY_OID] = {"pg_authid_oid_index", PG_AUTHID, true, {"oid"}},
-    [AUTHID_BY_NAME] = {"pg_authid_rolname_index", PG_AUTHID, true, {"rolname"}},
-    [AUTH_MEMBERS_BY_MEMBER] = {"pg_auth_members_member_role_index",
-                                PG_AUTH_MEMBERS,
-                                true,
-                                {"member", "roleid"}},
-    [AUTH_MEMBERS_BY_ROLE] = {"pg_auth_members_role_member_index",
-                              PG_AUTH_MEMBERS,
-                              false,
-                              {"roleid", "member"}},
-    [GRANT_BY_OBJECT] = {"pg_grant_object_index", PG_GRANT, true, {"objid", "objsubid", "grantee"}},
-    [GRANT_BY_GRANTEE] = {"pg_grant_grantee_index", PG_GRANT, false, {"grantee", "objid"}},
-    [DESCRIPTION_BY_OBJECT] = {"pg_description_object_index",
-                               PG_DESCRIPTION,
-                               true,
-                               {"objoid", "objsubid"}},
-    [VIEW_BY_OID] = {"pg_view_query_viewrelid_index", PG_VIEW_QUERY, true, {"viewrelid"}},
-    [ENUM_TYPE_BY_OID] = {"pg_enum_type_oid_index", PG_ENUM_TYPE, true, {"oid"}},
-    [ENUM_TYPE_BY_SCHEMA] = {"pg_enum_type_nsp_typname_index",
-                             PG_ENUM_TYPE,
-                             true,
-                             {"typnamespace", "typname"}},
-    [ENUM_LABEL_BY_POSITION] = {"pg_enum_typid_sortorder_index",
-                                PG_ENUM,
-                                true,
-                                {"enumtypid", "enumsortorder"}},
-    [ENUM_LABEL_BY_NAME] = {"pg_enum_typid_label_index", PG_ENUM, true, {"enumtypid", "enumlabel"}},
+const IndexSchema SYSTEM_INDEXES[SYSTEM_INDEX_COUNT] = {
+#define PLAIN_INDEX(identifier, table, name, ...) {name, table, false, {__VA_ARGS__}},
+#define UNIQUE_INDEX(identifier, table, name, ...) {name, table, true, {__VA_ARGS__}},
+#include "engine/catalog/system_indexes.def"
 };
 
-const TableDefinition *system_table_definition(SystemTable table)
+TypeId system_field_type(const Field *field)
 {
-    return &TABLES[table];
+    static const TypeId TYPES[] = {
+        [FIELD_OID] = TYPE_OID,         [FIELD_INTEGER] = TYPE_INT4,
+        [FIELD_BIGINT] = TYPE_INT8,     [FIELD_BOOLEAN] = TYPE_BOOL,
+        [FIELD_LETTER] = TYPE_TEXT,     [FIELD_TEXT] = TYPE_TEXT,
+        [FIELD_COLUMN] = TYPE_INT2,     [FIELD_COLUMN_LIST] = TYPE_INT2_ARRAY,
+        [FIELD_BYTES] = TYPE_NODE_TREE,
+    };
+    return TYPES[field->kind];
 }
 
-const IndexDefinition *system_index_definition(SystemIndex index)
+static Value encode_letter(Arena *arena, int letter)
 {
-    return &INDEXES[index];
+    char text[] = {(char)letter, '\0'};
+    return value_from_string(arena_copy_string(arena, text));
+}
+
+static Value encode_column_list(Arena *arena, const ColumnList *list)
+{
+    if (list->count == 0) {
+        return value_null();
+    }
+    Value *elements = ARENA_NEW_ARRAY(arena, Value, list->count);
+    for (int i = 0; i < list->count; i++) {
+        elements[i] = value_from_integer(list->numbers[i] + 1);
+    }
+    return array_build(arena, TYPE_INT2, elements, list->count);
+}
+
+static ColumnList decode_column_list(Arena *arena, Value array)
+{
+    if (array.is_null) {
+        return (ColumnList){0};
+    }
+    int count = array_length(array);
+    int *numbers = ARENA_NEW_ARRAY(arena, int, count);
+    for (int i = 0; i < count; i++) {
+        numbers[i] = (int)array_element(array, i).integer - 1;
+    }
+    return (ColumnList){.numbers = numbers, .count = count};
+}
+
+static Value encode_bytes(const Value *bytes)
+{
+    return bytes->is_null || bytes->bytes == NULL ? value_null() : *bytes;
+}
+
+static Value encode_field(Arena *arena, FieldKind kind, const void *field)
+{
+    switch (kind) {
+    case FIELD_OID:
+        return value_from_integer(*(const Oid *)field);
+    case FIELD_INTEGER:
+        return value_from_integer(*(const int *)field);
+    case FIELD_BIGINT:
+        return value_from_integer(*(const int64_t *)field);
+    case FIELD_BOOLEAN:
+        return value_from_boolean(*(const bool *)field);
+    case FIELD_LETTER:
+        return encode_letter(arena, *(const int *)field);
+    case FIELD_TEXT:
+        return value_from_string(*(const char *const *)field);
+    case FIELD_COLUMN:
+        return value_from_integer(*(const int *)field + 1);
+    case FIELD_COLUMN_LIST:
+        return encode_column_list(arena, field);
+    case FIELD_BYTES:
+        return encode_bytes(field);
+    }
+    return value_null();
+}
+
+static void decode_field(Arena *arena, FieldKind kind, Value value, void *field)
+{
+    switch (kind) {
+    case FIELD_OID:
+        *(Oid *)field = (Oid)value.integer;
+        break;
+    case FIELD_INTEGER:
+        *(int *)field = (int)value.integer;
+        break;
+    case FIELD_BIGINT:
+        *(int64_t *)field = value.integer;
+        break;
+    case FIELD_BOOLEAN:
+        *(bool *)field = value_is_true(value);
+        break;
+    case FIELD_LETTER:
+        *(int *)field = value.length == 0 ? 0 : value.bytes[0];
+        break;
+    case FIELD_TEXT:
+        *(const char **)field = value_to_string(arena, value);
+        break;
+    case FIELD_COLUMN:
+        *(int *)field = (int)value.integer - 1;
+        break;
+    case FIELD_COLUMN_LIST:
+        *(ColumnList *)field = decode_column_list(arena, value);
+        break;
+    case FIELD_BYTES:
+        *(Value *)field = value_copy(arena, value);
+        break;
+    }
+}
+
+void system_row_encode(Arena *arena, SystemTable table, const void *row, Value *values)
+{
+    const TableSchema *definition = &SYSTEM_TABLES[table];
+    for (int i = 0; i < definition->field_count; i++) {
+        const Field *field = &definition->fields[i];
+        values[i] = encode_field(arena, field->kind, (const char *)row + field->offset);
+    }
+}
+
+void *system_row_decode(Arena *arena, SystemTable table, const Value *values, RowId row_id)
+{
+    const TableSchema *definition = &SYSTEM_TABLES[table];
+    void *row = arena_allocate(arena, definition->row_size);
+    *(RowId *)row = row_id;
+    for (int i = 0; i < definition->field_count; i++) {
+        const Field *field = &definition->fields[i];
+        decode_field(arena, field->kind, values[i], (char *)row + field->offset);
+    }
+    return row;
 }

@@ -1,7 +1,7 @@
 /* system_schema.h: the columns and indexes of the system tables, and rows to structs and back. */
 #pragma once
 
-#include "engine/catalog/catalog.h"
+#include "engine/catalog/system_tables.h"
 
 /* How a struct's field is kept, and as what SQL sees it. */
 typedef enum FieldKind {
@@ -26,23 +26,29 @@ enum {
     SYSTEM_MAX_FIELDS = 24
 };
 
-typedef struct TableDefinition {
+typedef struct TableSchema {
     const char *name;
     Oid oid;
     size_t row_size;
     const Field *fields;
     int field_count;
-} TableDefinition;
+} TableSchema;
 
-typedef struct IndexDefinition {
+typedef struct IndexSchema {
     const char *name;
     SystemTable table;
     bool is_unique;
     const char *columns[CATALOG_MAX_KEY_COLUMNS];
-} IndexDefinition;
+} IndexSchema;
 
-const TableDefinition *system_table_definition(SystemTable table);
-const IndexDefinition *system_index_definition(SystemIndex index);
+extern const TableSchema SYSTEM_TABLES[SYSTEM_TABLE_COUNT];
+extern const IndexSchema SYSTEM_INDEXES[SYSTEM_INDEX_COUNT];
+
+/* The system tables' files and layouts never change, so reading them needs no cache. */
+typedef struct SharedCatalog {
+    Heap heaps[SYSTEM_TABLE_COUNT];
+    Btree trees[SYSTEM_INDEX_COUNT];
+} SharedCatalog;
 
 TypeId system_field_type(const Field *field);
 

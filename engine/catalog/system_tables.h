@@ -5,8 +5,8 @@
  */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "engine/storage/storage.h"
+#include "engine/access/index.h"
+#include "engine/catalog/partition_bounds.h"
 
 typedef enum SystemTable {
     PG_CLASS,
@@ -29,40 +29,12 @@ typedef enum SystemTable {
     SYSTEM_TABLE_COUNT,
 } SystemTable;
 
-/* Beside each index stand the fields of its key. */
 typedef enum SystemIndex {
-    CLASS_BY_OID,             /* oid */
-    CLASS_BY_SCHEMA,          /* schema, name */
-    ATTRIBUTE_BY_TABLE,       /* table, number */
-    INDEX_BY_OID,             /* oid */
-    INDEX_BY_TABLE,           /* table, oid */
-    INHERITS_BY_CHILD,        /* child */
-    INHERITS_BY_PARENT,       /* parent, child */
-    PARTITIONED_TABLE_BY_OID, /* table */
-    CONSTRAINT_BY_OID,        /* oid */
-    CONSTRAINT_BY_TABLE,      /* table, name */
-    CONSTRAINT_BY_SCHEMA,     /* schema, name: not unique */
-    CONSTRAINT_BY_REFERENCED, /* referenced_table, oid */
-    CONSTRAINT_BY_PARENT,     /* parent, oid */
-    TRIGGER_BY_TABLE,         /* table, name */
-    SEQUENCE_BY_OID,          /* oid */
-    SEQUENCE_BY_TABLE,        /* table, column: not unique */
-    DEPEND_BY_TABLE,          /* object, column: not unique */
-    DEPEND_BY_REFERENCED,     /* referenced: not unique */
-    NAMESPACE_BY_OID,         /* oid */
-    NAMESPACE_BY_NAME,        /* name */
-    AUTHID_BY_OID,            /* oid */
-    AUTHID_BY_NAME,           /* name */
-    AUTH_MEMBERS_BY_MEMBER,   /* member, role */
-    AUTH_MEMBERS_BY_ROLE,     /* role, member */
-    GRANT_BY_OBJECT,          /* object, column, grantee */
-    GRANT_BY_GRANTEE,         /* grantee, object: not unique */
-    DESCRIPTION_BY_OBJECT,    /* object, column */
-    VIEW_BY_OID,              /* oid */
-    ENUM_TYPE_BY_OID,         /* oid */
-    ENUM_TYPE_BY_SCHEMA,      /* schema, name */
-    ENUM_LABEL_BY_POSITION,   /* type, position */
-    ENUM_LABEL_BY_NAME,       /* type, name */
+#define PLAIN_INDEX(identifier, ...) identifier,
+#define UNIQUE_INDEX PLAIN_INDEX
+#include "engine/catalog/system_indexes.def"
+#undef PLAIN_INDEX
+#undef UNIQUE_INDEX
     SYSTEM_INDEX_COUNT,
 } SystemIndex;
 
@@ -74,15 +46,31 @@ enum {
     PUBLIC_SCHEMA = 2200,
 };
 
-/* In place of a column's number: the relation as a whole. */
 enum {
-    NO_COLUMN = -1
+    NO_COLUMN = -1, /* In place of a column's number: the relation as a whole. */
+    DEFAULT_FILL_FACTOR = 100,
+    CATALOG_MAX_KEY_COLUMNS = 3,
 };
 
 typedef struct ColumnList {
     const int *numbers;
     int count;
 } ColumnList;
+
+/* As pg_class.relkind. */
+typedef enum RelationKind {
+    RELATION_TABLE = 'r',
+    RELATION_PARTITIONED_TABLE = 'p',
+    RELATION_INDEX = 'i',
+    RELATION_PARTITIONED_INDEX = 'I',
+    RELATION_SEQUENCE = 'S',
+    RELATION_VIEW = 'v',
+} RelationKind;
+
+static inline bool relation_kind_is_index(RelationKind kind)
+{
+    return kind == RELATION_INDEX || kind == RELATION_PARTITIONED_INDEX;
+}
 
 typedef enum Persistence {
     PERSISTENCE_PERMANENT = 'p',
@@ -95,10 +83,6 @@ typedef enum OnCommitAction {
     ON_COMMIT_DELETE_ROWS = 'r',
     ON_COMMIT_DROP = 'd',
 } OnCommitAction;
-
-enum {
-    DEFAULT_FILL_FACTOR = 100
-};
 
 /* In all rows, a Value field that is zeroed or NULL is stored as NULL, and reads back as NULL. */
 
@@ -115,8 +99,14 @@ typedef struct ClassRow {
     FileNumber file; /* 0 for a view, and for a partitioned table or index. */
     int fill_factor; /* 0 for the default. */
     bool is_partition;
-    Value bound; /* From partition_bound_serialize. It changes only with the pg_inherits row. */
+    Value bound; /* From bound_clause_serialize. It changes only with the pg_inherits row. */
 } ClassRow;
+
+typedef enum IdentityKind {
+    IDENTITY_NONE = 0,
+    IDENTITY_ALWAYS = 'a',
+    IDENTITY_BY_DEFAULT = 'd',
+} IdentityKind;
 
 /* pg_attribute: the columns of tables and views, dropped ones included. */
 typedef struct AttributeRow {
@@ -174,6 +164,15 @@ typedef enum ConstraintKind {
     CONSTRAINT_PRIMARY_KEY = 'p',
     CONSTRAINT_UNIQUE = 'u',
 } ConstraintKind;
+
+/* As pg_constraint.confupdtype and confdeltype. */
+typedef enum ReferentialAction {
+    REFERENTIAL_NO_ACTION = 'a',
+    REFERENTIAL_RESTRICT = 'r',
+    REFERENTIAL_CASCADE = 'c',
+    REFERENTIAL_SET_NULL = 'n',
+    REFERENTIAL_SET_DEFAULT = 'd',
+} ReferentialAction;
 
 /*
  * pg_constraint. Each partition has its own copy of an ancestor's constraint. As in PostgreSQL, a
@@ -253,6 +252,13 @@ typedef struct NamespaceRow {
     const char *name;
     Oid owner;
 } NamespaceRow;
+
+#define TEMPORARY_SCHEMA_PREFIX "pg_temp_"
+
+static inline bool schema_name_is_temporary(const char *name)
+{
+    return strncmp(name, TEMPORARY_SCHEMA_PREFIX, strlen(TEMPORARY_SCHEMA_PREFIX)) == 0;
+}
 
 /* pg_authid */
 typedef struct AuthidRow {

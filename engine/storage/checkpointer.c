@@ -10,6 +10,7 @@
  */
 #include "engine/storage/checkpointer.h"
 
+#include "engine/base/lifetime.h"
 #include "engine/storage/buffer_pool.h"
 #include "engine/storage/recovery.h"
 #include "engine/storage/storage_state.h"

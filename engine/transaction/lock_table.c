@@ -278,7 +278,7 @@ static bool sleep_briefly(Backend *backend, LockTag tag, int64_t until_next_time
 
 static void wait_or_raise(Backend *backend, LockTag tag, bool suspects_deadlock)
 {
-    const Settings *settings = &backend->settings;
+    const SettingValues *settings = &backend->settings;
     int64_t check_time = suspects_deadlock ? 0 : settings->deadlock_timeout;
     int64_t give_up_time = settings->lock_timeout > 0 ? settings->lock_timeout : INT64_MAX;
     int64_t start = clock_now();

@@ -1,7 +1,7 @@
 /* statements.h: one function for each kind of statement, for command.c to choose among. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* The first gives NULL if IF NOT EXISTS applies, and the second gives the command tag. */

@@ -71,7 +71,7 @@ static void add_edge(const Level *level, const RangeEdge *edge, int first, bool 
     }
 }
 
-static void add_range(const Level *level, const PartitionBound *bound, List *all)
+static void add_range(const Level *level, const BoundClause *bound, List *all)
 {
     int column = 0;
     for (; column < level->key->column_count - 1; column++) {
@@ -100,7 +100,7 @@ static void add_ranges(const Level *level, const List *bounds, List *all)
         return;
     }
     List arms = {0};
-    list_for_each (const PartitionBound, bound, bounds) {
+    list_for_each (const BoundClause, bound, bounds) {
         List arm = {0};
         add_range(level, bound, &arm);
         list_append(arena, &arms, join(arena, &arm, " AND "));
@@ -136,7 +136,7 @@ static void add_lists(const Level *level, const List *bounds, bool is_sorted, Li
     Arena *arena = level->writer->arena;
     List constants = {0};
     List arms = {0};
-    list_for_each (const PartitionBound, bound, bounds) {
+    list_for_each (const BoundClause, bound, bounds) {
         for (int i = 0; i < bound->value_count; i++) {
             if (!bound->values[i].is_null) {
                 list_append(arena, &constants, constant(level, 0, bound->values[i]));
@@ -155,7 +155,7 @@ static void add_lists(const Level *level, const List *bounds, bool is_sorted, Li
     list_append(arena, all, join(arena, &arms, " OR "));
 }
 
-static void add_hash(const Level *level, const PartitionBound *bound, List *all)
+static void add_hash(const Level *level, const BoundClause *bound, List *all)
 {
     TextBuffer call = text_buffer(level->writer->arena);
     text_buffer_format(&call, "satisfies_hash_partition('%u'::oid, %d, %d",
@@ -189,7 +189,7 @@ static void read_bound(const Level *level, Oid partition, List *bounds)
     const ClassRow *class =
         catalog_find(level->writer->backend, arena, key_oid(CLASS_BY_OID, partition));
     if (class != NULL && !class->bound.is_null) {
-        PartitionBound bound = partition_bound_deserialize(arena, level->key, class->bound);
+        BoundClause bound = bound_clause_deserialize(arena, level->key, class->bound);
         if (!bound.is_default) {
             list_append(arena, bounds, arena_copy(arena, &bound, sizeof bound));
         }

@@ -7,6 +7,7 @@
 #include "engine/base/sort.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "engine/expression/builder.h"
 #include "engine/expression/tree.h"
 #include "executor/functions/function_groups.h"

@@ -217,8 +217,8 @@ static Value call_get_expr(const FunctionCall *call)
     if (table->parent != INVALID_OID && value_is_identical(writer->table->bound, stored)) {
         const PartitionKey *key =
             relation_open(backend, call->arena, table->parent, LOCK_ACCESS_SHARE)->partition_key;
-        PartitionBound bound = partition_bound_deserialize(call->arena, key, stored);
-        partition_bound_print(backend, key, &bound, &writer->output);
+        BoundClause bound = bound_clause_deserialize(call->arena, key, stored);
+        bound_clause_print(backend, key, &bound, &writer->output);
     } else if (is_condition_of(writer, stored)) {
         definition_write_stored(writer, stored);
     } else if (is_key_of(writer, stored)) {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/catalog/catalog.h"
+#include "engine/catalog/relation.h"
 #include "executor/functions/function_groups.h"
 
 /* Two rows of a table of functions: one without a last argument `pretty`, and one with it. */

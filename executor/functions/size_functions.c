@@ -2,6 +2,7 @@
 #include "engine/catalog/catalog.h"
 #include "engine/storage/file.h"
 #include "engine/storage/page.h"
+#include "engine/transaction/lock.h"
 #include "engine/types/decimal.h"
 #include "executor/functions/function_groups.h"
 

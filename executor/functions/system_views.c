@@ -1,4 +1,5 @@
 /* system_views.c: execlab_work, execlab_strategies, pg_settings and pg_locks. */
+#include "engine/base/settings.h"
 #include "engine/base/settings_table.h"
 #include "engine/transaction/lock.h"
 #include "executor/functions/function_groups.h"

@@ -16,7 +16,7 @@ static void open_with_result_relation(const Modify *modify, ResultRelation *resu
 
 void index_opening_at_build(const Modify *modify, ResultRelation *result)
 {
-    const Settings *settings = &modify->node.execution->backend->settings;
+    const SettingValues *settings = &modify->node.execution->backend->settings;
 
     /* A subplan for each leaf comes with that leaf's indexes, whatever the setting says. */
     switch (modify->plan->has_subplan_per_leaf ? INDEX_OPENING_WITH_RESULT_RELATION

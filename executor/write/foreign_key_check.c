@@ -2,6 +2,7 @@
 #include "executor/write/foreign_key_check.h"
 
 #include "engine/catalog/names.h"
+#include "engine/catalog/privileges.h"
 #include "executor/write/foreign_key_queue.h"
 #include "executor/write/row_conflict.h"
 

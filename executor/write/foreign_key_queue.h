@@ -1,7 +1,7 @@
 /* foreign_key_queue.h: checks and actions that run no SQL. In PostgreSQL: ri_triggers.c. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "executor/write/row_writer.h"
 
 /* One side of a change: a row in its leaf's own layout. `leaf` is NULL if there is no such side. */

@@ -2,6 +2,7 @@
 
 #include "engine/catalog/computed_keys.h"
 #include "engine/catalog/names.h"
+#include "engine/catalog/privileges.h"
 
 /* The names and the values of some columns, as an error's detail shows them. */
 typedef struct RowText {

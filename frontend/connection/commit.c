@@ -2,6 +2,7 @@
 #include "frontend/connection/commit.h"
 
 #include "engine/base/injection.h"
+#include "engine/base/settings.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
 #include "engine/transaction/transaction.h"

@@ -1,6 +1,9 @@
 /* engine.c: opening an engine and connecting to it, layer by layer. In PostgreSQL: postinit.c. */
 #include "engine/access/heap.h"
 #include "engine/base/injection.h"
+#include "engine/base/lifetime.h"
+#include "engine/catalog/bootstrap.h"
+#include "engine/catalog/cache_receiver.h"
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"

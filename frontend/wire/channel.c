@@ -1,7 +1,7 @@
 /* channel.c: buffers that make a round trip one read and one write, and the checks on lengths. */
 #include "frontend/wire/channel.h"
 
-#include "engine/base/machine_memory.h"
+#include "engine/base/memory_budget.h"
 
 #include "engine/base/sqlstate.h"
 

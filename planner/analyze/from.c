@@ -1,5 +1,5 @@
 /* from.c: tables, subqueries, functions and joins in FROM. In PostgreSQL: parse_clause.c. */
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/synthetic_catalogs.h"

@@ -7,6 +7,7 @@
  */
 #pragma once
 
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/relation.h"
 
 typedef struct Query Query;

@@ -12,7 +12,7 @@
 #include "planner/analyze/view_expansion.h"
 
 #include "engine/base/text_buffer.h"
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/name_lookup.h"
 #include "planner/analyze/view_definition.h"

@@ -7,7 +7,7 @@
  */
 #include "planner/analyze/write_target.h"
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/view_expansion.h"
 

@@ -1,6 +1,7 @@
 /* scratch.c: a folder for one test's database, and child processes that may die in it. */
 #include "tests/crash/scratch.h"
 
+#include "engine/base/lifetime.h"
 #include "engine/storage/storage_state.h"
 
 #include <dirent.h>

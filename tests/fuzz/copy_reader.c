@@ -4,6 +4,7 @@
  */
 #include "executor/commands/copy/copy_reader.h"
 
+#include "engine/base/lifetime.h"
 #include "engine/base/text_buffer.h"
 
 #include <stdlib.h>

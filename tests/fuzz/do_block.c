@@ -1,4 +1,5 @@
 /* do_block.c: parses any bytes as the text of a DO block. */
+#include "engine/base/lifetime.h"
 #include "engine/types/quote.h"
 #include "planner/parse/procedure.h"
 

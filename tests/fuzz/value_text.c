@@ -2,6 +2,7 @@
  * value_text.c: reads any bytes as json, jsonb and bytea, and uses them as a regular expression.
  * Besides not crashing, a value must print as text that reads back as the same value.
  */
+#include "engine/base/lifetime.h"
 #include "engine/expression/builder.h"
 #include "engine/types/json.h"
 

@@ -59,17 +59,17 @@ static const RangeEdge *edges_at(Arena *arena, const PartitionKey *key, int plac
     return edges;
 }
 
-static PartitionBound sample_range(Arena *arena, const PartitionKey *key, uint64_t *seed)
+static BoundClause sample_range(Arena *arena, const PartitionKey *key, uint64_t *seed)
 {
     const int numbers = (LARGEST_SAMPLE + 1) / 2;
     int places = key->column_count == 1 ? numbers : numbers * (numbers + 2);
     int lower = (int)random_below(seed, places + 1) - 1;
     int upper = lower + 1 + (int)random_below(seed, places / 3);
-    return (PartitionBound){.lower = edges_at(arena, key, lower),
-                            .upper = edges_at(arena, key, upper)};
+    return (BoundClause){.lower = edges_at(arena, key, lower),
+                         .upper = edges_at(arena, key, upper)};
 }
 
-static PartitionBound sample_list(Arena *arena, const PartitionKey *key, uint64_t *seed)
+static BoundClause sample_list(Arena *arena, const PartitionKey *key, uint64_t *seed)
 {
     int count = 1 + (int)random_below(seed, 3);
     Value *values = ARENA_NEW_ARRAY(arena, Value, count);
@@ -77,18 +77,18 @@ static PartitionBound sample_list(Arena *arena, const PartitionKey *key, uint64_
         int number = random_below(seed, 7) == 0 ? NULL_SAMPLE : sample_even_number(seed);
         values[i] = sample_value(key->types[0].id, number);
     }
-    return (PartitionBound){.values = values, .value_count = count};
+    return (BoundClause){.values = values, .value_count = count};
 }
 
-PartitionBound sample_bound(Arena *arena, const PartitionKey *key, uint64_t *seed)
+BoundClause sample_bound(Arena *arena, const PartitionKey *key, uint64_t *seed)
 {
     if (key->method == PARTITION_BY_HASH) {
         static const int moduli[] = {2, 6, 6, 12, 12, 24};
         int modulus = moduli[random_below(seed, ARRAY_LENGTH(moduli))];
-        return (PartitionBound){.modulus = modulus, .remainder = (int)random_below(seed, modulus)};
+        return (BoundClause){.modulus = modulus, .remainder = (int)random_below(seed, modulus)};
     }
     if (random_below(seed, 7) == 0) {
-        return (PartitionBound){.is_default = true};
+        return (BoundClause){.is_default = true};
     }
     return key->method == PARTITION_BY_RANGE ? sample_range(arena, key, seed)
                                              : sample_list(arena, key, seed);
@@ -110,7 +110,7 @@ SampleTable sample_table(Arena *arena, uint64_t *seed)
     }
     int attempts = (int)random_below(seed, MOST_SAMPLE_PARTITIONS + 1);
     for (int i = 0; i < attempts; i++) {
-        PartitionBound bound = sample_bound(arena, &table.key, seed);
+        BoundClause bound = sample_bound(arena, &table.key, seed);
         if (!sample_table_overlaps(&table, &bound)) {
             table.bounds[table.count] = bound;
             table.oids[table.count] = table.count + 1;
@@ -136,7 +136,7 @@ static int compare_edges_with_key(const PartitionKey *key, const RangeEdge *edge
     return 0;
 }
 
-static bool range_contains(const PartitionKey *key, const PartitionBound *bound,
+static bool range_contains(const PartitionKey *key, const BoundClause *bound,
                            const Value *key_values)
 {
     for (int column = 0; column < key->column_count; column++) {
@@ -148,7 +148,7 @@ static bool range_contains(const PartitionKey *key, const PartitionBound *bound,
            compare_edges_with_key(key, bound->upper, key_values) > 0;
 }
 
-static bool list_contains(const PartitionKey *key, const PartitionBound *bound, Value wanted)
+static bool list_contains(const PartitionKey *key, const BoundClause *bound, Value wanted)
 {
     Comparator compare = type_comparator(key->types[0].id, key->types[0].id);
     for (int i = 0; i < bound->value_count; i++) {
@@ -160,7 +160,7 @@ static bool list_contains(const PartitionKey *key, const PartitionBound *bound, 
     return false;
 }
 
-static bool hash_contains(const PartitionKey *key, const PartitionBound *bound,
+static bool hash_contains(const PartitionKey *key, const BoundClause *bound,
                           const Value *key_values)
 {
     uint64_t hash = 0;
@@ -171,7 +171,7 @@ static bool hash_contains(const PartitionKey *key, const PartitionBound *bound,
 }
 
 /* The default bound contains nothing by itself. */
-static bool bound_contains(const PartitionKey *key, const PartitionBound *bound,
+static bool bound_contains(const PartitionKey *key, const BoundClause *bound,
                            const Value *key_values)
 {
     if (bound->is_default) {
@@ -199,8 +199,8 @@ Oid sample_table_route(const SampleTable *table, const Value *key_values)
     return fallback;
 }
 
-static bool bounds_overlap(const PartitionKey *key, const PartitionBound *left,
-                           const PartitionBound *right)
+static bool bounds_overlap(const PartitionKey *key, const BoundClause *left,
+                           const BoundClause *right)
 {
     if (left->is_default || right->is_default) {
         return left->is_default && right->is_default;
@@ -219,7 +219,7 @@ static bool bounds_overlap(const PartitionKey *key, const PartitionBound *left,
     return false;
 }
 
-bool sample_table_overlaps(const SampleTable *table, const PartitionBound *bound)
+bool sample_table_overlaps(const SampleTable *table, const BoundClause *bound)
 {
     for (int i = 0; i < table->count; i++) {
         if (bounds_overlap(&table->key, &table->bounds[i], bound)) {

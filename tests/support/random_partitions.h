@@ -17,7 +17,7 @@ typedef struct SampleTable {
     PartitionKey key;
     int count;
     Oid oids[MOST_SAMPLE_PARTITIONS];
-    PartitionBound bounds[MOST_SAMPLE_PARTITIONS]; /* In no order. They do not overlap. */
+    BoundClause bounds[MOST_SAMPLE_PARTITIONS]; /* In no order. They do not overlap. */
 } SampleTable;
 
 /* An integer or text value. Values are ordered as their numbers are. */
@@ -29,11 +29,11 @@ int sample_key_count(const PartitionKey *key);
 void sample_key(const PartitionKey *key, int index, Value *values);
 
 /* Any bound that is valid by itself. */
-PartitionBound sample_bound(Arena *arena, const PartitionKey *key, uint64_t *seed);
+BoundClause sample_bound(Arena *arena, const PartitionKey *key, uint64_t *seed);
 
 /* Its key has one or two columns, of int4 or text, which come first in the row. */
 SampleTable sample_table(Arena *arena, uint64_t *seed);
 
 /* These two try every partition in turn. The first gives INVALID_OID for a key with no home. */
 Oid sample_table_route(const SampleTable *table, const Value *key_values);
-bool sample_table_overlaps(const SampleTable *table, const PartitionBound *bound);
+bool sample_table_overlaps(const SampleTable *table, const BoundClause *bound);

@@ -1,6 +1,7 @@
 /* storage_fixture.c: an engine with the layers up to transaction/, for their unit tests. */
 #include "tests/support/storage_fixture.h"
 
+#include "engine/base/lifetime.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"

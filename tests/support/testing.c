@@ -1,5 +1,7 @@
 #include "tests/support/testing.h"
 
+#include "engine/base/lifetime.h"
+
 int set_up_bare_backend(void **state)
 {
     *state = backend_create(engine_create(), 0);

@@ -5,7 +5,7 @@
  */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 typedef struct Inheritance {
     const ClassRow *parent;

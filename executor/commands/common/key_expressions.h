@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/analyze/standalone.h"
 
 /* A key that is being read. Start with `backend`, `table` and `use` set. */

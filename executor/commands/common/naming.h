@@ -1,7 +1,7 @@
 /* naming.h: names for what the user left unnamed. In PostgreSQL: ChooseRelationName and its kin. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 /* Among which names in the schema a new one must be unique. */
 typedef enum NameUse {

@@ -1,5 +1,6 @@
 #include "executor/commands/common/relation_ddl.h"
 
+#include "engine/catalog/privileges.h"
 #include "engine/storage/storage.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/common/naming.h"

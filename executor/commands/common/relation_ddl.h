@@ -1,7 +1,7 @@
 /* relation_ddl.h: what tables, indexes and sequences have in common: a pg_class row and a file. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /*

@@ -2,6 +2,7 @@
 
 #include "engine/catalog/partition_bounds.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/relation.h"
 
 void *rows_find(Backend *backend, SystemIndex index, Oid oid)
 {

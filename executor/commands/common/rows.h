@@ -5,6 +5,7 @@
 #pragma once
 
 #include "engine/catalog/catalog.h"
+#include "engine/transaction/lock.h"
 
 /* By the OID at the head of an index: the row or NULL, the row that must exist, and all of them. */
 void *rows_find(Backend *backend, SystemIndex index, Oid oid);

@@ -1,7 +1,7 @@
 /* table_reader.h: a pass over the rows of one locked table, to check them or to copy them. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 typedef struct TableReader {
     const Relation *relation;

@@ -1,6 +1,7 @@
 #include "executor/commands/common/target.h"
 
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"

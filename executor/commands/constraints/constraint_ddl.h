@@ -1,7 +1,7 @@
 /* constraint_ddl.h: what all kinds of constraint share: adding them, VALIDATE and DROP. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "executor/commands/constraints/constraint_clause.h"
 #include "planner/parse/parse_nodes.h"
 

@@ -1,5 +1,6 @@
 /* create_index.c: reads CREATE INDEX. In PostgreSQL: transformIndexStmt and DefineIndex. */
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "engine/expression/tree.h"
 #include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"

@@ -1,5 +1,6 @@
 #include "executor/commands/constraints/foreign_key_ddl.h"
 
+#include "engine/catalog/privileges.h"
 #include "engine/expression/builder.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/reporting.h"

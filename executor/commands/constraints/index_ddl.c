@@ -3,6 +3,7 @@
 #include "engine/catalog/computed_keys.h"
 #include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "engine/expression/tree.h"
 #include "executor/commands/common/key_expressions.h"
 #include "executor/commands/common/naming.h"

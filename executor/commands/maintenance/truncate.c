@@ -2,6 +2,7 @@
 #include "executor/commands/maintenance/truncate.h"
 
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"

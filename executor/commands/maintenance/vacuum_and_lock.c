@@ -2,6 +2,7 @@
  */
 #include "engine/access/index.h"
 #include "engine/catalog/partition_tree.h"
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "engine/storage/checkpointer.h"
 #include "engine/storage/storage.h"

@@ -6,7 +6,7 @@
  */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 
 /* Start with the lists empty. */
 typedef struct Removal {

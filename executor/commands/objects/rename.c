@@ -1,4 +1,5 @@
 /* rename.c: ALTER ... RENAME, of relations, columns, constraints and schemas. */
+#include "engine/catalog/privileges.h"
 #include "executor/commands/common/naming.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/rows.h"

@@ -1,4 +1,5 @@
 /* schema_ddl.c: CREATE SCHEMA, its OWNER TO, and SET SCHEMA. In PostgreSQL: schemacmds.c. */
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
@@ -72,7 +73,7 @@ static void run_elements(Backend *backend, const ParsedStatement *parsed,
         PG_QUERY__NODE__NODE_CREATE_TRIG_STMT, PG_QUERY__NODE__NODE_GRANT_STMT,
     };
     const PgQuery__CreateSchemaStmt *statement = parsed->tree->create_schema_stmt;
-    Settings before = backend->settings;
+    SettingValues before = backend->settings;
     const char *path =
         arena_format(backend->arena, "%s%s%s", quote_name(backend->arena, schema->name),
                      before.search_path[0] == '\0' ? "" : ", ", before.search_path);

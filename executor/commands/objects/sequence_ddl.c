@@ -1,5 +1,6 @@
 #include "executor/commands/objects/sequence_ddl.h"
 
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/sequence.h"
 #include "engine/expression/builder.h"
 #include "executor/commands/common/naming.h"

@@ -1,7 +1,7 @@
 /* sequence_ddl.h: creating and altering sequences. Their values are in catalog/sequence.h. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* For an identity column, or with NULL a serial one. Returns the column's default. */

@@ -1,7 +1,7 @@
 /* detach.h: ALTER TABLE ... DETACH PARTITION in its three forms. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* The plain form and FINALIZE, on a locked parent. The first refuses CONCURRENTLY with 25001. */

@@ -108,8 +108,8 @@ static const RangeEdge *read_edge(Backend *backend, const Relation *parent, cons
     return edges;
 }
 
-static PartitionBound read_list(Backend *backend, const Relation *parent,
-                                const PgQuery__PartitionBoundSpec *clause)
+static BoundClause read_list(Backend *backend, const Relation *parent,
+                             const PgQuery__PartitionBoundSpec *clause)
 {
     Value *values = ARENA_NEW_ARRAY(backend->arena, Value, clause->n_listdatums);
     int count = 0;
@@ -124,10 +124,10 @@ static PartitionBound read_list(Backend *backend, const Relation *parent,
             count++;
         }
     }
-    return (PartitionBound){.values = values, .value_count = count};
+    return (BoundClause){.values = values, .value_count = count};
 }
 
-static PartitionBound read_hash(Backend *backend, const PgQuery__PartitionBoundSpec *clause)
+static BoundClause read_hash(Backend *backend, const PgQuery__PartitionBoundSpec *clause)
 {
     if (clause->modulus <= 0) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
@@ -137,11 +137,11 @@ static PartitionBound read_hash(Backend *backend, const PgQuery__PartitionBoundS
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "remainder for hash partition must be less than modulus");
     }
-    return (PartitionBound){.modulus = clause->modulus, .remainder = clause->remainder};
+    return (BoundClause){.modulus = clause->modulus, .remainder = clause->remainder};
 }
 
-PartitionBound partition_clauses_read_bound(Backend *backend, const Relation *parent,
-                                            const PgQuery__PartitionBoundSpec *clause)
+BoundClause partition_clauses_read_bound(Backend *backend, const Relation *parent,
+                                         const PgQuery__PartitionBoundSpec *clause)
 {
     PartitionMethod method = parent->partition_key->method;
     if (clause->is_default) {
@@ -149,7 +149,7 @@ PartitionBound partition_clauses_read_bound(Backend *backend, const Relation *pa
             error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                         "a hash-partitioned table may not have a default partition");
         }
-        return (PartitionBound){.is_default = true};
+        return (BoundClause){.is_default = true};
     }
     if ((PartitionMethod)clause->strategy[0] != method) {
         error_raise_at(backend, clause->location, SQLSTATE_INVALID_TABLE_DEFINITION,
@@ -161,7 +161,7 @@ PartitionBound partition_clauses_read_bound(Backend *backend, const Relation *pa
     if (method == PARTITION_BY_HASH) {
         return read_hash(backend, clause);
     }
-    PartitionBound bound = {0};
+    BoundClause bound = {0};
     bound.lower = read_edge(backend, parent, "FROM", clause->lowerdatums, clause->n_lowerdatums);
     bound.upper = read_edge(backend, parent, "TO", clause->upperdatums, clause->n_upperdatums);
     return bound;

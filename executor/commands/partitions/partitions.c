@@ -16,7 +16,7 @@
 #include "executor/commands/tables/triggers.h"
 
 static void check_fits(Backend *backend, const PartitionBounds *bounds, const char *name,
-                       const PartitionBound *bound)
+                       const BoundClause *bound)
 {
     partition_bounds_check_new(backend, bounds, name, bound);
     int overlap = partition_bounds_find_overlap(bounds, bound);
@@ -34,13 +34,13 @@ static Value make_bound(Backend *backend, Oid parent_oid, const char *name,
 {
     Arena *pins = arena_create_nested(backend->arena);
     const Relation *parent = relation_open(backend, pins, parent_oid, LOCK_NONE);
-    PartitionBound bound = partition_clauses_read_bound(backend, parent, clause);
+    BoundClause bound = partition_clauses_read_bound(backend, parent, clause);
     check_fits(backend, relation_bounds(backend, pins, parent), name, &bound);
     const PartitionBounds *departing = bounds_cache_get_departing(backend, parent);
     if (departing != NULL) {
         check_fits(backend, departing, name, &bound);
     }
-    Value stored = partition_bound_serialize(backend->arena, parent->partition_key, &bound);
+    Value stored = bound_clause_serialize(backend->arena, parent->partition_key, &bound);
     arena_reset(pins);
     return stored;
 }

@@ -4,7 +4,7 @@
  */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* For PARTITION OF: links a new table that has its parent's columns, and gives it all the rest. */

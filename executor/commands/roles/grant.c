@@ -1,4 +1,5 @@
 /* grant.c: GRANT and REVOKE of privileges. There is no grant option, so only an owner can. */
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"

@@ -1,4 +1,5 @@
 /* alter_table.c: ALTER TABLE, and the same forms for an index or a sequence. */
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/reporting.h"

@@ -1,7 +1,7 @@
 /* columns.h: column definitions and defaults, for CREATE TABLE and ALTER TABLE alike. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* What a column definition says about the column itself. */

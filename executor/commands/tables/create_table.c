@@ -1,4 +1,5 @@
 /* create_table.c: CREATE TABLE. In PostgreSQL: transformCreateStmt and DefineRelation. */
+#include "engine/catalog/privileges.h"
 #include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"

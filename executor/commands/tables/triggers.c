@@ -1,5 +1,6 @@
 #include "executor/commands/tables/triggers.h"
 
+#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "executor/commands/common/rows.h"
 #include "executor/commands/common/target.h"

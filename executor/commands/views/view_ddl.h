@@ -1,7 +1,7 @@
 /* view_ddl.h: CREATE VIEW, and a view's options. In PostgreSQL: view.c. */
 #pragma once
 
-#include "engine/catalog/system_tables.h"
+#include "engine/catalog/relation.h"
 #include "planner/parse/parse_nodes.h"
 
 /* The query is stored as text, so this needs the statement in which it was parsed. */

@@ -49,7 +49,7 @@ static const Expression *is_inside(const ConstraintBuilder *builder, const Range
                 compare(builder, column, is_lower ? COMPARE_GREATER : COMPARE_LESS, edge), on_edge);
 }
 
-static const Expression *for_range(ConstraintBuilder *builder, const PartitionBound *bound)
+static const Expression *for_range(ConstraintBuilder *builder, const BoundClause *bound)
 {
     Arena *arena = builder->arena;
     for (int i = 0; i < builder->key->column_count; i++) {
@@ -61,7 +61,7 @@ static const Expression *for_range(ConstraintBuilder *builder, const PartitionBo
     return expression_of_list(arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &builder->parts);
 }
 
-static const Expression *for_list(ConstraintBuilder *builder, const PartitionBound *bound)
+static const Expression *for_list(ConstraintBuilder *builder, const BoundClause *bound)
 {
     Arena *arena = builder->arena;
     for (int i = 0; i < bound->value_count; i++) {
@@ -85,7 +85,7 @@ static Value satisfies_hash_partition(const FunctionCall *call)
     return value_from_boolean(hash % modulus == (uint64_t)call->arguments[1].integer);
 }
 
-static const Expression *for_hash(ConstraintBuilder *builder, const PartitionBound *bound)
+static const Expression *for_hash(ConstraintBuilder *builder, const BoundClause *bound)
 {
     static const Function SATISFIES = {.name = "satisfies_hash_partition",
                                        .result = TYPE_BOOL,
@@ -114,7 +114,7 @@ const Expression *partition_constraint_build(Backend *backend, Arena *arena,
     if (row == NULL || row->bound.is_null) {
         return NULL;
     }
-    PartitionBound bound = partition_bound_deserialize(arena, key, row->bound);
+    BoundClause bound = bound_clause_deserialize(arena, key, row->bound);
     if (bound.is_default) {
         return NULL;
     }

@@ -1,4 +1,4 @@
-# Changes: engine/catalog/caches.c
+# Changes: engine/catalog/cache_receiver.c
 # Area: validity checks
 # Written: blind
 # Caught by: --statement select-all --command attach --depth plain

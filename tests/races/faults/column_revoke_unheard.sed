@@ -1,4 +1,4 @@
-# Changes: engine/catalog/cache_messages.c engine/catalog/caches.c
+# Changes: engine/catalog/cache_messages.c engine/catalog/cache_receiver.c
 # Area: permissions
 # Written: blind
 # Caught by: --statement select --command revoke-columns:items --depth plain

@@ -1,4 +1,4 @@
-# Changes: engine/catalog/cache_messages.c engine/catalog/caches.c
+# Changes: engine/catalog/cache_messages.c engine/catalog/cache_receiver.c
 # Area: result relations
 # Written: blind
 # Caught by: --statement deep-insert --command create-unique-index:elsewhere_1 --depth plain

@@ -1,4 +1,4 @@
-# Changes: engine/catalog/caches.c
+# Changes: engine/catalog/cache_receiver.c
 # Area: cached ancestors
 # Written: blind
 # Caught by: --statement upsert-other-root --command move-middle --depth overflow

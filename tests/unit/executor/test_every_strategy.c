@@ -82,7 +82,7 @@ static const char *const SURROUNDINGS[] = {"pg14", "best"};
 
 typedef struct Outcome {
     const char *answers[ARRAY_LENGTH(SCRIPT)];
-    Counters counts;
+    CounterValues counts;
 } Outcome;
 
 static const char *answer(Arena *arena, Client *client, const char *sql)
@@ -166,7 +166,7 @@ static bool try_values(Arena *arena, const Setting *setting, const char *preset,
             const char *assignment = arena_format(arena, "%s=%s", setting->name, value);
             Outcome outcome = run_script(arena, preset, assignment);
             assert_same_answers(usual, &outcome, arena_format(arena, "%s, %s", preset, assignment));
-            is_reached |= memcmp(&outcome.counts, &usual->counts, sizeof(Counters)) != 0;
+            is_reached |= memcmp(&outcome.counts, &usual->counts, sizeof(CounterValues)) != 0;
         }
     }
     return is_reached;
@@ -183,7 +183,7 @@ static void test_every_value_is_reached_and_gives_the_same_answers(void **state)
 
         /* Counts that varied by themselves would make every strategy look reached. */
         Outcome again = run_script(arena, SURROUNDINGS[i], NULL);
-        assert_memory_equal(&again.counts, &usual[i].counts, sizeof(Counters));
+        assert_memory_equal(&again.counts, &usual[i].counts, sizeof(CounterValues));
     }
 
     for (int position = 0; setting_at(position) != NULL; position++) {

@@ -20,7 +20,7 @@ static PartitionBounds *add_range(Backend *backend, PartitionBounds *bounds, Oid
 {
     RangeEdge lower = {.value = value_from_integer(from)};
     RangeEdge upper = {.value = value_from_integer(to)};
-    PartitionBound bound = {.lower = &lower, .upper = &upper};
+    BoundClause bound = {.lower = &lower, .upper = &upper};
     return partition_bounds_add(backend, bounds, oid, &bound);
 }
 
@@ -68,7 +68,7 @@ static PartitionBounds *change_randomly(Backend *backend, PartitionBounds *bound
         assert_ptr_equal(partition_bounds_remove(backend, bounds, oid), bounds);
         return bounds;
     }
-    PartitionBound bound = sample_bound(backend->arena, &table->key, seed);
+    BoundClause bound = sample_bound(backend->arena, &table->key, seed);
     partition_bounds_check_new(backend, bounds, "new", &bound);
     bool overlaps = sample_table_overlaps(table, &bound);
     assert_int_equal(partition_bounds_find_overlap(bounds, &bound) != NO_PARTITION, overlaps);
@@ -77,8 +77,8 @@ static PartitionBounds *change_randomly(Backend *backend, PartitionBounds *bound
     }
     table->oids[table->count] = new_oid;
     table->bounds[table->count++] = bound;
-    Value stored = partition_bound_serialize(backend->arena, &table->key, &bound);
-    PartitionBound loaded = partition_bound_deserialize(backend->arena, &table->key, stored);
+    Value stored = bound_clause_serialize(backend->arena, &table->key, &bound);
+    BoundClause loaded = bound_clause_deserialize(backend->arena, &table->key, stored);
     return partition_bounds_add(backend, bounds, new_oid, &loaded);
 }
 
@@ -141,7 +141,7 @@ static void test_extreme_integers_differ_from_infinities(void **state)
         {.value = value_from_integer(INT64_MAX)},
         {.kind = RANGE_EDGE_MAXVALUE},
     };
-    PartitionBound ranges[] = {
+    BoundClause ranges[] = {
         {.lower = &edges[0], .upper = &edges[1]},
         {.lower = &edges[1], .upper = &edges[2]},
         {.lower = &edges[2], .upper = &edges[3]},
@@ -157,7 +157,7 @@ static int remainder_of(Backend *backend, PartitionKey key, const Value *key_val
 {
     PartitionBounds *bounds = partition_bounds_build(backend, &key, NULL, NULL, 0);
     for (int remainder = 7; remainder >= 0; remainder--) {
-        PartitionBound bound = {.modulus = 8, .remainder = remainder};
+        BoundClause bound = {.modulus = 8, .remainder = remainder};
         bounds = partition_bounds_add(backend, bounds, remainder + 1, &bound);
     }
     int position = partition_bounds_route(bounds, key_values);
@@ -207,7 +207,7 @@ static void test_bad_bounds_are_refused(void **state)
 {
     Backend *backend = *state;
     PartitionKey key = key_of(backend, PARTITION_BY_HASH, TYPE_INT4, TYPE_INVALID);
-    PartitionBound bound = {.modulus = 4};
+    BoundClause bound = {.modulus = 4};
     PartitionBounds *hashed = partition_bounds_build(backend, &key, (Oid[]){1}, &bound, 1);
     bound.modulus = 6;
     assert_raises(backend, "42P17", partition_bounds_check_new(backend, hashed, "p", &bound));
@@ -217,7 +217,7 @@ static void test_bad_bounds_are_refused(void **state)
 
     key.method = PARTITION_BY_RANGE;
     RangeEdge edge = {.value = value_from_integer(5)};
-    bound = (PartitionBound){.lower = &edge, .upper = &edge};
+    bound = (BoundClause){.lower = &edge, .upper = &edge};
     PartitionBounds *ranged = partition_bounds_build(backend, &key, NULL, NULL, 0);
     assert_raises(backend, "42P17", partition_bounds_check_new(backend, ranged, "p", &bound));
     assert_string_equal(backend->error.detail,
@@ -225,13 +225,13 @@ static void test_bad_bounds_are_refused(void **state)
     partition_bounds_unpin(ranged);
 }
 
-static void assert_prints(Backend *backend, PartitionKey key, PartitionBound bound,
+static void assert_prints(Backend *backend, PartitionKey key, BoundClause bound,
                           const char *expected)
 {
-    Value stored = partition_bound_serialize(backend->arena, &key, &bound);
-    PartitionBound loaded = partition_bound_deserialize(backend->arena, &key, stored);
+    Value stored = bound_clause_serialize(backend->arena, &key, &bound);
+    BoundClause loaded = bound_clause_deserialize(backend->arena, &key, stored);
     TextBuffer output = text_buffer(backend->arena);
-    partition_bound_print(backend, &key, &loaded, &output);
+    bound_clause_print(backend, &key, &loaded, &output);
     assert_string_equal(output.data, expected);
 }
 
@@ -241,16 +241,16 @@ static void test_stored_bounds_print_as_in_postgresql(void **state)
     RangeEdge lower[] = {{.value = value_from_integer(-1)}, {.kind = RANGE_EDGE_MINVALUE}};
     RangeEdge upper[] = {{.value = value_from_integer(1)}, {.value = value_from_integer(2)}};
     assert_prints(backend, key_of(backend, PARTITION_BY_RANGE, TYPE_INT4, TYPE_INT8),
-                  (PartitionBound){.lower = lower, .upper = upper},
+                  (BoundClause){.lower = lower, .upper = upper},
                   "FOR VALUES FROM ('-1', MINVALUE) TO (1, '2')");
 
     PartitionKey list = key_of(backend, PARTITION_BY_LIST, TYPE_TEXT, TYPE_INVALID);
     Value values[] = {value_from_string("it's"), value_null(), value_from_string("")};
-    assert_prints(backend, list, (PartitionBound){.values = values, .value_count = 3},
+    assert_prints(backend, list, (BoundClause){.values = values, .value_count = 3},
                   "FOR VALUES IN ('it''s', NULL, '')");
-    assert_prints(backend, list, (PartitionBound){.is_default = true}, "DEFAULT");
+    assert_prints(backend, list, (BoundClause){.is_default = true}, "DEFAULT");
     assert_prints(backend, key_of(backend, PARTITION_BY_HASH, TYPE_INT4, TYPE_INVALID),
-                  (PartitionBound){.modulus = 4, .remainder = 3},
+                  (BoundClause){.modulus = 4, .remainder = 3},
                   "FOR VALUES WITH (modulus 4, remainder 3)");
 }
 

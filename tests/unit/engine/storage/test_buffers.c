@@ -1,4 +1,5 @@
 /* test_buffers.c: the pool, dropping buffers, and the checkpointer's queue. */
+#include "engine/base/lifetime.h"
 #include "engine/base/strategies.h"
 #include "engine/storage/buffer.h"
 #include "engine/storage/buffer_pool.h"
@@ -254,7 +255,7 @@ static void test_abort_keeps_dropped_and_drops_created(void **state)
 }
 
 /* Creates and drops files, and returns the counters once the checkpointer has caught up. */
-static Counters churn(Engine *engine, int rounds)
+static CounterValues churn(Engine *engine, int rounds)
 {
     Backend *backend = fixture_start(engine, NULL);
     for (int i = 0; i < rounds; i++) {
@@ -265,7 +266,7 @@ static Counters churn(Engine *engine, int rounds)
     storage_checkpoint(backend);
     assert_int_equal(system_file_list(backend, "base").count, 0);
 
-    Counters counters;
+    CounterValues counters;
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
         counters.values[counter] = counters_total(backend, counter);
     }
@@ -295,7 +296,7 @@ static void check_route(SyncWithoutFsyncStrategy strategy, bool fsync, int sent,
     Engine *engine = engine_create();
     engine->settings.strategies[STRATEGY_sync_without_fsync] = strategy;
     engine->settings.fsync = fsync;
-    Counters counters = churn(engine, 10);
+    CounterValues counters = churn(engine, 10);
     assert_int_equal(counters.values[COUNTER_SYNC_REQUESTS_SENT], sent);
     assert_int_equal(counters.values[COUNTER_SYNC_ENTRIES_SCANNED], scanned);
 }

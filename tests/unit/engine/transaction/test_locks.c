@@ -1,4 +1,5 @@
 /* test_locks.c: conflicts, the three tiers, queues, deadlocks and timeouts. */
+#include "engine/base/lifetime.h"
 #include "engine/base/strategies.h"
 #include "engine/transaction/lock.h"
 #include "engine/transaction/transaction.h"

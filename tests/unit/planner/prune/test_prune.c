@@ -51,7 +51,7 @@ static Scan list_scan(Backend *backend, TypeId type, const Value *values, int co
 {
     SampleTable table = empty_table(backend->arena, PARTITION_BY_LIST, type);
     for (int i = 0; i < count; i++) {
-        table.bounds[i] = (PartitionBound){.values = &values[i], .value_count = 1};
+        table.bounds[i] = (BoundClause){.values = &values[i], .value_count = 1};
     }
     table.bounds[count].is_default = true;
     table.count = count + 1;
@@ -412,7 +412,7 @@ static void test_long_lists(void **state)
     Expression *any = expression_new(scan.arena, EXPRESSION_OR, type_plain(TYPE_BOOL), COUNT);
     for (int i = 0; i < COUNT; i++) {
         Value value = value_from_integer(i);
-        PartitionBound bound = {.values = &value, .value_count = 1};
+        BoundClause bound = {.values = &value, .value_count = 1};
         assert_ptr_equal(partition_bounds_add(backend, scan.bounds, i + 1, &bound), scan.bounds);
         evens[i] = value_from_integer(2 * (i * 7 % COUNT));
         any->arguments[i] = key_is(&scan, COMPARE_EQUAL, integer(&scan, TYPE_INT4, 2 * i));

@@ -1,4 +1,4 @@
-/* partition_bound.c: one partition's FOR VALUES clause. In PostgreSQL: PartitionBoundSpec. */
+/* bound_clause.c: one partition's FOR VALUES clause. In PostgreSQL: PartitionBoundSpec. */
 #include "engine/catalog/partition_bound_table.h"
 
 #include "engine/types/quote.h"
@@ -43,7 +43,7 @@ static void write_edges(TextBuffer *output, const PartitionKey *key, const Range
     }
 }
 
-Value partition_bound_serialize(Arena *arena, const PartitionKey *key, const PartitionBound *bound)
+Value bound_clause_serialize(Arena *arena, const PartitionKey *key, const BoundClause *bound)
 {
     StoredBound stored = {
         .is_default = bound->is_default,
@@ -98,11 +98,11 @@ static const RangeEdge *read_edges(Arena *arena, Value *input, const PartitionKe
     return edges;
 }
 
-PartitionBound partition_bound_deserialize(Arena *arena, const PartitionKey *key, Value stored)
+BoundClause bound_clause_deserialize(Arena *arena, const PartitionKey *key, Value stored)
 {
     StoredBound header;
     memcpy(&header, take_bytes(&stored, sizeof header), sizeof header);
-    PartitionBound bound = {
+    BoundClause bound = {
         .is_default = header.is_default != 0,
         .value_count = header.value_count,
         .modulus = header.modulus,
@@ -177,8 +177,8 @@ void partition_edges_print(Backend *backend, const PartitionKey *key, const Rang
     text_buffer_append(output, ")");
 }
 
-void partition_bound_print(Backend *backend, const PartitionKey *key, const PartitionBound *bound,
-                           TextBuffer *output)
+void bound_clause_print(Backend *backend, const PartitionKey *key, const BoundClause *bound,
+                        TextBuffer *output)
 {
     if (bound->is_default) {
         text_buffer_append(output, "DEFAULT");

@@ -1,21 +1,14 @@
-/* caches.c: what each cache forgets when an invalidation arrives. In PostgreSQL: inval.c. */
-#include "engine/catalog/caches.h"
+/* cache_receiver.c: what each cache forgets on an invalidation. In PostgreSQL: inval.c. */
+#include "engine/catalog/cache_receiver.h"
 
+#include "engine/catalog/bounds_cache.h"
 #include "engine/catalog/cache_messages.h"
-
-#include <stdlib.h>
-
-void relation_set_listener(Backend *backend, RelationListener listener)
-{
-    backend->catalog->listener = listener;
-}
-
-void caches_notify(Backend *backend, Oid relation)
-{
-    if (backend->catalog->listener != NULL) {
-        backend->catalog->listener(backend, relation);
-    }
-}
+#include "engine/catalog/caches.h"
+#include "engine/catalog/enum_types.h"
+#include "engine/catalog/index_ancestors.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/roles.h"
+#include "engine/catalog/sequence.h"
 
 static void forget_relation(Backend *backend, Oid relation)
 {
@@ -87,25 +80,14 @@ static void detach(void *resource)
     Backend *backend = resource;
     relation_set_listener(backend, NULL);
     forget_everything(backend);
-    index_ancestors_detach(backend);
-    sequence_detach(backend);
 }
 
 void catalog_attach(Backend *backend)
 {
     backend->catalog = ARENA_NEW(backend->connection_arena, BackendCatalog);
+    backend->catalog->enum_arena = arena_create_child(backend->connection_arena);
     role_attach(backend);
     schema_attach(backend);
     arena_on_reset(backend->connection_arena, detach, backend);
     invalidation_set_handler(backend, receive);
-}
-
-void *caches_allocate(Backend *backend, size_t size)
-{
-    size_t whole_lines = (size + CACHE_LINE_SIZE - 1) / CACHE_LINE_SIZE * CACHE_LINE_SIZE;
-    void *memory = aligned_alloc(CACHE_LINE_SIZE, whole_lines);
-    if (memory == NULL) {
-        memory_raise(backend);
-    }
-    return memset(memory, 0, whole_lines);
 }
