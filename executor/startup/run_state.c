@@ -66,17 +66,24 @@ static const int *map_kept_children(Evaluation *evaluation, const PartitionLevel
     return is_kept;
 }
 
+static List prune_through_maps(const TableScanPlan *scan, Evaluation *evaluation)
+{
+    SurvivorCursor cursor = {PRUNE_AT_START, evaluation, map_kept_children, .first = scan->root};
+    return survivors_list(&cursor);
+}
+
 List run_state_prune(const TableScanPlan *scan, Evaluation *evaluation)
 {
-    SurvivorCursor cursor = {PRUNE_AT_START, evaluation, .first = scan->root};
+    List survivors = {0};
     switch (strategy_run_state(&evaluation->backend->settings)) {
     case RUN_STATE_DENSE:
-        cursor.map_children = map_kept_children;
+        survivors = prune_through_maps(scan, evaluation);
         break;
     case RUN_STATE_SPARSE:
+        survivors = survivors_at_start(scan->root, evaluation);
         break;
     }
-    return survivors_list(&cursor);
+    return survivors;
 }
 
 /* The survivors are a bitmap over the range table, against which every relation is tested. */

@@ -135,11 +135,37 @@ const PlanRelation *survivors_next(SurvivorCursor *cursor)
     return cursor->current;
 }
 
-List survivors_list(SurvivorCursor *cursor)
+static List append_the_rest(List survivors, SurvivorCursor *cursor)
 {
-    List survivors = {0};
     for (const PlanRelation *entry; (entry = survivors_next(cursor)) != NULL;) {
         list_append(cursor->evaluation->arena, &survivors, entry);
+    }
+    return survivors;
+}
+
+List survivors_list(SurvivorCursor *cursor)
+{
+    return append_the_rest((List){0}, cursor);
+}
+
+static bool picks_one_place(const PartitionLevel *level, Evaluation *evaluation, int *place)
+{
+    return level->start_steps != NULL && level->kept.run_count > 0 &&
+           prune_to_one_place(level->start_steps, level->bounds, evaluation, place);
+}
+
+List survivors_at_start(const PlanRelation *root, Evaluation *evaluation)
+{
+    List survivors = {0};
+    for (const PlanRelation *entry = root; entry != NULL;) {
+        int place = NO_PARTITION;
+        if (entry->is_partitioned && !picks_one_place(entry->level, evaluation, &place)) {
+            return append_the_rest(survivors,
+                                   &(SurvivorCursor){PRUNE_AT_START, evaluation, .first = entry});
+        }
+        list_append(evaluation->arena, &survivors, entry);
+        bool has_child = place != NO_PARTITION && was_kept(entry->level, place);
+        entry = has_child ? plan_child(entry->level, place) : NULL;
     }
     return survivors;
 }

@@ -43,6 +43,9 @@ SurvivorFrame *survivors_split_off_strays(Arena *arena, SurvivorFrame *frame);
 /* All that the cursor has left, as PlanRelation. */
 List survivors_list(SurvivorCursor *cursor);
 
+/* What start-up pruning leaves. While one key picks each partition, it needs no cursor. */
+List survivors_at_start(const PlanRelation *root, Evaluation *evaluation);
+
 /* Every relation of the scan, as PlanRelation. Costs nothing if the scan is expanded. */
 const List *survivors_of_planning(Backend *backend, Arena *arena, const TableScanPlan *scan);
 

@@ -186,24 +186,25 @@ static void run_step(Pruning *pruning, const Step *step, KeyInterval *box)
     }
 }
 
-static PartitionSet route_only_key(const Expression *only_key, const PartitionBounds *bounds,
-                                   Evaluation *evaluation)
+bool prune_to_one_place(const PruneSteps *steps, const PartitionBounds *bounds,
+                        Evaluation *evaluation, int *place)
 {
-    Value key = expression_evaluate(only_key, evaluation);
-    int position = key.is_null ? NO_PARTITION : partition_bounds_route(bounds, &key);
-    if (position == NO_PARTITION) {
-        return (PartitionSet){0};
+    if (steps->only_key == NULL) {
+        return false;
     }
-    PartitionRun *run = arena_allocate(evaluation->arena, sizeof(PartitionRun));
-    *run = (PartitionRun){.first = position, .end = position + 1};
-    return (PartitionSet){.runs = run, .run_count = 1};
+    Value key = expression_evaluate(steps->only_key, evaluation);
+    *place = key.is_null ? NO_PARTITION : partition_bounds_route(bounds, &key);
+    return true;
 }
 
 PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bounds,
                               Evaluation *evaluation)
 {
-    if (steps->only_key != NULL) {
-        return route_only_key(steps->only_key, bounds, evaluation);
+    int place;
+    if (prune_to_one_place(steps, bounds, evaluation, &place)) {
+        PartitionRun run = {.first = place, .end = place + 1};
+        return (PartitionSet){arena_copy(evaluation->arena, &run, sizeof(run)),
+                              place == NO_PARTITION ? 0 : 1};
     }
     Pruning pruning = {.bounds = bounds, .evaluation = evaluation, .arena = evaluation->arena};
     KeyInterval *anything = ARENA_NEW_ARRAY(pruning.arena, KeyInterval, bounds->key.column_count);

@@ -41,6 +41,13 @@ typedef struct PartitionSet {
     int run_count;
 } PartitionSet;
 
+/*
+ * If the steps only route one key, as a row's is routed, gives true and that key's place in the
+ * bounds, which may be NO_PARTITION. That is what prune_partitions gives, without making a set.
+ */
+bool prune_to_one_place(const PruneSteps *steps, const PartitionBounds *bounds,
+                        Evaluation *evaluation, int *place);
+
 /* The result is in evaluation->arena. Raises what evaluating a value raises. */
 PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bounds,
                               Evaluation *evaluation);
