@@ -17,13 +17,14 @@ void cursor_start(Cursor *cursor, Backend *backend, const Btree *tree)
 void cursor_lock_tree(Cursor *cursor)
 {
     assert(cursor->leaf == NULL && cursor->locked_root == NULL);
-    cursor->locked_root = btree_latch(cursor->backend, cursor->tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    cursor->locked_root =
+        buffer_latch(cursor->backend, cursor->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
 }
 
 static void leave_node(const Cursor *cursor, const Node *node)
 {
     if (node != NULL && node != cursor->locked_root) {
-        btree_release(cursor->backend, node);
+        buffer_release(cursor->backend, node);
     }
 }
 
@@ -31,7 +32,7 @@ void cursor_release(Cursor *cursor)
 {
     leave_node(cursor, cursor->leaf);
     if (cursor->locked_root != NULL) {
-        btree_release(cursor->backend, cursor->locked_root);
+        buffer_release(cursor->backend, cursor->locked_root);
     }
     cursor->leaf = NULL;
     cursor->locked_root = NULL;
@@ -44,12 +45,11 @@ static Node *enter_root(const Cursor *cursor, LatchMode leaf_mode)
     }
 
     Backend *backend = cursor->backend;
-    Node *root =
-        (Node *)buffer_latch_if_exists(backend, cursor->tree->file, ROOT_BLOCK, LATCH_SHARED);
+    Node *root = buffer_latch_if_exists(backend, cursor->tree->file, ROOT_BLOCK, LATCH_SHARED);
     bool is_leaf_to_write = root != NULL && root->level == 0 && leaf_mode == LATCH_EXCLUSIVE;
     if (is_leaf_to_write && !buffer_try_upgrade(backend, &root->page)) {
-        btree_release(backend, root);
-        root = btree_latch(backend, cursor->tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
+        buffer_release(backend, root);
+        root = buffer_latch(backend, cursor->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
     }
     return root;
 }
@@ -71,8 +71,9 @@ bool cursor_descend(Cursor *cursor, const SearchKey *key, LatchMode mode)
             item_copy(&fence, &cursor->fence);
             cursor->has_fence = true;
         }
-        Node *child = btree_latch(cursor->backend, cursor->tree, node->entries[position].block,
-                                  node->level == 1 ? mode : LATCH_SHARED);
+        Node *child =
+            buffer_latch(cursor->backend, cursor->tree->file, node->entries[position].block,
+                         node->level == 1 ? mode : LATCH_SHARED);
         leave_node(cursor, node);
         node = child;
     }
@@ -103,8 +104,8 @@ bool cursor_descend_before(Cursor *cursor, const SearchKey *key)
             item_copy(&fence, &cursor->fence);
             cursor->has_fence = true;
         }
-        Node *child =
-            btree_latch(cursor->backend, cursor->tree, node->entries[position].block, LATCH_SHARED);
+        Node *child = buffer_latch(cursor->backend, cursor->tree->file,
+                                   node->entries[position].block, LATCH_SHARED);
         leave_node(cursor, node);
         node = child;
     }
@@ -133,14 +134,14 @@ static void latch_path(TreePath *path, const Item *item)
 {
     SearchKey key;
     search_key_from_item(&key, path->tree->key, item);
-    Node *node = btree_latch(path->backend, path->tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    Node *node = buffer_latch(path->backend, path->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
     path->leaf_depth = node->level;
     for (int depth = 0; depth < path->leaf_depth; depth++) {
         int position = node_search_child(node, &key);
         path->nodes[depth] = node;
         path->positions[depth] = position;
-        node =
-            btree_latch(path->backend, path->tree, node->entries[position].block, LATCH_EXCLUSIVE);
+        node = buffer_latch(path->backend, path->tree->file, node->entries[position].block,
+                            LATCH_EXCLUSIVE);
     }
     path->nodes[path->leaf_depth] = node;
     path->positions[path->leaf_depth] = node_search(node, &key);
@@ -149,7 +150,7 @@ static void latch_path(TreePath *path, const Item *item)
 static void release_path(const TreePath *path)
 {
     for (int depth = path->leaf_depth; depth >= 0; depth--) {
-        btree_release(path->backend, path->nodes[depth]);
+        buffer_release(path->backend, path->nodes[depth]);
     }
 }
 
@@ -164,11 +165,11 @@ static Node *allocate_node(const TreePath *path, BlockNumber *block)
     Backend *backend = path->backend;
     Node *root = path->nodes[0];
     if (root->next_free == ROOT_BLOCK) {
-        return (Node *)buffer_extend(backend, path->tree->file, block);
+        return buffer_extend(backend, path->tree->file, block);
     }
 
     *block = root->next_free;
-    Node *node = btree_latch(backend, path->tree, *block, LATCH_EXCLUSIVE);
+    Node *node = buffer_latch(backend, path->tree->file, *block, LATCH_EXCLUSIVE);
     page_change_begin(backend);
     set_next_free(backend, root, node->next_free);
     page_change_end(backend);
@@ -195,7 +196,7 @@ static void add_level(const TreePath *path)
     node_draft_append(&draft, &link);
     node_replace(backend, root, &draft);
     page_change_end(backend);
-    btree_release(backend, child);
+    buffer_release(backend, child);
 }
 
 /* The first position that goes to the right. */
@@ -237,7 +238,7 @@ static bool split_node(const TreePath *path, int depth)
     node_draft_copy(&draft, left, 0, split);
     node_replace(backend, left, &draft);
     page_change_end(backend);
-    btree_release(backend, right);
+    buffer_release(backend, right);
     return true;
 }
 

@@ -37,17 +37,6 @@ bool cursor_descend_before(Cursor *cursor, const SearchKey *key);
 /* Lets go of the leaf and of the tree's lock. */
 void cursor_release(Cursor *cursor);
 
-static inline Node *btree_latch(Backend *backend, const Btree *tree, BlockNumber block,
-                                LatchMode mode)
-{
-    return (Node *)buffer_latch(backend, tree->file, block, mode);
-}
-
-static inline void btree_release(Backend *backend, const Node *node)
-{
-    buffer_release(backend, &node->page);
-}
-
 /* The rest must be called with no latch held. This one does nothing if the root exists. */
 void btree_create_root(Backend *backend, const Btree *tree);
 

@@ -1,14 +1,6 @@
-/* heap.c: inserts, updates, deletes and vacuums. In PostgreSQL: heapam.c, hio.c, vacuumlazy.c. */
-#include "engine/access/free_space.h"
+/* heap.c: inserts, updates and deletes row versions. In PostgreSQL: heapam.c. */
 #include "engine/access/row_format.h"
 #include "engine/access/row_lock.h"
-
-enum {
-    MAX_PAGES_TRIED = 32, /* Before the file is extended instead. */
-
-    /* Less room than this is left to the page's own updates, or they would never stop moving. */
-    ROOM_WORTH_FILLING = PAGE_BYTES / 8,
-};
 
 /* A version about to be written. */
 typedef struct NewVersion {
@@ -69,73 +61,17 @@ static int take_slot(HeapPage *page)
     return number;
 }
 
-/* What a new row may use of the page. An empty page takes any row that fits. */
-static size_t room_for_insert(const Heap *heap, const HeapPage *page)
-{
-    size_t reserved = page->free_slot_count == 0 ? sizeof(Slot) : 0;
-    if (page->version_bytes > 0) {
-        reserved += PAGE_BYTES * (size_t)(100 - heap->fill_factor) / 100;
-    }
-    size_t free_bytes = heap_page_free_bytes(page);
-    return free_bytes > reserved ? free_bytes - reserved : 0;
-}
-
-static bool is_worth_filling(const Heap *heap, const HeapPage *page)
-{
-    return room_for_insert(heap, page) >= ROOM_WORTH_FILLING * (size_t)heap->fill_factor / 100;
-}
-
-static HeapPage *latch_target(Backend *backend, const NewVersion *fresh, BlockNumber *block)
-{
-    if (!free_space_target(backend, fresh->heap->file, block)) {
-        return NULL;
-    }
-    HeapPage *page = heap_page_latch(backend, fresh->heap, *block, LATCH_EXCLUSIVE);
-    if (room_for_insert(fresh->heap, page) < fresh->size) {
-        heap_page_prune(backend, page);
-    }
-    if (room_for_insert(fresh->heap, page) < fresh->size) {
-        heap_page_release(backend, page);
-        return NULL;
-    }
-    return page;
-}
-
-static HeapPage *latch_new_target(Backend *backend, const NewVersion *fresh, BlockNumber *block)
-{
-    const Heap *heap = fresh->heap;
-    for (int i = 0; i < MAX_PAGES_TRIED && free_space_take(backend, heap->file, block); i++) {
-        HeapPage *page = heap_page_latch(backend, heap, *block, LATCH_EXCLUSIVE);
-        heap_page_prune(backend, page);
-        if (is_worth_filling(heap, page) && room_for_insert(heap, page) >= fresh->size) {
-            return page;
-        }
-
-        /* Its turn comes again if it has room for smaller rows, or may yet get more. */
-        if (is_worth_filling(heap, page) || page->prune_after != INVALID_TRANSACTION) {
-            free_space_note(backend, heap->file, *block, fresh->writer);
-        }
-        heap_page_release(backend, page);
-    }
-    return (HeapPage *)buffer_extend(backend, heap->file, block);
-}
-
 static RowId insert_in_new_slot(Backend *backend, const NewVersion *fresh)
 {
     BlockNumber block;
-    HeapPage *page = latch_target(backend, fresh, &block);
-    if (page == NULL) {
-        page = latch_new_target(backend, fresh, &block);
-        free_space_set_target(backend, fresh->heap->file, block);
-    }
-
+    HeapPage *page = free_space_latch_page(backend, fresh->heap, fresh->size, &block);
     page_change_begin(backend);
     const Version *version =
         write_version(backend, page, fresh, heap_page_end(page), take_slot(page));
     heap_page_expect_garbage(backend, page, fresh->writer);
     page_change_end(backend);
     RowId row = heap_page_row_id(page, block, version);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return row;
 }
 
@@ -163,7 +99,7 @@ static void vacate_slot(Backend *backend, const Claim *claim, Fate fate)
     page_change_begin(backend);
     write_fate(backend, claim, fate);
     page_change_end(backend);
-    heap_page_release(backend, claim->page);
+    buffer_release(backend, claim->page);
     free_space_note(backend, claim->heap->file, row_id_block(claim->row), backend->transaction->id);
 }
 
@@ -189,7 +125,7 @@ static bool replace_in_slot(Backend *backend, Claim *claim, const NewVersion *fr
     write_fate(backend, claim, FATE_REPLACED_IN_SLOT);
     page_change_end(backend);
     *new_row = row_id_with_generation(claim->row, version->generation);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return true;
 }
 
@@ -200,7 +136,7 @@ static RowId replace_elsewhere(Backend *backend, const Claim *claim, const NewVe
     RowId new_row = insert_in_new_slot(backend, fresh);
 
     HeapPage *page =
-        heap_page_latch(backend, claim->heap, row_id_block(claim->row), LATCH_EXCLUSIVE);
+        buffer_latch(backend, claim->heap->file, row_id_block(claim->row), LATCH_EXCLUSIVE);
     Version *old = heap_page_require(backend, page, claim->row);
     row_lock_pass_on(backend, claim->heap->file, claim->row, new_row);
     page_change_begin(backend);
@@ -209,7 +145,7 @@ static RowId replace_elsewhere(Backend *backend, const Claim *claim, const NewVe
     old->next_place = row_id_place(new_row);
     page_change_note(backend, &page->page, old, sizeof(Version));
     page_change_end(backend);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return new_row;
 }
 
@@ -244,26 +180,12 @@ RowOutcome heap_delete(Backend *backend, const Heap *heap, RowId row, bool is_pa
 
 void heap_abandon(Backend *backend, const Heap *heap, RowId row)
 {
-    HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_EXCLUSIVE);
+    HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_EXCLUSIVE);
     Version *version = heap_page_require(backend, page, row);
     assert(transaction_is_current(backend, version->inserter));
     page_change_begin(backend);
     version->inserter = INVALID_TRANSACTION;
     page_change_note(backend, &page->page, version, sizeof(Version));
     page_change_end(backend);
-    heap_page_release(backend, page);
-}
-
-void heap_vacuum(Backend *backend, const Heap *heap)
-{
-    BlockNumber block_count = file_block_count(backend, heap->file);
-    for (BlockNumber block = 0; block < block_count; block++) {
-        backend_check_interrupts(backend);
-        HeapPage *page = heap_page_latch(backend, heap, block, LATCH_EXCLUSIVE);
-        heap_page_prune(backend, page);
-        if (is_worth_filling(heap, page)) {
-            free_space_note(backend, heap->file, block, INVALID_TRANSACTION);
-        }
-        heap_page_release(backend, page);
-    }
+    buffer_release(backend, page);
 }

@@ -60,9 +60,8 @@ enum {
 static_assert(HEAP_PAGE_CAPACITY / sizeof(Version) <= UINT8_MAX, "slot numbers fit a byte");
 
 /*
- * A RowId is block, slot, incarnation and generation, from the high bits down. The two in the
- * middle are its place. Indexes and row locks leave the generation 0, and so name the row, not a
- * version.
+ * A RowId is block, slot, incarnation and generation, from the high bits down. The middle two are
+ * its place. Indexes and row locks leave the generation 0, and so name the row, not a version.
  */
 static inline RowId row_id_make(BlockNumber block, uint16_t place, uint8_t generation)
 {
@@ -116,17 +115,6 @@ static inline size_t heap_page_free_bytes(const HeapPage *page)
     return HEAP_PAGE_CAPACITY - page->version_bytes - page->slot_count * sizeof(Slot);
 }
 
-static inline HeapPage *heap_page_latch(Backend *backend, const Heap *heap, BlockNumber block,
-                                        LatchMode mode)
-{
-    return (HeapPage *)buffer_latch(backend, heap->file, block, mode);
-}
-
-static inline void heap_page_release(Backend *backend, const HeapPage *page)
-{
-    buffer_release(backend, &page->page);
-}
-
 RowId heap_page_row_id(const HeapPage *page, BlockNumber block, const Version *version);
 
 /* These give NULL if there is no such version, or no longer. */
@@ -145,7 +133,7 @@ bool version_is_visible(const Version *version, const Snapshot *snapshot);
 /* The status of a version's inserter or deleter. An invalid id counts as aborted. */
 static inline TransactionStatus version_writer_status(const Backend *backend, TransactionId id)
 {
-    return id == INVALID_TRANSACTION ? TRANSACTION_ABORTED : transaction_status(backend, id);
+    return id == INVALID_TRANSACTION ? TRANSACTION_ABORTED : status_get(backend->engine, id);
 }
 
 /* The rest need the page latched exclusively. This one is inside a change, and notes the header. */
@@ -156,3 +144,10 @@ void heap_page_prune(Backend *backend, HeapPage *page);
 
 /* Where a version of this size can go without pruning and without a new slot, or 0. */
 uint16_t heap_page_find_room(Backend *backend, const HeapPage *page, size_t size);
+
+/* free_space.c: latches a page that has room for a new row, exclusively. It may add one. */
+HeapPage *free_space_latch_page(Backend *backend, const Heap *heap, size_t size,
+                                BlockNumber *block);
+
+/* The page may have room once `writer` has ended, or has now if that is invalid. */
+void free_space_note(Backend *backend, FileNumber file, BlockNumber block, TransactionId writer);

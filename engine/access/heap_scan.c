@@ -38,7 +38,7 @@ static void copy_next_page(HeapScan *scan)
     }
 
     const HeapPage *page =
-        heap_page_latch(scan->backend, scan->heap, scan->next_block, LATCH_SHARED);
+        buffer_latch(scan->backend, scan->heap->file, scan->next_block, LATCH_SHARED);
     scan->offset = sizeof(HeapPage);
     scan->end = heap_page_end(page);
     int last_slot = page->slot_count - 1;
@@ -46,7 +46,7 @@ static void copy_next_page(HeapScan *scan)
            page->version_bytes);
     memcpy(heap_page_slot(scan->copy, last_slot), heap_page_slot(page, last_slot),
            page->slot_count * sizeof(Slot));
-    heap_page_release(scan->backend, page);
+    buffer_release(scan->backend, page);
     scan->next_block++;
 }
 
@@ -90,7 +90,7 @@ bool heap_scan_fetch(HeapScan *scan, Value tid, Value *values, int column_count,
     if (scan->copy == NULL) {
         scan->copy = arena_allocate(scan->arena, PAGE_BYTES);
     }
-    const HeapPage *page = heap_page_latch(scan->backend, scan->heap, block, LATCH_SHARED);
+    const HeapPage *page = buffer_latch(scan->backend, scan->heap->file, block, LATCH_SHARED);
     const Version *version = find_by_tid(page, (RowId)tid.integer);
     bool is_visible = version != NULL && version_is_visible(version, scan->snapshot);
     if (is_visible) {
@@ -98,42 +98,42 @@ bool heap_scan_fetch(HeapScan *scan, Value tid, Value *values, int column_count,
         const Version *copy = memcpy(scan->copy, version, version->size);
         row_unpack(scan->heap->layout, copy->data, copy->column_count, values, column_count);
     }
-    heap_page_release(scan->backend, page);
+    buffer_release(scan->backend, page);
     return is_visible;
 }
 
 void heap_read(Backend *backend, Arena *arena, const Heap *heap, RowId row, Value *values)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_SHARED);
     const Version *version = heap_page_require(backend, page, row);
     const Version *copy = arena_copy(arena, version, version->size);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     row_unpack(heap->layout, copy->data, copy->column_count, values, heap->layout->column_count);
 }
 
 bool heap_is_visible(Backend *backend, const Heap *heap, RowId row, const Snapshot *snapshot)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_SHARED);
     const Version *version = heap_page_find(page, row);
     bool is_visible = version != NULL && version_is_visible(version, snapshot);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return is_visible;
 }
 
 int heap_stored_column_count(Backend *backend, const Heap *heap, RowId row)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_SHARED);
     int count = heap_page_require(backend, page, row)->column_count;
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return count;
 }
 
 bool heap_is_own_since(Backend *backend, const Heap *heap, RowId row, CommandId command)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_SHARED);
     const Version *version = heap_page_require(backend, page, row);
     bool is_own =
         transaction_is_current(backend, version->inserter) && version->insert_command >= command;
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return is_own;
 }

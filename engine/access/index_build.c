@@ -79,11 +79,11 @@ static void collect_items(TreeBuild *build)
     BlockNumber block_count = file_block_count(backend, build->heap->file);
     for (BlockNumber block = 0; block < block_count; block++) {
         backend_check_interrupts(backend);
-        const HeapPage *page = heap_page_latch(backend, build->heap, block, LATCH_SHARED);
+        const HeapPage *page = buffer_latch(backend, build->heap->file, block, LATCH_SHARED);
         for (int slot = 0; slot < page->slot_count; slot++) {
             collect_row(build, page, row_id_make(block, heap_page_place(page, slot), 0));
         }
-        heap_page_release(backend, page);
+        buffer_release(backend, page);
     }
 }
 
@@ -157,7 +157,7 @@ static void write_node(Backend *backend, Node *node, const NodeDraft *draft)
     page_change_begin(backend);
     node_replace(backend, node, draft);
     page_change_end(backend);
-    btree_release(backend, node);
+    buffer_release(backend, node);
 }
 
 /* Writes one level, and replaces its items by those of the level above: none at the top. */
@@ -171,7 +171,8 @@ static void write_level(TreeBuild *build, int level)
         backend_check_interrupts(backend);
         size_t end = fill_draft(build, &draft, level, first);
         if (end - first == build->count) {
-            write_node(backend, btree_latch(backend, build->tree, ROOT_BLOCK, LATCH_EXCLUSIVE),
+            write_node(backend,
+                       buffer_latch(backend, build->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE),
                        &draft);
             break;
         }
@@ -180,7 +181,7 @@ static void write_level(TreeBuild *build, int level)
         if (first > 0) {
             link = node_separator(build->tree->key, level, &last_written, &link);
         }
-        write_node(backend, (Node *)buffer_extend(backend, build->tree->file, &link.child), &draft);
+        write_node(backend, buffer_extend(backend, build->tree->file, &link.child), &draft);
         last_written = build->items[end - 1];
         build->items[node_count++] = link;
         first = end;

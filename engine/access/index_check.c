@@ -45,14 +45,15 @@ static const char *check_subtree(const TreeCheck *check, const Node *node, Block
         bool is_last = position + 1 == node->count;
         Item link = node_item(node, position);
         Item next = node_item(node, is_last ? position : position + 1);
-        const Node *child = btree_latch(check->backend, check->tree, link.child, LATCH_SHARED);
+        const Node *child =
+            buffer_latch(check->backend, check->tree->file, link.child, LATCH_SHARED);
         if (child->level + 1 != node->level) {
             fault = arena_format(check->arena, "index block %u is on the wrong level", link.child);
         } else {
             fault = check_subtree(check, child, link.child, position == 0 ? lower : &link,
                                   is_last ? upper : &next);
         }
-        btree_release(check->backend, child);
+        buffer_release(check->backend, child);
     }
     return fault;
 }
@@ -114,9 +115,9 @@ const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const 
     TreeCheck check = {backend, arena, arena_create_nested(arena), heap, tree, snapshot};
     const char *fault = NULL;
     if (file_block_count(backend, tree->file) > 0) {
-        const Node *root = btree_latch(backend, tree, ROOT_BLOCK, LATCH_SHARED);
+        const Node *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_SHARED);
         fault = check_subtree(&check, root, ROOT_BLOCK, NULL, NULL);
-        btree_release(backend, root);
+        buffer_release(backend, root);
     }
     return fault != NULL ? fault : check_rows(&check);
 }

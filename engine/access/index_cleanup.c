@@ -16,9 +16,9 @@ enum {
 
 static bool is_stale(Backend *backend, const Heap *heap, RowId row)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(row), LATCH_SHARED);
     bool is_dead = heap_page_newest_alive(backend, page, row) == NULL;
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return is_dead;
 }
 
@@ -86,7 +86,7 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
 static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, BlockNumber block,
                         int samples)
 {
-    Node *node = btree_latch(backend, tree, block, LATCH_EXCLUSIVE);
+    Node *node = buffer_latch(backend, tree->file, block, LATCH_EXCLUSIVE);
     ItemBuffer first; /* What finds the leaf again once it is empty. */
     bool was_emptied = false;
     if (node->level == 0 && node->count > 0) {
@@ -95,7 +95,7 @@ static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, B
         clean_leaf(backend, heap, node, samples);
         was_emptied = node->count == 0;
     }
-    btree_release(backend, node);
+    buffer_release(backend, node);
     if (was_emptied) {
         btree_remove_leaf(backend, tree, &first.item);
     }
@@ -104,14 +104,14 @@ static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, B
 void index_cleanup_sweep(Backend *backend, const Heap *heap, const Btree *tree)
 {
     BlockNumber block_count = file_block_count(backend, tree->file);
-    Node *root = btree_latch(backend, tree, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    Node *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
     BlockNumber first = root->sweep_hand;
     BlockNumber end = first + SWEEP_NODES;
     BlockNumber next_hand = end < block_count ? end : 0;
     page_change_begin(backend);
     page_change_write(backend, &root->page, &root->sweep_hand, &next_hand, sizeof(next_hand));
     page_change_end(backend);
-    btree_release(backend, root);
+    buffer_release(backend, root);
 
     for (BlockNumber block = first; block < end && block < block_count; block++) {
         clean_block(backend, heap, tree, block, SWEEP_SAMPLES);

@@ -21,7 +21,7 @@ static void judge_version(Backend *backend, RivalSearch *search, const Version *
 
     /* An inserter that is not committed may have aborted just now. The next attempt will tell. */
     if (!transaction_is_current(backend, inserter) &&
-        transaction_status(backend, inserter) != TRANSACTION_COMMITTED) {
+        status_get(backend->engine, inserter) != TRANSACTION_COMMITTED) {
         search->in_doubt = inserter;
         return;
     }
@@ -44,13 +44,13 @@ static bool judge_item(const Cursor *cursor, RivalSearch *search, const Item *it
 
     Backend *backend = cursor->backend;
     const HeapPage *page =
-        heap_page_latch(backend, search->heap, row_id_block(item->row), LATCH_SHARED);
+        buffer_latch(backend, search->heap->file, row_id_block(item->row), LATCH_SHARED);
     const Version *version = heap_page_newest_alive(backend, page, item->row);
     if (version != NULL &&
         item_matches_version(backend, item, cursor->tree->key, search->heap, version)) {
         judge_version(backend, search, version, item->row);
     }
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return version != NULL;
 }
 

@@ -209,11 +209,11 @@ static const Version *fetch(IndexScan *scan, const Item *item)
 {
     Backend *backend = scan->backend;
     const HeapPage *page =
-        heap_page_latch(backend, scan->heap, row_id_block(item->row), LATCH_SHARED);
+        buffer_latch(backend, scan->heap->file, row_id_block(item->row), LATCH_SHARED);
     const Version *version = heap_page_find_visible(page, item->row, scan->snapshot);
     if (version == NULL) {
         bool is_stale = heap_page_newest_alive(backend, page, item->row) == NULL;
-        heap_page_release(backend, page);
+        buffer_release(backend, page);
         if (is_stale) {
             index_cleanup_item(backend, scan->heap, scan->tree, item);
         }
@@ -221,7 +221,7 @@ static const Version *fetch(IndexScan *scan, const Item *item)
     }
 
     const Version *copy = memcpy(reserve(scan, &scan->row, version->size), version, version->size);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return item_matches_version(backend, item, scan->tree->key, scan->heap, copy) ? copy : NULL;
 }
 

@@ -82,16 +82,15 @@ static LockedRow *find_row(const SharedAccess *table, FileNumber file, RowId row
     return found;
 }
 
-static RowHolder *holders_of(const SharedAccess *table, FileNumber file, RowId row)
+static RowHolder *holders_of(const LockedRow *locked)
 {
-    const LockedRow *locked = find_row(table, file, row);
     return locked == NULL ? NULL : locked->holders;
 }
 
-static RowHolder *find_holder(RowHolder *holders, TransactionId transaction)
+static RowHolder *find_holder(const LockedRow *locked, TransactionId transaction)
 {
     RowHolder *holder;
-    LL_SEARCH_SCALAR(holders, holder, transaction, transaction);
+    LL_SEARCH_SCALAR(holders_of(locked), holder, transaction, transaction);
     return holder;
 }
 
@@ -116,7 +115,7 @@ static LockedRow *add_row(SharedAccess *table, FileNumber file, RowId row)
 static int add_holder(SharedAccess *table, FileNumber file, RowId row, const RowHolder *wanted)
 {
     LockedRow *locked = find_row(table, file, row);
-    RowHolder *holder = locked == NULL ? NULL : find_holder(locked->holders, wanted->transaction);
+    RowHolder *holder = find_holder(locked, wanted->transaction);
     if (holder != NULL) {
         holder->mode = MAX(holder->mode, wanted->mode);
         return 0;
@@ -142,9 +141,9 @@ static void release_own_locks(void *resource)
     Backend *backend = resource;
     SharedAccess *table = backend->engine->access;
     pthread_mutex_lock(&table->mutex);
-    RowHolder *holder = table->held[backend->number];
-    table->held[backend->number] = NULL;
-    while (holder != NULL) {
+    while (table->held[backend->number] != NULL) {
+        RowHolder *holder = table->held[backend->number];
+        table->held[backend->number] = holder->next_of_backend;
         LockedRow *locked = holder->row;
         LL_DELETE(locked->holders, holder);
         if (locked->holders == NULL) {
@@ -152,9 +151,7 @@ static void release_own_locks(void *resource)
             free(locked);
             atomic_fetch_sub_explicit(&table->row_count, 1, memory_order_relaxed);
         }
-        RowHolder *next = holder->next_of_backend;
         free(holder);
-        holder = next;
     }
     pthread_mutex_unlock(&table->mutex);
     memory_refund(backend, table->charged[backend->number]);
@@ -185,8 +182,8 @@ static TransactionId find_rival(Backend *backend, FileNumber file, RowId row, Ro
 
     TransactionId rival = INVALID_TRANSACTION;
     pthread_mutex_lock(&table->mutex);
-    for (const RowHolder *holder = holders_of(table, file, row); holder != NULL;
-         holder = holder->next) {
+    const RowHolder *holder;
+    LL_FOREACH (holders_of(find_row(table, file, row)), holder) {
         if (transaction_is_current(backend, holder->transaction)) {
             *mode = MAX(*mode, holder->mode);
             continue;
@@ -194,7 +191,7 @@ static TransactionId find_rival(Backend *backend, FileNumber file, RowId row, Ro
 
         /* Waiters wake a moment before an ended transaction takes its locks away. */
         if (modes_conflict(holder->mode, *mode) &&
-            transaction_status(backend, holder->transaction) == TRANSACTION_IN_PROGRESS) {
+            status_get(backend->engine, holder->transaction) == TRANSACTION_IN_PROGRESS) {
             rival = holder->transaction;
         }
     }
@@ -206,7 +203,7 @@ static bool is_held_by_self(Backend *backend, FileNumber file, RowId row)
 {
     SharedAccess *table = backend->engine->access;
     pthread_mutex_lock(&table->mutex);
-    bool is_held = find_holder(holders_of(table, file, row), backend->transaction->id) != NULL;
+    bool is_held = find_holder(find_row(table, file, row), backend->transaction->id) != NULL;
     pthread_mutex_unlock(&table->mutex);
     return is_held;
 }
@@ -241,7 +238,7 @@ void row_lock_pass_on(Backend *backend, FileNumber file, RowId old_row, RowId ne
     int total = 0;
     int added = 0;
     pthread_mutex_lock(&table->mutex);
-    for (const RowHolder *holder = holders_of(table, file, old_row);
+    for (const RowHolder *holder = holders_of(find_row(table, file, old_row));
          holder != NULL && added != OUT_OF_MEMORY; holder = holder->next) {
         added = add_holder(table, file, new_row, holder);
         total += added;
@@ -301,8 +298,7 @@ RowOutcome row_lock_claim(Backend *backend, Claim *claim)
     bool is_queued = false;
     RowOutcome outcome;
     for (;;) {
-        claim->page =
-            heap_page_latch(backend, claim->heap, row_id_block(claim->row), LATCH_EXCLUSIVE);
+        claim->page = buffer_latch(backend, file, row_id_block(claim->row), LATCH_EXCLUSIVE);
         claim->version = heap_page_find(claim->page, claim->row);
         TransactionId rival;
         outcome = judge(backend, claim, &rival);
@@ -315,7 +311,7 @@ RowOutcome row_lock_claim(Backend *backend, Claim *claim)
         bool must_queue = must_wait && !is_queued &&
                           !transaction_is_current(backend, claim->version->inserter) &&
                           !is_held_by_self(backend, file, claim->row);
-        heap_page_release(backend, claim->page);
+        buffer_release(backend, claim->page);
         if (!must_wait) {
             break;
         }
@@ -362,7 +358,7 @@ RowOutcome heap_lock(Backend *backend, const Heap *heap, RowId row, RowLockMode 
             bool is_successor = writer != INVALID_TRANSACTION;
             bool is_moot =
                 is_successor && (outcome == ROW_CHANGED_BY_SELF ||
-                                 transaction_status(backend, writer) == TRANSACTION_ABORTED);
+                                 status_get(backend->engine, writer) == TRANSACTION_ABORTED);
             return is_moot ? ROW_DONE : outcome;
         }
 
@@ -370,7 +366,7 @@ RowOutcome heap_lock(Backend *backend, const Heap *heap, RowId row, RowLockMode 
         writer = claim.version->deleter;
         bool has_successor = version_writer_status(backend, writer) != TRANSACTION_ABORTED &&
                              step_to_successor(claim.version, &claim.row);
-        heap_page_release(backend, claim.page);
+        buffer_release(backend, claim.page);
         if (!has_successor) {
             return ROW_DONE;
         }
@@ -379,12 +375,12 @@ RowOutcome heap_lock(Backend *backend, const Heap *heap, RowId row, RowLockMode 
 
 static bool follow_committed_update(Backend *backend, const Heap *heap, RowId *row)
 {
-    const HeapPage *page = heap_page_latch(backend, heap, row_id_block(*row), LATCH_SHARED);
+    const HeapPage *page = buffer_latch(backend, heap->file, row_id_block(*row), LATCH_SHARED);
     const Version *version = heap_page_find(page, *row);
     bool has_moved_on = version != NULL &&
                         version_writer_status(backend, version->deleter) == TRANSACTION_COMMITTED &&
                         step_to_successor(version, row);
-    heap_page_release(backend, page);
+    buffer_release(backend, page);
     return has_moved_on;
 }
 

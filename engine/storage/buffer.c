@@ -326,7 +326,7 @@ OUT_OF_LINE static BufferHeader *latch_slowly(Backend *backend, FileNumber file,
     return NULL;
 }
 
-Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
+void *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
 {
     assert(!backend->storage->is_changing);
     BufferTag tag = buffer_tag(file, block);
@@ -337,7 +337,7 @@ Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber bloc
     return header == NULL ? NULL : remember_latch(backend, header);
 }
 
-Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
+void *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode)
 {
     Page *page = buffer_latch_if_exists(backend, file, block, mode);
     if (UNLIKELY(page == NULL)) {
@@ -372,7 +372,7 @@ bool buffer_try_upgrade(Backend *backend, Page *page)
            atomic_compare_exchange_strong(&header->state, &state, upgraded);
 }
 
-void buffer_release(Backend *backend, const Page *page)
+void buffer_release(Backend *backend, const void *page)
 {
     BackendStorage *own = backend->storage;
     assert(!own->is_changing && own->latch_count > 0);
@@ -396,7 +396,7 @@ void buffer_release_all(Backend *backend)
     }
 }
 
-Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block)
+void *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block)
 {
     if (file_block_count(backend, file) != block) {
         return NULL;
@@ -431,7 +431,7 @@ Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block)
     return remember_latch(backend, header);
 }
 
-Page *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block)
+void *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block)
 {
     Page *page;
     do {

@@ -11,11 +11,14 @@
 
 #include "engine/storage/page.h"
 
-/* Raises if the file was dropped, or the block is missing or damaged. Counts: pages_read. */
-Page *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
+/*
+ * Returns the page, as the caller's own kind of Page. Raises if the file was dropped, or the block
+ * is missing or damaged. Counts: pages_read.
+ */
+void *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
 
 /* The same, but NULL past the file's end. For a cached page it costs no look at the file's size. */
-Page *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
+void *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
 
 /*
  * Hints for the processor's cache that a page will be latched soon. Finding it takes two misses,
@@ -27,16 +30,16 @@ void buffer_prefetch_page(const Backend *backend, FileNumber file, BlockNumber b
 /* Makes a shared latch exclusive if nobody else shares it. Otherwise it stays shared. */
 bool buffer_try_upgrade(Backend *backend, Page *page);
 
-void buffer_release(Backend *backend, const Page *page);
+void buffer_release(Backend *backend, const void *page);
 
 /*
  * Adds a page of zeros to the file and latches it exclusively. An error or a crash can come before
  * its first change, so readers must accept a page of zeros anywhere. Counts: pages_added.
  */
-Page *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block);
+void *buffer_extend(Backend *backend, FileNumber file, BlockNumber *block);
 
 /* The same, but only if the new page would be `block`; otherwise NULL. */
-Page *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block);
+void *buffer_extend_at(Backend *backend, FileNumber file, BlockNumber block);
 
 /* How often this connection has latched a page, whether it was found, read in or added. */
 uint64_t buffer_latches_taken(const Backend *backend);

@@ -19,7 +19,7 @@ typedef uint64_t LogPosition;
 
 /*
  * The first bytes of every page, which belong to storage/. Make it the first member of a page's own
- * struct, and cast. Pages are aligned to 64 bytes.
+ * struct. Pages are aligned to 64 bytes.
  */
 typedef struct Page {
     LogPosition position; /* The end of the last record that changed the page. */

@@ -101,6 +101,13 @@ void status_advance(Engine *engine, TransactionId next_id)
     }
 }
 
+TransactionId status_assign_id(Engine *engine)
+{
+    TransactionId id = status_next_id(engine);
+    status_advance(engine, id + 1);
+    return id;
+}
+
 void status_mark_ended(Engine *engine, TransactionId id, bool is_committed)
 {
     assert(status_get(engine, id) == TRANSACTION_IN_PROGRESS);

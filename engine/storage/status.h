@@ -15,14 +15,14 @@ enum {
 
 void status_start(Backend *boot);
 
-/* From any thread, with no lock. `id` must have been given out. */
+/* For an id that was given out. It takes no lock, and sees no commit before a snapshot could. */
 TransactionStatus status_get(const Engine *engine, TransactionId id);
 
 /* The id that the next transaction will get. */
 TransactionId status_next_id(const Engine *engine);
 
-/* The caller lets only one thread at a time into these two. The next id never moves back. */
-void status_advance(Engine *engine, TransactionId next_id);
+/* The caller lets only one thread at a time into these two. */
+TransactionId status_assign_id(Engine *engine);
 void status_mark_ended(Engine *engine, TransactionId id, bool is_committed);
 
 /*
@@ -34,5 +34,6 @@ void status_mark_logged(Engine *engine, TransactionId id);
 /* Word `index` holds the bits of the 64 ids from 64 * index. */
 _Atomic uint64_t *status_stored_word(const Engine *engine, uint64_t index);
 
-/* At the end of recovery: aborts all that did not commit. */
+/* Recovery moves the next id forward, and at its end aborts all that did not commit. */
+void status_advance(Engine *engine, TransactionId next_id);
 void status_end_all(Engine *engine);

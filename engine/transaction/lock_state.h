@@ -78,7 +78,7 @@ typedef struct SharedLock {
     struct Locker *waiters; /* In the order in which they will be served. */
 } SharedLock;
 
-/* What one connection holds of a shared lock, which is nothing if it only waits. PROCLOCK. */
+/* What one connection holds of a shared lock, or nothing if it waits. In PostgreSQL: PROCLOCK. */
 typedef struct Holder {
     ChainEntry entry;
     SharedLock *lock;

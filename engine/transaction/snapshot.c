@@ -118,7 +118,7 @@ bool snapshot_sees(const Snapshot *snapshot, TransactionId id, CommandId command
         return command < snapshot->command;
     }
     return had_ended(snapshot, id) &&
-           transaction_status(snapshot->backend, id) == TRANSACTION_COMMITTED;
+           status_get(snapshot->backend->engine, id) == TRANSACTION_COMMITTED;
 }
 
 TransactionId snapshot_horizon(const Backend *backend)

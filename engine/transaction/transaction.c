@@ -5,7 +5,6 @@
 #include "engine/base/settings_table.h"
 #include "engine/storage/buffer.h"
 #include "engine/storage/log.h"
-#include "engine/storage/storage.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
 
@@ -59,8 +58,7 @@ TransactionId transaction_id_for_write(Backend *backend)
     if (transaction->id == INVALID_TRANSACTION) {
         TransactionManager *manager = backend->engine->transactions;
         spinlock_acquire(&manager->lock);
-        transaction->id = status_next_id(backend->engine);
-        status_advance(backend->engine, transaction->id + 1);
+        transaction->id = status_assign_id(backend->engine);
         running_slot(backend)->id = transaction->id;
         spinlock_release(&manager->lock);
         lock_own_transaction(backend, transaction->id);
@@ -184,9 +182,4 @@ void transaction_end(Backend *backend)
     transaction->command = 0;
     transaction->first_snapshot = NULL;
     transaction->files = (PendingFiles){0};
-}
-
-TransactionStatus transaction_status(const Backend *backend, TransactionId id)
-{
-    return status_get(backend->engine, id);
 }

@@ -93,9 +93,6 @@ static inline bool transaction_is_current(const Backend *backend, TransactionId 
     return id == backend->transaction->id && id != INVALID_TRANSACTION;
 }
 
-/* A few loads and no lock. It never says "committed" before a new snapshot would. */
-TransactionStatus transaction_status(const Backend *backend, TransactionId id);
-
 /* The rest is private to this folder. A slot for each connection: in PostgreSQL, ProcArray. */
 typedef struct RunningSlot {
     TransactionId id; /* INVALID_TRANSACTION for none, here and below. */

@@ -23,11 +23,11 @@ static void test_status_of_many_transactions(void **state)
     /* Some groups of ids commit whole, and some do not. */
     for (TransactionId id = FIRST_TRANSACTION; id < 30000; id++) {
         assert_int_equal(begin_writing(backend), id);
-        assert_int_equal(transaction_status(backend, id), TRANSACTION_IN_PROGRESS);
+        assert_int_equal(status_get(backend->engine, id), TRANSACTION_IN_PROGRESS);
         (id % 9001 == 0 ? fixture_abort : fixture_commit)(backend);
     }
     for (TransactionId id = FIRST_TRANSACTION; id < 30000; id++) {
-        assert_int_equal(transaction_status(backend, id),
+        assert_int_equal(status_get(backend->engine, id),
                          id % 9001 == 0 ? TRANSACTION_ABORTED : TRANSACTION_COMMITTED);
     }
 }
@@ -106,7 +106,7 @@ static void test_status_never_runs_ahead_of_snapshots(void **state)
     int failures = 0;
     for (int i = 0; i < 20000; i++) {
         TransactionId newest = status_next_id(backend->engine) - 1;
-        bool is_committed = transaction_status(backend, newest) == TRANSACTION_COMMITTED;
+        bool is_committed = status_get(backend->engine, newest) == TRANSACTION_COMMITTED;
         const Snapshot *snapshot = snapshot_latest(backend, backend->arena);
         failures += is_committed && !snapshot_sees(snapshot, newest, 0) ? 1 : 0;
         arena_reset(backend->arena);
