@@ -21,7 +21,7 @@ void cursor_lock_tree(Cursor *cursor)
         buffer_latch(cursor->backend, cursor->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
 }
 
-static void leave_node(const Cursor *cursor, const Node *node)
+static void leave_node(const Cursor *cursor, const BtreeNode *node)
 {
     if (node != NULL && node != cursor->locked_root) {
         buffer_release(cursor->backend, node);
@@ -38,14 +38,14 @@ void cursor_release(Cursor *cursor)
     cursor->locked_root = NULL;
 }
 
-static Node *enter_root(const Cursor *cursor, LatchMode leaf_mode)
+static BtreeNode *enter_root(const Cursor *cursor, LatchMode leaf_mode)
 {
     if (cursor->locked_root != NULL) {
         return cursor->locked_root;
     }
 
     Backend *backend = cursor->backend;
-    Node *root = buffer_latch_if_exists(backend, cursor->tree->file, ROOT_BLOCK, LATCH_SHARED);
+    BtreeNode *root = buffer_latch_if_exists(backend, cursor->tree->file, ROOT_BLOCK, LATCH_SHARED);
     bool is_leaf_to_write = root != NULL && root->level == 0 && leaf_mode == LATCH_EXCLUSIVE;
     if (is_leaf_to_write && !buffer_try_upgrade(backend, &root->page)) {
         buffer_release(backend, root);
@@ -59,7 +59,7 @@ bool cursor_descend(Cursor *cursor, const SearchKey *key, LatchMode mode)
     leave_node(cursor, cursor->leaf);
     cursor->leaf = NULL;
     cursor->has_fence = false;
-    Node *node = enter_root(cursor, mode);
+    BtreeNode *node = enter_root(cursor, mode);
     if (node == NULL) {
         return false;
     }
@@ -71,7 +71,7 @@ bool cursor_descend(Cursor *cursor, const SearchKey *key, LatchMode mode)
             item_copy(&fence, &cursor->fence);
             cursor->has_fence = true;
         }
-        Node *child =
+        BtreeNode *child =
             buffer_latch(cursor->backend, cursor->tree->file, node->entries[position].block,
                          node->level == 1 ? mode : LATCH_SHARED);
         leave_node(cursor, node);
@@ -93,7 +93,7 @@ void cursor_descend_to_next_leaf(Cursor *cursor, LatchMode mode)
 bool cursor_descend_before(Cursor *cursor, const SearchKey *key)
 {
     cursor->has_fence = false;
-    Node *node = enter_root(cursor, LATCH_SHARED);
+    BtreeNode *node = enter_root(cursor, LATCH_SHARED);
     while (node != NULL && node->level > 0) {
         int position = node_search_child(node, key);
         if (position > 0 && node_holds(node, position, key)) {
@@ -104,8 +104,8 @@ bool cursor_descend_before(Cursor *cursor, const SearchKey *key)
             item_copy(&fence, &cursor->fence);
             cursor->has_fence = true;
         }
-        Node *child = buffer_latch(cursor->backend, cursor->tree->file,
-                                   node->entries[position].block, LATCH_SHARED);
+        BtreeNode *child = buffer_latch(cursor->backend, cursor->tree->file,
+                                        node->entries[position].block, LATCH_SHARED);
         leave_node(cursor, node);
         node = child;
     }
@@ -126,7 +126,7 @@ typedef struct TreePath {
     Backend *backend;
     const Btree *tree;
     int leaf_depth;
-    Node *nodes[MAX_DEPTH];
+    BtreeNode *nodes[MAX_DEPTH];
     int positions[MAX_DEPTH]; /* Of the next node in each, and of the item in the leaf. */
 } TreePath;
 
@@ -134,7 +134,7 @@ static void latch_path(TreePath *path, const Item *item)
 {
     SearchKey key;
     search_key_from_item(&key, path->tree->key, item);
-    Node *node = buffer_latch(path->backend, path->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    BtreeNode *node = buffer_latch(path->backend, path->tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
     path->leaf_depth = node->level;
     for (int depth = 0; depth < path->leaf_depth; depth++) {
         int position = node_search_child(node, &key);
@@ -154,22 +154,22 @@ static void release_path(const TreePath *path)
     }
 }
 
-static void set_next_free(Backend *backend, Node *node, BlockNumber block)
+static void set_next_free(Backend *backend, BtreeNode *node, BlockNumber block)
 {
     page_change_write(backend, &node->page, &node->next_free, &block, sizeof(block));
 }
 
 /* A crash before the node is linked in loses its space, and does no other harm. */
-static Node *allocate_node(const TreePath *path, BlockNumber *block)
+static BtreeNode *allocate_node(const TreePath *path, BlockNumber *block)
 {
     Backend *backend = path->backend;
-    Node *root = path->nodes[0];
+    BtreeNode *root = path->nodes[0];
     if (root->next_free == ROOT_BLOCK) {
         return buffer_extend(backend, path->tree->file, block);
     }
 
     *block = root->next_free;
-    Node *node = buffer_latch(backend, path->tree->file, *block, LATCH_EXCLUSIVE);
+    BtreeNode *node = buffer_latch(backend, path->tree->file, *block, LATCH_EXCLUSIVE);
     page_change_begin(backend);
     set_next_free(backend, root, node->next_free);
     page_change_end(backend);
@@ -180,13 +180,13 @@ static Node *allocate_node(const TreePath *path, BlockNumber *block)
 static void add_level(const TreePath *path)
 {
     Backend *backend = path->backend;
-    Node *root = path->nodes[0];
+    BtreeNode *root = path->nodes[0];
     if (path->leaf_depth + 1 == MAX_DEPTH) {
         error_raise(backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED, "index has too many levels");
     }
 
     Item link = {.prefix = root->first_prefix};
-    Node *child = allocate_node(path, &link.child);
+    BtreeNode *child = allocate_node(path, &link.child);
     NodeDraft draft;
     node_draft_copy(&draft, root, 0, root->count);
 
@@ -202,7 +202,7 @@ static void add_level(const TreePath *path)
 /* The first position that goes to the right. */
 static int choose_split(const TreePath *path, int depth)
 {
-    const Node *node = path->nodes[depth];
+    const BtreeNode *node = path->nodes[depth];
     bool is_append = node->level == 0 && path->positions[depth] == node->count;
     size_t wanted = node_used_bytes(node) * (is_append ? APPEND_SPLIT_PERCENT : 50) / 100;
 
@@ -218,8 +218,8 @@ static int choose_split(const TreePath *path, int depth)
 static bool split_node(const TreePath *path, int depth)
 {
     Backend *backend = path->backend;
-    Node *parent = path->nodes[depth - 1];
-    Node *left = path->nodes[depth];
+    BtreeNode *parent = path->nodes[depth - 1];
+    BtreeNode *left = path->nodes[depth];
     int split = choose_split(path, depth);
     assert(split > 0 && split < left->count && parent->level == left->level + 1);
     Item last_left = node_item(left, split - 1);
@@ -229,7 +229,7 @@ static bool split_node(const TreePath *path, int depth)
         return false;
     }
 
-    Node *right = allocate_node(path, &separator.child);
+    BtreeNode *right = allocate_node(path, &separator.child);
     NodeDraft draft;
     page_change_begin(backend);
     node_insert(backend, parent, path->positions[depth - 1] + 1, &separator);
@@ -263,14 +263,14 @@ void btree_split(Backend *backend, const Btree *tree, const Item *item)
 static void free_branch(const TreePath *path, int depth)
 {
     Backend *backend = path->backend;
-    Node *root = path->nodes[0];
+    BtreeNode *root = path->nodes[0];
     BlockNumber block = path->nodes[depth]->entries[path->positions[depth]].block;
     node_remove(backend, path->nodes[depth], path->positions[depth]);
 
     NodeDraft empty;
     node_draft_start(&empty, 0);
     for (int below = depth + 1; below <= path->leaf_depth; below++) {
-        Node *node = path->nodes[below];
+        BtreeNode *node = path->nodes[below];
         BlockNumber only_child = node->entries[0].block;
         page_change_begin(backend);
         node_replace(backend, node, &empty);

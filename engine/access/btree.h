@@ -18,8 +18,8 @@ enum {
 typedef struct Cursor {
     Backend *backend;
     const Btree *tree;
-    Node *locked_root; /* NULL unless it holds the tree's lock. */
-    Node *leaf;
+    BtreeNode *locked_root; /* NULL unless it holds the tree's lock. */
+    BtreeNode *leaf;
     bool has_fence;
     ItemBuffer fence; /* The least that the next leaf may hold; backward, that this one may. */
 } Cursor;
@@ -56,4 +56,4 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
 void index_cleanup_sweep(Backend *backend, const Heap *heap, const Btree *tree);
 
 /* Unlike the others, with a full leaf latched: cleans it if a sample shows that to be of use. */
-void index_cleanup_full_leaf(Backend *backend, const Heap *heap, Node *leaf);
+void index_cleanup_full_leaf(Backend *backend, const Heap *heap, BtreeNode *leaf);

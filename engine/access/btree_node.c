@@ -2,7 +2,7 @@
 #include "engine/access/btree_node.h"
 
 enum {
-    CONTENTS_OFFSET = offsetof(Node, first_prefix),
+    CONTENTS_OFFSET = offsetof(BtreeNode, first_prefix),
     LONGEST_STRIDE = 16, /* A guess that is further out than this is given up. */
     ENTRIES_PER_CACHE_LINE = 4,
 };
@@ -21,17 +21,17 @@ size_t node_item_size(int level, const Item *item)
     return sizeof(Entry) + tail_size(level, item);
 }
 
-size_t node_used_bytes(const Node *node)
+size_t node_used_bytes(const BtreeNode *node)
 {
     return node->count * sizeof(Entry) + node->tail_bytes - node->unused_tail_bytes;
 }
 
-bool node_has_room(const Node *node, const Item *item)
+bool node_has_room(const BtreeNode *node, const Item *item)
 {
     return node_used_bytes(node) + node_item_size(node->level, item) <= NODE_CAPACITY;
 }
 
-Item node_item(const Node *node, int position)
+Item node_item(const BtreeNode *node, int position)
 {
     const Entry *entry = &node->entries[position];
     Item item = {.prefix = entry->prefix};
@@ -57,7 +57,7 @@ Item node_item(const Node *node, int position)
 
 /* A search for the first position in [low, high] whose item is not before a key. */
 typedef struct NodeSearch {
-    const Node *node;
+    const BtreeNode *node;
     const SearchKey *key;
     bool counts_equal_as_before;
     int low;
@@ -85,7 +85,7 @@ static inline bool narrow(NodeSearch *search, int position)
 }
 
 /* Where the key would be if the prefixes were evenly spread, as they often nearly are. */
-static int guess_position(const Node *node, int64_t prefix)
+static int guess_position(const BtreeNode *node, int64_t prefix)
 {
     if (prefix <= node->first_prefix) {
         return 0;
@@ -120,7 +120,7 @@ static inline void narrow_around(NodeSearch *search, int guess)
 
 static inline int run_search(NodeSearch *search)
 {
-    const Node *node = search->node;
+    const BtreeNode *node = search->node;
     if (search->key->has_prefix && search->low < search->high &&
         node->first_prefix < node->last_prefix) {
         int guess = guess_position(node, search->key->prefix);
@@ -132,20 +132,20 @@ static inline int run_search(NodeSearch *search)
     return search->low;
 }
 
-int node_search(const Node *node, const SearchKey *key)
+int node_search(const BtreeNode *node, const SearchKey *key)
 {
     NodeSearch search = {.node = node, .key = key, .low = 0, .high = node->count};
     return run_search(&search);
 }
 
-int node_search_child(const Node *node, const SearchKey *key)
+int node_search_child(const BtreeNode *node, const SearchKey *key)
 {
     NodeSearch search = {
         .node = node, .key = key, .counts_equal_as_before = true, .low = 1, .high = node->count};
     return run_search(&search) - 1;
 }
 
-bool node_holds(const Node *node, int position, const SearchKey *key)
+bool node_holds(const BtreeNode *node, int position, const SearchKey *key)
 {
     if (position == node->count) {
         return false;
@@ -155,7 +155,7 @@ bool node_holds(const Node *node, int position, const SearchKey *key)
 }
 
 /* Takes room for the item's tail, if it needs one, and fills that in. */
-static Entry make_entry(Node *node, const Item *item)
+static Entry make_entry(BtreeNode *node, const Item *item)
 {
     Entry entry = {.prefix = item->prefix, .block = item->child};
     if (node->level == 0) {
@@ -182,7 +182,7 @@ static Entry make_entry(Node *node, const Item *item)
     return entry;
 }
 
-static void set_count(Node *node, int count)
+static void set_count(BtreeNode *node, int count)
 {
     node->count = (uint16_t)count;
     node->first_prefix = count == 0 ? 0 : node->entries[0].prefix;
@@ -191,19 +191,19 @@ static void set_count(Node *node, int count)
 
 void node_draft_start(NodeDraft *draft, int level)
 {
-    memset(draft->bytes, 0, sizeof(Node));
+    memset(draft->bytes, 0, sizeof(BtreeNode));
     draft->node.level = (uint16_t)level;
 }
 
 void node_draft_append(NodeDraft *draft, const Item *item)
 {
-    Node *node = &draft->node;
+    BtreeNode *node = &draft->node;
     assert(node_has_room(node, item));
     node->entries[node->count] = make_entry(node, item);
     set_count(node, node->count + 1);
 }
 
-void node_draft_copy(NodeDraft *draft, const Node *node, int first, int end)
+void node_draft_copy(NodeDraft *draft, const BtreeNode *node, int first, int end)
 {
     node_draft_start(draft, node->level);
     for (int position = first; position < end; position++) {
@@ -222,9 +222,9 @@ Item node_separator(const KeyLayout *layout, int level, const Item *left, const 
     return separator;
 }
 
-void node_replace(Backend *backend, Node *node, const NodeDraft *draft)
+void node_replace(Backend *backend, BtreeNode *node, const NodeDraft *draft)
 {
-    size_t entries_end = sizeof(Node) + draft->node.count * sizeof(Entry);
+    size_t entries_end = sizeof(BtreeNode) + draft->node.count * sizeof(Entry);
     page_change_write(backend, &node->page, (char *)node + CONTENTS_OFFSET,
                       draft->bytes + CONTENTS_OFFSET, entries_end - CONTENTS_OFFSET);
     size_t tails = PAGE_BYTES - draft->node.tail_bytes;
@@ -232,14 +232,15 @@ void node_replace(Backend *backend, Node *node, const NodeDraft *draft)
                       draft->node.tail_bytes);
 }
 
-static void change_count(Backend *backend, Node *node, int count)
+static void change_count(Backend *backend, BtreeNode *node, int count)
 {
     set_count(node, count);
-    page_change_note(backend, &node->page, &node->first_prefix, sizeof(Node) - CONTENTS_OFFSET);
+    page_change_note(backend, &node->page, &node->first_prefix,
+                     sizeof(BtreeNode) - CONTENTS_OFFSET);
 }
 
 /* Moves the entries from `source` on, so that they start at `target`. */
-static void shift_entries(Backend *backend, Node *node, int target, int source)
+static void shift_entries(Backend *backend, BtreeNode *node, int target, int source)
 {
     if (source < node->count) {
         page_change_move(backend, &node->page, &node->entries[target], &node->entries[source],
@@ -247,7 +248,7 @@ static void shift_entries(Backend *backend, Node *node, int target, int source)
     }
 }
 
-void node_insert(Backend *backend, Node *node, int position, const Item *item)
+void node_insert(Backend *backend, BtreeNode *node, int position, const Item *item)
 {
     assert(node_has_room(node, item));
     size_t taken = node_used_bytes(node) + node->unused_tail_bytes;
@@ -267,7 +268,7 @@ void node_insert(Backend *backend, Node *node, int position, const Item *item)
     change_count(backend, node, node->count + 1);
 }
 
-void node_remove(Backend *backend, Node *node, int position)
+void node_remove(Backend *backend, BtreeNode *node, int position)
 {
     Item item = node_item(node, position);
     page_change_begin(backend);

@@ -152,7 +152,7 @@ static size_t fill_draft(const TreeBuild *build, NodeDraft *draft, int level, si
     return next;
 }
 
-static void write_node(Backend *backend, Node *node, const NodeDraft *draft)
+static void write_node(Backend *backend, BtreeNode *node, const NodeDraft *draft)
 {
     page_change_begin(backend);
     node_replace(backend, node, draft);

@@ -11,7 +11,7 @@ typedef struct TreeCheck {
 } TreeCheck;
 
 /* Its items must ascend from `lower` to before `upper`, either of which may be NULL. */
-static bool is_in_order(const TreeCheck *check, const Node *node, const Item *lower,
+static bool is_in_order(const TreeCheck *check, const BtreeNode *node, const Item *lower,
                         const Item *upper)
 {
     const KeyLayout *layout = check->tree->key;
@@ -30,7 +30,7 @@ static bool is_in_order(const TreeCheck *check, const Node *node, const Item *lo
 }
 
 /* Each step goes one level down, which bounds the recursion. */
-static const char *check_subtree(const TreeCheck *check, const Node *node, BlockNumber block,
+static const char *check_subtree(const TreeCheck *check, const BtreeNode *node, BlockNumber block,
                                  const Item *lower, const Item *upper)
 {
     if (!is_in_order(check, node, lower, upper)) {
@@ -45,7 +45,7 @@ static const char *check_subtree(const TreeCheck *check, const Node *node, Block
         bool is_last = position + 1 == node->count;
         Item link = node_item(node, position);
         Item next = node_item(node, is_last ? position : position + 1);
-        const Node *child =
+        const BtreeNode *child =
             buffer_latch(check->backend, check->tree->file, link.child, LATCH_SHARED);
         if (child->level + 1 != node->level) {
             fault = arena_format(check->arena, "index block %u is on the wrong level", link.child);
@@ -115,7 +115,7 @@ const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const 
     TreeCheck check = {backend, arena, arena_create_nested(arena), heap, tree, snapshot};
     const char *fault = NULL;
     if (file_block_count(backend, tree->file) > 0) {
-        const Node *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_SHARED);
+        const BtreeNode *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_SHARED);
         fault = check_subtree(&check, root, ROOT_BLOCK, NULL, NULL);
         buffer_release(backend, root);
     }

@@ -22,7 +22,8 @@ static bool is_stale(Backend *backend, const Heap *heap, RowId row)
     return is_dead;
 }
 
-static bool sample_finds_stale(Backend *backend, const Heap *heap, const Node *leaf, int samples)
+static bool sample_finds_stale(Backend *backend, const Heap *heap, const BtreeNode *leaf,
+                               int samples)
 {
     for (int i = 0; i < samples; i++) {
         int position = (2 * i + 1) * leaf->count / (2 * samples);
@@ -33,7 +34,7 @@ static bool sample_finds_stale(Backend *backend, const Heap *heap, const Node *l
     return false;
 }
 
-static void clean_leaf(Backend *backend, const Heap *heap, Node *leaf, int samples)
+static void clean_leaf(Backend *backend, const Heap *heap, BtreeNode *leaf, int samples)
 {
     if (samples != NO_SAMPLING && !sample_finds_stale(backend, heap, leaf, samples)) {
         return;
@@ -54,7 +55,7 @@ static void clean_leaf(Backend *backend, const Heap *heap, Node *leaf, int sampl
     }
 }
 
-void index_cleanup_full_leaf(Backend *backend, const Heap *heap, Node *leaf)
+void index_cleanup_full_leaf(Backend *backend, const Heap *heap, BtreeNode *leaf)
 {
     clean_leaf(backend, heap, leaf, FULL_LEAF_SAMPLES);
 }
@@ -70,7 +71,7 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
     cursor_start(&cursor, backend, tree);
     cursor_descend(&cursor, &key, LATCH_EXCLUSIVE);
 
-    Node *leaf = cursor.leaf;
+    BtreeNode *leaf = cursor.leaf;
     int position = node_search(leaf, &key);
     if (node_holds(leaf, position, &key) && is_stale(backend, heap, item->row)) {
         node_remove(backend, leaf, position);
@@ -86,7 +87,7 @@ void index_cleanup_item(Backend *backend, const Heap *heap, const Btree *tree, c
 static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, BlockNumber block,
                         int samples)
 {
-    Node *node = buffer_latch(backend, tree->file, block, LATCH_EXCLUSIVE);
+    BtreeNode *node = buffer_latch(backend, tree->file, block, LATCH_EXCLUSIVE);
     ItemBuffer first; /* What finds the leaf again once it is empty. */
     bool was_emptied = false;
     if (node->level == 0 && node->count > 0) {
@@ -104,7 +105,7 @@ static void clean_block(Backend *backend, const Heap *heap, const Btree *tree, B
 void index_cleanup_sweep(Backend *backend, const Heap *heap, const Btree *tree)
 {
     BlockNumber block_count = file_block_count(backend, tree->file);
-    Node *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
+    BtreeNode *root = buffer_latch(backend, tree->file, ROOT_BLOCK, LATCH_EXCLUSIVE);
     BlockNumber first = root->sweep_hand;
     BlockNumber end = first + SWEEP_NODES;
     BlockNumber next_hand = end < block_count ? end : 0;

@@ -56,7 +56,7 @@ static bool judge_item(const Cursor *cursor, RivalSearch *search, const Item *it
 
 static void judge_leaf(const Cursor *cursor, RivalSearch *search)
 {
-    Node *leaf = cursor->leaf;
+    BtreeNode *leaf = cursor->leaf;
     int position = node_search(leaf, search->key);
     while (position < leaf->count && !search->has_duplicate) {
         Item item = node_item(leaf, position);
@@ -113,7 +113,7 @@ static void check_uniqueness(Cursor *cursor, const SearchKey *key, RivalSearch *
 static bool add_to_leaf(const Cursor *cursor, const Heap *heap, const SearchKey *key,
                         const Item *item)
 {
-    Node *leaf = cursor->leaf;
+    BtreeNode *leaf = cursor->leaf;
     if (!node_has_room(leaf, item)) {
         index_cleanup_full_leaf(cursor->backend, heap, leaf);
         if (!node_has_room(leaf, item)) {

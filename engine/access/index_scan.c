@@ -115,7 +115,8 @@ static void copy_item(Item *copy, Item item, char **keys)
 }
 
 /* Copies `count` items from `first` on, in the scan's direction, and the fence if it is of use. */
-static void copy_batch(IndexScan *scan, const Node *leaf, int first, int count, const Item *fence)
+static void copy_batch(IndexScan *scan, const BtreeNode *leaf, int first, int count,
+                       const Item *fence)
 {
     int step = scan->range->is_backward ? -1 : 1;
     fence = scan->has_more || scan->range->looks_beyond ? fence : NULL;
@@ -137,7 +138,7 @@ static void copy_batch(IndexScan *scan, const Node *leaf, int first, int count, 
 static void read_forward(IndexScan *scan, const Cursor *cursor, const SearchKey *start_key,
                          const SearchKey *end_key)
 {
-    const Node *leaf = cursor->leaf;
+    const BtreeNode *leaf = cursor->leaf;
     int first = node_search(leaf, start_key);
     for (int end = first; end < leaf->count; end++) {
         Item item = node_item(leaf, end);
@@ -157,7 +158,7 @@ static void read_forward(IndexScan *scan, const Cursor *cursor, const SearchKey 
 static void read_backward(IndexScan *scan, const Cursor *cursor, const SearchKey *start_key,
                           const SearchKey *end_key)
 {
-    const Node *leaf = cursor->leaf;
+    const BtreeNode *leaf = cursor->leaf;
     int last = node_search(leaf, end_key) - 1;
     for (int position = last; position >= 0; position--) {
         Item item = node_item(leaf, position);
