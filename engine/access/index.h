@@ -61,18 +61,18 @@ const char *index_check(Backend *backend, Arena *arena, const Heap *heap, const 
                         const Snapshot *snapshot);
 
 /* A value, and how a key column (left) compares with it (right). NULL equals NULL here. */
-typedef struct KeyLimit {
+typedef struct IndexLimit {
     Value value;
     Comparator comparator; /* NULL: no limit. */
     bool is_inclusive;
-} KeyLimit;
+} IndexLimit;
 
 /* Equal on the first columns, then between two limits on the next. A limit excludes NULL. */
 typedef struct KeyRange {
-    const KeyLimit *equal;
+    const IndexLimit *equal;
     int equal_count;
-    KeyLimit lower;
-    KeyLimit upper;
+    IndexLimit lower;
+    IndexLimit upper;
     bool is_backward;  /* From the highest key down. */
     bool looks_beyond; /* The scan notes the first item past the range, for index_scan_can_skip. */
 } KeyRange;

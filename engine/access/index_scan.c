@@ -78,7 +78,7 @@ static void start_with_equal_columns(const IndexScan *scan, SearchKey *key, Tie 
 
 static void make_start_key(const IndexScan *scan, SearchKey *key)
 {
-    const KeyLimit *lower = &scan->range->lower;
+    const IndexLimit *lower = &scan->range->lower;
     start_with_equal_columns(scan, key, TIE_BEFORE_ALL);
     if (lower->comparator != NULL) {
         search_key_add(key, lower->value, lower->comparator);
@@ -93,7 +93,7 @@ static void make_start_key(const IndexScan *scan, SearchKey *key)
 
 static void make_end_key(const IndexScan *scan, SearchKey *key)
 {
-    const KeyLimit *upper = &scan->range->upper;
+    const IndexLimit *upper = &scan->range->upper;
     start_with_equal_columns(scan, key, TIE_AFTER_ALL);
     if (upper->comparator != NULL) {
         search_key_add(key, upper->value, upper->comparator);

@@ -15,7 +15,7 @@ struct CatalogScan {
     HeapScan *heap_scan; /* One of these two is set. */
     IndexScan *index_scan;
     KeyRange range;
-    KeyLimit equal[CATALOG_MAX_KEY_COLUMNS];
+    IndexLimit equal[CATALOG_MAX_KEY_COLUMNS];
 };
 
 static const Heap *heap_of(const Backend *backend, SystemTable table)
@@ -52,14 +52,14 @@ CatalogScan *catalog_scan_table(Backend *backend, Arena *arena, SystemTable tabl
     return scan;
 }
 
-static KeyLimit limit_at(const CatalogScan *scan, SystemIndex index, int position, Value value)
+static IndexLimit limit_at(const CatalogScan *scan, SystemIndex index, int position, Value value)
 {
     const KeyColumn *column = &tree_of(scan->backend, index)->key->columns[position];
     const TableSchema *table = &SYSTEM_TABLES[SYSTEM_INDEXES[index].table];
     if (table->fields[column->column].kind == FIELD_COLUMN) {
         value.integer++;
     }
-    return (KeyLimit){
+    return (IndexLimit){
         .value = value_copy(scan->arena, value),
         .comparator = column->comparator,
         .is_inclusive = true,

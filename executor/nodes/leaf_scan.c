@@ -164,7 +164,7 @@ static void begin_hash_search(LeafScan *scan)
 }
 
 /* Returns false if the key is compared with NULL, which no row can satisfy. */
-static inline bool evaluate_limit(LeafScan *scan, const KeyCondition *key, KeyLimit *limit)
+static inline bool evaluate_limit(LeafScan *scan, const KeyCondition *key, IndexLimit *limit)
 {
     if (key == NULL) {
         limit->comparator = NULL;
@@ -231,7 +231,7 @@ static void begin_tid_scan(LeafScan *scan)
 static bool evaluate_range(LeafScan *scan, const ScanMethod *method)
 {
     int count = method->equalities.count;
-    scan->equal = arena_allocate(scan->state->key_arena, (count + 1) * sizeof(KeyLimit));
+    scan->equal = arena_allocate(scan->state->key_arena, (count + 1) * sizeof(IndexLimit));
     scan->range.equal = scan->equal;
     scan->range.equal_count = count + (method->any_of != NULL);
 

@@ -16,7 +16,7 @@ typedef struct LeafScan {
 
     HeapScan *heap_scan; /* Its copy of a page stands for a pin, so all leaves share it. */
     KeyRange range;
-    KeyLimit *equal;
+    IndexLimit *equal;
 
     /* The values of an "= ANY" that are still to be searched for or fetched, or the hashed rows. */
     const List *pending;

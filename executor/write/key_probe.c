@@ -27,7 +27,7 @@ struct KeyProbe {
     IndexScan *index_scan;
     bool uses_index;
     KeyRange range;
-    KeyLimit *limits;
+    IndexLimit *limits;
 };
 
 static Value apply_cast(const KeyProbe *probe, Arena *arena, const Expression *cast, Value value)
@@ -80,7 +80,7 @@ KeyProbe *key_probe_start(Backend *backend, Arena *arena, const KeyProbeRequest 
                         .conditions = ARENA_NEW_ARRAY(arena, Condition, count),
                         .heap_scan = heap_scan_create(backend, arena, request->snapshot),
                         .index_scan = index_scan_create(backend, arena, request->snapshot),
-                        .limits = ARENA_NEW_ARRAY(arena, KeyLimit, count)};
+                        .limits = ARENA_NEW_ARRAY(arena, IndexLimit, count)};
     for (int i = 0; i < count; i++) {
         probe->conditions[i] = make_condition(probe, i);
     }
@@ -168,7 +168,7 @@ static void start_leaf(KeyProbe *probe, const Relation *leaf)
 
     for (int i = 0; i < probe->range.equal_count; i++) {
         const Condition *condition = condition_on(probe, best->key->columns[i].column);
-        probe->limits[i] = (KeyLimit){condition->value, condition->comparator, true};
+        probe->limits[i] = (IndexLimit){condition->value, condition->comparator, true};
     }
     index_scan_start(probe->index_scan, &leaf->heap, best, &probe->range);
 }

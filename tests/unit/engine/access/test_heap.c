@@ -54,9 +54,9 @@ static void assert_reverses(Backend *backend, const Table *table, const Btree *t
     assert_false(index_scan_next(scan, NULL, 0, &row));
 }
 
-static KeyLimit limit(int64_t number, bool is_inclusive)
+static IndexLimit limit(int64_t number, bool is_inclusive)
 {
-    return (KeyLimit){value_from_integer(number), type_compare_integers, is_inclusive};
+    return (IndexLimit){value_from_integer(number), type_compare_integers, is_inclusive};
 }
 
 static void test_ranges_respect_limits_and_nulls(void **state)
@@ -74,9 +74,9 @@ static void test_ranges_respect_limits_and_nulls(void **state)
         assert_true(table_index_row(backend, &table, &row));
     }
 
-    KeyLimit one = limit(1, true);
-    KeyLimit largest = limit(INT64_MAX, true);
-    KeyLimit null = {value_null(), type_compare_integers, false};
+    IndexLimit one = limit(1, true);
+    IndexLimit largest = limit(INT64_MAX, true);
+    IndexLimit null = {value_null(), type_compare_integers, false};
     const struct {
         KeyRange range;
         int count;
@@ -219,7 +219,7 @@ static void test_build_serves_older_snapshots(void **state)
     assert_null(index_build(backend, backend->arena, &table.heap, tree));
     table_check(old, &table);
     table_check(next_snapshot(backend), &table);
-    KeyLimit zero = limit(0, true);
+    IndexLimit zero = limit(0, true);
     assert_int_equal(
         count_range(backend, &table, tree, (KeyRange){.equal = &zero, .equal_count = 1}), 1000);
 

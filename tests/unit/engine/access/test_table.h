@@ -111,7 +111,7 @@ static inline bool table_insert(Backend *backend, const Table *table, int id, in
 static inline bool table_find(const Snapshot *snapshot, const Table *table, int id, Row *row)
 {
     Backend *backend = snapshot->backend;
-    KeyLimit equal = {.value = value_from_integer(id), .comparator = type_compare_integers};
+    IndexLimit equal = {.value = value_from_integer(id), .comparator = type_compare_integers};
     KeyRange range = {.equal = &equal, .equal_count = 1};
     IndexScan *scan = index_scan_create(backend, backend->arena, snapshot);
     index_scan_start(scan, &table->heap, &table->trees[0], &range);
