@@ -126,6 +126,7 @@ Backend *arena_backend(const Arena *arena)
 
 void arena_keep(Arena *child)
 {
+    assert(child->in_parent.run != end_nested); /* Its memory is its parent's. */
     if (child->parent != NULL) {
         DL_DELETE(child->parent->cleanups, &child->in_parent);
         child->parent = NULL;
@@ -135,6 +136,7 @@ void arena_keep(Arena *child)
 static void unpin(void *resource)
 {
     Arena *arena = resource;
+    assert(arena->pin_count > 0);
     if (--arena->pin_count == 0) {
         arena_destroy(arena);
     }
@@ -173,6 +175,7 @@ void arena_reset(Arena *arena)
 
 void arena_destroy(Arena *arena)
 {
+    assert(arena->pin_count == 0);
     arena_keep(arena);
     end_child(arena);
 }

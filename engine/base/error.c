@@ -13,6 +13,7 @@ enum {
 
 void error_trap_push(Backend *backend, ErrorTrap *trap)
 {
+    assert(backend->trap != trap); /* Its last use was not popped. */
     trap->outer = backend->trap;
     backend->trap = trap;
 }

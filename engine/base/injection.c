@@ -81,12 +81,9 @@ static void wait_until_resumed(Backend *backend)
 {
     InjectionState *state = backend->injection;
     while (state->paused_at != NULL && atomic_load(&backend->interrupt) == INTERRUPT_NONE) {
-        struct timespec until;
-        clock_gettime(CLOCK_REALTIME, &until);
-        until.tv_nsec += INTERRUPT_POLL_NANOSECONDS;
-        until.tv_sec += until.tv_nsec / NANOSECONDS_PER_SECOND;
-        until.tv_nsec %= NANOSECONDS_PER_SECOND;
-        pthread_cond_timedwait(&state->resumed, &state->mutex, &until);
+        int64_t end = clock_now() + INTERRUPT_POLL_NANOSECONDS;
+        struct timespec until = {end / NANOSECONDS_PER_SECOND, end % NANOSECONDS_PER_SECOND};
+        pthread_cond_clockwait(&state->resumed, &state->mutex, CLOCK_MONOTONIC, &until);
     }
     state->paused_at = NULL;
 }

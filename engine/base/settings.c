@@ -1,17 +1,123 @@
+/*
+ * settings.c: SET, RESET and SHOW. A transaction's first change saves the values twice: as an abort
+ * will leave them, and as a commit will. SET also writes to the second copy, and SET LOCAL does
+ * not.
+ */
 #include "engine/base/settings.h"
 
-#include "engine/base/backend.h"
-#include "engine/base/custom_settings.h"
 #include "engine/base/setting_text.h"
 #include "engine/base/text_buffer.h"
 
+#include <ctype.h>
 #include <string.h>
+#include <strings.h>
 
 /* One setting's value: a string for SETTING_STRING, else a number. */
 typedef struct FieldValue {
     int number;
     const char *string;
 } FieldValue;
+
+/*
+ * An application's own setting, such as shop.tenant. In PostgreSQL: a placeholder variable. As
+ * there, one that has been set stays known to its connection, and is empty after a rollback or a
+ * RESET. It may be set in every transaction, so its values are kept in buffers that are used again,
+ * and not in SettingValues, whose strings last as long as the connection.
+ */
+typedef struct CustomSetting {
+    const char *name;
+    const char *after_reset;
+    TextBuffer current;
+    TextBuffer after_commit;
+    TextBuffer after_abort;
+    struct CustomSetting *next;
+} CustomSetting;
+
+/* Whether it is two or more identifiers with dots between, of which the first is not execlab. */
+static bool is_custom_name(const char *name)
+{
+    bool starts_part = true;
+    for (const unsigned char *letter = (const unsigned char *)name; *letter != '\0'; letter++) {
+        bool may_start = *letter >= 0x80 || isalpha(*letter) || *letter == '_';
+        bool may_follow = isdigit(*letter) || *letter == '$' || *letter == '.';
+        if (!may_start && (starts_part || !may_follow)) {
+            return false;
+        }
+        starts_part = *letter == '.';
+    }
+    return !starts_part && strchr(name, '.') != NULL &&
+           strncasecmp(name, "execlab.", strlen("execlab.")) != 0;
+}
+
+static CustomSetting *find_custom(CustomSetting *setting, const char *name)
+{
+    while (setting != NULL && strcasecmp(setting->name, name) != 0) {
+        setting = setting->next;
+    }
+    return setting;
+}
+
+/* NULL if it was never set. The text lasts until the next change. */
+static const char *custom_value(const Backend *backend, const char *name)
+{
+    const CustomSetting *setting = find_custom(backend->settings_history.custom, name);
+    if (setting == NULL) {
+        setting = find_custom(backend->engine->custom_settings, name);
+    }
+    return setting == NULL ? NULL : setting->current.data;
+}
+
+static void assign(TextBuffer *buffer, const char *value)
+{
+    text_buffer_clear(buffer);
+    text_buffer_append(buffer, value);
+}
+
+static void set_default(CustomSetting *setting, const char *value)
+{
+    setting->after_reset = arena_copy_string(setting->current.arena, value);
+    assign(&setting->current, value);
+    assign(&setting->after_commit, value);
+    assign(&setting->after_abort, value);
+}
+
+static CustomSetting *find_or_add_custom(Backend *backend, const char *name, SettingScope scope)
+{
+    bool is_server = scope == SCOPE_SERVER;
+    CustomSetting **list =
+        is_server ? &backend->engine->custom_settings : &backend->settings_history.custom;
+    CustomSetting *setting = find_custom(*list, name);
+    if (setting != NULL) {
+        return setting;
+    }
+    Arena *arena = is_server ? backend->engine->arena : backend->connection_arena;
+    setting = ARENA_NEW(arena, CustomSetting);
+    *setting = (CustomSetting){
+        .name = arena_copy_string(arena, name),
+        .current = text_buffer(arena),
+        .after_commit = text_buffer(arena),
+        .after_abort = text_buffer(arena),
+        .next = *list,
+    };
+    const char *of_server = custom_value(backend, name);
+    set_default(setting, of_server != NULL ? of_server : "");
+    *list = setting;
+    return setting;
+}
+
+static void store_custom(Backend *backend, const char *name, const char *value, SettingScope scope)
+{
+    CustomSetting *setting = find_or_add_custom(backend, name, scope);
+    value = value != NULL ? value : setting->after_reset;
+    if (scope == SCOPE_SERVER || scope == SCOPE_DEFAULT) {
+        set_default(setting, value);
+        return;
+    }
+    assign(&setting->current, value);
+    if (scope == SCOPE_CONNECTION) {
+        assign(&setting->after_commit, value);
+    }
+}
 
 static FieldValue read_field(const SettingValues *settings, const Setting *setting)
 {
@@ -66,11 +172,6 @@ static int find_targets(Backend *backend, SettingScope scope, SettingValues *tar
     return scope == SCOPE_CONNECTION ? 2 : 1;
 }
 
-static void start_planning_epoch(Backend *backend, SettingValues *settings)
-{
-    settings->planning_epoch = ++backend->settings_history.last_planning_epoch;
-}
-
 static bool is_same_value(FieldValue left, FieldValue right)
 {
     if (left.string != NULL && right.string != NULL) {
@@ -89,7 +190,7 @@ static void store(Backend *backend, const Setting *setting, FieldValue value, Se
         write_field(targets[i], setting, value);
     }
     for (int i = 0; i < count && replans && scope != SCOPE_SERVER; i++) {
-        start_planning_epoch(backend, targets[i]);
+        targets[i]->planning_epoch = ++backend->settings_history.last_planning_epoch;
     }
 }
 
@@ -146,7 +247,7 @@ static const Setting *find_or_raise(Backend *backend, const char *name)
         .sqlstate = SQLSTATE_UNDEFINED_OBJECT,
         .message =
             arena_format(backend->arena, "unrecognized configuration parameter \"%s\"", name),
-        .hint = custom_setting_name_is_valid(name) ? NULL : hint.data,
+        .hint = is_custom_name(name) ? NULL : hint.data,
     };
     error_raise_report(backend, &report);
 }
@@ -167,17 +268,10 @@ static void check_right_to_change(Backend *backend, const Setting *setting, Sett
     }
 }
 
-static void warn_if_unsafe(Backend *backend, const Setting *setting, FieldValue value)
+static void warn(Backend *backend, const char *message)
 {
-    if (setting->kind != SETTING_CHOICE || !setting->choices[value.number].is_unsafe) {
-        return;
-    }
-    ErrorReport report = {
-        .sqlstate = SQLSTATE_WARNING,
-        .message = arena_format(backend->arena, "%s = %s is unsafe under concurrent DDL",
-                                setting->name, setting->choices[value.number].name),
-    };
-    error_notify(backend, SEVERITY_WARNING, &report);
+    error_notify(backend, SEVERITY_WARNING,
+                 &(ErrorReport){.sqlstate = SQLSTATE_WARNING, .message = message});
 }
 
 /* A misspelt "execlab." makes a valid name too, and the strategy would silently stay as it was. */
@@ -186,22 +280,18 @@ static void change_custom(Backend *backend, const char *name, const char *value,
     const Setting *strategy =
         setting_find(arena_format(backend->arena, "execlab%s", strchr(name, '.')));
     if (strategy != NULL) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_WARNING,
-            .message =
-                arena_format(backend->arena, "%s is not the setting %s", name, strategy->name),
-        };
-        error_notify(backend, SEVERITY_WARNING, &report);
+        warn(backend,
+             arena_format(backend->arena, "%s is not the setting %s", name, strategy->name));
     }
     if (scope == SCOPE_CONNECTION || scope == SCOPE_TRANSACTION) {
         begin_changing(backend);
     }
-    custom_setting_change(backend, name, value, scope);
+    store_custom(backend, name, value, scope);
 }
 
 void settings_change(Backend *backend, const char *name, const char *value, SettingScope scope)
 {
-    if (custom_setting_name_is_valid(name)) {
+    if (is_custom_name(name)) {
         change_custom(backend, name, value, scope);
         return;
     }
@@ -213,7 +303,10 @@ void settings_change(Backend *backend, const char *name, const char *value, Sett
     }
     FieldValue parsed = parse(backend, setting, value, scope);
     store(backend, setting, parsed, scope);
-    warn_if_unsafe(backend, setting, parsed);
+    if (setting->kind == SETTING_CHOICE && setting->choices[parsed.number].is_unsafe) {
+        warn(backend, arena_format(backend->arena, "%s = %s is unsafe under concurrent DDL",
+                                   setting->name, setting->choices[parsed.number].name));
+    }
 }
 
 void settings_apply(Backend *backend, const char *assignment, SettingScope scope)
@@ -247,7 +340,10 @@ void settings_reset_all(Backend *backend)
                   SCOPE_CONNECTION);
         }
     }
-    custom_settings_reset_all(backend);
+    for (CustomSetting *each = backend->settings_history.custom; each != NULL; each = each->next) {
+        assign(&each->current, each->after_reset);
+        assign(&each->after_commit, each->after_reset);
+    }
 }
 
 void settings_change_role(Backend *backend, Oid role, bool is_superuser, SettingScope scope)
@@ -275,12 +371,12 @@ static bool matches_preset(Backend *backend, int preset)
 
 bool settings_exists(const Backend *backend, const char *name)
 {
-    return custom_setting_value(backend, name) != NULL || setting_find(name) != NULL;
+    return custom_value(backend, name) != NULL || setting_find(name) != NULL;
 }
 
 const char *settings_show(Backend *backend, Arena *arena, const char *name)
 {
-    const char *custom = custom_setting_value(backend, name);
+    const char *custom = custom_value(backend, name);
     if (custom != NULL) {
         return arena_copy_string(arena, custom);
     }
@@ -303,6 +399,10 @@ void settings_end_transaction(Backend *backend, bool is_commit)
     if (history->is_changed) {
         backend->settings = is_commit ? history->after_commit : history->after_abort;
         history->is_changed = false;
-        custom_settings_end_transaction(backend, is_commit);
+        for (CustomSetting *each = history->custom; each != NULL; each = each->next) {
+            const TextBuffer *kept = is_commit ? &each->after_commit : &each->after_abort;
+            assign(is_commit ? &each->after_abort : &each->after_commit, kept->data);
+            assign(&each->current, kept->data);
+        }
     }
 }

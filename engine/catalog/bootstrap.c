@@ -22,11 +22,9 @@ enum {
     FIRST_TABLE_FILE = 1,
     FIRST_INDEX_FILE = 101,
     FIRST_INDEX_OID = 9100,
-};
 
-/* TRUNCATE may update all rows of a page at once, and one that stays there needs no index entry. */
-enum {
-    CLASS_FILL_FACTOR = 45
+    /* TRUNCATE may update a whole page's rows at once, and one that stays needs no index entry. */
+    CLASS_FILL_FACTOR = 45,
 };
 
 static Heap describe_heap(Arena *arena, SystemTable table)
@@ -138,8 +136,11 @@ static void complete_table(Backend *boot, SystemTable table)
     }
 }
 
-static void add_index(Backend *boot, SystemIndex index)
+static void complete_index(Backend *boot, SystemIndex index)
 {
+    if (catalog_find(boot, boot->arena, key_oid(INDEX_BY_OID, FIRST_INDEX_OID + index)) != NULL) {
+        return;
+    }
     const IndexSchema *definition = &SYSTEM_INDEXES[index];
     IndexRow row = {
         .oid = FIRST_INDEX_OID + index,
@@ -179,10 +180,7 @@ static void complete_system_tables(Backend *boot)
         complete_table(boot, table);
     }
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
-        if (catalog_find(boot, boot->arena, key_oid(INDEX_BY_OID, FIRST_INDEX_OID + index)) ==
-            NULL) {
-            add_index(boot, index);
-        }
+        complete_index(boot, index);
     }
 }
 

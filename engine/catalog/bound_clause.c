@@ -4,9 +4,6 @@
 #include "engine/types/quote.h"
 #include "engine/types/scan.h"
 
-static const uint64_t HASH_SEED = 0x7a5b22367996dcfd;
-static const uint64_t HASH_COMBINER = 0x49a0f4dd15e5a8e3;
-
 /* A stored bound is this header, then the lower and upper edges or the list's values. */
 typedef struct StoredBound {
     int32_t is_default;
@@ -122,14 +119,6 @@ BoundClause bound_clause_deserialize(Arena *arena, const PartitionKey *key, Valu
     return bound;
 }
 
-uint64_t partition_hash_add(uint64_t hash, TypeId type, Value value)
-{
-    if (value.is_null) {
-        return hash;
-    }
-    return hash ^ (type_hash(type, value, HASH_SEED) + HASH_COMBINER + (hash << 54) + (hash >> 7));
-}
-
 /* Whether the text, written without quotes, would be read as a number of this very type. */
 static bool is_bare_number(TypeId type, const char *text)
 {
@@ -139,42 +128,35 @@ static bool is_bare_number(TypeId type, const char *text)
     return type == TYPE_INT4 || (type == TYPE_NUMERIC && strchr(text, '.') != NULL);
 }
 
-static void print_value(Backend *backend, TypeId type, Value value, TextBuffer *output)
+static const char *format_value(Backend *backend, Arena *arena, TypeId type, Value value)
 {
     if (value.is_null) {
-        text_buffer_append(output, "NULL");
-        return;
+        return "NULL";
     }
     if (type == TYPE_BOOL) {
-        text_buffer_append(output, value_is_true(value) ? "true" : "false");
-        return;
+        return value_is_true(value) ? "true" : "false";
     }
-    const char *text = type_to_string(backend, output->arena, type, value);
+    const char *text = type_to_string(backend, arena, type, value);
     if (is_bare_number(type, text)) {
-        text_buffer_append(output, text);
-    } else {
-        quote_text(value_from_string(text), output);
+        return text;
     }
+    TextBuffer quoted = text_buffer(arena);
+    quote_text(value_from_string(text), &quoted);
+    return quoted.data;
 }
 
-void partition_edges_print(Backend *backend, const PartitionKey *key, const RangeEdge *edges,
-                           TextBuffer *output)
+const char *bound_clause_format_edges(Backend *backend, Arena *arena, const PartitionKey *key,
+                                      const RangeEdge *edges)
 {
-    for (int column = 0; column < key->column_count; column++) {
-        text_buffer_append(output, column == 0 ? "(" : ", ");
-        switch (edges[column].kind) {
-        case RANGE_EDGE_MINVALUE:
-            text_buffer_append(output, "MINVALUE");
-            break;
-        case RANGE_EDGE_VALUE:
-            print_value(backend, key->types[column].id, edges[column].value, output);
-            break;
-        case RANGE_EDGE_MAXVALUE:
-            text_buffer_append(output, "MAXVALUE");
-            break;
+    TextBuffer output = text_buffer(arena);
+    for (int i = 0; i < key->column_count; i++) {
+        const char *text = edges[i].kind == RANGE_EDGE_MINVALUE ? "MINVALUE" : "MAXVALUE";
+        if (edges[i].kind == RANGE_EDGE_VALUE) {
+            text = format_value(backend, arena, key->types[i].id, edges[i].value);
         }
+        text_buffer_format(&output, "%s%s", i == 0 ? "" : ", ", text);
     }
-    text_buffer_append(output, ")");
+    return output.data;
 }
 
 void bound_clause_print(Backend *backend, const PartitionKey *key, const BoundClause *bound,
@@ -186,15 +168,15 @@ void bound_clause_print(Backend *backend, const PartitionKey *key, const BoundCl
     }
     switch (key->method) {
     case PARTITION_BY_RANGE:
-        text_buffer_append(output, "FOR VALUES FROM ");
-        partition_edges_print(backend, key, bound->lower, output);
-        text_buffer_append(output, " TO ");
-        partition_edges_print(backend, key, bound->upper, output);
+        text_buffer_format(output, "FOR VALUES FROM (%s) TO (%s)",
+                           bound_clause_format_edges(backend, output->arena, key, bound->lower),
+                           bound_clause_format_edges(backend, output->arena, key, bound->upper));
         break;
     case PARTITION_BY_LIST:
         for (int i = 0; i < bound->value_count; i++) {
             text_buffer_append(output, i == 0 ? "FOR VALUES IN (" : ", ");
-            print_value(backend, key->types[0].id, bound->values[i], output);
+            text_buffer_append(
+                output, format_value(backend, output->arena, key->types[0].id, bound->values[i]));
         }
         text_buffer_append(output, ")");
         break;

@@ -4,7 +4,9 @@
  *
  * An invalidation says only that a child is in doubt. The next reader takes it out, and puts it
  * back if the catalog has it. Doing that twice is harmless, so it serves for a rollback too, and
- * for an ATTACH that the bounds already showed before its invalidation arrived.
+ * for an ATTACH that the bounds already showed before its invalidation arrived. Whoever reads
+ * bounds across a lock must pin them: pinned bounds are copied for a change, and others are changed
+ * in place, which moves the positions of their partitions.
  *
  * A child whose concurrent detach is pending is kept apart, so that nothing is planned for it or
  * routed to it, while its range stays taken. Only a REPEATABLE READ transaction that began before
@@ -16,8 +18,6 @@
 #include "engine/catalog/oid_hash.h"
 #include "engine/catalog/system_schema.h"
 #include "engine/transaction/transaction.h"
-
-#include <stdlib.h>
 
 enum {
     MOST_CHILDREN_IN_DOUBT = 64 /* Beyond this the bounds are read afresh. */
@@ -39,21 +39,19 @@ static CachedBounds *find(const Backend *backend, Oid parent)
     return cached;
 }
 
-static void forget_departing(CachedBounds *cached)
+static void release(PartitionBounds **bounds)
 {
-    if (cached->departing != NULL) {
-        partition_bounds_unpin(cached->departing);
-        cached->departing = NULL;
+    if (*bounds != NULL) {
+        partition_bounds_unpin(*bounds);
+        *bounds = NULL;
     }
 }
 
 static void forget(Backend *backend, CachedBounds *cached)
 {
     HASH_DEL(backend->catalog->bounds, cached);
-    if (cached->bounds != NULL) {
-        partition_bounds_unpin(cached->bounds);
-    }
-    forget_departing(cached);
+    release(&cached->bounds);
+    release(&cached->departing);
     free(cached);
 }
 
@@ -126,8 +124,7 @@ static bool stays_for_now(Backend *backend, const InheritsRow *link)
     return true;
 }
 
-/* False for a child that is set apart, or that this transaction is halfway through making or
- * dropping. */
+/* False for a child that is set apart, or that this transaction has half made or half dropped. */
 static bool read_bound(const Refresh *refresh, const InheritsRow *link, BoundClause *bound)
 {
     const PartitionKey *key = refresh->parent->partition_key;
@@ -140,7 +137,7 @@ static bool read_bound(const Refresh *refresh, const InheritsRow *link, BoundCla
     if (!link->is_detach_pending || stays_for_now(refresh->backend, link)) {
         return true;
     }
-    forget_departing(refresh->cached);
+    release(&refresh->cached->departing);
     refresh->cached->departing =
         partition_bounds_build(refresh->backend, key, &link->child, bound, 1);
     return false;
@@ -150,7 +147,7 @@ static PartitionBounds *read_all(const Refresh *refresh)
 {
     const Relation *parent = refresh->parent;
     Arena *scratch = refresh->scratch;
-    forget_departing(refresh->cached);
+    release(&refresh->cached->departing);
     List links =
         catalog_scan_list(refresh->scan, scratch, key_oid(INHERITS_BY_PARENT, parent->oid));
     Oid *children = ARENA_NEW_ARRAY(scratch, Oid, links.count);
@@ -176,7 +173,7 @@ static bool settle_doubts(const Refresh *refresh)
         Oid child = cached->in_doubt[i];
         cached->bounds = partition_bounds_remove(backend, cached->bounds, child);
         if (cached->departing != NULL && partition_bounds_oid(cached->departing, 0) == child) {
-            forget_departing(cached);
+            release(&cached->departing);
         }
     }
     for (int i = 0; i < cached->doubt_count; i++) {
@@ -197,15 +194,16 @@ static bool settle_doubts(const Refresh *refresh)
 OUT_OF_LINE static void bring_up_to_date(Backend *backend, const Relation *parent,
                                          CachedBounds *cached)
 {
+    UNUSED uint64_t received = backend->catalog->invalidations_received;
     Arena *scratch = arena_create_child(backend->arena);
     Refresh refresh = {backend, scratch, catalog_scan_create(backend, scratch), parent, cached};
     if (cached->bounds != NULL && !settle_doubts(&refresh)) {
-        partition_bounds_unpin(cached->bounds);
-        cached->bounds = NULL;
+        release(&cached->bounds);
     }
     if (cached->bounds == NULL) {
         cached->bounds = read_all(&refresh);
     }
+    assert(backend->catalog->invalidations_received == received); /* Else a doubt is lost here. */
     cached->doubt_count = 0;
     arena_destroy(scratch);
 }

@@ -1,6 +1,12 @@
 /*
  * index_ancestors.c: the index_ancestors strategy: how ON CONFLICT learns which of a leaf's indexes
  * descend from an arbiter. In PostgreSQL: get_partition_ancestors, from ExecInitPartitionInfo.
+ *
+ * Whatever is cached must be invalidated when any link that it was read from changes, or an upsert
+ * finds no arbiter in a leaf and raises a duplicate key. Writing a link invalidates the child's
+ * entry, which suffices for parent_link. A cached_list depends on every link above it, so there the
+ * writer invalidates the whole subtree. Writers and readers must thus agree on the strategy, which
+ * is why it is fixed when the server starts.
  */
 #include "engine/catalog/index_ancestors.h"
 
@@ -36,6 +42,7 @@ static CachedAncestors *entry_of(Backend *backend, const Index *index)
     if (UNLIKELY(index->ancestors == NULL)) {
         ((Index *)index)->ancestors = find_or_add(backend, index->oid);
     }
+    assert(index->ancestors->index == index->oid);
     return index->ancestors;
 }
 
@@ -98,6 +105,7 @@ static bool ask_cached_list(Backend *backend, const Index *index, const OidList 
 {
     CachedAncestors *cached = entry_of(backend, index);
     if (UNLIKELY(!cached->is_known)) {
+        assert(cached->list.items == NULL);
         OidList probed = probe_ancestors(backend, index->oid);
         if (probed.count > 0) {
             size_t size = probed.count * sizeof(Oid);

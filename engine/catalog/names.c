@@ -6,8 +6,9 @@
 #include "engine/catalog/privileges.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/types/quote.h"
+#include "engine/types/scan.h"
+#include "engine/types/text.h"
 
-#include <stdlib.h>
 #include <uthash.h>
 
 /* What a bare name found along the search path. */
@@ -25,24 +26,19 @@ static CachedName *find_cached(const Backend *backend, uint64_t hash)
     return cached;
 }
 
-static void drop_cached(Backend *backend, CachedName *cached)
-{
-    HASH_DEL(backend->catalog->names, cached);
-    free(cached);
-}
-
 void names_forget(Backend *backend, uint64_t name_hash)
 {
     CachedName *cached = find_cached(backend, name_hash);
     if (cached != NULL) {
-        drop_cached(backend, cached);
+        HASH_DEL(backend->catalog->names, cached);
+        free(cached);
     }
 }
 
 void names_forget_all(Backend *backend)
 {
     while (backend->catalog->names != NULL) {
-        drop_cached(backend, backend->catalog->names);
+        names_forget(backend, backend->catalog->names->hash);
     }
     caches_notify(backend, INVALID_OID);
 }
@@ -220,4 +216,74 @@ ErrorSubject names_error_subject(Backend *backend, Oid schema, const char *table
                                  const char *column, const char *constraint)
 {
     return (ErrorSubject){schema_name(backend, backend->arena, schema), table, column, constraint};
+}
+
+/* Both return where the identifier ends, or NULL if there is none. */
+static const char *read_quoted(const char *text, TextBuffer *name)
+{
+    for (const char *at = text + 1; *at != '\0'; at++) {
+        if (*at == '"') {
+            at++;
+            if (*at != '"') {
+                return at;
+            }
+        }
+        text_buffer_append_character(name, *at);
+    }
+    return NULL;
+}
+
+static const char *read_bare(const char *text, char separator, TextBuffer *name)
+{
+    const char *at = text;
+    for (; *at != '\0' && *at != separator && !ascii_is_space(*at); at++) {
+        text_buffer_append_character(name, ascii_to_lower(*at));
+    }
+    return at == text ? NULL : at;
+}
+
+/* In PostgreSQL: SplitIdentifierString. */
+bool names_split(Arena *arena, const char *text, char separator, List *names)
+{
+    const char *at = text;
+    scan_spaces(&at);
+    if (*at == '\0') {
+        return true;
+    }
+    for (;;) {
+        TextBuffer name = text_buffer(arena);
+        at = *at == '"' ? read_quoted(at, &name) : read_bare(at, separator, &name);
+        if (at == NULL) {
+            return false;
+        }
+        if (name.length >= NAME_SIZE) { /* Cut it as the parser does, between characters. */
+            name.data[text_valid_length(name.data, NAME_SIZE - 1)] = '\0';
+        }
+        list_append(arena, names, name.data);
+        scan_spaces(&at);
+        if (!scan_character(&at, separator)) {
+            return *at == '\0';
+        }
+        scan_spaces(&at);
+    }
+}
+
+RelationName names_parse(Backend *backend, Arena *arena, const char *text)
+{
+    List parts = {0};
+    if (!names_split(arena, text, '.', &parts) || parts.count == 0) {
+        error_raise(backend, SQLSTATE_INVALID_NAME, "invalid name syntax");
+    }
+    if (parts.count == 3) {
+        error_unsupported(backend, "a database in a relation's name");
+    }
+    if (parts.count > 3) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR,
+                    "improper relation name (too many dotted names): %s", text);
+    }
+    return (RelationName){
+        .schema = parts.count == 2 ? parts.items[0] : NULL,
+        .name = parts.items[parts.count - 1],
+        .location = -1,
+    };
 }

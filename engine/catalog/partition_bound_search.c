@@ -4,6 +4,9 @@
  */
 #include "engine/catalog/partition_bound_table.h"
 
+static const uint64_t HASH_SEED = 0x7a5b22367996dcfd;
+static const uint64_t HASH_COMBINER = 0x49a0f4dd15e5a8e3;
+
 BoundEntry partition_bounds_entry(const PartitionBounds *bounds, const RangeEdge *edges)
 {
     BoundEntry entry = {.edges = edges, .kind = edges[0].kind, .owner = NO_PARTITION};
@@ -171,6 +174,14 @@ static int next_modulus(const PartitionBounds *bounds, int index)
     return rank_integer(bounds, partition_hash_entry(modulus_at(bounds, index), UINT32_MAX));
 }
 
+uint64_t partition_hash_add(uint64_t hash, TypeId type, Value value)
+{
+    if (value.is_null) {
+        return hash;
+    }
+    return hash ^ (type_hash(type, value, HASH_SEED) + HASH_COMBINER + (hash << 54) + (hash >> 7));
+}
+
 int partition_bounds_route_hash(const PartitionBounds *bounds, uint64_t hash)
 {
     for (int index = 0; index < bounds->entry_count; index = next_modulus(bounds, index)) {
@@ -336,17 +347,14 @@ static void check_range(Backend *backend, const PartitionBounds *bounds, const c
     if (partition_bounds_compare(bounds, &lower, &upper) < 0) {
         return;
     }
-    TextBuffer detail = text_buffer(backend->arena);
-    text_buffer_append(&detail, "Specified lower bound ");
-    partition_edges_print(backend, &bounds->key, bound->lower, &detail);
-    text_buffer_append(&detail, " is greater than or equal to upper bound ");
-    partition_edges_print(backend, &bounds->key, bound->upper, &detail);
-    text_buffer_append(&detail, ".");
+    Arena *arena = backend->arena;
     ErrorReport report = {
         .sqlstate = SQLSTATE_INVALID_OBJECT_DEFINITION,
-        .message =
-            arena_format(backend->arena, "empty range bound specified for partition \"%s\"", name),
-        .detail = detail.data,
+        .message = arena_format(arena, "empty range bound specified for partition \"%s\"", name),
+        .detail = arena_format(
+            arena, "Specified lower bound (%s) is greater than or equal to upper bound (%s).",
+            bound_clause_format_edges(backend, arena, &bounds->key, bound->lower),
+            bound_clause_format_edges(backend, arena, &bounds->key, bound->upper)),
     };
     error_raise_report(backend, &report);
 }

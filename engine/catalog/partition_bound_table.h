@@ -88,6 +88,6 @@ static inline int64_t partition_hash_entry(int64_t modulus, int64_t remainder)
     return modulus << 32 | remainder;
 }
 
-/* Prints one side of a range, such as "(1, MAXVALUE)". */
-void partition_edges_print(Backend *backend, const PartitionKey *key, const RangeEdge *edges,
-                           TextBuffer *output);
+/* One side of a range, such as "1, MAXVALUE". */
+const char *bound_clause_format_edges(Backend *backend, Arena *arena, const PartitionKey *key,
+                                      const RangeEdge *edges);

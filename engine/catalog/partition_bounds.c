@@ -139,8 +139,7 @@ static PartitionBounds *create_bounds(Backend *backend, const PartitionKey *key,
     bounds->null_position = NO_PARTITION;
 
     bounds->key = *key;
-    bounds->key.expressions =
-        NULL; /* They end with the relation's entry, and searches need none. */
+    bounds->key.expressions = NULL; /* They end with the relation's entry. No search needs them. */
     bounds->key.types = arena_copy(arena, key->types, sizeof(Type) * key->column_count);
     bounds->key.columns = arena_copy(arena, key->columns, sizeof(int) * key->column_count);
     Comparator *comparators = ARENA_NEW_ARRAY(arena, Comparator, key->column_count);

@@ -103,49 +103,33 @@ static unsigned held_by_role(Backend *backend, Oid role, const Relation *relatio
     return granted_to(backend, role, &relation->grants, relation->owner, column);
 }
 
-static bool is_held_on_any_column(Backend *backend, Oid role, const Relation *relation,
-                                  Privilege privilege)
-{
-    for (int i = 0; i < relation->shape->column_count; i++) {
-        if (!relation->shape->columns[i].is_dropped &&
-            (held_by_role(backend, role, relation, i) & privilege) != 0) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_held_on_columns(Backend *backend, Oid role, const Relation *relation,
-                               Privilege privilege, const Bitset *columns)
+/* `privilege` if it is held on all of the columns or, when there are none, on any one; else 0. */
+static unsigned held_on_columns(Backend *backend, Oid role, const Relation *relation,
+                                Privilege privilege, const Bitset *columns)
 {
     if (bitset_is_empty(columns)) {
-        return is_held_on_any_column(backend, role, relation, privilege);
-    }
-    for (int i = bitset_next(columns, -1); i >= 0; i = bitset_next(columns, i)) {
-        if ((held_by_role(backend, role, relation, i) & privilege) == 0) {
-            return false;
+        unsigned held = 0;
+        for (int i = 0; i < relation->shape->column_count && held == 0; i++) {
+            if (!relation->shape->columns[i].is_dropped) {
+                held = held_by_role(backend, role, relation, i) & privilege;
+            }
         }
+        return held;
     }
-    return true;
+    unsigned held = privilege;
+    for (int i = bitset_next(columns, -1); i >= 0 && held != 0; i = bitset_next(columns, i)) {
+        held &= held_by_role(backend, role, relation, i);
+    }
+    return held;
 }
 
 static unsigned held_through_columns(Backend *backend, const Relation *relation,
                                      const RequiredPrivileges *required)
 {
     Oid role = required->role;
-    unsigned held = 0;
-    if (is_held_on_columns(backend, role, relation, PRIVILEGE_SELECT,
-                           &required->selected_columns)) {
-        held |= PRIVILEGE_SELECT;
-    }
-    if (is_held_on_columns(backend, role, relation, PRIVILEGE_INSERT,
-                           &required->inserted_columns)) {
-        held |= PRIVILEGE_INSERT;
-    }
-    if (is_held_on_columns(backend, role, relation, PRIVILEGE_UPDATE, &required->updated_columns)) {
-        held |= PRIVILEGE_UPDATE;
-    }
-    return held;
+    return held_on_columns(backend, role, relation, PRIVILEGE_SELECT, &required->selected_columns) |
+           held_on_columns(backend, role, relation, PRIVILEGE_INSERT, &required->inserted_columns) |
+           held_on_columns(backend, role, relation, PRIVILEGE_UPDATE, &required->updated_columns);
 }
 
 void privileges_check(Backend *backend, const Relation *relation,

@@ -7,8 +7,6 @@
 #include "engine/catalog/oid_hash.h"
 #include "engine/catalog/relation_build.h"
 
-#include <stdlib.h>
-
 /*
  * An entry is one allocation: the indexes, this struct, the array of defaults and the names. The
  * indexes come first so that they lie next to the relation's first line, and a warm execution on
@@ -61,8 +59,10 @@ static CacheEntry *pack_entry(Backend *backend, const Relation *built)
 OUT_OF_LINE static CacheEntry *load_entry(Backend *backend, Oid oid)
 {
     Arena *scratch = arena_create_child(backend->arena);
-    Arena *details = NULL;
-    const Relation *built = relation_build(backend, scratch, oid, &details);
+    Arena *details = arena_create_child(scratch);
+    UNUSED uint64_t received = backend->catalog->invalidations_received;
+    const Relation *built = relation_build(backend, scratch, oid, details);
+    assert(backend->catalog->invalidations_received == received);
     CacheEntry *entry = NULL;
     if (built != NULL) {
         entry = pack_entry(backend, built);
@@ -102,6 +102,7 @@ static void free_if_unused(CacheEntry *entry)
 static void unpin(void *resource)
 {
     CacheEntry *entry = resource;
+    assert(entry->relation.pin_count > 0);
     entry->relation.pin_count--;
     free_if_unused(entry);
 }
@@ -154,6 +155,7 @@ const Relation *relation_try_open(Backend *backend, Arena *owner, Oid oid, LockM
     assert(lock_is_held(backend, oid));
     const Relation *relation = current_relation(backend, oid);
     if (relation != NULL) {
+        assert(!relation->is_stale);
         relation_pin(relation, owner);
         relation_note_use(backend, relation);
     }

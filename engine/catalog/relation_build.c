@@ -39,23 +39,13 @@ static const Expression *keep_expression(RelationBuild *build, Value stored)
     return expression_deserialize(build->backend, arena, value_copy(arena, stored));
 }
 
-static void read_defaults(RelationBuild *build, const List *attributes)
-{
-    const Expression **defaults =
-        ARENA_NEW_ARRAY(build->scratch, const Expression *, attributes->count);
-    list_for_each (const AttributeRow, row, attributes) {
-        if (!row->default_value.is_null && !row->is_dropped) {
-            defaults[row->number] = keep_expression(build, row->default_value);
-        }
-    }
-    build->relation->defaults = defaults;
-}
-
 static void read_columns(RelationBuild *build)
 {
     List attributes = own_rows(build, ATTRIBUTE_BY_TABLE);
     Column *columns = ARENA_NEW_ARRAY(build->scratch, Column, attributes.count);
     RowLayout *layout = shapes_new_row(build->scratch, attributes.count);
+    const Expression **defaults =
+        ARENA_NEW_ARRAY(build->scratch, const Expression *, attributes.count);
     list_for_each (const AttributeRow, row, &attributes) {
         assert(row->number < attributes.count);
         columns[row->number] = (Column){
@@ -73,12 +63,15 @@ static void read_columns(RelationBuild *build)
         if (columns[row->number].is_not_null) {
             bitset_add(build->scratch, &build->shape.not_null_columns, row->number);
         }
+        if (!row->default_value.is_null && !row->is_dropped) {
+            defaults[row->number] = keep_expression(build, row->default_value);
+        }
     }
     build->shape.columns = columns;
     build->shape.column_count = attributes.count;
     build->relation->heap.layout =
         shapes_share_row(build->backend, build->scratch, build->details, layout);
-    read_defaults(build, &attributes);
+    build->relation->defaults = defaults;
 }
 
 static const KeyLayout *read_index_key(RelationBuild *build, const IndexRow *row)
@@ -101,25 +94,21 @@ static const KeyLayout *read_index_key(RelationBuild *build, const IndexRow *row
     return shapes_share_key(backend, scratch, build->details, key);
 }
 
-static Index read_index(RelationBuild *build, const IndexRow *row)
-{
-    const ClassRow *class = find_row(build, CLASS_BY_OID, row->oid);
-    assert(class != NULL);
-    return (Index){
-        .oid = row->oid,
-        .is_primary = row->is_primary,
-        .is_valid = row->is_valid,
-        .tree = {.file = class->file, .key = read_index_key(build, row)},
-        .name = class->name,
-    };
-}
-
 static void read_indexes(RelationBuild *build)
 {
     List rows = own_rows(build, INDEX_BY_TABLE);
     build->indexes = ARENA_NEW_ARRAY(build->scratch, Index, rows.count);
     for (int i = 0; i < rows.count; i++) {
-        build->indexes[i] = read_index(build, rows.items[i]);
+        const IndexRow *row = rows.items[i];
+        const ClassRow *class = find_row(build, CLASS_BY_OID, row->oid);
+        assert(class != NULL);
+        build->indexes[i] = (Index){
+            .oid = row->oid,
+            .is_primary = row->is_primary,
+            .is_valid = row->is_valid,
+            .tree = {.file = class->file, .key = read_index_key(build, row)},
+            .name = class->name,
+        };
     }
     build->relation->indexes = build->indexes;
     build->relation->index_count = rows.count;
@@ -190,21 +179,12 @@ static void read_constraints(RelationBuild *build)
 {
     List rows = own_rows(build, CONSTRAINT_BY_TABLE);
     list_for_each (const ConstraintRow, row, &rows) {
-        switch (row->kind) {
-        case CONSTRAINT_CHECK:
+        if (row->kind == CONSTRAINT_CHECK) {
             add_check(build, row);
-            break;
-        case CONSTRAINT_FOREIGN_KEY:
-            if (!row->is_referenced_copy) {
-                add_foreign_key(build, row, true);
-            }
-            break;
-        case CONSTRAINT_PRIMARY_KEY:
-        case CONSTRAINT_UNIQUE:
+        } else if (row->kind == CONSTRAINT_FOREIGN_KEY && !row->is_referenced_copy) {
+            add_foreign_key(build, row, true);
+        } else if (row->kind == CONSTRAINT_PRIMARY_KEY || row->kind == CONSTRAINT_UNIQUE) {
             note_key_constraint(build, row);
-            break;
-        case CONSTRAINT_NOT_NULL:
-            break;
         }
     }
     build->relation->has_checks = build->relation->checks.count > 0;
@@ -232,15 +212,6 @@ static void read_triggers(RelationBuild *build)
     List rows = own_rows(build, TRIGGER_BY_TABLE);
     list_for_each (const TriggerRow, row, &rows) {
         build->relation->suppresses_redundant_updates |= row->state != TRIGGER_DISABLED;
-    }
-}
-
-static void read_grants(RelationBuild *build)
-{
-    List rows = own_rows(build, GRANT_BY_OBJECT);
-    list_for_each (const GrantRow, row, &rows) {
-        const GrantRow *kept = arena_copy(build->details, row, sizeof(*row));
-        list_append(build->details, &build->relation->grants, kept);
     }
 }
 
@@ -297,12 +268,12 @@ static Relation *start_relation(RelationBuild *build, const ClassRow *class)
     return relation;
 }
 
-const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena **kept_details)
+const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena *details)
 {
     RelationBuild build = {
         .backend = backend,
         .scratch = scratch,
-        .details = arena_create_child(scratch),
+        .details = details,
         .scan = catalog_scan_create(backend, scratch),
     };
     const ClassRow *class = find_row(&build, CLASS_BY_OID, oid);
@@ -315,13 +286,12 @@ const Relation *relation_build(Backend *backend, Arena *scratch, Oid oid, Arena 
     read_indexes(&build);
     read_constraints(&build);
     read_referencing_keys(&build);
-    read_grants(&build);
+    relation->grants = catalog_scan_list(build.scan, details, key_oid(GRANT_BY_OBJECT, oid));
     read_partitioning(&build, class);
     read_triggers(&build);
     if (class->kind == RELATION_VIEW) {
-        relation->view = catalog_scan_find(build.scan, build.details, key_oid(VIEW_BY_OID, oid));
+        relation->view = catalog_scan_find(build.scan, details, key_oid(VIEW_BY_OID, oid));
     }
-    relation->shape = shapes_share_table(backend, scratch, build.details, &build.shape);
-    *kept_details = build.details;
+    relation->shape = shapes_share_table(backend, scratch, details, &build.shape);
     return relation;
 }

@@ -24,11 +24,6 @@ typedef struct CachedSequence {
     SequenceRow options;
 } CachedSequence;
 
-typedef struct OpenSequence {
-    const Relation *relation;
-    CachedSequence *cached;
-} OpenSequence;
-
 static void forget_options(void *entry)
 {
     CachedSequence *cached = entry;
@@ -77,20 +72,20 @@ static CachedSequence *load(Backend *backend, Oid oid)
     return cached;
 }
 
-static OpenSequence open_sequence(Backend *backend, Arena *owner, Oid oid)
+static const Relation *open_sequence(Backend *backend, Arena *owner, Oid oid, LockMode mode)
 {
-    const Relation *relation = relation_open(backend, owner, oid, LOCK_ROW_EXCLUSIVE);
+    const Relation *relation = relation_open(backend, owner, oid, mode);
     if (relation->kind != RELATION_SEQUENCE) {
         relation_raise_wrong_kind(backend, relation->name, relation->kind);
     }
-    return (OpenSequence){.relation = relation, .cached = load(backend, oid)};
+    return relation;
 }
 
-static void require_any(Backend *backend, const OpenSequence *sequence, unsigned privileges)
+static void require_any(Backend *backend, const Relation *sequence, unsigned privileges)
 {
-    if ((privileges_held(backend, sequence->relation, NO_COLUMN) & privileges) == 0) {
+    if ((privileges_held(backend, sequence, NO_COLUMN) & privileges) == 0) {
         error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for sequence %s",
-                    sequence->relation->name);
+                    sequence->name);
     }
 }
 
@@ -129,9 +124,9 @@ SequenceState sequence_read(Backend *backend, FileNumber file)
     return state;
 }
 
-static int64_t value_after(Backend *backend, const OpenSequence *sequence, int64_t last)
+static int64_t value_after(Backend *backend, const char *name, const SequenceRow *options,
+                           int64_t last)
 {
-    const SequenceRow *options = &sequence->cached->options;
     int64_t next;
     if (!__builtin_add_overflow(last, options->increment, &next) && next >= options->minimum &&
         next <= options->maximum) {
@@ -141,7 +136,7 @@ static int64_t value_after(Backend *backend, const OpenSequence *sequence, int64
     if (!options->cycles) {
         error_raise(backend, SQLSTATE_SEQUENCE_GENERATOR_LIMIT_EXCEEDED,
                     "nextval: reached %s value of sequence \"%s\" (%" PRId64 ")",
-                    ascends ? "maximum" : "minimum", sequence->relation->name,
+                    ascends ? "maximum" : "minimum", name,
                     ascends ? options->maximum : options->minimum);
     }
     return ascends ? options->minimum : options->maximum;
@@ -157,19 +152,18 @@ static uint64_t count_values_after(const SequenceRow *options, int64_t value)
 }
 
 /* Returns the next value, and reserves as many more as CACHE asks for. */
-static int64_t take_values(Backend *backend, const OpenSequence *sequence)
+static int64_t take_values(Backend *backend, const Relation *sequence, CachedSequence *cached)
 {
-    CachedSequence *cached = sequence->cached;
-    SequencePage *page = latch_for_change(backend, sequence->relation, "nextval()");
+    SequencePage *page = latch_for_change(backend, sequence, "nextval()");
     int64_t next = page->last_value;
     if (page->is_called != 0) {
-        next = value_after(backend, sequence, next);
+        next = value_after(backend, sequence->name, &cached->options, next);
     }
 
     uint64_t wanted = (uint64_t)cached->options.cache - 1;
     uint64_t available = count_values_after(&cached->options, next);
     cached->reserved_count = wanted < available ? wanted : available;
-    cached->reserved_from = sequence->relation->heap.file;
+    cached->reserved_from = sequence->heap.file;
     uint64_t last = (uint64_t)next + cached->reserved_count * (uint64_t)cached->options.increment;
     write_and_release(backend, page,
                       (SequenceState){.last_value = (int64_t)last, .is_called = true});
@@ -178,16 +172,16 @@ static int64_t take_values(Backend *backend, const OpenSequence *sequence)
 
 int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_identity)
 {
-    OpenSequence sequence = open_sequence(backend, scratch, oid);
-    if (!is_for_identity || !sequence.cached->options.is_identity) {
-        require_any(backend, &sequence, PRIVILEGE_USAGE | PRIVILEGE_UPDATE);
+    const Relation *sequence = open_sequence(backend, scratch, oid, LOCK_ROW_EXCLUSIVE);
+    CachedSequence *cached = load(backend, oid);
+    if (!is_for_identity || !cached->options.is_identity) {
+        require_any(backend, sequence, PRIVILEGE_USAGE | PRIVILEGE_UPDATE);
     }
-    CachedSequence *cached = sequence.cached;
-    if (cached->reserved_count > 0 && cached->reserved_from == sequence.relation->heap.file) {
+    if (cached->reserved_count > 0 && cached->reserved_from == sequence->heap.file) {
         cached->reserved_count--;
         cached->current += cached->options.increment;
     } else {
-        cached->current = take_values(backend, &sequence);
+        cached->current = take_values(backend, sequence, cached);
     }
     cached->has_current = true;
     backend->catalog->last_sequence = oid;
@@ -196,24 +190,22 @@ int64_t sequence_next(Backend *backend, Arena *scratch, Oid oid, bool is_for_ide
 
 SequenceState sequence_select(Backend *backend, Arena *scratch, Oid oid)
 {
-    const Relation *relation = relation_open(backend, scratch, oid, LOCK_ACCESS_SHARE);
-    if (relation->kind != RELATION_SEQUENCE) {
-        relation_raise_wrong_kind(backend, relation->name, relation->kind);
-    }
+    const Relation *relation = open_sequence(backend, scratch, oid, LOCK_ACCESS_SHARE);
     privileges_check(backend, relation, &(RequiredPrivileges){.privileges = PRIVILEGE_SELECT});
     return sequence_read(backend, relation->heap.file);
 }
 
 int64_t sequence_current(Backend *backend, Arena *scratch, Oid oid)
 {
-    OpenSequence sequence = open_sequence(backend, scratch, oid);
-    require_any(backend, &sequence, PRIVILEGE_USAGE | PRIVILEGE_SELECT);
-    if (!sequence.cached->has_current) {
+    const Relation *sequence = open_sequence(backend, scratch, oid, LOCK_ROW_EXCLUSIVE);
+    CachedSequence *cached = load(backend, oid);
+    require_any(backend, sequence, PRIVILEGE_USAGE | PRIVILEGE_SELECT);
+    if (!cached->has_current) {
         error_raise(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                     "currval of sequence \"%s\" is not yet defined in this session",
-                    sequence.relation->name);
+                    sequence->name);
     }
-    return sequence.cached->current;
+    return cached->current;
 }
 
 int64_t sequence_last(Backend *backend, Arena *scratch)
@@ -228,19 +220,20 @@ int64_t sequence_last(Backend *backend, Arena *scratch)
 
 void sequence_set(Backend *backend, Arena *scratch, Oid oid, SequenceState state)
 {
-    OpenSequence sequence = open_sequence(backend, scratch, oid);
-    require_any(backend, &sequence, PRIVILEGE_UPDATE);
-    const SequenceRow *options = &sequence.cached->options;
+    const Relation *sequence = open_sequence(backend, scratch, oid, LOCK_ROW_EXCLUSIVE);
+    CachedSequence *cached = load(backend, oid);
+    require_any(backend, sequence, PRIVILEGE_UPDATE);
+    const SequenceRow *options = &cached->options;
     if (state.last_value < options->minimum || state.last_value > options->maximum) {
         error_raise(backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
                     "setval: value %" PRId64 " is out of bounds for sequence \"%s\" (%" PRId64
                     "..%" PRId64 ")",
-                    state.last_value, sequence.relation->name, options->minimum, options->maximum);
+                    state.last_value, sequence->name, options->minimum, options->maximum);
     }
-    write_and_release(backend, latch_for_change(backend, sequence.relation, "setval()"), state);
-    sequence.cached->reserved_count = 0;
+    write_and_release(backend, latch_for_change(backend, sequence, "setval()"), state);
+    cached->reserved_count = 0;
     if (state.is_called) {
-        sequence.cached->current = state.last_value;
-        sequence.cached->has_current = true;
+        cached->current = state.last_value;
+        cached->has_current = true;
     }
 }

@@ -8,7 +8,7 @@
 
 /* Its key is a signature: a letter for the kind of description, then all that is in it. */
 typedef struct SharedShape {
-    const void *description;
+    const void *description; /* NULL until its first user has made the copy. */
     Backend *backend;
     Arena *arena; /* Holds all of it, for as long as some relation pins it. */
     UT_hash_handle hh;
@@ -52,13 +52,6 @@ KeyLayout *shapes_new_key(Arena *arena, const RowLayout *row, const int *columns
     return key;
 }
 
-static TextBuffer start_signature(Arena *scratch, char kind)
-{
-    TextBuffer signature = text_buffer(scratch);
-    text_buffer_append_character(&signature, kind);
-    return signature;
-}
-
 static void sign_number(TextBuffer *signature, int64_t number)
 {
     text_buffer_append_bytes(signature, &number, sizeof(number));
@@ -83,33 +76,20 @@ static void forget(void *resource)
     HASH_DEL(shape->backend->catalog->shapes, shape);
 }
 
-static const void *find(const Backend *backend, Arena *owner, const TextBuffer *signature)
+static SharedShape *find_or_add(Backend *backend, Arena *owner, const TextBuffer *signature)
 {
     SharedShape *shape;
     HASH_FIND(hh, backend->catalog->shapes, signature->data, signature->length, shape);
     if (shape == NULL) {
-        return NULL;
+        Arena *arena = arena_create_child(signature->arena);
+        const char *key = arena_copy(arena, signature->data, signature->length);
+        shape = ARENA_NEW(arena, SharedShape);
+        *shape = (SharedShape){.backend = backend, .arena = arena};
+        arena_on_reset(arena, forget, shape);
+        HASH_ADD_KEYPTR(hh, backend->catalog->shapes, key, signature->length, shape);
     }
     arena_pin(shape->arena, owner);
-    return shape->description;
-}
-
-static Arena *create_arena(Arena *scratch, Arena *owner)
-{
-    Arena *arena = arena_create_child(scratch);
-    arena_pin(arena, owner);
-    return arena;
-}
-
-static const void *add(Backend *backend, Arena *arena, const TextBuffer *signature,
-                       const void *description)
-{
-    SharedShape *shape = ARENA_NEW(arena, SharedShape);
-    *shape = (SharedShape){description, backend, arena, .hh = {0}};
-    const char *key = arena_copy(arena, signature->data, signature->length);
-    arena_on_reset(arena, forget, shape);
-    HASH_ADD_KEYPTR(hh, backend->catalog->shapes, key, signature->length, shape);
-    return description;
+    return shape;
 }
 
 static TableShape *copy_table(Arena *arena, const TableShape *shape)
@@ -131,7 +111,8 @@ static TableShape *copy_table(Arena *arena, const TableShape *shape)
 const TableShape *shapes_share_table(Backend *backend, Arena *scratch, Arena *owner,
                                      const TableShape *shape)
 {
-    TextBuffer signature = start_signature(scratch, 't');
+    TextBuffer signature = text_buffer(scratch);
+    sign_number(&signature, 't');
     for (int i = 0; i < shape->column_count; i++) {
         const Column *column = &shape->columns[i];
         sign_value(&signature, value_from_string(column->name));
@@ -146,33 +127,31 @@ const TableShape *shapes_share_table(Backend *backend, Arena *scratch, Arena *ow
         };
         text_buffer_append_bytes(&signature, marks, sizeof(marks));
     }
-    const TableShape *shared = find(backend, owner, &signature);
-    if (shared != NULL) {
-        return shared;
+    SharedShape *shared = find_or_add(backend, owner, &signature);
+    if (shared->description == NULL) {
+        shared->description = copy_table(shared->arena, shape);
     }
-    Arena *arena = create_arena(scratch, owner);
-    return add(backend, arena, &signature, copy_table(arena, shape));
+    return shared->description;
 }
 
 const RowLayout *shapes_share_row(Backend *backend, Arena *scratch, Arena *owner,
                                   const RowLayout *layout)
 {
-    TextBuffer signature = start_signature(scratch, 'r');
+    TextBuffer signature = text_buffer(scratch);
+    sign_number(&signature, 'r');
     for (int i = 0; i < layout->column_count; i++) {
         sign_number(&signature, layout->columns[i].type);
         sign_value(&signature, layout->columns[i].missing);
     }
-    const RowLayout *shared = find(backend, owner, &signature);
-    if (shared != NULL) {
-        return shared;
+    SharedShape *shared = find_or_add(backend, owner, &signature);
+    if (shared->description == NULL) {
+        RowLayout *copy = arena_copy(shared->arena, layout, row_size(layout->column_count));
+        for (int i = 0; i < copy->column_count; i++) {
+            copy->columns[i].missing = value_copy(shared->arena, copy->columns[i].missing);
+        }
+        shared->description = copy;
     }
-
-    Arena *arena = create_arena(scratch, owner);
-    RowLayout *copy = arena_copy(arena, layout, row_size(layout->column_count));
-    for (int i = 0; i < copy->column_count; i++) {
-        copy->columns[i].missing = value_copy(arena, copy->columns[i].missing);
-    }
-    return add(backend, arena, &signature, copy);
+    return shared->description;
 }
 
 static void sign_expression(Backend *backend, TextBuffer *signature, const Expression *expression)
@@ -190,23 +169,23 @@ static const Expression *copy_expression(Arena *arena, const Expression *express
 const KeyLayout *shapes_share_key(Backend *backend, Arena *scratch, Arena *owner,
                                   const KeyLayout *key)
 {
-    TextBuffer signature = start_signature(scratch, key->is_unique ? 'u' : 'k');
+    TextBuffer signature = text_buffer(scratch);
+    sign_number(&signature, key->is_unique ? 'u' : 'k');
     for (int i = 0; i < key->column_count; i++) {
         sign_number(&signature, key->columns[i].column);
         sign_number(&signature, key->columns[i].type);
         sign_expression(backend, &signature, key->columns[i].expression);
     }
     sign_expression(backend, &signature, key->predicate);
-    const KeyLayout *shared = find(backend, owner, &signature);
-    if (shared != NULL) {
-        return shared;
+    SharedShape *shared = find_or_add(backend, owner, &signature);
+    if (shared->description == NULL) {
+        KeyLayout *copy = arena_copy(shared->arena, key, key_size(key->column_count));
+        copy->predicate = copy_expression(shared->arena, key->predicate);
+        for (int i = 0; i < copy->column_count; i++) {
+            copy->columns[i].expression =
+                copy_expression(shared->arena, key->columns[i].expression);
+        }
+        shared->description = copy;
     }
-
-    Arena *arena = create_arena(scratch, owner);
-    KeyLayout *copy = arena_copy(arena, key, key_size(key->column_count));
-    copy->predicate = copy_expression(arena, key->predicate);
-    for (int i = 0; i < copy->column_count; i++) {
-        copy->columns[i].expression = copy_expression(arena, key->columns[i].expression);
-    }
-    return add(backend, arena, &signature, copy);
+    return shared->description;
 }

@@ -174,30 +174,27 @@ static const Field ENUM_LABEL_FIELDS[] = {
     {"enumlabel", FIELD_TEXT, offsetof(EnumLabelRow, name)},
 };
 
-#define TABLE(name, oid, Row, fields)                                                              \
-    {                                                                                              \
-        name, oid, sizeof(Row), fields, ARRAY_LENGTH(fields)                                       \
-    }
+#define TABLE(name, oid, Row, fields) name, oid, sizeof(Row), fields, ARRAY_LENGTH(fields)
 
 const TableSchema SYSTEM_TABLES[SYSTEM_TABLE_COUNT] = {
-    [PG_CLASS] = TABLE("pg_class", 1259, ClassRow, CLASS_FIELDS),
-    [PG_ATTRIBUTE] = TABLE("pg_attribute", 1249, AttributeRow, ATTRIBUTE_FIELDS),
-    [PG_INDEX] = TABLE("pg_index", 2610, IndexRow, INDEX_FIELDS),
-    [PG_INHERITS] = TABLE("pg_inherits", 2611, InheritsRow, INHERITS_FIELDS),
-    [PG_PARTITIONED_TABLE] =
-        TABLE("pg_partitioned_table", 3350, PartitionedTableRow, PARTITIONED_TABLE_FIELDS),
-    [PG_CONSTRAINT] = TABLE("pg_constraint", 2606, ConstraintRow, CONSTRAINT_FIELDS),
-    [PG_TRIGGER] = TABLE("pg_trigger", 2620, TriggerRow, TRIGGER_FIELDS),
-    [PG_SEQUENCE] = TABLE("pg_sequence", 2224, SequenceRow, SEQUENCE_FIELDS),
-    [PG_DEPEND] = TABLE("pg_depend", 2608, DependRow, DEPEND_FIELDS),
-    [PG_NAMESPACE] = TABLE("pg_namespace", 2615, NamespaceRow, NAMESPACE_FIELDS),
-    [PG_AUTHID] = TABLE("pg_authid", 1260, AuthidRow, AUTHID_FIELDS),
-    [PG_AUTH_MEMBERS] = TABLE("pg_auth_members", 1261, AuthMembersRow, AUTH_MEMBERS_FIELDS),
-    [PG_GRANT] = TABLE("pg_grant", 9000, GrantRow, GRANT_FIELDS),
-    [PG_DESCRIPTION] = TABLE("pg_description", 2609, DescriptionRow, DESCRIPTION_FIELDS),
-    [PG_VIEW_QUERY] = TABLE("pg_view_query", 9001, ViewRow, VIEW_FIELDS),
-    [PG_ENUM_TYPE] = TABLE("pg_enum_type", 9002, EnumTypeRow, ENUM_TYPE_FIELDS),
-    [PG_ENUM] = TABLE("pg_enum", 3501, EnumLabelRow, ENUM_LABEL_FIELDS),
+    [PG_CLASS] = {TABLE("pg_class", 1259, ClassRow, CLASS_FIELDS)},
+    [PG_ATTRIBUTE] = {TABLE("pg_attribute", 1249, AttributeRow, ATTRIBUTE_FIELDS)},
+    [PG_INDEX] = {TABLE("pg_index", 2610, IndexRow, INDEX_FIELDS)},
+    [PG_INHERITS] = {TABLE("pg_inherits", 2611, InheritsRow, INHERITS_FIELDS)},
+    [PG_PARTITIONED_TABLE] = {TABLE("pg_partitioned_table", 3350, PartitionedTableRow,
+                                    PARTITIONED_TABLE_FIELDS)},
+    [PG_CONSTRAINT] = {TABLE("pg_constraint", 2606, ConstraintRow, CONSTRAINT_FIELDS)},
+    [PG_TRIGGER] = {TABLE("pg_trigger", 2620, TriggerRow, TRIGGER_FIELDS)},
+    [PG_SEQUENCE] = {TABLE("pg_sequence", 2224, SequenceRow, SEQUENCE_FIELDS)},
+    [PG_DEPEND] = {TABLE("pg_depend", 2608, DependRow, DEPEND_FIELDS)},
+    [PG_NAMESPACE] = {TABLE("pg_namespace", 2615, NamespaceRow, NAMESPACE_FIELDS)},
+    [PG_AUTHID] = {TABLE("pg_authid", 1260, AuthidRow, AUTHID_FIELDS)},
+    [PG_AUTH_MEMBERS] = {TABLE("pg_auth_members", 1261, AuthMembersRow, AUTH_MEMBERS_FIELDS)},
+    [PG_GRANT] = {TABLE("pg_grant", 9000, GrantRow, GRANT_FIELDS)},
+    [PG_DESCRIPTION] = {TABLE("pg_description", 2609, DescriptionRow, DESCRIPTION_FIELDS)},
+    [PG_VIEW_QUERY] = {TABLE("pg_view_query", 9001, ViewRow, VIEW_FIELDS)},
+    [PG_ENUM_TYPE] = {TABLE("pg_enum_type", 9002, EnumTypeRow, ENUM_TYPE_FIELDS)},
+    [PG_ENUM] = {TABLE("pg_enum", 3501, EnumLabelRow, ENUM_LABEL_FIELDS)},
 };
 
 const IndexSchema SYSTEM_INDEXES[SYSTEM_INDEX_COUNT] = {
@@ -224,6 +221,11 @@ static Value encode_letter(Arena *arena, int letter)
     return value_from_string(arena_copy_string(arena, text));
 }
 
+static Value encode_bytes(const Value *bytes)
+{
+    return bytes->is_null || bytes->bytes == NULL ? value_null() : *bytes;
+}
+
 static Value encode_column_list(Arena *arena, const ColumnList *list)
 {
     if (list->count == 0) {
@@ -247,11 +249,6 @@ static ColumnList decode_column_list(Arena *arena, Value array)
         numbers[i] = (int)array_element(array, i).integer - 1;
     }
     return (ColumnList){.numbers = numbers, .count = count};
-}
-
-static Value encode_bytes(const Value *bytes)
-{
-    return bytes->is_null || bytes->bytes == NULL ? value_null() : *bytes;
 }
 
 static Value encode_field(Arena *arena, FieldKind kind, const void *field)
