@@ -16,7 +16,6 @@ enum {
 };
 
 typedef struct InjectionState {
-    pthread_mutex_t mutex;
     pthread_cond_t resumed;
     const char *armed_name; /* NULL for any point. */
     int passes_left;
@@ -26,7 +25,7 @@ typedef struct InjectionState {
 } InjectionState;
 
 typedef struct InjectionRegistry {
-    pthread_mutex_t mutex; /* While it is held, no connection in the list can end. */
+    pthread_mutex_t mutex; /* Guards the list and each state in it, so none can end meanwhile. */
     InjectionState *connections;
 } InjectionRegistry;
 
@@ -64,11 +63,7 @@ static void detach(void *resource)
 void injection_attach(Backend *backend)
 {
     backend->injection = ARENA_NEW(backend->connection_arena, InjectionState);
-    *backend->injection = (InjectionState){
-        .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .resumed = PTHREAD_COND_INITIALIZER,
-        .backend = backend,
-    };
+    *backend->injection = (InjectionState){.resumed = PTHREAD_COND_INITIALIZER, .backend = backend};
     InjectionRegistry *registry = backend->engine->injection;
     pthread_mutex_lock(&registry->mutex);
     LL_PREPEND(registry->connections, backend->injection);
@@ -83,7 +78,8 @@ static void wait_until_resumed(Backend *backend)
     while (state->paused_at != NULL && atomic_load(&backend->interrupt) == INTERRUPT_NONE) {
         int64_t end = clock_now() + INTERRUPT_POLL_NANOSECONDS;
         struct timespec until = {end / NANOSECONDS_PER_SECOND, end % NANOSECONDS_PER_SECOND};
-        pthread_cond_clockwait(&state->resumed, &state->mutex, CLOCK_MONOTONIC, &until);
+        pthread_cond_clockwait(&state->resumed, &backend->engine->injection->mutex, CLOCK_MONOTONIC,
+                               &until);
     }
     state->paused_at = NULL;
 }
@@ -93,14 +89,14 @@ void injection_point_reached(Backend *backend, InjectionPoint reached)
     InjectionState *state = backend->injection;
     const char *point = NAMES[reached];
 
-    pthread_mutex_lock(&state->mutex);
+    pthread_mutex_lock(&backend->engine->injection->mutex);
     bool is_wanted = state->armed_name == NULL || state->armed_name == point;
     if (is_wanted && state->passes_left > 0 && --state->passes_left == 0) {
         atomic_store(&backend->injection_armed, false);
         state->paused_at = point;
         wait_until_resumed(backend);
     }
-    pthread_mutex_unlock(&state->mutex);
+    pthread_mutex_unlock(&backend->engine->injection->mutex);
     backend_check_interrupts(backend);
 }
 
@@ -111,63 +107,43 @@ bool injection_arm(Backend *backend, const char *name, int occurrence)
         return false;
     }
     InjectionState *state = backend->injection;
-    pthread_mutex_lock(&state->mutex);
+    pthread_mutex_lock(&backend->engine->injection->mutex);
     state->armed_name = point;
     state->passes_left = occurrence;
     atomic_store(&backend->injection_armed, true);
-    pthread_mutex_unlock(&state->mutex);
+    pthread_mutex_unlock(&backend->engine->injection->mutex);
     return true;
 }
 
-const char *injection_paused_at(Backend *backend)
+static InjectionState *find_process(const Engine *engine, int process_id)
 {
-    InjectionState *state = backend->injection;
-    pthread_mutex_lock(&state->mutex);
-    const char *point = state->paused_at;
-    pthread_mutex_unlock(&state->mutex);
+    InjectionState *state = engine->injection->connections;
+    while (state != NULL && state->backend->process_id != process_id) {
+        state = state->next;
+    }
+    return state;
+}
+
+const char *injection_paused_at(Engine *engine, int process_id)
+{
+    pthread_mutex_lock(&engine->injection->mutex);
+    const InjectionState *state = find_process(engine, process_id);
+    const char *point = state == NULL ? NULL : state->paused_at;
+    pthread_mutex_unlock(&engine->injection->mutex);
     return point;
 }
 
-void injection_resume(Backend *backend)
+bool injection_resume(Engine *engine, int process_id)
 {
-    InjectionState *state = backend->injection;
-    pthread_mutex_lock(&state->mutex);
-    if (state->paused_at == NULL) {
+    pthread_mutex_lock(&engine->injection->mutex);
+    InjectionState *state = find_process(engine, process_id);
+    if (state != NULL && state->paused_at != NULL) {
+        state->paused_at = NULL;
+        pthread_cond_signal(&state->resumed);
+    } else if (state != NULL) {
         state->passes_left = 0;
-        atomic_store(&backend->injection_armed, false);
-    }
-    state->paused_at = NULL;
-    pthread_cond_signal(&state->resumed);
-    pthread_mutex_unlock(&state->mutex);
-}
-
-static Backend *find_process(const InjectionRegistry *registry, int process_id)
-{
-    const InjectionState *state;
-    LL_FOREACH (registry->connections, state) {
-        if (state->backend->process_id == process_id) {
-            return state->backend;
-        }
-    }
-    return NULL;
-}
-
-const char *injection_process_paused_at(Engine *engine, int process_id)
-{
-    pthread_mutex_lock(&engine->injection->mutex);
-    Backend *backend = find_process(engine->injection, process_id);
-    const char *point = backend == NULL ? NULL : injection_paused_at(backend);
-    pthread_mutex_unlock(&engine->injection->mutex);
-    return point;
-}
-
-bool injection_resume_process(Engine *engine, int process_id)
-{
-    pthread_mutex_lock(&engine->injection->mutex);
-    Backend *backend = find_process(engine->injection, process_id);
-    if (backend != NULL) {
-        injection_resume(backend);
+        atomic_store(&state->backend->injection_armed, false);
     }
     pthread_mutex_unlock(&engine->injection->mutex);
-    return backend != NULL;
+    return state != NULL;
 }

@@ -25,11 +25,10 @@ const char *injection_name(int point);
 void injection_start(Engine *engine);
 void injection_attach(Backend *backend);
 
-/* Any thread may call these three. execlab.h describes them. */
+/*
+ * Any thread may call these three, which execlab.h describes. The last two give NULL and false if
+ * no connection has the process id.
+ */
 bool injection_arm(Backend *backend, const char *name, int occurrence);
-const char *injection_paused_at(Backend *backend);
-void injection_resume(Backend *backend);
-
-/* The last two by process id, for SQL. They give NULL and false if there is no such connection. */
-const char *injection_process_paused_at(Engine *engine, int process_id);
-bool injection_resume_process(Engine *engine, int process_id);
+const char *injection_paused_at(Engine *engine, int process_id);
+bool injection_resume(Engine *engine, int process_id);

@@ -50,7 +50,6 @@ static const char *clean_encoding_name(Arena *arena, const char *text)
 
 static int parse_choice(Backend *backend, const Setting *setting, const char *text)
 {
-    TextBuffer valid = text_buffer(backend->arena);
     bool is_encoding = strcmp(setting->name, "client_encoding") == 0;
     const char *name = is_encoding ? clean_encoding_name(backend->arena, text) : text;
     for (int i = 0; i < setting->choice_count; i++) {
@@ -71,6 +70,7 @@ static int parse_choice(Backend *backend, const Setting *setting, const char *te
         error_unsupported(backend, "setting %s to \"%s\" rather than \"%s\"", setting->name, text,
                           setting->choices[0].name);
     }
+    TextBuffer valid = text_buffer(backend->arena);
     for (int i = 0; i < setting->choice_count; i++) {
         text_buffer_format(&valid, "%s%s", i == 0 ? "" : ", ", setting->choices[i].name);
     }

@@ -61,9 +61,7 @@ static const SettingChoice REPLICATION_ROLES[] = {
 };
 
 static const SettingChoice XML_OPTIONS[] = {{.name = "content"}, {.name = "document"}};
-static const SettingChoice UTF8[] = {
-    {.name = "UTF8"}, {.name = "UNICODE"}, {.name = "SQL_ASCII"},
-    {.name = "'utf-8'"} /* asyncpg sends the quotes. */};
+static const SettingChoice UTF8[] = {{.name = "UTF8"}, {.name = "UNICODE"}, {.name = "SQL_ASCII"}};
 static const SettingChoice ON[] = {{.name = "on"}, {.name = "true"}};
 static const SettingChoice OFF[] = {{.name = "off"}, {.name = "false"}};
 static const SettingChoice ZERO[] = {{.name = "0"}};

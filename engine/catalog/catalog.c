@@ -1,4 +1,3 @@
-/* catalog.c: reading and writing the system tables. In PostgreSQL: genam.c and indexing.c. */
 #include "engine/catalog/catalog.h"
 
 #include "engine/catalog/cache_messages.h"

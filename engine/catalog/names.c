@@ -1,4 +1,3 @@
-/* names.c: from names to relations, and back. In PostgreSQL: namespace.c. */
 #include "engine/catalog/names.h"
 
 #include "engine/catalog/cache_messages.h"

@@ -1,4 +1,3 @@
-/* partition_tree.c: parents and children in pg_inherits. In PostgreSQL: pg_inherits.c. */
 #include "engine/catalog/partition_tree.h"
 
 #include "engine/catalog/catalog.h"

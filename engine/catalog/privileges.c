@@ -1,4 +1,3 @@
-/* privileges.c: grants, and the checks against them. In PostgreSQL: aclchk.c. */
 #include "engine/catalog/privileges.h"
 
 #include "engine/catalog/catalog.h"
@@ -123,8 +122,8 @@ static unsigned held_on_columns(Backend *backend, Oid role, const Relation *rela
     return held;
 }
 
-static unsigned held_through_columns(Backend *backend, const Relation *relation,
-                                     const RequiredPrivileges *required)
+OUT_OF_LINE static unsigned held_through_columns(Backend *backend, const Relation *relation,
+                                                 const RequiredPrivileges *required)
 {
     Oid role = required->role;
     return held_on_columns(backend, role, relation, PRIVILEGE_SELECT, &required->selected_columns) |

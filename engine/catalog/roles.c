@@ -1,4 +1,3 @@
-/* roles.c: roles and their members. In PostgreSQL: the role half of acl.c. */
 #include "engine/catalog/roles.h"
 
 #include "engine/catalog/caches.h"
@@ -121,6 +120,12 @@ bool role_is_superuser(Backend *backend)
     return backend->settings.is_superuser;
 }
 
+bool role_has_rights_of(Backend *backend, Oid role)
+{
+    const KnownRole *current = current_role(backend);
+    return current->is_superuser || oid_list_contains(&current->inherited, role);
+}
+
 bool role_inherits_from(Backend *backend, Oid member, Oid role)
 {
     if (member == backend->settings.role) {
@@ -131,12 +136,6 @@ bool role_inherits_from(Backend *backend, Oid member, Oid role)
     }
     const KnownRole *known = look_up(backend, OTHER_ROLE, member);
     return known->is_superuser || oid_list_contains(&known->inherited, role);
-}
-
-bool role_has_rights_of(Backend *backend, Oid role)
-{
-    const KnownRole *current = current_role(backend);
-    return current->is_superuser || oid_list_contains(&current->inherited, role);
 }
 
 bool role_is_member(Backend *backend, Oid member, Oid role)

@@ -1,4 +1,3 @@
-/* sequence.c: nextval and its kin. In PostgreSQL: sequence.c. */
 #include "engine/catalog/sequence.h"
 
 #include "engine/catalog/caches.h"

@@ -1,4 +1,3 @@
-/* shapes.c: descriptions of rows and keys, shared by all the tables that they fit. */
 #include "engine/catalog/shapes.h"
 
 #include "engine/catalog/caches.h"

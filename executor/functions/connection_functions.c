@@ -112,7 +112,7 @@ static Value call_blocking_pids(const FunctionCall *call)
 static Value call_is_blocked(const FunctionCall *call)
 {
     int process_id = (int)call->arguments[0].integer;
-    if (injection_process_paused_at(call->backend->engine, process_id) != NULL) {
+    if (injection_paused_at(call->backend->engine, process_id) != NULL) {
         return value_from_boolean(true);
     }
     OidList blockers = lock_list_blockers(call->backend, call->arena, process_id);
@@ -168,14 +168,14 @@ static Value call_injection_arm(const FunctionCall *call)
 static Value call_injection_paused_at(const FunctionCall *call)
 {
     int process_id = (int)call->arguments[0].integer;
-    return string_or_null(injection_process_paused_at(call->backend->engine, process_id));
+    return string_or_null(injection_paused_at(call->backend->engine, process_id));
 }
 
 static Value call_injection_resume(const FunctionCall *call)
 {
     require_superuser(call->backend);
     int process_id = (int)call->arguments[0].integer;
-    return value_from_boolean(injection_resume_process(call->backend->engine, process_id));
+    return value_from_boolean(injection_resume(call->backend->engine, process_id));
 }
 
 static Value call_injection_overflow(const FunctionCall *call)

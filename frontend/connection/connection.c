@@ -119,10 +119,10 @@ bool execlab_injection_arm(ExeclabConnection *connection, const char *name, int 
 
 const char *execlab_injection_paused_at(ExeclabConnection *connection)
 {
-    return injection_paused_at(connection->backend);
+    return injection_paused_at(connection->backend->engine, connection->backend->process_id);
 }
 
 void execlab_injection_resume(ExeclabConnection *connection)
 {
-    injection_resume(connection->backend);
+    injection_resume(connection->backend->engine, connection->backend->process_id);
 }

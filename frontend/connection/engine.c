@@ -259,7 +259,7 @@ static void drop_temporary_tables(Backend *backend)
         return;
     }
     atomic_store(&backend->interrupt, INTERRUPT_NONE);
-    injection_resume(backend);
+    injection_resume(backend->engine, backend->process_id);
     backend->settings.lock_timeout = 0;
     transaction_begin(backend);
     command_drop_temporary_tables(backend);
