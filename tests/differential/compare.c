@@ -133,6 +133,11 @@ static void describe(TextBuffer *report, const char *side, const Answer *answer)
     }
 }
 
+static Answer ask_for_locks(const Run *run, Peer peer, const char *sql)
+{
+    return lock_modes_answer(run->arena, peer, sql, lock_modes_cover_indexes(run->execlab));
+}
+
 /* If the plan is empty even without pruning, as for "v = 1 AND v = 2", ours may be anything. */
 static Answer ask_for_plan(const Run *run, const char *sql, const Answer *ours)
 {
@@ -164,7 +169,7 @@ static Answer ask_postgres(const Run *run, const char *sql, const Answer *ours)
         return ask_for_plan(run, sql, ours);
     }
     Answer answer = strstr(sql, LOCKS_MARK) != NULL
-                        ? lock_modes_answer(run->arena, (Peer){.postgres = run->postgres}, sql)
+                        ? ask_for_locks(run, (Peer){.postgres = run->postgres}, sql)
                         : postgres_answer(run->arena, run->postgres, sql);
 
     /*
@@ -192,7 +197,7 @@ static void run_statements(const Comparison *comparison, const Run *run, const L
         verdict->statements++;
         alarm(STATEMENT_SECONDS);
         Answer ours = strstr(sql, LOCKS_MARK) != NULL
-                          ? lock_modes_answer(run->arena, (Peer){.execlab = run->execlab}, sql)
+                          ? ask_for_locks(run, (Peer){.execlab = run->execlab}, sql)
                           : execlab_answer(run->arena, run->execlab, sql);
         Answer theirs = ask_postgres(run, sql, &ours);
         bool is_excused =

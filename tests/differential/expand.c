@@ -211,7 +211,7 @@ static const struct {
     {"view_conflict", view_conflict},
 };
 
-static const Rule *const subjects[] = {shape_grammar, write_grammar, schema_grammar};
+static const Rule *const subjects[] = {shape_grammar, write_grammar, schema_grammar, block_grammar};
 
 /* A rule's text holds its alternatives, with " | " between them. */
 static const char *random_alternative(Generator *generator, const char *text)

@@ -10,7 +10,8 @@
 
 enum {
     SCRIPT_LINES = 400,
-    FIRST_ROWS = 30
+    FIRST_ROWS = 30,
+    LAST_BLOCKS = 4 /* They come last, since the final queries show all that they did. */
 };
 
 int pick(Generator *generator, int limit)
@@ -358,6 +359,10 @@ List generate_script(Arena *arena, uint64_t seed, bool is_recent)
     prepare(&generator);
     while (generator.script.count < SCRIPT_LINES) {
         take_step(&generator, ARRAY_LENGTH(steps));
+    }
+    for (int i = 0; i < LAST_BLOCKS; i++) {
+        generator.tree = i % TABLE_COUNT;
+        emit_checked(&generator, expand(&generator, "{block}"), &(Prepared){0});
     }
     emit(&generator, "SELECT tableoid::regclass, * FROM t0;");
     emit(&generator, "SELECT tableoid::regclass, * FROM t1;");

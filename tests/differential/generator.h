@@ -108,6 +108,7 @@ extern const int grammar_size;
 extern const Rule shape_grammar[];
 extern const Rule write_grammar[];
 extern const Rule schema_grammar[];
+extern const Rule block_grammar[];
 
 /* expand.c: replaces each {symbol} in the text. */
 const char *expand(Generator *generator, const char *text);

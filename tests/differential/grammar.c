@@ -2,7 +2,8 @@
  * grammar.c: the statements that are generated. To test a new form, add an alternative.
  *
  * No answer may depend on the plan. So nothing that reads a table can fail on some rows only,
- * LIMIT sorts by every output, and UPDATE FROM takes no value from the other table.
+ * LIMIT sorts by every output, and UPDATE FROM takes no value from the other table. An INSERT with
+ * ON CONFLICT sorts its rows, since the first of two that clash is the one that stays.
  */
 #include "tests/differential/generator.h"
 
@@ -199,7 +200,8 @@ const Rule grammar[] = {
      " AND y.b = x.b);\n"
      "ALTER TABLE t1 ADD CONSTRAINT link FOREIGN KEY (id, a, b) REFERENCES t0 (id, a, b)"
      " ON DELETE {action} ON UPDATE {action};\n"
-     "INSERT INTO t1 (id, a, b) SELECT id, a, b FROM t0 y WHERE {on_y} ON CONFLICT DO NOTHING"
+     "INSERT INTO t1 (id, a, b) SELECT id, a, b FROM t0 y WHERE {on_y} ORDER BY 1, 2, 3"
+     " ON CONFLICT DO NOTHING"
      " | ALTER TABLE t1 DROP CONSTRAINT IF EXISTS link"
      " | ALTER TABLE {any_table} ADD UNIQUE (b, a, id) | {unique_index}"
      " | ALTER TABLE {any_table} ADD UNIQUE (a, b)"},

@@ -36,7 +36,13 @@ static LockMode combined_mode(const List *locks, long relation)
     return mode;
 }
 
-Answer lock_modes_answer(Arena *arena, Peer peer, const char *sql)
+/* Stronger locks on an index that gets a parent, and on those above it, are cached_list's price. */
+bool lock_modes_cover_indexes(ExeclabConnection *execlab)
+{
+    return strcmp(execlab_setting(execlab, "execlab.index_ancestors"), "cached_list") != 0;
+}
+
+Answer lock_modes_answer(Arena *arena, Peer peer, const char *sql, bool covers_indexes)
 {
     Answer relations =
         ask(arena, peer,
@@ -53,7 +59,7 @@ Answer lock_modes_answer(Arena *arena, Peer peer, const char *sql)
         char *rest;
         LockMode mode = combined_mode(&locks.rows, strtol(row, &rest, 10));
         bool is_index = rest[1] == 't';
-        if (mode > (is_index ? LOCK_ROW_EXCLUSIVE : LOCK_ACCESS_SHARE)) {
+        if (is_index ? covers_indexes && mode > LOCK_ROW_EXCLUSIVE : mode > LOCK_ACCESS_SHARE) {
             const char *name = rest + strlen("|t|");
             list_append(arena, &answer.rows,
                         arena_format(arena, "%s: %s", name, lock_mode_name(mode)));

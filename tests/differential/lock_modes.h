@@ -9,5 +9,8 @@ typedef struct Peer {
     ExeclabConnection *execlab;
 } Peer;
 
+/* Whether this connection's strategies claim to lock indexes as PostgreSQL does. */
+bool lock_modes_cover_indexes(ExeclabConnection *execlab);
+
 /* Runs the statement in a transaction of its own. If it succeeds, the rows are "name: mode". */
-Answer lock_modes_answer(Arena *arena, Peer peer, const char *sql);
+Answer lock_modes_answer(Arena *arena, Peer peer, const char *sql, bool covers_indexes);
