@@ -1,10 +1,43 @@
-/*
- * feature_names.c: what a refusal calls the statements and objects that are not supported at all,
- * and the clauses whose names in the parser are not the words that a user types. See supported.h.
- */
+/* feature_names.c: what a refusal calls a part of the grammar. See supported.h. */
 #include "planner/parse/supported.h"
 
 const FeatureName feature_names[] = {
+    /* Parts of queries. */
+    {"AEXPR_SIMILAR", "SIMILAR TO"},
+    {"AConst.bsval", "a bit string"},
+    {"AIndices.is_slice", "an array slice"},
+    {"CommonTableExpr.cycle_clause", "CYCLE"},
+    {"CommonTableExpr.search_clause", "SEARCH"},
+    {"CurrentOfExpr", "WHERE CURRENT OF"},
+    {"FuncCall.agg_within_group", "WITHIN GROUP"},
+    {"FuncCall.func_variadic", "VARIADIC"},
+    {"FuncCall.over", "a window function"},
+    {"GroupingFunc", "GROUPING"},
+    {"GroupingSet", "GROUPING SETS, ROLLUP or CUBE"},
+    {"JOIN_FULL", "FULL JOIN"},
+    {"JoinExpr.join_using_alias", "an alias for USING"},
+    {"LIMIT_OPTION_WITH_TIES", "WITH TIES"},
+    {"RangeFunction.coldeflist", "a column definition list"},
+    {"RangeFunction.is_rowsfrom", "ROWS FROM"},
+    {"RangeTableFunc", "XMLTABLE"},
+    {"RangeTableSample", "TABLESAMPLE"},
+    {"RangeVar.catalogname", "a name that includes a database"},
+    {"ResTarget.indirection", "assignment to a part of a column"},
+    {"SORTBY_USING", "ORDER BY with USING"},
+    {"SVFOP_CURRENT_TIME", "CURRENT_TIME"},
+    {"SVFOP_CURRENT_TIME_N", "CURRENT_TIME"},
+    {"SVFOP_LOCALTIME", "LOCALTIME"},
+    {"SVFOP_LOCALTIME_N", "LOCALTIME"},
+    {"SelectStmt.group_distinct", "GROUP BY DISTINCT"},
+    {"SelectStmt.into_clause", "SELECT INTO"},
+    {"SelectStmt.window_clause", "WINDOW"},
+    {"TypeName.pct_type", "%TYPE"},
+    {"TypeName.setof", "SETOF"},
+    {"WithClause.recursive", "WITH RECURSIVE"},
+    {"XmlExpr", "XML"},
+    {"XmlSerialize", "XML"},
+
+    /* Statements and objects. */
     {"AlterDatabaseRefreshCollStmt", "ALTER DATABASE"},
     {"AlterEventTrigStmt", "ALTER EVENT TRIGGER"},
     {"AlterExtensionContentsStmt", "ALTER EXTENSION"},
@@ -58,6 +91,7 @@ const FeatureName feature_names[] = {
     {"OBJECT_TSPARSER", "text search"},
     {"OBJECT_TSTEMPLATE", "text search"},
 
+    /* Clauses of commands. */
     {"AT_AddOf", "a typed table"},
     {"AT_AlterColumnGenericOptions", "a foreign table's OPTIONS"},
     {"AT_DropCluster", "SET WITHOUT CLUSTER"},
@@ -80,5 +114,20 @@ const FeatureName feature_names[] = {
     {"GrantRoleStmt.grantor", "GRANTED BY"},
     {"GrantStmt.grantor", "GRANTED BY"},
     {"IndexElem.opclassopts", "an option for an operator class"},
+    {"CreateStmt.of_typename", "a typed table"},
+    {"Constraint.deferrable", "DEFERRABLE"},
+    {"Constraint.is_no_inherit", "NO INHERIT"},
+    {"Constraint.indexname", "USING INDEX"},
+    {"CONSTR_GENERATED", "a generated column"},
+    {"CONSTR_EXCLUSION", "EXCLUDE"},
+    {"CONSTR_ATTR_DEFERRABLE", "DEFERRABLE"},
+    {"CONSTR_ATTR_DEFERRED", "INITIALLY DEFERRED"},
+    {"IndexStmt.concurrent", "CREATE INDEX CONCURRENTLY"},
+    {"DropStmt.concurrent", "DROP INDEX CONCURRENTLY"},
+    {"AT_AddInherit", "INHERIT"},
+    {"CreateTrigStmt.when_clause", "WHEN in a trigger"},
+    {"CreateTrigStmt.columns", "UPDATE OF in a trigger"},
+    {"GrantRoleStmt.admin_opt", "ADMIN OPTION"},
+    {"CopyStmt.where_clause", "COPY ... WHERE"},
     {0},
 };

@@ -1,7 +1,5 @@
 #include "planner/parse/missing_aliases.h"
 
-#include <string.h>
-
 enum {
     MAX_MISSING_ALIASES = 256, /* Each one costs another parse of the whole text. */
     ALIAS_LENGTH = sizeof(" unnamed_subquery_000 ") - 1,
@@ -49,35 +47,21 @@ int missing_aliases_original_location(const AliasedText *text, int location)
     return location;
 }
 
-static void restore_in_field(Backend *backend, const AliasedText *text, ProtobufCMessage *message,
-                             const ProtobufCFieldDescriptor *field)
-{
-    void *member = (char *)message + field->offset;
-    const void *quantifier = (char *)message + field->quantifier_offset;
-    bool is_one_of = (field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) != 0;
-    if (is_one_of && *(const uint32_t *)quantifier != field->id) {
-        return;
-    }
-    if (field->type == PROTOBUF_C_TYPE_INT32 && strcmp(field->name, "location") == 0) {
-        *(int *)member = missing_aliases_original_location(text, *(int *)member);
-    } else if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
-        bool is_list = field->label == PROTOBUF_C_LABEL_REPEATED;
-        ProtobufCMessage **children = is_list ? *(ProtobufCMessage ***)member : member;
-        size_t count = is_list ? *(const size_t *)quantifier : 1;
-        for (size_t i = 0; i < count; i++) {
-            missing_aliases_restore_locations(backend, text, children[i]);
-        }
-    }
-}
-
 void missing_aliases_restore_locations(Backend *backend, const AliasedText *text,
                                        ProtobufCMessage *message)
 {
-    if (message == NULL || text->insertions.count == 0) {
+    if (text->insertions.count == 0) {
         return;
     }
     backend_check_stack(backend);
+    int *location = node_location_field(message);
+    if (location != NULL) {
+        *location = missing_aliases_original_location(text, *location);
+    }
     for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
-        restore_in_field(backend, text, message, &message->descriptor->fields[i]);
+        List children = node_children(message, &message->descriptor->fields[i]);
+        list_for_each (ProtobufCMessage, child, &children) {
+            missing_aliases_restore_locations(backend, text, child);
+        }
     }
 }

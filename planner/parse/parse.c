@@ -3,13 +3,11 @@
 
 #include "engine/types/quote.h"
 #include "engine/types/text.h"
-#include "planner/parse/depth.h"
-#include "planner/parse/library_memory.h"
-#include "planner/parse/library_thread.h"
-#include "planner/parse/long_names.h"
 #include "planner/parse/missing_aliases.h"
+#include "planner/parse/tokens.h"
 
 #include <pg_query.h>
+#include <pthread.h>
 #include <sanitizer/lsan_interface.h>
 #include <string.h>
 
@@ -17,7 +15,48 @@ enum {
     /* The library recurses without a check. It was measured at 360 bytes for each level. */
     LIBRARY_STACK_PER_LEVEL = 512,
     LIBRARY_STACK_RESERVE = 64 * 1024,
+    LIBRARY_ENCODING_UTF8 = 6,
 };
+
+/* The library exports these, but its header does not declare them. */
+extern _Thread_local int pg_query_initialized;
+void MemoryContextInit(void);
+void SetDatabaseEncoding(int encoding);
+
+/* Like the library's state, the key belongs to the process rather than to an engine. */
+static pthread_once_t key_creation = PTHREAD_ONCE_INIT;
+static pthread_key_t exit_key;
+static bool has_exit_key;
+
+static void free_thread_state(void *value UNUSED)
+{
+    pg_query_exit();
+    pg_query_initialized = false;
+}
+
+static void create_exit_key(void)
+{
+    has_exit_key = pthread_key_create(&exit_key, free_thread_state) == 0;
+}
+
+/*
+ * Does the work of pg_query_init. That function makes a new pthread key for each thread and never
+ * deletes one, so a thousand connections would leave the process without keys.
+ */
+static void prepare_thread(void)
+{
+    if (pg_query_initialized) {
+        return;
+    }
+    pg_query_initialized = true;
+    MemoryContextInit();
+    SetDatabaseEncoding(LIBRARY_ENCODING_UTF8);
+
+    pthread_once(&key_creation, create_exit_key);
+    if (has_exit_key) {
+        pthread_setspecific(exit_key, &exit_key);
+    }
+}
 
 static const char NO_BREAK_SPACE[] = "\xC2\xA0";
 
@@ -134,28 +173,11 @@ static int allowed_depth(void)
     return levels < PARSE_MAX_DEPTH ? (int)levels : PARSE_MAX_DEPTH;
 }
 
-static void check_depth(Backend *backend, Arena *scratch, const PgQuery__ScanResult *tokens,
-                        int allowed)
-{
-    if (depth_bound(scratch, tokens) <= allowed) {
-        return;
-    }
-    ErrorReport report = {
-        .sqlstate = SQLSTATE_STATEMENT_TOO_COMPLEX,
-        .message = "statement is nested too deeply",
-        .detail = arena_format(scratch,
-                               "Brackets and chains of operators, joins or set operations may be "
-                               "at most %d tokens deep.",
-                               allowed),
-    };
-    error_raise_report(backend, &report);
-}
-
 const PgQuery__ScanResult *parse_tokens(Backend *backend, Arena *scratch, const char *sql)
 {
     PgQueryScanResult *result = ARENA_NEW(scratch, PgQueryScanResult);
     arena_on_reset(scratch, free_scan_result, result);
-    size_t estimate = library_memory_to_scan(sql);
+    size_t estimate = tokens_memory_to_scan(sql);
     memory_promise(backend, estimate);
     *result = pg_query_scan(sql);
     memory_end_promise(backend, estimate);
@@ -170,23 +192,27 @@ static size_t check_tokens(Backend *backend, Arena *arena, const char *sql, size
 {
     /* A level takes a token, and a token takes a byte. */
     int allowed = allowed_depth();
-    if (length <= (size_t)allowed && !long_names_are_possible(sql)) {
-        return library_memory_to_parse(length, NULL);
+    if (length <= (size_t)allowed && !tokens_may_hold_long_name(sql)) {
+        return tokens_memory_to_parse(length, NULL);
     }
 
     Arena *scratch = arena_create_child(arena);
     const PgQuery__ScanResult *tokens = parse_tokens(backend, scratch, sql);
-    check_depth(backend, scratch, tokens, allowed);
-    long_names_announce(backend, scratch, sql, tokens);
-    size_t estimate = library_memory_to_parse(length, tokens);
+    if (tokens_depth_bound(scratch, tokens) > allowed) {
+        ErrorReport report = {
+            .sqlstate = SQLSTATE_STATEMENT_TOO_COMPLEX,
+            .message = "statement is nested too deeply",
+            .detail = arena_format(scratch,
+                                   "Brackets and chains of operators, joins or set operations may "
+                                   "be at most %d tokens deep.",
+                                   allowed),
+        };
+        error_raise_report(backend, &report);
+    }
+    tokens_announce_long_names(backend, scratch, sql, tokens);
+    size_t estimate = tokens_memory_to_parse(length, tokens);
     arena_destroy(scratch);
     return estimate;
-}
-
-static bool lacks_alias(const PgQueryError *error)
-{
-    return strcmp(error->message, "subquery in FROM must have an alias") == 0 ||
-           strcmp(error->message, "VALUES in FROM must have an alias") == 0;
 }
 
 /* Returns NULL if the text lacked an alias, which it now has. */
@@ -200,16 +226,17 @@ static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, Al
     *result = pg_query_parse_protobuf(text->sql);
     memory_end_promise(backend, estimate);
 
+    const PgQueryError *error = result->error;
     const PgQuery__ParseResult *trees = NULL;
-    if (result->error == NULL) {
+    if (error == NULL) {
         trees = unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
-    } else if (lacks_alias(result->error)) {
+    } else if (strcmp(error->message, "subquery in FROM must have an alias") == 0 ||
+               strcmp(error->message, "VALUES in FROM must have an alias") == 0) {
         missing_aliases_insert(backend, arena, text, parse_tokens(backend, scratch, text->sql),
-                               location_of(text->sql, result->error));
+                               location_of(text->sql, error));
     } else {
-        int location = location_of(text->sql, result->error);
-        raise_library_error(backend, text->sql, result->error,
-                            missing_aliases_original_location(text, location));
+        int location = missing_aliases_original_location(text, location_of(text->sql, error));
+        raise_library_error(backend, text->sql, error, location);
     }
     arena_destroy(scratch);
     return trees;
@@ -224,7 +251,7 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
                     PARSE_MAX_BYTES);
     }
     text_check_encoding(backend, sql, length);
-    library_thread_prepare();
+    prepare_thread();
     size_t estimate = check_tokens(backend, arena, sql, length);
 
     AliasedText text = {.sql = sql};
@@ -278,7 +305,7 @@ Value parse_procedure_as_json(Backend *backend, Arena *arena, const char *body)
 
     PgQueryPlpgsqlParseResult *result = ARENA_NEW(arena, PgQueryPlpgsqlParseResult);
     arena_on_reset(arena, free_procedure_result, result);
-    size_t estimate = library_memory_to_parse(sql.length, NULL);
+    size_t estimate = tokens_memory_to_parse(sql.length, NULL);
     memory_promise(backend, estimate);
     *result = call_procedure_parser(sql.data);
     memory_end_promise(backend, estimate);

@@ -14,18 +14,60 @@ const ProtobufCMessage *node_content(const PgQuery__Node *node)
     return &node->alias->base;
 }
 
+static void *member_at(const ProtobufCMessage *message, unsigned offset)
+{
+    return (char *)message + offset;
+}
+
+bool node_has_field(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
+        return *(const size_t *)member_at(message, field->quantifier_offset) > 0;
+    }
+    if ((field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) != 0) {
+        return *(const uint32_t *)member_at(message, field->quantifier_offset) == field->id;
+    }
+    const void *member = member_at(message, field->offset);
+    switch (field->type) {
+    case PROTOBUF_C_TYPE_MESSAGE:
+        return *(const ProtobufCMessage *const *)member != NULL;
+    case PROTOBUF_C_TYPE_STRING:
+        return **(const char *const *)member != '\0';
+    case PROTOBUF_C_TYPE_INT64:
+    case PROTOBUF_C_TYPE_UINT64:
+    case PROTOBUF_C_TYPE_DOUBLE:
+        return *(const uint64_t *)member != 0;
+    default:
+        return *(const uint32_t *)member != 0;
+    }
+}
+
+List node_children(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
+{
+    if (field->type != PROTOBUF_C_TYPE_MESSAGE || !node_has_field(message, field)) {
+        return (List){0};
+    }
+    void **member = member_at(message, field->offset);
+    if (field->label != PROTOBUF_C_LABEL_REPEATED) {
+        return (List){.items = member, .count = 1};
+    }
+    const size_t *count = member_at(message, field->quantifier_offset);
+    return (List){.items = *member, .count = (int)*count};
+}
+
+int *node_location_field(const ProtobufCMessage *message)
+{
+    const ProtobufCFieldDescriptor *field =
+        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "location");
+    bool is_offset = field != NULL && field->type == PROTOBUF_C_TYPE_INT32;
+    return is_offset ? member_at(message, field->offset) : NULL;
+}
+
 int node_location(const PgQuery__Node *node)
 {
     const ProtobufCMessage *message = node_content(node);
-    if (message == NULL) {
-        return -1;
-    }
-    const ProtobufCFieldDescriptor *field =
-        protobuf_c_message_descriptor_get_field_by_name(message->descriptor, "location");
-    if (field == NULL || field->type != PROTOBUF_C_TYPE_INT32) {
-        return -1;
-    }
-    return *(const int32_t *)((const char *)message + field->offset);
+    const int *location = message == NULL ? NULL : node_location_field(message);
+    return location == NULL ? -1 : *location;
 }
 
 const char *node_string(const PgQuery__Node *node)

@@ -15,6 +15,11 @@
 /* The message that a Node holds, or NULL. */
 const ProtobufCMessage *node_content(const PgQuery__Node *node);
 
+/* For walking any tree: whether a field is set, the messages in it, and `location` or NULL. */
+bool node_has_field(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field);
+List node_children(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field);
+int *node_location_field(const ProtobufCMessage *message);
+
 /* Where the node starts in the SQL text, or -1. */
 int node_location(const PgQuery__Node *node);
 

@@ -3,22 +3,16 @@
 
 #include "engine/base/text_buffer.h"
 #include "engine/types/scan.h"
-#include "planner/parse/parse.h"
 
 #include <string.h>
 
-static const SupportedSyntax *const SYNTAXES[] = {&supported_queries, &supported_commands};
-
 static const char *honoured_parts(const ProtobufCMessageDescriptor *message)
 {
-    for (int i = 0; i < ARRAY_LENGTH(SYNTAXES); i++) {
-        for (const SupportedMessage *entry = SYNTAXES[i]->messages; entry->message; entry++) {
-            if (entry->message == message) {
-                return entry->honoured;
-            }
-        }
+    const SupportedMessage *entry = supported_messages;
+    while (entry->message != NULL && entry->message != message) {
+        entry++;
     }
-    return NULL;
+    return entry->honoured;
 }
 
 static bool lists_word(const char *words, const char *word)
@@ -56,15 +50,14 @@ static const char *spell_out(Arena *arena, const char *name)
     return words.data;
 }
 
-/* The spelled-out name if it consists of SQL's keywords, and so means something to a user, or NULL.
- */
-static const char *as_keywords(Backend *backend, const char *name)
+/* The spelled-out name, or `otherwise` if that is not all keywords and would puzzle a user. */
+static const char *as_keywords(Backend *backend, const char *name, const char *otherwise)
 {
     const char *words = spell_out(backend->arena, name);
     const PgQuery__ScanResult *scanned = parse_tokens(backend, backend->arena, words);
     for (size_t i = 0; i < scanned->n_tokens; i++) {
         if (scanned->tokens[i]->keyword_kind == PG_QUERY__KEYWORD_KIND__NO_KEYWORD) {
-            return NULL;
+            return otherwise;
         }
     }
     return words;
@@ -72,23 +65,17 @@ static const char *as_keywords(Backend *backend, const char *name)
 
 static const char *given_name(const char *part)
 {
-    const FeatureName *const lists[] = {supported_queries.refused, supported_commands.refused,
-                                        feature_names};
-    for (int i = 0; i < ARRAY_LENGTH(lists); i++) {
-        for (const FeatureName *entry = lists[i]; entry->part != NULL; entry++) {
-            if (strcmp(entry->part, part) == 0) {
-                return entry->name;
-            }
-        }
+    const FeatureName *entry = feature_names;
+    while (entry->part != NULL && strcmp(entry->part, part) != 0) {
+        entry++;
     }
-    return NULL;
+    return entry->name;
 }
 
 static const char *message_name(Backend *backend, const ProtobufCMessageDescriptor *message)
 {
     const char *name = given_name(message->short_name);
-    name = name != NULL ? name : as_keywords(backend, message->short_name);
-    return name != NULL ? name : "this statement";
+    return name != NULL ? name : as_keywords(backend, message->short_name, "this statement");
 }
 
 /* Refuses a field or an enum value. `key` is what a FeatureName would call it. */
@@ -99,37 +86,8 @@ _Noreturn static void refuse_part(Backend *backend, const ProtobufCMessageDescri
     if (name != NULL) {
         error_unsupported(backend, "%s", name);
     }
-    const char *words = as_keywords(backend, part);
-    error_unsupported(backend, "%s in %s", words != NULL ? words : "a clause",
+    error_unsupported(backend, "%s in %s", as_keywords(backend, part, "a clause"),
                       message_name(backend, message));
-}
-
-static const void *member_at(const ProtobufCMessage *message, unsigned offset)
-{
-    return (const char *)message + offset;
-}
-
-static bool is_present(const ProtobufCMessage *message, const ProtobufCFieldDescriptor *field)
-{
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-        return *(const size_t *)member_at(message, field->quantifier_offset) > 0;
-    }
-    if ((field->flags & PROTOBUF_C_FIELD_FLAG_ONEOF) != 0) {
-        return *(const uint32_t *)member_at(message, field->quantifier_offset) == field->id;
-    }
-    const void *member = member_at(message, field->offset);
-    switch (field->type) {
-    case PROTOBUF_C_TYPE_MESSAGE:
-        return *(const ProtobufCMessage *const *)member != NULL;
-    case PROTOBUF_C_TYPE_STRING:
-        return **(const char *const *)member != '\0';
-    case PROTOBUF_C_TYPE_INT64:
-    case PROTOBUF_C_TYPE_UINT64:
-    case PROTOBUF_C_TYPE_DOUBLE:
-        return *(const uint64_t *)member != 0;
-    default:
-        return *(const uint32_t *)member != 0;
-    }
 }
 
 static void check_field(Backend *backend, const ProtobufCMessage *message,
@@ -139,7 +97,7 @@ static void check_field(Backend *backend, const ProtobufCMessage *message,
         return;
     }
     if (field->type == PROTOBUF_C_TYPE_ENUM) {
-        int number = *(const int *)member_at(message, field->offset);
+        int number = *(const int *)((const char *)message + field->offset);
         const char *value = protobuf_c_enum_descriptor_get_value(field->descriptor, number)->name;
         if (!lists_word(honoured, value)) {
             refuse_part(backend, message->descriptor, value, value);
@@ -148,22 +106,6 @@ static void check_field(Backend *backend, const ProtobufCMessage *message,
         const char *key =
             arena_format(backend->arena, "%s.%s", message->descriptor->short_name, field->name);
         refuse_part(backend, message->descriptor, key, field->name);
-    }
-}
-
-static void check_message(Backend *backend, const ProtobufCMessage *message);
-
-static void check_children(Backend *backend, const ProtobufCMessage *message,
-                           const ProtobufCFieldDescriptor *field)
-{
-    const ProtobufCMessage *const *children = member_at(message, field->offset);
-    size_t count = 1;
-    if (field->label == PROTOBUF_C_LABEL_REPEATED) {
-        children = *(const ProtobufCMessage *const *const *)member_at(message, field->offset);
-        count = *(const size_t *)member_at(message, field->quantifier_offset);
-    }
-    for (size_t i = 0; i < count; i++) {
-        check_message(backend, children[i]);
     }
 }
 
@@ -184,12 +126,13 @@ static void check_message(Backend *backend, const ProtobufCMessage *message)
     }
     for (unsigned i = 0; i < descriptor->n_fields; i++) {
         const ProtobufCFieldDescriptor *field = &descriptor->fields[i];
-        if (!is_present(message, field)) {
+        if (!node_has_field(message, field)) {
             continue;
         }
         check_field(backend, message, field, honoured);
-        if (field->type == PROTOBUF_C_TYPE_MESSAGE) {
-            check_children(backend, message, field);
+        List children = node_children(message, field);
+        list_for_each (const ProtobufCMessage, child, &children) {
+            check_message(backend, child);
         }
     }
 }

@@ -12,7 +12,7 @@
  * An enum field is never absent, so list either the field, for all of its values, or the values
  * that are honoured, as PostgreSQL spells them:
  *
- *     {&pg_query__drop_stmt__descriptor, "objects behavior missing_ok OBJECT_TABLE OBJECT_INDEX"}
+ *     {MESSAGE(drop_stmt), "objects behavior missing_ok OBJECT_TABLE OBJECT_INDEX"}
  *
  * Names of options (DefElem) are data rather than fields, so the code that reads them checks them.
  */
@@ -32,20 +32,6 @@ typedef struct FeatureName {
     const char *name;
 } FeatureName;
 
-/* Those that belong to no supported syntax. It ends with a zeroed entry. */
+/* Each ends with a zeroed entry. */
+extern const SupportedMessage supported_messages[];
 extern const FeatureName feature_names[];
-
-/* Both arrays end with a zeroed entry. */
-typedef struct SupportedSyntax {
-    const SupportedMessage *messages;
-    const FeatureName *refused;
-} SupportedSyntax;
-
-/*
- * SELECT, INSERT, UPDATE, DELETE and expressions, with what commands share with them: List, String,
- * Integer, Float, Boolean, A_Const, A_Star, RangeVar, TypeName and IndexElem (plain columns).
- */
-extern const SupportedSyntax supported_queries;
-
-/* Every other statement, DefElem included. */
-extern const SupportedSyntax supported_commands;

@@ -11,8 +11,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-static const SupportedSyntax *const syntaxes[] = {&supported_queries, &supported_commands};
-
 /* The tables let these pass, so that the commands can give a better reason. */
 static const char *const refused_by_their_commands[] = {
     "COPY (SELECT 1) TO 'file'",
@@ -115,11 +113,9 @@ static void assert_unlisted_refused(Backend *backend, const SupportedMessage *en
 
 static const SupportedMessage *find_entry(const ProtobufCMessageDescriptor *message)
 {
-    for (int i = 0; i < ARRAY_LENGTH(syntaxes); i++) {
-        for (const SupportedMessage *entry = syntaxes[i]->messages; entry->message; entry++) {
-            if (entry->message == message) {
-                return entry;
-            }
+    for (const SupportedMessage *entry = supported_messages; entry->message; entry++) {
+        if (entry->message == message) {
+            return entry;
         }
     }
     return NULL;
@@ -234,15 +230,13 @@ static void test_whatever_is_listed_has_a_case(void **state)
     Backend *backend = *state;
     const char *used = parts_used_in_cases(backend);
     TextBuffer missing = text_buffer(backend->arena);
-    for (int i = 0; i < ARRAY_LENGTH(syntaxes); i++) {
-        for (const SupportedMessage *entry = syntaxes[i]->messages; entry->message; entry++) {
-            List honoured = split_words(backend->arena, entry->honoured);
-            list_for_each (const char, part, &honoured) {
-                const char *key =
-                    arena_format(backend->arena, " %s.%s ", entry->message->short_name, part);
-                if (strstr(used, key) == NULL) {
-                    text_buffer_append(&missing, key);
-                }
+    for (const SupportedMessage *entry = supported_messages; entry->message; entry++) {
+        List honoured = split_words(backend->arena, entry->honoured);
+        list_for_each (const char, part, &honoured) {
+            const char *key =
+                arena_format(backend->arena, " %s.%s ", entry->message->short_name, part);
+            if (strstr(used, key) == NULL) {
+                text_buffer_append(&missing, key);
             }
         }
     }
@@ -304,17 +298,13 @@ static bool names_part_of(const ProtobufCMessageDescriptor *message, const char 
 /* A misspelled key would never be found, and its refusal would say less than it should. */
 static void test_each_feature_name_is_for_a_part_of_the_grammar(void **state UNUSED)
 {
-    const FeatureName *const lists[] = {supported_queries.refused, supported_commands.refused,
-                                        feature_names};
     const ProtobufCMessageDescriptor *nodes = &pg_query__node__descriptor;
-    for (int i = 0; i < ARRAY_LENGTH(lists); i++) {
-        for (const FeatureName *entry = lists[i]; entry->part != NULL; entry++) {
-            bool exists = false;
-            for (unsigned node = 0; node < nodes->n_fields; node++) {
-                exists = exists || names_part_of(nodes->fields[node].descriptor, entry->part);
-            }
-            assert_string_equal(exists ? entry->part : "nothing", entry->part);
+    for (const FeatureName *entry = feature_names; entry->part != NULL; entry++) {
+        bool exists = false;
+        for (unsigned node = 0; node < nodes->n_fields; node++) {
+            exists = exists || names_part_of(nodes->fields[node].descriptor, entry->part);
         }
+        assert_string_equal(exists ? entry->part : "nothing", entry->part);
     }
 }
 
