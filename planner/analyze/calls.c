@@ -5,14 +5,13 @@
 
 static const char *function_name(Scope *scope, const PgQuery__FuncCall *call)
 {
-    Backend *backend = scope->analyzer->backend;
-    QualifiedName name = node_qualified_name(backend, call->funcname, call->n_funcname);
-    if (name.schema == NULL || strcmp(name.schema, "pg_catalog") == 0) {
+    QualifiedName name = node_qualified_name(scope->backend, call->funcname, call->n_funcname);
+    if (node_schema_is_built_in(name.schema)) {
         return name.name;
     }
     /* Every function is built in, so this name finds none, and the error shows it whole. */
-    schema_find(backend, name.schema, false);
-    return arena_format(scope->analyzer->scratch, "%s.%s", name.schema, name.name);
+    schema_find(scope->backend, name.schema, false);
+    return arena_format(scope->scratch, "%s.%s", name.schema, name.name);
 }
 
 static const char *aggregate_syntax(const PgQuery__FuncCall *call)
@@ -42,8 +41,7 @@ static bool is_argument(const Expression *call, const Expression *value)
 static AggregateCall *make_aggregate(Scope *scope, const PgQuery__FuncCall *call,
                                      const Expression *resolved)
 {
-    Arena *arena = scope->analyzer->arena;
-    AggregateCall *aggregate = ARENA_NEW(arena, AggregateCall);
+    AggregateCall *aggregate = ARENA_NEW(scope->arena, AggregateCall);
     aggregate->call = resolved;
     aggregate->is_distinct = call->agg_distinct;
     aggregate->filter =
@@ -61,7 +59,7 @@ static AggregateCall *make_aggregate(Scope *scope, const PgQuery__FuncCall *call
                         "in an aggregate with DISTINCT, ORDER BY expressions must appear in "
                         "argument list");
         }
-        list_append(arena, &aggregate->order, analyze_sort_key(scope, order, key));
+        list_append(scope->arena, &aggregate->order, analyze_sort_key(scope, order, key));
     }
     return aggregate;
 }
@@ -91,19 +89,22 @@ static bool same_aggregate(const AggregateCall *left, const AggregateCall *right
            expression_equal(left->call, right->call) && same_order(&left->order, &right->order);
 }
 
-/* Its column in the aggregate slot. Equal calls share one, so that their expressions are equal. */
-static int place_aggregate(Scope *scope, const AggregateCall *aggregate)
+/* Reads its column of the aggregate slot. Equal calls share one, and so are equal expressions. */
+static Expression *place_aggregate(Scope *scope, const AggregateCall *aggregate)
 {
+    analyze_mark_grouped(scope);
     List *aggregates = &scope->query->aggregates;
     bool can_share = expression_volatility(aggregate->call) != VOLATILITY_VOLATILE;
-    for (int i = 0; can_share && i < aggregates->count; i++) {
-        if (same_aggregate(aggregates->items[i], aggregate)) {
-            return i;
-        }
+    int place = can_share ? 0 : aggregates->count;
+    while (place < aggregates->count && !same_aggregate(aggregates->items[place], aggregate)) {
+        place++;
     }
-    list_append(scope->analyzer->arena, aggregates, aggregate);
-    analyze_check_column_count(scope, aggregates->count);
-    return aggregates->count - 1;
+    if (place == aggregates->count) {
+        list_append(scope->arena, aggregates, aggregate);
+        analyze_check_column_count(scope, aggregates->count);
+    }
+    Type type = aggregate->call->type;
+    return expression_column(scope->arena, type, scope->query->aggregate_slot, place);
 }
 
 /* `before` is the scope as it was before the arguments were analyzed. */
@@ -132,29 +133,18 @@ static const Expression *analyze_aggregate(Scope *scope, const Scope *before,
     }
 
     scope->aggregate_count++;
-    analyze_mark_grouped(scope);
-    Expression *column =
-        expression_column(scope->analyzer->arena, resolved->type, scope->query->aggregate_slot,
-                          place_aggregate(scope, aggregate));
+    Expression *column = place_aggregate(scope, aggregate);
     column->location = call->location;
     return column;
 }
 
 const Expression *analyze_add_aggregate(Scope *scope, const char *name, const Expression *argument)
 {
-    Analyzer *analyzer = scope->analyzer;
     List arguments = {0};
-    list_append(analyzer->scratch, &arguments, argument);
-    AggregateCall *aggregate = ARENA_NEW(analyzer->arena, AggregateCall);
-    aggregate->call = builder_call(&analyzer->builder, name, &arguments, -1);
-    analyze_mark_grouped(scope);
-    return expression_column(analyzer->arena, aggregate->call->type, scope->query->aggregate_slot,
-                             place_aggregate(scope, aggregate));
-}
-
-static bool returns_set(const Expression *call)
-{
-    return call->kind == EXPRESSION_FUNCTION && call->function->table != NULL;
+    list_append(scope->scratch, &arguments, argument);
+    AggregateCall *aggregate = ARENA_NEW(scope->arena, AggregateCall);
+    aggregate->call = builder_call(scope->builder, name, &arguments, -1);
+    return place_aggregate(scope, aggregate);
 }
 
 /* Where an argument goes: in its own place, unless it is named. -1 if there is no such place. */
@@ -174,12 +164,11 @@ static int place_of(const Function *function, const PgQuery__FuncCall *call, int
 static List analyze_optional_arguments(Scope *scope, const PgQuery__FuncCall *call,
                                        const Function *function)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Expression *zero =
-        expression_constant(analyzer->arena, type_plain(TYPE_UNKNOWN), value_from_string("0"));
+        expression_constant(scope->arena, type_plain(TYPE_UNKNOWN), value_from_string("0"));
     List arguments = {0};
     while (arguments.count < function_declared_count(function)) {
-        list_append(analyzer->scratch, &arguments, zero);
+        list_append(scope->scratch, &arguments, zero);
     }
     for (int i = 0; i < (int)call->n_args; i++) {
         const PgQuery__Node *node = call->args[i];
@@ -203,7 +192,7 @@ static List analyze_optional_arguments(Scope *scope, const PgQuery__FuncCall *ca
 
 static List analyze_arguments(Scope *scope, const PgQuery__FuncCall *call, const char *name)
 {
-    const List *overloads = function_overloads(scope->analyzer->backend->engine, name);
+    const List *overloads = function_overloads(scope->backend->engine, name);
     const Function *first = overloads == NULL ? NULL : overloads->items[0];
     if (first != NULL && first->argument_names != NULL) {
         return analyze_optional_arguments(scope, call, first);
@@ -215,11 +204,11 @@ static List analyze_arguments(Scope *scope, const PgQuery__FuncCall *call, const
         return analyze_expressions(scope, call->args, call->n_args);
     }
     List arguments = {0};
-    list_append(scope->analyzer->scratch, &arguments, analyze_counted_value(scope, call->args[0]));
+    list_append(scope->scratch, &arguments, analyze_counted_value(scope, call->args[0]));
     return arguments;
 }
 
-static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall *call)
+const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall *call)
 {
     Scope before = *scope;
     const char *name = function_name(scope, call);
@@ -229,8 +218,7 @@ static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall 
         scope_raise(scope, call->location, SQLSTATE_UNDEFINED_FUNCTION,
                     "function %s does not exist", name);
     }
-    const Expression *result =
-        builder_call(&scope->analyzer->builder, name, &arguments, call->location);
+    const Expression *result = builder_call(scope->builder, name, &arguments, call->location);
     if (result->kind == EXPRESSION_FUNCTION &&
         result->function->volatility == VOLATILITY_VOLATILE) {
         scope->analyzer->effect_count++;
@@ -249,7 +237,7 @@ static const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall 
 const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call)
 {
     const Expression *result = analyze_any_call(scope, call);
-    if (!returns_set(result)) {
+    if (result->kind != EXPRESSION_FUNCTION || result->function->table == NULL) {
         return result;
     }
     if (!scope->clause.allows_set_function || function_column_count(result) > 1) {
@@ -260,34 +248,21 @@ const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call)
     return analyze_set_function_output(scope, result);
 }
 
-const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node)
+/* CURRENT_DATE and its kin call the function that has their heading for a name, or a synonym. */
+const Expression *analyze_value_keyword(Scope *scope, const PgQuery__Node *keyword)
 {
-    return NODE_IS(node, FUNC_CALL) ? analyze_any_call(scope, node->func_call)
-                                    : analyze_expression(scope, node);
-}
-
-const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFunction *keyword)
-{
-    static const char *const FUNCTIONS[] = {
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_DATE] = "current_date",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP] = "current_timestamp",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_TIMESTAMP_N] = "current_timestamp",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP] = "localtimestamp",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_LOCALTIMESTAMP_N] = "localtimestamp",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_ROLE] = "current_user",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_USER] = "current_user",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_USER] = "current_user",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_SESSION_USER] = "session_user",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_CATALOG] = "current_database",
-        [PG_QUERY__SQLVALUE_FUNCTION_OP__SVFOP_CURRENT_SCHEMA] = "current_schema",
-    };
-    const Builder *builder = &scope->analyzer->builder;
-    const Expression *call =
-        builder_call(builder, FUNCTIONS[keyword->op], &(List){0}, keyword->location);
-    if (keyword->typmod < 0) {
+    const PgQuery__SQLValueFunction *syntax = keyword->sqlvalue_function;
+    const char *name = analyze_column_name(scope, keyword);
+    if (strcmp(name, "current_role") == 0 || strcmp(name, "user") == 0) {
+        name = "current_user";
+    } else if (strcmp(name, "current_catalog") == 0) {
+        name = "current_database";
+    }
+    const Expression *call = builder_call(scope->builder, name, &(List){0}, syntax->location);
+    if (syntax->typmod < 0) {
         return call;
     }
     Type rounded = call->type;
-    rounded.modifier = type_encode_modifier(builder->backend, rounded.id, &keyword->typmod, 1);
-    return builder_cast(builder, call, rounded, CAST_EXPLICIT);
+    rounded.modifier = type_encode_modifier(scope->backend, rounded.id, &syntax->typmod, 1);
+    return builder_cast(scope->builder, call, rounded, CAST_EXPLICIT);
 }

@@ -13,8 +13,7 @@ static const ComputedColumn CLASS_COLUMNS[] = {
     {"relhasindex", "EXISTS (SELECT FROM pg_catalog.pg_index WHERE indrelid = this.oid)"},
     {"relhasrules", "relkind = 'v'"},
     {"relhassubclass", "EXISTS (SELECT FROM pg_catalog.pg_inherits WHERE inhparent = this.oid)"},
-    /* PostgreSQL enforces foreign keys by triggers, and psql looks for keys only if there are any.
-     */
+    /* PostgreSQL enforces foreign keys by triggers, so psql looks for keys only if this holds. */
     {"relhastriggers",
      "EXISTS (SELECT FROM pg_catalog.pg_trigger WHERE tgrelid = this.oid)"
      " OR EXISTS (SELECT FROM pg_catalog.pg_constraint"
@@ -93,9 +92,8 @@ static const char TYPE_ROWS[] =
     "SELECT * FROM execlab_built_in_types() UNION ALL"
     " SELECT oid, typname, typnamespace, typowner, 4::int2, 'e', 0::oid, typarray, 'p', 0::oid"
     " FROM pg_catalog.pg_enum_type UNION ALL"
-    " SELECT typarray, '_' || typname, typnamespace, typowner, -1::int2, 'b', oid, 0::oid, 'x', "
-    "0::oid"
-    " FROM pg_catalog.pg_enum_type";
+    " SELECT typarray, '_' || typname, typnamespace, typowner, -1::int2, 'b', oid, 0::oid, 'x',"
+    " 0::oid FROM pg_catalog.pg_enum_type";
 
 static const ComputedColumn TYPE_COLUMNS[] = {
     {"typacl", "NULL::text[]"},

@@ -41,12 +41,23 @@ NamedType *analyze_named_types(Analyzer *analyzer, const List *values, const Lis
 
 void analyze_check_column_count(Scope *scope, int count);
 
+void analyze_order_by(Scope *scope);
+void analyze_distinct_on_all(Scope *scope);
+SortKey *analyze_sort_key(Scope *scope, const PgQuery__SortBy *order, const Expression *value);
+
+/* The output that a bare name or a number stands for, or -1 if `node` is neither. */
+int analyze_output_reference(Scope *scope, const PgQuery__Node *node, const char *clause);
+
+/* Raises 42883 if the type has no order. `operator_kind` is "ordering" or "equality". */
+void analyze_check_comparable(Scope *scope, const Expression *value, const char *operator_kind);
+
 /* from.c */
 
 /* Joins the items to whatever scope->query->from holds already. */
 void analyze_from(Scope *scope, PgQuery__Node *const *items, size_t count);
 void analyze_join_source(Scope *scope, const Source *source);
 const FromItem *analyze_leaf(Scope *scope, const Source *source);
+FromItem *analyze_pair(Scope *scope, JoinKind kind, const FromItem *left, const FromItem *right);
 
 const char *analyze_alias_of(const PgQuery__RangeVar *name);
 
@@ -69,7 +80,7 @@ const Expression *analyze_set_function_output(Scope *scope, const Expression *ca
 /* with.c */
 
 /* Takes NULL. Only the statement's own WITH clause may hold queries that write. */
-void analyze_with(Scope *scope, const PgQuery__WithClause *clause, bool is_top_level);
+void analyze_with(Scope *scope, const PgQuery__WithClause *clause);
 
 /* A source that reads the WITH query of that name, or NULL if there is none in reach. */
 Source *analyze_with_reference(Scope *scope, const PgQuery__RangeVar *name);
@@ -80,28 +91,14 @@ void analyze_settle_with_queries(Analyzer *analyzer);
 /* calls.c: an aggregate that the text does not name, for a construct that is built on one. */
 const Expression *analyze_add_aggregate(Scope *scope, const char *name, const Expression *argument);
 
-/* unions.c. Both fill an empty query. */
+/* unions.c. Both fill an empty query from scope->select. */
 
-void analyze_values(Scope *scope, const PgQuery__SelectStmt *select);
-void analyze_union(Scope *scope, const PgQuery__SelectStmt *select);
+void analyze_values(Scope *scope);
+void analyze_union(Scope *scope);
 
 /* The items of one row of VALUES. Raises unless it is as long as the first row. */
 const PgQuery__List *analyze_values_row(Scope *scope, const PgQuery__SelectStmt *select,
                                         size_t row);
-
-/* ordering.c */
-
-void analyze_order_by(Scope *scope);
-void analyze_distinct(Scope *scope);
-void analyze_distinct_on_all(Scope *scope);
-void analyze_limit(Scope *scope);
-SortKey *analyze_sort_key(Scope *scope, const PgQuery__SortBy *order, const Expression *value);
-
-/* The output that a bare name or a number stands for, or -1 if `node` is neither. */
-int analyze_output_reference(Scope *scope, const PgQuery__Node *node, const char *clause);
-
-/* Raises 42883 if the type has no order. `operator_kind` is "ordering" or "equality". */
-void analyze_check_comparable(Scope *scope, const Expression *value, const char *operator_kind);
 
 /* grouping.c */
 
@@ -119,27 +116,20 @@ bool analyze_locks_rows_of(const Scope *scope, const char *name);
 /* Marks the tables that FOR UPDATE and its kin cover. */
 void analyze_row_locks(Scope *scope);
 
-/* update_delete.c, insert.c and merge.c */
+/* writes.c */
 
-/* Fills in `statement` from an INSERT, UPDATE, DELETE or MERGE. `outer` is NULL at the top level.
- */
+/* Fills `statement` from an INSERT, UPDATE, DELETE or MERGE. `outer` is NULL at the top level. */
 void analyze_write(Analyzer *analyzer, Scope *outer, Statement *statement,
                    const PgQuery__Node *tree);
 
-/* Two of its cases. Each returns the scope of the target, which is still open. */
-Scope *analyze_insert(Scope *outer, Statement *statement, const PgQuery__InsertStmt *insert);
-Scope *analyze_merge(Scope *outer, Statement *statement, const PgQuery__MergeStmt *merge);
-
-/* The items of FROM or USING, joined to each other alone, or NULL. They may not read the target. */
-const FromItem *analyze_items_beside_target(Scope *scope, PgQuery__Node *const *items,
-                                            size_t count);
-
-/* The row that a WHEN clause inserts, as Assignment. */
-List analyze_merge_insert(Scope *scope, const PgQuery__MergeWhenClause *when);
-
 /* A SET list, as Assignment. */
 List analyze_assignments(Scope *scope, PgQuery__Node *const *targets, size_t count);
-void analyze_returning(Scope *scope, PgQuery__Node *const *targets, size_t count);
+void analyze_add_assignment(Scope *scope, List *assignments, int column, const Expression *value);
+
+/* insert.c. Both take the scope of the target, and return the row to insert as Assignment. */
+
+List analyze_insert(Scope *scope, const PgQuery__InsertStmt *insert);
+List analyze_merge_insert(Scope *scope, const PgQuery__MergeWhenClause *when);
 
 /* on_conflict.c */
 

@@ -1,11 +1,6 @@
 /* column_names.c: the heading of a column without an alias. In PostgreSQL: FigureColname. */
 #include "planner/analyze/expression_analysis.h"
 
-static const char *last_name(PgQuery__Node *const *parts, size_t count)
-{
-    return NODE_IS(parts[count - 1], STRING) ? node_string(parts[count - 1]) : NULL;
-}
-
 /* SVFOP_CURRENT_TIMESTAMP_N gives current_timestamp. */
 static const char *keyword_name(const Scope *scope, const PgQuery__SQLValueFunction *keyword)
 {
@@ -13,14 +8,14 @@ static const char *keyword_name(const Scope *scope, const PgQuery__SQLValueFunct
         &pg_query__sqlvalue_function_op__descriptor, keyword->op);
     const char *words = value->name + strlen("SVFOP_");
     size_t length = strlen(words) - (keyword->typmod < 0 ? 0 : strlen("_N"));
-    char *name = arena_copy_substring(scope->analyzer->scratch, words, length);
+    char *name = arena_copy_substring(scope->scratch, words, length);
     for (char *letter = name; *letter != '\0'; letter++) {
         *letter = *letter == '_' ? '_' : *letter - 'A' + 'a';
     }
     return name;
 }
 
-static const char *subquery_name(const Scope *scope, const PgQuery__SubLink *link)
+static const char *subquery_name(const Scope *scope, const PgQuery__SubLink *link, const char *weak)
 {
     if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
         return "exists";
@@ -29,7 +24,7 @@ static const char *subquery_name(const Scope *scope, const PgQuery__SubLink *lin
         return "array";
     }
     if (link->sub_link_type != PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK) {
-        return NULL;
+        return weak;
     }
     const List *scopes = &scope->analyzer->subquery_scopes;
     for (int i = scopes->count - 1;; i--) {
@@ -40,20 +35,20 @@ static const char *subquery_name(const Scope *scope, const PgQuery__SubLink *lin
     }
 }
 
-/* A name that an enclosing cast or CASE passes on, or NULL. */
-static const char *strong_name(const Scope *scope, const PgQuery__Node *node)
+/* `weak` is what the outermost cast or CASE would call itself if what is in it has no name. */
+static const char *find_name(const Scope *scope, const PgQuery__Node *node, const char *weak)
 {
-    switch (node->node_case) {
+    switch (node == NULL ? PG_QUERY__NODE__NODE__NOT_SET : node->node_case) {
     case PG_QUERY__NODE__NODE_COLUMN_REF:
-        return last_name(node->column_ref->fields, node->column_ref->n_fields);
+        return node_string(node->column_ref->fields[node->column_ref->n_fields - 1]);
     case PG_QUERY__NODE__NODE_FUNC_CALL:
-        return last_name(node->func_call->funcname, node->func_call->n_funcname);
+        return node_string(node->func_call->funcname[node->func_call->n_funcname - 1]);
     case PG_QUERY__NODE__NODE_SQLVALUE_FUNCTION:
         return keyword_name(scope, node->sqlvalue_function);
     case PG_QUERY__NODE__NODE_SUB_LINK:
-        return subquery_name(scope, node->sub_link);
+        return subquery_name(scope, node->sub_link, weak);
     case PG_QUERY__NODE__NODE_A_EXPR:
-        return node->a_expr->kind == PG_QUERY__A__EXPR__KIND__AEXPR_NULLIF ? "nullif" : NULL;
+        return node->a_expr->kind == PG_QUERY__A__EXPR__KIND__AEXPR_NULLIF ? "nullif" : weak;
     case PG_QUERY__NODE__NODE_A_ARRAY_EXPR:
         return "array";
     case PG_QUERY__NODE__NODE_COALESCE_EXPR:
@@ -61,36 +56,23 @@ static const char *strong_name(const Scope *scope, const PgQuery__Node *node)
     case PG_QUERY__NODE__NODE_MIN_MAX_EXPR:
         return node->min_max_expr->op == PG_QUERY__MIN_MAX_OP__IS_GREATEST ? "greatest" : "least";
     case PG_QUERY__NODE__NODE_A_INDIRECTION:
-        return strong_name(scope, node->a_indirection->arg);
-    case PG_QUERY__NODE__NODE_TYPE_CAST:
-        return strong_name(scope, node->type_cast->arg);
+        return find_name(scope, node->a_indirection->arg, weak);
     case PG_QUERY__NODE__NODE_COLLATE_CLAUSE:
-        return strong_name(scope, node->collate_clause->arg);
+        return find_name(scope, node->collate_clause->arg, weak);
     case PG_QUERY__NODE__NODE_CASE_EXPR:
-        return node->case_expr->defresult ? strong_name(scope, node->case_expr->defresult) : NULL;
-    default:
-        return NULL;
+        return find_name(scope, node->case_expr->defresult, weak != NULL ? weak : "case");
+    case PG_QUERY__NODE__NODE_TYPE_CAST: {
+        const PgQuery__TypeName *type = node->type_cast->type_name;
+        weak = weak != NULL ? weak : node_string(type->names[type->n_names - 1]);
+        return find_name(scope, node->type_cast->arg, weak);
     }
-}
-
-static const char *weak_name(const PgQuery__Node *node)
-{
-    switch (node->node_case) {
-    case PG_QUERY__NODE__NODE_TYPE_CAST:
-        return last_name(node->type_cast->type_name->names, node->type_cast->type_name->n_names);
-    case PG_QUERY__NODE__NODE_CASE_EXPR:
-        return "case";
-    case PG_QUERY__NODE__NODE_A_INDIRECTION:
-        return weak_name(node->a_indirection->arg);
-    case PG_QUERY__NODE__NODE_COLLATE_CLAUSE:
-        return weak_name(node->collate_clause->arg);
     default:
-        return "?column?";
+        return weak;
     }
 }
 
 const char *analyze_column_name(const Scope *scope, const PgQuery__Node *node)
 {
-    const char *name = strong_name(scope, node);
-    return name != NULL ? name : weak_name(node);
+    const char *name = find_name(scope, node, NULL);
+    return name != NULL ? name : "?column?";
 }

@@ -1,5 +1,4 @@
-/* expression_analysis.c: literals, parameters, casts, tests and CASE. In PostgreSQL: parse_expr.c.
- */
+/* expression_analysis.c: literals, casts, tests and CASE. In PostgreSQL: parse_expr.c. */
 #include "planner/analyze/expression_analysis.h"
 
 #include "planner/analyze/name_lookup.h"
@@ -26,16 +25,19 @@ const Expression *analyze_argument_of(Scope *scope, const char *construct, const
     if (!cast_exists(value->type.id, type, CAST_ASSIGNMENT)) {
         scope_raise(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
                     "argument of %s must be type %s, not type %s", construct,
-                    type_describe(scope->analyzer->backend, type),
-                    type_describe(scope->analyzer->backend, value->type.id));
+                    type_describe(scope->backend, type),
+                    type_describe(scope->backend, value->type.id));
     }
-    return builder_cast(&scope->analyzer->builder, value, type_plain(type), CAST_ASSIGNMENT);
+    return builder_cast(scope->builder, value, type_plain(type), CAST_ASSIGNMENT);
 }
 
-static const Expression *analyze_boolean(Scope *scope, const char *construct,
-                                         const PgQuery__Node *node)
+const Expression *analyze_in_clause(Scope *scope, Clause clause, const PgQuery__Node *node)
 {
-    return analyze_argument_of(scope, construct, analyze_expression(scope, node), TYPE_BOOL);
+    Clause enclosing = scope->clause;
+    scope->clause = clause;
+    const Expression *value = analyze_expression(scope, node);
+    scope->clause = enclosing;
+    return value;
 }
 
 const Expression *analyze_condition(Scope *scope, Clause clause, const char *construct,
@@ -44,11 +46,7 @@ const Expression *analyze_condition(Scope *scope, Clause clause, const char *con
     if (node == NULL) {
         return NULL;
     }
-    Clause enclosing = scope->clause;
-    scope->clause = clause;
-    const Expression *condition = analyze_boolean(scope, construct, node);
-    scope->clause = enclosing;
-    return condition;
+    return analyze_argument_of(scope, construct, analyze_in_clause(scope, clause, node), TYPE_BOOL);
 }
 
 const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
@@ -58,10 +56,10 @@ const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
         scope_raise_with_hint(scope, analyze_start_of(value), SQLSTATE_DATATYPE_MISMATCH,
                               "You will need to rewrite or cast the expression.",
                               "column \"%s\" is of type %s but %s is of type %s", column->name,
-                              type_describe(scope->analyzer->backend, column->type.id), what,
-                              type_describe(scope->analyzer->backend, value->type.id));
+                              type_describe(scope->backend, column->type.id), what,
+                              type_describe(scope->backend, value->type.id));
     }
-    return builder_cast(&scope->analyzer->builder, value, column->type, CAST_ASSIGNMENT);
+    return builder_cast(scope->builder, value, column->type, CAST_ASSIGNMENT);
 }
 
 const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value)
@@ -69,92 +67,98 @@ const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value)
     if (value->type.id != TYPE_UNKNOWN) {
         return value;
     }
-    return builder_cast(&scope->analyzer->builder, value, type_plain(TYPE_TEXT), CAST_IMPLICIT);
+    return builder_cast(scope->builder, value, type_plain(TYPE_TEXT), CAST_IMPLICIT);
 }
 
-static Expression *make_test(Scope *scope, ExpressionKind kind, const Expression *argument)
+Type analyze_common_type(Scope *scope, const char *construct, List *values)
 {
-    return expression_unary(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), argument);
+    Type type = builder_common_type(scope->builder, construct, values);
+    for (int i = 0; i < values->count; i++) {
+        values->items[i] =
+            (void *)builder_cast(scope->builder, values->items[i], type, CAST_IMPLICIT);
+    }
+    return type;
 }
 
-const Expression *analyze_negation(Scope *scope, const Expression *condition)
+const Expression *analyze_null(const Scope *scope, Type type)
 {
-    return make_test(scope, EXPRESSION_NOT, condition);
+    return expression_constant(scope->arena, type, value_null());
+}
+
+const Expression *analyze_boolean(const Scope *scope, bool truth)
+{
+    return expression_constant(scope->arena, type_plain(TYPE_BOOL), value_from_boolean(truth));
+}
+
+Expression *analyze_test(const Scope *scope, ExpressionKind kind, const Expression *argument)
+{
+    return expression_unary(scope->arena, kind, type_plain(TYPE_BOOL), argument);
+}
+
+const Expression *analyze_negation(const Scope *scope, const Expression *condition)
+{
+    return analyze_test(scope, EXPRESSION_NOT, condition);
+}
+
+const Expression *analyze_junction(const Scope *scope, ExpressionKind kind, const List *conditions)
+{
+    if (conditions->count == 1) {
+        return conditions->items[0];
+    }
+    return expression_of_list(scope->arena, kind, type_plain(TYPE_BOOL), conditions);
+}
+
+static Value read_text(const Scope *scope, TypeId type, const char *text)
+{
+    return type_read_text(scope->backend, scope->arena, type_plain(type), text, strlen(text));
 }
 
 /* The parser calls any number a Float that is no plain 32-bit integer. */
-static Expression *make_number(Analyzer *analyzer, const char *digits)
+static Value read_number(const Scope *scope, const char *digits, TypeId *type)
 {
     char *end = NULL;
     errno = 0;
     int64_t integer = strtoll(digits, &end, 10);
-    if (*end == '\0' && errno == 0) {
-        TypeId type = integer >= INT32_MIN && integer <= INT32_MAX ? TYPE_INT4 : TYPE_INT8;
-        return expression_constant(analyzer->arena, type_plain(type), value_from_integer(integer));
+    if (*end != '\0' || errno != 0) {
+        *type = TYPE_NUMERIC;
+        return read_text(scope, TYPE_NUMERIC, digits);
     }
-    Type numeric = type_plain(TYPE_NUMERIC);
-    Value value =
-        type_read_text(analyzer->backend, analyzer->arena, numeric, digits, strlen(digits));
-    return expression_constant(analyzer->arena, numeric, value);
-}
-
-static Expression *make_literal(Analyzer *analyzer, const PgQuery__AConst *literal)
-{
-    Arena *arena = analyzer->arena;
-    switch (literal->val_case) {
-    case PG_QUERY__A__CONST__VAL_IVAL:
-        return expression_constant(arena, type_plain(TYPE_INT4),
-                                   value_from_integer(literal->ival->ival));
-    case PG_QUERY__A__CONST__VAL_FVAL:
-        return make_number(analyzer, literal->fval->fval);
-    case PG_QUERY__A__CONST__VAL_BOOLVAL:
-        return expression_constant(arena, type_plain(TYPE_BOOL),
-                                   value_from_boolean(literal->boolval->boolval));
-    case PG_QUERY__A__CONST__VAL_SVAL:
-        return expression_constant(
-            arena, type_plain(TYPE_UNKNOWN),
-            value_copy(arena, value_from_string(view_expansion_literal(analyzer, literal))));
-    default:
-        assert(literal->isnull);
-        return expression_constant(arena, type_plain(TYPE_UNKNOWN), value_null());
-    }
+    *type = integer >= INT32_MIN && integer <= INT32_MAX ? TYPE_INT4 : TYPE_INT8;
+    return value_from_integer(integer);
 }
 
 static const Expression *analyze_literal(Scope *scope, const PgQuery__AConst *literal)
 {
-    Expression *constant = make_literal(scope->analyzer, literal);
+    Expression *constant =
+        expression_constant(scope->arena, type_plain(TYPE_UNKNOWN), value_null());
     constant->location = literal->location;
+    switch (literal->val_case) {
+    case PG_QUERY__A__CONST__VAL_IVAL:
+        constant->type.id = TYPE_INT4;
+        constant->constant = value_from_integer(literal->ival->ival);
+        break;
+    case PG_QUERY__A__CONST__VAL_FVAL:
+        constant->constant = read_number(scope, literal->fval->fval, &constant->type.id);
+        break;
+    case PG_QUERY__A__CONST__VAL_BOOLVAL:
+        constant->type.id = TYPE_BOOL;
+        constant->constant = value_from_boolean(literal->boolval->boolval);
+        break;
+    case PG_QUERY__A__CONST__VAL_SVAL:
+        constant->constant = value_copy(
+            scope->arena, value_from_string(view_expansion_literal(scope->analyzer, literal)));
+        break;
+    default:
+        assert(literal->isnull);
+    }
     return constant;
-}
-
-static const Expression *analyze_parameter(Scope *scope, const PgQuery__ParamRef *reference)
-{
-    Analyzer *analyzer = scope->analyzer;
-    int *count = &analyzer->statement->parameter_count;
-    int highest = analyzer->allows_more_parameters ? STATEMENT_MAX_PARAMETERS : *count;
-    if (reference->number < 1 || reference->number > highest || analyzer->parameter_names != NULL) {
-        scope_raise(scope, reference->location, SQLSTATE_UNDEFINED_PARAMETER,
-                    "there is no parameter $%d", reference->number);
-    }
-
-    TypeId **types = &analyzer->builder.parameter_types;
-    while (*count < reference->number) {
-        *types = arena_grow_array(analyzer->arena, *types, *count, &analyzer->parameter_capacity,
-                                  sizeof(TypeId));
-        (*types)[(*count)++] = TYPE_UNKNOWN;
-    }
-    Type type = type_plain((*types)[reference->number - 1]);
-    Expression *parameter = expression_new(analyzer->arena, EXPRESSION_PARAMETER, type, 0);
-    parameter->parameter = reference->number - 1;
-    parameter->location = reference->location;
-    return parameter;
 }
 
 static const Expression *analyze_array(Scope *scope, const PgQuery__AArrayExpr *array,
                                        TypeId element_type)
 {
     List elements = analyze_expressions(scope, array->elements, array->n_elements);
-    return builder_array(&scope->analyzer->builder, &elements, element_type, array->location);
+    return builder_array(scope->builder, &elements, element_type, array->location);
 }
 
 static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirection *access)
@@ -167,16 +171,14 @@ static const Expression *analyze_subscript(Scope *scope, const PgQuery__AIndirec
     if (type_element_of(array->type.id) == TYPE_INVALID) {
         scope_raise(scope, location, SQLSTATE_DATATYPE_MISMATCH,
                     "cannot subscript type %s because it does not support subscripting",
-                    type_describe(scope->analyzer->backend, array->type.id));
+                    type_describe(scope->backend, array->type.id));
     }
     const Expression *position = analyze_expression(scope, access->indirection[0]->a_indices->uidx);
-
-    Analyzer *analyzer = scope->analyzer;
+    position = analyze_argument_of(scope, "a subscript", position, TYPE_INT4);
     List arguments = {0};
-    list_append(analyzer->scratch, &arguments, array);
-    list_append(analyzer->scratch, &arguments,
-                analyze_argument_of(scope, "a subscript", position, TYPE_INT4));
-    return builder_call(&analyzer->builder, "[]", &arguments, location);
+    list_append(scope->scratch, &arguments, array);
+    list_append(scope->scratch, &arguments, position);
+    return builder_call(scope->builder, "[]", &arguments, location);
 }
 
 static bool is_literal(const PgQuery__Node *node, PgQuery__AConst__ValCase kind)
@@ -184,20 +186,15 @@ static bool is_literal(const PgQuery__Node *node, PgQuery__AConst__ValCase kind)
     return NODE_IS(node, A_CONST) && node->a_const->val_case == kind;
 }
 
-/* A number such as 1e100 fits no numeric here, so one that has an exponent is read as text. */
-static bool is_float_literal(const PgQuery__Node *node, TypeId type)
-{
-    return type_hashes_alike(type, TYPE_FLOAT8) && is_literal(node, PG_QUERY__A__CONST__VAL_FVAL) &&
-           strpbrk(node->a_const->fval->fval, "eE") != NULL;
-}
-
 static const Expression *analyze_cast_operand(Scope *scope, const PgQuery__Node *node, TypeId type)
 {
     if (NODE_IS(node, A_ARRAY_EXPR)) {
         return analyze_array(scope, node->a_array_expr, type_element_of(type));
     }
-    if (is_float_literal(node, type)) {
-        return expression_constant(scope->analyzer->arena, type_plain(TYPE_UNKNOWN),
+    /* A number such as 1e100 fits no numeric here, so a float with an exponent is read as text. */
+    if (type_hashes_alike(type, TYPE_FLOAT8) && is_literal(node, PG_QUERY__A__CONST__VAL_FVAL) &&
+        strpbrk(node->a_const->fval->fval, "eE") != NULL) {
+        return expression_constant(scope->arena, type_plain(TYPE_UNKNOWN),
                                    value_from_string(node->a_const->fval->fval));
     }
     return analyze_expression(scope, node);
@@ -232,22 +229,19 @@ static const char *spell_out_interval(Arena *arena, const PgQuery__TypeCast *cas
 
 static const Expression *analyze_cast(Scope *scope, const PgQuery__TypeCast *cast)
 {
-    Arena *arena = scope->analyzer->arena;
-    const char *span = spell_out_interval(arena, cast);
+    const char *span = spell_out_interval(scope->arena, cast);
     if (span != NULL) {
-        Type interval = type_plain(TYPE_INTERVAL);
-        return expression_constant(
-            arena, interval,
-            type_read_text(scope->analyzer->backend, arena, interval, span, strlen(span)));
+        Value interval = read_text(scope, TYPE_INTERVAL, span);
+        return expression_constant(scope->arena, type_plain(TYPE_INTERVAL), interval);
     }
     Type type = view_expansion_type(scope->analyzer, cast->type_name);
     const Expression *value = analyze_cast_operand(scope, cast->arg, type.id);
     if (!cast_exists(value->type.id, type.id, CAST_EXPLICIT)) {
         scope_raise(scope, cast->location, SQLSTATE_CANNOT_COERCE, "cannot cast type %s to %s",
-                    type_describe(scope->analyzer->backend, value->type.id),
-                    type_describe(scope->analyzer->backend, type.id));
+                    type_describe(scope->backend, value->type.id),
+                    type_describe(scope->backend, type.id));
     }
-    return builder_cast(&scope->analyzer->builder, value, type, CAST_EXPLICIT);
+    return builder_cast(scope->builder, value, type, CAST_EXPLICIT);
 }
 
 static const Expression *analyze_collation(Scope *scope, const PgQuery__CollateClause *clause)
@@ -258,10 +252,9 @@ static const Expression *analyze_collation(Scope *scope, const PgQuery__CollateC
     if (type != TYPE_UNKNOWN &&
         type_category(element == TYPE_INVALID ? type : element) != CATEGORY_STRING) {
         scope_raise(scope, clause->location, SQLSTATE_DATATYPE_MISMATCH,
-                    "collations are not supported by type %s",
-                    type_describe(scope->analyzer->backend, type));
+                    "collations are not supported by type %s", type_describe(scope->backend, type));
     }
-    analyze_collation_name(scope->analyzer->backend, clause->collname, clause->n_collname);
+    analyze_collation_name(scope->backend, clause->collname, clause->n_collname);
     return value;
 }
 
@@ -277,10 +270,11 @@ static const Expression *analyze_connective(Scope *scope, const PgQuery__BoolExp
         keyword = "OR";
     }
     Expression *result =
-        expression_new(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), connective->n_args);
+        expression_new(scope->arena, kind, type_plain(TYPE_BOOL), connective->n_args);
     result->location = connective->location;
     for (size_t i = 0; i < connective->n_args; i++) {
-        result->arguments[i] = analyze_boolean(scope, keyword, connective->args[i]);
+        result->arguments[i] =
+            analyze_condition(scope, scope->clause, keyword, connective->args[i]);
     }
     return result;
 }
@@ -291,14 +285,10 @@ static const Expression *analyze_null_test(Scope *scope, const PgQuery__NullTest
     List tests = analyze_tested_fields(scope, test->arg);
     bool is_negated = test->nulltesttype == PG_QUERY__NULL_TEST_TYPE__IS_NOT_NULL;
     for (int i = 0; i < tests.count; i++) {
-        Expression *is_null = make_test(scope, EXPRESSION_IS_NULL, tests.items[i]);
-        tests.items[i] = is_negated ? make_test(scope, EXPRESSION_NOT, is_null) : is_null;
+        Expression *is_null = analyze_test(scope, EXPRESSION_IS_NULL, tests.items[i]);
+        tests.items[i] = is_negated ? analyze_test(scope, EXPRESSION_NOT, is_null) : is_null;
     }
-    if (tests.count == 1) {
-        return tests.items[0];
-    }
-    return expression_of_list(scope->analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL),
-                              &tests);
+    return analyze_junction(scope, EXPRESSION_AND, &tests);
 }
 
 static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__BooleanTest *test)
@@ -316,107 +306,90 @@ static const Expression *analyze_boolean_test(Scope *scope, const PgQuery__Boole
         [PG_QUERY__BOOL_TEST_TYPE__IS_NOT_UNKNOWN] = {"IS NOT UNKNOWN", EXPRESSION_IS_NULL, true},
     };
     const Expression *argument =
-        analyze_boolean(scope, FORMS[test->booltesttype].keywords, test->arg);
-    const Expression *result = make_test(scope, FORMS[test->booltesttype].kind, argument);
+        analyze_condition(scope, scope->clause, FORMS[test->booltesttype].keywords, test->arg);
+    const Expression *result = analyze_test(scope, FORMS[test->booltesttype].kind, argument);
     return FORMS[test->booltesttype].is_negated ? analyze_negation(scope, result) : result;
 }
 
 /* An expression that may never be evaluated, so that no set-returning function can stand in it. */
 static const Expression *analyze_branch(Scope *scope, const PgQuery__Node *node)
 {
-    bool allowed = scope->clause.allows_set_function;
-    scope->clause.allows_set_function = false;
-    const Expression *branch = analyze_expression(scope, node);
-    scope->clause.allows_set_function = allowed;
-    return branch;
+    Clause clause = scope->clause;
+    clause.allows_set_function = false;
+    return analyze_in_clause(scope, clause, node);
 }
 
 static const Expression *analyze_when(Scope *scope, const PgQuery__CaseWhen *when,
                                       const Expression *tested)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Expression *condition = analyze_branch(scope, when->expr);
     if (tested == NULL) {
         return analyze_argument_of(scope, "CASE/WHEN", condition, TYPE_BOOL);
     }
-    const Expression *operand =
-        expression_new(analyzer->arena, EXPRESSION_OPERAND, tested->type, 0);
-    return builder_compare(&analyzer->builder, COMPARE_EQUAL, operand, condition, when->location);
+    const Expression *operand = expression_new(scope->arena, EXPRESSION_OPERAND, tested->type, 0);
+    return builder_compare(scope->builder, COMPARE_EQUAL, operand, condition, when->location);
 }
 
 static const Expression *analyze_case(Scope *scope, const PgQuery__CaseExpr *choice)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Expression *tested = NULL;
     if (choice->arg != NULL) {
         tested = analyze_unknown_as_text(scope, analyze_branch(scope, choice->arg));
     }
 
+    /* As in PostgreSQL, ELSE has the first say in the type, although it is analyzed last. */
+    List outcomes = {0};
+    list_append(scope->scratch, &outcomes, analyze_null(scope, type_plain(TYPE_UNKNOWN)));
     int last = 2 * (int)choice->n_args;
-    Expression *result =
-        expression_new(analyzer->arena, EXPRESSION_CASE, type_plain(TYPE_UNKNOWN), last + 1);
+    Expression *result = expression_new(scope->arena, EXPRESSION_CASE, (Type){0}, last + 1);
     result->location = choice->location;
     for (int i = 0; i < last; i += 2) {
         const PgQuery__CaseWhen *when = choice->args[i / 2]->case_when;
         result->arguments[i] = analyze_when(scope, when, tested);
-        result->arguments[i + 1] = analyze_branch(scope, when->result);
+        list_append(scope->scratch, &outcomes, analyze_branch(scope, when->result));
     }
-    const Expression *otherwise =
-        choice->defresult != NULL
-            ? analyze_branch(scope, choice->defresult)
-            : expression_constant(analyzer->arena, type_plain(TYPE_UNKNOWN), value_null());
+    if (choice->defresult != NULL) {
+        outcomes.items[0] = (void *)analyze_branch(scope, choice->defresult);
+    }
 
-    /* As in PostgreSQL, ELSE has the first say in the type. */
-    List outcomes = {0};
-    list_append(analyzer->scratch, &outcomes, otherwise);
-    for (int i = 1; i < last; i += 2) {
-        list_append(analyzer->scratch, &outcomes, result->arguments[i]);
-    }
-    const Builder *builder = &analyzer->builder;
-    result->type = builder_common_type(builder, "CASE", &outcomes);
-    result->arguments[last] = builder_cast(builder, otherwise, result->type, CAST_IMPLICIT);
-    for (int i = 1; i < last; i += 2) {
-        result->arguments[i] =
-            builder_cast(builder, result->arguments[i], result->type, CAST_IMPLICIT);
+    result->type = analyze_common_type(scope, "CASE", &outcomes);
+    result->arguments[last] = outcomes.items[0];
+    for (int i = 1; i < outcomes.count; i++) {
+        result->arguments[2 * i - 1] = outcomes.items[i];
     }
     if (tested == NULL) {
         return result;
     }
-    return expression_binary(analyzer->arena, EXPRESSION_LET, result->type, tested, result);
+    return expression_binary(scope->arena, EXPRESSION_LET, result->type, tested, result);
 }
 
 static const Expression *analyze_coalesce(Scope *scope, const PgQuery__CoalesceExpr *coalesce)
 {
-    Analyzer *analyzer = scope->analyzer;
     List values = {0};
     for (size_t i = 0; i < coalesce->n_args; i++) {
-        list_append(analyzer->scratch, &values, analyze_branch(scope, coalesce->args[i]));
+        list_append(scope->scratch, &values, analyze_branch(scope, coalesce->args[i]));
     }
-    Type type = builder_common_type(&analyzer->builder, "COALESCE", &values);
-    Expression *result = expression_new(analyzer->arena, EXPRESSION_COALESCE, type, values.count);
+    Type type = analyze_common_type(scope, "COALESCE", &values);
+    Expression *result = expression_of_list(scope->arena, EXPRESSION_COALESCE, type, &values);
     result->location = coalesce->location;
-    for (int i = 0; i < values.count; i++) {
-        result->arguments[i] =
-            builder_cast(&analyzer->builder, values.items[i], type, CAST_IMPLICIT);
-    }
     return result;
 }
 
 static const Expression *analyze_extreme(Scope *scope, const PgQuery__MinMaxExpr *extreme)
 {
-    const Builder *builder = &scope->analyzer->builder;
     bool is_greatest = extreme->op == PG_QUERY__MIN_MAX_OP__IS_GREATEST;
     List values = analyze_expressions(scope, extreme->args, extreme->n_args);
 
     /* Types that do not match are 42804 here, rather than a function that does not exist. */
-    builder_common_type(builder, is_greatest ? "GREATEST" : "LEAST", &values);
-    return builder_call(builder, is_greatest ? "greatest" : "least", &values, extreme->location);
+    builder_common_type(scope->builder, is_greatest ? "GREATEST" : "LEAST", &values);
+    return builder_call(scope->builder, is_greatest ? "greatest" : "least", &values,
+                        extreme->location);
 }
 
 const Expression *analyze_expression(Scope *scope, const PgQuery__Node *node)
 {
-    backend_check_stack(scope->analyzer->backend);
-    backend_check_interrupts(scope->analyzer->backend);
+    backend_check_stack(scope->backend);
+    backend_check_interrupts(scope->backend);
     switch (node->node_case) {
     case PG_QUERY__NODE__NODE_A_CONST:
         return analyze_literal(scope, node->a_const);
@@ -429,7 +402,7 @@ const Expression *analyze_expression(Scope *scope, const PgQuery__Node *node)
     case PG_QUERY__NODE__NODE_FUNC_CALL:
         return analyze_call(scope, node->func_call);
     case PG_QUERY__NODE__NODE_SQLVALUE_FUNCTION:
-        return analyze_value_keyword(scope, node->sqlvalue_function);
+        return analyze_value_keyword(scope, node);
     case PG_QUERY__NODE__NODE_SUB_LINK:
         return analyze_subquery(scope, node->sub_link);
     case PG_QUERY__NODE__NODE_TYPE_CAST:
@@ -466,7 +439,7 @@ List analyze_expressions(Scope *scope, PgQuery__Node *const *nodes, size_t count
 {
     List expressions = {0};
     for (size_t i = 0; i < count; i++) {
-        list_append(scope->analyzer->scratch, &expressions, analyze_expression(scope, nodes[i]));
+        list_append(scope->scratch, &expressions, analyze_expression(scope, nodes[i]));
     }
     return expressions;
 }

@@ -7,6 +7,9 @@
 const Expression *analyze_expression(Scope *scope, const PgQuery__Node *node);
 List analyze_expressions(Scope *scope, PgQuery__Node *const *nodes, size_t count);
 
+/* The same under other rules, for this one expression. */
+const Expression *analyze_in_clause(Scope *scope, Clause clause, const PgQuery__Node *node);
+
 /* Converts as an assignment, or raises "argument of WHERE must be type boolean". */
 const Expression *analyze_argument_of(Scope *scope, const char *construct, const Expression *value,
                                       TypeId type);
@@ -22,10 +25,22 @@ const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
 /* Makes text of a value whose type is still open. */
 const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value);
 
-const Expression *analyze_negation(Scope *scope, const Expression *condition);
+/* Converts the values in place to their common type. `construct` is as in "CASE types ...". */
+Type analyze_common_type(Scope *scope, const char *construct, List *values);
+
+/* Small nodes. The last is an AND or an OR, unless there is just one condition. */
+const Expression *analyze_null(const Scope *scope, Type type);
+const Expression *analyze_boolean(const Scope *scope, bool truth);
+Expression *analyze_test(const Scope *scope, ExpressionKind kind, const Expression *argument);
+const Expression *analyze_negation(const Scope *scope, const Expression *condition);
+const Expression *analyze_junction(const Scope *scope, ExpressionKind kind, const List *conditions);
 
 /* Where the text of an expression starts, or -1. */
 int analyze_start_of(const Expression *expression);
+
+/* analyze.c. The second gives NULL unless the reference names a variable of a DO block. */
+const Expression *analyze_parameter(Scope *scope, const PgQuery__ParamRef *reference);
+const Expression *analyze_variable(Scope *scope, const PgQuery__ColumnRef *reference);
 
 /* operators.c */
 const Expression *analyze_operator(Scope *scope, const PgQuery__AExpr *operation);
@@ -58,8 +73,8 @@ const Expression *analyze_whole_row_comparison(Scope *scope, const PgQuery__AExp
 
 /* calls.c. The second returns the call itself even if that gives a set, as FROM needs. */
 const Expression *analyze_call(Scope *scope, const PgQuery__FuncCall *call);
-const Expression *analyze_call_in_from(Scope *scope, const PgQuery__Node *node);
-const Expression *analyze_value_keyword(Scope *scope, const PgQuery__SQLValueFunction *keyword);
+const Expression *analyze_any_call(Scope *scope, const PgQuery__FuncCall *call);
+const Expression *analyze_value_keyword(Scope *scope, const PgQuery__Node *keyword);
 
 /* column_names.c: the heading of an analyzed expression that has no alias. */
 const char *analyze_column_name(const Scope *scope, const PgQuery__Node *node);

@@ -15,24 +15,19 @@ const FromItem *analyze_leaf(Scope *scope, const Source *source)
         scope_raise(scope, -1, SQLSTATE_STATEMENT_TOO_COMPLEX,
                     "a query can join at most %d FROM items", QUERY_MAX_FROM_ITEMS);
     }
-    FromItem *leaf = ARENA_NEW(scope->analyzer->arena, FromItem);
-    leaf->source = source;
-    return leaf;
+    return arena_copy(scope->arena, &(FromItem){.source = source}, sizeof(FromItem));
 }
 
-static FromItem *make_join(Scope *scope, JoinKind kind, const FromItem *left, const FromItem *right)
+FromItem *analyze_pair(Scope *scope, JoinKind kind, const FromItem *left, const FromItem *right)
 {
-    FromItem *join = ARENA_NEW(scope->analyzer->arena, FromItem);
-    join->join = kind;
-    join->left = left;
-    join->right = right;
-    return join;
+    FromItem join = {.join = kind, .left = left, .right = right};
+    return arena_copy(scope->arena, &join, sizeof(join));
 }
 
 static void append_to_from(Scope *scope, const FromItem *item)
 {
     Query *query = scope->query;
-    query->from = query->from == NULL ? item : make_join(scope, JOIN_INNER, query->from, item);
+    query->from = query->from == NULL ? item : analyze_pair(scope, JOIN_INNER, query->from, item);
 }
 
 void analyze_join_source(Scope *scope, const Source *source)
@@ -76,11 +71,6 @@ static ScopeItem *add_aliased(Scope *scope, Source *source, const PgQuery__Alias
     return scope_add_source(scope, source, alias != NULL);
 }
 
-static const char *alias_or(const PgQuery__Alias *alias, const char *name)
-{
-    return alias != NULL ? alias->aliasname : name;
-}
-
 /* The definitions of computed columns use the other columns' names, which an alias may hide. */
 static ScopeItem *add_catalog(Scope *scope, Source *source, const PgQuery__RangeVar *name)
 {
@@ -93,7 +83,7 @@ static ScopeItem *add_catalog(Scope *scope, Source *source, const PgQuery__Range
 
 const char *analyze_alias_of(const PgQuery__RangeVar *name)
 {
-    return alias_or(name->alias, name->relname);
+    return name->alias != NULL ? name->alias->aliasname : name->relname;
 }
 
 static Source *make_table_source(Analyzer *analyzer, const PgQuery__RangeVar *name,
@@ -162,7 +152,7 @@ static NamedType function_column(Scope *scope, const Source *source, int number)
     if (type_element_of(array) == TYPE_INVALID) {
         scope_raise(scope, call->location, SQLSTATE_UNDEFINED_FUNCTION,
                     "function %s(%s) does not exist", call->function->name,
-                    type_describe(scope->analyzer->backend, array));
+                    type_describe(scope->backend, array));
     }
     return (NamedType){call->function->name, type_plain(type_element_of(array))};
 }
@@ -174,8 +164,7 @@ static Source *make_function_source(Scope *scope, const Expression *call, const 
     source->column_count = function_column_count(call);
 
     /* One more is there for WITH ORDINALITY to count in. */
-    NamedType *columns =
-        ARENA_NEW_ARRAY(scope->analyzer->arena, NamedType, source->column_count + 1);
+    NamedType *columns = ARENA_NEW_ARRAY(scope->arena, NamedType, source->column_count + 1);
     for (int i = 0; i < source->column_count; i++) {
         columns[i] = function_column(scope, source, i);
     }
@@ -186,15 +175,14 @@ static Source *make_function_source(Scope *scope, const Expression *call, const 
 
 bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
 {
-    const char *schema = node_optional_string(name->schemaname);
-    if (schema != NULL && strcmp(schema, "pg_catalog") != 0) {
+    if (!node_schema_is_built_in(name->schemaname)) {
         return false;
     }
     const SyntheticCatalog *catalog = synthetic_catalog_find(name->relname);
     if (catalog != NULL) {
         return !catalog->is_stored;
     }
-    const List *overloads = function_overloads(scope->analyzer->backend->engine, name->relname);
+    const List *overloads = function_overloads(scope->backend->engine, name->relname);
     const Function *function = overloads == NULL ? NULL : overloads->items[0];
     return function != NULL && function->table != NULL && function->table->is_view;
 }
@@ -203,8 +191,7 @@ bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
 static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, const char *function,
                                   const List *arguments)
 {
-    const Expression *call =
-        builder_call(&scope->analyzer->builder, function, arguments, name->location);
+    const Expression *call = builder_call(scope->builder, function, arguments, name->location);
     Source *source = make_function_source(scope, call, analyze_alias_of(name));
     return add_aliased(scope, source, name->alias)->source;
 }
@@ -225,7 +212,6 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
         return add_stand_in(scope, name, name->relname, &arguments);
     }
 
-    Arena *arena = scope->analyzer->arena;
     bool locks_rows = analyze_locks_rows_of(scope, analyze_alias_of(name));
     LockMode mode = locks_rows ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
     const Relation *table = view_expansion_open(scope->analyzer, name, mode);
@@ -234,9 +220,10 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
             scope_raise(scope, -1, SQLSTATE_WRONG_OBJECT_TYPE,
                         "cannot lock rows in sequence \"%s\"", table->name);
         }
-        oid_list_append(arena, scope->analyzer->builder.named_relations, table->oid);
+        oid_list_append(scope->arena, scope->analyzer->builder.named_relations, table->oid);
         Value oid = value_from_integer(table->oid);
-        list_append(arena, &arguments, expression_constant(arena, type_plain(TYPE_REGCLASS), oid));
+        list_append(scope->arena, &arguments,
+                    expression_constant(scope->arena, type_plain(TYPE_REGCLASS), oid));
         return add_stand_in(scope, name, "sequence_state", &arguments);
     }
     Source *source = make_table_source(scope->analyzer, name, table, mode);
@@ -252,9 +239,9 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
 
 Source *analyze_as_source(Scope *inner, const char *alias)
 {
-    Source *source = analyzer_source(inner->analyzer, inner->query->output_slot);
+    Source *source = inner->output;
     source->kind = SOURCE_SUBQUERY;
-    source->alias = arena_copy_string(inner->analyzer->arena, alias);
+    source->alias = arena_copy_string(inner->arena, alias);
     source->query = inner->query;
     return source;
 }
@@ -277,8 +264,10 @@ static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction
     /* Without ROWS FROM there is one pair, of a call and its column definitions. */
     const PgQuery__Node *node = function->functions[0]->list->items[0];
     scope->clause = (Clause){.name = "functions in FROM"};
-    const Expression *call = analyze_call_in_from(scope, node);
-    const char *alias = alias_or(function->alias, analyze_column_name(scope, node));
+    const Expression *call = NODE_IS(node, FUNC_CALL) ? analyze_any_call(scope, node->func_call)
+                                                      : analyze_expression(scope, node);
+    const char *alias =
+        function->alias != NULL ? function->alias->aliasname : analyze_column_name(scope, node);
 
     Source *source = NULL;
     if (call->kind == EXPRESSION_FUNCTION && call->function->table != NULL) {
@@ -288,10 +277,9 @@ static const Source *analyze_function(Scope *scope, const PgQuery__RangeFunction
         Scope *one_row = analyze_empty_query(scope->analyzer, scope);
         analyze_add_output(one_row, call, alias);
         if (function->ordinality) {
-            Arena *arena = scope->analyzer->arena;
-            analyze_add_output(
-                one_row, expression_constant(arena, type_plain(TYPE_INT8), value_from_integer(1)),
-                "ordinality");
+            const Expression *one =
+                expression_constant(scope->arena, type_plain(TYPE_INT8), value_from_integer(1));
+            analyze_add_output(one_row, one, "ordinality");
         }
         analyze_close_query(one_row);
         source = analyze_as_source(one_row, alias);
@@ -344,15 +332,14 @@ static int count_named(const List *columns, const char *name, const ScopeColumn 
 static List using_names(Scope *scope, const PgQuery__JoinExpr *join, const JoinSide *left,
                         const JoinSide *right)
 {
-    Arena *scratch = scope->analyzer->scratch;
     if (!join->is_natural) {
-        return node_strings(scratch, join->using_clause, join->n_using_clause);
+        return node_strings(scope->scratch, join->using_clause, join->n_using_clause);
     }
     List names = {0};
     list_for_each (const ScopeColumn, column, &left->item->columns) {
         const ScopeColumn *namesake = NULL;
         if (count_named(&right->item->columns, column->name, &namesake) > 0) {
-            list_append(scratch, &names, column->name);
+            list_append(scope->scratch, &names, column->name);
         }
     }
     return names;
@@ -376,7 +363,7 @@ static const Expression *read_using_column(Scope *scope, JoinSide *side, const c
         scope_raise(scope, -1, SQLSTATE_DUPLICATE_COLUMN,
                     "column name \"%s\" appears more than once in USING clause", name);
     }
-    list_append(scope->analyzer->scratch, &side->merged, column);
+    list_append(scope->scratch, &side->merged, column);
     return scope_read_column(scope, column, -1);
 }
 
@@ -384,27 +371,23 @@ static const Expression *read_using_column(Scope *scope, JoinSide *side, const c
 static const Expression *merge_columns(Scope *scope, const PgQuery__JoinExpr *join, JoinSide *left,
                                        JoinSide *right, ScopeItem *item)
 {
-    Analyzer *analyzer = scope->analyzer;
     const JoinSide *preserved = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_RIGHT ? right : left;
     List names = using_names(scope, join, left, right);
     List equalities = {0};
     for (int i = 0; i < names.count; i++) {
         List pair = {0};
-        list_append(analyzer->scratch, &pair, read_using_column(scope, left, names.items[i]));
-        list_append(analyzer->scratch, &pair, read_using_column(scope, right, names.items[i]));
+        list_append(scope->scratch, &pair, read_using_column(scope, left, names.items[i]));
+        list_append(scope->scratch, &pair, read_using_column(scope, right, names.items[i]));
         list_append(
-            analyzer->scratch, &equalities,
-            builder_compare(&analyzer->builder, COMPARE_EQUAL, pair.items[0], pair.items[1], -1));
+            scope->scratch, &equalities,
+            builder_compare(scope->builder, COMPARE_EQUAL, pair.items[0], pair.items[1], -1));
 
         ScopeColumn *merged =
-            arena_copy(analyzer->scratch, preserved->merged.items[i], sizeof(ScopeColumn));
-        merged->type = builder_common_type(&analyzer->builder, "JOIN/USING", &pair);
-        list_append(analyzer->scratch, &item->columns, merged);
+            arena_copy(scope->scratch, preserved->merged.items[i], sizeof(ScopeColumn));
+        merged->type = builder_common_type(scope->builder, "JOIN/USING", &pair);
+        list_append(scope->scratch, &item->columns, merged);
     }
-    if (equalities.count == 0) {
-        return NULL;
-    }
-    return expression_of_list(analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &equalities);
+    return equalities.count == 0 ? NULL : analyze_junction(scope, EXPRESSION_AND, &equalities);
 }
 
 static void add_unmerged_columns(Scope *scope, const JoinSide *side, ScopeItem *item)
@@ -412,7 +395,7 @@ static void add_unmerged_columns(Scope *scope, const JoinSide *side, ScopeItem *
     list_for_each (const ScopeColumn, column, &side->item->columns) {
         const ScopeColumn *merged = NULL;
         if (count_named(&side->merged, column->name, &merged) == 0) {
-            list_append(scope->analyzer->scratch, &item->columns, column);
+            list_append(scope->scratch, &item->columns, column);
         }
     }
     if (item->columns.count > MAX_JOIN_COLUMNS) {
@@ -441,14 +424,6 @@ static void set_off_limits(Scope *scope, int first, bool is_off_limits)
     }
 }
 
-static void set_nullable(Scope *scope, int first, int end)
-{
-    for (int i = first; i < end; i++) {
-        ScopeItem *item = scope->items.items[i];
-        item->is_nullable = true;
-    }
-}
-
 /* An alias hides the names inside the join, which are the items from `first` on. */
 static void apply_join_alias(Scope *scope, int first, const PgQuery__Alias *alias, ScopeItem *item)
 {
@@ -458,7 +433,7 @@ static void apply_join_alias(Scope *scope, int first, const PgQuery__Alias *alia
     check_alias_length(scope, alias, item->columns.count);
     for (size_t i = 0; i < alias->n_colnames; i++) {
         ScopeColumn *renamed =
-            arena_copy(scope->analyzer->scratch, item->columns.items[i], sizeof(ScopeColumn));
+            arena_copy(scope->scratch, item->columns.items[i], sizeof(ScopeColumn));
         renamed->name = node_string(alias->colnames[i]);
         item->columns.items[i] = renamed;
     }
@@ -479,14 +454,14 @@ static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
     scope->first_rival = first_rival;
 
     JoinKind kind = join->jointype == PG_QUERY__JOIN_TYPE__JOIN_INNER ? JOIN_INNER : JOIN_LEFT;
-    FromItem *result = is_mirrored ? make_join(scope, kind, right.from, left.from)
-                                   : make_join(scope, kind, left.from, right.from);
-    ScopeItem *item = ARENA_NEW(scope->analyzer->scratch, ScopeItem);
+    FromItem *result = is_mirrored ? analyze_pair(scope, kind, right.from, left.from)
+                                   : analyze_pair(scope, kind, left.from, right.from);
+    ScopeItem *item = ARENA_NEW(scope->scratch, ScopeItem);
     result->condition = join->quals != NULL ? analyze_on(scope, first, join->quals)
                                             : merge_columns(scope, join, &left, &right, item);
-    if (kind == JOIN_LEFT) {
-        set_nullable(scope, is_mirrored ? first : first_right,
-                     is_mirrored ? first_right : scope->items.count);
+    for (int i = first; kind == JOIN_LEFT && i < scope->items.count; i++) {
+        ScopeItem *joined = scope->items.items[i];
+        joined->is_nullable |= is_mirrored ? i < first_right : i >= first_right;
     }
     add_unmerged_columns(scope, &left, item);
     add_unmerged_columns(scope, &right, item);
@@ -499,7 +474,7 @@ static const FromItem *analyze_join(Scope *scope, const PgQuery__JoinExpr *join)
 
 static const FromItem *analyze_from_item(Scope *scope, const PgQuery__Node *node)
 {
-    backend_check_stack(scope->analyzer->backend);
+    backend_check_stack(scope->backend);
     switch (node->node_case) {
     case PG_QUERY__NODE__NODE_RANGE_VAR:
         return analyze_leaf(scope, analyze_named(scope, node->range_var));

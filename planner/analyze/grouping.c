@@ -54,7 +54,7 @@ static void add_group_keys(Scope *scope, PgQuery__Node *const *nodes, size_t cou
                                   "Compute it in a subquery in FROM.",
                                   "GROUP BY a volatile expression is not supported");
         }
-        list_append(scope->analyzer->arena, &scope->query->group_by, key);
+        list_append(scope->arena, &scope->query->group_by, key);
         analyze_check_column_count(scope, scope->query->group_by.count);
     }
 }
@@ -135,8 +135,8 @@ static void check_column(const Scope *scope, const Expression *column, bool is_i
 
 static void check_grouped(const Scope *scope, const Expression *value)
 {
-    backend_check_stack(scope->analyzer->backend);
-    backend_check_interrupts(scope->analyzer->backend);
+    backend_check_stack(scope->backend);
+    backend_check_interrupts(scope->backend);
     list_for_each (const Expression, key, &scope->query->group_by) {
         if (expression_equal(key, value)) {
             return;
@@ -174,11 +174,10 @@ void analyze_finish_grouping(Scope *scope)
 
     Source *results = analyzer_source(scope->analyzer, query->aggregate_slot);
     results->column_count = query->aggregates.count;
-    NamedType *columns = ARENA_NEW_ARRAY(scope->analyzer->arena, NamedType, results->column_count);
+    NamedType *columns = ARENA_NEW_ARRAY(scope->arena, NamedType, results->column_count);
     for (int i = 0; i < results->column_count; i++) {
         const AggregateCall *aggregate = query->aggregates.items[i];
-        columns[i].name = aggregate->call->function->name;
-        columns[i].type = aggregate->call->type;
+        columns[i] = (NamedType){aggregate->call->function->name, aggregate->call->type};
     }
     results->columns = columns;
 }

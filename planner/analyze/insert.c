@@ -29,15 +29,10 @@ static Insertion start_insertion(Scope *scope, PgQuery__Node *const *names, size
             scope_raise(scope, name->location, SQLSTATE_DUPLICATE_COLUMN,
                         "column \"%s\" specified more than once", name->name);
         }
-        bitset_add(scope->analyzer->scratch, &seen, column->number);
-        list_append(scope->analyzer->scratch, &insertion.listed, column);
+        bitset_add(scope->scratch, &seen, column->number);
+        list_append(scope->scratch, &insertion.listed, column);
     }
     return insertion;
-}
-
-static const Column *definition_of(const Insertion *insertion, int column)
-{
-    return &insertion->scope->target->table->table->shape->columns[column];
 }
 
 /* Without a column list, short rows fill the first columns. NULL in `row` stands for DEFAULT. */
@@ -54,7 +49,7 @@ static void match_columns(Insertion *insertion, const List *row, int length)
                     "INSERT has more target columns than expressions");
     }
 
-    insertion->columns = ARENA_NEW_ARRAY(scope->analyzer->scratch, int, length);
+    insertion->columns = ARENA_NEW_ARRAY(scope->scratch, int, length);
     insertion->column_count = length;
     Bitset claimed = {0}; /* A view can show one column twice. */
     for (int i = 0; i < length; i++) {
@@ -62,9 +57,9 @@ static void match_columns(Insertion *insertion, const List *row, int length)
         if (bitset_contains(&claimed, column)) {
             scope_raise(scope, -1, SQLSTATE_SYNTAX_ERROR,
                         "multiple assignments to same column \"%s\"",
-                        definition_of(insertion, column)->name);
+                        scope->target->columns[column].name);
         }
-        bitset_add(scope->analyzer->scratch, &claimed, column);
+        bitset_add(scope->scratch, &claimed, column);
         insertion->columns[i] = column;
     }
 }
@@ -72,7 +67,7 @@ static void match_columns(Insertion *insertion, const List *row, int length)
 static bool is_overridden(const Insertion *insertion, int column)
 {
     return insertion->override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_USER_VALUE &&
-           definition_of(insertion, column)->identity != IDENTITY_NONE;
+           insertion->scope->target->columns[column].identity != IDENTITY_NONE;
 }
 
 static NamedType listed_column(const Insertion *insertion, int position)
@@ -84,8 +79,7 @@ static NamedType listed_column(const Insertion *insertion, int position)
 static const Expression *convert(Insertion *insertion, int position, const Expression *value)
 {
     NamedType column = listed_column(insertion, position);
-    bitset_add(insertion->scope->analyzer->scratch, &insertion->supplied,
-               insertion->columns[position]);
+    bitset_add(insertion->scope->scratch, &insertion->supplied, insertion->columns[position]);
     return analyze_assigned_value(insertion->scope, value, &column, "expression");
 }
 
@@ -99,8 +93,7 @@ static void complete_row(Insertion *insertion, List *row)
             value = convert(insertion, i, value);
         } else if (is_overridden(insertion, column)) {
             /* The assignment will take the next number, so the row must not take one too. */
-            value = expression_constant(insertion->scope->analyzer->arena,
-                                        definition_of(insertion, column)->type, value_null());
+            value = analyze_null(insertion->scope, insertion->scope->target->columns[column].type);
         } else {
             value = write_target_default(insertion->scope, column);
         }
@@ -173,51 +166,29 @@ static Scope *analyze_rows(Insertion *insertion, const PgQuery__Node *rows)
                           : analyze_selected_rows(insertion, select);
 }
 
-static void check_identity(const Insertion *insertion, int column)
-{
-    const Column *definition = definition_of(insertion, column);
-    if (definition->identity != IDENTITY_ALWAYS || !bitset_contains(&insertion->supplied, column) ||
-        insertion->override != PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET) {
-        return;
-    }
-    Analyzer *analyzer = insertion->scope->analyzer;
-    ErrorReport report = {
-        .sqlstate = SQLSTATE_GENERATED_ALWAYS,
-        .message =
-            arena_format(analyzer->scratch, "cannot insert a non-DEFAULT value into column \"%s\"",
-                         definition->name),
-        .detail = arena_format(analyzer->scratch,
-                               "Column \"%s\" is an identity column defined as GENERATED ALWAYS.",
-                               definition->name),
-        .hint = "Use OVERRIDING SYSTEM VALUE to override.",
-    };
-    error_raise_report(analyzer->backend, &report);
-}
-
 /* In the order of the table's columns, each from the row or from its default. */
 static List assign_columns(Insertion *insertion, const List *row)
 {
-    Analyzer *analyzer = insertion->scope->analyzer;
-    const Source *target = insertion->scope->target->table;
+    Scope *scope = insertion->scope;
+    const Source *target = scope->target->table;
     const Expression **values =
-        ARENA_NEW_ARRAY(analyzer->scratch, const Expression *, target->column_count);
+        ARENA_NEW_ARRAY(scope->scratch, const Expression *, target->column_count);
     for (int i = 0; i < insertion->column_count; i++) {
         int column = insertion->columns[i];
-        check_identity(insertion, column);
+        if (bitset_contains(&insertion->supplied, column) &&
+            insertion->override == PG_QUERY__OVERRIDING_KIND__OVERRIDING_NOT_SET) {
+            write_target_check_identity(scope, column, PRIVILEGE_INSERT);
+        }
         if (!is_overridden(insertion, column)) {
             values[column] = convert(insertion, i, row->items[i]);
         }
     }
 
     List assignments = {0};
-    for (int column = 0; column < target->column_count; column++) {
-        Assignment assignment = {.column = column, .value = values[column]};
-        if (assignment.value == NULL) {
-            assignment.value = target->table->defaults[column];
-        }
-        if (assignment.value != NULL) {
-            list_append(analyzer->arena, &assignments,
-                        arena_copy(analyzer->arena, &assignment, sizeof(assignment)));
+    for (int i = 0; i < target->column_count; i++) {
+        const Expression *value = values[i] != NULL ? values[i] : target->table->defaults[i];
+        if (value != NULL) {
+            analyze_add_assignment(scope, &assignments, i, value);
         }
     }
     return assignments;
@@ -234,27 +205,16 @@ List analyze_merge_insert(Scope *scope, const PgQuery__MergeWhenClause *when)
     return assign_columns(&insertion, &row);
 }
 
-Scope *analyze_insert(Scope *outer, Statement *statement, const PgQuery__InsertStmt *insert)
+List analyze_insert(Scope *scope, const PgQuery__InsertStmt *insert)
 {
-    Analyzer *analyzer = outer->analyzer;
-    statement->kind = STATEMENT_INSERT;
-    Scope *scope = write_target_open(outer, statement, insert->relation);
-    write_target_require(scope, PRIVILEGE_INSERT);
     Insertion insertion = start_insertion(scope, insert->cols, insert->n_cols, insert->override);
-
     Scope *rows = analyze_rows(&insertion, insert->select_stmt);
     analyze_close_query(rows);
-    statement->query = rows->query;
-    const Source *output = analyzer_source(analyzer, rows->query->output_slot);
+    scope->target->statement->query = rows->query;
+
     List row = {0};
     for (int i = 0; i < insertion.column_count; i++) {
-        list_append(analyzer->scratch, &row, analyzer_column(analyzer, output, i));
+        list_append(scope->scratch, &row, analyzer_column(scope->analyzer, rows->output, i));
     }
-    statement->assignments = assign_columns(&insertion, &row);
-
-    if (insert->on_conflict_clause != NULL) {
-        statement->on_conflict = analyze_on_conflict(scope, insert->on_conflict_clause);
-    }
-    analyze_returning(scope, insert->returning_list, insert->n_returning_list);
-    return scope;
+    return assign_columns(&insertion, &row);
 }

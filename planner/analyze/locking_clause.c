@@ -117,7 +117,7 @@ static bool may_read_table(const FromItem *item)
 
 static void require_row_share(Scope *scope, Source *relation)
 {
-    lock_relation(scope->analyzer->backend, relation->table->oid, LOCK_ROW_SHARE);
+    lock_relation(scope->backend, relation->table->oid, LOCK_ROW_SHARE);
     relation->lock_mode = LOCK_ROW_SHARE;
     relation->required.privileges |= PRIVILEGE_UPDATE;
 }

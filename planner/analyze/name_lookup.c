@@ -8,11 +8,6 @@ enum {
     MAX_TYPE_MODIFIERS = 2,
 };
 
-static bool is_built_in(QualifiedName name)
-{
-    return name.schema == NULL || strcmp(name.schema, "pg_catalog") == 0;
-}
-
 static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
 {
     /* PostgreSQL's own, which deserve a better answer than "does not exist". */
@@ -23,7 +18,7 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
         "tsrange",   "tstzrange", "tsvector", "varbit",    "xid",      "xml",
     };
     QualifiedName name = node_qualified_name(backend, type->names, type->n_names);
-    TypeId id = is_built_in(name) ? type_by_name(name.name) : TYPE_INVALID;
+    TypeId id = node_schema_is_built_in(name.schema) ? type_by_name(name.name) : TYPE_INVALID;
     if (id != TYPE_INVALID) {
         return id;
     }
@@ -36,7 +31,7 @@ static TypeId find_type(Backend *backend, const PgQuery__TypeName *type)
             return own->oid;
         }
     }
-    if (!is_built_in(name)) {
+    if (!node_schema_is_built_in(name.schema)) {
         error_raise_at(backend, type->location, SQLSTATE_UNDEFINED_OBJECT,
                        "type \"%s.%s\" does not exist", name.schema, name.name);
     }
@@ -90,7 +85,8 @@ void analyze_collation_name(Backend *backend, PgQuery__Node *const *parts, size_
 {
     static const char *const NAMES_OF_C[] = {"C", "POSIX", "default"};
     QualifiedName name = node_qualified_name(backend, parts, count);
-    if (!is_built_in(name) || !name_is_among(name.name, NAMES_OF_C, ARRAY_LENGTH(NAMES_OF_C))) {
+    if (!node_schema_is_built_in(name.schema) ||
+        !name_is_among(name.name, NAMES_OF_C, ARRAY_LENGTH(NAMES_OF_C))) {
         error_unsupported(backend, "a collation other than C");
     }
 }
@@ -103,18 +99,9 @@ QualifiedName analyze_relation_name(Backend *backend, const PgQuery__RangeVar *n
     return (QualifiedName){.schema = node_optional_string(name->schemaname), .name = name->relname};
 }
 
-static RelationName catalog_name(const PgQuery__RangeVar *name)
-{
-    return (RelationName){
-        .schema = name->schemaname,
-        .name = name->relname,
-        .location = name->location,
-    };
-}
-
 const Relation *analyze_open_relation(Backend *backend, Arena *owner, const PgQuery__RangeVar *name,
                                       LockMode mode)
 {
-    RelationName wanted = catalog_name(name);
+    RelationName wanted = {name->schemaname, name->relname, name->location};
     return names_open_relation(backend, owner, &wanted, mode);
 }

@@ -1,17 +1,7 @@
 /* on_conflict.c: ON CONFLICT and its arbiters. In PostgreSQL: infer_arbiter_indexes. */
 #include "engine/expression/tree.h"
 #include "planner/analyze/clauses.h"
-#include "planner/analyze/expression_analysis.h"
 #include "planner/analyze/write_target.h"
-
-static Bitset key_columns(Arena *arena, const Index *index)
-{
-    Bitset columns = {0};
-    for (int i = 0; i < index->tree.key->column_count; i++) {
-        bitset_add(arena, &columns, index->tree.key->columns[i].column);
-    }
-    return columns;
-}
 
 static bool has_other_constraint(const Relation *table, const char *name)
 {
@@ -30,19 +20,20 @@ static bool has_other_constraint(const Relation *table, const char *name)
 
 static OidList arbiter_by_constraint(Scope *scope, Source *target, const char *name)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Relation *table = target->table;
     for (int i = 0; i < table->index_count; i++) {
         const Index *index = &table->indexes[i];
         if (index->constraint == INVALID_OID || strcmp(index->name, name) != 0) {
             continue;
         }
-        Bitset columns = key_columns(analyzer->scratch, index);
         target->required.privileges |= PRIVILEGE_SELECT;
-        bitset_add_all(analyzer->arena, &target->required.selected_columns, &columns);
+        const KeyLayout *key = index->tree.key;
+        for (int part = 0; part < key->column_count; part++) {
+            bitset_add(scope->arena, &target->required.selected_columns, key->columns[part].column);
+        }
         OidList arbiters = {0};
         if (index->is_valid) {
-            oid_list_append(analyzer->arena, &arbiters, index->oid);
+            oid_list_append(scope->arena, &arbiters, index->oid);
         }
         return arbiters;
     }
@@ -54,13 +45,11 @@ static OidList arbiter_by_constraint(Scope *scope, Source *target, const char *n
                 "constraint \"%s\" for table \"%s\" does not exist", name, table->name);
 }
 
-/* A view's computed column gets a number that no index has. */
 /* In the form of an index's own expressions, which read slot 0. */
 static const Expression *as_in_index(const Scope *scope, const Expression *expression)
 {
-    const Analyzer *analyzer = scope->analyzer;
-    return expression_simplify(analyzer->backend, analyzer->scratch,
-                               expression_relocate(analyzer->scratch, expression, 0, NULL), NULL);
+    expression = expression_relocate(scope->scratch, expression, 0, NULL);
+    return expression_simplify(scope->backend, scope->scratch, expression, NULL);
 }
 
 static const Expression *analyze_element(Scope *scope, const PgQuery__IndexElem *element,
@@ -78,12 +67,8 @@ static const Expression *analyze_element(Scope *scope, const PgQuery__IndexElem 
         scope_unsupported(scope, location, "a collation or an operator class in ON CONFLICT");
     }
     if (element->expr != NULL) {
-        Clause enclosing = scope->clause;
-        scope->clause =
-            (Clause){.name = "index expressions", .refuses_subqueries = "index expression"};
-        const Expression *expression = analyze_expression(scope, element->expr);
-        scope->clause = enclosing;
-        return expression;
+        Clause clause = {.name = "index expressions", .refuses_subqueries = "index expression"};
+        return analyze_in_clause(scope, clause, element->expr);
     }
     const ScopeColumn *column = scope_own_column(scope, element->name, location);
     if (column == NULL || column->number < 0) {
@@ -118,23 +103,21 @@ static bool consists_of(const KeyLayout *key, const List *elements)
     return __builtin_popcountll(parts_met) == key->column_count;
 }
 
-/* Every valid unique index with the listed key. A partial one's predicate must follow from WHERE.
- */
+/* The valid unique indexes with that key. A partial one's predicate must follow from WHERE. */
 static OidList arbiters_by_columns(Scope *scope, const Relation *table,
                                    const PgQuery__InferClause *infer)
 {
-    Analyzer *analyzer = scope->analyzer;
     List elements = {0};
     for (size_t i = 0; i < infer->n_index_elems; i++) {
         const Expression *element =
             analyze_element(scope, infer->index_elems[i]->index_elem, infer->location);
-        list_append(analyzer->scratch, &elements, as_in_index(scope, element));
+        list_append(scope->scratch, &elements, as_in_index(scope, element));
     }
     Clause clause = {.name = "index predicates", .refuses_subqueries = "index predicate"};
     const Expression *where = analyze_condition(scope, clause, "WHERE", infer->where_clause);
     List conditions = {0};
     if (where != NULL) {
-        list_append(analyzer->scratch, &conditions, as_in_index(scope, where));
+        list_append(scope->scratch, &conditions, as_in_index(scope, where));
     }
 
     OidList arbiters = {0};
@@ -143,8 +126,8 @@ static OidList arbiters_by_columns(Scope *scope, const Relation *table,
         const KeyLayout *key = index->tree.key;
         if (index->is_valid && key->is_unique && consists_of(key, &elements) &&
             (key->predicate == NULL ||
-             expression_is_implied(analyzer->backend, &conditions, key->predicate))) {
-            oid_list_append(analyzer->arena, &arbiters, index->oid);
+             expression_is_implied(scope->backend, &conditions, key->predicate))) {
+            oid_list_append(scope->arena, &arbiters, index->oid);
         }
     }
     return arbiters;
@@ -169,9 +152,8 @@ static void analyze_do_update(Scope *scope, const PgQuery__OnConflictClause *cla
 
 const OnConflict *analyze_on_conflict(Scope *scope, const PgQuery__OnConflictClause *clause)
 {
-    Analyzer *analyzer = scope->analyzer;
     const WriteTarget *target = scope->target;
-    OnConflict *result = ARENA_NEW(analyzer->arena, OnConflict);
+    OnConflict *result = ARENA_NEW(scope->arena, OnConflict);
     result->excluded_slot = NO_SLOT;
 
     const PgQuery__InferClause *infer = clause->infer;

@@ -26,22 +26,14 @@ const Expression *analyze_repeatable(Scope *scope, const Expression *operand)
 static const Expression *join_two(Scope *scope, ExpressionKind kind, const Expression *left,
                                   const Expression *right)
 {
-    return expression_binary(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), left, right);
-}
-
-static const Expression *join_all(Scope *scope, ExpressionKind kind, const List *conditions)
-{
-    if (conditions->count == 1) {
-        return conditions->items[0];
-    }
-    return expression_of_list(scope->analyzer->arena, kind, type_plain(TYPE_BOOL), conditions);
+    return expression_binary(scope->arena, kind, type_plain(TYPE_BOOL), left, right);
 }
 
 static const char *operator_symbol(Scope *scope, PgQuery__Node *const *parts, size_t count,
                                    int location)
 {
-    QualifiedName name = node_qualified_name(scope->analyzer->backend, parts, count);
-    if (name.schema != NULL && strcmp(name.schema, "pg_catalog") != 0) {
+    QualifiedName name = node_qualified_name(scope->backend, parts, count);
+    if (!node_schema_is_built_in(name.schema)) {
         scope_raise(scope, location, SQLSTATE_UNDEFINED_FUNCTION, "operator does not exist: %s.%s",
                     name.schema, name.name);
     }
@@ -79,16 +71,15 @@ static List analyze_fields(Scope *scope, PgQuery__Node *node)
 static const Expression *order_rows(Scope *scope, Comparison comparison, const List *left,
                                     const List *right, int location)
 {
-    const Builder *builder = &scope->analyzer->builder;
     Comparison strict = comparison < COMPARE_EQUAL ? COMPARE_LESS : COMPARE_GREATER;
     int last = left->count - 1;
-    const Expression *result =
-        builder_compare(builder, comparison, left->items[last], right->items[last], location);
+    const Expression *result = builder_compare(scope->builder, comparison, left->items[last],
+                                               right->items[last], location);
     for (int i = last - 1; i >= 0; i--) {
         const Expression *decides =
-            builder_compare(builder, strict, left->items[i], right->items[i], location);
-        const Expression *ties =
-            builder_compare(builder, COMPARE_EQUAL, left->items[i], right->items[i], location);
+            builder_compare(scope->builder, strict, left->items[i], right->items[i], location);
+        const Expression *ties = builder_compare(scope->builder, COMPARE_EQUAL, left->items[i],
+                                                 right->items[i], location);
         result =
             join_two(scope, EXPRESSION_OR, decides, join_two(scope, EXPRESSION_AND, ties, result));
     }
@@ -110,14 +101,14 @@ static const Expression *compare_rows(Scope *scope, Comparison comparison, const
     if (comparison != COMPARE_EQUAL && comparison != COMPARE_NOT_EQUAL) {
         return order_rows(scope, comparison, left, right, location);
     }
-    Analyzer *analyzer = scope->analyzer;
     List pairs = {0};
     for (int i = 0; i < left->count; i++) {
-        list_append(analyzer->scratch, &pairs,
-                    builder_compare(&analyzer->builder, comparison, left->items[i], right->items[i],
-                                    location));
+        list_append(
+            scope->scratch, &pairs,
+            builder_compare(scope->builder, comparison, left->items[i], right->items[i], location));
     }
-    return join_all(scope, comparison == COMPARE_EQUAL ? EXPRESSION_AND : EXPRESSION_OR, &pairs);
+    return analyze_junction(scope, comparison == COMPARE_EQUAL ? EXPRESSION_AND : EXPRESSION_OR,
+                            &pairs);
 }
 
 static const Expression *analyze_plain(Scope *scope, const PgQuery__AExpr *operation,
@@ -136,7 +127,7 @@ static const Expression *analyze_plain(Scope *scope, const PgQuery__AExpr *opera
     const Expression *left =
         operation->lexpr == NULL ? NULL : analyze_expression(scope, operation->lexpr);
     const Expression *right = analyze_expression(scope, operation->rexpr);
-    return builder_operator(&scope->analyzer->builder, symbol, left, right, location);
+    return builder_operator(scope->builder, symbol, left, right, location);
 }
 
 static const Expression *analyze_quantified(Scope *scope, const PgQuery__AExpr *operation,
@@ -146,26 +137,19 @@ static const Expression *analyze_quantified(Scope *scope, const PgQuery__AExpr *
     bool needs_all = operation->kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP_ALL;
     const Expression *left = analyze_expression(scope, operation->lexpr);
     const Expression *array = analyze_expression(scope, operation->rexpr);
-    return builder_compare_array(&scope->analyzer->builder, comparison, needs_all, left, array,
+    return builder_compare_array(scope->builder, comparison, needs_all, left, array,
                                  operation->location);
-}
-
-static bool is_null_literal(const Expression *value)
-{
-    return value->kind == EXPRESSION_CONSTANT && value->type.id == TYPE_UNKNOWN &&
-           value->constant.is_null;
 }
 
 static const Expression *fields_differ(Scope *scope, const Expression *left,
                                        const Expression *right, int location)
 {
-    Analyzer *analyzer = scope->analyzer;
-    if (!is_null_literal(right)) {
-        return builder_is_distinct(&analyzer->builder, left, right, location);
+    /* A comparison with a bare NULL becomes IS NOT NULL, which can prune. */
+    if (right->kind == EXPRESSION_CONSTANT && right->type.id == TYPE_UNKNOWN &&
+        right->constant.is_null) {
+        return analyze_negation(scope, analyze_test(scope, EXPRESSION_IS_NULL, left));
     }
-    /* As IS NOT NULL, it can prune. */
-    return analyze_negation(
-        scope, expression_unary(analyzer->arena, EXPRESSION_IS_NULL, type_plain(TYPE_BOOL), left));
+    return builder_is_distinct(scope->builder, left, right, location);
 }
 
 static const Expression *analyze_is_distinct(Scope *scope, const PgQuery__AExpr *operation)
@@ -181,30 +165,29 @@ static const Expression *analyze_is_distinct(Scope *scope, const PgQuery__AExpr 
     check_same_length(scope, &left, &right, operation->location);
     List pairs = {0};
     for (int i = 0; i < left.count; i++) {
-        list_append(scope->analyzer->scratch, &pairs,
+        list_append(scope->scratch, &pairs,
                     fields_differ(scope, left.items[i], right.items[i], operation->location));
     }
-    return join_all(scope, EXPRESSION_OR, &pairs);
+    return analyze_junction(scope, EXPRESSION_OR, &pairs);
 }
 
 /* The result has the first operand's type, as far as the comparison leaves that alone. */
 static const Expression *analyze_null_if(Scope *scope, const PgQuery__AExpr *operation)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Expression *value = analyze_expression(scope, operation->lexpr);
     const Expression *other = analyze_expression(scope, operation->rexpr);
     const Expression *equality =
-        builder_compare(&analyzer->builder, COMPARE_EQUAL, value, other, operation->location);
+        builder_compare(scope->builder, COMPARE_EQUAL, value, other, operation->location);
     value = equality->arguments[0];
 
     Type type = value->type;
-    const Expression *operand = expression_new(analyzer->arena, EXPRESSION_OPERAND, type, 0);
-    Expression *choice = expression_new(analyzer->arena, EXPRESSION_CASE, type, 3);
+    const Expression *operand = expression_new(scope->arena, EXPRESSION_OPERAND, type, 0);
+    Expression *choice = expression_new(scope->arena, EXPRESSION_CASE, type, 3);
     choice->arguments[0] =
-        expression_compare(analyzer->arena, COMPARE_EQUAL, operand, equality->arguments[1]);
-    choice->arguments[1] = expression_constant(analyzer->arena, type, value_null());
+        expression_compare(scope->arena, COMPARE_EQUAL, operand, equality->arguments[1]);
+    choice->arguments[1] = analyze_null(scope, type);
     choice->arguments[2] = operand;
-    return expression_binary(analyzer->arena, EXPRESSION_LET, type, value, choice);
+    return expression_binary(scope->arena, EXPRESSION_LET, type, value, choice);
 }
 
 static const Expression *analyze_in_list(Scope *scope, const PgQuery__AExpr *operation,
@@ -216,30 +199,29 @@ static const Expression *analyze_in_list(Scope *scope, const PgQuery__AExpr *ope
     List left = analyze_fields(scope, operation->lexpr);
     if (!NODE_IS(operation->lexpr, ROW_EXPR)) {
         List values = analyze_expressions(scope, items->items, items->n_items);
-        return builder_in_list(&scope->analyzer->builder, is_negated, left.items[0], &values,
+        return builder_in_list(scope->builder, is_negated, left.items[0], &values,
                                operation->location);
     }
 
     List tests = {0};
     for (size_t i = 0; i < items->n_items; i++) {
         List right = analyze_fields(scope, items->items[i]);
-        list_append(scope->analyzer->scratch, &tests,
+        list_append(scope->scratch, &tests,
                     compare_rows(scope, comparison, &left, &right, operation->location));
     }
-    return join_all(scope, is_negated ? EXPRESSION_AND : EXPRESSION_OR, &tests);
+    return analyze_junction(scope, is_negated ? EXPRESSION_AND : EXPRESSION_OR, &tests);
 }
 
 static const Expression *lies_within(Scope *scope, const Expression *value, const Expression *low,
                                      const Expression *high, int location)
 {
-    const Builder *builder = &scope->analyzer->builder;
     const Expression *above =
-        builder_compare(builder, COMPARE_GREATER_OR_EQUAL, value, low, location);
+        builder_compare(scope->builder, COMPARE_GREATER_OR_EQUAL, value, low, location);
     if (value->kind == EXPRESSION_PARAMETER && value->type.id == TYPE_UNKNOWN) {
         value = above->arguments[0]; /* The first comparison has settled its type. */
     }
     const Expression *below =
-        builder_compare(builder, COMPARE_LESS_OR_EQUAL, value, high, location);
+        builder_compare(scope->builder, COMPARE_LESS_OR_EQUAL, value, high, location);
     return join_two(scope, EXPRESSION_AND, above, below);
 }
 
@@ -295,18 +277,17 @@ const Expression *analyze_operator(Scope *scope, const PgQuery__AExpr *operation
 
 /* Compares the left side of IN, ANY or ALL with the subquery's current row. */
 static const Expression *analyze_row_test(Scope *scope, const PgQuery__SubLink *link,
-                                          const Query *query)
+                                          const Scope *inner)
 {
-    Analyzer *analyzer = scope->analyzer;
+    int width = inner->query->visible_output_count;
     List left = analyze_fields(scope, link->testexpr);
-    if (left.count != query->visible_output_count) {
+    if (left.count != width) {
         scope_raise(scope, link->location, SQLSTATE_SYNTAX_ERROR, "subquery has too %s columns",
-                    left.count < query->visible_output_count ? "many" : "few");
+                    left.count < width ? "many" : "few");
     }
-    const Source *output = analyzer_source(analyzer, query->output_slot);
     List right = {0};
     for (int i = 0; i < left.count; i++) {
-        list_append(analyzer->scratch, &right, analyzer_column(analyzer, output, i));
+        list_append(scope->scratch, &right, analyzer_column(scope->analyzer, inner->output, i));
     }
 
     Comparison comparison = COMPARE_EQUAL;
@@ -329,48 +310,21 @@ static void check_one_column(Scope *scope, const PgQuery__SubLink *link, const Q
 /* ARRAY(query) becomes (SELECT coalesce(array_agg(x), '{}') FROM (query) AS s (x)). */
 static Scope *analyze_array_query(Scope *scope, const PgQuery__SubLink *link)
 {
-    Analyzer *analyzer = scope->analyzer;
-    Scope *wrapper = analyze_empty_query(analyzer, scope);
-    Scope *inner = analyze_query(analyzer, wrapper, link->subselect->select_stmt);
+    Scope *wrapper = analyze_empty_query(scope->analyzer, scope);
+    Scope *inner = analyze_query(scope->analyzer, wrapper, link->subselect->select_stmt);
     check_one_column(scope, link, inner->query);
     const Source *rows = analyze_as_source(inner, "*ARRAY*");
     analyze_join_source(wrapper, rows);
 
-    const Expression *element = analyzer_column(analyzer, rows, 0);
+    const Expression *element = analyzer_column(scope->analyzer, rows, 0);
     const Expression *all = analyze_add_aggregate(wrapper, "array_agg", element);
-    Expression *array = expression_new(analyzer->arena, EXPRESSION_COALESCE, all->type, 2);
+    Expression *array = expression_new(scope->arena, EXPRESSION_COALESCE, all->type, 2);
     array->arguments[0] = all;
-    array->arguments[1] = builder_array(&analyzer->builder, &(List){0}, element->type.id, -1);
+    array->arguments[1] = builder_array(scope->builder, &(List){0}, element->type.id, -1);
     analyze_add_output(wrapper, array, "array");
     analyze_finish_grouping(wrapper);
     analyze_close_query(wrapper);
     return wrapper;
-}
-
-static bool is_array(const PgQuery__SubLink *link)
-{
-    return link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK;
-}
-
-static Expression *make_subquery(Scope *scope, const PgQuery__SubLink *link, const Query *query)
-{
-    Arena *arena = scope->analyzer->arena;
-    Expression *result = NULL;
-    if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
-        result = expression_new(arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), 0);
-        result->subquery.kind = SUBQUERY_EXISTS;
-    } else if (link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK || is_array(link)) {
-        check_one_column(scope, link, query);
-        const Expression *output = query->outputs.items[0];
-        result = expression_new(arena, EXPRESSION_SUBQUERY, output->type, 0);
-        result->subquery.kind = SUBQUERY_SCALAR;
-    } else {
-        const Expression *test = analyze_row_test(scope, link, query);
-        bool needs_all = link->sub_link_type == PG_QUERY__SUB_LINK_TYPE__ALL_SUBLINK;
-        result = expression_unary(arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), test);
-        result->subquery.kind = needs_all ? SUBQUERY_ALL : SUBQUERY_ANY;
-    }
-    return result;
 }
 
 /* EXISTS needs no values, and PostgreSQL computes none, unless they decide which rows there are. */
@@ -383,7 +337,7 @@ static void drop_needless_outputs(Scope *inner)
     query->outputs.count = 0;
     query->visible_output_count = 0;
     query->order_by.count = 0;
-    analyzer_source(inner->analyzer, query->output_slot)->column_count = 0;
+    inner->output->column_count = 0;
 }
 
 const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
@@ -392,13 +346,24 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
         scope_raise(scope, link->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                     "cannot use subquery in %s", scope->clause.refuses_subqueries);
     }
-    Analyzer *analyzer = scope->analyzer;
-    Scope *inner = is_array(link) ? analyze_array_query(scope, link)
-                                  : analyze_query(analyzer, scope, link->subselect->select_stmt);
-
-    Expression *result = make_subquery(scope, link, inner->query);
-    if (result->subquery.kind == SUBQUERY_EXISTS) {
+    PgQuery__SubLinkType type = link->sub_link_type;
+    bool is_array = type == PG_QUERY__SUB_LINK_TYPE__ARRAY_SUBLINK;
+    Scope *inner = is_array ? analyze_array_query(scope, link)
+                            : analyze_query(scope->analyzer, scope, link->subselect->select_stmt);
+    Expression *result = NULL;
+    if (type == PG_QUERY__SUB_LINK_TYPE__EXISTS_SUBLINK) {
         drop_needless_outputs(inner);
+        result = expression_new(scope->arena, EXPRESSION_SUBQUERY, type_plain(TYPE_BOOL), 0);
+        result->subquery.kind = SUBQUERY_EXISTS;
+    } else if (type == PG_QUERY__SUB_LINK_TYPE__EXPR_SUBLINK || is_array) {
+        check_one_column(scope, link, inner->query);
+        result =
+            expression_new(scope->arena, EXPRESSION_SUBQUERY, inner->output->columns[0].type, 0);
+        result->subquery.kind = SUBQUERY_SCALAR;
+    } else {
+        bool needs_all = type == PG_QUERY__SUB_LINK_TYPE__ALL_SUBLINK;
+        result = analyze_test(scope, EXPRESSION_SUBQUERY, analyze_row_test(scope, link, inner));
+        result->subquery.kind = needs_all ? SUBQUERY_ALL : SUBQUERY_ANY;
     }
     result->location = link->location;
     result->subquery.number = analyzer_number_subquery(inner);
@@ -407,18 +372,17 @@ const Expression *analyze_subquery(Scope *scope, const PgQuery__SubLink *link)
 
 List analyze_row_subquery(Scope *scope, const PgQuery__SubLink *link)
 {
-    Analyzer *analyzer = scope->analyzer;
-    Scope *inner = analyze_query(analyzer, scope, link->subselect->select_stmt);
+    Scope *inner = analyze_query(scope->analyzer, scope, link->subselect->select_stmt);
     int number = analyzer_number_subquery(inner);
     List fields = {0};
     for (int i = 0; i < inner->query->visible_output_count; i++) {
         const Expression *output = inner->query->outputs.items[i];
-        Expression *field = expression_new(analyzer->arena, EXPRESSION_SUBQUERY, output->type, 0);
+        Expression *field = expression_new(scope->arena, EXPRESSION_SUBQUERY, output->type, 0);
         field->location = link->location;
         field->subquery.kind = SUBQUERY_SCALAR;
         field->subquery.number = number;
         field->subquery.field = i;
-        list_append(analyzer->scratch, &fields, field);
+        list_append(scope->scratch, &fields, field);
     }
     return fields;
 }

@@ -2,7 +2,7 @@
 #include "planner/analyze/scope.h"
 
 #include "engine/catalog/names.h"
-#include "planner/analyze/declared_parameters.h"
+#include "planner/analyze/expression_analysis.h"
 #include "planner/analyze/synthetic_catalogs.h"
 
 Analyzer *analyzer_create(Backend *backend, Arena *arena)
@@ -43,10 +43,9 @@ Source *analyzer_source(const Analyzer *analyzer, int slot)
 
 int analyzer_number_subquery(const Scope *inner)
 {
-    Analyzer *analyzer = inner->analyzer;
-    list_append(analyzer->arena, &analyzer->statement->subqueries, inner->query);
-    list_append(analyzer->scratch, &analyzer->subquery_scopes, inner);
-    return analyzer->statement->subqueries.count - 1;
+    list_append(inner->arena, &inner->analyzer->statement->subqueries, inner->query);
+    list_append(inner->scratch, &inner->analyzer->subquery_scopes, inner);
+    return inner->analyzer->statement->subqueries.count - 1;
 }
 
 Expression *analyzer_column(const Analyzer *analyzer, const Source *source, int number)
@@ -62,6 +61,10 @@ Scope *scope_create(Analyzer *analyzer, Scope *outer)
     backend_check_interrupts(analyzer->backend);
     Scope *scope = ARENA_NEW(analyzer->scratch, Scope);
     scope->analyzer = analyzer;
+    scope->backend = analyzer->backend;
+    scope->arena = analyzer->arena;
+    scope->scratch = analyzer->scratch;
+    scope->builder = &analyzer->builder;
     scope->outer = outer;
     scope->query = ARENA_NEW(analyzer->arena, Query);
     scope->query->aggregate_slot = NO_SLOT;
@@ -76,12 +79,12 @@ void scope_raise_with_hint(const Scope *scope, int location, const char *sqlstat
     va_start(arguments, format);
     ErrorReport report = {
         .sqlstate = sqlstate,
-        .message = arena_format_list(scope->analyzer->scratch, format, arguments),
+        .message = arena_format_list(scope->scratch, format, arguments),
         .hint = hint,
         .position = location + 1,
     };
     va_end(arguments);
-    error_raise_report(scope->analyzer->backend, &report);
+    error_raise_report(scope->backend, &report);
 }
 
 static bool is_named(const ScopeItem *item, const char *name)
@@ -118,21 +121,20 @@ void scope_add_item(Scope *scope, ScopeItem *item)
                         "table name \"%s\" specified more than once", item->name);
         }
     }
-    list_append(scope->analyzer->scratch, &scope->items, item);
-    list_append(scope->analyzer->scratch, &scope->all_items, item);
+    list_append(scope->scratch, &scope->items, item);
+    list_append(scope->scratch, &scope->all_items, item);
 }
 
 ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
 {
-    Arena *scratch = scope->analyzer->scratch;
-    ScopeItem *item = ARENA_NEW(scratch, ScopeItem);
+    ScopeItem *item = ARENA_NEW(scope->scratch, ScopeItem);
     item->name = source->alias;
     item->source = source;
     item->relation = source->table != NULL ? source : source->view;
     item->stored_row = source->table != NULL ? source : NULL;
     item->has_alias = has_alias;
 
-    ScopeColumn *columns = ARENA_NEW_ARRAY(scratch, ScopeColumn, source->column_count);
+    ScopeColumn *columns = ARENA_NEW_ARRAY(scope->scratch, ScopeColumn, source->column_count);
     for (int i = 0; i < source->column_count; i++) {
         if (source->columns[i].name == NULL) {
             continue;
@@ -144,7 +146,7 @@ ScopeItem *scope_add_source(Scope *scope, Source *source, bool has_alias)
             .number = i,
             .table = item->relation,
         };
-        list_append(scratch, &item->columns, &columns[i]);
+        list_append(scope->scratch, &item->columns, &columns[i]);
     }
     scope_add_item(scope, item);
     return item;
@@ -164,25 +166,22 @@ static const ScopeColumn *system_column(const Scope *scope, const ScopeItem *ite
     if (!is_ctid && strcmp(name, "tableoid") != 0) {
         return NULL;
     }
-    ScopeColumn *column = ARENA_NEW(scope->analyzer->scratch, ScopeColumn);
-    *column = (ScopeColumn){
+    ScopeColumn column = {
         .name = name,
         .type = type_plain(is_ctid ? TYPE_TID : TYPE_OID),
         .source = item->stored_row,
         .number = is_ctid ? COLUMN_ROW_ID : COLUMN_TABLE_OID,
         .table = item->relation,
     };
-    return column;
+    return arena_copy(scope->scratch, &column, sizeof(column));
 }
 
-static const ScopeColumn *only_match(const Scope *scope, const ScopeColumn *earlier,
-                                     const ScopeColumn *match, int location)
+static void check_first_match(const Scope *scope, bool has_match, const char *name, int location)
 {
-    if (earlier != NULL) {
+    if (has_match) {
         scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
-                    "column reference \"%s\" is ambiguous", match->name);
+                    "column reference \"%s\" is ambiguous", name);
     }
-    return match;
 }
 
 static void check_readable(const Scope *scope, const ScopeItem *item, int location)
@@ -200,7 +199,8 @@ const ScopeColumn *scope_item_column(const Scope *scope, const ScopeItem *item, 
     const ScopeColumn *found = NULL;
     list_for_each (const ScopeColumn, column, &item->columns) {
         if (strcmp(column->name, name) == 0) {
-            found = only_match(scope, found, column, location);
+            check_first_match(scope, found != NULL, name, location);
+            found = column;
         }
     }
     return found != NULL ? found : system_column(scope, item, name, location);
@@ -213,8 +213,9 @@ const ScopeColumn *scope_own_column(const Scope *scope, const char *name, int lo
         const ScopeColumn *column =
             item->is_joined ? NULL : scope_item_column(scope, item, name, location);
         if (column != NULL) {
-            found = only_match(scope, found, column, location);
+            check_first_match(scope, found != NULL, name, location);
             check_readable(scope, item, location);
+            found = column;
         }
     }
     return found;
@@ -248,25 +249,24 @@ const ScopeColumn *scope_column_origin(const ScopeColumn *column)
 static const Expression *read_column(Scope *scope, Scope *owner, const ScopeColumn *column,
                                      int location)
 {
-    Analyzer *analyzer = scope->analyzer;
     if (column->table != NULL) {
-        require_select(analyzer->arena, column->table, column->number);
+        require_select(scope->arena, column->table, column->number);
     }
     const ScopeColumn *origin = scope_column_origin(column);
     if (origin->value != NULL && origin->source->kind == SOURCE_COMPUTED) {
         scope_unsupported(scope, location, "a view's computed column in EXCLUDED, OLD or NEW");
     }
-    Expression *expression = analyzer_column(analyzer, origin->source, origin->number);
+    Expression *expression = analyzer_column(scope->analyzer, origin->source, origin->number);
     expression->location = location;
 
     owner->reference_count++;
     for (Scope *inner = scope; inner != owner; inner = inner->outer) {
-        list_append(analyzer->scratch, &inner->outer_references, expression);
+        list_append(scope->scratch, &inner->outer_references, expression);
     }
     if (origin->value != NULL) {
         return origin->value;
     }
-    return builder_cast(&analyzer->builder, expression, column->type, CAST_IMPLICIT);
+    return builder_cast(scope->builder, expression, column->type, CAST_IMPLICIT);
 }
 
 const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int location)
@@ -277,7 +277,7 @@ const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int
 /* Searches outward from *owner, and leaves there the level that has the item. */
 static const ScopeItem *find_item(Scope **owner, QualifiedName name, int location)
 {
-    Backend *backend = (*owner)->analyzer->backend;
+    Backend *backend = (*owner)->backend;
     Oid schema = name.schema == NULL ? INVALID_OID : schema_find(backend, name.schema, true);
     if (name.schema != NULL && schema == INVALID_OID) {
         return NULL;
@@ -304,6 +304,11 @@ static const ScopeItem *find_item(Scope **owner, QualifiedName name, int locatio
     return NULL;
 }
 
+static const ScopeItem *item_in_reach(Scope *scope, const char *name, int location)
+{
+    return find_item(&scope, (QualifiedName){.name = name}, location);
+}
+
 _Noreturn static void raise_missing_item(const Scope *scope, const char *name, int location)
 {
     for (const Scope *level = scope; level != NULL; level = level->outer) {
@@ -314,7 +319,7 @@ _Noreturn static void raise_missing_item(const Scope *scope, const char *name, i
                 if (table == NULL || strcmp(table->name, name) != 0) {
                     continue;
                 }
-                hint = arena_format(scope->analyzer->scratch,
+                hint = arena_format(scope->scratch,
                                     "Perhaps you meant to reference the table alias \"%s\".",
                                     item->name);
             }
@@ -326,11 +331,11 @@ _Noreturn static void raise_missing_item(const Scope *scope, const char *name, i
                 "missing FROM-clause entry for table \"%s\"", name);
 }
 
-/* The item that all but the last part of the reference name. */
+/* The item that the reference names: by all but its last part, or by its only one. */
 static const ScopeItem *qualifying_item(Scope **owner, const PgQuery__ColumnRef *reference)
 {
-    Backend *backend = (*owner)->analyzer->backend;
-    QualifiedName name = node_qualified_name(backend, reference->fields, reference->n_fields - 1);
+    size_t count = reference->n_fields > 1 ? reference->n_fields - 1 : 1;
+    QualifiedName name = node_qualified_name((*owner)->backend, reference->fields, count);
     const ScopeItem *item = find_item(owner, name, reference->location);
     if (item == NULL) {
         raise_missing_item(*owner, name.name, reference->location);
@@ -344,10 +349,7 @@ static const ScopeItem *item_that_computes(const Scope *scope, const char *name,
     const ScopeItem *found = NULL;
     list_for_each (const ScopeItem, item, &scope->items) {
         if (synthetic_column_exists(item, name)) {
-            if (found != NULL) {
-                scope_raise(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
-                            "column reference \"%s\" is ambiguous", name);
-            }
+            check_first_match(scope, found != NULL, name, location);
             check_readable(scope, item, location);
             found = item;
         }
@@ -367,70 +369,27 @@ static const Expression *resolve_bare_name(Scope *scope, const char *name, int l
             return synthetic_column_read(scope, owner, catalog, name);
         }
     }
-    Scope *owner = scope;
-    if (find_item(&owner, (QualifiedName){.name = name}, location) != NULL) {
+    if (item_in_reach(scope, name, location) != NULL) {
         scope_unsupported(scope, location, "a whole row as a value");
     }
     scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\" does not exist", name);
 }
 
-/* The parameter that stands for a DO block's variable, or -1. `qualifier` may be NULL. */
-static int find_variable(const Analyzer *analyzer, const char *qualifier, const char *name)
+static bool is_column_in_reach(const Scope *scope, const char *name, int location)
 {
-    const ParameterName *names = analyzer->view == NULL ? analyzer->parameter_names : NULL;
-    for (int i = analyzer->statement->parameter_count - 1; names != NULL && i >= 0; i--) {
-        bool fits = qualifier == NULL
-                        ? !names[i].needs_qualifier
-                        : names[i].qualifier != NULL && strcmp(names[i].qualifier, qualifier) == 0;
-        if (fits && strcmp(names[i].name, name) == 0) {
-            return i;
-        }
-    }
-    return -1;
-}
-
-static bool has_column(Scope *scope, const char *qualifier, const char *name, int location)
-{
-    const ScopeItem *item = find_item(
-        &(Scope *){scope}, (QualifiedName){.name = qualifier == NULL ? name : qualifier}, location);
-    if (qualifier != NULL) {
-        return item != NULL && scope_item_column(scope, item, name, location) != NULL;
-    }
     while (scope != NULL && scope_own_column(scope, name, location) == NULL) {
         scope = scope->outer;
     }
-    return scope != NULL || item != NULL;
+    return scope != NULL;
 }
 
-/* NULL unless the reference, of one or two parts, names a variable. */
-static const Expression *resolve_variable(Scope *scope, const PgQuery__ColumnRef *reference,
-                                          const char *name)
+bool scope_has_name(Scope *scope, const char *qualifier, const char *name, int location)
 {
-    Analyzer *analyzer = scope->analyzer;
-    int location = reference->location;
-    const char *qualifier = reference->n_fields == 1 ? NULL : node_string(reference->fields[0]);
-    int number = find_variable(analyzer, qualifier, name);
-    if (number < 0) {
-        if (qualifier != NULL && find_variable(analyzer, NULL, qualifier) >= 0 &&
-            !has_column(scope, qualifier, name, location)) {
-            scope_raise(scope, location, SQLSTATE_UNDEFINED_COLUMN,
-                        "record \"%s\" has no field \"%s\"", qualifier, name);
-        }
-        return NULL;
+    const ScopeItem *item = item_in_reach(scope, qualifier == NULL ? name : qualifier, location);
+    if (qualifier == NULL) {
+        return is_column_in_reach(scope, name, location) || item != NULL;
     }
-    if (has_column(scope, qualifier, name, location)) {
-        scope_raise_with_hint(scope, location, SQLSTATE_AMBIGUOUS_COLUMN,
-                              "It could refer to either a variable or a table column.",
-                              "column reference \"%s\" is ambiguous", name);
-    }
-    Type type = type_plain(analyzer->builder.parameter_types[number]);
-    if (type.id == TYPE_VOID) {
-        scope_unsupported(scope, location, "a whole record as a value");
-    }
-    Expression *parameter = expression_new(analyzer->arena, EXPRESSION_PARAMETER, type, 0);
-    parameter->parameter = number;
-    parameter->location = location;
-    return parameter;
+    return item != NULL && scope_item_column(scope, item, name, location) != NULL;
 }
 
 const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference)
@@ -446,7 +405,7 @@ const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *r
     }
     const char *name = node_string(last);
     const Expression *variable =
-        reference->n_fields <= 2 ? resolve_variable(scope, reference, name) : NULL;
+        reference->n_fields > 2 ? NULL : analyze_variable(scope, reference);
     if (variable != NULL) {
         return variable;
     }
@@ -478,27 +437,18 @@ bool scope_names_whole_row(Scope *scope, const PgQuery__Node *node)
         return reference->n_fields > 1 &&
                NODE_IS(reference->fields[reference->n_fields - 1], A_STAR);
     }
-    for (const Scope *level = scope; level != NULL; level = level->outer) {
-        if (scope_own_column(level, name, reference->location) != NULL) {
-            return false;
-        }
-    }
-    return find_item(&scope, (QualifiedName){.name = name}, reference->location) != NULL;
+    return !is_column_in_reach(scope, name, reference->location) &&
+           item_in_reach(scope, name, reference->location) != NULL;
 }
 
 WholeRow scope_resolve_whole_row(Scope *scope, const PgQuery__ColumnRef *reference)
 {
-    int location = reference->location;
     Scope *owner = scope;
-    const ScopeItem *item =
-        reference->n_fields > 1
-            ? qualifying_item(&owner, reference)
-            : find_item(&owner, (QualifiedName){.name = node_string(reference->fields[0])},
-                        location);
+    const ScopeItem *item = qualifying_item(&owner, reference);
     WholeRow row = {.may_be_missing = item->is_nullable};
     list_for_each (const ScopeColumn, column, &item->columns) {
-        list_append(scope->analyzer->scratch, &row.fields,
-                    read_column(scope, owner, column, location));
+        list_append(scope->scratch, &row.fields,
+                    read_column(scope, owner, column, reference->location));
     }
     if (item->stored_row != NULL) {
         row.witness = analyzer_column(scope->analyzer, item->stored_row, COLUMN_TABLE_OID);
@@ -509,7 +459,6 @@ WholeRow scope_resolve_whole_row(Scope *scope, const PgQuery__ColumnRef *referen
 void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *expressions,
                        List *names)
 {
-    Analyzer *analyzer = scope->analyzer;
     Scope *owner = scope;
     List columns = {0};
     if (reference->n_fields > 1) {
@@ -520,14 +469,14 @@ void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *
     } else {
         list_for_each (const ScopeItem, item, &scope->items) {
             if (!item->is_joined) {
-                list_append_all(analyzer->scratch, &columns, &item->columns);
+                list_append_all(scope->scratch, &columns, &item->columns);
             }
         }
     }
 
     list_for_each (const ScopeColumn, column, &columns) {
         const Expression *value = read_column(scope, owner, column, reference->location);
-        list_append(analyzer->arena, expressions, value);
-        list_append(analyzer->scratch, names, column->name);
+        list_append(scope->arena, expressions, value);
+        list_append(scope->scratch, names, column->name);
     }
 }

@@ -62,9 +62,16 @@ typedef struct ScopeItem {
 
 /* One query level. */
 typedef struct Scope {
+    /* The analyzer, and those of its fields that nearly every function needs. */
     Analyzer *analyzer;
+    Backend *backend;
+    Arena *arena;
+    Arena *scratch;
+    const Builder *builder;
+
     struct Scope *outer;
     Query *query;
+    Source *output;                    /* Of the query's output slot, if it has one. */
     const PgQuery__SelectStmt *select; /* NULL in other statements. */
     WriteTarget *target;               /* NULL in a query. */
     Clause clause;
@@ -115,6 +122,9 @@ const ScopeColumn *scope_column_origin(const ScopeColumn *column);
 /* Reads a column of this level, and notes the privilege that it needs. */
 const Expression *scope_read_column(Scope *scope, const ScopeColumn *column, int location);
 
+/* Whether `name`, or `qualifier.name` unless that is NULL, means a column or a whole row. */
+bool scope_has_name(Scope *scope, const char *qualifier, const char *name, int location);
+
 /* Resolves `column`, `table.column` or `schema.table.column`, here or further out. */
 const Expression *scope_resolve_column(Scope *scope, const PgQuery__ColumnRef *reference);
 
@@ -136,6 +146,6 @@ void scope_expand_star(Scope *scope, const PgQuery__ColumnRef *reference, List *
 _Noreturn void scope_raise_with_hint(const Scope *scope, int location, const char *sqlstate,
                                      const char *hint, const char *format, ...) PRINTF_FORMAT(5, 6);
 
-#define scope_raise(scope, ...) error_raise_at((scope)->analyzer->backend, __VA_ARGS__)
+#define scope_raise(scope, ...) error_raise_at((scope)->backend, __VA_ARGS__)
 #define scope_unsupported(scope, location, what)                                                   \
     scope_raise(scope, location, SQLSTATE_FEATURE_NOT_SUPPORTED, "%s is not supported", what)

@@ -54,9 +54,8 @@ const Expression *analyze_row_expression(Backend *backend, Arena *arena, RowExpr
 
 static Value evaluate_as(Scope *scope, const Expression *value, Type type)
 {
-    Analyzer *analyzer = scope->analyzer;
-    Evaluation evaluation = {.backend = analyzer->backend, .arena = analyzer->arena};
-    const Expression *converted = builder_cast(&analyzer->builder, value, type, CAST_ASSIGNMENT);
+    Evaluation evaluation = {.backend = scope->backend, .arena = scope->arena};
+    const Expression *converted = builder_cast(scope->builder, value, type, CAST_ASSIGNMENT);
     return expression_evaluate(converted, &evaluation);
 }
 

@@ -2,6 +2,7 @@
 #include "planner/analyze/synthetic_catalogs.h"
 
 #include "planner/analyze/clauses.h"
+#include "planner/analyze/view_expansion.h"
 
 static const PgQuery__SelectStmt *parse_definition(Analyzer *analyzer, const char *sql)
 {
@@ -11,32 +12,13 @@ static const PgQuery__SelectStmt *parse_definition(Analyzer *analyzer, const cha
     return only->tree->select_stmt;
 }
 
-/* A view pins names by their places in its own text, which must not be applied to a definition's.
- */
-typedef struct EnclosingView {
-    ViewExpansion *view;
-    List *read_literals;
-} EnclosingView;
-
-static EnclosingView swap_view(Analyzer *analyzer, EnclosingView next)
-{
-    EnclosingView previous = {analyzer->view, analyzer->builder.read_literals};
-    analyzer->view = next.view;
-    analyzer->builder.read_literals = next.read_literals;
-    return previous;
-}
-
 const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name)
 {
-    const char *schema = node_optional_string(name->schemaname);
-    if (schema != NULL && strcmp(schema, "pg_catalog") != 0) {
-        return NULL;
-    }
     const SyntheticCatalog *catalog = synthetic_catalog_find(name->relname);
-    if (catalog == NULL || (catalog->is_stored && (catalog->rows == NULL || !name->inh))) {
+    if (catalog == NULL || !node_schema_is_built_in(name->schemaname)) {
         return NULL;
     }
-    return catalog;
+    return catalog->is_stored && (catalog->rows == NULL || !name->inh) ? NULL : catalog;
 }
 
 Source *synthetic_catalog_rows(Analyzer *analyzer, const SyntheticCatalog *catalog,
@@ -46,9 +28,9 @@ Source *synthetic_catalog_rows(Analyzer *analyzer, const SyntheticCatalog *catal
         error_unsupported(analyzer->backend, "the catalog %s", catalog->name);
     }
     const PgQuery__SelectStmt *select = parse_definition(analyzer, catalog->rows);
-    EnclosingView enclosing = swap_view(analyzer, (EnclosingView){0});
+    ViewExpansion *enclosing = view_expansion_switch(analyzer, NULL);
     Scope *inner = analyze_query(analyzer, NULL, select);
-    swap_view(analyzer, enclosing);
+    view_expansion_switch(analyzer, enclosing);
     return analyze_as_source(inner, alias);
 }
 
@@ -72,26 +54,26 @@ const Expression *synthetic_column_read(Scope *scope, Scope *owner, const ScopeI
                                         const char *name)
 {
     /* Where an outer join finds no row, even a constant column must be NULL. */
-    Analyzer *analyzer = scope->analyzer;
     const char *sql =
-        arena_format(analyzer->scratch, "SELECT CASE WHEN this.%s IS NOT NULL THEN %s END",
+        arena_format(scope->scratch, "SELECT CASE WHEN this.%s IS NOT NULL THEN %s END",
                      item->source->columns[0].name, find_column(item, name)->expression);
-    const PgQuery__Node *tree = parse_definition(analyzer, sql)->target_list[0]->res_target->val;
+    const PgQuery__Node *tree =
+        parse_definition(scope->analyzer, sql)->target_list[0]->res_target->val;
 
     /* The user's own names must not capture the definition's, so all are hidden meanwhile. */
     ScopeItem row = {.name = "this", .source = item->source, .columns = item->columns};
     row.catalog = item->catalog;
     List hidden = {0};
     for (Scope *level = scope; level != owner->outer; level = level->outer) {
-        list_append(analyzer->scratch, &hidden,
-                    arena_copy(analyzer->scratch, &level->items, sizeof(List)));
+        list_append(scope->scratch, &hidden,
+                    arena_copy(scope->scratch, &level->items, sizeof(List)));
         level->items = (List){0};
     }
-    list_append(analyzer->scratch, &owner->items, &row);
+    list_append(scope->scratch, &owner->items, &row);
 
-    EnclosingView enclosing = swap_view(analyzer, (EnclosingView){0});
+    ViewExpansion *enclosing = view_expansion_switch(scope->analyzer, NULL);
     const Expression *value = analyze_expression(scope, tree);
-    swap_view(analyzer, enclosing);
+    view_expansion_switch(scope->analyzer, enclosing);
 
     Scope *level = scope;
     list_for_each (const List, items, &hidden) {

@@ -16,9 +16,8 @@ typedef struct ComputedColumn {
 
 typedef struct SyntheticCatalog {
     const char *name;
-    const char
-        *rows;      /* NULL if all are stored, or it is refused. The first column is never NULL. */
-    bool is_stored; /* There is a system table of this name, which ONLY reads by itself. */
+    const char *rows; /* NULL if all are stored, or it is refused. Column 1 is never NULL. */
+    bool is_stored;   /* There is a system table of this name, which ONLY reads by itself. */
     const ComputedColumn *columns; /* Ends at one without a name. `*` leaves them out. */
 } SyntheticCatalog;
 

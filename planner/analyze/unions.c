@@ -17,31 +17,21 @@ const PgQuery__List *analyze_values_row(Scope *scope, const PgQuery__SelectStmt 
 /* Converts one column of all the rows, which are arrays of expressions, to a common type. */
 static Type unify_column(Scope *scope, const char *construct, const List *rows, int column)
 {
-    Analyzer *analyzer = scope->analyzer;
     List values = {0};
     list_for_each (const Expression *, row, rows) {
-        list_append(analyzer->scratch, &values, row[column]);
+        list_append(scope->scratch, &values, row[column]);
     }
-    Type type = builder_common_type(&analyzer->builder, construct, &values);
+    Type type = builder_common_type(scope->builder, construct, &values);
     list_for_each (const Expression *, row, rows) {
-        row[column] = builder_cast(&analyzer->builder, row[column], type, CAST_IMPLICIT);
+        row[column] = builder_cast(scope->builder, row[column], type, CAST_IMPLICIT);
     }
     return type;
 }
 
-static const Expression **copy_row(Arena *arena, const List *values)
+void analyze_values(Scope *scope)
 {
-    const Expression **row = ARENA_NEW_ARRAY(arena, const Expression *, values->count);
-    for (int i = 0; i < values->count; i++) {
-        row[i] = values->items[i];
-    }
-    return row;
-}
-
-void analyze_values(Scope *scope, const PgQuery__SelectStmt *select)
-{
-    Analyzer *analyzer = scope->analyzer;
-    Source *source = analyzer_add_source(analyzer, SOURCE_VALUES, "*VALUES*");
+    const PgQuery__SelectStmt *select = scope->select;
+    Source *source = analyzer_add_source(scope->analyzer, SOURCE_VALUES, "*VALUES*");
     source->column_count = (int)select->values_lists[0]->list->n_items;
     analyze_check_column_count(scope, source->column_count);
 
@@ -49,12 +39,13 @@ void analyze_values(Scope *scope, const PgQuery__SelectStmt *select)
     for (size_t i = 0; i < select->n_values_lists; i++) {
         const PgQuery__List *row = analyze_values_row(scope, select, i);
         List values = analyze_expressions(scope, row->items, row->n_items);
-        list_append(analyzer->arena, &source->rows, copy_row(analyzer->arena, &values));
+        list_append(scope->arena, &source->rows,
+                    arena_copy(scope->arena, values.items, sizeof(void *) * values.count));
     }
 
-    NamedType *columns = ARENA_NEW_ARRAY(analyzer->arena, NamedType, source->column_count);
+    NamedType *columns = ARENA_NEW_ARRAY(scope->arena, NamedType, source->column_count);
     for (int i = 0; i < source->column_count; i++) {
-        columns[i].name = arena_format(analyzer->arena, "column%d", i + 1);
+        columns[i].name = arena_format(scope->arena, "column%d", i + 1);
         columns[i].type = unify_column(scope, "VALUES", &source->rows, i);
     }
     source->columns = columns;
@@ -95,20 +86,19 @@ static bool can_flatten(const PgQuery__SelectStmt *outer, const PgQuery__SelectS
 
 static void collect_branches(Scope *scope, const PgQuery__SelectStmt *operation, List *branches)
 {
-    backend_check_stack(scope->analyzer->backend);
+    backend_check_stack(scope->backend);
     const PgQuery__SelectStmt *sides[] = {operation->larg, operation->rarg};
     for (int i = 0; i < ARRAY_LENGTH(sides); i++) {
         if (can_flatten(scope->select, sides[i])) {
             collect_branches(scope, sides[i], branches);
         } else {
-            list_append(scope->analyzer->scratch, branches, analyze_branch(scope, sides[i]));
+            list_append(scope->scratch, branches, analyze_branch(scope, sides[i]));
         }
     }
 }
 
 static Source *unite_branches(Scope *scope, const List *branches)
 {
-    Analyzer *analyzer = scope->analyzer;
     const Scope *first = branches->items[0];
     int column_count = first->query->outputs.count;
     List rows = {0};
@@ -119,48 +109,34 @@ static Source *unite_branches(Scope *scope, const List *branches)
                         SQLSTATE_SYNTAX_ERROR,
                         "each UNION query must have the same number of columns");
         }
-        list_append(analyzer->scratch, &rows, copy_row(analyzer->scratch, outputs));
+        list_append(scope->scratch, &rows, outputs->items);
     }
 
     NamedType *columns =
-        analyze_named_types(analyzer, &first->query->outputs, &first->output_names);
+        analyze_named_types(scope->analyzer, &first->query->outputs, &first->output_names);
     for (int i = 0; i < column_count; i++) {
         columns[i].type = unify_column(scope, "UNION", &rows, i);
     }
 
-    Source *source = analyzer_add_source(analyzer, SOURCE_UNION_ALL, NULL);
+    Source *source = analyzer_add_source(scope->analyzer, SOURCE_UNION_ALL, NULL);
     source->columns = columns;
     source->column_count = column_count;
-    for (int position = 0; position < branches->count; position++) {
-        Scope *branch = branches->items[position];
-        const Expression **row = rows.items[position];
-        for (int i = 0; i < column_count; i++) {
-            branch->query->outputs.items[i] = (void *)row[i];
-        }
+    list_for_each (Scope, branch, branches) {
         analyze_close_query(branch);
-        list_append(analyzer->arena, &source->branches, branch->query);
+        list_append(scope->arena, &source->branches, branch->query);
     }
     return source;
-}
-
-static void add_side_column(Scope *branch, bool is_left)
-{
-    Value side = value_from_boolean(is_left);
-    analyze_add_output(branch,
-                       expression_constant(branch->analyzer->arena, type_plain(TYPE_BOOL), side),
-                       "?is_left?");
 }
 
 /* INTERSECT and EXCEPT group the rows of both sides, and ask which sides a group came from. */
 static void compare_sides(Scope *scope, const List *branches)
 {
-    Arena *arena = scope->analyzer->arena;
     Query *query = scope->query;
     if (scope->select->all) {
         scope_unsupported(scope, -1, "INTERSECT ALL or EXCEPT ALL");
     }
-    add_side_column(branches->items[0], true);
-    add_side_column(branches->items[1], false);
+    analyze_add_output(branches->items[0], analyze_boolean(scope, true), "?is_left?");
+    analyze_add_output(branches->items[1], analyze_boolean(scope, false), "?is_left?");
     analyze_select_all(scope, unite_branches(scope, branches));
 
     const Expression *is_left = query->outputs.items[--query->outputs.count];
@@ -168,22 +144,22 @@ static void compare_sides(Scope *scope, const List *branches)
     scope->output_names.count--;
     list_for_each (const Expression, output, &query->outputs) {
         analyze_check_comparable(scope, output, "equality");
-        list_append(arena, &query->group_by, output);
+        list_append(scope->arena, &query->group_by, output);
     }
     query->having = analyze_add_aggregate(scope, "bool_and", is_left);
     if (scope->select->op == PG_QUERY__SET_OPERATION__SETOP_INTERSECT) {
-        query->having = expression_compare(arena, COMPARE_NOT_EQUAL, query->having,
+        query->having = expression_compare(scope->arena, COMPARE_NOT_EQUAL, query->having,
                                            analyze_add_aggregate(scope, "bool_or", is_left));
     }
 }
 
-void analyze_union(Scope *scope, const PgQuery__SelectStmt *select)
+void analyze_union(Scope *scope)
 {
     List branches = {0};
-    collect_branches(scope, select, &branches);
-    if (is_union(select)) {
+    collect_branches(scope, scope->select, &branches);
+    if (is_union(scope->select)) {
         analyze_select_all(scope, unite_branches(scope, &branches));
-        if (!select->all) {
+        if (!scope->select->all) {
             analyze_distinct_on_all(scope);
         }
     } else {

@@ -109,14 +109,11 @@ static Binding *find_binding(const Analyzer *analyzer, int location)
     return NULL;
 }
 
-static Binding *add_binding(Analyzer *analyzer, int location, BindingKind kind, const char *meaning)
+static void add_binding(Analyzer *analyzer, int location, BindingKind kind, const char *meaning)
 {
     Binding *binding = ARENA_NEW(analyzer->scratch, Binding);
-    binding->location = location;
-    binding->kind = kind;
-    binding->meaning = meaning;
+    *binding = (Binding){.location = location, .kind = kind, .meaning = meaning};
     list_append(analyzer->scratch, &analyzer->view->bindings, binding);
-    return binding;
 }
 
 static ViewDependency *depend_on(Analyzer *analyzer, Oid object)
@@ -139,17 +136,24 @@ void view_expansion_depend(Analyzer *analyzer, Oid object)
     }
 }
 
+ViewExpansion *view_expansion_switch(Analyzer *analyzer, ViewExpansion *expansion)
+{
+    ViewExpansion *previous = analyzer->view;
+    analyzer->view = expansion;
+    analyzer->builder.read_literals = is_being_defined(analyzer) ? &expansion->literals : NULL;
+    return previous;
+}
+
 static void push_expansion(Analyzer *analyzer, const Relation *view)
 {
     ViewExpansion *expansion = ARENA_NEW(analyzer->scratch, ViewExpansion);
     expansion->view = view;
-    expansion->outer = analyzer->view;
-    expansion->depth = analyzer->view == NULL ? 1 : analyzer->view->depth + 1;
+    expansion->outer = view_expansion_switch(analyzer, expansion);
+    expansion->depth = expansion->outer == NULL ? 1 : expansion->outer->depth + 1;
     if (expansion->depth > VIEW_MAX_DEPTH) {
         error_raise(analyzer->backend, SQLSTATE_STATEMENT_TOO_COMPLEX,
                     "views can be nested at most %d deep", VIEW_MAX_DEPTH);
     }
-    analyzer->view = expansion;
 }
 
 const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relation *view)
@@ -162,7 +166,6 @@ const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relati
     }
     push_expansion(analyzer, view);
     analyzer->view->bindings = read_bindings(analyzer->scratch, view->view->bindings);
-    analyzer->builder.read_literals = NULL;
     List statements = parse_sql(analyzer->backend, analyzer->scratch, view->view->query);
     const ParsedStatement *parsed = statements.items[0];
     return parsed->tree->select_stmt;
@@ -170,10 +173,7 @@ const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relati
 
 void view_expansion_end(Analyzer *analyzer)
 {
-    analyzer->view = analyzer->view->outer;
-    if (is_being_defined(analyzer)) {
-        analyzer->builder.read_literals = &analyzer->view->literals;
-    }
+    view_expansion_switch(analyzer, analyzer->view->outer);
 }
 
 const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar *name,
@@ -299,12 +299,11 @@ ViewDefinition view_definition_analyze(Backend *backend, const PgQuery__SelectSt
     Arena *arena = backend->arena;
     Analyzer *analyzer = analyzer_create(backend, arena);
     push_expansion(analyzer, NULL);
-    analyzer->builder.read_literals = &analyzer->view->literals;
     const Scope *scope = analyze_query(analyzer, NULL, select);
 
     const char *obstacle = view_obstacle_in_text(select);
     ViewDefinition definition = {
-        .columns = analyzer_source(analyzer, scope->query->output_slot)->columns,
+        .columns = scope->output->columns,
         .column_count = scope->query->visible_output_count,
         .obstacle = obstacle != NULL ? obstacle : view_obstacle_in_outputs(scope),
     };

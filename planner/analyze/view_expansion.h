@@ -11,6 +11,12 @@ enum {
 const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relation *view);
 void view_expansion_end(Analyzer *analyzer);
 
+/*
+ * Makes another expansion current, and returns the one that was. A view pins names by their places
+ * in its own text, so any other text must be analyzed with NULL.
+ */
+ViewExpansion *view_expansion_switch(Analyzer *analyzer, ViewExpansion *expansion);
+
 /* Locks and pins the relation that a name in FROM means, whether or not that is within a view. */
 const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar *name,
                                     LockMode mode);

@@ -11,9 +11,9 @@ List analyze_row_items(Scope *scope, PgQuery__Node *const *items, size_t count, 
         if (analyze_is_star(items[i])) {
             scope_expand_star(scope, items[i]->column_ref, &values, &(List){0});
         } else if (allows_default && NODE_IS(items[i], SET_TO_DEFAULT)) {
-            list_append(scope->analyzer->arena, &values, NULL);
+            list_append(scope->arena, &values, NULL);
         } else {
-            list_append(scope->analyzer->arena, &values, analyze_expression(scope, items[i]));
+            list_append(scope->arena, &values, analyze_expression(scope, items[i]));
         }
     }
     return values;
@@ -39,21 +39,10 @@ List analyze_tested_fields(Scope *scope, PgQuery__Node *node)
                                : analyze_expressions(scope, &node, 1);
 }
 
-static const Expression *boolean(const Scope *scope, Value value)
-{
-    return expression_constant(scope->analyzer->arena, type_plain(TYPE_BOOL), value);
-}
-
-static const Expression *is_null(const Scope *scope, const Expression *value)
-{
-    return expression_unary(scope->analyzer->arena, EXPRESSION_IS_NULL, type_plain(TYPE_BOOL),
-                            value);
-}
-
 static const Expression *witness_of(const Scope *scope, const WholeRow *row, int location)
 {
     if (!row->may_be_missing) {
-        return boolean(scope, value_from_boolean(true));
+        return analyze_boolean(scope, true);
     }
     if (row->witness == NULL) {
         scope_unsupported(scope, location,
@@ -100,43 +89,42 @@ static const Expression *decide(const Scope *scope, Comparison comparison, const
                                 const Expression *right, int location)
 {
     if (comparison == COMPARE_EQUAL || comparison == COMPARE_NOT_EQUAL) {
-        return boolean(scope, value_from_boolean(comparison == COMPARE_NOT_EQUAL));
+        return analyze_boolean(scope, comparison == COMPARE_NOT_EQUAL);
     }
-    Analyzer *analyzer = scope->analyzer;
-    return expression_binary(analyzer->arena, EXPRESSION_COALESCE, type_plain(TYPE_BOOL),
-                             builder_compare(&analyzer->builder, comparison, left, right, location),
-                             is_null(scope, comparison < COMPARE_EQUAL ? right : left));
+    return expression_binary(
+        scope->arena, EXPRESSION_COALESCE, type_plain(TYPE_BOOL),
+        builder_compare(scope->builder, comparison, left, right, location),
+        analyze_test(scope, EXPRESSION_IS_NULL, comparison < COMPARE_EQUAL ? right : left));
 }
 
 /* One CASE: first for a row that an outer join lacks, then for each field that could differ. */
 const Expression *analyze_whole_row_comparison(Scope *scope, const PgQuery__AExpr *operation,
                                                Comparison comparison)
 {
-    Analyzer *analyzer = scope->analyzer;
     int location = operation->location;
     WholeRow left = analyze_row(scope, operation->lexpr);
     WholeRow right = analyze_row(scope, operation->rexpr);
     check_alike(scope, &left.fields, &right.fields);
 
-    const Expression *lacks_left = is_null(scope, witness_of(scope, &left, location));
-    const Expression *lacks_right = is_null(scope, witness_of(scope, &right, location));
+    const Expression *lacks_left =
+        analyze_test(scope, EXPRESSION_IS_NULL, witness_of(scope, &left, location));
+    const Expression *lacks_right =
+        analyze_test(scope, EXPRESSION_IS_NULL, witness_of(scope, &right, location));
     List arms = {0};
-    list_append(analyzer->scratch, &arms,
-                expression_binary(analyzer->arena, EXPRESSION_OR, type_plain(TYPE_BOOL), lacks_left,
+    list_append(scope->scratch, &arms,
+                expression_binary(scope->arena, EXPRESSION_OR, type_plain(TYPE_BOOL), lacks_left,
                                   lacks_right));
-    list_append(
-        analyzer->scratch, &arms,
-        operation->kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP
-            ? boolean(scope, value_null())
-            : expression_compare(analyzer->arena, COMPARE_NOT_EQUAL, lacks_left, lacks_right));
+    list_append(scope->scratch, &arms,
+                operation->kind == PG_QUERY__A__EXPR__KIND__AEXPR_OP
+                    ? analyze_null(scope, type_plain(TYPE_BOOL))
+                    : expression_compare(scope->arena, COMPARE_NOT_EQUAL, lacks_left, lacks_right));
     for (int i = 0; i < left.fields.count; i++) {
         const Expression *first = analyze_repeatable(scope, left.fields.items[i]);
         const Expression *second = analyze_repeatable(scope, right.fields.items[i]);
-        list_append(analyzer->scratch, &arms,
-                    builder_is_distinct(&analyzer->builder, first, second, location));
-        list_append(analyzer->scratch, &arms, decide(scope, comparison, first, second, location));
+        list_append(scope->scratch, &arms,
+                    builder_is_distinct(scope->builder, first, second, location));
+        list_append(scope->scratch, &arms, decide(scope, comparison, first, second, location));
     }
-    list_append(analyzer->scratch, &arms,
-                boolean(scope, value_from_boolean(comparison_holds(comparison, 0))));
-    return expression_of_list(analyzer->arena, EXPRESSION_CASE, type_plain(TYPE_BOOL), &arms);
+    list_append(scope->scratch, &arms, analyze_boolean(scope, comparison_holds(comparison, 0)));
+    return expression_of_list(scope->arena, EXPRESSION_CASE, type_plain(TYPE_BOOL), &arms);
 }

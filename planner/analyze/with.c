@@ -23,7 +23,7 @@ typedef struct WithQuery {
 static Scope *analyze_writing_body(Scope *outer, const PgQuery__Node *tree)
 {
     Analyzer *analyzer = outer->analyzer;
-    Statement *write = ARENA_NEW(analyzer->arena, Statement);
+    Statement *write = ARENA_NEW(outer->arena, Statement);
     analyze_write(analyzer, outer, write, tree);
     analyzer->effect_count++;
     analyzer->statement->has_writing_with = true;
@@ -31,31 +31,29 @@ static Scope *analyze_writing_body(Scope *outer, const PgQuery__Node *tree)
     Scope *body = analyze_empty_query(analyzer, NULL);
     body->query->write = write;
     body->query->visible_output_count = write->result_column_count;
-    Source *output = analyzer_source(analyzer, body->query->output_slot);
-    output->columns = write->result_columns;
-    output->column_count = write->result_column_count;
+    body->output->columns = write->result_columns;
+    body->output->column_count = write->result_column_count;
     return body;
 }
 
 static void rename_outputs(const WithQuery *query)
 {
     const PgQuery__CommonTableExpr *syntax = query->syntax;
-    Analyzer *analyzer = query->body->analyzer;
     int available = query->body->query->visible_output_count;
     if (syntax->n_aliascolnames > (size_t)available) {
         scope_raise(query->body, syntax->location, SQLSTATE_INVALID_COLUMN_REFERENCE,
                     "WITH query \"%s\" has %d columns available but %zu columns specified",
                     syntax->ctename, available, syntax->n_aliascolnames);
     }
-    Source *output = analyzer_source(analyzer, query->body->query->output_slot);
-    analyze_rename_columns(analyzer, output, syntax->aliascolnames, syntax->n_aliascolnames);
+    analyze_rename_columns(query->body->analyzer, query->body->output, syntax->aliascolnames,
+                           syntax->n_aliascolnames);
 }
 
 /* `outer` is the owner as it was before the query was defined. */
 static WithQuery *analyze_body(Scope *outer, Scope *owner, const PgQuery__CommonTableExpr *syntax)
 {
     Analyzer *analyzer = owner->analyzer;
-    WithQuery *query = ARENA_NEW(analyzer->scratch, WithQuery);
+    WithQuery *query = ARENA_NEW(owner->scratch, WithQuery);
     query->syntax = syntax;
     query->owner = owner;
     query->position = outer->with_queries.count;
@@ -68,13 +66,13 @@ static WithQuery *analyze_body(Scope *outer, Scope *owner, const PgQuery__Common
     query->has_effects = analyzer->effect_count > earlier_effects;
     query->end_slot = analyzer->statement->sources.count;
     rename_outputs(query);
-    list_append(analyzer->scratch, &analyzer->with_queries, query);
+    list_append(owner->scratch, &analyzer->with_queries, query);
     return query;
 }
 
 static WithQuery *find_own(const Scope *scope, const char *name)
 {
-    backend_check_interrupts(scope->analyzer->backend);
+    backend_check_interrupts(scope->backend);
     list_for_each (WithQuery, query, &scope->with_queries) {
         if (strcmp(query->syntax->ctename, name) == 0) {
             return query;
@@ -83,8 +81,9 @@ static WithQuery *find_own(const Scope *scope, const char *name)
     return NULL;
 }
 
-void analyze_with(Scope *scope, const PgQuery__WithClause *clause, bool is_top_level)
+void analyze_with(Scope *scope, const PgQuery__WithClause *clause)
 {
+    bool is_top_level = scope->outer == NULL && scope->analyzer->view == NULL;
     for (size_t i = 0; clause != NULL && i < clause->n_ctes; i++) {
         const PgQuery__CommonTableExpr *syntax = clause->ctes[i]->common_table_expr;
         if (find_own(scope, syntax->ctename) != NULL) {
@@ -97,7 +96,7 @@ void analyze_with(Scope *scope, const PgQuery__WithClause *clause, bool is_top_l
                 "WITH clause containing a data-modifying statement must be at the top level");
         }
         WithQuery *query = analyze_body(scope, scope, syntax);
-        list_append(scope->analyzer->scratch, &scope->with_queries, query);
+        list_append(scope->scratch, &scope->with_queries, query);
     }
 }
 
@@ -116,15 +115,10 @@ static bool is_correlated(const WithQuery *query)
     return query->body->outer_references.count > 0;
 }
 
-static bool is_declared(const WithQuery *query, PgQuery__CTEMaterialize how)
-{
-    return query->syntax->ctematerialized == how;
-}
-
 static bool is_copied_for_each_reader(const WithQuery *query)
 {
     return is_correlated(query) ||
-           (is_declared(query, PG_QUERY__CTEMATERIALIZE__CTEMaterializeNever) &&
+           (query->syntax->ctematerialized == PG_QUERY__CTEMATERIALIZE__CTEMaterializeNever &&
             !query->has_effects);
 }
 
@@ -146,14 +140,12 @@ static void pass_on_correlation(Scope *reader, const WithQuery *query, int locat
     }
     for (Scope *level = reader; find_own(level, query->syntax->ctename) != query;
          level = level->outer) {
-        list_append_all(reader->analyzer->scratch, &level->outer_references,
-                        &query->body->outer_references);
+        list_append_all(reader->scratch, &level->outer_references, &query->body->outer_references);
     }
 }
 
 Source *analyze_with_reference(Scope *scope, const PgQuery__RangeVar *name)
 {
-    Analyzer *analyzer = scope->analyzer;
     WithQuery *query = find_visible(scope, name);
     if (query == NULL) {
         return NULL;
@@ -170,11 +162,11 @@ Source *analyze_with_reference(Scope *scope, const PgQuery__RangeVar *name)
         query = analyze_copy(query);
     }
 
-    const Source *output = analyzer_source(analyzer, query->body->query->output_slot);
-    Source *reader = analyzer_add_source(analyzer, SOURCE_WITH_QUERY, analyze_alias_of(name));
-    reader->columns = output->columns;
-    reader->column_count = output->column_count;
-    list_append(analyzer->scratch, &query->readers, reader);
+    Source *reader =
+        analyzer_add_source(scope->analyzer, SOURCE_WITH_QUERY, analyze_alias_of(name));
+    reader->columns = query->body->output->columns;
+    reader->column_count = query->body->output->column_count;
+    list_append(scope->scratch, &query->readers, reader);
     return reader;
 }
 
@@ -193,7 +185,8 @@ static void move_output(Analyzer *analyzer, Query *query, const Source *reader)
 
 static bool must_run_whole(const WithQuery *query)
 {
-    return query->has_effects || is_declared(query, PG_QUERY__CTEMATERIALIZE__CTEMaterializeAlways);
+    return query->has_effects ||
+           query->syntax->ctematerialized == PG_QUERY__CTEMATERIALIZE__CTEMaterializeAlways;
 }
 
 static void put_in_place(Analyzer *analyzer, const WithQuery *query)

@@ -26,14 +26,14 @@ static void refuse_obstacle(const Scope *scope, const WriteTarget *target, const
     if (obstacle == NULL) {
         return;
     }
-    Arena *scratch = scope->analyzer->scratch;
     ErrorReport report = {
         .sqlstate = SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
-        .message =
-            arena_format(scratch, "cannot %s view \"%s\"", VERBS[target->statement->kind], view),
-        .detail = arena_format(scratch, "Views %s are not automatically updatable.", obstacle),
+        .message = arena_format(scope->scratch, "cannot %s view \"%s\"",
+                                VERBS[target->statement->kind], view),
+        .detail =
+            arena_format(scope->scratch, "Views %s are not automatically updatable.", obstacle),
     };
-    error_raise_report(scope->analyzer->backend, &report);
+    error_raise_report(scope->backend, &report);
 }
 
 /* The column of `below` that the value merely repeats, if that is stored in the table. */
@@ -134,16 +134,19 @@ static ScopeItem *open_layer(Scope *scope, WriteTarget *target, const PgQuery__R
     } else {
         check_writable(scope, item->relation->table);
         target->table = item->relation;
+        target->columns = target->table->table->shape->columns;
     }
     item->stored_row = target->table;
-    list_append(scope->analyzer->scratch, &target->layers, item->relation);
+    list_append(scope->scratch, &target->layers, item->relation);
     return item;
 }
 
-Scope *write_target_open(Scope *outer, Statement *statement, const PgQuery__RangeVar *name)
+Scope *write_target_open(Scope *outer, Statement *statement, StatementKind kind,
+                         const PgQuery__RangeVar *name)
 {
+    statement->kind = kind;
     Scope *scope = scope_create(outer->analyzer, outer);
-    WriteTarget *target = ARENA_NEW(outer->analyzer->scratch, WriteTarget);
+    WriteTarget *target = ARENA_NEW(scope->scratch, WriteTarget);
     target->statement = statement;
     target->item = open_layer(scope, target, name, false);
     statement->target = target->table;
@@ -193,45 +196,57 @@ int write_target_claim_column(Scope *scope, const ScopeColumn *column, Privilege
         RequiredPrivileges *required = &layer->table->required;
         Bitset *written =
             use == PRIVILEGE_INSERT ? &required->inserted_columns : &required->updated_columns;
-        bitset_add(scope->analyzer->arena, written, layer->number);
+        bitset_add(scope->arena, written, layer->number);
     }
     return scope_column_origin(column)->number;
 }
 
+void write_target_check_identity(const Scope *scope, int column, Privilege use)
+{
+    if (scope->target->columns[column].identity != IDENTITY_ALWAYS) {
+        return;
+    }
+    const char *name = scope->target->columns[column].name;
+    bool inserts = use == PRIVILEGE_INSERT;
+    ErrorReport report = {
+        .sqlstate = SQLSTATE_GENERATED_ALWAYS,
+        .message = arena_format(scope->scratch,
+                                inserts ? "cannot insert a non-DEFAULT value into column \"%s\""
+                                        : "column \"%s\" can only be updated to DEFAULT",
+                                name),
+        .detail =
+            arena_format(scope->scratch,
+                         "Column \"%s\" is an identity column defined as GENERATED ALWAYS.", name),
+        .hint = inserts ? "Use OVERRIDING SYSTEM VALUE to override." : NULL,
+    };
+    error_raise_report(scope->backend, &report);
+}
+
 const Expression *write_target_default(const Scope *scope, int column)
 {
-    const Source *table = scope->target->table;
-    const Expression *value = table->table->defaults[column];
-    if (value != NULL) {
-        return value;
-    }
-    return expression_constant(scope->analyzer->arena, table->columns[column].type, value_null());
+    const Expression *value = scope->target->table->table->defaults[column];
+    return value != NULL ? value : analyze_null(scope, scope->target->columns[column].type);
 }
 
 const Expression *write_target_restrict(const Scope *scope, const Expression *condition)
 {
-    Analyzer *analyzer = scope->analyzer;
-    if (scope->target->view_conditions.count == 0) {
-        return condition;
-    }
     List all = {0};
-    list_append_all(analyzer->scratch, &all, &scope->target->view_conditions);
+    list_append_all(scope->scratch, &all, &scope->target->view_conditions);
     if (condition != NULL) {
-        list_append(analyzer->scratch, &all, condition);
+        list_append(scope->scratch, &all, condition);
     }
-    return expression_of_list(analyzer->arena, EXPRESSION_AND, type_plain(TYPE_BOOL), &all);
+    return all.count == 0 ? NULL : analyze_junction(scope, EXPRESSION_AND, &all);
 }
 
 /* Reading a version of the row takes the same privileges as reading the row itself. */
 ScopeItem *write_target_add_version(Scope *scope, const char *name)
 {
-    Arena *scratch = scope->analyzer->scratch;
     const WriteTarget *target = scope->target;
     Source *row = analyzer_add_source(scope->analyzer, SOURCE_COMPUTED, name);
     row->columns = target->table->columns;
     row->column_count = target->table->column_count;
 
-    ScopeItem *item = ARENA_NEW(scratch, ScopeItem);
+    ScopeItem *item = ARENA_NEW(scope->scratch, ScopeItem);
     *item = (ScopeItem){
         .name = name,
         .source = row,
@@ -239,11 +254,12 @@ ScopeItem *write_target_add_version(Scope *scope, const char *name)
         .has_alias = true,
     };
     list_for_each (const ScopeColumn, column, &target->item->columns) {
-        ScopeColumn *origin = arena_copy(scratch, scope_column_origin(column), sizeof(ScopeColumn));
+        ScopeColumn *origin =
+            arena_copy(scope->scratch, scope_column_origin(column), sizeof(ScopeColumn));
         origin->source = row;
-        ScopeColumn *version = arena_copy(scratch, column, sizeof(ScopeColumn));
+        ScopeColumn *version = arena_copy(scope->scratch, column, sizeof(ScopeColumn));
         version->below = origin;
-        list_append(scratch, &item->columns, version);
+        list_append(scope->scratch, &item->columns, version);
     }
     scope_add_item(scope, item);
     return item;

@@ -6,17 +6,19 @@
 struct WriteTarget {
     Statement *statement;
     Source *table;
-    ScopeItem *item;      /* The table or view as the statement names it. */
-    List layers;          /* Source: the table, and then each view above it. */
-    List view_conditions; /* Expression: the WHERE of each of those views. */
+    const Column *columns; /* The table's. */
+    ScopeItem *item;       /* The table or view as the statement names it. */
+    List layers;           /* Source: the table, and then each view above it. */
+    List view_conditions;  /* Expression: the WHERE of each of those views. */
 };
 
 /*
- * Opens the target in a new scope, of which it is the only item. `statement` has its kind already.
+ * Opens the target in a new scope, of which it is the only item, and gives `statement` its kind.
  * The caller adds the privileges that it needs to the item's relation, and then closes the target,
  * which asks the same of each view's owner on the relation below.
  */
-Scope *write_target_open(Scope *outer, Statement *statement, const PgQuery__RangeVar *name);
+Scope *write_target_open(Scope *outer, Statement *statement, StatementKind kind,
+                         const PgQuery__RangeVar *name);
 void write_target_require(const Scope *scope, Privilege privilege);
 void write_target_close(const Scope *scope);
 
@@ -26,6 +28,9 @@ const ScopeColumn *write_target_find_column(Scope *scope, const PgQuery__ResTarg
 
 /* Notes that the column is written, and returns its number in the table. Raises if it has none. */
 int write_target_claim_column(Scope *scope, const ScopeColumn *column, Privilege use);
+
+/* Call it for a column that is given other than DEFAULT. Raises if that is GENERATED ALWAYS. */
+void write_target_check_identity(const Scope *scope, int column, Privilege use);
 
 /* The default of one of the table's columns, which may be a NULL constant. */
 const Expression *write_target_default(const Scope *scope, int column);

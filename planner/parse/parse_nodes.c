@@ -114,6 +114,11 @@ QualifiedName node_qualified_name(Backend *backend, PgQuery__Node *const *parts,
     };
 }
 
+bool node_schema_is_built_in(const char *schema)
+{
+    return schema == NULL || *schema == '\0' || strcmp(schema, "pg_catalog") == 0;
+}
+
 static const char *constant_text(Arena *arena, const PgQuery__AConst *constant)
 {
     switch (constant->val_case) {

@@ -43,6 +43,9 @@ typedef struct QualifiedName {
 /* Reads `name` or `schema.name`. Raises for more parts. */
 QualifiedName node_qualified_name(Backend *backend, PgQuery__Node *const *parts, size_t count);
 
+/* Whether a name with this schema, which may be NULL or empty, can mean something built in. */
+bool node_schema_is_built_in(const char *schema);
+
 /* An A_Const, or a bare String, Integer, Float or Boolean, as text. NULL for any other node. */
 const char *node_literal_text(Arena *arena, const PgQuery__Node *node);
 
