@@ -230,7 +230,7 @@ typedef struct Form {
 #define NO_WRITERS LOCK_SHARE_ROW_EXCLUSIVE
 #define WEAK LOCK_SHARE_UPDATE_EXCLUSIVE
 
-/* supported_commands.c lets only these through. */
+/* supported_syntax.c lets only these through. */
 static const Form FORMS[] = {
     FORM(DropColumn) = {alter_column_drop, "DROP COLUMN", "rp", PASS_DROP, STRONG},
     FORM(DropConstraint) = {drop_constraint, "DROP CONSTRAINT", "rp", PASS_DROP, STRONG},
