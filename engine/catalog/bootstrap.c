@@ -29,12 +29,13 @@ enum {
 
 static Heap describe_heap(Arena *arena, SystemTable table)
 {
-    const TableSchema *definition = &SYSTEM_TABLES[table];
-    assert(definition->field_count <= SYSTEM_MAX_FIELDS);
-    RowLayout *layout = shapes_new_row(arena, definition->field_count);
-    for (int i = 0; i < definition->field_count; i++) {
-        TypeId type = system_field_type(&definition->fields[i]);
-        layout->columns[i] =
+    const Field *fields = SYSTEM_TABLES[table].fields;
+    assert(fields[SYSTEM_MAX_FIELDS - 1].name == NULL);
+    RowLayout *layout = shapes_new_row(arena, SYSTEM_MAX_FIELDS);
+    layout->column_count = 0;
+    for (const Field *field = fields; field->name != NULL; field++) {
+        TypeId type = system_field_type(field);
+        layout->columns[layout->column_count++] =
             (ColumnLayout){.type = type, .width = type_width(type), .missing = value_null()};
     }
     return (Heap){
@@ -125,7 +126,7 @@ static void complete_table(Backend *boot, SystemTable table)
                   FIRST_TABLE_FILE + table);
         grant_to_public(boot, definition->oid, false, PRIVILEGE_SELECT);
     }
-    for (int i = described.count; i < definition->field_count; i++) {
+    for (int i = described.count; definition->fields[i].name != NULL; i++) {
         AttributeRow column = {
             .table = definition->oid,
             .number = i,
@@ -167,8 +168,9 @@ static void complete_file(Backend *boot, FileNumber file)
     }
 }
 
-static void complete_system_tables(Backend *boot)
+void catalog_open(Backend *boot)
 {
+    bool is_new = !file_exists(boot, FIRST_TABLE_FILE + PG_CLASS);
     for (SystemTable table = 0; table < SYSTEM_TABLE_COUNT; table++) {
         complete_file(boot, FIRST_TABLE_FILE + table);
     }
@@ -182,12 +184,6 @@ static void complete_system_tables(Backend *boot)
     for (SystemIndex index = 0; index < SYSTEM_INDEX_COUNT; index++) {
         complete_index(boot, index);
     }
-}
-
-void catalog_open(Backend *boot)
-{
-    bool is_new = !file_exists(boot, FIRST_TABLE_FILE + PG_CLASS);
-    complete_system_tables(boot);
     if (is_new) {
         role_create_superuser(boot, BOOTSTRAP_SUPERUSER, "postgres");
         add_schema(boot, CATALOG_SCHEMA, "pg_catalog");

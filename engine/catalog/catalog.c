@@ -106,7 +106,7 @@ static void *read_next(CatalogScan *scan, Arena *arena)
 {
     backend_check_interrupts(scan->backend);
     Value values[SYSTEM_MAX_FIELDS];
-    int count = SYSTEM_TABLES[scan->table].field_count;
+    int count = heap_of(scan->backend, scan->table)->layout->column_count;
     RowId row;
     bool found = scan->index_scan != NULL ? index_scan_next(scan->index_scan, values, count, &row)
                                           : heap_scan_next(scan->heap_scan, values, count, &row);

@@ -193,19 +193,6 @@ static Oid choose_for_creation(Backend *backend, const RelationName *name, Persi
     return path->named.items[0];
 }
 
-static void check_persistence(Backend *backend, const RelationName *name, const char *schema,
-                              Persistence persistence)
-{
-    if (schema_name_is_temporary(schema)) {
-        error_raise_at(backend, name->location, SQLSTATE_INVALID_TABLE_DEFINITION,
-                       "cannot create relations in temporary schemas of other sessions");
-    }
-    if (persistence == PERSISTENCE_TEMPORARY) {
-        error_raise_at(backend, name->location, SQLSTATE_INVALID_TABLE_DEFINITION,
-                       "cannot create temporary relation in non-temporary schema");
-    }
-}
-
 Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence *persistence)
 {
     Oid schema;
@@ -228,8 +215,12 @@ Oid schema_for_creation(Backend *backend, const RelationName *name, Persistence 
                            "only temporary relations may be created in temporary schemas");
         }
         *persistence = PERSISTENCE_TEMPORARY;
-    } else {
-        check_persistence(backend, name, found_name, *persistence);
+    } else if (schema_name_is_temporary(found_name)) {
+        error_raise_at(backend, name->location, SQLSTATE_INVALID_TABLE_DEFINITION,
+                       "cannot create relations in temporary schemas of other sessions");
+    } else if (*persistence == PERSISTENCE_TEMPORARY) {
+        error_raise_at(backend, name->location, SQLSTATE_INVALID_TABLE_DEFINITION,
+                       "cannot create temporary relation in non-temporary schema");
     }
     return schema;
 }

@@ -10,192 +10,157 @@
 
 #include "engine/types/array.h"
 
-static const Field CLASS_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(ClassRow, oid)},
-    {"relname", FIELD_TEXT, offsetof(ClassRow, name)},
-    {"relnamespace", FIELD_OID, offsetof(ClassRow, schema)},
-    {"relowner", FIELD_OID, offsetof(ClassRow, owner)},
-    {"relkind", FIELD_LETTER, offsetof(ClassRow, kind)},
-    {"relpersistence", FIELD_LETTER, offsetof(ClassRow, persistence)},
-    {"reloncommit", FIELD_LETTER, offsetof(ClassRow, on_commit)},
-    {"relfilenode", FIELD_OID, offsetof(ClassRow, file)},
-    {"relfillfactor", FIELD_INTEGER, offsetof(ClassRow, fill_factor)},
-    {"relispartition", FIELD_BOOLEAN, offsetof(ClassRow, is_partition)},
-    {"relpartbound", FIELD_BYTES, offsetof(ClassRow, bound)},
-};
-
-static const Field ATTRIBUTE_FIELDS[] = {
-    {"attrelid", FIELD_OID, offsetof(AttributeRow, table)},
-    {"attnum", FIELD_COLUMN, offsetof(AttributeRow, number)},
-    {"attname", FIELD_TEXT, offsetof(AttributeRow, name)},
-    {"atttypid", FIELD_OID, offsetof(AttributeRow, type.id)},
-    {"atttypmod", FIELD_INTEGER, offsetof(AttributeRow, type.modifier)},
-    {"attnotnull", FIELD_BOOLEAN, offsetof(AttributeRow, is_not_null)},
-    {"attisdropped", FIELD_BOOLEAN, offsetof(AttributeRow, is_dropped)},
-    {"attidentity", FIELD_LETTER, offsetof(AttributeRow, identity)},
-    {"attdefault", FIELD_BYTES, offsetof(AttributeRow, default_value)},
-    {"attmissingval", FIELD_BYTES, offsetof(AttributeRow, missing)},
-};
-
-static const Field INDEX_FIELDS[] = {
-    {"indexrelid", FIELD_OID, offsetof(IndexRow, oid)},
-    {"indrelid", FIELD_OID, offsetof(IndexRow, table)},
-    {"indisunique", FIELD_BOOLEAN, offsetof(IndexRow, is_unique)},
-    {"indisprimary", FIELD_BOOLEAN, offsetof(IndexRow, is_primary)},
-    {"indisvalid", FIELD_BOOLEAN, offsetof(IndexRow, is_valid)},
-    {"indkey", FIELD_COLUMN_LIST, offsetof(IndexRow, columns)},
-    {"indexprs", FIELD_BYTES, offsetof(IndexRow, expressions)},
-    {"indpred", FIELD_BYTES, offsetof(IndexRow, predicate)},
-    {"indinclude", FIELD_COLUMN_LIST, offsetof(IndexRow, included)},
-    {"inddescending", FIELD_COLUMN_LIST, offsetof(IndexRow, descending)},
-    {"indnullsfirst", FIELD_COLUMN_LIST, offsetof(IndexRow, nulls_first)},
-};
-
-static const Field INHERITS_FIELDS[] = {
-    {"inhrelid", FIELD_OID, offsetof(InheritsRow, child)},
-    {"inhparent", FIELD_OID, offsetof(InheritsRow, parent)},
-    {"inhdetachpending", FIELD_BOOLEAN, offsetof(InheritsRow, is_detach_pending)},
-};
-
-static const Field PARTITIONED_TABLE_FIELDS[] = {
-    {"partrelid", FIELD_OID, offsetof(PartitionedTableRow, table)},
-    {"partstrat", FIELD_LETTER, offsetof(PartitionedTableRow, method)},
-    {"partattrs", FIELD_COLUMN_LIST, offsetof(PartitionedTableRow, columns)},
-    {"partexprs", FIELD_BYTES, offsetof(PartitionedTableRow, expressions)},
-};
-
-static const Field CONSTRAINT_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(ConstraintRow, oid)},
-    {"conname", FIELD_TEXT, offsetof(ConstraintRow, name)},
-    {"connamespace", FIELD_OID, offsetof(ConstraintRow, schema)},
-    {"contype", FIELD_LETTER, offsetof(ConstraintRow, kind)},
-    {"conrelid", FIELD_OID, offsetof(ConstraintRow, table)},
-    {"conkey", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns)},
-    {"conindid", FIELD_OID, offsetof(ConstraintRow, index)},
-    {"conparentid", FIELD_OID, offsetof(ConstraintRow, parent)},
-    {"conislocal", FIELD_BOOLEAN, offsetof(ConstraintRow, is_local)},
-    {"convalidated", FIELD_BOOLEAN, offsetof(ConstraintRow, is_validated)},
-    {"conbin", FIELD_BYTES, offsetof(ConstraintRow, condition)},
-    {"confrelid", FIELD_OID, offsetof(ConstraintRow, referenced_table)},
-    {"confkey", FIELD_COLUMN_LIST, offsetof(ConstraintRow, referenced_columns)},
-    {"confupdtype", FIELD_LETTER, offsetof(ConstraintRow, on_update)},
-    {"confdeltype", FIELD_LETTER, offsetof(ConstraintRow, on_delete)},
-    {"confmatchfull", FIELD_BOOLEAN, offsetof(ConstraintRow, is_match_full)},
-    {"confcopy", FIELD_BOOLEAN, offsetof(ConstraintRow, is_referenced_copy)},
-    {"confdelsetcols", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns_set_on_delete)},
-    {"confcheckdisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_check_disabled)},
-    {"confactiondisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_action_disabled)},
-};
-
-static const Field TRIGGER_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(TriggerRow, oid)},
-    {"tgrelid", FIELD_OID, offsetof(TriggerRow, table)},
-    {"tgname", FIELD_TEXT, offsetof(TriggerRow, name)},
-    {"tgparentid", FIELD_OID, offsetof(TriggerRow, parent)},
-    {"tgenabled", FIELD_LETTER, offsetof(TriggerRow, state)},
-};
-
-static const Field SEQUENCE_FIELDS[] = {
-    {"seqrelid", FIELD_OID, offsetof(SequenceRow, oid)},
-    {"seqtypid", FIELD_OID, offsetof(SequenceRow, type)},
-    {"seqstart", FIELD_BIGINT, offsetof(SequenceRow, start)},
-    {"seqincrement", FIELD_BIGINT, offsetof(SequenceRow, increment)},
-    {"seqmin", FIELD_BIGINT, offsetof(SequenceRow, minimum)},
-    {"seqmax", FIELD_BIGINT, offsetof(SequenceRow, maximum)},
-    {"seqcache", FIELD_BIGINT, offsetof(SequenceRow, cache)},
-    {"seqcycle", FIELD_BOOLEAN, offsetof(SequenceRow, cycles)},
-    {"seqtable", FIELD_OID, offsetof(SequenceRow, table)},
-    {"seqcolumn", FIELD_COLUMN, offsetof(SequenceRow, column)},
-    {"seqisidentity", FIELD_BOOLEAN, offsetof(SequenceRow, is_identity)},
-};
-
-static const Field DEPEND_FIELDS[] = {
-    {"objid", FIELD_OID, offsetof(DependRow, object)},
-    {"objsubid", FIELD_COLUMN, offsetof(DependRow, column)},
-    {"refobjid", FIELD_OID, offsetof(DependRow, referenced)},
-    {"refobjsubid", FIELD_COLUMN, offsetof(DependRow, referenced_column)},
-};
-
-static const Field NAMESPACE_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(NamespaceRow, oid)},
-    {"nspname", FIELD_TEXT, offsetof(NamespaceRow, name)},
-    {"nspowner", FIELD_OID, offsetof(NamespaceRow, owner)},
-};
-
-static const Field AUTHID_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(AuthidRow, oid)},
-    {"rolname", FIELD_TEXT, offsetof(AuthidRow, name)},
-    {"rolsuper", FIELD_BOOLEAN, offsetof(AuthidRow, is_superuser)},
-    {"rolinherit", FIELD_BOOLEAN, offsetof(AuthidRow, inherits)},
-    {"rolcreaterole", FIELD_BOOLEAN, offsetof(AuthidRow, can_create_roles)},
-    {"rolcanlogin", FIELD_BOOLEAN, offsetof(AuthidRow, can_login)},
-};
-
-static const Field AUTH_MEMBERS_FIELDS[] = {
-    {"roleid", FIELD_OID, offsetof(AuthMembersRow, role)},
-    {"member", FIELD_OID, offsetof(AuthMembersRow, member)},
-};
-
-static const Field GRANT_FIELDS[] = {
-    {"objid", FIELD_OID, offsetof(GrantRow, object)},
-    {"objsubid", FIELD_COLUMN, offsetof(GrantRow, column)},
-    {"grantee", FIELD_OID, offsetof(GrantRow, grantee)},
-    {"privileges", FIELD_INTEGER, offsetof(GrantRow, privileges)},
-    {"isschema", FIELD_BOOLEAN, offsetof(GrantRow, is_on_schema)},
-};
-
-static const Field DESCRIPTION_FIELDS[] = {
-    {"objoid", FIELD_OID, offsetof(DescriptionRow, object)},
-    {"objsubid", FIELD_COLUMN, offsetof(DescriptionRow, column)},
-    {"description", FIELD_TEXT, offsetof(DescriptionRow, text)},
-};
-
-static const Field VIEW_FIELDS[] = {
-    {"viewrelid", FIELD_OID, offsetof(ViewRow, oid)},
-    {"viewquery", FIELD_TEXT, offsetof(ViewRow, query)},
-    {"viewbindings", FIELD_BYTES, offsetof(ViewRow, bindings)},
-    {"viewcheckoption", FIELD_LETTER, offsetof(ViewRow, check_option)},
-    {"viewinvoker", FIELD_BOOLEAN, offsetof(ViewRow, is_security_invoker)},
-    {"viewbarrier", FIELD_BOOLEAN, offsetof(ViewRow, is_security_barrier)},
-};
-
-static const Field ENUM_TYPE_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(EnumTypeRow, oid)},
-    {"typname", FIELD_TEXT, offsetof(EnumTypeRow, name)},
-    {"typnamespace", FIELD_OID, offsetof(EnumTypeRow, schema)},
-    {"typowner", FIELD_OID, offsetof(EnumTypeRow, owner)},
-    {"typarray", FIELD_OID, offsetof(EnumTypeRow, array_type)},
-};
-
-static const Field ENUM_LABEL_FIELDS[] = {
-    {"oid", FIELD_OID, offsetof(EnumLabelRow, oid)},
-    {"enumtypid", FIELD_OID, offsetof(EnumLabelRow, type)},
-    {"enumsortorder", FIELD_BIGINT, offsetof(EnumLabelRow, position)},
-    {"enumlabel", FIELD_TEXT, offsetof(EnumLabelRow, name)},
-};
-
-#define TABLE(name, oid, Row, fields) name, oid, sizeof(Row), fields, ARRAY_LENGTH(fields)
-
+// clang-format off
 const TableSchema SYSTEM_TABLES[SYSTEM_TABLE_COUNT] = {
-    [PG_CLASS] = {TABLE("pg_class", 1259, ClassRow, CLASS_FIELDS)},
-    [PG_ATTRIBUTE] = {TABLE("pg_attribute", 1249, AttributeRow, ATTRIBUTE_FIELDS)},
-    [PG_INDEX] = {TABLE("pg_index", 2610, IndexRow, INDEX_FIELDS)},
-    [PG_INHERITS] = {TABLE("pg_inherits", 2611, InheritsRow, INHERITS_FIELDS)},
-    [PG_PARTITIONED_TABLE] = {TABLE("pg_partitioned_table", 3350, PartitionedTableRow,
-                                    PARTITIONED_TABLE_FIELDS)},
-    [PG_CONSTRAINT] = {TABLE("pg_constraint", 2606, ConstraintRow, CONSTRAINT_FIELDS)},
-    [PG_TRIGGER] = {TABLE("pg_trigger", 2620, TriggerRow, TRIGGER_FIELDS)},
-    [PG_SEQUENCE] = {TABLE("pg_sequence", 2224, SequenceRow, SEQUENCE_FIELDS)},
-    [PG_DEPEND] = {TABLE("pg_depend", 2608, DependRow, DEPEND_FIELDS)},
-    [PG_NAMESPACE] = {TABLE("pg_namespace", 2615, NamespaceRow, NAMESPACE_FIELDS)},
-    [PG_AUTHID] = {TABLE("pg_authid", 1260, AuthidRow, AUTHID_FIELDS)},
-    [PG_AUTH_MEMBERS] = {TABLE("pg_auth_members", 1261, AuthMembersRow, AUTH_MEMBERS_FIELDS)},
-    [PG_GRANT] = {TABLE("pg_grant", 9000, GrantRow, GRANT_FIELDS)},
-    [PG_DESCRIPTION] = {TABLE("pg_description", 2609, DescriptionRow, DESCRIPTION_FIELDS)},
-    [PG_VIEW_QUERY] = {TABLE("pg_view_query", 9001, ViewRow, VIEW_FIELDS)},
-    [PG_ENUM_TYPE] = {TABLE("pg_enum_type", 9002, EnumTypeRow, ENUM_TYPE_FIELDS)},
-    [PG_ENUM] = {TABLE("pg_enum", 3501, EnumLabelRow, ENUM_LABEL_FIELDS)},
+    [PG_CLASS] = {"pg_class", 1259, sizeof(ClassRow), {
+        {"oid", FIELD_OID, offsetof(ClassRow, oid)},
+        {"relname", FIELD_TEXT, offsetof(ClassRow, name)},
+        {"relnamespace", FIELD_OID, offsetof(ClassRow, schema)},
+        {"relowner", FIELD_OID, offsetof(ClassRow, owner)},
+        {"relkind", FIELD_LETTER, offsetof(ClassRow, kind)},
+        {"relpersistence", FIELD_LETTER, offsetof(ClassRow, persistence)},
+        {"reloncommit", FIELD_LETTER, offsetof(ClassRow, on_commit)},
+        {"relfilenode", FIELD_OID, offsetof(ClassRow, file)},
+        {"relfillfactor", FIELD_INTEGER, offsetof(ClassRow, fill_factor)},
+        {"relispartition", FIELD_BOOLEAN, offsetof(ClassRow, is_partition)},
+        {"relpartbound", FIELD_BYTES, offsetof(ClassRow, bound)},
+    }},
+    [PG_ATTRIBUTE] = {"pg_attribute", 1249, sizeof(AttributeRow), {
+        {"attrelid", FIELD_OID, offsetof(AttributeRow, table)},
+        {"attnum", FIELD_COLUMN, offsetof(AttributeRow, number)},
+        {"attname", FIELD_TEXT, offsetof(AttributeRow, name)},
+        {"atttypid", FIELD_OID, offsetof(AttributeRow, type.id)},
+        {"atttypmod", FIELD_INTEGER, offsetof(AttributeRow, type.modifier)},
+        {"attnotnull", FIELD_BOOLEAN, offsetof(AttributeRow, is_not_null)},
+        {"attisdropped", FIELD_BOOLEAN, offsetof(AttributeRow, is_dropped)},
+        {"attidentity", FIELD_LETTER, offsetof(AttributeRow, identity)},
+        {"attdefault", FIELD_BYTES, offsetof(AttributeRow, default_value)},
+        {"attmissingval", FIELD_BYTES, offsetof(AttributeRow, missing)},
+    }},
+    [PG_INDEX] = {"pg_index", 2610, sizeof(IndexRow), {
+        {"indexrelid", FIELD_OID, offsetof(IndexRow, oid)},
+        {"indrelid", FIELD_OID, offsetof(IndexRow, table)},
+        {"indisunique", FIELD_BOOLEAN, offsetof(IndexRow, is_unique)},
+        {"indisprimary", FIELD_BOOLEAN, offsetof(IndexRow, is_primary)},
+        {"indisvalid", FIELD_BOOLEAN, offsetof(IndexRow, is_valid)},
+        {"indkey", FIELD_COLUMN_LIST, offsetof(IndexRow, columns)},
+        {"indexprs", FIELD_BYTES, offsetof(IndexRow, expressions)},
+        {"indpred", FIELD_BYTES, offsetof(IndexRow, predicate)},
+        {"indinclude", FIELD_COLUMN_LIST, offsetof(IndexRow, included)},
+        {"inddescending", FIELD_COLUMN_LIST, offsetof(IndexRow, descending)},
+        {"indnullsfirst", FIELD_COLUMN_LIST, offsetof(IndexRow, nulls_first)},
+    }},
+    [PG_INHERITS] = {"pg_inherits", 2611, sizeof(InheritsRow), {
+        {"inhrelid", FIELD_OID, offsetof(InheritsRow, child)},
+        {"inhparent", FIELD_OID, offsetof(InheritsRow, parent)},
+        {"inhdetachpending", FIELD_BOOLEAN, offsetof(InheritsRow, is_detach_pending)},
+    }},
+    [PG_PARTITIONED_TABLE] = {"pg_partitioned_table", 3350, sizeof(PartitionedTableRow), {
+        {"partrelid", FIELD_OID, offsetof(PartitionedTableRow, table)},
+        {"partstrat", FIELD_LETTER, offsetof(PartitionedTableRow, method)},
+        {"partattrs", FIELD_COLUMN_LIST, offsetof(PartitionedTableRow, columns)},
+        {"partexprs", FIELD_BYTES, offsetof(PartitionedTableRow, expressions)},
+    }},
+    [PG_CONSTRAINT] = {"pg_constraint", 2606, sizeof(ConstraintRow), {
+        {"oid", FIELD_OID, offsetof(ConstraintRow, oid)},
+        {"conname", FIELD_TEXT, offsetof(ConstraintRow, name)},
+        {"connamespace", FIELD_OID, offsetof(ConstraintRow, schema)},
+        {"contype", FIELD_LETTER, offsetof(ConstraintRow, kind)},
+        {"conrelid", FIELD_OID, offsetof(ConstraintRow, table)},
+        {"conkey", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns)},
+        {"conindid", FIELD_OID, offsetof(ConstraintRow, index)},
+        {"conparentid", FIELD_OID, offsetof(ConstraintRow, parent)},
+        {"conislocal", FIELD_BOOLEAN, offsetof(ConstraintRow, is_local)},
+        {"convalidated", FIELD_BOOLEAN, offsetof(ConstraintRow, is_validated)},
+        {"conbin", FIELD_BYTES, offsetof(ConstraintRow, condition)},
+        {"confrelid", FIELD_OID, offsetof(ConstraintRow, referenced_table)},
+        {"confkey", FIELD_COLUMN_LIST, offsetof(ConstraintRow, referenced_columns)},
+        {"confupdtype", FIELD_LETTER, offsetof(ConstraintRow, on_update)},
+        {"confdeltype", FIELD_LETTER, offsetof(ConstraintRow, on_delete)},
+        {"confmatchfull", FIELD_BOOLEAN, offsetof(ConstraintRow, is_match_full)},
+        {"confcopy", FIELD_BOOLEAN, offsetof(ConstraintRow, is_referenced_copy)},
+        {"confdelsetcols", FIELD_COLUMN_LIST, offsetof(ConstraintRow, columns_set_on_delete)},
+        {"confcheckdisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_check_disabled)},
+        {"confactiondisabled", FIELD_BOOLEAN, offsetof(ConstraintRow, is_action_disabled)},
+    }},
+    [PG_TRIGGER] = {"pg_trigger", 2620, sizeof(TriggerRow), {
+        {"oid", FIELD_OID, offsetof(TriggerRow, oid)},
+        {"tgrelid", FIELD_OID, offsetof(TriggerRow, table)},
+        {"tgname", FIELD_TEXT, offsetof(TriggerRow, name)},
+        {"tgparentid", FIELD_OID, offsetof(TriggerRow, parent)},
+        {"tgenabled", FIELD_LETTER, offsetof(TriggerRow, state)},
+    }},
+    [PG_SEQUENCE] = {"pg_sequence", 2224, sizeof(SequenceRow), {
+        {"seqrelid", FIELD_OID, offsetof(SequenceRow, oid)},
+        {"seqtypid", FIELD_OID, offsetof(SequenceRow, type)},
+        {"seqstart", FIELD_BIGINT, offsetof(SequenceRow, start)},
+        {"seqincrement", FIELD_BIGINT, offsetof(SequenceRow, increment)},
+        {"seqmin", FIELD_BIGINT, offsetof(SequenceRow, minimum)},
+        {"seqmax", FIELD_BIGINT, offsetof(SequenceRow, maximum)},
+        {"seqcache", FIELD_BIGINT, offsetof(SequenceRow, cache)},
+        {"seqcycle", FIELD_BOOLEAN, offsetof(SequenceRow, cycles)},
+        {"seqtable", FIELD_OID, offsetof(SequenceRow, table)},
+        {"seqcolumn", FIELD_COLUMN, offsetof(SequenceRow, column)},
+        {"seqisidentity", FIELD_BOOLEAN, offsetof(SequenceRow, is_identity)},
+    }},
+    [PG_DEPEND] = {"pg_depend", 2608, sizeof(DependRow), {
+        {"objid", FIELD_OID, offsetof(DependRow, object)},
+        {"objsubid", FIELD_COLUMN, offsetof(DependRow, column)},
+        {"refobjid", FIELD_OID, offsetof(DependRow, referenced)},
+        {"refobjsubid", FIELD_COLUMN, offsetof(DependRow, referenced_column)},
+    }},
+    [PG_NAMESPACE] = {"pg_namespace", 2615, sizeof(NamespaceRow), {
+        {"oid", FIELD_OID, offsetof(NamespaceRow, oid)},
+        {"nspname", FIELD_TEXT, offsetof(NamespaceRow, name)},
+        {"nspowner", FIELD_OID, offsetof(NamespaceRow, owner)},
+    }},
+    [PG_AUTHID] = {"pg_authid", 1260, sizeof(AuthidRow), {
+        {"oid", FIELD_OID, offsetof(AuthidRow, oid)},
+        {"rolname", FIELD_TEXT, offsetof(AuthidRow, name)},
+        {"rolsuper", FIELD_BOOLEAN, offsetof(AuthidRow, is_superuser)},
+        {"rolinherit", FIELD_BOOLEAN, offsetof(AuthidRow, inherits)},
+        {"rolcreaterole", FIELD_BOOLEAN, offsetof(AuthidRow, can_create_roles)},
+        {"rolcanlogin", FIELD_BOOLEAN, offsetof(AuthidRow, can_login)},
+    }},
+    [PG_AUTH_MEMBERS] = {"pg_auth_members", 1261, sizeof(AuthMembersRow), {
+        {"roleid", FIELD_OID, offsetof(AuthMembersRow, role)},
+        {"member", FIELD_OID, offsetof(AuthMembersRow, member)},
+    }},
+    [PG_GRANT] = {"pg_grant", 9000, sizeof(GrantRow), {
+        {"objid", FIELD_OID, offsetof(GrantRow, object)},
+        {"objsubid", FIELD_COLUMN, offsetof(GrantRow, column)},
+        {"grantee", FIELD_OID, offsetof(GrantRow, grantee)},
+        {"privileges", FIELD_INTEGER, offsetof(GrantRow, privileges)},
+        {"isschema", FIELD_BOOLEAN, offsetof(GrantRow, is_on_schema)},
+    }},
+    [PG_DESCRIPTION] = {"pg_description", 2609, sizeof(DescriptionRow), {
+        {"objoid", FIELD_OID, offsetof(DescriptionRow, object)},
+        {"objsubid", FIELD_COLUMN, offsetof(DescriptionRow, column)},
+        {"description", FIELD_TEXT, offsetof(DescriptionRow, text)},
+    }},
+    [PG_VIEW_QUERY] = {"pg_view_query", 9001, sizeof(ViewRow), {
+        {"viewrelid", FIELD_OID, offsetof(ViewRow, oid)},
+        {"viewquery", FIELD_TEXT, offsetof(ViewRow, query)},
+        {"viewbindings", FIELD_BYTES, offsetof(ViewRow, bindings)},
+        {"viewcheckoption", FIELD_LETTER, offsetof(ViewRow, check_option)},
+        {"viewinvoker", FIELD_BOOLEAN, offsetof(ViewRow, is_security_invoker)},
+        {"viewbarrier", FIELD_BOOLEAN, offsetof(ViewRow, is_security_barrier)},
+    }},
+    [PG_ENUM_TYPE] = {"pg_enum_type", 9002, sizeof(EnumTypeRow), {
+        {"oid", FIELD_OID, offsetof(EnumTypeRow, oid)},
+        {"typname", FIELD_TEXT, offsetof(EnumTypeRow, name)},
+        {"typnamespace", FIELD_OID, offsetof(EnumTypeRow, schema)},
+        {"typowner", FIELD_OID, offsetof(EnumTypeRow, owner)},
+        {"typarray", FIELD_OID, offsetof(EnumTypeRow, array_type)},
+    }},
+    [PG_ENUM] = {"pg_enum", 3501, sizeof(EnumLabelRow), {
+        {"oid", FIELD_OID, offsetof(EnumLabelRow, oid)},
+        {"enumtypid", FIELD_OID, offsetof(EnumLabelRow, type)},
+        {"enumsortorder", FIELD_BIGINT, offsetof(EnumLabelRow, position)},
+        {"enumlabel", FIELD_TEXT, offsetof(EnumLabelRow, name)},
+    }},
 };
+// clang-format on
 
 const IndexSchema SYSTEM_INDEXES[SYSTEM_INDEX_COUNT] = {
 #define PLAIN_INDEX(identifier, table, name, ...) {name, table, false, {__VA_ARGS__}},
@@ -311,21 +276,17 @@ static void decode_field(Arena *arena, FieldKind kind, Value value, void *field)
 
 void system_row_encode(Arena *arena, SystemTable table, const void *row, Value *values)
 {
-    const TableSchema *definition = &SYSTEM_TABLES[table];
-    for (int i = 0; i < definition->field_count; i++) {
-        const Field *field = &definition->fields[i];
-        values[i] = encode_field(arena, field->kind, (const char *)row + field->offset);
+    for (const Field *field = SYSTEM_TABLES[table].fields; field->name != NULL; field++) {
+        *values++ = encode_field(arena, field->kind, (const char *)row + field->offset);
     }
 }
 
 void *system_row_decode(Arena *arena, SystemTable table, const Value *values, RowId row_id)
 {
-    const TableSchema *definition = &SYSTEM_TABLES[table];
-    void *row = arena_allocate(arena, definition->row_size);
+    void *row = arena_allocate(arena, SYSTEM_TABLES[table].row_size);
     *(RowId *)row = row_id;
-    for (int i = 0; i < definition->field_count; i++) {
-        const Field *field = &definition->fields[i];
-        decode_field(arena, field->kind, values[i], (char *)row + field->offset);
+    for (const Field *field = SYSTEM_TABLES[table].fields; field->name != NULL; field++) {
+        decode_field(arena, field->kind, *values++, (char *)row + field->offset);
     }
     return row;
 }

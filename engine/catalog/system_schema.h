@@ -30,8 +30,7 @@ typedef struct TableSchema {
     const char *name;
     Oid oid;
     size_t row_size;
-    const Field *fields;
-    int field_count;
+    Field fields[SYSTEM_MAX_FIELDS]; /* Up to the first that has no name. */
 } TableSchema;
 
 typedef struct IndexSchema {
