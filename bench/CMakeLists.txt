@@ -16,7 +16,7 @@ endif()
 # A report names the commit that it was measured with.
 execute_process(COMMAND git describe --always --dirty WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}
                 OUTPUT_VARIABLE commit OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
-set_source_files_properties(report/provenance.c PROPERTIES COMPILE_DEFINITIONS
+set_source_files_properties(report/report.c PROPERTIES COMPILE_DEFINITIONS
                             EXECLAB_COMMIT="${commit}")
 
 # The program looks for its data in ../share/execlab, so the build tree has that folder too.

@@ -15,21 +15,20 @@ static const double NEGLIGIBLE_COUNT = 0.5;
 /* How far a machine is taken to drift between two sweeps, when nothing in the files tells. */
 static const double MOST_DRIFT = 2;
 
-typedef struct Comparison {
+typedef struct CsvComparison {
     Table table;
     List old_rows;
     List new_rows;
     int verdict_counts[VERDICT_DIFFERENT + 1];
-} Comparison;
+} CsvComparison;
 
 static bool has_interval(const CsvRow *row)
 {
     return row != NULL && row->estimate.low > 0 && row->estimate.low < row->estimate.high;
 }
 
-/* Drift falls on all points of a sweep alike, so the others show it, unless they have all changed.
- */
-static Estimate drift_from_other_points(const Comparison *comparison, const CsvRow *row)
+/* Drift falls on all points of a sweep alike, so the others show it, unless all have changed. */
+static Estimate drift_from_other_points(const CsvComparison *comparison, const CsvRow *row)
 {
     double *ratios = ARENA_NEW_ARRAY(comparison->table.arena, double, comparison->new_rows.count);
     int count = 0;
@@ -49,7 +48,7 @@ static Estimate drift_from_other_points(const Comparison *comparison, const CsvR
 }
 
 /* Other code may feel a slow machine more than the yardstick does, so its bounds count twice. */
-static Estimate find_drift(const Comparison *comparison, const CsvRow *row)
+static Estimate find_drift(const CsvComparison *comparison, const CsvRow *row)
 {
     CsvRow wanted = *row;
     wanted.metric = metric_name(METRIC_YARDSTICK);
@@ -63,7 +62,7 @@ static Estimate find_drift(const Comparison *comparison, const CsvRow *row)
     return (Estimate){drift.value, fmin(drift.low, twice), fmax(drift.high, twice)};
 }
 
-static Verdict judge_times(const Comparison *comparison, const CsvRow *old, const CsvRow *new,
+static Verdict judge_times(const CsvComparison *comparison, const CsvRow *old, const CsvRow *new,
                            const char **words)
 {
     if (!has_interval(old) || !has_interval(new)) {
@@ -100,14 +99,12 @@ static Verdict judge_counts(Estimate old, Estimate new, const char **words)
 
 static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const char *verdict)
 {
-    Arena *arena = table->arena;
-    table_begin_row(table);
-    table_add(table, "%s/%s", new->study, new->experiment);
+    table_begin_row(table, arena_format(table->arena, "%s/%s", new->study, new->experiment));
     table_add(table, "%s", new->variant);
     table_add(table, "%s", new->metric);
     table_add(table, "%.0f", new->size);
-    table_add(table, "%s", table_format_number(arena, old->estimate.value));
-    table_add(table, "%s", table_format_number(arena, new->estimate.value));
+    table_add_number(table, old->estimate.value);
+    table_add_number(table, new->estimate.value);
     if (old->estimate.value > 0) {
         table_add(table, "%.2fx", new->estimate.value / old->estimate.value);
     } else {
@@ -117,7 +114,7 @@ static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const ch
 }
 
 /* Time and instructions are always shown, and the rest only if they have changed. */
-static void compare_row(Comparison *comparison, const CsvRow *old, const CsvRow *new)
+static void compare_row(CsvComparison *comparison, const CsvRow *old, const CsvRow *new)
 {
     int metric = metric_find(new->metric);
     if (metric_is_phase(metric) || metric == METRIC_TIME_RATIO || metric == METRIC_RATIO_TO_ABOVE ||
@@ -134,18 +131,6 @@ static void compare_row(Comparison *comparison, const CsvRow *old, const CsvRow 
         add_row(&comparison->table, old, new, words);
     }
     comparison->verdict_counts[is_shown ? verdict : VERDICT_SAME]++;
-}
-
-static Table start_table(Arena *arena)
-{
-    static const char *const HEADINGS[] = {"experiment", "variant", "metric", "n",
-                                           "old",        "new",     "ratio",  "change"};
-    Table table = {.arena = arena, .first_number = 3, .end_of_numbers = 7};
-    table_begin_row(&table);
-    for (int i = 0; i < ARRAY_LENGTH(HEADINGS); i++) {
-        table_add(&table, "%s", HEADINGS[i]);
-    }
-    return table;
 }
 
 static void note_unmatched(const List *rows, const List *others, const char *side)
@@ -168,7 +153,9 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
     if (argument_count != 3) {
         tool_fail("compare takes two files: OLD.csv NEW.csv");
     }
-    Comparison comparison = {.table = start_table(arena)};
+    CsvComparison comparison = {
+        .table =
+            table_create(arena, "experiment, variant, metric, n, old, new, ratio, change", 3, 7)};
     comparison.old_rows = csv_read(arena, arguments[1]);
     comparison.new_rows = csv_read(arena, arguments[2]);
     list_for_each (const CsvRow, new, &comparison.new_rows) {

@@ -1,11 +1,17 @@
-/* main.c: execlab-bench, which sweeps studies and explores races. */
+/* main.c: execlab-bench, which sweeps studies and explores races, and its small commands. */
+#include "bench/base/io.h"
 #include "bench/base/tool.h"
+#include "bench/database/database.h"
 #include "bench/races/races.h"
+#include "bench/study/built_in.h"
 #include "bench/subcommands.h"
 #include "frontend/execlab.h"
+#include "frontend/script/psql_output.h"
+#include "frontend/shell_word.h"
 
 #include <stdio.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char USAGE[] =
     "Usage: execlab-bench STUDY[/EXPERIMENT] [OPTION...]   sweep a built-in study, or a folder\n"
@@ -33,6 +39,71 @@ static const char USAGE[] =
     "  --format FORMAT            table, csv or markdown, on standard output\n"
     "  --out DIR                  also write report.html, plots, the CSV and text for a mail\n"
     "  --help, --version\n";
+
+static void list_study(const Study *study)
+{
+    printf("%s: %s\n  Experiments:\n", study->name, study->title);
+    list_for_each (const Experiment, experiment, &study->experiments) {
+        printf("    %-24s %s\n", experiment->name, experiment->title);
+    }
+    puts("  Variants, besides the presets:");
+    list_for_each (const Variant, variant, &study->variants) {
+        printf("    %-24s %s\n", variant->name,
+               variant->description != NULL ? variant->description : "");
+    }
+    putchar('\n');
+}
+
+static int command_list(Arena *arena, int argument_count, char **arguments)
+{
+    if (argument_count > 1) {
+        tool_fail("list takes no argument such as \"%s\"", arguments[1]);
+    }
+    List studies = built_in_studies(arena);
+    list_for_each (const Study, study, &studies) {
+        list_study(study);
+    }
+
+    Link *link = database_connect(database_open_execlab(arena, &(List){0}, false));
+    Result strategies;
+    if (!link_query(link, "SELECT * FROM execlab_strategies", arena, &strategies)) {
+        tool_fail("%s", link->message);
+    }
+    print_result(stdout, &(PrintStyle){.format = PRINT_ALIGNED}, "Strategies", &strategies);
+    return 0;
+}
+
+static const char *const TEMPLATE_FILES[] = {"study.ini", "setup.sql", "run.sql"};
+
+static int command_new(Arena *arena, int argument_count, char **arguments)
+{
+    if (argument_count != 2 || arguments[1][0] == '-') {
+        tool_fail("new takes the name of the folder to create");
+    }
+    const char *folder = arguments[1];
+    for (int i = 0; i < ARRAY_LENGTH(TEMPLATE_FILES); i++) {
+        if (access(arena_format(arena, "%s/%s", folder, TEMPLATE_FILES[i]), F_OK) == 0) {
+            tool_fail("%s/%s already exists", folder, TEMPLATE_FILES[i]);
+        }
+    }
+
+    io_create_folder(arena, folder);
+    for (int i = 0; i < ARRAY_LENGTH(TEMPLATE_FILES); i++) {
+        const char *source =
+            built_in_path(arena, arena_format(arena, "template/%s", TEMPLATE_FILES[i]));
+        const char *text = io_read_text(arena, source);
+        const char *path = arena_format(arena, "%s/%s", folder, TEMPLATE_FILES[i]);
+        FILE *file = io_begin(path);
+        fputs(text, file);
+        io_finish(file, path);
+    }
+
+    /* As a path, it cannot be taken for a command such as "list". */
+    const char *study = strchr(folder, '/') != NULL ? folder : arena_format(arena, "./%s", folder);
+    printf("Wrote study.ini, setup.sql and run.sql in %s. To run them: execlab-bench %s --quick\n",
+           folder, shell_word(arena, study));
+    return 0;
+}
 
 static const struct {
     const char *name;

@@ -5,6 +5,4 @@
 
 /* Each returns the program's exit status. */
 int command_sweep(Arena *arena, int argument_count, char **arguments);
-int command_new(Arena *arena, int argument_count, char **arguments);
 int command_compare(Arena *arena, int argument_count, char **arguments);
-int command_list(Arena *arena, int argument_count, char **arguments);

@@ -19,21 +19,12 @@ const char *callgrind_pipe_option(Arena *arena, const char *folder)
 
 void callgrind_append_command(Arena *arena, List *command, const char *folder)
 {
-    const char *words[] = {
-        "valgrind",
-        "--quiet",
-        "--tool=callgrind",
-        "--instr-atstart=no", /* So that the set-up runs at a tolerable speed. */
-        "--compress-strings=no",
-        "--compress-pos=no",
-        "--separate-recs=1",
-        "--fair-sched=try", /* Or a busy thread keeps the others from ever running. */
-        arena_format(arena, "--callgrind-out-file=%s/callgrind.%%p", folder),
-        callgrind_pipe_option(arena, folder),
-    };
-    for (int i = 0; i < ARRAY_LENGTH(words); i++) {
-        list_append(arena, command, words[i]);
-    }
+    io_append_words(arena, command, "valgrind", "--quiet", "--tool=callgrind",
+                    "--instr-atstart=no", /* So that the set-up runs at a tolerable speed. */
+                    "--fair-sched=try",   /* Or a busy thread keeps the others from ever running. */
+                    "--compress-strings=no", "--compress-pos=no", "--separate-recs=1",
+                    arena_format(arena, "--callgrind-out-file=%s/callgrind.%%p", folder),
+                    callgrind_pipe_option(arena, folder), NULL);
 }
 
 const char *callgrind_take_dump(Arena *arena, const char *folder, int process_id)

@@ -26,6 +26,11 @@ const Definition *definition_create(Arena *arena, const char *name, const char *
     return arena_copy(arena, &definition, sizeof(definition));
 }
 
+void definition_add(Arena *arena, List *definitions, const char *name, const char *value)
+{
+    list_append(arena, definitions, definition_create(arena, name, value, NULL));
+}
+
 /* "1, j=2" and "1 # note" would each pass for one value, which was hardly meant. */
 static void refuse_second_thought(const Definition *definition, const char *text)
 {
@@ -84,13 +89,12 @@ const char *definition_find(const List *definitions, const char *name)
 
 void definition_split_list(Arena *arena, const char *text, List *items)
 {
-    while (*text != '\0') {
-        const char *end = strchrnul(text, ',');
-        const char *item = definition_trim(arena, text, end);
+    for (char *rest = arena_copy_string(arena, text); rest != NULL;) {
+        const char *item = strsep(&rest, ",");
+        item = definition_trim(arena, item, strchr(item, '\0'));
         if (*item != '\0') {
             list_append(arena, items, item);
         }
-        text = *end == ',' ? end + 1 : end;
     }
 }
 

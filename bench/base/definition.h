@@ -18,6 +18,9 @@ const Definition *definition_parse(Arena *arena, const char *text, const char *o
 const Definition *definition_create(Arena *arena, const char *name, const char *value,
                                     const char *origin);
 
+/* Appends one that has no origin, since no message is about it. */
+void definition_add(Arena *arena, List *definitions, const char *name, const char *value);
+
 /* The last value that the list of Definition gives the name, or NULL. */
 const char *definition_find(const List *definitions, const char *name);
 

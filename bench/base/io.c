@@ -21,7 +21,7 @@ void io_append_words(Arena *arena, List *command, ...)
     va_end(words);
 }
 
-static pid_t start(Arena *arena, const List *command, const char *output_path, bool is_apart)
+pid_t io_start(Arena *arena, const List *command, const char *output_path, bool is_apart)
 {
     List words = {0};
     list_append_all(arena, &words, command);
@@ -45,11 +45,6 @@ static pid_t start(Arena *arena, const List *command, const char *output_path, b
     return error == 0 ? child : -1;
 }
 
-pid_t io_start_apart(Arena *arena, const List *command, const char *log_path)
-{
-    return start(arena, command, log_path, true);
-}
-
 int io_await(pid_t child)
 {
     int status;
@@ -59,9 +54,9 @@ int io_await(pid_t child)
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_TROUBLE;
 }
 
-int io_write_output_of(Arena *arena, const List *command, const char *output_path)
+int io_run(Arena *arena, const List *command, const char *output_path)
 {
-    return io_await(start(arena, command, output_path, false));
+    return io_await(io_start(arena, command, output_path, false));
 }
 
 FILE *io_begin(const char *path)

@@ -13,13 +13,15 @@ enum {
 /* Appends each word up to a NULL. */
 void io_append_words(Arena *arena, List *command, ...) __attribute__((sentinel));
 
-/* Runs the words of `command` with standard output going to a file. Returns the exit status. */
-int io_write_output_of(Arena *arena, const List *command, const char *output_path);
-
-/* Starts it out of the reach of Ctrl-C, with both outputs in the file. The second gives its status.
+/*
+ * Starts the words of `command`, with standard output going to a file. One that is apart is out of
+ * the reach of Ctrl-C, and its errors go to the file too.
  */
-pid_t io_start_apart(Arena *arena, const List *command, const char *log_path);
+pid_t io_start(Arena *arena, const List *command, const char *output_path, bool is_apart);
+
+/* Both return the exit status. */
 int io_await(pid_t child);
+int io_run(Arena *arena, const List *command, const char *output_path);
 
 /* These fail the program on any trouble. */
 FILE *io_begin(const char *path);

@@ -28,19 +28,14 @@ static void note_interrupt(int signal_number UNUSED)
     atomic_store(&is_interrupted, true);
 }
 
-/* A sweep holds all its engines and connections at once, and each engine about 20 descriptors. */
-static void allow_many_descriptors(void)
+Arena *tool_start(void)
 {
+    /* A sweep holds all its engines at once, and each engine about 20 descriptors. */
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) == 0) {
         limit.rlim_cur = limit.rlim_max;
         setrlimit(RLIMIT_NOFILE, &limit);
     }
-}
-
-Arena *tool_start(void)
-{
-    allow_many_descriptors();
     program_arena = arena_create(NULL);
     atexit(clean_up);
     signal(SIGINT, note_interrupt);

@@ -15,8 +15,7 @@ Arena *tool_start(void);
 _Noreturn void tool_fail(const char *format, ...) PRINTF_FORMAT(1, 2);
 void tool_warn(const char *format, ...) PRINTF_FORMAT(1, 2);
 
-/* Fails for getopt's '?' or ':'. Its own message would show the value, which may hold a password.
- */
+/* Fails for getopt's '?' or ':'. Its own message shows the value, which may hold a password. */
 _Noreturn void tool_refuse_option(int option, const char *word, const char *command);
 
 /* One line on standard error: rewritten in place on a terminal, and rare elsewhere. */

@@ -15,9 +15,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum {
-    MICROSECONDS_BETWEEN_PINGS = 20000
-};
+static const useconds_t MICROSECONDS_BETWEEN_PINGS = 20000;
 
 /* What would otherwise run beside the measurement, or wait for the disk. A study can undo them. */
 static const char *const QUIET_SETTINGS[] = {"fsync=off", "jit=off", "autovacuum=off",
@@ -50,7 +48,7 @@ static bool owner_can_use(Arena *arena, const char *path)
 {
     List command = start_command(arena);
     io_append_words(arena, &command, "test", "-x", path, NULL);
-    return io_write_output_of(arena, &command, "/dev/null") == 0;
+    return io_run(arena, &command, "/dev/null") == 0;
 }
 
 void cluster_check_programs(Arena *arena, const char *programs)
@@ -83,44 +81,38 @@ static const char *create_folder(Arena *arena)
     return folder;
 }
 
-static const char *log_path(const Cluster *cluster)
-{
-    return arena_format(cluster->arena, "%s/log", cluster->folder);
-}
-
-static pid_t start_program(const Cluster *cluster, const List *words)
+/* The start of a command that runs one of the programs in the cluster's folder. */
+static List start_command_in_folder(const Cluster *cluster)
 {
     List command = start_command(cluster->arena);
     io_append_words(cluster->arena, &command, "env", "--chdir", cluster->folder, NULL);
-    list_append_all(cluster->arena, &command, words);
-    return io_start_apart(cluster->arena, &command, log_path(cluster));
+    return command;
 }
 
 /* The line of the log that says why a program failed. */
-static const char *describe_problem(const Cluster *cluster, Arena *arena, const char *what)
+static const char *describe_problem(const Cluster *cluster, const char *what)
 {
-    const char *log = io_read_text(arena, log_path(cluster));
-    const char *fatal = strstr(log, "FATAL:");
-    const char *error = strstr(log, "error:");
-    const char *line = fatal != NULL ? fatal : error != NULL ? error : log;
-    return arena_format(arena, "%s failed: %.*s", what, (int)strcspn(line, "\n"), line);
+    const char *log = io_read_text(cluster->arena, cluster->log_path);
+    const char *line = strstr(log, strstr(log, "FATAL:") != NULL ? "FATAL:" : "error:");
+    line = line != NULL ? line : log;
+    return arena_format(cluster->arena, "%s failed: %.*s", what, (int)strcspn(line, "\n"), line);
 }
 
 static bool create_data(const Cluster *cluster, const char *programs)
 {
     Arena *arena = cluster->arena;
-    List command = {0};
+    List command = start_command_in_folder(cluster);
     io_append_words(arena, &command, arena_format(arena, "%s/initdb", programs), "--pgdata=data",
                     "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C",
                     "--no-sync", NULL);
-    return io_await(start_program(cluster, &command)) == 0;
+    return io_await(io_start(arena, &command, cluster->log_path, true)) == 0;
 }
 
 static List describe_server(const Cluster *cluster, const char *programs, const List *settings,
                             bool is_under_callgrind)
 {
     Arena *arena = cluster->arena;
-    List command = {0};
+    List command = start_command_in_folder(cluster);
     if (is_under_callgrind) {
         callgrind_append_command(arena, &command, cluster->folder);
         /* vgdb reaches a forked backend only if children are traced. Other programs need not be. */
@@ -173,16 +165,17 @@ Cluster *cluster_start(Arena *owner, const char *programs, const List *settings,
     Cluster *cluster = ARENA_NEW(owner, Cluster);
     cluster->arena = owner;
     cluster->folder = create_folder(owner);
+    cluster->log_path = arena_format(owner, "%s/log", cluster->folder);
     cluster->conninfo = link_socket_conninfo(owner, cluster->folder);
     if (!create_data(cluster, programs)) {
-        *problem = describe_problem(cluster, owner, "initdb");
+        *problem = describe_problem(cluster, "initdb");
         return NULL;
     }
     List command = describe_server(cluster, programs, settings, is_under_callgrind);
-    cluster->postmaster = start_program(cluster, &command);
+    cluster->postmaster = io_start(owner, &command, cluster->log_path, true);
     arena_on_reset(owner, stop, cluster);
     if (!await_connections(cluster)) {
-        *problem = describe_problem(cluster, owner, "starting the server");
+        *problem = describe_problem(cluster, "starting the server");
         return NULL;
     }
     return cluster;
@@ -197,7 +190,7 @@ void cluster_tell_callgrind(const Cluster *cluster, int process_id, const char *
                     callgrind_pipe_option(arena, cluster->folder),
                     arena_format(arena, "--pid=%d", process_id), order, NULL);
     const char *log = arena_format(arena, "%s/vgdb.log", cluster->folder);
-    if (io_await(io_start_apart(arena, &command, log)) != 0 && !tool_is_interrupted()) {
+    if (io_await(io_start(arena, &command, log, true)) != 0 && !tool_is_interrupted()) {
         tool_fail("vgdb cannot reach the backend: %s", io_read_text(arena, log));
     }
 }

@@ -8,6 +8,7 @@
 typedef struct Cluster {
     Arena *arena;
     const char *folder; /* Private. Holds its data, its log and its socket. */
+    const char *log_path;
     const char *conninfo;
     pid_t postmaster;
 } Cluster;

@@ -2,13 +2,17 @@
 
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
-#include "bench/database/socket_server.h"
 #include "engine/base/backend.h"
 #include "engine/base/settings_table.h"
 #include "engine/types/quote.h"
 #include "frontend/connection/connection.h"
+#include "frontend/thread.h"
+#include "frontend/wire/server.h"
 
+#include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
+#include <string.h>
 #include <unistd.h>
 
 static void close_engine(void *engine)
@@ -44,6 +48,45 @@ ExeclabEngine *database_start_engine(Arena *owner, const List *settings, const c
     return engine;
 }
 
+typedef struct SocketServer {
+    ExeclabEngine *engine;
+    Listener *listener;
+    int stop_pipe[2];
+    pthread_t thread;
+} SocketServer;
+
+static void *serve(void *argument)
+{
+    const SocketServer *server = argument;
+    server_run(server->engine, server->listener, server->stop_pipe[0]);
+    return NULL;
+}
+
+static void stop_serving(void *resource)
+{
+    const SocketServer *server = resource;
+    close(server->stop_pipe[1]);
+    pthread_join(server->thread, NULL);
+    close(server->stop_pipe[0]);
+}
+
+/* On a private socket, to compare it fairly with PostgreSQL. Returns the connection string. */
+static const char *start_serving(Arena *owner, ExeclabEngine *engine)
+{
+    SocketServer *server = ARENA_NEW(owner, SocketServer);
+    server->engine = engine;
+    const char *folder = tool_temporary_folder(owner);
+    const char *problem = listener_open(owner, folder, SOCKET_PORT, &server->listener);
+    if (problem != NULL) {
+        tool_fail("%s", problem);
+    }
+    if (pipe2(server->stop_pipe, O_CLOEXEC) != 0 || !thread_start(&server->thread, serve, server)) {
+        tool_fail("cannot start a server: %s", strerror(errno));
+    }
+    arena_on_reset(owner, stop_serving, server);
+    return link_socket_conninfo(owner, server->listener->directory);
+}
+
 Database *database_open_execlab(Arena *owner, const List *settings, bool is_served)
 {
     Database *database = create(owner);
@@ -55,21 +98,18 @@ Database *database_open_execlab(Arena *owner, const List *settings, bool is_serv
         tool_fail("%s: %s", last != NULL ? last->origin : "cannot start an engine", problem);
     }
     if (is_served) {
-        database->conninfo = socket_server_start(arena, database->engine);
+        database->conninfo = start_serving(arena, database->engine);
     }
     return database;
 }
 
-typedef struct Scratch {
-    Link *administration;
-    const char *drop_command;
-} Scratch;
-
 static void drop_scratch_database(void *resource)
 {
-    const Scratch *scratch = resource;
-    if (!link_query(scratch->administration, scratch->drop_command, NULL, NULL)) {
-        tool_warn("%s failed: %s", scratch->drop_command, scratch->administration->message);
+    const Database *database = resource;
+    Link *link = database->administration;
+    const char *command = arena_format(link->arena, "DROP DATABASE %s", database->name);
+    if (!link_query(link, command, NULL, NULL)) {
+        tool_warn("%s failed: %s", command, link->message);
     }
 }
 
@@ -80,16 +120,13 @@ Database *database_open_postgres(Arena *owner, const char *conninfo)
     database->conninfo = conninfo;
     database->name = arena_format(arena, "execlab_bench_%" PRIx64,
                                   random_derive((uint64_t)clock_now(), (uint64_t)getpid()));
-
-    Scratch *scratch = ARENA_NEW(arena, Scratch);
-    scratch->administration = link_open_libpq(arena, conninfo, NULL, false);
-    scratch->drop_command = arena_format(arena, "DROP DATABASE %s", database->name);
-    const char *create_command =
+    database->administration = link_open_libpq(arena, conninfo, NULL, false);
+    const char *command =
         arena_format(arena, "CREATE DATABASE %s TEMPLATE template0", database->name);
-    if (!link_query(scratch->administration, create_command, NULL, NULL)) {
-        tool_fail("cannot create a scratch database: %s", scratch->administration->message);
+    if (!link_query(database->administration, command, NULL, NULL)) {
+        tool_fail("cannot create a scratch database: %s", database->administration->message);
     }
-    arena_on_reset(arena, drop_scratch_database, scratch);
+    arena_on_reset(arena, drop_scratch_database, database);
     return database;
 }
 

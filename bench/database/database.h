@@ -10,11 +10,11 @@ typedef struct Database {
     ExeclabEngine *engine; /* NULL for PostgreSQL. */
     Cluster *cluster;      /* For a PostgreSQL that was started for it. */
     const char *conninfo;  /* NULL for an engine that is reached in process. */
-    const char *name;
+    const char *name;      /* Of a scratch database on a running server. */
+    Link *administration;  /* Creates and drops that. */
 } Database;
 
-/* A temporary engine with these settings (Definition), until `owner` is reset. NULL on a problem.
- */
+/* A temporary engine with these settings (Definition), until `owner` is reset, or NULL. */
 ExeclabEngine *database_start_engine(Arena *owner, const List *settings, const char **problem);
 
 /* The same, behind a socket if `is_served`. A problem fails the program. */

@@ -1,11 +1,22 @@
 #include "bench/database/link.h"
 
-#include <string.h>
+#include "bench/base/tool.h"
+#include "frontend/thread.h"
 
-typedef struct Query {
+#include <string.h>
+#include <unistd.h>
+#include <utlist.h>
+
+static const useconds_t MICROSECONDS_BETWEEN_CANCELS = 200000;
+
+/* A signal is for the whole process, and so are these. */
+static pthread_mutex_t watch_mutex = PTHREAD_MUTEX_INITIALIZER;
+static Link *watched_links;
+
+typedef struct PendingQuery {
     Link *link;
     Result *result;
-} Query;
+} PendingQuery;
 
 bool link_is_failure(const ExeclabReport *report)
 {
@@ -29,7 +40,7 @@ bool link_fail(Link *link, const ExeclabReport *report)
 
 static void keep_result(void *context, const Result *result)
 {
-    Query *query = context;
+    PendingQuery *query = context;
     if (query->result != NULL) {
         *query->result = *result;
     }
@@ -37,7 +48,7 @@ static void keep_result(void *context, const Result *result)
 
 static void keep_report(void *context, const ExeclabReport *report)
 {
-    Query *query = context;
+    PendingQuery *query = context;
     if (link_is_failure(report)) {
         link_fail(query->link, report);
     }
@@ -45,7 +56,7 @@ static void keep_report(void *context, const ExeclabReport *report)
 
 bool link_query(Link *link, const char *sql, Arena *arena, Result *result)
 {
-    Query query = {link, result};
+    PendingQuery query = {link, result};
     QueryListener listener = {
         .context = &query,
         .arena = arena != NULL ? arena : arena_create_child(link->arena),
@@ -76,22 +87,45 @@ void link_roll_back(Link *link)
     link->message = message;
 }
 
-int link_counter_count(void)
+/* Again and again, since a cancel that falls between two statements does nothing. */
+_Noreturn static void *cancel_when_due(void *argument UNUSED)
 {
-    int count = 0;
-    while (execlab_counter_name(count) != NULL) {
-        count++;
+    for (;;) {
+        pthread_mutex_lock(&watch_mutex);
+        for (Link *link = watched_links; link != NULL; link = link->next) {
+            if (tool_is_interrupted() || link_is_overdue(link)) {
+                link->methods->cancel(link);
+            }
+        }
+        pthread_mutex_unlock(&watch_mutex);
+        usleep(MICROSECONDS_BETWEEN_CANCELS);
     }
-    assert(count <= MOST_COUNTERS);
-    return count;
 }
 
-int link_find_counter(const char *name)
+static void start_watcher(void)
 {
-    for (int counter = 0; execlab_counter_name(counter) != NULL; counter++) {
-        if (strcmp(execlab_counter_name(counter), name) == 0) {
-            return counter;
-        }
+    pthread_t thread;
+    if (!thread_start(&thread, cancel_when_due, NULL)) {
+        tool_fail("cannot start a thread");
     }
-    return -1;
+    pthread_detach(thread);
+}
+
+static void stop_watching(void *resource)
+{
+    Link *link = resource;
+    pthread_mutex_lock(&watch_mutex);
+    LL_DELETE(watched_links, link);
+    pthread_mutex_unlock(&watch_mutex);
+}
+
+Link *link_watch(Link *link)
+{
+    static pthread_once_t has_started = PTHREAD_ONCE_INIT;
+    pthread_once(&has_started, start_watcher);
+    pthread_mutex_lock(&watch_mutex);
+    LL_PREPEND(watched_links, link);
+    pthread_mutex_unlock(&watch_mutex);
+    arena_on_reset(link->arena, stop_watching, link);
+    return link;
 }

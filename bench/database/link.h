@@ -5,7 +5,6 @@
 #include "frontend/script/client.h"
 
 enum {
-    MOST_COUNTERS = 64,
     MOST_PARAMETERS = 256,
     SOCKET_PORT = 5432, /* Of the servers that this program starts, each in a folder of its own. */
 };
@@ -26,7 +25,7 @@ typedef struct LinkMethods {
 
     bool (*is_in_transaction)(Link *link);
 
-    /* Fills in execlab's totals, by execlab_counter_name. Returns false for another server. */
+    /* Fills in execlab's totals, by Counter. Returns false for another server. */
     bool (*read_counters)(Link *link, uint64_t *totals);
 
     /* Fails the running statement, if any. For another thread. */
@@ -44,7 +43,8 @@ struct Link {
     const char *message;
     int process_id;
     Backend *backend;         /* If the engine is in this process, be it behind a socket. */
-    _Atomic int64_t deadline; /* On clock_now's scale, or 0. See interruption.h. */
+    _Atomic int64_t deadline; /* On clock_now's scale, or 0. See link_watch. */
+    Link *next;               /* Among those that are watched. */
 };
 
 /* Both fail the program if they cannot connect. `database` overrides the one in `conninfo`. */
@@ -57,6 +57,8 @@ const char *link_socket_conninfo(Arena *arena, const char *folder);
 /* Whether libpq can read it. Its own complaint would quote the password. */
 bool link_is_conninfo(const char *conninfo);
 
+/* From now on, its statements are cancelled past its deadline, or after Ctrl-C. Returns it. */
+Link *link_watch(Link *link);
 bool link_is_overdue(const Link *link);
 
 /* Ends the open transaction, if there is one. */
@@ -73,7 +75,3 @@ bool link_is_failure(const ExeclabReport *report);
 
 /* Records a failure in the link, and returns false. */
 bool link_fail(Link *link, const ExeclabReport *report);
-
-/* How many counters execlab has, and the number of one. */
-int link_counter_count(void);
-int link_find_counter(const char *name);

@@ -104,11 +104,6 @@ static void run_copy(PGconn *connection, const PGresult *reply, const QueryListe
     }
 }
 
-static bool has_failed(const PGresult *reply)
-{
-    return PQresultStatus(reply) == PGRES_FATAL_ERROR;
-}
-
 static bool query(void *context, const char *sql, const QueryListener *listener)
 {
     SocketLink *link = context;
@@ -118,7 +113,7 @@ static bool query(void *context, const char *sql, const QueryListener *listener)
         pass_on_report(link, NULL);
     }
     for (PGresult *reply; (reply = PQgetResult(link->connection)) != NULL; PQclear(reply)) {
-        if (has_failed(reply)) {
+        if (PQresultStatus(reply) == PGRES_FATAL_ERROR) {
             pass_on_report(link, reply);
             succeeded = false;
         } else if (PQresultStatus(reply) == PGRES_COPY_IN ||
@@ -136,7 +131,7 @@ static bool query(void *context, const char *sql, const QueryListener *listener)
 /* Frees the reply. */
 static bool accept_reply(SocketLink *link, PGresult *reply, Arena *arena, Result *result)
 {
-    bool succeeded = !has_failed(reply);
+    bool succeeded = PQresultStatus(reply) != PGRES_FATAL_ERROR;
     if (!succeeded) {
         ExeclabReport report = read_report(link, reply);
         link_fail(&link->link, &report);
@@ -187,8 +182,8 @@ static bool read_counters(Link *base, uint64_t *totals)
     }
     PGresult *reply = PQexec(link->connection, "SELECT counter, total FROM execlab_work");
     for (int row = 0; row < PQntuples(reply); row++) {
-        totals[link_find_counter(PQgetvalue(reply, row, 0))] =
-            strtoull(PQgetvalue(reply, row, 1), NULL, 10);
+        assert(strcmp(PQgetvalue(reply, row, 0), counter_name(row)) == 0);
+        totals[row] = strtoull(PQgetvalue(reply, row, 1), NULL, 10);
     }
     return accept_reply(link, reply, NULL, NULL);
 }
@@ -201,14 +196,11 @@ static void cancel(Link *link)
 
 static const LinkMethods METHODS = {execute, is_in_transaction, read_counters, cancel, prepare};
 
-static void free_canceller(void *canceller)
+static void disconnect(void *resource)
 {
-    PQfreeCancel(canceller);
-}
-
-static void disconnect(void *connection)
-{
-    PQfinish(connection);
+    SocketLink *link = resource;
+    PQfreeCancel(link->canceller);
+    PQfinish(link->connection);
 }
 
 Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, bool is_execlab)
@@ -218,20 +210,18 @@ Link *link_open_libpq(Arena *owner, const char *conninfo, const char *database, 
     const char *values[] = {conninfo, database, "execlab-bench", NULL};
     PGconn *connection = PQconnectdbParams(keywords, values, true);
     Arena *arena = arena_create_child(owner);
-    arena_on_reset(arena, disconnect, connection);
-    if (PQstatus(connection) != CONNECTION_OK) {
-        const char *reason = PQerrorMessage(connection);
-        tool_fail("cannot connect to %s: %.*s", is_execlab ? "execlab" : "PostgreSQL",
-                  (int)strcspn(reason, "\n"), reason);
-    }
-
     SocketLink *link = ARENA_NEW(arena, SocketLink);
     link->link = (Link){.methods = &METHODS, .client = {link, query}, .arena = arena};
     link->link.process_id = PQbackendPID(connection);
     link->connection = connection;
     link->is_execlab = is_execlab;
     link->canceller = PQgetCancel(connection);
-    arena_on_reset(arena, free_canceller, link->canceller);
+    arena_on_reset(arena, disconnect, link);
+    if (PQstatus(connection) != CONNECTION_OK) {
+        const char *reason = PQerrorMessage(connection);
+        tool_fail("cannot connect to %s: %.*s", is_execlab ? "execlab" : "PostgreSQL",
+                  (int)strcspn(reason, "\n"), reason);
+    }
     PQsetNoticeReceiver(connection, pass_on_report, link);
     return &link->link;
 }
@@ -250,8 +240,7 @@ const char *link_socket_conninfo(Arena *arena, const char *folder)
     return conninfo.data;
 }
 
-/* A wrong separator, or in a URI a bare @ or /, spills a password into a part that messages quote.
- */
+/* A wrong separator, or in a URI a bare @ or /, spills a password into what messages quote. */
 static bool holds_stray_password(const PQconninfoOption *option, bool is_uri)
 {
     if (strstr(option->keyword, "password") != NULL) {
@@ -271,7 +260,6 @@ bool link_is_conninfo(const char *conninfo)
     }
     PQconninfoOption *options = PQconninfoParse(conninfo, NULL);
     bool is_sound = options != NULL;
-
     for (const PQconninfoOption *option = options; is_sound && option->keyword != NULL; option++) {
         is_sound = option->val == NULL || !holds_stray_password(option, scheme_end != NULL);
     }

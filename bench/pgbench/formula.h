@@ -11,23 +11,23 @@ typedef struct Number {
     double real;
 } Number;
 
-typedef struct Variable {
+typedef struct PgbenchVariable {
     const char *name;
     bool is_number;
     Number number;
     const char *text; /* NULL until asked for, or if the variable is not set. */
     char digits[32];
     TextBuffer fetched; /* Holds what \gset gave it. */
-} Variable;
+} PgbenchVariable;
 
-/* The Variable of that name in the list, which is added, not set, if there is none. */
-Variable *variable_find(Arena *arena, List *variables, const char *name);
+/* The PgbenchVariable of that name in the list, which is added, not set, if there is none. */
+PgbenchVariable *variable_find(Arena *arena, List *variables, const char *name);
 
-void variable_set_number(Variable *variable, Number number);
-void variable_set_text(Variable *variable, const char *text);
+void variable_set_number(PgbenchVariable *variable, Number number);
+void variable_set_text(PgbenchVariable *variable, const char *text);
 
 /* NULL if it is not set. */
-const char *variable_text(Variable *variable);
+const char *variable_text(PgbenchVariable *variable);
 
 /* The length of the variable's name at the start of the text; 0 if there is none. */
 size_t variable_name_length(const char *text);

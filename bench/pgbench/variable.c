@@ -1,7 +1,7 @@
 /* variable.c: pgbench's variables, which hold a number, text, or both. */
 #include "bench/pgbench/formula.h"
+#include "frontend/script/sql_text.h"
 
-#include <ctype.h>
 #include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -10,28 +10,28 @@
 
 static const char *const BOOLEANS[] = {"false", "true", "f", "t", "off", "on", "no", "yes"};
 
-Variable *variable_find(Arena *arena, List *variables, const char *name)
+PgbenchVariable *variable_find(Arena *arena, List *variables, const char *name)
 {
-    list_for_each (Variable, variable, variables) {
+    list_for_each (PgbenchVariable, variable, variables) {
         if (strcmp(variable->name, name) == 0) {
             return variable;
         }
     }
-    Variable *variable = ARENA_NEW(arena, Variable);
+    PgbenchVariable *variable = ARENA_NEW(arena, PgbenchVariable);
     variable->name = arena_copy_string(arena, name);
     variable->fetched = text_buffer(arena);
     list_append(arena, variables, variable);
     return variable;
 }
 
-void variable_set_number(Variable *variable, Number number)
+void variable_set_number(PgbenchVariable *variable, Number number)
 {
     variable->is_number = true;
     variable->number = number;
     variable->text = NULL;
 }
 
-void variable_set_text(Variable *variable, const char *text)
+void variable_set_text(PgbenchVariable *variable, const char *text)
 {
     char *end;
     errno = 0;
@@ -63,7 +63,7 @@ static const char *format_integer(int64_t integer, char *end)
     return end;
 }
 
-const char *variable_text(Variable *variable)
+const char *variable_text(PgbenchVariable *variable)
 {
     if (variable->text != NULL || !variable->is_number) {
         return variable->text;
@@ -82,9 +82,9 @@ const char *variable_text(Variable *variable)
 
 size_t variable_name_length(const char *text)
 {
-    const unsigned char *end = (const unsigned char *)text;
-    while (isalnum(*end) || *end == '_' || *end >= 0x80) {
-        end++;
+    size_t length = 0;
+    while (is_word_character(text[length])) {
+        length++;
     }
-    return isdigit((unsigned char)*text) ? 0 : (size_t)((const char *)end - text);
+    return ascii_is_digit(*text) ? 0 : length;
 }

@@ -25,8 +25,7 @@ const Cause CAUSES[CAUSE_COUNT] = {
     {"client", "spent in the client and on its parameters", "#BBBBBB", false, IN(CLIENT)},
 };
 
-/* What a phase's work is counted in. The counts that matter take the place of the plain activity.
- */
+/* What a phase's work is counted in. Counts that matter take the place of the activity. */
 static const struct {
     Phase phase;
     const char *counter;
@@ -47,7 +46,7 @@ static const struct {
     {PHASE_COMMIT, "buffer_headers_scanned", "committing, which scans", "buffer header"},
 };
 
-double cause_time(const Cause *cause, const Curve *curve, int size)
+double causes_time(const Cause *cause, const Curve *curve, int size)
 {
     double sum = 0;
     for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
@@ -60,34 +59,28 @@ double cause_time(const Cause *cause, const Curve *curve, int size)
 }
 
 /* One round has no interval, but noise does not treble a time. */
-bool causes_curve_grows(const Curve *curve, int last)
+static bool is_known_to_grow(const Curve *curve, int last)
 {
     const Estimate *ratio = curve_estimate(curve, last, METRIC_TIME_RATIO);
     return ratio != NULL && ratio->value > 1 &&
            (statistics_judge(*ratio) == VERDICT_DIFFERENT || ratio->value > 3);
 }
 
-typedef struct Span {
-    const Curve *curve;
-    int first; /* Negative if the shares are of all the time at the last size. */
-    int last;
-} Span;
-
 /* A count is quoted if it has grown along with the time. Even a few plans are worth quoting. */
-static const char *describe_work(Arena *arena, const Span *span, const Cause *cause)
+static const char *describe_work(Arena *arena, const Curve *curve, const CurveSpan *span,
+                                 const Cause *cause)
 {
     TextBuffer work = text_buffer(arena);
     for (int i = 0; i < ARRAY_LENGTH(EVIDENCE); i++) {
         int metric = metric_find(EVIDENCE[i].counter);
-        const Estimate *estimate =
-            metric >= 0 ? curve_estimate(span->curve, span->last, metric) : NULL;
+        const Estimate *estimate = metric >= 0 ? curve_estimate(curve, span->last, metric) : NULL;
         if ((cause->phases & (1U << EVIDENCE[i].phase)) == 0 || estimate == NULL) {
             continue;
         }
         double count = estimate->value;
         double rise = count;
         if (span->first >= 0) {
-            rise -= curve_estimate(span->curve, span->first, metric)->value;
+            rise -= curve_estimate(curve, span->first, metric)->value;
         }
         bool is_telling =
             EVIDENCE[i].phase == PHASE_PLAN ? count > 0 : rise > 2 && rise > count / 2;
@@ -112,18 +105,18 @@ static int find_greatest(const double *times)
 
 const char *causes_describe(Arena *arena, const Sweep *sweep, const Curve *curve)
 {
-    Span span = {.curve = curve};
-    curve_find_range(sweep, curve, FIRST_PHASE_METRIC, &span.first, &span.last);
+    CurveSpan span = curve_span(sweep, curve, FIRST_PHASE_METRIC);
     if (span.last < 0) {
         return NULL;
     }
-    span.first = causes_curve_grows(curve, span.last) ? span.first : -1;
+    /* Without a first size, the shares are of all the time at the last. */
+    span.first = is_known_to_grow(curve, span.last) ? span.first : -1;
 
     double times[CAUSE_COUNT];
     double total = 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-        double before = span.first >= 0 ? cause_time(&CAUSES[cause], curve, span.first) : 0;
-        times[cause] = fmax(cause_time(&CAUSES[cause], curve, span.last) - before, 0);
+        double before = span.first >= 0 ? causes_time(&CAUSES[cause], curve, span.first) : 0;
+        times[cause] = fmax(causes_time(&CAUSES[cause], curve, span.last) - before, 0);
         total += times[cause];
     }
     if (total == 0) {
@@ -138,7 +131,7 @@ const char *causes_describe(Arena *arena, const Sweep *sweep, const Curve *curve
         bool is_first = text.length == 0;
         text_buffer_format(&text, "%s%.0f%%%s is %s", is_first ? "" : "; ",
                            100 * times[cause] / total, is_first ? whole : "",
-                           describe_work(arena, &span, &CAUSES[cause]));
+                           describe_work(arena, curve, &span, &CAUSES[cause]));
         times[cause] = 0;
     }
     return text.data;
@@ -150,9 +143,7 @@ List causes_list(Arena *arena, const Sweep *sweep)
     list_for_each (const Curve, curve, &sweep->curves) {
         const char *text = causes_describe(arena, sweep, curve);
         if (text != NULL) {
-            list_append(arena, &causes,
-                        definition_create(arena, curve->variant->name,
-                                          arena_format(arena, "%s.", text), NULL));
+            definition_add(arena, &causes, curve->variant->name, arena_format(arena, "%s.", text));
         }
     }
     return causes;

@@ -18,10 +18,7 @@ enum {
 extern const Cause CAUSES[CAUSE_COUNT];
 
 /* The nanoseconds that one operation spends on it, or NAN if the phases were not timed. */
-double cause_time(const Cause *cause, const Curve *curve, int size);
-
-/* Whether the curve's time is known to rise from its first size to its last. */
-bool causes_curve_grows(const Curve *curve, int last);
+double causes_time(const Cause *cause, const Curve *curve, int size);
 
 /*
  * The greatest causes at the curve's last size: "86% of the added time is taking and releasing

@@ -12,15 +12,15 @@
 static const char *const COLUMNS[] = {"study",  "experiment", "variant", "n",
                                       "metric", "value",      "low",     "high"};
 
-CsvRow csv_describe(const Sweep *sweep, const Curve *curve, int size, int metric)
+CsvRow csv_describe(const Point *point, int metric)
 {
     return (CsvRow){
-        .study = sweep->study->name,
-        .experiment = sweep->experiment->name,
-        .variant = curve->variant->name,
-        .size = sweep->sizes[size],
+        .study = point->sweep->study->name,
+        .experiment = point->sweep->experiment->name,
+        .variant = point->curve->variant->name,
+        .size = point->sweep->sizes[point->size],
         .metric = metric_name(metric),
-        .estimate = curve->measurements[size].metrics[metric],
+        .estimate = point->measurement->metrics[metric],
     };
 }
 
@@ -43,21 +43,6 @@ static void write_name(FILE *output, const char *name)
     fputs("\",", output);
 }
 
-static void write_point(FILE *output, const Sweep *sweep, const Curve *curve, int size)
-{
-    for (int metric = 0; metric < metric_count(); metric++) {
-        if (curve_estimate(curve, size, metric) == NULL) {
-            continue;
-        }
-        CsvRow row = csv_describe(sweep, curve, size, metric);
-        write_name(output, row.study);
-        write_name(output, row.experiment);
-        write_name(output, row.variant);
-        fprintf(output, "%.0f,%s,%.12g,%.12g,%.12g\n", row.size, row.metric, row.estimate.value,
-                row.estimate.low, row.estimate.high);
-    }
-}
-
 void csv_write_header(FILE *output)
 {
     for (int i = 0; i < ARRAY_LENGTH(COLUMNS); i++) {
@@ -67,9 +52,17 @@ void csv_write_header(FILE *output)
 
 void csv_write_sweep(FILE *output, const Sweep *sweep)
 {
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            write_point(output, sweep, curve, size);
+    list_for_each (const Point, point, &sweep->points) {
+        for (int metric = 0; metric < METRIC_COUNT; metric++) {
+            if (!point->measurement->has[metric]) {
+                continue;
+            }
+            CsvRow row = csv_describe(point, metric);
+            write_name(output, row.study);
+            write_name(output, row.experiment);
+            write_name(output, row.variant);
+            fprintf(output, "%.0f,%s,%.12g,%.12g,%.12g\n", row.size, row.metric, row.estimate.value,
+                    row.estimate.low, row.estimate.high);
         }
     }
 }
@@ -110,16 +103,16 @@ static double read_number(const List *fields, int column, const char *origin)
 }
 
 /* Where each of the COLUMNS is in the file, since a spreadsheet may have moved them. */
-typedef struct Header {
+typedef struct CsvHeader {
     int width;
     int places[ARRAY_LENGTH(COLUMNS)];
-} Header;
+} CsvHeader;
 
-static Header read_header(Arena *arena, const char **text, const char *path)
+static CsvHeader read_header(Arena *arena, const char **text, const char *path)
 {
     const char *line = *text;
     List fields = read_fields(arena, text);
-    Header header = {.width = fields.count};
+    CsvHeader header = {.width = fields.count};
     for (int column = 0; column < ARRAY_LENGTH(COLUMNS); column++) {
         int place = 0;
         while (place < fields.count && strcasecmp(fields.items[place], COLUMNS[column]) != 0) {
@@ -135,7 +128,7 @@ static Header read_header(Arena *arena, const char **text, const char *path)
     return header;
 }
 
-static const CsvRow *read_row(Arena *arena, const List *line, const Header *header,
+static const CsvRow *read_row(Arena *arena, const List *line, const CsvHeader *header,
                               const char *origin)
 {
     if (line->count != header->width) {
@@ -164,7 +157,7 @@ static const CsvRow *read_row(Arena *arena, const List *line, const Header *head
 List csv_read(Arena *arena, const char *path)
 {
     const char *text = io_read_text(arena, path);
-    Header header = read_header(arena, &text, path);
+    CsvHeader header = read_header(arena, &text, path);
 
     List rows = {0};
     for (int line = 2; *text != '\0'; line++) {

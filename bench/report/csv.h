@@ -1,7 +1,7 @@
 /* csv.h: results as CSV: study,experiment,variant,n,metric,value,low,high. */
 #pragma once
 
-#include "bench/sweep/sweep.h"
+#include "bench/sweep/point.h"
 
 #include <stdio.h>
 
@@ -14,7 +14,7 @@ typedef struct CsvRow {
     Estimate estimate;
 } CsvRow;
 
-CsvRow csv_describe(const Sweep *sweep, const Curve *curve, int size, int metric);
+CsvRow csv_describe(const Point *point, int metric);
 
 void csv_write_header(FILE *output);
 

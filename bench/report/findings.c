@@ -212,6 +212,28 @@ static const char *describe_safety(Arena *arena, const Sweep *sweep, const Curve
         racing.length == 0 ? "" : arena_format(arena, " A race was found under %s.", racing.data));
 }
 
+static void add_failures(Arena *arena, List *findings, const Sweep *sweep)
+{
+    list_for_each (const Curve, curve, &sweep->curves) {
+        TextBuffer sizes = text_buffer(arena);
+        for (int size = 0; size < sweep->size_count; size++) {
+            const char *failure = curve->measurements[size].failure;
+            if (failure == NULL) {
+                continue;
+            }
+            text_buffer_format(&sizes, "%s%.0f", sizes.length == 0 ? "" : ", ", sweep->sizes[size]);
+            const char *next =
+                size + 1 < sweep->size_count ? curve->measurements[size + 1].failure : NULL;
+            if (next == NULL || strcmp(next, failure) != 0) {
+                list_append(
+                    arena, findings,
+                    arena_format(arena, "%s at %s %s.", curve->variant->name, sizes.data, failure));
+                text_buffer_clear(&sizes);
+            }
+        }
+    }
+}
+
 List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
 {
     List findings = {0};
@@ -220,6 +242,7 @@ List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
         size--;
     }
     if (size < 0) {
+        add_failures(arena, &findings, sweep);
         return findings;
     }
     const Curve *winner = curve_find_least(sweep, size, METRIC_TIME, NULL);
@@ -236,29 +259,6 @@ List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts)
             list_append(arena, &findings, sentences[i]);
         }
     }
+    add_failures(arena, &findings, sweep);
     return findings;
-}
-
-List findings_list_failures(Arena *arena, const Sweep *sweep)
-{
-    List failures = {0};
-    list_for_each (const Curve, curve, &sweep->curves) {
-        TextBuffer sizes = text_buffer(arena);
-        for (int size = 0; size < sweep->size_count; size++) {
-            const char *failure = curve->measurements[size].failure;
-            if (failure == NULL) {
-                continue;
-            }
-            text_buffer_format(&sizes, "%s%.0f", sizes.length == 0 ? "" : ", ", sweep->sizes[size]);
-            const char *next =
-                size + 1 < sweep->size_count ? curve->measurements[size + 1].failure : NULL;
-            if (next == NULL || strcmp(next, failure) != 0) {
-                list_append(
-                    arena, &failures,
-                    arena_format(arena, "%s at %s %s.", curve->variant->name, sizes.data, failure));
-                text_buffer_clear(&sizes);
-            }
-        }
-    }
-    return failures;
 }

@@ -4,13 +4,10 @@
 #include "bench/sweep/sweep.h"
 
 /*
- * What grows, why, which variant wins, and whether that is safe. `verdicts` (Definition) are the
- * race explorer's sentences by variant, or NULL if it has not run.
+ * What grows, why, which variant wins, whether that is safe, and which could not run. `verdicts`
+ * (Definition) are the race explorer's sentences by variant, or NULL if it has not run.
  */
 List findings_list(Arena *arena, const Sweep *sweep, const List *verdicts);
-
-/* A sentence for each variant that could not run or passed the time limit, at some sizes. */
-List findings_list_failures(Arena *arena, const Sweep *sweep);
 
 /* "2.50x slower", "the same within 5%" or "too noisy to tell". Both must have been measured. */
 const char *findings_compare(Arena *arena, const Sweep *sweep, const Measurement *one,

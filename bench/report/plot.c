@@ -1,18 +1,68 @@
 #include "bench/report/plot.h"
 
-#include "bench/report/sweep_tables.h"
+#include "bench/base/io.h"
+#include "bench/base/tool.h"
+#include "bench/report/causes.h"
+#include "bench/report/figures.h"
+#include "bench/sweep/point.h"
 #include "engine/base/text_buffer.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 /* In pixels. */
 enum {
+    WIDEST_FOR_SMALL_FONT = 600,
     LEAST_HEIGHT = 400,
     FRAME_HEIGHT = 100,
-    LINE_HEIGHT = 15,
+    LABEL_HEIGHT = 15,
 };
+
+typedef struct Plot {
+    Arena *arena;
+    int metric;
+    int width; /* In pixels, as is the height. */
+    int height;
+    double lowest; /* The ends of the axis of values. */
+    double highest;
+    const char *script_path;
+    FILE *script; /* NULL until there is something to draw. */
+} Plot;
+
+static int font_size(const Plot *plot)
+{
+    return plot->width <= WIDEST_FOR_SMALL_FONT ? 12 : 14;
+}
+
+static void begin_script(Plot *plot)
+{
+    plot->script_path =
+        arena_format(plot->arena, "%s/plot.gnuplot", tool_temporary_folder(plot->arena));
+    plot->script = io_begin(plot->script_path);
+    fprintf(plot->script,
+            "set encoding utf8\nset terminal svg size %d,%d dynamic noenhanced "
+            "font 'sans-serif,%d' background 'white'\n",
+            plot->width, plot->height, font_size(plot));
+}
+
+/* Every byte is an octal escape: gnuplot misreads a doubled quote at the start of a string. */
+/* Users' text as a string that gnuplot only prints. */
+static void write_string(FILE *script, const char *text)
+{
+    fputc('"', script);
+    for (const unsigned char *byte = (const unsigned char *)text; *byte != '\0'; byte++) {
+        fprintf(script, "\\%03o", *byte < ' ' ? ' ' : *byte);
+    }
+    fputc('"', script);
+}
+
+/* About how much of the canvas that many characters take. */
+static double share_of_width(const Plot *plot, int characters)
+{
+    return 0.56 * font_size(plot) * characters / plot->width;
+}
 
 /* Okabe and Ito's palette, which colour-blind readers can tell apart, less its yellow. */
 static const char *const COLOURS[] = {"#D55E00", "#0072B2", "#E69F00", "#3A9BD0",
@@ -43,33 +93,26 @@ static double shift_by(const Sweep *sweep, double share)
     return pow(fmax(length, 2), share);
 }
 
-typedef struct Extent {
-    double lowest;
-    double highest;
-} Extent;
-
-static Extent measure_extent(const Sweep *sweep, int metric)
+static void choose_value_range(Plot *plot, const Sweep *sweep)
 {
-    Extent extent = {INFINITY, 0};
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            const Estimate *estimate = curve_estimate(curve, size, metric);
-            if (estimate != NULL && estimate->value > 0) {
-                extent.lowest = fmin(extent.lowest, sweep_shown_value(metric, estimate->value));
-                extent.highest = fmax(extent.highest, sweep_shown_value(metric, estimate->value));
-            }
+    plot->lowest = INFINITY;
+    list_for_each (const Point, point, &sweep->points) {
+        const Estimate *estimate = curve_estimate(point->curve, point->size, plot->metric);
+        if (estimate != NULL && estimate->value > 0) {
+            double value = figures_shown_value(plot->metric, estimate->value);
+            plot->lowest = fmin(plot->lowest, value / 2);
+            plot->highest = fmax(plot->highest, value * 2);
         }
     }
-    return (Extent){extent.lowest / 2, extent.highest * 2};
 }
 
 /* Every power of ten, with 2 and 5 between them where there is room. */
-static void write_value_ticks(FILE *script, Extent extent)
+static void write_value_ticks(FILE *script, const Plot *plot)
 {
     static const int MULTIPLES[] = {1, 2, 5};
-    int multiple_count = extent.highest / extent.lowest < 1e4 ? ARRAY_LENGTH(MULTIPLES) : 1;
+    int multiple_count = plot->highest / plot->lowest < 1e4 ? ARRAY_LENGTH(MULTIPLES) : 1;
     const char *separator = "set ytics nomirror (";
-    for (int power = (int)floor(log10(extent.lowest)); power <= log10(extent.highest); power++) {
+    for (int power = (int)floor(log10(plot->lowest)); power <= log10(plot->highest); power++) {
         for (int i = 0; i < multiple_count; i++) {
             double tick = MULTIPLES[i] * pow(10, power);
             fprintf(script, "%s'%.10g' %e", separator, tick, tick);
@@ -79,18 +122,18 @@ static void write_value_ticks(FILE *script, Extent extent)
     fputs(")\n", script);
 }
 
-static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metric, Extent extent)
+static void write_axes(FILE *script, const Plot *plot, const Sweep *sweep)
 {
     fputs("set logscale xy\nset border 3\nset grid linetype 1 linecolor '#e4e4e4'\n"
           "set errorbars 0.5 linewidth 1 dashtype 1\nunset key\nset xlabel ",
           script);
-    gnuplot_write_string(script, sweep->experiment->axis_label);
+    write_string(script, sweep->experiment->axis_label);
     fputs("\nset label at screen 0, 1 offset 0.5, -0.9 ", script);
-    gnuplot_write_string(script, sweep_metric_label(arena, metric));
-    fprintf(script, "\nset yrange [%e:%e]\nset xrange [%e:%e]\n", extent.lowest, extent.highest,
+    write_string(script, figures_metric_label(plot->arena, plot->metric));
+    fprintf(script, "\nset yrange [%e:%e]\nset xrange [%e:%e]\n", plot->lowest, plot->highest,
             place_of_size(sweep, 0) / shift_by(sweep, SPREAD),
             place_of_size(sweep, sweep->size_count - 1) * shift_by(sweep, SPREAD));
-    write_value_ticks(script, extent);
+    write_value_ticks(script, plot);
     for (int size = 0; size < sweep->size_count; size++) {
         fprintf(script, "%s'%.0f' %e", size == 0 ? "set xtics nomirror (" : ", ",
                 sweep->sizes[size], place_of_size(sweep, size));
@@ -99,28 +142,29 @@ static void write_axes(FILE *script, Arena *arena, const Sweep *sweep, int metri
 }
 
 /* Where a curve ends, and where its name goes. The heights are shares of the axis. */
-typedef struct Label {
+typedef struct CurveLabel {
     const char *text;
     const char *colour;
     double end_place; /* 0 if the curve has no point to draw. */
     double end_height;
     double height;
-} Label;
+} CurveLabel;
 
-static Label write_data(FILE *script, const Sweep *sweep, int number, int metric, Extent extent)
+static CurveLabel write_data(FILE *script, const Plot *plot, const Sweep *sweep, int number)
 {
-    Label label = {.colour = COLOURS[number % ARRAY_LENGTH(COLOURS)]};
+    int metric = plot->metric;
+    CurveLabel label = {.colour = COLOURS[number % ARRAY_LENGTH(COLOURS)]};
     double shift = shift_by(sweep, SPREAD * ((number + 0.5) / sweep->curves.count - 0.5));
     fprintf(script, "$curve%d << END\n", number);
     for (int size = 0; size < sweep->size_count; size++) {
         const Estimate *estimate = curve_estimate(sweep->curves.items[number], size, metric);
         if (estimate != NULL && estimate->value > 0) {
-            double value = sweep_shown_value(metric, estimate->value);
+            double value = figures_shown_value(metric, estimate->value);
             label.end_place = place_of_size(sweep, size) * shift;
-            label.end_height = log(value / extent.lowest) / log(extent.highest / extent.lowest);
+            label.end_height = log(value / plot->lowest) / log(plot->highest / plot->lowest);
             fprintf(script, "%e %e %e %e\n", label.end_place, value,
-                    fmax(sweep_shown_value(metric, estimate->low), extent.lowest),
-                    sweep_shown_value(metric, estimate->high));
+                    fmax(figures_shown_value(metric, estimate->low), plot->lowest),
+                    figures_shown_value(metric, estimate->high));
         }
     }
     fputs("END\n", script);
@@ -129,23 +173,24 @@ static Label write_data(FILE *script, const Sweep *sweep, int number, int metric
 
 static int compare_labels(const void *left, const void *right)
 {
-    double difference = ((const Label *)left)->end_height - ((const Label *)right)->end_height;
+    double difference =
+        ((const CurveLabel *)left)->end_height - ((const CurveLabel *)right)->end_height;
     return (difference > 0) - (difference < 0);
 }
 
 /* Pushes the labels up until none overlaps the one below, then back down from the top. */
-static void write_labels(FILE *script, Label *labels, int count, double gap)
+static void write_labels(FILE *script, CurveLabel *labels, int count, double gap)
 {
-    qsort(labels, count, sizeof(Label), compare_labels);
+    qsort(labels, count, sizeof(CurveLabel), compare_labels);
     for (int i = 0; i < count; i++) {
         labels[i].height = fmax(labels[i].end_height, i > 0 ? labels[i - 1].height + gap : gap / 2);
     }
     for (int i = count - 1; i >= 0; i--) {
-        Label *label = &labels[i];
+        CurveLabel *label = &labels[i];
         label->height = fmin(label->height, i < count - 1 ? labels[i + 1].height - gap : 1);
         fprintf(script, "set label at graph 1.05, %f textcolor '%s' ", label->height,
                 label->colour);
-        gnuplot_write_string(script, label->text);
+        write_string(script, label->text);
         fputc('\n', script);
         if (label->end_place > 0) {
             fprintf(script,
@@ -156,17 +201,25 @@ static void write_labels(FILE *script, Label *labels, int count, double gap)
     }
 }
 
-static void write_curves(FILE *script, Arena *arena, const Sweep *sweep, int metric, Extent extent,
-                         Canvas canvas)
+static void draw_curves(Arena *arena, Plot *plot, const Sweep *sweep)
 {
+    choose_value_range(plot, sweep);
+    if (plot->highest == 0) {
+        return;
+    }
+    plot->height = (int)fmax(LEAST_HEIGHT, FRAME_HEIGHT + 2 * LABEL_HEIGHT * sweep->curves.count);
+    begin_script(plot);
+    FILE *script = plot->script;
+    write_axes(script, plot, sweep);
+
     int count = sweep->curves.count;
-    Label *labels = ARENA_NEW_ARRAY(arena, Label, count);
+    CurveLabel *labels = ARENA_NEW_ARRAY(arena, CurveLabel, count);
     TextBuffer plots = text_buffer(arena);
     int longest = 0;
     for (int i = 0; i < count; i++) {
         const Curve *curve = sweep->curves.items[i];
-        labels[i] = write_data(script, sweep, i, metric, extent);
-        labels[i].text = arena_format(arena, "%s%s", sweep_curve_name(arena, curve),
+        labels[i] = write_data(script, plot, sweep, i);
+        labels[i].text = arena_format(arena, "%s%s", figures_curve_name(arena, curve),
                                       labels[i].end_place > 0 ? "" : ": none");
         longest = (int)fmax(longest, (double)strlen(labels[i].text));
         if (labels[i].end_place > 0) {
@@ -177,22 +230,171 @@ static void write_curves(FILE *script, Arena *arena, const Sweep *sweep, int met
                                1 + i / ARRAY_LENGTH(COLOURS), MARKS[i % ARRAY_LENGTH(MARKS)]);
         }
     }
-    double label_width = fmin(0.45, 0.04 + gnuplot_share_of_width(canvas, longest));
+    double label_width = fmin(0.45, 0.04 + share_of_width(plot, longest));
     fprintf(script, "set tmargin 2.2\nset rmargin at screen %f\n", 1 - label_width);
-    write_labels(script, labels, count, (double)LINE_HEIGHT / (canvas.height - FRAME_HEIGHT));
+    write_labels(script, labels, count, (double)LABEL_HEIGHT / (plot->height - FRAME_HEIGHT));
     fprintf(script, "plot %s\n", plots.data);
+}
+
+/* For the chart of phases, in pixels, which its coordinates are too, from the top left. */
+enum {
+    MARGIN = 4,
+    LINE_HEIGHT = 20,
+    ROW_HEIGHT = 26,
+    BAR_HEIGHT = 19,
+    SWATCH_SIZE = 12,
+    KEY_WIDTH = 132,
+    ROOM_FOR_A_SHARE = 38,
+    CHARACTERS_OF_A_TIME = 9,
+};
+
+static const double SMALLEST_SHARE_IN_KEY = 0.01;
+
+/* The bars are of one length, since the times can be a thousandfold apart. */
+typedef struct Chart {
+    Arena *arena;
+    FILE *script;
+    int size;
+    List curves;
+    bool is_in_key[CAUSE_COUNT];
+    double bar_start;
+    double bar_length;
+} Chart;
+
+static double share_of(const Cause *cause, const Curve *curve, int size)
+{
+    double total = 0;
+    for (int i = 0; i < CAUSE_COUNT; i++) {
+        total += fmax(causes_time(&CAUSES[i], curve, size), 0);
+    }
+    return total > 0 ? fmax(causes_time(cause, curve, size), 0) / total : 0;
+}
+
+static void write_box(const Chart *chart, double left, double middle, double width, double height,
+                      const char *colour)
+{
+    fprintf(chart->script,
+            "set object rectangle from %f, %f to %f, %f fillcolor '%s' fillstyle solid noborder\n",
+            left, middle - height / 2, left + width, middle + height / 2, colour);
+}
+
+static void write_text(const Chart *chart, double place, double middle, const char *style,
+                       const char *text)
+{
+    fprintf(chart->script, "set label at %f, %f front %s ", place, middle, style);
+    write_string(chart->script, text);
+    fputc('\n', chart->script);
+}
+
+static void write_bar(const Chart *chart, const Curve *curve, double middle, int width)
+{
+    Arena *arena = chart->arena;
+    write_text(chart, chart->bar_start - 2 * MARGIN, middle, "right",
+               figures_curve_name(arena, curve));
+    double left = chart->bar_start;
+    for (const Cause *cause = CAUSES; cause < CAUSES + CAUSE_COUNT; cause++) {
+        double share = share_of(cause, curve, chart->size);
+        double length = share * chart->bar_length;
+        write_box(chart, left, middle, length, BAR_HEIGHT, cause->colour);
+        if (length >= ROOM_FOR_A_SHARE) {
+            write_text(chart, left + length / 2, middle,
+                       cause->is_dark ? "center textcolor 'white'" : "center",
+                       arena_format(arena, "%.0f%%", 100 * share));
+        }
+        left += length;
+    }
+    double time = curve_estimate(curve, chart->size, METRIC_TIME)->value / 1000;
+    write_text(chart, width - MARGIN, middle, "right",
+               arena_format(arena, "%s µs", table_format_count(arena, time)));
+}
+
+/* Returns how many lines it takes, and writes them only if the script is open. */
+static int write_key(const Chart *chart, int width, double top)
+{
+    int columns = width / KEY_WIDTH;
+    int count = 0;
+    for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+        int line = count / columns;
+        double left = MARGIN + count % columns * KEY_WIDTH;
+        double middle = top + (line + 0.5) * LINE_HEIGHT;
+        if (chart->is_in_key[cause] && chart->script != NULL) {
+            write_box(chart, left, middle, SWATCH_SIZE, SWATCH_SIZE, CAUSES[cause].colour);
+            write_text(chart, left + SWATCH_SIZE + MARGIN, middle, "left", CAUSES[cause].name);
+        }
+        count += chart->is_in_key[cause];
+    }
+    return (count + columns - 1) / columns;
+}
+
+/* Takes the curves whose phases are known at the largest size at which any are. */
+static void choose_bars(Chart *chart, const Plot *plot, const Sweep *sweep)
+{
+    int longest = 0;
+    for (int size = sweep->size_count - 1; size >= 0 && chart->curves.count == 0; size--) {
+        chart->size = size;
+        list_for_each (const Curve, curve, &sweep->curves) {
+            if (curve_estimate(curve, size, FIRST_PHASE_METRIC) != NULL) {
+                list_append(chart->arena, &chart->curves, curve);
+            }
+        }
+    }
+    list_for_each (const Curve, curve, &chart->curves) {
+        longest = (int)fmax(longest, (double)strlen(figures_curve_name(chart->arena, curve)));
+        for (int cause = 0; cause < CAUSE_COUNT; cause++) {
+            chart->is_in_key[cause] |=
+                share_of(&CAUSES[cause], curve, chart->size) >= SMALLEST_SHARE_IN_KEY;
+        }
+    }
+    int width = plot->width;
+    chart->bar_start = 3 * MARGIN + width * fmin(0.4, share_of_width(plot, longest));
+    chart->bar_length = width * (1 - share_of_width(plot, CHARACTERS_OF_A_TIME)) - chart->bar_start;
+}
+
+static void draw_phases(Arena *arena, Plot *plot, const Sweep *sweep)
+{
+    Chart chart = {.arena = arena};
+    choose_bars(&chart, plot, sweep);
+    if (chart.curves.count == 0) {
+        return;
+    }
+    int width = plot->width;
+    int bars_top = LINE_HEIGHT + 2 * MARGIN;
+    int key_top = bars_top + chart.curves.count * ROW_HEIGHT + 2 * MARGIN;
+    plot->height = key_top + write_key(&chart, width, 0) * LINE_HEIGHT + MARGIN;
+
+    begin_script(plot);
+    chart.script = plot->script;
+    fprintf(chart.script,
+            "set margins 0, 0, 0, 0\nunset border\nunset tics\nunset key\n"
+            "set xrange [0:%d]\nset yrange [%d:0]\n",
+            width, plot->height);
+    write_text(&chart, MARGIN, LINE_HEIGHT / 2.0 + MARGIN, "left",
+               arena_format(arena, "Time by phase at %.0f %s", sweep->sizes[chart.size],
+                            sweep->experiment->axis_label));
+    for (int i = 0; i < chart.curves.count; i++) {
+        write_bar(&chart, chart.curves.items[i], bars_top + (i + 0.5) * ROW_HEIGHT, width);
+    }
+    write_key(&chart, width, key_top);
+    fputs("plot -1\n", chart.script); /* A line out of sight, since gnuplot needs one. */
 }
 
 PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, int width, const char *path)
 {
-    Extent extent = measure_extent(sweep, metric);
-    if (extent.highest == 0) {
+    Plot plot = {.arena = arena, .metric = metric, .width = width};
+    if (metric_is_phase(metric)) {
+        draw_phases(arena, &plot, sweep);
+    } else {
+        draw_curves(arena, &plot, sweep);
+    }
+    if (plot.script == NULL) {
         return PLOT_EMPTY;
     }
-    int height = (int)fmax(LEAST_HEIGHT, FRAME_HEIGHT + 2 * LINE_HEIGHT * sweep->curves.count);
-    Canvas canvas = {width, height};
-    Drawing drawing = gnuplot_begin(arena, canvas);
-    write_axes(drawing.script, arena, sweep, metric, extent);
-    write_curves(drawing.script, arena, sweep, metric, extent, canvas);
-    return gnuplot_finish(arena, drawing, path);
+    io_finish(plot.script, plot.script_path);
+    List command = {0};
+    io_append_words(arena, &command, "gnuplot", "--default-settings", plot.script_path, NULL);
+    if (io_run(arena, &command, path) != 0) {
+        unlink(path);
+        return PLOT_NO_GNUPLOT;
+    }
+    return PLOT_DRAWN;
 }

@@ -3,17 +3,8 @@
 
 #include "bench/sweep/sweep.h"
 
-typedef struct Report {
-    Arena *arena;
-    const char *folder;
-    const List *sweeps;
-    List provenance; /* Definition, as are the verdicts: a variant's name, and a sentence. */
-    List verdicts;
-} Report;
-
 /* results.csv alone, which is quick enough to write after each sweep. */
 void report_write_results(Arena *arena, const char *folder, const List *sweeps);
 
-/* The rest. `sweeps` are of one study, and `arguments` are the program's. Runs the race explorer.
- */
+/* The rest. `sweeps` are of one study, `arguments` the program's. Runs the race explorer. */
 void report_write(Arena *arena, const char *folder, const List *sweeps, const List *arguments);

@@ -1,6 +1,8 @@
 #include "bench/report/table.h"
 
+#include "bench/base/definition.h"
 #include "engine/base/text_buffer.h"
+#include "engine/types/text.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,9 +12,18 @@ enum {
     MOST_DECIMALS = 9
 };
 
-void table_begin_row(Table *table)
+Table table_create(Arena *arena, const char *headings, int first_number, int end_of_numbers)
+{
+    Table table = {arena, .first_number = first_number, .end_of_numbers = end_of_numbers};
+    list_append(arena, &table.rows, ARENA_NEW(arena, List));
+    definition_split_list(arena, headings, table.rows.items[0]);
+    return table;
+}
+
+void table_begin_row(Table *table, const char *first_cell)
 {
     list_append(table->arena, &table->rows, ARENA_NEW(table->arena, List));
+    table_add(table, "%s", first_cell);
 }
 
 void table_add(Table *table, const char *format, ...)
@@ -22,6 +33,11 @@ void table_add(Table *table, const char *format, ...)
     list_append(table->arena, table->rows.items[table->rows.count - 1],
                 arena_format_list(table->arena, format, arguments));
     va_end(arguments);
+}
+
+void table_add_number(Table *table, double number)
+{
+    table_add(table, "%s", isnan(number) ? "-" : table_format_number(table->arena, number));
 }
 
 const char *table_format_number(Arena *arena, double number)
@@ -55,28 +71,9 @@ static bool is_number_column(const Table *table, int column)
     return column >= table->first_number && column < table->end_of_numbers;
 }
 
-static int count_columns(const Table *table)
-{
-    return ((const List *)table->rows.items[0])->count;
-}
-
 static int count_characters(const char *text)
 {
-    int count = 0;
-    for (; *text != '\0'; text++) {
-        count += (*text & 0xC0) != 0x80;
-    }
-    return count;
-}
-
-static int measure_column(const Table *table, int column)
-{
-    int widest = 0;
-    list_for_each (const List, row, &table->rows) {
-        int width = count_characters(row->items[column]);
-        widest = width > widest ? width : widest;
-    }
-    return widest;
+    return (int)text_character_count(value_from_bytes(text, strlen(text)));
 }
 
 static void write_plain_cell(FILE *output, const Table *table, const List *row, int column,
@@ -94,10 +91,12 @@ static void write_plain_cell(FILE *output, const Table *table, const List *row, 
 
 void table_write_plain(FILE *output, const Table *table, int width)
 {
-    int count = count_columns(table);
+    int count = ((const List *)table->rows.items[0])->count;
     int *widths = ARENA_NEW_ARRAY(table->arena, int, count);
-    for (int column = 0; column < count; column++) {
-        widths[column] = measure_column(table, column);
+    list_for_each (const List, row, &table->rows) {
+        for (int column = 0; column < count; column++) {
+            widths[column] = (int)fmax(widths[column], count_characters(row->items[column]));
+        }
     }
     for (int first = 1, end = 1; first < count; first = end) {
         int used = widths[0];
@@ -115,7 +114,7 @@ void table_write_plain(FILE *output, const Table *table, int width)
     }
 }
 
-void write_as_markdown(FILE *output, const char *text)
+void table_escape_markdown(FILE *output, const char *text)
 {
     for (; *text != '\0'; text++) {
         fprintf(output, "%s%c", strchr("\\|<>&*`[]", *text) != NULL ? "\\" : "", *text);
@@ -127,7 +126,7 @@ void table_write_markdown(FILE *output, const Table *table)
     list_for_each (const List, row, &table->rows) {
         list_for_each (const char, cell, row) {
             fputs("| ", output);
-            write_as_markdown(output, cell);
+            table_escape_markdown(output, cell);
             fputc(' ', output);
         }
         fputs("|\n", output);
@@ -139,7 +138,7 @@ void table_write_markdown(FILE *output, const Table *table)
     fputc('\n', output);
 }
 
-void write_as_html(FILE *output, const char *text)
+void table_escape_html(FILE *output, const char *text)
 {
     static const char *const ENTITIES[] = {
         ['<'] = "&lt;", ['>'] = "&gt;", ['&'] = "&amp;", ['"'] = "&quot;"};
@@ -161,7 +160,7 @@ void table_write_html(FILE *output, const Table *table)
         for (int column = 0; column < row->count; column++) {
             fprintf(output, "<%s%s>", tag,
                     is_number_column(table, column) ? " class=\"number\"" : "");
-            write_as_html(output, row->items[column]);
+            table_escape_html(output, row->items[column]);
             fprintf(output, "</%s>", tag);
         }
         fputs("</tr>\n", output);

@@ -1,10 +1,8 @@
 #include "bench/report/writeup.h"
 
 #include "bench/report/causes.h"
-#include "bench/report/detail_tables.h"
+#include "bench/report/figures.h"
 #include "bench/report/findings.h"
-#include "bench/report/ladder.h"
-#include "bench/report/sweep_tables.h"
 
 #include <string.h>
 
@@ -47,7 +45,7 @@ static void write_definitions(FILE *output, Arena *arena, const List *definition
 
 static void write_paragraph(FILE *output, const char *text)
 {
-    write_as_markdown(output, text);
+    table_escape_markdown(output, text);
     fputs("\n\n", output);
 }
 
@@ -59,38 +57,32 @@ static void write_sentences(FILE *output, const List *sentences)
     fputs(sentences->count > 0 ? "\n" : "", output);
 }
 
-/* Each CaptionedTable that every form of text has. */
+/* Each Table that every form of text has. */
 static List list_tables(Arena *arena, const Sweep *sweep, TableDetail detail)
 {
     List tables = {0};
-    ShownMetrics shown = sweep_shown_metrics(sweep);
-    for (int i = 0; i < shown.count; i++) {
-        detail_add(&tables, sweep_caption(arena, sweep, shown.metrics[i]),
-                   sweep_metric_table(arena, sweep, shown.metrics[i], detail));
-    }
-    detail_add_latencies(arena, &tables, sweep);
-    detail_add_functions(arena, &tables, sweep);
+    figures_add_metrics(arena, &tables, sweep, detail);
+    figures_add_latencies(arena, &tables, sweep);
+    figures_add_functions(arena, &tables, sweep);
     return tables;
 }
 
 static List list_sentences(Arena *arena, const Sweep *sweep, const List *verdicts)
 {
     List sentences = findings_list(arena, sweep, verdicts);
-    List failures = findings_list_failures(arena, sweep);
-    list_append_all(arena, &sentences, &failures);
-    if (ladder_is_shown(sweep)) {
-        list_append(arena, &sentences, ladder_legend(arena, sweep));
+    if (figures_form_ladder(sweep)) {
+        list_append(arena, &sentences, figures_ladder_legend(arena, sweep));
     }
     return sentences;
 }
 
 void writeup_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 {
-    write_paragraph(output, sweep_heading(arena, sweep));
+    write_paragraph(output, figures_heading(arena, sweep));
     List tables = list_tables(arena, sweep, DETAIL_GROWTH);
-    list_for_each (const CaptionedTable, table, &tables) {
+    list_for_each (const Table, table, &tables) {
         write_paragraph(output, table->caption);
-        table_write_markdown(output, &table->table);
+        table_write_markdown(output, table);
     }
     List sentences = list_sentences(arena, sweep, NULL);
     list_for_each (const char, sentence, &sentences) {
@@ -101,25 +93,24 @@ void writeup_markdown(Arena *arena, FILE *output, const Sweep *sweep)
 /* The counters go below the tables, since a baseline's would not fit a terminal's line. */
 void writeup_plain(Arena *arena, FILE *output, const Sweep *sweep)
 {
-    fprintf(output, "%s\n", sweep_heading(arena, sweep));
+    fprintf(output, "%s\n", figures_heading(arena, sweep));
     List tables = list_tables(arena, sweep, DETAIL_BARE);
-    list_for_each (const CaptionedTable, table, &tables) {
+    list_for_each (const Table, table, &tables) {
         fprintf(output, "%s\n\n", table->caption);
-        table_write_plain(output, &table->table, 0);
+        table_write_plain(output, table, 0);
     }
     List sentences = list_sentences(arena, sweep, NULL);
     write_sentences(output, &sentences);
 
     /* A ladder has many rungs, and the long lists of its first would push it off the screen. */
-    bool is_ladder = ladder_is_shown(sweep);
+    bool is_ladder = figures_form_ladder(sweep);
     List growing = {0};
     list_for_each (const Curve, curve, &sweep->curves) {
-        const char *counters = sweep_growing_counters(arena, sweep, curve);
+        const char *counters = figures_growing_counters(arena, sweep, curve);
         bool fits_line =
             strlen(curve->variant->name) + strlen(": ") + strlen(counters) <= MAIL_WIDTH;
         if (strcmp(counters, "-") != 0 && (fits_line || !is_ladder)) {
-            list_append(arena, &growing,
-                        definition_create(arena, curve->variant->name, counters, NULL));
+            definition_add(arena, &growing, curve->variant->name, counters);
         }
     }
     if (growing.count > 0) {
@@ -128,23 +119,22 @@ void writeup_plain(Arena *arena, FILE *output, const Sweep *sweep)
     }
 }
 
-static void write_mail_sweep(FILE *output, const Report *report, const Sweep *sweep)
+static void write_mail_sweep(Arena *arena, FILE *output, const Sweep *sweep, const List *verdicts)
 {
-    Arena *arena = report->arena;
-    write_wrapped(output, sweep_heading(arena, sweep), 0);
+    write_wrapped(output, figures_heading(arena, sweep), 0);
     fputc('\n', output);
-    List sentences = list_sentences(arena, sweep, &report->verdicts);
+    List sentences = list_sentences(arena, sweep, verdicts);
     write_sentences(output, &sentences);
 
     List tables = list_tables(arena, sweep, DETAIL_BARE);
-    list_for_each (const CaptionedTable, table, &tables) {
+    list_for_each (const Table, table, &tables) {
         write_wrapped(output, table->caption, 0);
         fputc('\n', output);
-        list_for_each (List, row, &table->table.rows) {
+        list_for_each (List, row, &table->rows) {
             const char *name = row->items[0];
             row->items[0] = arena_copy_substring(arena, name, cut_to_fit(name, LONGEST_MAIL_NAME));
         }
-        table_write_plain(output, &table->table, MAIL_WIDTH);
+        table_write_plain(output, table, MAIL_WIDTH);
     }
     List causes = causes_list(arena, sweep);
     if (causes.count > 1) {
@@ -153,12 +143,13 @@ static void write_mail_sweep(FILE *output, const Report *report, const Sweep *sw
     }
 }
 
-void writeup_mail(FILE *output, const Report *report)
+void writeup_mail(Arena *arena, FILE *output, const List *sweeps, const List *verdicts,
+                  const List *provenance)
 {
-    list_for_each (const Sweep, sweep, report->sweeps) {
-        write_mail_sweep(output, report, sweep);
+    list_for_each (const Sweep, sweep, sweeps) {
+        write_mail_sweep(arena, output, sweep, verdicts);
     }
     fputs("Races with concurrent DDL\n\n", output);
-    write_definitions(output, report->arena, &report->verdicts);
-    write_definitions(output, report->arena, &report->provenance);
+    write_definitions(output, arena, verdicts);
+    write_definitions(output, arena, provenance);
 }

@@ -7,8 +7,8 @@
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/study/built_in.h"
+#include "bench/sweep/layout.h"
 #include "bench/sweep/workload.h"
-#include "engine/base/backend.h"
 
 #include <sqlite3.h>
 #include <stdio.h>
@@ -66,14 +66,12 @@ static double time_sqlite(sqlite3_stmt *update, uint64_t seed)
 static const Point *describe_headline(Arena *arena)
 {
     SweepOptions *options = ARENA_NEW(arena, SweepOptions);
-    list_append(arena, &options->sizes, "1000");
-    list_append(arena, &options->variants, definition_create(arena, "best", NULL, ""));
-    list_append(arena, &options->variables,
-                definition_create(arena, "rows", arena_format(arena, "%d", ROWS), ""));
-    Sweep *sweep = ARENA_NEW(arena, Sweep);
-    sweep->options = options;
-    sweep->study = built_in_resolve(arena, "partitions/update-range", &sweep->experiment);
-    return layout_points(arena, sweep).items[0];
+    definition_add(arena, &options->sizes, "1000", NULL);
+    definition_add(arena, &options->variants, "best", NULL);
+    definition_add(arena, &options->variables, "rows", arena_format(arena, "%d", ROWS));
+    const Experiment *experiment;
+    const Study *study = built_in_resolve(arena, "partitions/update-range", &experiment);
+    return layout_sweep(arena, study, experiment, options)->points.items[0];
 }
 
 static void print_estimate(const char *name, double *samples)

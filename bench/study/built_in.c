@@ -59,17 +59,6 @@ static const Study *try_study(Arena *arena, const char *name)
     return is_study(arena, built_in) ? study_read(arena, built_in) : NULL;
 }
 
-_Noreturn static void fail_unknown_study(Arena *arena, const char *argument)
-{
-    TextBuffer names = text_buffer(arena);
-    List studies = built_in_studies(arena);
-    list_for_each (const Study, study, &studies) {
-        text_buffer_format(&names, "%s, ", study->name);
-    }
-    tool_fail("there is no study \"%s\"; name one of %sor a folder with a study.ini", argument,
-              names.data);
-}
-
 const Study *built_in_resolve(Arena *arena, const char *argument, const Experiment **experiment)
 {
     *experiment = NULL;
@@ -81,13 +70,18 @@ const Study *built_in_resolve(Arena *arena, const char *argument, const Experime
     if (slash != NULL) {
         study = try_study(arena, arena_copy_substring(arena, argument, slash - argument));
     }
+    TextBuffer names = text_buffer(arena);
     if (study == NULL) {
-        fail_unknown_study(arena, argument);
+        List studies = built_in_studies(arena);
+        list_for_each (const Study, known, &studies) {
+            text_buffer_format(&names, "%s, ", known->name);
+        }
+        tool_fail("there is no study \"%s\"; name one of %sor a folder with a study.ini", argument,
+                  names.data);
     }
 
     *experiment = study_find_experiment(study, slash + 1);
     if (*experiment == NULL && strcmp(slash + 1, "study.ini") != 0) {
-        TextBuffer names = text_buffer(arena);
         list_for_each (const Experiment, known, &study->experiments) {
             text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", known->name);
         }

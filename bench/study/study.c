@@ -35,14 +35,14 @@ typedef enum KeyKind {
     KEY_BASE,
 } KeyKind;
 
-typedef struct Key {
+typedef struct StudyKey {
     const char *name;
     KeyKind kind;
     size_t offset;
     const char *choices; /* In the order of the field's enum. */
-} Key;
+} StudyKey;
 
-static const Key EXPERIMENT_KEYS[] = {
+static const StudyKey EXPERIMENT_KEYS[] = {
     {"title", KEY_TEXT, offsetof(Experiment, title), NULL},
     {"setup", KEY_PATH, offsetof(Experiment, setup), NULL},
     {"run", KEY_PATH, offsetof(Experiment, run), NULL},
@@ -76,7 +76,7 @@ static const Key EXPERIMENT_KEYS[] = {
     {0},
 };
 
-static const Key VARIANT_KEYS[] = {
+static const StudyKey VARIANT_KEYS[] = {
     {"description", KEY_TEXT, offsetof(Variant, description), NULL},
     {"thread_gain", KEY_TEXT, offsetof(Variant, thread_gain), NULL},
     {"base", KEY_BASE, 0, NULL},
@@ -86,7 +86,7 @@ static const Key VARIANT_KEYS[] = {
     {0},
 };
 
-typedef struct Reader {
+typedef struct StudyReader {
     Arena *arena;
     const char *folder;
     Input input;
@@ -95,10 +95,10 @@ typedef struct Reader {
     Study *study;
     Experiment defaults;
     void *section; /* The Experiment or Variant being filled in. */
-    const Key *keys;
-    const Key *last_key;
+    const StudyKey *keys;
+    const StudyKey *last_key;
     uint64_t keys_given; /* In this section, a bit for each. */
-} Reader;
+} StudyReader;
 
 const Experiment *study_find_experiment(const Study *study, const char *name)
 {
@@ -133,7 +133,7 @@ static List copy_list(Arena *arena, const List *list)
     return copy;
 }
 
-static void begin_experiment(Reader *reader, const char *name)
+static void begin_experiment(StudyReader *reader, const char *name)
 {
     Experiment *experiment = arena_copy(reader->arena, &reader->defaults, sizeof(Experiment));
     experiment->name = name;
@@ -147,7 +147,7 @@ static void begin_experiment(Reader *reader, const char *name)
     reader->section = experiment;
 }
 
-static void begin_variant(Reader *reader, const char *name)
+static void begin_variant(StudyReader *reader, const char *name)
 {
     Variant *variant = ARENA_NEW(reader->arena, Variant);
     variant->name = name;
@@ -158,7 +158,7 @@ static void begin_variant(Reader *reader, const char *name)
 }
 
 /* inih reports no section that has no keys, and cuts long names, so headings are read here. */
-static void begin_section(Reader *reader, const char *heading)
+static void begin_section(StudyReader *reader, const char *heading)
 {
     const char *end = strrchr(heading, ']');
     size_t kind_length = strcspn(heading, " \t]");
@@ -185,24 +185,24 @@ static void begin_section(Reader *reader, const char *heading)
     }
 }
 
-/* Any word before "=" is taken for a key, so that a misspelt one is refused; SQL's capitals aside.
- */
-static bool starts_with_key(const Reader *reader, const char *text)
+/* Any word before "=" is taken for a key, so that a misspelt one is refused. */
+static bool starts_with_key(const StudyReader *reader, const char *text)
 {
     size_t length = definition_name_length(text);
     char sign = text[length + strspn(text + length, " \t")];
-    for (const Key *key = reader->keys; key != NULL && key->name != NULL; key++) {
+    for (const StudyKey *key = reader->keys; key != NULL && key->name != NULL; key++) {
         if (strlen(key->name) == length && strncasecmp(key->name, text, length) == 0) {
             return sign == '=' || sign == ':';
         }
     }
+    /* In SQL that goes on from the line before, only a lower-case word passes for one. */
     bool is_in_sql = reader->last_key != NULL && reader->last_key->kind == KEY_SQL;
     return sign == '=' && (!is_in_sql || strspn(text, "abcdefghijklmnopqrstuvwxyz_") == length);
 }
 
 static char *read_line(char *buffer, int size, void *stream)
 {
-    Reader *reader = stream;
+    StudyReader *reader = stream;
     TextBuffer line = text_buffer(reader->arena);
     InputStatus status = input_read_line(&reader->input, PROMPT_READY, &line);
     reader->origin =
@@ -226,13 +226,13 @@ static char *read_line(char *buffer, int size, void *stream)
     return status == INPUT_LINE ? buffer : NULL;
 }
 
-static const Key *find_key(const Reader *reader, const char *name)
+static const StudyKey *find_key(const StudyReader *reader, const char *name)
 {
     if (reader->section == NULL) {
         tool_fail("%s: \"%s\" comes before any section", reader->origin, name);
     }
     TextBuffer valid = text_buffer(reader->arena);
-    for (const Key *key = reader->keys; key->name != NULL; key++) {
+    for (const StudyKey *key = reader->keys; key->name != NULL; key++) {
         if (strcasecmp(key->name, name) == 0) {
             return key;
         }
@@ -241,7 +241,7 @@ static const Key *find_key(const Reader *reader, const char *name)
     tool_fail("%s: unknown key \"%s\"; the keys here are %s", reader->origin, name, valid.data);
 }
 
-static int parse_choice(const Reader *reader, const Key *key, const char *value)
+static int parse_choice(const StudyReader *reader, const StudyKey *key, const char *value)
 {
     List choices = {0};
     definition_split_list(reader->arena, key->choices, &choices);
@@ -254,7 +254,7 @@ static int parse_choice(const Reader *reader, const Key *key, const char *value)
               key->choices);
 }
 
-static const char *parse_path(const Reader *reader, const char *value)
+static const char *parse_path(const StudyReader *reader, const char *value)
 {
     const char *path =
         *value == '/' ? value : arena_format(reader->arena, "%s/%s", reader->folder, value);
@@ -264,7 +264,7 @@ static const char *parse_path(const Reader *reader, const char *value)
     return path;
 }
 
-static const char *parse_sqlstate(const Reader *reader, const char *value)
+static const char *parse_sqlstate(const StudyReader *reader, const char *value)
 {
     char *sqlstate = arena_copy_string(reader->arena, value);
     size_t length = 0;
@@ -279,7 +279,8 @@ static const char *parse_sqlstate(const Reader *reader, const char *value)
     return sqlstate;
 }
 
-static void store_list(const Reader *reader, const Key *key, List *field, const char *value)
+static void store_list(const StudyReader *reader, const StudyKey *key, List *field,
+                       const char *value)
 {
     if (!reader->is_continuation) {
         *field = (List){0};
@@ -289,16 +290,14 @@ static void store_list(const Reader *reader, const Key *key, List *field, const 
     list_for_each (const char, item, &items) {
         if (key->kind == KEY_SIZES) {
             definition_parse_number(item, 0, reader->origin);
-            list_append(reader->arena, field, item);
-        } else {
-            list_append(reader->arena, field,
-                        definition_create(reader->arena, item, NULL, reader->origin));
         }
+        list_append(reader->arena, field,
+                    definition_create(reader->arena, item, NULL, reader->origin));
     }
 }
 
 /* The base's definitions go first, wherever the key stands, so that the variant's own win. */
-static void inherit(const Reader *reader, Variant *variant, const char *name)
+static void inherit(const StudyReader *reader, Variant *variant, const char *name)
 {
     const Variant *base = study_find_variant(reader->study, name);
     if (base == NULL || base == variant) {
@@ -313,13 +312,13 @@ static void inherit(const Reader *reader, Variant *variant, const char *name)
     list_append_all(reader->arena, &variant->variables, &own.variables);
 }
 
-static void store_text(const Reader *reader, const char **field, const char *value)
+static void store_text(const StudyReader *reader, const char **field, const char *value)
 {
     *field = reader->is_continuation ? arena_format(reader->arena, "%s %s", *field, value) : value;
 }
 
 /* A second value would silently take the place of the first. */
-static void refuse_repetition(Reader *reader, const Key *key)
+static void refuse_repetition(StudyReader *reader, const StudyKey *key)
 {
     if (key->kind == KEY_AXIS_SETTING) {
         key = find_key(reader, "axis");
@@ -334,21 +333,20 @@ static void refuse_repetition(Reader *reader, const Key *key)
     reader->keys_given |= bit;
 }
 
-static void note_key(const Reader *reader, Experiment *experiment, const Key *key)
+static void note_key(const StudyReader *reader, Experiment *experiment, const StudyKey *key)
 {
     const char *name = key->name;
     if (key->offset == offsetof(Experiment, axis)) {
         experiment->axis_is_setting = key->kind == KEY_AXIS_SETTING;
         name = "axis";
     }
-    list_append(reader->arena, &experiment->keys,
-                definition_create(reader->arena, name, reader->origin, NULL));
+    definition_add(reader->arena, &experiment->keys, name, reader->origin);
 }
 
 static int store(void *context, const char *section UNUSED, const char *name, const char *text)
 {
-    Reader *reader = context;
-    const Key *key = find_key(reader, name);
+    StudyReader *reader = context;
+    const StudyKey *key = find_key(reader, name);
     refuse_repetition(reader, key);
     reader->last_key = key;
     const char *value = arena_copy_string(reader->arena, text);
@@ -440,7 +438,7 @@ const Study *study_read(Arena *arena, const char *folder)
     study->name = arena_copy_string(arena, basename(full_path != NULL ? full_path : folder));
     free(full_path);
 
-    Reader reader = {
+    StudyReader reader = {
         .arena = arena,
         .folder = folder,
         .input = input_from_file(arena, file, path),

@@ -9,11 +9,11 @@ typedef enum Language {
 } Language;
 
 /* As pgbench's -M. */
-typedef enum Protocol {
+typedef enum PgbenchProtocol {
     PROTOCOL_PREPARED,
     PROTOCOL_EXTENDED,
     PROTOCOL_SIMPLE,
-} Protocol;
+} PgbenchProtocol;
 
 typedef enum Mode {
     MODE_REPEAT, /* The run script leaves the database fit to run it again. */
@@ -21,17 +21,17 @@ typedef enum Mode {
     MODE_ROUNDS, /* As many passes as the size, on a fresh database. */
 } Mode;
 
-typedef enum Server {
+typedef enum ServerKind {
     SERVER_EXECLAB,
     SERVER_POSTGRES,
-} Server;
+} ServerKind;
 
 typedef struct Variant {
     const char *name;
     const char *description;    /* May be NULL. */
     const char *thread_gain;    /* What the idea gained for its authors. May be NULL. */
     const struct Variant *base; /* May be NULL. */
-    Server server;
+    ServerKind server;
     List settings; /* Definition, as are the variables. */
     List variables;
     const char *engine_preset; /* For a variant that is named after a preset, or based on one. */
@@ -52,7 +52,7 @@ typedef struct Experiment {
     double background_rate; /* Passes a second. */
     double time_limit;      /* Seconds for one pass, or 0 for the default. */
     Language language;
-    Protocol protocol;
+    PgbenchProtocol protocol;
     Mode mode;
     int clients;
     const char *operations; /* In one pass: a number, or the name of a variable. */
@@ -68,7 +68,7 @@ typedef struct Experiment {
     bool axis_is_setting;
     const char *axis_label; /* What a size counts: "partitions". */
     const char *unit;       /* Follows each size in the axis's value: "MB". */
-    List sizes;             /* Text of whole numbers. */
+    List sizes;             /* Definition: each name is a whole number. */
     List quick_sizes;
 
     List settings;

@@ -6,15 +6,16 @@
 Sample sample_create(void)
 {
     Sample sample = {0};
-    for (int metric = 0; metric < MOST_METRICS; metric++) {
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
         sample.metrics[metric] = NAN;
     }
     return sample;
 }
 
-static double *gather(Arena *arena, const Sweep *sweep, const Measurement *measurement, int metric)
+/* Fills `values` with the metric in each round, and returns it. */
+static const double *gather(const Sweep *sweep, const Measurement *measurement, int metric,
+                            double *values)
 {
-    double *values = ARENA_NEW_ARRAY(arena, double, sweep->rounds.count);
     for (int round = 0; round < sweep->rounds.count; round++) {
         values[round] =
             measurement->failure == NULL ? measurement->samples[round].metrics[metric] : NAN;
@@ -24,11 +25,9 @@ static double *gather(Arena *arena, const Sweep *sweep, const Measurement *measu
 
 Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Measurement *other)
 {
-    Arena *arena = arena_create(NULL);
-    Estimate ratio = statistics_ratio(&sweep->rounds, gather(arena, sweep, one, METRIC_TIME),
-                                      gather(arena, sweep, other, METRIC_TIME));
-    arena_destroy(arena);
-    return ratio;
+    double times[2][MOST_ROUNDS];
+    return statistics_ratio(&sweep->rounds, gather(sweep, one, METRIC_TIME, times[0]),
+                            gather(sweep, other, METRIC_TIME, times[1]));
 }
 
 static void set_estimate(Measurement *measurement, int metric, Estimate estimate)
@@ -39,21 +38,18 @@ static void set_estimate(Measurement *measurement, int metric, Estimate estimate
 
 static void summarize_point(const Sweep *sweep, Measurement *measurement)
 {
-    Arena *arena = arena_create(NULL);
     const Rounds *rounds = &sweep->rounds;
-    double *operations = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    double operations[MOST_ROUNDS];
     for (int round = 0; round < rounds->count; round++) {
         operations[round] = (double)measurement->samples[round].operations;
     }
-    for (int metric = 0; metric < metric_count(); metric++) {
-        const double *values = gather(arena, sweep, measurement, metric);
-        if (metric_is_count(metric)) {
-            set_estimate(measurement, metric, statistics_mean(rounds, values, operations));
-        } else {
-            set_estimate(measurement, metric, statistics_median(rounds, values));
-        }
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        double values[MOST_ROUNDS];
+        gather(sweep, measurement, metric, values);
+        set_estimate(measurement, metric,
+                     metric_is_count(metric) ? statistics_mean(rounds, values, operations)
+                                             : statistics_median(rounds, values));
     }
-    arena_destroy(arena);
 }
 
 void curve_summarize(const Sweep *sweep, const Curve *curve, const Curve *above)
@@ -84,16 +80,23 @@ const Estimate *curve_estimate(const Curve *curve, int size, int metric)
     return measurement->has[metric] ? &measurement->metrics[metric] : NULL;
 }
 
-bool curve_find_range(const Sweep *sweep, const Curve *curve, int metric, int *first, int *last)
+CurveSpan curve_span(const Sweep *sweep, const Curve *curve, int metric)
 {
-    *first = *last = -1;
+    CurveSpan span = {.first = -1, .last = -1, .per_added = NAN};
     for (int size = 0; size < sweep->size_count; size++) {
         if (curve_estimate(curve, size, metric) != NULL) {
-            *first = *first < 0 ? size : *first;
-            *last = size;
+            span.first = span.first < 0 ? size : span.first;
+            span.last = size;
         }
     }
-    return *first < *last;
+    span.is_known = span.first < span.last;
+    if (span.is_known) {
+        span.before = curve_estimate(curve, span.first, metric)->value;
+        span.after = curve_estimate(curve, span.last, metric)->value;
+        span.per_added =
+            (span.after - span.before) / (sweep->sizes[span.last] - sweep->sizes[span.first]);
+    }
+    return span;
 }
 
 Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric)
@@ -129,4 +132,17 @@ const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Cu
         }
     }
     return found;
+}
+
+bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero)
+{
+    list_for_each (const Curve, curve, &sweep->curves) {
+        for (int size = 0; size < sweep->size_count; size++) {
+            const Estimate *estimate = curve_estimate(curve, size, metric);
+            if (estimate != NULL && (estimate->value != 0 || !needs_nonzero)) {
+                return true;
+            }
+        }
+    }
+    return false;
 }

@@ -1,4 +1,4 @@
-/* instructions.h: counts a workload's user-space instructions, by hardware or under callgrind. */
+/* instructions.h: counts user-space instructions, by hardware or with a profile by callgrind. */
 #pragma once
 
 #include "bench/database/database.h"
@@ -25,3 +25,14 @@ typedef struct InstructionCount {
  */
 void instructions_start(InstructionCount *count);
 double instructions_stop(const InstructionCount *count, int64_t operations, const Point *point);
+
+typedef struct FunctionCost {
+    const char *name;
+    double instructions; /* In the function itself, for one operation. */
+} FunctionCost;
+
+/* Each FunctionCost of the profile that was kept, by name. */
+List instructions_read_profile(const Point *point);
+
+/* Each FunctionCost that is greater in `after`, with what it has gained, the most first. */
+List instructions_subtract_profiles(Arena *arena, const List *after, const List *before);

@@ -1,16 +1,24 @@
+/*
+ * layout.c: a variant's name is looked for among the servers of the command line, then in the
+ * study, then among the presets. A row must be what its name says, so a study's variant that is
+ * named after a preset starts from that preset.
+ */
 #include "bench/sweep/layout.h"
 
+#include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/sweep/instructions.h"
-#include "bench/sweep/lineup.h"
+#include "bench/sweep/sweep.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 
+#include <ctype.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+static const char PRESET_SETTING[] = "execlab.preset";
 static const char STRATEGY_PREFIX[] = "execlab.";
 
 /* In seconds. On a fresh database, one pass is often a whole script of thousands of statements. */
@@ -18,17 +26,210 @@ static const double REPEATED_PASS_LIMIT = 10;
 static const double FRESH_PASS_LIMIT = 600;
 static const double CALLGRIND_SLOWDOWN = 100;
 
-/* A scratch engine says which settings exist, and which of them are the server's. */
 typedef struct Layout {
     Arena *arena;
     Sweep *sweep;
-    Link *probe;
+    Link *
+        probe; /* To a scratch engine, which knows the presets and which settings are a server's. */
+    List names; /* Definition: the variants added so far. */
 } Layout;
 
-static int compare_sizes(const void *left, const void *right)
+/* The peer of that name. NULL names that of --postgres. */
+static Peer *find_peer(const Sweep *sweep, const char *name)
 {
-    return (*(const double *)left > *(const double *)right) -
-           (*(const double *)left < *(const double *)right);
+    list_for_each (Peer, peer, &sweep->options->peers) {
+        if (peer->name == NULL ? name == NULL : name != NULL && strcmp(peer->name, name) == 0) {
+            return peer;
+        }
+    }
+    return NULL;
+}
+
+static Peer *find_server_of(const Sweep *sweep, const Variant *variant)
+{
+    for (; variant != NULL; variant = variant->base) {
+        Peer *peer = find_peer(sweep, variant->name);
+        if (peer != NULL) {
+            return peer;
+        }
+    }
+    return find_peer(sweep, NULL);
+}
+
+static bool is_preset(const Layout *layout, const char *name)
+{
+    return database_set(layout->probe, &(Definition){PRESET_SETTING, name, NULL});
+}
+
+static void warn(const char *name, const char *what)
+{
+    if (!instructions_are_under_callgrind()) {
+        tool_warn("the variant %s %s", name, what);
+    }
+}
+
+static Variant find_variant(const Layout *layout, const Definition *named)
+{
+    const Study *study = layout->sweep->study;
+    const char *name = named->name;
+    const Variant *known = study_find_variant(study, name);
+    if (find_peer(layout->sweep, name) != NULL &&
+        (known == NULL || known->server != SERVER_POSTGRES)) {
+        if (known != NULL || is_preset(layout, name)) {
+            warn(name, "is now the PostgreSQL of that name, in place of execlab's own");
+        }
+        return (Variant){.name = name, .server = SERVER_POSTGRES};
+    }
+    if (known != NULL) {
+        return *known;
+    }
+    if (strcmp(name, "postgres") == 0) {
+        return (Variant){.name = name, .server = SERVER_POSTGRES};
+    }
+    if (is_preset(layout, name)) {
+        return (Variant){.name = name};
+    }
+
+    TextBuffer names = text_buffer(layout->arena);
+    list_for_each (const Variant, variant, &study->variants) {
+        text_buffer_format(&names, "%s, ", variant->name);
+    }
+    tool_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", named->origin, name,
+              names.data, strstr(layout->probe->message, "Available"));
+}
+
+/* The preset that the variant, or the first of its bases, is named after and does not set. */
+static const char *find_engine_preset(const Layout *layout, const Variant *root)
+{
+    while (root->base != NULL) {
+        root = root->base;
+    }
+    bool sets_one = definition_find(&root->settings, PRESET_SETTING) != NULL;
+    return !sets_one && is_preset(layout, root->name) ? root->name : NULL;
+}
+
+static void warn_of_misleading_name(const Layout *layout, const Curve *curve)
+{
+    const Variant *variant = curve->variant;
+    const char *preset = definition_find(&curve->settings, PRESET_SETTING);
+    if (is_preset(layout, variant->name)) {
+        preset = preset != NULL ? preset : "best";
+        if (strcasecmp(preset, variant->name) != 0) {
+            warn(variant->name, arena_format(layout->arena, "runs under the preset %s", preset));
+        }
+    } else if (variant->settings.count + variant->variables.count == 0 && variant->base == NULL) {
+        warn(variant->name, "sets nothing, so it measures the defaults");
+    }
+}
+
+/* Only within one level: to replace what a base or an earlier level has set is a preset's job. */
+static void warn_of_undone_strategies(const List *settings, int inherited_count)
+{
+    if (!instructions_are_under_callgrind()) {
+        database_warn_of_undone_strategies(settings, inherited_count, false);
+    }
+}
+
+/* Later definitions win: the study's, then the variant's, then the command line's. */
+static List gather_settings(Arena *arena, const Sweep *sweep, const Variant *variant)
+{
+    List settings = {0};
+    if (variant->engine_preset != NULL) {
+        list_append(
+            arena, &settings,
+            definition_create(arena, PRESET_SETTING, variant->engine_preset, variant->name));
+    }
+    list_append_all(arena, &settings, &sweep->experiment->settings);
+    list_append_all(arena, &settings, &variant->settings);
+    list_append_all(arena, &settings, &sweep->options->settings);
+    return settings;
+}
+
+/* A variant is named twice to see the noise, and its rows must then be told apart. */
+static const char *number_if_repeated(Layout *layout, const Definition *named)
+{
+    list_append(layout->arena, &layout->names, named);
+    int count = 0;
+    list_for_each (const Definition, earlier, &layout->names) {
+        count += strcmp(earlier->name, named->name) == 0;
+    }
+    return count == 1 ? named->name : arena_format(layout->arena, "%s#%d", named->name, count);
+}
+
+static void add_curve(Layout *layout, const Definition *named)
+{
+    Arena *arena = layout->arena;
+    const Sweep *sweep = layout->sweep;
+    Variant *variant = ARENA_NEW(arena, Variant);
+    *variant = find_variant(layout, named);
+    Curve *curve = ARENA_NEW(arena, Curve);
+    curve->variant = variant;
+    curve->measurements = ARENA_NEW_ARRAY(arena, Measurement, sweep->size_count);
+    if (variant->server == SERVER_EXECLAB) {
+        variant->engine_preset = find_engine_preset(layout, variant);
+    } else if ((curve->peer = find_server_of(sweep, variant)) == NULL) {
+        if (sweep->options->variants.count > 0) {
+            tool_fail("variant \"%s\" needs --postgres CONNINFO", variant->name);
+        }
+        return;
+    }
+    curve->settings = gather_settings(arena, sweep, variant);
+    if (curve->peer == NULL) {
+        warn_of_misleading_name(layout, curve);
+        warn_of_undone_strategies(&variant->settings,
+                                  variant->base != NULL ? variant->base->settings.count : 0);
+    }
+    variant->name = number_if_repeated(layout, named);
+
+    /* Only a server that this program starts can be put under callgrind. */
+    if (!instructions_are_under_callgrind() || curve->peer == NULL ||
+        curve->peer->programs != NULL) {
+        list_append(arena, &layout->sweep->curves, curve);
+    }
+}
+
+static void add_curve_named(Layout *layout, const char *name)
+{
+    add_curve(layout, definition_create(layout->arena, name, NULL, name));
+}
+
+static bool has_curve_on(const Layout *layout, const Peer *peer)
+{
+    list_for_each (const Curve, curve, &layout->sweep->curves) {
+        if (curve->peer == peer) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void choose_curves(Layout *layout)
+{
+    const Sweep *sweep = layout->sweep;
+    warn_of_undone_strategies(&sweep->experiment->settings, 0);
+    warn_of_undone_strategies(&sweep->options->settings, 0);
+    const List *names = sweep->options->variants.count > 0 ? &sweep->options->variants
+                                                           : &sweep->experiment->variants;
+    if (names->count > 0) {
+        list_for_each (const Definition, named, names) {
+            add_curve(layout, named);
+        }
+    } else if (sweep->study->variants.count > 0) {
+        list_for_each (const Variant, variant, &sweep->study->variants) {
+            add_curve_named(layout, variant->name);
+        }
+    } else {
+        add_curve_named(layout, "best");
+    }
+
+    list_for_each (const Peer, peer, &sweep->options->peers) {
+        if (!has_curve_on(layout, peer)) {
+            add_curve_named(layout, peer->name != NULL ? peer->name : "postgres");
+        }
+    }
+    if (layout->names.count == 0) {
+        tool_fail("every variant of %s needs --postgres CONNINFO", sweep->experiment->name);
+    }
 }
 
 static void choose_sizes(Arena *arena, Sweep *sweep)
@@ -41,9 +242,10 @@ static void choose_sizes(Arena *arena, Sweep *sweep)
     }
     sweep->sizes = ARENA_NEW_ARRAY(arena, double, sizes->count);
     for (int i = 0; i < sizes->count; i++) {
-        sweep->sizes[i] = (double)definition_parse_number(sizes->items[i], 0, "--sizes");
+        const Definition *size = sizes->items[i];
+        sweep->sizes[i] = (double)definition_parse_number(size->name, 0, size->origin);
     }
-    qsort(sweep->sizes, sizes->count, sizeof(double), compare_sizes);
+    statistics_sort(sweep->sizes, sizes->count);
     for (int i = 0; i < sizes->count; i++) {
         if (i == 0 || sweep->sizes[i] != sweep->sizes[i - 1]) {
             sweep->sizes[sweep->size_count++] = sweep->sizes[i];
@@ -147,7 +349,7 @@ static const Point *create_point(const Layout *layout, Curve *curve, int size)
 static void check_shown_counters(Arena *arena, const Experiment *experiment)
 {
     TextBuffer names = text_buffer(arena);
-    for (int metric = FIRST_COUNTER_METRIC; metric < metric_count(); metric++) {
+    for (int metric = FIRST_COUNTER_METRIC; metric < METRIC_COUNT; metric++) {
         text_buffer_format(&names, "%s%s", names.length == 0 ? "" : ", ", metric_name(metric));
     }
     list_for_each (const Definition, shown, &experiment->shown) {
@@ -159,20 +361,93 @@ static void check_shown_counters(Arena *arena, const Experiment *experiment)
     }
 }
 
-List layout_points(Arena *arena, Sweep *sweep)
+static const char *gather_scripts(Arena *arena, const Experiment *experiment)
 {
-    check_shown_counters(arena, sweep->experiment);
-    Database *scratch = database_open_execlab(arena, &(List){0}, false);
-    Layout layout = {arena, sweep, database_connect(scratch)};
-    choose_sizes(arena, sweep);
+    TextBuffer text = text_buffer(arena);
+    const char *paths[] = {experiment->setup, experiment->run, experiment->control,
+                           experiment->background};
+    for (int i = 0; i < ARRAY_LENGTH(paths); i++) {
+        if (paths[i] != NULL) {
+            text_buffer_append(&text, io_read_text(arena, paths[i]));
+        }
+    }
+    text_buffer_format(&text, ":%s %s", experiment->operations,
+                       experiment->check != NULL ? experiment->check : "");
+    return text.data;
+}
 
-    List points = {0};
-    sweep->curves = lineup_choose(arena, sweep, layout.probe);
+/* Looks for :name, :'name', :"name" and :{?name}. An included script may read anything. */
+static bool may_read(const char *scripts, const char *name)
+{
+    size_t length = strlen(name);
+    for (const char *colon = strchr(scripts, ':'); colon != NULL; colon = strchr(colon + 1, ':')) {
+        const char *word = colon + 1 + strspn(colon + 1, "'\"{?");
+        if (strncmp(word, name, length) == 0 && !isalnum((unsigned char)word[length]) &&
+            word[length] != '_') {
+            return true;
+        }
+    }
+    return strstr(scripts, "\\i ") != NULL || strstr(scripts, "\\ir ") != NULL ||
+           strstr(scripts, "\\include") != NULL;
+}
+
+static void warn_of_unread(const Experiment *experiment, const char *scripts, const List *variables)
+{
+    list_for_each (const Definition, variable, variables) {
+        if (!may_read(scripts, variable->name)) {
+            tool_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
+                      variable->name);
+        }
+    }
+}
+
+/* An axis or a variable that no script reads gives a curve that would pass for flat. */
+static void warn_of_what_has_no_effect(Arena *arena, const Sweep *sweep)
+{
+    const Experiment *experiment = sweep->experiment;
+    const char *scripts = gather_scripts(arena, experiment);
+    bool needs_axis =
+        !experiment->axis_is_setting && experiment->mode != MODE_ROUNDS && sweep->size_count > 1;
+    if (needs_axis && !may_read(scripts, experiment->axis)) {
+        tool_warn("%s: no script of %s reads :%s, so every size is the same",
+                  study_origin(experiment, "axis"), experiment->name, experiment->axis);
+    }
+    const List *given =
+        experiment->axis_is_setting ? &sweep->options->settings : &sweep->options->variables;
+    if (definition_find(given, experiment->axis) != NULL) {
+        tool_warn("%s is the axis of %s, so only --sizes changes it there", experiment->axis,
+                  experiment->name);
+    }
+    warn_of_unread(experiment, scripts, &sweep->options->variables);
+    list_for_each (const Curve, curve, &sweep->curves) {
+        warn_of_unread(experiment, scripts, &curve->variant->variables);
+    }
+}
+
+Sweep *layout_sweep(Arena *arena, const Study *study, const Experiment *experiment,
+                    const SweepOptions *options)
+{
+    Sweep *sweep = ARENA_NEW(arena, Sweep);
+    *sweep = (Sweep){
+        .study = study,
+        .experiment = experiment,
+        .options = options,
+        .clients = options->clients > 0 ? options->clients : experiment->clients,
+        .is_served = options->peers.count > 0 && !instructions_are_under_callgrind(),
+    };
+    check_shown_counters(arena, experiment);
+    Database *scratch = database_open_execlab(arena, &(List){0}, false);
+    Layout layout = {arena, sweep, .probe = database_connect(scratch)};
+    choose_sizes(arena, sweep);
+    choose_curves(&layout);
     list_for_each (Curve, curve, &sweep->curves) {
         for (int size = 0; size < sweep->size_count; size++) {
-            list_append(arena, &points, create_point(&layout, curve, size));
+            list_append(arena, &sweep->points, create_point(&layout, curve, size));
         }
     }
     arena_destroy(scratch->arena);
-    return points;
+    if (!instructions_are_under_callgrind()) {
+        warn_of_what_has_no_effect(arena, sweep);
+    }
+    return sweep;
 }

@@ -3,5 +3,6 @@
 
 #include "bench/sweep/point.h"
 
-/* Fills in the sweep's sizes and curves, and returns each Point. Fails the program on a mistake. */
-List layout_points(Arena *arena, Sweep *sweep);
+/* A sweep with nothing measured yet. Fails the program on an unknown variant or setting. */
+Sweep *layout_sweep(Arena *arena, const Study *study, const Experiment *experiment,
+                    const SweepOptions *options);

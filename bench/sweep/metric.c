@@ -29,11 +29,6 @@ static void name_phase_metrics(void)
     }
 }
 
-int metric_count(void)
-{
-    return FIRST_COUNTER_METRIC + link_counter_count();
-}
-
 const char *metric_name(int metric)
 {
     static pthread_once_t are_named = PTHREAD_ONCE_INIT;
@@ -42,12 +37,12 @@ const char *metric_name(int metric)
         return phase_metric_names[metric - FIRST_PHASE_METRIC];
     }
     return metric < FIRST_PHASE_METRIC ? NAMES[metric]
-                                       : execlab_counter_name(metric - FIRST_COUNTER_METRIC);
+                                       : counter_name(metric - FIRST_COUNTER_METRIC);
 }
 
 int metric_find(const char *name)
 {
-    for (int metric = 0, count = metric_count(); metric < count; metric++) {
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
         if (strcmp(metric_name(metric), name) == 0) {
             return metric;
         }

@@ -1,7 +1,6 @@
 /* metric.h: what a sweep measures at each point. docs/bench.md says what each one is. */
 #pragma once
 
-#include "bench/database/link.h"
 #include "engine/base/phase_clock.h"
 
 enum {
@@ -20,10 +19,8 @@ enum {
     METRIC_BACKGROUND_RATE,
     FIRST_PHASE_METRIC,
     FIRST_COUNTER_METRIC = FIRST_PHASE_METRIC + PHASE_COUNT,
-    MOST_METRICS = FIRST_COUNTER_METRIC + MOST_COUNTERS,
+    METRIC_COUNT = FIRST_COUNTER_METRIC + COUNTER_COUNT,
 };
-
-int metric_count(void);
 
 /* As in the CSV. The second gives -1 for an unknown name. */
 const char *metric_name(int metric);

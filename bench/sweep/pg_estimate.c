@@ -11,9 +11,9 @@
 /* By metric. */
 typedef struct PriceList {
     const char *path;
-    bool has_price[MOST_METRICS];
-    bool has_source[MOST_METRICS];
-    int64_t instructions[MOST_METRICS];
+    bool has_price[METRIC_COUNT];
+    bool has_source[METRIC_COUNT];
+    int64_t instructions[METRIC_COUNT];
 } PriceList;
 
 static bool is_work_counter(int metric)
@@ -46,7 +46,7 @@ static PriceList read_prices(Arena *arena)
     if (bad_line != 0) {
         tool_fail("%s:%d: expected [counter] or key = value", prices.path, bad_line);
     }
-    for (int metric = 0; metric < metric_count(); metric++) {
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
         if (prices.has_price[metric] != prices.has_source[metric]) {
             tool_fail("%s: [%s] needs both a price and a source", prices.path, metric_name(metric));
         }
@@ -58,7 +58,7 @@ static PriceList read_prices(Arena *arena)
 static void estimate(const PriceList *prices, Measurement *measurement)
 {
     Estimate sum = {0};
-    for (int metric = FIRST_COUNTER_METRIC; metric < metric_count(); metric++) {
+    for (int metric = FIRST_COUNTER_METRIC; metric < METRIC_COUNT; metric++) {
         if (prices->has_price[metric] && measurement->has[metric]) {
             double price = (double)prices->instructions[metric];
             sum.value += price * measurement->metrics[metric].value;
@@ -80,27 +80,15 @@ void pg_estimate_add(Arena *arena, const Sweep *sweep)
     }
 }
 
-static bool was_counted(const Sweep *sweep, int metric)
-{
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            const Estimate *count = curve_estimate(curve, size, metric);
-            if (count != NULL && count->value != 0) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 const char *pg_estimate_caveat(Arena *arena, const Sweep *sweep)
 {
     PriceList prices = read_prices(arena);
     TextBuffer text = text_buffer(arena);
     text_buffer_format(&text, "That is an estimate: counters times PostgreSQL's prices");
     const char *separator = ". Left out, having no price: ";
-    for (int metric = 0; metric < metric_count(); metric++) {
-        if (is_work_counter(metric) && !prices.has_price[metric] && was_counted(sweep, metric)) {
+    for (int metric = 0; metric < METRIC_COUNT; metric++) {
+        if (is_work_counter(metric) && !prices.has_price[metric] &&
+            sweep_has_metric(sweep, metric, true)) {
             text_buffer_format(&text, "%s%s", separator, metric_name(metric));
             separator = ", ";
         }

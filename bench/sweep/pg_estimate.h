@@ -9,6 +9,5 @@
 /* Adds the metric to each measurement that has counters. Fails the program on a bad price list. */
 void pg_estimate_add(Arena *arena, const Sweep *sweep);
 
-/* A sentence that calls the metric an estimate, and names the sweep's counters that it leaves out.
- */
+/* A sentence that calls the metric an estimate, and names the counters that it leaves out. */
 const char *pg_estimate_caveat(Arena *arena, const Sweep *sweep);

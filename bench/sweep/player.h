@@ -2,20 +2,23 @@
 #pragma once
 
 #include "bench/pgbench/pgbench.h"
-#include "bench/sweep/psql_runner.h"
+#include "frontend/script/script.h"
 
 typedef struct Role {
     const char *path;
     Language language;
-    Protocol protocol;
+    PgbenchProtocol protocol;
     const char *expected_sqlstate; /* With which each pass must fail, or NULL. */
 } Role;
+
+typedef struct PsqlRunner PsqlRunner;
 
 typedef struct Player {
     Link *link;
     Role role;
     Pgbench *pgbench; /* One of these two. */
     PsqlRunner *psql;
+    Script *script; /* With psql. Its errors go to standard error, with their file and line. */
 } Player;
 
 typedef enum PassOutcome {

@@ -37,17 +37,11 @@ bool point_can_share_database(const Point *left, const Point *right)
 List point_client_variables(const Point *point, Arena *arena, int client_number)
 {
     const char *seed = arena_format(arena, "%" PRIu64, point->sweep->options->seed);
-    const char *automatic[][2] = {
-        {"client_id", arena_format(arena, "%d", client_number)},
-        {"default_seed", seed},
-        {"random_seed", seed},
-        {"scale", "1"},
-    };
     List variables = {0};
-    for (int i = 0; i < ARRAY_LENGTH(automatic); i++) {
-        list_append(arena, &variables,
-                    definition_create(arena, automatic[i][0], automatic[i][1], "pgbench"));
-    }
+    definition_add(arena, &variables, "client_id", arena_format(arena, "%d", client_number));
+    definition_add(arena, &variables, "default_seed", seed);
+    definition_add(arena, &variables, "random_seed", seed);
+    definition_add(arena, &variables, "scale", "1");
     list_append_all(arena, &variables, &point->variables);
     return variables;
 }

@@ -1,7 +1,6 @@
 #include "bench/sweep/stage.h"
 
 #include "bench/base/tool.h"
-#include "bench/database/interruption.h"
 #include "bench/sweep/instructions.h"
 
 #include <inttypes.h>
@@ -89,7 +88,7 @@ Stage *stage_set_up(Arena *owner, const Point *point)
     if (database == NULL) {
         return NULL;
     }
-    Link *link = interruption_watch(database_connect(database));
+    Link *link = link_watch(database_connect(database));
     Stage *stage = ARENA_NEW(database->arena, Stage);
     *stage = (Stage){.point = point, .database = database, .setup_link = link};
     Result version;
@@ -149,7 +148,9 @@ void stage_check(Stage *stage)
         return;
     }
     Arena *arena = stage->database->arena;
-    Script *script = psql_runner_create(stage->setup_link, &point->variables, NULL)->script;
+    Script *script =
+        player_create(stage->setup_link, (Role){.language = LANGUAGE_PSQL}, &point->variables)
+            .script;
     script_set_variable(script, "operations", arena_format(arena, "%" PRId64, stage->operations));
     const char *holds = evaluate(script, arena, check);
     const char *origin = study_origin(point->sweep->experiment, "check");

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/database/database.h"
-#include "bench/sweep/layout.h"
+#include "bench/sweep/point.h"
 
 typedef struct Stage {
     const Point *point; /* The first that used it. */

@@ -1,13 +1,11 @@
 #include "bench/sweep/statistics.h"
 
-#include "engine/base/arena.h"
+#include "engine/base/identifiers.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    FEWEST_FOR_ORDER_INTERVAL = 6
-};
+static const int FEWEST_FOR_ORDER_INTERVAL = 6;
 
 /* Less than this is no finding: moving the same code or data in memory can do as much. */
 static const double SMALLEST_DIFFERENCE = 1.03;
@@ -20,9 +18,14 @@ static int compare_samples(const void *left, const void *right)
     return (difference > 0) - (difference < 0);
 }
 
-static double sort_for_median(double *samples, int count)
+void statistics_sort(double *samples, int count)
 {
     qsort(samples, count, sizeof(double), compare_samples);
+}
+
+static double sort_for_median(double *samples, int count)
+{
+    statistics_sort(samples, count);
     return (samples[(count - 1) / 2] + samples[count / 2]) / 2;
 }
 
@@ -90,9 +93,8 @@ Estimate statistics_estimate(double *samples, int count)
 
 Estimate statistics_median(const Rounds *rounds, const double *values)
 {
-    Arena *arena = arena_create(NULL);
-    double *samples = ARENA_NEW_ARRAY(arena, double, rounds->count);
-    double *medians = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    double samples[MOST_ROUNDS];
+    double medians[MOST_ROUNDS];
     int count = 0;
     int generation_count = 0;
     for (int round = 0, first = 0; round < rounds->count; round++) {
@@ -109,10 +111,9 @@ Estimate statistics_median(const Rounds *rounds, const double *values)
 
     Estimate estimate = count > 0 ? statistics_estimate(samples, count) : UNKNOWN;
     if (generation_count < count) {
-        sort_for_median(medians, generation_count);
+        statistics_sort(medians, generation_count);
         estimate = widen_to_spread(estimate, medians, generation_count);
     }
-    arena_destroy(arena);
     return estimate;
 }
 
@@ -125,21 +126,17 @@ Estimate statistics_ratio(const Rounds *rounds, const double *numerators,
         are_positive = are_positive && !(numerators[round] <= 0 || denominators[round] <= 0);
     }
     double scale = fabs(statistics_median(rounds, denominators).value);
-    Arena *arena = arena_create(NULL);
-    double *ratios = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    double ratios[MOST_ROUNDS];
     for (int round = 0; round < rounds->count; round++) {
         ratios[round] = are_positive ? numerators[round] / denominators[round]
                                      : 1 + (numerators[round] - denominators[round]) / scale;
     }
-    Estimate estimate = statistics_median(rounds, ratios);
-    arena_destroy(arena);
-    return estimate;
+    return statistics_median(rounds, ratios);
 }
 
 Estimate statistics_mean(const Rounds *rounds, const double *values, const double *weights)
 {
-    Arena *arena = arena_create(NULL);
-    double *samples = ARENA_NEW_ARRAY(arena, double, rounds->count);
+    double samples[MOST_ROUNDS];
     int count = 0;
     double total = 0;
     double total_weight = 0;
@@ -158,7 +155,6 @@ Estimate statistics_mean(const Rounds *rounds, const double *values, const doubl
         double mean = total / total_weight;
         estimate = (Estimate){mean, fmin(mean, fmax(spread.low, 0)), fmax(mean, spread.high)};
     }
-    arena_destroy(arena);
     return estimate;
 }
 

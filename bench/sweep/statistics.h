@@ -15,11 +15,19 @@ typedef struct Estimate {
     double high;
 } Estimate;
 
+enum {
+    MOST_PLANNED_ROUNDS = 1000,
+    MOST_TIMES_THE_PLAN = 5, /* No point gets more rounds than this many times those planned. */
+    MOST_ROUNDS = MOST_TIMES_THE_PLAN * MOST_PLANNED_ROUNDS,
+};
+
 /* A sweep's rounds. An array of values has one for each, which is NAN if it was left out. */
 typedef struct Rounds {
     int count;
     int *generations; /* Ascending. */
 } Rounds;
+
+void statistics_sort(double *samples, int count);
 
 /* The median, since a shared machine makes outliers. Sorts the samples: one or more. */
 Estimate statistics_estimate(double *samples, int count);

@@ -16,8 +16,8 @@ typedef struct Peer {
 
 /* What the command line adds to a study. A zeroed field leaves the study's own choice. */
 typedef struct SweepOptions {
-    List sizes;    /* Text of whole numbers. */
-    List variants; /* Definition, as are the next two. */
+    List sizes; /* Definition, as are the next three. */
+    List variants;
     List settings;
     List variables;
     List peers;
@@ -34,23 +34,24 @@ typedef struct SweepOptions {
 /* What one run of a workload gave. */
 typedef struct Sample {
     int64_t operations;
-    double metrics[MOST_METRICS]; /* NAN for what was not measured. */
+    double metrics[METRIC_COUNT]; /* NAN for what was not measured. */
 } Sample;
 
 /* One variant at one size. */
 typedef struct Measurement {
     Sample *samples;        /* By round. */
-    bool has[MOST_METRICS]; /* None if it failed, or the sweep was interrupted before it. */
-    Estimate metrics[MOST_METRICS];
+    bool has[METRIC_COUNT]; /* None if it failed, or the sweep was interrupted before it. */
+    Estimate metrics[METRIC_COUNT];
     const char *failure; /* "cannot run: ..." or "passed the time limit ...", or NULL. */
     bool is_too_slow;
-    List profile; /* FunctionCost, with --instructions. */
+    bool is_settled; /* No comparison with it is in doubt, so it gets no further rounds. */
+    List profile;    /* FunctionCost, with --instructions. */
 } Measurement;
 
 typedef struct Curve {
     const Variant *variant;
     Peer *peer;                /* NULL for execlab. */
-    List settings;             /* Definition: all that apply to it, but for the axis. */
+    List settings;             /* Definition: an engine started with these is as it was timed. */
     bool is_marked_unsafe;     /* One of them is declared so. That is no verdict on races. */
     Measurement *measurements; /* By size. */
 } Curve;
@@ -82,8 +83,20 @@ const Estimate *curve_estimate(const Curve *curve, int size, int metric);
 /* How a count grows over the sizes that were measured. Any other metric counts as constant. */
 Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric);
 
-/* The first and the last size at which the metric was measured. False unless they differ. */
-bool curve_find_range(const Sweep *sweep, const Curve *curve, int metric, int *first, int *last);
+/* The first and the last size at which a metric was measured, or -1, and its values there. */
+typedef struct CurveSpan {
+    int first;
+    int last;
+    bool is_known; /* Those sizes differ. Otherwise the values are 0, and the slope is NAN. */
+    double before;
+    double after;
+    double per_added;
+} CurveSpan;
+
+CurveSpan curve_span(const Sweep *sweep, const Curve *curve, int metric);
+
+/* Whether any point has it, or has it other than 0. */
+bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero);
 
 /* The curve with the least of the metric at that size, other than `except`. Or NULL. */
 const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Curve *except);

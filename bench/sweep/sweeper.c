@@ -5,13 +5,34 @@
  * lucky or unlucky place in memory. Points that are still too noisy to compare get more of those.
  */
 #include "bench/sweep/sweeper.h"
+
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/sweep/instructions.h"
-#include "bench/sweep/trial.h"
+#include "bench/sweep/workload.h"
 #include "bench/sweep/yardstick.h"
 
 #include <math.h>
+
+typedef struct Effort {
+    int generations;
+    int repeated_rounds; /* In all of them. */
+    int64_t slice_nanoseconds;
+    int warm_up_slices; /* At most. */
+    int quiet_slices;   /* A table is warm once it has not grown for this many. */
+    double most_settle_seconds;
+    double peer_settle_seconds;
+    double budget_seconds;
+} Effort;
+
+/* A point on the database and the connections of one generation. */
+typedef struct Trial {
+    const Point *point;
+    const Effort *effort;
+    Workload *workload;
+    Workload *control;
+    Background *background;
+} Trial;
 
 static const Effort FULL_EFFORT = {
     .generations = 4,
@@ -47,8 +68,17 @@ static const Effort CALLGRIND_EFFORT = {
 
 enum {
     FRESH_ROUNDS = 3,
-    MOST_TIMES_THE_PLAN = 5, /* No point gets more rounds than this many times those planned. */
+    SHORT_RUN_DIVISOR = 4, /* The lead-in, and the run with clocks, take this share of a slice. */
+    PASSES_TO_SETTLE = 7,  /* plan_cache_mode = auto has made up its mind after six. */
+    PASSES_FOR_EACH_PARTITION = 6, /* Random keys then miss one partition in 400. */
+    MOST_PASSES_TO_SETTLE = 6000,
+    PASSES_UNDER_CALLGRIND = 100, /* However slow the machine is that day. */
+    WARM_UP_STREAM = 1 << 20,
+    SETTLE_STREAM = 1 << 21,
 };
+
+/* Once first visits to a partition are this rare, they cost less than any margin. */
+static const double RARE = 0.002;
 
 typedef struct Sweeper {
     Arena *arena;
@@ -58,6 +88,212 @@ typedef struct Sweeper {
     Trial *trials; /* By curve, then by size. */
     int generation;
 } Sweeper;
+
+static void connect_trial(Trial *trial, Stage *stage)
+{
+    const Point *point = trial->point;
+    const Experiment *experiment = point->sweep->experiment;
+    const List *settings = &point->connection_settings;
+    int clients = point->sweep->clients;
+    trial->workload = workload_create(stage, point, settings, experiment->run, clients);
+    if (experiment->control != NULL) {
+        trial->control = workload_create(stage, point, settings, experiment->control, clients);
+    }
+    if (experiment->background != NULL) {
+        trial->background = workload_create_background(stage, point);
+    }
+}
+
+/*
+ * Runs until the table stops growing, under the default strategies since a baseline would take
+ * minutes. One that grows for good, as under TRUNCATE, is warm once the rate stops falling.
+ * One quiet slice proves little: the first update of a full page moves a row, and with many leaves
+ * their last pages have room for all of those.
+ */
+static void warm_up(const Trial *trial, Stage *stage)
+{
+    const Point *point = trial->point;
+    const Effort *effort = trial->effort;
+    Workload *workload =
+        workload_create(stage, point, &(List){0}, point->sweep->experiment->run, 1);
+    int pages_added = metric_find("pages_added");
+    double first_rate = 0;
+    int quiet_slices = 0;
+    for (int slice = 0; slice < effort->warm_up_slices && point_can_go_on(point); slice++) {
+        Ration ration = {
+            .nanoseconds = 3 * effort->slice_nanoseconds,
+            .seed = random_derive(point->sweep->options->seed, WARM_UP_STREAM + slice),
+        };
+        double rate = workload_run(workload, ration).metrics[pages_added];
+        first_rate = slice == 0 ? rate : first_rate;
+        quiet_slices = rate == 0 ? quiet_slices + 1 : 0;
+        bool is_steady = slice >= PASSES_TO_SETTLE && rate > 0.9 * first_rate;
+        if (quiet_slices == effort->quiet_slices || is_steady) {
+            return;
+        }
+    }
+}
+
+static Stage *find_or_set_up_stage(const Trial *trial, Arena *arena, List *stages)
+{
+    list_for_each (Stage, stage, stages) {
+        if (point_can_share_database(stage->point, trial->point)) {
+            return stage;
+        }
+    }
+    Stage *stage = stage_set_up(arena, trial->point);
+    if (stage != NULL) {
+        list_append(arena, stages, stage);
+        if (trial->point->curve->peer == NULL) {
+            warm_up(trial, stage);
+        }
+    }
+    return stage;
+}
+
+/* PostgreSQL has no counter to say when it is warm, so it gets time to reach each partition. */
+static void settle_peer(const Trial *trial)
+{
+    const Sweep *sweep = trial->point->sweep;
+    double passes = PASSES_FOR_EACH_PARTITION * sweep->sizes[trial->point->size];
+    Ration ration = {
+        .nanoseconds = (int64_t)(trial->effort->peer_settle_seconds * 1e9),
+        .least_passes = PASSES_TO_SETTLE + (int64_t)fmin(passes, MOST_PASSES_TO_SETTLE),
+    };
+    workload_run(trial->workload, ration);
+}
+
+/* A new connection pays once for its plan, and once for each partition that it reaches. */
+static void settle(const Trial *trial)
+{
+    const Point *point = trial->point;
+    const Experiment *experiment = point->sweep->experiment;
+    bool has_plans =
+        experiment->language == LANGUAGE_PGBENCH && experiment->protocol == PROTOCOL_PREPARED;
+    Sample sample =
+        workload_run(trial->workload, (Ration){.passes = has_plans ? PASSES_TO_SETTLE : 1});
+    int64_t end_time = clock_now() + (int64_t)(trial->effort->most_settle_seconds * 1e9);
+    for (int run = 0; point_can_go_on(point) && clock_now() < end_time; run++) {
+        if (sample.metrics[metric_find("partitions_planned")] < RARE ||
+            (run > 0 && sample.metrics[metric_find("plans_built")] > RARE)) {
+            return;
+        }
+        Ration ration = {
+            .nanoseconds = trial->effort->slice_nanoseconds / SHORT_RUN_DIVISOR,
+            .seed = random_derive(point->sweep->options->seed, SETTLE_STREAM + run),
+        };
+        sample = workload_run(trial->workload, ration);
+    }
+}
+
+/* For mode = repeat. Connects to one of the `stages` (Stage), or sets one up in `arena`. */
+static void prepare_trial(Trial *trial, Arena *arena, List *stages)
+{
+    Stage *stage = find_or_set_up_stage(trial, arena, stages);
+    if (stage == NULL) {
+        return;
+    }
+    connect_trial(trial, stage);
+    if (trial->point->curve->peer != NULL) {
+        settle_peer(trial);
+    } else {
+        settle(trial);
+    }
+}
+
+/* The lead-in refills the processor's caches, which the point before has taken over. */
+static Sample measure(Workload *workload, Ration ration, int64_t lead_in)
+{
+    if (lead_in > 0) {
+        workload_run(workload, (Ration){.nanoseconds = lead_in, .seed = ~ration.seed});
+    }
+    return workload_run(workload, ration);
+}
+
+static Sample measure_less_control(const Trial *trial, Ration ration, int64_t lead_in)
+{
+    ration.background = trial->background;
+    Sample sample = measure(trial->workload, ration, lead_in);
+    if (trial->control == NULL) {
+        return sample;
+    }
+    Sample control = measure(trial->control, ration, lead_in);
+    for (int metric = 0; metric < FIRST_COUNTER_METRIC; metric++) {
+        if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS || metric_is_phase(metric)) {
+            sample.metrics[metric] -= control.metrics[metric];
+        }
+    }
+    return sample;
+}
+
+/* What would disturb the time gets a run of its own: execlab's phases, or a peer's locks. */
+static void inspect(const Trial *trial, Ration ration, Sample *sample)
+{
+    if (trial->point->curve->peer != NULL) {
+        Ration one_pass = {.passes = 1, .seed = ration.seed, .counts_locks = true};
+        sample->metrics[METRIC_LOCKS_HELD] =
+            workload_run(trial->workload, one_pass).metrics[METRIC_LOCKS_HELD];
+        return;
+    }
+    ration.times_phases = true;
+    Sample clocked = measure_less_control(trial, ration, 0);
+    for (int metric = FIRST_PHASE_METRIC; metric < FIRST_COUNTER_METRIC; metric++) {
+        sample->metrics[metric] = clocked.metrics[metric];
+    }
+}
+
+static Sample measure_headline(const Trial *trial, Ration ration)
+{
+    ration.counts_instructions = trial->point->sweep->options->counts_instructions;
+    ration.least_passes = instructions_are_under_callgrind() ? PASSES_UNDER_CALLGRIND : 0;
+    return measure_less_control(trial, ration, ration.nanoseconds / SHORT_RUN_DIVISOR);
+}
+
+static void run_on_fresh_database(Trial *trial, Ration ration, bool inspects, Sample *sample)
+{
+    Stage *stage = stage_set_up(trial->point->arena, trial->point);
+    if (stage == NULL) {
+        return;
+    }
+    connect_trial(trial, stage);
+    if (inspects) {
+        inspect(trial, ration, sample);
+    } else {
+        *sample = measure_headline(trial, ration);
+    }
+    bool has_run_in_full = !inspects || trial->point->curve->peer == NULL;
+    if (has_run_in_full) {
+        stage_check(stage);
+    }
+    arena_destroy(stage->database->arena);
+}
+
+/* One round of a prepared trial, or in the other modes one on a database of its own. */
+static Sample run_trial(Trial *trial, uint64_t seed, bool is_first_round)
+{
+    const Point *point = trial->point;
+    Mode mode = point->sweep->experiment->mode;
+    bool inspects = !instructions_are_under_callgrind() &&
+                    (is_first_round || (mode == MODE_REPEAT && point->curve->peer == NULL));
+    if (mode == MODE_REPEAT) {
+        int64_t slice = trial->effort->slice_nanoseconds;
+        Sample sample = measure_headline(trial, (Ration){.nanoseconds = slice, .seed = seed});
+        if (inspects) {
+            Ration ration = {.nanoseconds = slice / SHORT_RUN_DIVISOR, .seed = seed + 1};
+            inspect(trial, ration, &sample);
+        }
+        return sample;
+    }
+
+    double passes = mode == MODE_ROUNDS ? fmax(point->sweep->sizes[point->size], 1) : 1;
+    Ration ration = {.passes = (int64_t)passes, .seed = seed};
+    Sample sample = sample_create();
+    run_on_fresh_database(trial, ration, false, &sample);
+    if (inspects) {
+        run_on_fresh_database(trial, ration, true, &sample);
+    }
+    return sample;
+}
 
 static void show_progress(const Sweeper *sweeper, const char *doing, const Point *point)
 {
@@ -72,7 +308,7 @@ static Trial *trial_at(const Sweeper *sweeper, int curve, int size)
 
 static bool is_due(const Trial *trial)
 {
-    return trial->is_wanted && point_can_go_on(trial->point);
+    return !trial->point->measurement->is_settled && point_can_go_on(trial->point);
 }
 
 static const int *random_order(Arena *arena, int count, uint64_t *state)
@@ -116,7 +352,7 @@ static void run_round(Sweeper *sweeper)
                 continue;
             }
             show_progress(sweeper, doing, trial->point);
-            Sample sample = trial_run(trial, choose_keys(sweep, round, curves[i]), round == 0);
+            Sample sample = run_trial(trial, choose_keys(sweep, round, curves[i]), round == 0);
             sample.metrics[METRIC_YARDSTICK] = sample.operations > 0 ? yardstick : NAN;
             trial->point->measurement->samples[round] = sample;
         }
@@ -124,7 +360,7 @@ static void run_round(Sweeper *sweeper)
 }
 
 /* What is set up first gets other memory than what comes last, so that order is random too. */
-static void prepare_trials(const Sweeper *sweeper, Arena *arena, List *stages)
+static void prepare_generation(const Sweeper *sweeper, Arena *arena, List *stages)
 {
     const Sweep *sweep = sweeper->sweep;
     uint64_t state = random_derive(~sweep->options->seed, sweeper->generation);
@@ -138,7 +374,7 @@ static void prepare_trials(const Sweeper *sweeper, Arena *arena, List *stages)
             Trial *trial = trial_at(sweeper, is_first ? j : curves[j], is_first ? i : sizes[i]);
             if (is_due(trial)) {
                 show_progress(sweeper, "setting up", trial->point);
-                trial_prepare(trial, arena, stages);
+                prepare_trial(trial, arena, stages);
             }
         }
     }
@@ -150,7 +386,7 @@ static void run_generation(Sweeper *sweeper, int round_count)
     Arena *arena = arena_create_child(sweeper->arena);
     List stages = {0};
     if (sweep->experiment->mode == MODE_REPEAT) {
-        prepare_trials(sweeper, arena, &stages);
+        prepare_generation(sweeper, arena, &stages);
     }
     for (int round = 0; round < round_count && !tool_is_interrupted(); round++) {
         run_round(sweeper);
@@ -166,36 +402,32 @@ static void run_generation(Sweeper *sweeper, int round_count)
 }
 
 /* Wants both points again if their comparison is undecided, and returns whether it is. */
-static bool doubt(const Sweeper *sweeper, const Measurement *one, const Measurement *other)
+static bool doubt(const Sweep *sweep, Measurement *one, Measurement *other)
 {
     if (one == other || !one->has[METRIC_TIME] || !other->has[METRIC_TIME] ||
-        statistics_judge(measurement_ratio(sweeper->sweep, one, other)) != VERDICT_TOO_NOISY) {
+        statistics_judge(measurement_ratio(sweep, one, other)) != VERDICT_TOO_NOISY) {
         return false;
     }
-    for (int i = 0; i < sweeper->sweep->points.count; i++) {
-        const Measurement *measurement = sweeper->trials[i].point->measurement;
-        sweeper->trials[i].is_wanted |= measurement == one || measurement == other;
-    }
+    one->is_settled = other->is_settled = false;
     return true;
 }
 
 /* The comparisons that a report makes: each curve's ends, each row with the next, the two best. */
-static bool want_undecided_points(const Sweeper *sweeper)
+static bool want_undecided_points(const Sweep *sweep)
 {
-    const Sweep *sweep = sweeper->sweep;
-    for (int i = 0; i < sweep->points.count; i++) {
-        sweeper->trials[i].is_wanted = false;
+    list_for_each (const Point, point, &sweep->points) {
+        point->measurement->is_settled = true;
     }
     int last = sweep->size_count - 1;
     const Curve *fastest = curve_find_least(sweep, last, METRIC_TIME, NULL);
     const Curve *second = curve_find_least(sweep, last, METRIC_TIME, fastest);
     bool has_doubt =
-        second != NULL && doubt(sweeper, &fastest->measurements[last], &second->measurements[last]);
+        second != NULL && doubt(sweep, &fastest->measurements[last], &second->measurements[last]);
     const Curve *above = NULL;
     list_for_each (const Curve, curve, &sweep->curves) {
-        has_doubt |= doubt(sweeper, &curve->measurements[last], &curve->measurements[0]);
+        has_doubt |= doubt(sweep, &curve->measurements[last], &curve->measurements[0]);
         if (above != NULL) {
-            has_doubt |= doubt(sweeper, &curve->measurements[last], &above->measurements[last]);
+            has_doubt |= doubt(sweep, &curve->measurements[last], &above->measurements[last]);
         }
         above = curve;
     }
@@ -231,24 +463,6 @@ static const Effort *choose_effort(const SweepOptions *options)
     return options->is_quick ? &QUICK_EFFORT : &FULL_EFFORT;
 }
 
-Sweep *sweep_plan(Arena *arena, const Study *study, const Experiment *experiment,
-                  const SweepOptions *options)
-{
-    const Effort *effort = choose_effort(options);
-    int rounds = experiment->mode == MODE_REPEAT ? effort->repeated_rounds : FRESH_ROUNDS;
-    Sweep *sweep = ARENA_NEW(arena, Sweep);
-    *sweep = (Sweep){
-        .study = study,
-        .experiment = experiment,
-        .options = options,
-        .clients = options->clients > 0 ? options->clients : experiment->clients,
-        .is_served = options->peers.count > 0 && !instructions_are_under_callgrind(),
-        .planned_rounds = options->rounds > 0 ? options->rounds : rounds,
-    };
-    sweep->points = layout_points(arena, sweep);
-    return sweep;
-}
-
 static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
 {
     Sweeper sweeper = {.sweep = sweep, .effort = choose_effort(sweep->options)};
@@ -258,7 +472,7 @@ static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
     sweep->rounds.generations = ARENA_NEW_ARRAY(arena, int, most_rounds);
     for (int i = 0; i < sweep->points.count; i++) {
         const Point *point = sweep->points.items[i];
-        sweeper.trials[i] = (Trial){.point = point, .effort = sweeper.effort, .is_wanted = true};
+        sweeper.trials[i] = (Trial){.point = point, .effort = sweeper.effort};
         point->measurement->samples = ARENA_NEW_ARRAY(arena, Sample, most_rounds);
         for (int round = 0; round < most_rounds; round++) {
             point->measurement->samples[round] = sample_create();
@@ -267,10 +481,14 @@ static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
     return sweeper;
 }
 
-void sweep_run(Arena *arena, Sweep *sweep)
+void sweeper_run(Arena *arena, Sweep *sweep)
 {
     const SweepOptions *options = sweep->options;
-    int planned = sweep->planned_rounds;
+    int usual_rounds = sweep->experiment->mode == MODE_REPEAT
+                           ? choose_effort(options)->repeated_rounds
+                           : FRESH_ROUNDS;
+    int planned = options->rounds > 0 ? options->rounds : usual_rounds;
+    sweep->planned_rounds = planned;
     bool may_add_rounds =
         (options->rounds == 0 || options->budget > 0) && !instructions_are_under_callgrind();
     int most_rounds = may_add_rounds ? MOST_TIMES_THE_PLAN * planned : planned;
@@ -285,7 +503,7 @@ void sweep_run(Arena *arena, Sweep *sweep)
     }
     int step = planned / generations;
     while (sweep->rounds.count + step <= most_rounds && clock_now() < end_of_budget &&
-           !tool_is_interrupted() && want_undecided_points(&sweeper)) {
+           !tool_is_interrupted() && want_undecided_points(sweep)) {
         run_generation(&sweeper, step);
     }
 

@@ -2,18 +2,18 @@
 
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
-#include "bench/database/interruption.h"
 #include "bench/database/lock_census.h"
-#include "bench/sweep/background.h"
 #include "bench/sweep/instructions.h"
 #include "frontend/thread.h"
 
 #include <math.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum {
     /* Reading the clock costs a fiftieth of the fastest pass, so fast ones are batched. */
     SHORTEST_BATCH_NANOSECONDS = 100000,
+    LONGEST_NAP_MICROSECONDS = 20000,
     MOST_TIMES_THE_RATION = 10,
     READINGS_TO_TIME_THE_CLOCK = 100,
 };
@@ -22,7 +22,7 @@ typedef struct Client {
     Workload *workload;
     Player player;
     pthread_t thread;
-    int64_t *latencies; /* Of each pass, if there is a background script. */
+    double *latencies; /* Of each pass, if there is a background script. */
     int latency_capacity;
 
     int64_t passes; /* From here on, of one run. */
@@ -31,7 +31,7 @@ typedef struct Client {
     int64_t start_time;
     int64_t end_time;
     PhaseClock clock;
-    uint64_t counters_before[MOST_COUNTERS];
+    uint64_t counters_before[COUNTER_COUNT];
 } Client;
 
 struct Workload {
@@ -45,6 +45,108 @@ struct Workload {
     Ration ration;
     pthread_barrier_t start_line;
 };
+
+struct Background {
+    const Point *point;
+    Stage *stage;
+    Player player;
+    int64_t period;
+    pthread_t thread;
+
+    int64_t start_time;
+    int64_t duration;
+    atomic_bool is_running; /* A pass is under way or still to come, so the clients go on. */
+    atomic_bool must_stop;
+    int64_t passes;
+    int64_t busy_nanoseconds;
+    bool has_failed;
+};
+
+Background *workload_create_background(Stage *stage, const Point *point)
+{
+    const Experiment *experiment = point->sweep->experiment;
+    Link *link = link_watch(database_connect(stage->database));
+    point_apply_settings(point, link, &point->connection_settings);
+
+    /* DDL takes no parameters, so the variables are pasted in. */
+    Role role = {experiment->background, experiment->background_language, PROTOCOL_SIMPLE, NULL};
+    List variables = point_client_variables(point, link->arena, point->sweep->clients);
+    Background *background = ARENA_NEW(link->arena, Background);
+    background->point = point;
+    background->stage = stage;
+    background->player = player_create(link, role, &variables);
+    background->period = (int64_t)ceil(1e9 / experiment->background_rate);
+    return background;
+}
+
+/* Returns false if the run ends before then. */
+static bool sleep_until(const Background *background, int64_t time)
+{
+    int64_t end = background->duration > 0 ? background->start_time + background->duration : 0;
+    for (;;) {
+        int64_t now = clock_now();
+        bool is_over = end != 0 && (time >= end || now >= end);
+        if (is_over || background->must_stop || tool_is_interrupted()) {
+            return false;
+        }
+        if (now >= time) {
+            return true;
+        }
+        usleep((useconds_t)fmin((double)(time - now) / 1000, LONGEST_NAP_MICROSECONDS));
+    }
+}
+
+static void *run_background(void *argument)
+{
+    Background *background = argument;
+    Link *link = background->player.link;
+    int64_t due = background->start_time;
+    do {
+        int64_t start = clock_now();
+        link->deadline = start + background->point->time_limit;
+        PassOutcome outcome = player_run_pass(&background->player);
+        background->has_failed = outcome == PASS_FAILED || link_is_overdue(link);
+        if (background->has_failed) {
+            break;
+        }
+        link->deadline = 0;
+        background->busy_nanoseconds += clock_now() - start;
+        background->passes++;
+        due += background->period;
+    } while (sleep_until(background, due));
+    background->is_running = false;
+    return NULL;
+}
+
+/* Begins a pass now and at each period, for that long, or until it is stopped if that is 0. */
+static void start_background(Background *background, int64_t nanoseconds, uint64_t seed)
+{
+    player_seed(&background->player, seed);
+    background->duration = nanoseconds;
+    background->passes = 0;
+    background->busy_nanoseconds = 0;
+    background->must_stop = false;
+    background->is_running = true;
+    background->start_time = clock_now();
+    if (!thread_start(&background->thread, run_background, background)) {
+        tool_fail("cannot start a thread for the background script");
+    }
+}
+
+/* Waits for the last pass, and adds its metrics to the sample. A failed pass fails the point. */
+static void stop_background(Background *background, Sample *sample)
+{
+    background->must_stop = true;
+    pthread_join(background->thread, NULL);
+    if (!point_accept_run(background->point, &background->player, background->has_failed)) {
+        background->stage->has_broken_pass = true;
+        return;
+    }
+    double passes = (double)background->passes;
+    double seconds = (double)(clock_now() - background->start_time) / 1e9;
+    sample->metrics[METRIC_BACKGROUND_TIME] = (double)background->busy_nanoseconds / passes;
+    sample->metrics[METRIC_BACKGROUND_RATE] = passes / seconds;
+}
 
 static int64_t count_operations_per_pass(const Point *point)
 {
@@ -74,7 +176,7 @@ Workload *workload_create(Stage *stage, const Point *point, const List *settings
     for (int number = 0; number < client_count; number++) {
         Link *link = experiment->runs_on_setup_connection && number == 0
                          ? stage->setup_link
-                         : interruption_watch(database_connect(stage->database));
+                         : link_watch(database_connect(stage->database));
         point_apply_settings(point, link, settings);
         List variables = point_client_variables(point, link->arena, number);
         workload->clients[number].workload = workload;
@@ -84,11 +186,11 @@ Workload *workload_create(Stage *stage, const Point *point, const List *settings
     return workload;
 }
 
-static void keep_latency(Client *client, int64_t nanoseconds)
+static void keep_latency(Client *client, double nanoseconds)
 {
     client->latencies =
         arena_grow_array(client->player.link->arena, client->latencies, client->latency_count,
-                         &client->latency_capacity, sizeof(int64_t));
+                         &client->latency_capacity, sizeof(double));
     client->latencies[client->latency_count++] = nanoseconds;
 }
 
@@ -119,7 +221,7 @@ static bool has_used_ration(const Client *client, const Ration *ration)
     int64_t nanoseconds = ration->nanoseconds;
     nanoseconds *= client->passes < ration->least_passes ? MOST_TIMES_THE_RATION : 1;
     return client->passes > 0 && client->end_time - client->start_time >= nanoseconds &&
-           (ration->background == NULL || !background_is_running(ration->background));
+           (ration->background == NULL || !ration->background->is_running);
 }
 
 static void *run_client(void *argument)
@@ -139,7 +241,7 @@ static void *run_client(void *argument)
     while (!has_used_ration(client, ration) && !client->has_failed && !tool_is_interrupted()) {
         int64_t nanoseconds = run_batch(client, batch);
         if (ration->background != NULL) {
-            keep_latency(client, nanoseconds);
+            keep_latency(client, (double)nanoseconds);
         } else if (nanoseconds < SHORTEST_BATCH_NANOSECONDS && ration->passes == 0) {
             batch *= 2;
         }
@@ -185,18 +287,18 @@ static void add_counters(const Workload *workload, Sample *sample)
     double *sums = &sample->metrics[FIRST_COUNTER_METRIC];
     for (int i = 0; i < workload->client_count; i++) {
         const Client *client = &workload->clients[i];
-        uint64_t totals[MOST_COUNTERS];
+        uint64_t totals[COUNTER_COUNT];
         if (!client->player.link->methods->read_counters(client->player.link, totals)) {
             return;
         }
-        for (int counter = 0; counter < link_counter_count(); counter++) {
+        for (int counter = 0; counter < COUNTER_COUNT; counter++) {
             double count = (double)(totals[counter] - client->counters_before[counter]);
             if (i == 0 || counter < FIRST_SERVER_COUNTER) {
                 sums[counter] = i == 0 ? count : sums[counter] + count;
             }
         }
     }
-    for (int counter = 0; counter < link_counter_count(); counter++) {
+    for (int counter = 0; counter < COUNTER_COUNT; counter++) {
         sums[counter] /= (double)sample->operations;
     }
 }
@@ -232,12 +334,6 @@ static void add_phases(const Workload *workload, Sample *sample)
     }
 }
 
-static int compare_latencies(const void *left, const void *right)
-{
-    return (*(const int64_t *)left > *(const int64_t *)right) -
-           (*(const int64_t *)left < *(const int64_t *)right);
-}
-
 static void add_latencies(const Workload *workload, Sample *sample)
 {
     static const double SHARES[] = {0.5, 0.99, 0.999, 1};
@@ -247,10 +343,10 @@ static void add_latencies(const Workload *workload, Sample *sample)
             keep_latency(first, workload->clients[i].latencies[pass]);
         }
     }
-    qsort(first->latencies, first->latency_count, sizeof(int64_t), compare_latencies);
+    statistics_sort(first->latencies, first->latency_count);
     for (int i = 0; i < ARRAY_LENGTH(SHARES); i++) {
         int rank = (int)ceil(SHARES[i] * first->latency_count);
-        sample->metrics[METRIC_LATENCY_P50 + i] = (double)first->latencies[rank - 1];
+        sample->metrics[METRIC_LATENCY_P50 + i] = first->latencies[rank - 1];
     }
 }
 
@@ -281,7 +377,7 @@ static void run_with_instruments(Workload *workload, Sample *sample)
         instructions_start(&count);
     }
     if (ration->background != NULL) {
-        background_start(ration->background, ration->nanoseconds, ~ration->seed);
+        start_background(ration->background, ration->nanoseconds, ~ration->seed);
     }
     if (ration->counts_locks) {
         run_clients_with_census(workload, sample);
@@ -289,7 +385,7 @@ static void run_with_instruments(Workload *workload, Sample *sample)
         run_clients(workload);
     }
     if (ration->background != NULL) {
-        background_stop(ration->background, sample);
+        stop_background(ration->background, sample);
     }
     for (int i = 0; i < workload->client_count; i++) {
         sample->operations += workload->clients[i].passes * workload->operations_per_pass;
@@ -306,6 +402,10 @@ Sample workload_run(Workload *workload, Ration ration)
     Sample sample = sample_create();
     if (!point_can_go_on(point)) {
         return sample;
+    }
+    if (ration.background != NULL) {
+        int64_t period = ration.background->period;
+        ration.nanoseconds = (ration.nanoseconds + period - 1) / period * period;
     }
     workload->ration = ration;
     for (int i = 0; i < workload->client_count; i++) {

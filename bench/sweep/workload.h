@@ -4,6 +4,7 @@
 #include "bench/sweep/stage.h"
 
 typedef struct Workload Workload;
+typedef struct Background Background;
 
 /*
  * `settings` (Definition) apply to the connections; one that is refused fails the point. The
@@ -11,6 +12,9 @@ typedef struct Workload Workload;
  */
 Workload *workload_create(Stage *stage, const Point *point, const List *settings, const char *path,
                           int client_count);
+
+/* The script that runs beside a point's clients at a steady rate. It too ends with the stage. */
+Background *workload_create_background(Stage *stage, const Point *point);
 
 /* Each client stops after `passes`, or else once the time is up. */
 typedef struct Ration {
@@ -21,7 +25,7 @@ typedef struct Ration {
     bool counts_instructions;
     bool times_phases;
     bool counts_locks;
-    struct Background *background; /* Runs beside the clients, whose latencies are then kept. */
+    Background *background; /* The time is then whole periods of it, and latencies are kept. */
 } Ration;
 
 /* The sample is empty after an interrupt, or if the point has failed, now or before. */

@@ -29,7 +29,7 @@ static void test_expressions_give_pgbenchs_values(void **state UNUSED)
     Arena *arena = arena_create(NULL);
     for (int i = 0; i < ARRAY_LENGTH(CASES); i++) {
         Calculation calculation = {0};
-        Variable result;
+        PgbenchVariable result;
         const Formula *formula = formula_parse(arena, CASES[i][0], &(List){0}, "test");
         variable_set_number(&result, formula_evaluate(formula, &calculation));
         assert_null(calculation.error);
