@@ -1,5 +1,4 @@
 /* advisory_functions.c: pg_advisory_lock and its kin, whose names say what they ask for. */
-#include "engine/expression/expression.h"
 #include "engine/transaction/advisory_lock.h"
 #include "executor/functions/function_groups.h"
 
@@ -60,16 +59,12 @@ static Value call_unlock_all(const FunctionCall *call)
     {name "_shared", result, {TYPE_INT4, TYPE_INT4}, VOLATILE(function)}
 // clang-format on
 
-static const Function FUNCTIONS[] = {
+const Function ADVISORY_FUNCTIONS[] = {
     FOUR_FORMS("pg_advisory_lock", TYPE_VOID, call_lock),
     FOUR_FORMS("pg_advisory_xact_lock", TYPE_VOID, call_lock),
     FOUR_FORMS("pg_try_advisory_lock", TYPE_BOOL, call_try_lock),
     FOUR_FORMS("pg_try_advisory_xact_lock", TYPE_BOOL, call_try_lock),
     FOUR_FORMS("pg_advisory_unlock", TYPE_BOOL, call_unlock),
     {"pg_advisory_unlock_all", TYPE_VOID, {0}, VOLATILE(call_unlock_all)},
+    {0},
 };
-
-void advisory_functions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

@@ -5,19 +5,17 @@
  */
 #include "engine/access/index.h"
 #include "engine/base/sort.h"
-#include "engine/catalog/catalog.h"
 #include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
 #include "engine/expression/builder.h"
 #include "engine/expression/tree.h"
 #include "executor/functions/function_groups.h"
 
-typedef struct Check {
+typedef struct TableCheck {
     Backend *backend;
     Arena *arena;
     const Snapshot *snapshot;
     HeapScan *scan;
-} Check;
+} TableCheck;
 
 /* A foreign key's values at one end: arrays of Value, none of them NULL. */
 typedef struct KeySet {
@@ -26,14 +24,14 @@ typedef struct KeySet {
     List keys;
 } KeySet;
 
-_Noreturn static void raise_fault(const Check *check, const Relation *table, const char *what,
+_Noreturn static void raise_fault(const TableCheck *check, const Relation *table, const char *what,
                                   const char *name)
 {
     error_raise(check->backend, SQLSTATE_DATA_CORRUPTED, "a row of \"%s\" violates %s \"%s\"",
                 table->name, what, name);
 }
 
-static List open_tree(const Check *check, Oid root)
+static List open_tree(const TableCheck *check, Oid root)
 {
     List tables = {0};
     lock_relation(check->backend, root, LOCK_ACCESS_SHARE);
@@ -50,7 +48,7 @@ static List open_tree(const Check *check, Oid root)
 }
 
 /* Starts the scan, and returns room for its rows with the system columns before them. */
-static Value *start_rows(const Check *check, const Relation *leaf)
+static Value *start_rows(const TableCheck *check, const Relation *leaf)
 {
     heap_scan_start(check->scan, &leaf->heap);
     int count = SYSTEM_COLUMN_COUNT + leaf->shape->column_count;
@@ -59,14 +57,15 @@ static Value *start_rows(const Check *check, const Relation *leaf)
     return row;
 }
 
-static bool next_row(const Check *check, const Relation *leaf, Value *row)
+static bool next_row(const TableCheck *check, const Relation *leaf, Value *row)
 {
     backend_check_interrupts(check->backend);
     RowId row_id;
     return heap_scan_next(check->scan, row, leaf->shape->column_count, &row_id);
 }
 
-static List list_valid_constraints(const Check *check, const Relation *table, ConstraintKind kind)
+static List list_valid_constraints(const TableCheck *check, const Relation *table,
+                                   ConstraintKind kind)
 {
     List valid = {0};
     List all = catalog_list(check->backend, check->arena, key_oid(CONSTRAINT_BY_TABLE, table->oid));
@@ -78,7 +77,8 @@ static List list_valid_constraints(const Check *check, const Relation *table, Co
     return valid;
 }
 
-static void check_condition(const Check *check, const Relation *leaf, const ConstraintRow *rule)
+static void check_condition(const TableCheck *check, const Relation *leaf,
+                            const ConstraintRow *rule)
 {
     const Expression *condition =
         expression_deserialize(check->backend, check->arena, rule->condition);
@@ -97,7 +97,7 @@ static void check_condition(const Check *check, const Relation *leaf, const Cons
     }
 }
 
-static void check_nulls_and_bound(const Check *check, const Relation *leaf)
+static void check_nulls_and_bound(const TableCheck *check, const Relation *leaf)
 {
     Value *row = start_rows(check, leaf);
     while (next_row(check, leaf, row)) {
@@ -112,7 +112,7 @@ static void check_nulls_and_bound(const Check *check, const Relation *leaf)
     }
 }
 
-static void check_leaf(const Check *check, const Relation *leaf)
+static void check_leaf(const TableCheck *check, const Relation *leaf)
 {
     check_nulls_and_bound(check, leaf);
     List conditions = list_valid_constraints(check, leaf, CONSTRAINT_CHECK);
@@ -130,7 +130,7 @@ static void check_leaf(const Check *check, const Relation *leaf)
     }
 }
 
-static void collect_leaf_keys(const Check *check, const Relation *top, const Relation *leaf,
+static void collect_leaf_keys(const TableCheck *check, const Relation *top, const Relation *leaf,
                               ColumnList columns, KeySet *set)
 {
     const int *map = relation_column_map(check->arena, leaf, top);
@@ -149,7 +149,7 @@ static void collect_leaf_keys(const Check *check, const Relation *top, const Rel
     }
 }
 
-static KeySet collect_keys(const Check *check, Oid root, ColumnList columns)
+static KeySet collect_keys(const TableCheck *check, Oid root, ColumnList columns)
 {
     List tables = open_tree(check, root);
     const Relation *top = tables.items[0];
@@ -165,7 +165,7 @@ static KeySet collect_keys(const Check *check, Oid root, ColumnList columns)
     return set;
 }
 
-static void cast_column(const Check *check, KeySet *set, int column, TypeId type)
+static void cast_column(const TableCheck *check, KeySet *set, int column, TypeId type)
 {
     Builder builder = {.backend = check->backend, .arena = check->arena};
     const Expression *source =
@@ -192,21 +192,16 @@ static int compare_keys(const KeySet *left_set, const Value *left, const KeySet 
     return order;
 }
 
-static int compare_within_set(const void *left, const void *right, void *set)
+static int order_keys(const void *left, const void *right, void *set)
 {
     return compare_keys(set, *(const Value *const *)left, set, *(const Value *const *)right);
 }
 
-static void sort_keys(const Check *check, KeySet *set)
+static bool is_subset(const TableCheck *check, KeySet *part, KeySet *whole)
 {
-    sort_items(check->arena, set->keys.items, set->keys.count, sizeof(void *), compare_within_set,
-               set);
-}
-
-static bool is_subset(const Check *check, KeySet *part, KeySet *whole)
-{
-    sort_keys(check, part);
-    sort_keys(check, whole);
+    sort_items(check->arena, part->keys.items, part->keys.count, sizeof(void *), order_keys, part);
+    sort_items(check->arena, whole->keys.items, whole->keys.count, sizeof(void *), order_keys,
+               whole);
     int position = 0;
     list_for_each (const Value, key, &part->keys) {
         backend_check_interrupts(check->backend);
@@ -222,7 +217,8 @@ static bool is_subset(const Check *check, KeySet *part, KeySet *whole)
     return true;
 }
 
-static void check_foreign_key(const Check *check, const Relation *table, const ConstraintRow *key)
+static void check_foreign_key(const TableCheck *check, const Relation *table,
+                              const ConstraintRow *key)
 {
     KeySet referencing = collect_keys(check, table->oid, key->columns);
     KeySet referenced = collect_keys(check, key->referenced_table, key->referenced_columns);
@@ -237,7 +233,7 @@ static void check_foreign_key(const Check *check, const Relation *table, const C
 }
 
 /* A partition's copy of a key is covered by the original, unless the check starts below that. */
-static void check_foreign_keys(const Check *check, const Relation *table, bool is_root)
+static void check_foreign_keys(const TableCheck *check, const Relation *table, bool is_root)
 {
     List keys = list_valid_constraints(check, table, CONSTRAINT_FOREIGN_KEY);
     list_for_each (const ConstraintRow, key, &keys) {
@@ -250,7 +246,7 @@ static void check_foreign_keys(const Check *check, const Relation *table, bool i
 static Value call_check(const FunctionCall *call)
 {
     Backend *backend = call->backend;
-    Check check = {.backend = backend, .arena = arena_create_child(call->arena)};
+    TableCheck check = {.backend = backend, .arena = arena_create_child(call->arena)};
     List tables = open_tree(&check, call_oid(call, 0));
     const Relation *root = tables.items[0];
     privileges_check(backend, root, &(RequiredPrivileges){.privileges = PRIVILEGE_MAINTAIN});
@@ -267,9 +263,7 @@ static Value call_check(const FunctionCall *call)
     return value_from_boolean(true);
 }
 
-void check_function_register(Engine *engine)
-{
-    static const Function CHECK = {
-        "execlab_check", TYPE_BOOL, {TYPE_REGCLASS}, VOLATILE(call_check)};
-    function_register(engine, &CHECK, 1);
-}
+const Function CHECK_FUNCTIONS[] = {
+    {"execlab_check", TYPE_BOOL, {TYPE_REGCLASS}, VOLATILE(call_check)},
+    {0},
+};

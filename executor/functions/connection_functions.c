@@ -1,6 +1,5 @@
 /* connection_functions.c: SQL functions on this connection's state, and on its rivals'. */
 #include "engine/base/injection.h"
-#include "engine/catalog/names.h"
 #include "engine/catalog/roles.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/transaction.h"
@@ -185,7 +184,7 @@ static Value call_injection_overflow(const FunctionCall *call)
     return value_from_boolean(true);
 }
 
-static const Function FUNCTIONS[] = {
+const Function CONNECTION_FUNCTIONS[] = {
     {"current_user", TYPE_TEXT, {0}, STABLE(call_current_user)},
     {"session_user", TYPE_TEXT, {0}, STABLE(call_session_user)},
     {"current_database", TYPE_TEXT, {0}, STABLE(call_current_database)},
@@ -211,9 +210,5 @@ static const Function FUNCTIONS[] = {
     {"execlab_injection_overflow", TYPE_BOOL, {0}, VOLATILE(call_injection_overflow)},
     {"execlab_injection_paused_at", TYPE_TEXT, {TYPE_INT4}, VOLATILE(call_injection_paused_at)},
     {"execlab_injection_resume", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_injection_resume)},
+    {0},
 };
-
-void connection_functions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

@@ -1,22 +1,35 @@
-/* function_groups.h: what the files of this folder share. */
+/* function_groups.h: the SQL functions that need the catalog or the connection's state. */
 #pragma once
 
-#include "engine/base/list.h"
-#include "engine/expression/function.h"
+#include "engine/catalog/catalog.h"
+#include "engine/catalog/names.h"
+#include "engine/catalog/privileges.h"
+#include "engine/catalog/relation.h"
 
-/* Each file registers its own functions. */
-void advisory_functions_register(Engine *engine);
-void check_function_register(Engine *engine);
-void connection_functions_register(Engine *engine);
-void definition_functions_register(Engine *engine);
-void index_definitions_register(Engine *engine);
-void object_functions_register(Engine *engine);
-void partition_constraint_register(Engine *engine);
-void privilege_functions_register(Engine *engine);
-void sequence_functions_register(Engine *engine);
-void size_functions_register(Engine *engine);
-void system_views_register(Engine *engine);
-void view_definitions_register(Engine *engine);
+/* Each file's functions end with one that has no name. */
+extern const Function ADVISORY_FUNCTIONS[];
+extern const Function CHECK_FUNCTIONS[];
+extern const Function CONNECTION_FUNCTIONS[];
+extern const Function DEFINITION_FUNCTIONS[];
+extern const Function OBJECT_FUNCTIONS[];
+extern const Function PRIVILEGE_FUNCTIONS[];
+extern const Function SEQUENCE_FUNCTIONS[];
+extern const Function SIZE_FUNCTIONS[];
+extern const Function SYSTEM_VIEWS[];
+extern const Function VIEW_FUNCTIONS[];
+
+/* Adds them all to the engine's registry, after function_registry_create. */
+void functions_start(Backend *boot);
+
+/* By the OID at the head of an index, in the call's arena: the row or NULL, and all of them. */
+void *call_find(const FunctionCall *call, SystemIndex index, Oid oid);
+List call_list(const FunctionCall *call, SystemIndex index, Oid oid);
+
+/* The table, locked so that its definition holds still. NULL if it is gone, or is an index. */
+const Relation *call_open_table(const FunctionCall *call, Oid oid);
+
+/* A last argument of true asks a pg_get_* function for no needless brackets or schemas. */
+bool call_is_pretty(const FunctionCall *call);
 
 static inline Oid call_oid(const FunctionCall *call, int argument)
 {
@@ -33,11 +46,6 @@ static inline Value string_or_null(const char *string)
     return string == NULL ? value_null() : value_from_string(string);
 }
 
-static inline Value oid_or_null(Oid oid)
-{
-    return oid == INVALID_OID ? value_null() : value_from_integer(oid);
-}
-
 /* The state of a table function that makes all of its rows at the start. */
 typedef struct RowSet RowSet;
 
@@ -47,16 +55,23 @@ RowSet *row_set_create(const FunctionCall *call);
 void row_set_add(RowSet *set, const Value *row);
 bool row_set_next(void *state, Value *row);
 
-/* The methods of such a function, given its start and its array of NamedType. */
-#define ROW_SET_METHODS(start_function, named_types)                                               \
-    .columns = (named_types), .column_count = ARRAY_LENGTH(named_types),                           \
-    .start = (start_function), .next = row_set_next
-
-/* An element of that array. */
+/* An element of the array of NamedType that describes such a function's columns. */
 #define OUTPUT_COLUMN(column_name, type_id)                                                        \
     .name = (column_name), .type.id = (type_id), .type.modifier = NO_MODIFIER
 
 /* The end of a Function's initializer. */
 #define STABLE(function) .call = (function), .volatility = VOLATILITY_STABLE
 #define VOLATILE(function) .call = (function), .volatility = VOLATILITY_VOLATILE
-#define ROWS_OF(methods) .table = &(methods), .volatility = VOLATILITY_VOLATILE
+#define ROWS_FROM(start, columns) ROW_SET(start, columns, false)
+#define VIEW_FROM(start, columns) ROW_SET(start, columns, true)
+// clang-format off
+#define ROW_SET(start_function, named_types, as_view)                                              \
+    .volatility = VOLATILITY_VOLATILE,                                                             \
+    .table = &(const TableFunctionMethods){named_types, ARRAY_LENGTH(named_types),                 \
+        .is_view = (as_view), .start = (start_function), .next = row_set_next}
+
+/* Two rows of a table of functions: one without a last argument `pretty`, and one with it. */
+#define PLAIN_OR_PRETTY(name, function, ...)                                                       \
+    {name, TYPE_TEXT, {__VA_ARGS__}, STABLE(function)},                                            \
+    {name, TYPE_TEXT, {__VA_ARGS__, TYPE_BOOL}, STABLE(function)}
+// clang-format on

@@ -1,16 +1,12 @@
 /* object_functions.c: facts about relations, types and roles. One that is gone gives NULL. */
 #include "engine/base/number_map.h"
-#include "engine/catalog/catalog.h"
-#include "engine/catalog/names.h"
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/roles.h"
-#include "engine/types/quote.h"
 #include "executor/functions/function_groups.h"
-#include "planner/analyze/name_lookup.h"
 
-static const ClassRow *find_class(const FunctionCall *call, Oid relation)
+static Value oid_or_null(Oid oid)
 {
-    return catalog_find(call->backend, call->arena, key_oid(CLASS_BY_OID, relation));
+    return oid == INVALID_OID ? value_null() : value_from_integer(oid);
 }
 
 static Value call_to_regclass(const FunctionCall *call)
@@ -44,19 +40,16 @@ static Value call_get_userbyid(const FunctionCall *call)
 
 static Value call_table_is_visible(const FunctionCall *call)
 {
-    const ClassRow *class = find_class(call, call_oid(call, 0));
-    if (class == NULL) {
-        return value_null();
-    }
-    return value_from_boolean(names_is_visible(call->backend, class));
+    const ClassRow *class = call_find(call, CLASS_BY_OID, call_oid(call, 0));
+    return class == NULL ? value_null()
+                         : value_from_boolean(names_is_visible(call->backend, class));
 }
 
 /* An enum is taken to be visible if its schema is on the search path. */
 static Value call_type_is_visible(const FunctionCall *call)
 {
     Oid oid = call_oid(call, 0);
-    const EnumTypeRow *type =
-        catalog_find(call->backend, call->arena, key_oid(ENUM_TYPE_BY_OID, oid));
+    const EnumTypeRow *type = call_find(call, ENUM_TYPE_BY_OID, oid);
     if (type == NULL) {
         return type_exists(oid) ? value_from_boolean(true) : value_null();
     }
@@ -65,7 +58,7 @@ static Value call_type_is_visible(const FunctionCall *call)
 
 static Value call_is_publishable(const FunctionCall *call)
 {
-    const ClassRow *class = find_class(call, call_oid(call, 0));
+    const ClassRow *class = call_find(call, CLASS_BY_OID, call_oid(call, 0));
     if (class == NULL) {
         return value_null();
     }
@@ -101,7 +94,7 @@ static bool has_partitions(const ClassRow *class)
 static OidList list_lineage(const FunctionCall *call)
 {
     OidList lineage = {0};
-    const ClassRow *class = find_class(call, call_oid(call, 0));
+    const ClassRow *class = call_find(call, CLASS_BY_OID, call_oid(call, 0));
     if (class != NULL && (class->is_partition || has_partitions(class))) {
         for (Oid oid = class->oid; oid != INVALID_OID;
              oid = partition_tree_parent(call->backend, oid)) {
@@ -158,7 +151,7 @@ static void *list_tree(const FunctionCall *call)
         const ClassRow *class = catalog_get(backend, call->arena, key_oid(CLASS_BY_OID, member));
         Value row[] = {
             value_from_integer(member),
-            parent == INVALID_OID ? value_null() : value_from_integer(parent),
+            oid_or_null(parent),
             value_from_boolean(!has_partitions(class)),
             value_from_integer(levels[i]),
         };
@@ -219,11 +212,7 @@ static void *list_types(const FunctionCall *call)
     return set;
 }
 
-static const TableFunctionMethods TYPES = {ROW_SET_METHODS(list_types, TYPE_COLUMNS)};
-static const TableFunctionMethods ANCESTORS = {ROW_SET_METHODS(list_ancestors, ANCESTOR_COLUMNS)};
-static const TableFunctionMethods TREE = {ROW_SET_METHODS(list_tree, TREE_COLUMNS)};
-
-static const Function FUNCTIONS[] = {
+const Function OBJECT_FUNCTIONS[] = {
     {"to_regclass", TYPE_REGCLASS, {TYPE_TEXT}, STABLE(call_to_regclass)},
     {"format_type",
      TYPE_TEXT,
@@ -239,52 +228,11 @@ static const Function FUNCTIONS[] = {
     {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
     {"col_description", TYPE_TEXT, {TYPE_OID, TYPE_INT4}, STABLE(call_col_description)},
     {"pg_partition_root", TYPE_REGCLASS, {TYPE_REGCLASS}, STABLE(call_partition_root)},
-    {"pg_partition_ancestors", TYPE_REGCLASS, {TYPE_REGCLASS}, ROWS_OF(ANCESTORS)},
-    {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(TREE)},
-    {"execlab_built_in_types", TYPE_VOID, {0}, ROWS_OF(TYPES)},
+    {"pg_partition_ancestors",
+     TYPE_REGCLASS,
+     {TYPE_REGCLASS},
+     ROWS_FROM(list_ancestors, ANCESTOR_COLUMNS)},
+    {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_FROM(list_tree, TREE_COLUMNS)},
+    {"execlab_built_in_types", TYPE_VOID, {0}, ROWS_FROM(list_types, TYPE_COLUMNS)},
+    {0},
 };
-
-static Oid find_regnamespace(Backend *backend, const char *text)
-{
-    List names = {0};
-    if (!names_split(backend->arena, text, '.', &names) || names.count != 1) {
-        error_raise(backend, SQLSTATE_INVALID_NAME, "invalid name syntax");
-    }
-    return schema_find(backend, names.items[0], false);
-}
-
-static const char *describe_regnamespace(Backend *backend, Arena *arena, Oid schema)
-{
-    const char *name = schema_name(backend, arena, schema);
-    return name == NULL ? NULL : quote_name(arena, name);
-}
-
-/* A type's name has a grammar of its own, so the parser reads it as the type of a cast. */
-static Oid find_regtype(Backend *backend, const char *text)
-{
-    const char *sql = arena_format(backend->arena, "SELECT CAST(NULL AS %s\n)", text);
-    List statements = parse_sql(backend, backend->arena, sql);
-    const PgQuery__SelectStmt *select = ((ParsedStatement *)statements.items[0])->tree->select_stmt;
-    const PgQuery__Node *cast =
-        select->n_target_list == 1 ? select->target_list[0]->res_target->val : NULL;
-    if (statements.count > 1 || select->n_from_clause > 0 || !NODE_IS(cast, TYPE_CAST) ||
-        !NODE_IS(cast->type_cast->arg, A_CONST)) {
-        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "invalid type name \"%s\"", text);
-    }
-    parse_refuse_unsupported(backend, cast);
-    return analyze_type_name(backend, cast->type_cast->type_name).id;
-}
-
-static const char *describe_regtype(Backend *backend, Arena *arena, Oid type)
-{
-    return type_exists(type) ? type_format(backend, arena, type_plain(type)) : NULL;
-}
-
-void object_functions_register(Engine *engine)
-{
-    static const ObjectNames REGNAMESPACE = {find_regnamespace, describe_regnamespace};
-    static const ObjectNames REGTYPE = {find_regtype, describe_regtype};
-    engine->schema_names = &REGNAMESPACE;
-    engine->type_names = &REGTYPE;
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

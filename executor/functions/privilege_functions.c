@@ -2,9 +2,6 @@
  * privilege_functions.c: has_table_privilege and its kin. Each may start with a role's name, and
  * ends with a list such as 'SELECT, UPDATE', of which any one will do. In PostgreSQL: acl.c.
  */
-#include "engine/catalog/catalog.h"
-#include "engine/catalog/names.h"
-#include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
 #include "engine/types/array.h"
 #include "engine/types/quote.h"
@@ -13,7 +10,7 @@
 
 typedef struct Question {
     Oid role;
-    int object_argument;
+    int object; /* Which argument names it. */
     unsigned wanted;
 } Question;
 
@@ -25,7 +22,7 @@ static Question read_question(const FunctionCall *call, int count, unsigned poss
         const char *name = call_string(call, 0);
         question.role =
             strcmp(name, "public") == 0 ? PUBLIC_ROLE : role_find(call->backend, name, false);
-        question.object_argument = 1;
+        question.object = 1;
     }
 
     const char *text = call_string(call, call->argument_count - 1);
@@ -49,16 +46,10 @@ static Value answer(const FunctionCall *call, Question question, Oid object, Oid
     return value_from_boolean((held & question.wanted) != 0);
 }
 
-static const ClassRow *find_class(const FunctionCall *call, Question question)
-{
-    Oid relation = call_oid(call, question.object_argument);
-    return catalog_find(call->backend, call->arena, key_oid(CLASS_BY_OID, relation));
-}
-
 static Value call_has_table_privilege(const FunctionCall *call)
 {
     Question question = read_question(call, 2, PRIVILEGES_OF_TABLE);
-    const ClassRow *table = find_class(call, question);
+    const ClassRow *table = call_find(call, CLASS_BY_OID, call_oid(call, question.object));
     return table == NULL ? value_null()
                          : answer(call, question, table->oid, table->owner, NO_COLUMN);
 }
@@ -66,7 +57,7 @@ static Value call_has_table_privilege(const FunctionCall *call)
 static Value call_has_sequence_privilege(const FunctionCall *call)
 {
     Question question = read_question(call, 2, PRIVILEGES_OF_SEQUENCE);
-    const ClassRow *sequence = find_class(call, question);
+    const ClassRow *sequence = call_find(call, CLASS_BY_OID, call_oid(call, question.object));
     if (sequence == NULL) {
         return value_null();
     }
@@ -80,13 +71,12 @@ static Value call_has_sequence_privilege(const FunctionCall *call)
 static Value call_has_column_privilege(const FunctionCall *call)
 {
     Question question = read_question(call, 3, PRIVILEGES_OF_COLUMN);
-    const ClassRow *table = find_class(call, question);
+    const ClassRow *table = call_find(call, CLASS_BY_OID, call_oid(call, question.object));
     if (table == NULL) {
         return value_null();
     }
-    const char *name = call_string(call, question.object_argument + 1);
-    List columns =
-        catalog_list(call->backend, call->arena, key_oid(ATTRIBUTE_BY_TABLE, table->oid));
+    const char *name = call_string(call, question.object + 1);
+    List columns = call_list(call, ATTRIBUTE_BY_TABLE, table->oid);
     list_for_each (const AttributeRow, column, &columns) {
         if (!column->is_dropped && strcmp(column->name, name) == 0) {
             return answer(call, question, table->oid, table->owner, column->number);
@@ -99,14 +89,13 @@ static Value call_has_column_privilege(const FunctionCall *call)
 static Value call_has_schema_privilege(const FunctionCall *call)
 {
     Question question = read_question(call, 2, PRIVILEGES_OF_SCHEMA);
-    Oid oid = schema_find(call->backend, call_string(call, question.object_argument), false);
-    const NamespaceRow *schema =
-        catalog_find(call->backend, call->arena, key_oid(NAMESPACE_BY_OID, oid));
+    Oid oid = schema_find(call->backend, call_string(call, question.object), false);
+    const NamespaceRow *schema = call_find(call, NAMESPACE_BY_OID, oid);
     return schema == NULL ? value_null() : answer(call, question, oid, schema->owner, NO_COLUMN);
 }
 
 /* Anybody may connect to the one database and make temporary tables, but not schemas. */
-static Value call_has_database_privilege(const FunctionCall *call)
+static Value call_may_use_database(const FunctionCall *call)
 {
     const char *name = call_string(call, 1);
     if (strcasecmp(name, "CREATE") == 0) {
@@ -196,26 +185,19 @@ static Value call_acl(const FunctionCall *call)
 }
 
 /* One overload for the current role, and one that starts with a role's name. */
+// clang-format off
 #define FOR_ANY_ROLE(name, ...)                                                                    \
     {#name, TYPE_BOOL, {__VA_ARGS__}, STABLE(call_##name)},                                        \
-    {                                                                                              \
-#name, TYPE_BOOL, {TYPE_TEXT, __VA_ARGS__ }, STABLE(call_##name)                           \
-    }
+    {#name, TYPE_BOOL, {TYPE_TEXT, __VA_ARGS__}, STABLE(call_##name)}
+// clang-format on
 
-static const Function FUNCTIONS[] = {
+const Function PRIVILEGE_FUNCTIONS[] = {
     FOR_ANY_ROLE(has_table_privilege, TYPE_REGCLASS, TYPE_TEXT),
     FOR_ANY_ROLE(has_sequence_privilege, TYPE_REGCLASS, TYPE_TEXT),
     FOR_ANY_ROLE(has_column_privilege, TYPE_REGCLASS, TYPE_TEXT, TYPE_TEXT),
     FOR_ANY_ROLE(has_schema_privilege, TYPE_TEXT, TYPE_TEXT),
-    {"has_database_privilege",
-     TYPE_BOOL,
-     {TYPE_TEXT, TYPE_TEXT},
-     STABLE(call_has_database_privilege)},
+    {"has_database_privilege", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, STABLE(call_may_use_database)},
     {"pg_has_role", TYPE_BOOL, {TYPE_TEXT, TYPE_TEXT}, STABLE(call_has_role)},
     {"execlab_acl", TYPE_TEXT_ARRAY, {TYPE_OID, TYPE_OID, TYPE_INT4, TYPE_TEXT}, STABLE(call_acl)},
+    {0},
 };
-
-void privilege_functions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

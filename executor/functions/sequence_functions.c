@@ -1,6 +1,4 @@
 /* sequence_functions.c: sequences, as SQL calls them. */
-#include "engine/catalog/catalog.h"
-#include "engine/catalog/names.h"
 #include "engine/catalog/sequence.h"
 #include "executor/functions/function_groups.h"
 
@@ -75,10 +73,8 @@ static void *list_state(const FunctionCall *call)
     return set;
 }
 
-static const TableFunctionMethods STATE = {ROW_SET_METHODS(list_state, STATE_COLUMNS)};
-
-static const Function FUNCTIONS[] = {
-    {"sequence_state", TYPE_VOID, {TYPE_REGCLASS}, ROWS_OF(STATE)},
+const Function SEQUENCE_FUNCTIONS[] = {
+    {"sequence_state", TYPE_VOID, {TYPE_REGCLASS}, ROWS_FROM(list_state, STATE_COLUMNS)},
     {"nextval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval)},
     {"nextval_identity", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval_identity)},
     {"currval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_currval)},
@@ -86,9 +82,5 @@ static const Function FUNCTIONS[] = {
     {"setval", TYPE_INT8, {TYPE_REGCLASS, TYPE_INT8}, VOLATILE(call_setval)},
     {"setval", TYPE_INT8, {TYPE_REGCLASS, TYPE_INT8, TYPE_BOOL}, VOLATILE(call_setval)},
     {"pg_get_serial_sequence", TYPE_TEXT, {TYPE_TEXT, TYPE_TEXT}, STABLE(call_get_serial_sequence)},
+    {0},
 };
-
-void sequence_functions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

@@ -1,5 +1,4 @@
 /* size_functions.c: how much room relations take. In PostgreSQL: dbsize.c. */
-#include "engine/catalog/catalog.h"
 #include "engine/storage/file.h"
 #include "engine/storage/page.h"
 #include "engine/transaction/lock.h"
@@ -12,12 +11,12 @@
 static Value size_of(const FunctionCall *call, Oid relation)
 {
     Backend *backend = call->backend;
-    const IndexRow *index = catalog_find(backend, call->arena, key_oid(INDEX_BY_OID, relation));
+    const IndexRow *index = call_find(call, INDEX_BY_OID, relation);
     Oid guard = index == NULL ? relation : index->table;
     lock_relation(backend, guard, LOCK_ACCESS_SHARE);
 
     Value size = value_null();
-    const ClassRow *class = catalog_find(backend, call->arena, key_oid(CLASS_BY_OID, relation));
+    const ClassRow *class = call_find(call, CLASS_BY_OID, relation);
     if (class != NULL) {
         int64_t blocks = class->file == INVALID_FILE ? 0 : file_block_count(backend, class->file);
         size = value_from_integer(blocks * PAGE_BYTES);
@@ -34,8 +33,7 @@ static Value call_relation_size(const FunctionCall *call)
 static Value call_total_relation_size(const FunctionCall *call)
 {
     Value total = call_relation_size(call);
-    List indexes =
-        catalog_list(call->backend, call->arena, key_oid(INDEX_BY_TABLE, call_oid(call, 0)));
+    List indexes = call_list(call, INDEX_BY_TABLE, call_oid(call, 0));
     list_for_each (const IndexRow, index, &indexes) {
         total.integer += size_of(call, index->oid).integer;
     }
@@ -55,10 +53,9 @@ static Value call_database_size(const FunctionCall *call)
 }
 
 /* The first unit in which the size, rounded, is below ten of the next unit. */
-static Value call_size_pretty(const FunctionCall *call)
+static Value size_in_words(Arena *arena, int64_t bytes)
 {
     static const char *const UNITS[] = {"bytes", "kB", "MB", "GB", "TB", "PB"};
-    int64_t bytes = call->arguments[0].integer;
     uint64_t magnitude = bytes < 0 ? -(uint64_t)bytes : (uint64_t)bytes;
     uint64_t amount = magnitude;
     int unit = 0;
@@ -67,7 +64,12 @@ static Value call_size_pretty(const FunctionCall *call)
         amount = ((magnitude >> (10 * unit - 1)) + 1) / 2;
     }
     return value_from_string(
-        arena_format(call->arena, "%s%" PRIu64 " %s", bytes < 0 ? "-" : "", amount, UNITS[unit]));
+        arena_format(arena, "%s%" PRIu64 " %s", bytes < 0 ? "-" : "", amount, UNITS[unit]));
+}
+
+static Value call_size_pretty(const FunctionCall *call)
+{
+    return size_in_words(call->arena, call->arguments[0].integer);
 }
 
 /* A sum of sizes is a numeric. */
@@ -77,22 +79,15 @@ static Value call_numeric_size_pretty(const FunctionCall *call)
     if (size.scale != 0 || size.coefficient != (int64_t)size.coefficient) {
         error_unsupported(call->backend, "pg_size_pretty of a number that is no bigint");
     }
-    FunctionCall whole = *call;
-    Value bytes = value_from_integer((int64_t)size.coefficient);
-    whole.arguments = &bytes;
-    return call_size_pretty(&whole);
+    return size_in_words(call->arena, (int64_t)size.coefficient);
 }
 
-static const Function FUNCTIONS[] = {
+const Function SIZE_FUNCTIONS[] = {
     {"pg_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
     {"pg_table_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
     {"pg_total_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_total_relation_size)},
     {"pg_database_size", TYPE_INT8, {TYPE_TEXT}, VOLATILE(call_database_size)},
     {"pg_size_pretty", TYPE_TEXT, {TYPE_INT8}, .call = call_size_pretty},
     {"pg_size_pretty", TYPE_TEXT, {TYPE_NUMERIC}, .call = call_numeric_size_pretty},
+    {0},
 };
-
-void size_functions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

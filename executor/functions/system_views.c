@@ -134,36 +134,24 @@ enum {
 
 static void describe_lock_target(const LockListing *lock, Value *row)
 {
+    static const char *const TYPES[] = {
+        [LOCK_KIND_RELATION] = "relation",         [LOCK_KIND_OBJECT] = "object",
+        [LOCK_KIND_ADVISORY] = "advisory",         [LOCK_KIND_USE] = "virtualxid",
+        [LOCK_KIND_COVER] = "partitions",          [LOCK_KIND_ROW] = "tuple",
+        [LOCK_KIND_TRANSACTION] = "transactionid",
+    };
+    row[LOCKS_TYPE] = value_from_string(TYPES[lock->kind]);
     Value id = value_from_integer((int64_t)lock->id);
-    switch (lock->kind) {
-    case LOCK_KIND_RELATION:
-        row[LOCKS_TYPE] = value_from_string("relation");
+    if (lock->kind == LOCK_KIND_RELATION) {
         row[LOCKS_RELATION] = id;
-        break;
-    case LOCK_KIND_OBJECT:
-        row[LOCKS_TYPE] = value_from_string("object");
+    } else if (lock->kind == LOCK_KIND_OBJECT || lock->kind == LOCK_KIND_COVER) {
         row[LOCKS_OBJECT] = id;
-        break;
-    case LOCK_KIND_ADVISORY:
-        row[LOCKS_TYPE] = value_from_string("advisory");
+    } else if (lock->kind == LOCK_KIND_TRANSACTION) {
+        row[LOCKS_TRANSACTION] = id;
+    } else if (lock->kind == LOCK_KIND_ADVISORY) {
         row[LOCKS_CLASS] = value_from_integer((Oid)(lock->id >> 32));
         row[LOCKS_OBJECT] = value_from_integer((Oid)lock->id);
         row[LOCKS_OBJECT_PART] = value_from_integer(lock->key_parts);
-        break;
-    case LOCK_KIND_USE:
-        row[LOCKS_TYPE] = value_from_string("virtualxid");
-        break;
-    case LOCK_KIND_COVER:
-        row[LOCKS_TYPE] = value_from_string("partitions");
-        row[LOCKS_OBJECT] = id;
-        break;
-    case LOCK_KIND_ROW:
-        row[LOCKS_TYPE] = value_from_string("tuple");
-        break;
-    case LOCK_KIND_TRANSACTION:
-        row[LOCKS_TYPE] = value_from_string("transactionid");
-        row[LOCKS_TRANSACTION] = id;
-        break;
     }
 }
 
@@ -186,23 +174,10 @@ static void *list_locks(const FunctionCall *call)
     return set;
 }
 
-static const TableFunctionMethods WORK = {ROW_SET_METHODS(list_work, WORK_COLUMNS),
-                                          .is_view = true};
-static const TableFunctionMethods STRATEGIES = {ROW_SET_METHODS(list_strategies, STRATEGY_COLUMNS),
-                                                .is_view = true};
-static const TableFunctionMethods SETTINGS = {ROW_SET_METHODS(list_settings, SETTING_COLUMNS),
-                                              .is_view = true};
-static const TableFunctionMethods LOCKS = {ROW_SET_METHODS(list_locks, LOCK_COLUMNS),
-                                           .is_view = true};
-
-static const Function VIEWS[] = {
-    {"execlab_work", TYPE_VOID, {0}, ROWS_OF(WORK)},
-    {"execlab_strategies", TYPE_VOID, {0}, ROWS_OF(STRATEGIES)},
-    {"pg_settings", TYPE_VOID, {0}, ROWS_OF(SETTINGS)},
-    {"pg_locks", TYPE_VOID, {0}, ROWS_OF(LOCKS)},
+const Function SYSTEM_VIEWS[] = {
+    {"execlab_work", TYPE_VOID, {0}, VIEW_FROM(list_work, WORK_COLUMNS)},
+    {"execlab_strategies", TYPE_VOID, {0}, VIEW_FROM(list_strategies, STRATEGY_COLUMNS)},
+    {"pg_settings", TYPE_VOID, {0}, VIEW_FROM(list_settings, SETTING_COLUMNS)},
+    {"pg_locks", TYPE_VOID, {0}, VIEW_FROM(list_locks, LOCK_COLUMNS)},
+    {0},
 };
-
-void system_views_register(Engine *engine)
-{
-    function_register(engine, VIEWS, ARRAY_LENGTH(VIEWS));
-}

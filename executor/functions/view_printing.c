@@ -3,16 +3,18 @@
  * its analysis, in PostgreSQL's layout and with today's names. Any other is given as it was
  * written.
  */
-#include "engine/catalog/names.h"
 #include "engine/expression/tree.h"
 #include "engine/types/quote.h"
 #include "engine/types/scan.h"
-#include "executor/functions/definition_writer.h"
+#include "executor/functions/function_groups.h"
 #include "planner/analyze/clauses.h"
 #include "planner/analyze/view_expansion.h"
 
 typedef struct ViewWriter {
-    DefinitionWriter *text; /* For the view itself. */
+    Backend *backend;
+    TextBuffer *output;
+    List columns; /* AttributeRow: the view's own. */
+    bool is_pretty;
     Analyzer *analyzer;
     const Query *query;
     bool qualifies_columns;
@@ -21,12 +23,12 @@ typedef struct ViewWriter {
 
 static void put(ViewWriter *writer, const char *text)
 {
-    definition_write(writer->text, text);
+    text_buffer_append(writer->output, text);
 }
 
 static const char *quoted(const ViewWriter *writer, const char *name)
 {
-    return quote_name(writer->text->arena, name);
+    return quote_name(writer->output->arena, name);
 }
 
 /* The table or the view, or NULL for any other kind of FROM item. */
@@ -57,7 +59,7 @@ static void name_node(const Expression *node, void *context, TextBuffer *output)
             const char *alias = analyzer_source(writer->analyzer, node->column.slot)->alias;
             name = arena_format(output->arena, "%s.%s", quoted(writer, alias), name);
         }
-        expression_print_column(node, name, column->type.id, writer->text->is_pretty, output);
+        expression_print_column(node, name, column->type.id, writer->is_pretty, output);
     } else if (node->kind == EXPRESSION_COLUMN &&
                node->column.slot == writer->query->aggregate_slot) {
         const AggregateCall *call = writer->query->aggregates.items[node->column.number];
@@ -73,8 +75,8 @@ static void write_expression(ViewWriter *writer, const char *before, const Expre
 {
     if (tree != NULL) {
         put(writer, before);
-        (writer->text->is_pretty ? expression_print_pretty : expression_print)(
-            writer->text->backend, tree, name_node, writer, &writer->text->output);
+        (writer->is_pretty ? expression_print_pretty : expression_print)(
+            writer->backend, tree, name_node, writer, writer->output);
     }
 }
 
@@ -82,11 +84,11 @@ static void write_outputs(ViewWriter *writer)
 {
     for (int i = 0; i < writer->query->visible_output_count; i++) {
         const Expression *output = writer->query->outputs.items[i];
-        const AttributeRow *own = writer->text->columns.items[i];
+        const AttributeRow *own = writer->columns.items[i];
         const Column *column = column_of(writer, output);
         write_expression(writer, i == 0 ? " " : ",\n    ", output);
         if (column == NULL || strcmp(column->name, own->name) != 0) {
-            text_buffer_format(&writer->text->output, " AS %s", quoted(writer, own->name));
+            text_buffer_format(writer->output, " AS %s", quoted(writer, own->name));
         }
     }
 }
@@ -99,16 +101,16 @@ static void write_relation(ViewWriter *writer, const Source *source)
         return;
     }
     put(writer, source->is_only ? "ONLY " : "");
-    put(writer, names_format_relation(writer->text->backend, writer->text->arena, relation->oid));
+    put(writer, names_format_relation(writer->backend, writer->output->arena, relation->oid));
     if (strcmp(source->alias, relation->name) != 0) {
-        text_buffer_format(&writer->text->output, " %s", quoted(writer, source->alias));
+        text_buffer_format(writer->output, " %s", quoted(writer, source->alias));
     }
 }
 
 /* Commas join the top `list_length` items. */
 static void write_from(ViewWriter *writer, const FromItem *item, size_t list_length)
 {
-    bool is_pretty = writer->text->is_pretty;
+    bool is_pretty = writer->is_pretty;
     if (list_length > 1) {
         write_from(writer, item->left, list_length - 1);
         put(writer, ",\n    ");
@@ -133,7 +135,7 @@ static void write_key(ViewWriter *writer, const char *before, const Expression *
 {
     const Column *column = column_of(writer, key);
     ViewWriter inner = *writer;
-    list_for_each (const AttributeRow, own, &writer->text->columns) {
+    list_for_each (const AttributeRow, own, &writer->columns) {
         inner.qualifies_columns |=
             column != NULL && strcmp(own->name, column->name) == 0 &&
             !expression_equal(writer->query->outputs.items[own->number], key);
@@ -141,7 +143,7 @@ static void write_key(ViewWriter *writer, const char *before, const Expression *
     put(writer, before);
     bool is_call = key->kind == EXPRESSION_FUNCTION && ascii_is_letter(key->function->name[0]);
     bool has_brackets =
-        column == NULL && (writer->text->is_pretty || is_call || key->kind == EXPRESSION_COLUMN);
+        column == NULL && (writer->is_pretty || is_call || key->kind == EXPRESSION_COLUMN);
     write_expression(&inner, has_brackets ? "(" : "", key);
     put(writer, has_brackets ? ")" : "");
     writer->has_failed |= inner.has_failed || key->kind == EXPRESSION_CONSTANT;
@@ -191,15 +193,19 @@ static void write_select(ViewWriter *writer, const PgQuery__SelectStmt *select)
 
 static Value call_get_viewdef(const FunctionCall *call)
 {
-    const Relation *view = definition_open_table(call, call_oid(call, 0));
+    const Relation *view = call_open_table(call, call_oid(call, 0));
     if (view == NULL || view->kind != RELATION_VIEW) {
         return value_null();
     }
     Analyzer *analyzer = analyzer_create(call->backend, call->arena);
     const PgQuery__SelectStmt *select = view_expansion_begin(analyzer, view);
     const Scope *scope = analyze_query(analyzer, NULL, select);
+    TextBuffer output = text_buffer(call->arena);
     ViewWriter writer = {
-        .text = definition_writer_create(call, view->oid),
+        .backend = call->backend,
+        .output = &output,
+        .columns = call_list(call, ATTRIBUTE_BY_TABLE, view->oid),
+        .is_pretty = call_is_pretty(call),
         .analyzer = analyzer,
         .query = scope->query,
         .qualifies_columns = scope->from_item_count > 1,
@@ -209,16 +215,11 @@ static Value call_get_viewdef(const FunctionCall *call)
     if (!writer.has_failed) {
         write_select(&writer, select);
     }
-    return writer.has_failed
-               ? value_from_string(arena_format(call->arena, " %s;", view->view->query))
-               : definition_finish(writer.text);
+    return value_from_string(
+        writer.has_failed ? arena_format(call->arena, " %s;", view->view->query) : output.data);
 }
 
-static const Function FUNCTIONS[] = {
+const Function VIEW_FUNCTIONS[] = {
     PLAIN_OR_PRETTY("pg_get_viewdef", call_get_viewdef, TYPE_OID),
+    {0},
 };
-
-void view_definitions_register(Engine *engine)
-{
-    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
-}

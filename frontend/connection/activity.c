@@ -214,10 +214,8 @@ static Value call_cancel_backend(const FunctionCall *call)
     return value_from_boolean(false);
 }
 
-static const TableFunctionMethods ACTIVITY = {ROW_SET_METHODS(list_activity, ACTIVITY_COLUMNS)};
-
 static const Function FUNCTIONS[] = {
-    {"execlab_activity", TYPE_VOID, {0}, ROWS_OF(ACTIVITY)},
+    {"execlab_activity", TYPE_VOID, {0}, ROWS_FROM(list_activity, ACTIVITY_COLUMNS)},
     {"pg_cancel_backend", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_cancel_backend)},
     {"pg_terminate_backend", .arguments = {TYPE_ANY}, .is_variadic = true},
 };

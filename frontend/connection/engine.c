@@ -12,7 +12,7 @@
 #include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
-#include "executor/functions/function_registry.h"
+#include "executor/functions/function_groups.h"
 #include "frontend/connection/commit.h"
 #include "frontend/connection/portal.h"
 #include "frontend/connection/public_report.h"

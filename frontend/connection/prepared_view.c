@@ -50,11 +50,8 @@ static void *list_prepared(const FunctionCall *call)
     return set;
 }
 
-static const TableFunctionMethods PREPARED = {ROW_SET_METHODS(list_prepared, PREPARED_COLUMNS),
-                                              .is_view = true};
-
 static const Function FUNCTIONS[] = {
-    {"pg_prepared_statements", TYPE_VOID, {0}, ROWS_OF(PREPARED)},
+    {"pg_prepared_statements", TYPE_VOID, {0}, VIEW_FROM(list_prepared, PREPARED_COLUMNS)},
 };
 
 void prepared_view_register(Engine *engine)

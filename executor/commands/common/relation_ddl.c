@@ -193,3 +193,26 @@ void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
         }
     }
 }
+
+const PgQuery__DefElem **options_sort(Backend *backend, PgQuery__Node *const *options, size_t count,
+                                      const char *const *names, int name_count, const char *what)
+{
+    const PgQuery__DefElem **sorted =
+        ARENA_NEW_ARRAY(backend->arena, const PgQuery__DefElem *, name_count);
+    for (size_t i = 0; i < count; i++) {
+        const PgQuery__DefElem *option = options[i]->def_elem;
+        int place = 0;
+        while (place < name_count && strcmp(names[place], option->defname) != 0) {
+            place++;
+        }
+        if (place == name_count) {
+            error_unsupported(backend, "%s option \"%s\"", what, option->defname);
+        }
+        if (sorted[place] != NULL) {
+            error_raise_at(backend, option->location, SQLSTATE_SYNTAX_ERROR,
+                           "conflicting or redundant options");
+        }
+        sorted[place] = option;
+    }
+    return sorted;
+}

@@ -42,3 +42,10 @@ void relations_check_tablespace(Backend *backend, const char *name, bool is_part
 
 /* ALTER ... OWNER TO. A table's indexes and sequences follow it, but not its partitions. */
 void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner);
+
+/*
+ * For each of the names, the option that was written with it, or NULL. Raises for a repeated
+ * option, and for an unknown one with "<what> option ... is not supported".
+ */
+const PgQuery__DefElem **options_sort(Backend *backend, PgQuery__Node *const *options, size_t count,
+                                      const char *const *names, int name_count, const char *what);

@@ -1,8 +1,8 @@
 /* copy_diagnosis.c: context and hints for errors in input. In PostgreSQL: CopyFromErrorCallback. */
-#include "executor/commands/copy/copy_diagnosis.h"
 
 #include "engine/types/scan.h"
 #include "engine/types/text.h"
+#include "executor/commands/copy/copy_job.h"
 
 #include <strings.h>
 
@@ -16,16 +16,6 @@ static bool spells(Value field, const char *word)
            strncasecmp(field.bytes, word, field.length) == 0;
 }
 
-static bool has_field(const CopyRecord *record, const char *name)
-{
-    for (int field = 0; field < record->field_count; field++) {
-        if (spells(record->fields[field], name)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 Naming copy_diagnosis_naming(const CopyJob *job, const CopyRecord *record)
 {
     if (record->field_count != job->column_count) {
@@ -34,27 +24,18 @@ Naming copy_diagnosis_naming(const CopyJob *job, const CopyRecord *record)
     Naming naming = NAMES_IN_ORDER;
     for (int field = 0; field < job->column_count; field++) {
         const char *name = copy_job_column(job, field)->name;
-        if (!spells(record->fields[field], name)) {
-            if (!has_field(record, name)) {
-                return NAMES_NOT_ALL;
-            }
-            naming = NAMES_REORDERED;
+        if (spells(record->fields[field], name)) {
+            continue;
+        }
+        naming = NAMES_NOT_ALL;
+        for (int other = 0; other < record->field_count; other++) {
+            naming = spells(record->fields[other], name) ? NAMES_REORDERED : naming;
+        }
+        if (naming == NAMES_NOT_ALL) {
+            break;
         }
     }
     return naming;
-}
-
-static bool contains(Value text, char byte)
-{
-    return memchr(text.bytes, byte, text.length) != NULL;
-}
-
-static const char *encoding_hint(Value line)
-{
-    if (contains(line, '\0') || (line.length > 0 && (unsigned char)line.bytes[0] >= 0xFE)) {
-        return "The data looks like UTF-16 or a binary file. Save it as UTF-8 text.";
-    }
-    return "The data is not in UTF-8, but perhaps in Latin-1 or Windows-1252. Save it as UTF-8.";
 }
 
 static int count_outside_quotes(Value line, char separator)
@@ -141,7 +122,7 @@ static const char *likely_cause(const CopyJob *job, const CopyRecord *record, in
                                 const char *sqlstate)
 {
     if (strcmp(sqlstate, SQLSTATE_CHARACTER_NOT_IN_REPERTOIRE) == 0) {
-        return encoding_hint(record->text);
+        return "The data is not UTF-8 text. Save it as UTF-8.";
     }
     if (record->text.length == 0) {
         return "This line is blank. Remove it: only blank lines at the end are ignored.";

@@ -1,6 +1,6 @@
 /* copy_from.c: COPY FROM STDIN, from records to stored rows. In PostgreSQL: copyfrom.c. */
 #include "engine/types/text.h"
-#include "executor/commands/copy/copy_diagnosis.h"
+#include "executor/commands/copy/copy_job.h"
 #include "executor/write/row_writer.h"
 
 typedef struct Load {
@@ -56,12 +56,9 @@ static void skip_header(Load *load)
     }
     Naming naming = copy_diagnosis_naming(load->job, &load->record);
     if (naming == NAMES_REORDERED) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_BAD_COPY_FILE_FORMAT,
-            .message = "the header names the columns in another order",
-            .hint = "List the columns after the table's name, in the order of the header.",
-        };
-        error_raise_report(load->job->backend, &report);
+        report_error(load->job->backend, SQLSTATE_BAD_COPY_FILE_FORMAT, NULL,
+                     "List the columns after the table's name, in the order of the header.",
+                     "the header names the columns in another order");
     }
     load->expects_header = false;
     load->may_follow_title = naming == NAMES_NOT_ALL;
@@ -172,18 +169,6 @@ static Load *create_load(const CopyJob *job, WriteContext *context)
     return load;
 }
 
-static void load_with_context(Load *load)
-{
-    Backend *backend = load->job->backend;
-    ErrorTrap trap;
-    error_trap_push(backend, &trap);
-    if (setjmp(trap.jump_buffer) != 0) {
-        copy_diagnosis_raise(load->job, &load->record, load->field);
-    }
-    load_records(load);
-    error_trap_pop(backend, &trap);
-}
-
 uint64_t copy_from_client(const CopyJob *job)
 {
     Backend *backend = job->backend;
@@ -192,7 +177,14 @@ uint64_t copy_from_client(const CopyJob *job)
         write_context_begin(backend, backend->arena, arena_create_nested(backend->arena));
     Load *load = create_load(job, context);
     job->channel->begin(job->channel->context, true, job->column_count);
-    load_with_context(load);
+
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        copy_diagnosis_raise(job, &load->record, load->field);
+    }
+    load_records(load);
+    error_trap_pop(backend, &trap);
     write_context_finish(context);
     return load->row_count;
 }

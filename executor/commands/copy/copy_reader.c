@@ -49,9 +49,7 @@ CopyReader *copy_reader_create(Backend *backend, Arena *arena, const CopyFormat 
 _Noreturn static void raise_bad_format(const CopyReader *reader, const char *message,
                                        const char *hint)
 {
-    ErrorReport report = {
-        .sqlstate = SQLSTATE_BAD_COPY_FILE_FORMAT, .message = message, .hint = hint};
-    error_raise_report(reader->backend, &report);
+    report_error(reader->backend, SQLSTATE_BAD_COPY_FILE_FORMAT, NULL, hint, "%s", message);
 }
 
 /* Moves the unread part to the front, and adds the client's next piece. */
@@ -89,14 +87,6 @@ static inline int peek(CopyReader *reader, size_t offset)
     return (unsigned char)reader->input.data[reader->start + offset];
 }
 
-static void check_length(const CopyReader *reader, size_t length)
-{
-    if (UNLIKELY(length > COPY_MAX_RECORD_BYTES)) {
-        error_raise(reader->backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
-                    "COPY line is longer than %d bytes", COPY_MAX_RECORD_BYTES);
-    }
-}
-
 /* Given the offset after an opening quote, returns that after the closing one. */
 static size_t skip_quoted(CopyReader *reader, size_t offset)
 {
@@ -125,7 +115,10 @@ static size_t measure_line(CopyReader *reader)
     bool is_csv = reader->format->is_csv;
     int special = is_csv ? reader->format->quote : '\\';
     for (size_t length = 0;;) {
-        check_length(reader, length);
+        if (UNLIKELY(length > COPY_MAX_RECORD_BYTES)) {
+            error_raise(reader->backend, SQLSTATE_PROGRAM_LIMIT_EXCEEDED,
+                        "COPY line is longer than %d bytes", COPY_MAX_RECORD_BYTES);
+        }
         int byte = peek(reader, length);
         if (byte == '\n' || byte == '\r' || byte == END_OF_INPUT) {
             return length;

@@ -1,11 +1,13 @@
 /* copy_statement.c: the options, table and columns of a COPY statement. In PostgreSQL: copy.c. */
+#include "executor/commands/common/relation_ddl.h"
 #include "executor/commands/copy/copy_job.h"
 #include "planner/analyze/analyze.h"
 #include "planner/analyze/name_lookup.h"
 
 #include <strings.h>
 
-typedef enum Option {
+/* In the order of OPTION_NAMES. */
+enum {
     OPTION_FORMAT,
     OPTION_HEADER,
     OPTION_DELIMITER,
@@ -15,43 +17,20 @@ typedef enum Option {
     OPTION_FREEZE,
     OPTION_ENCODING,
     OPTION_COUNT,
-} Option;
+};
 
-/* Each option as it was written, or NULL. */
-typedef struct Options {
-    const PgQuery__DefElem *given[OPTION_COUNT];
-} Options;
+static const char *const OPTION_NAMES[OPTION_COUNT] = {"format", "header", "delimiter", "null",
+                                                       "quote",  "escape", "freeze",    "encoding"};
 
-static Options collect_options(Backend *backend, const PgQuery__CopyStmt *statement)
+static const char *read_string(Backend *backend, const PgQuery__DefElem *option,
+                               const char *otherwise)
 {
-    static const char *const NAMES[OPTION_COUNT] = {
-        [OPTION_FORMAT] = "format",       [OPTION_HEADER] = "header",
-        [OPTION_DELIMITER] = "delimiter", [OPTION_NULL] = "null",
-        [OPTION_QUOTE] = "quote",         [OPTION_ESCAPE] = "escape",
-        [OPTION_FREEZE] = "freeze",       [OPTION_ENCODING] = "encoding",
-    };
-    Options options = {0};
-    for (size_t i = 0; i < statement->n_options; i++) {
-        const PgQuery__DefElem *given = statement->options[i]->def_elem;
-        int option = 0;
-        while (option < OPTION_COUNT && strcmp(NAMES[option], given->defname) != 0) {
-            option++;
-        }
-        if (option == OPTION_COUNT) {
-            error_unsupported(backend, "COPY option \"%s\"", given->defname);
-        }
-        if (options.given[option] != NULL) {
-            error_raise_at(backend, given->location, SQLSTATE_SYNTAX_ERROR,
-                           "conflicting or redundant options");
-        }
-        options.given[option] = given;
-    }
-    return options;
+    return option == NULL ? otherwise : node_option_string(backend, option);
 }
 
 static bool read_is_csv(Backend *backend, const PgQuery__DefElem *option)
 {
-    const char *name = option == NULL ? "text" : node_option_string(backend, option);
+    const char *name = read_string(backend, option, "text");
     if (strcasecmp(name, "binary") == 0) {
         error_unsupported(backend, "COPY in binary format");
     }
@@ -75,14 +54,6 @@ static void read_header(Backend *backend, const PgQuery__DefElem *option, bool i
                     "cannot use \"match\" with HEADER in COPY TO");
     }
     format->has_header = format->header_must_match || node_option_boolean(backend, option);
-}
-
-static void check_encoding(Backend *backend, const PgQuery__DefElem *option)
-{
-    const char *name = option == NULL ? "utf8" : node_option_string(backend, option);
-    if (strcasecmp(name, "utf8") != 0 && strcasecmp(name, "utf-8") != 0) {
-        error_unsupported(backend, "COPY in the encoding \"%s\"", name);
-    }
 }
 
 static char read_character(Backend *backend, const PgQuery__DefElem *option, char otherwise)
@@ -126,8 +97,8 @@ static void check_format(Backend *backend, const CopyFormat *format)
 
 static CopyFormat read_format(Backend *backend, const PgQuery__CopyStmt *statement)
 {
-    Options options = collect_options(backend, statement);
-    const PgQuery__DefElem *const *given = options.given;
+    const PgQuery__DefElem **given = options_sort(backend, statement->options, statement->n_options,
+                                                  OPTION_NAMES, OPTION_COUNT, "COPY");
     CopyFormat format = {.is_csv = read_is_csv(backend, given[OPTION_FORMAT])};
     if (!format.is_csv && (given[OPTION_QUOTE] != NULL || given[OPTION_ESCAPE] != NULL)) {
         error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, "COPY %s requires CSV mode",
@@ -141,15 +112,16 @@ static CopyFormat read_format(Backend *backend, const PgQuery__CopyStmt *stateme
                     "COPY FREEZE cannot be used with COPY TO");
     }
 
-    check_encoding(backend, given[OPTION_ENCODING]);
+    const char *encoding = read_string(backend, given[OPTION_ENCODING], "utf8");
+    if (strcasecmp(encoding, "utf8") != 0 && strcasecmp(encoding, "utf-8") != 0) {
+        error_unsupported(backend, "COPY in the encoding \"%s\"", encoding);
+    }
     read_header(backend, given[OPTION_HEADER], statement->is_from, &format);
     format.delimiter = read_character(backend, given[OPTION_DELIMITER], format.is_csv ? ',' : '\t');
     format.quote = read_character(backend, given[OPTION_QUOTE], '"');
     format.escape = read_character(backend, given[OPTION_ESCAPE], format.quote);
-    format.null_text = value_from_string(format.is_csv ? "" : "\\N");
-    if (given[OPTION_NULL] != NULL) {
-        format.null_text = value_from_string(node_option_string(backend, given[OPTION_NULL]));
-    }
+    format.null_text =
+        value_from_string(read_string(backend, given[OPTION_NULL], format.is_csv ? "" : "\\N"));
     check_format(backend, &format);
     return format;
 }
@@ -195,13 +167,9 @@ static void check_table_kind(Backend *backend, const Relation *table, bool is_in
         error_unsupported(backend, "COPY into a system table");
     }
     if (!is_input && table->kind == RELATION_PARTITIONED_TABLE) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_WRONG_OBJECT_TYPE,
-            .message = arena_format(backend->arena, "cannot copy from partitioned table \"%s\"",
-                                    table->name),
-            .hint = "Try the COPY (SELECT ...) TO variant.",
-        };
-        error_raise_report(backend, &report);
+        report_error(backend, SQLSTATE_WRONG_OBJECT_TYPE, NULL,
+                     "Try the COPY (SELECT ...) TO variant.",
+                     "cannot copy from partitioned table \"%s\"", table->name);
     }
 }
 
@@ -222,22 +190,14 @@ static void open_table(CopyJob *job, const PgQuery__CopyStmt *statement)
     check_table_kind(backend, job->table, is_input);
 }
 
-static void refuse_server_files(Backend *backend, const PgQuery__CopyStmt *statement)
-{
-    if (statement->is_program || node_optional_string(statement->filename) != NULL) {
-        ErrorReport report = {
-            .sqlstate = SQLSTATE_FEATURE_NOT_SUPPORTED,
-            .message = "COPY to or from a file or a program on the server is not supported",
-            .hint = "Use \\copy, which reads and writes the client's files.",
-        };
-        error_raise_report(backend, &report);
-    }
-}
-
 uint64_t copy_run(Backend *backend, const ParsedStatement *parsed, const CopyChannel *channel)
 {
     const PgQuery__CopyStmt *statement = parsed->tree->copy_stmt;
-    refuse_server_files(backend, statement);
+    if (statement->is_program || node_optional_string(statement->filename) != NULL) {
+        report_error(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, NULL,
+                     "Use \\copy, which reads and writes the client's files.",
+                     "COPY to or from a file or a program on the server is not supported");
+    }
     CopyJob job = {
         .backend = backend, .channel = channel, .format = read_format(backend, statement)};
     if (statement->query != NULL) {

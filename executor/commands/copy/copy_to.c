@@ -2,15 +2,15 @@
 #include "executor/commands/copy/copy_job.h"
 #include "executor/run/run.h"
 
-typedef struct Output {
+typedef struct CopyOutput {
     const CopyJob *job;
     const NamedType *columns;
     int column_count;
     TextBuffer line;
     TextBuffer field;
-} Output;
+} CopyOutput;
 
-static void append_escaped(Output *output, Value text)
+static void append_escaped(CopyOutput *output, Value text)
 {
     const char *escaped = COPY_ESCAPED_CHARACTERS;
     size_t copied = 0;
@@ -27,7 +27,7 @@ static void append_escaped(Output *output, Value text)
     text_buffer_append_bytes(&output->line, text.bytes + copied, text.length - copied);
 }
 
-static bool needs_quotes(const Output *output, Value text)
+static bool needs_quotes(const CopyOutput *output, Value text)
 {
     const CopyFormat *format = &output->job->format;
     for (size_t i = 0; i < text.length; i++) {
@@ -41,7 +41,7 @@ static bool needs_quotes(const Output *output, Value text)
     return ends_data || copy_format_is_null(format, text);
 }
 
-static void append_quoted(Output *output, Value text)
+static void append_quoted(CopyOutput *output, Value text)
 {
     const CopyFormat *format = &output->job->format;
     text_buffer_append_character(&output->line, format->quote);
@@ -54,7 +54,7 @@ static void append_quoted(Output *output, Value text)
     text_buffer_append_character(&output->line, format->quote);
 }
 
-static void append_field(Output *output, int field, Value text)
+static void append_field(CopyOutput *output, int field, Value text)
 {
     const CopyFormat *format = &output->job->format;
     if (field > 0) {
@@ -71,7 +71,7 @@ static void append_field(Output *output, int field, Value text)
     }
 }
 
-static void send_line(Output *output)
+static void send_line(CopyOutput *output)
 {
     const CopyChannel *channel = output->job->channel;
     text_buffer_append_character(&output->line, '\n');
@@ -81,13 +81,13 @@ static void send_line(Output *output)
     text_buffer_clear(&output->line);
 }
 
-static Output begin_output(const CopyJob *job, const NamedType *columns, int column_count)
+static CopyOutput begin_output(const CopyJob *job, const NamedType *columns, int column_count)
 {
-    Output output = {.job = job,
-                     .columns = columns,
-                     .column_count = column_count,
-                     .line = text_buffer(job->backend->arena),
-                     .field = text_buffer(job->backend->arena)};
+    CopyOutput output = {.job = job,
+                         .columns = columns,
+                         .column_count = column_count,
+                         .line = text_buffer(job->backend->arena),
+                         .field = text_buffer(job->backend->arena)};
     job->channel->begin(job->channel->context, false, column_count);
     if (job->format.has_header) {
         for (int field = 0; field < column_count; field++) {
@@ -98,7 +98,7 @@ static Output begin_output(const CopyJob *job, const NamedType *columns, int col
     return output;
 }
 
-static void send_row(Output *output, const Value *values)
+static void send_row(CopyOutput *output, const Value *values)
 {
     for (int field = 0; field < output->column_count; field++) {
         Value text = values[field];
@@ -128,7 +128,7 @@ uint64_t copy_table_to_client(const CopyJob *job)
     HeapScan *scan = heap_scan_create(backend, arena, snapshot_for_statement(backend, arena));
     heap_scan_start(scan, &job->table->heap);
 
-    Output output = begin_output(job, columns, job->column_count);
+    CopyOutput output = begin_output(job, columns, job->column_count);
     uint64_t count = 0;
     for (RowId id; heap_scan_next(scan, row, width, &id); count++) {
         for (int field = 0; field < job->column_count; field++) {
@@ -152,7 +152,7 @@ uint64_t copy_query_to_client(const CopyJob *job, const ParsedStatement *parsed,
     }
 
     Execution *execution = run_start(backend, backend->arena, cached, NULL);
-    Output output =
+    CopyOutput output =
         begin_output(job, description->result_columns, description->result_column_count);
     uint64_t count = 0;
     for (const Value *row; (row = run_next_row(execution)) != NULL; count++) {

@@ -2,7 +2,7 @@
 
 #include "engine/base/phase_clock.h"
 #include "engine/storage/buffer.h"
-#include "executor/commands/explain/explain_plan.h"
+#include "executor/commands/explain/explain_writer.h"
 #include "executor/run/run.h"
 #include "planner/parse/parse_nodes.h"
 

@@ -1,8 +1,6 @@
-#include "executor/commands/explain/explain_plan.h"
-
+/* explain_plan.c: the lines of EXPLAIN that show the plan. There are no estimates to show. */
 #include "engine/catalog/names.h"
 #include "engine/types/quote.h"
-#include "executor/commands/explain/explain_aliases.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
 #include "planner/plan/survivors.h"
@@ -10,6 +8,108 @@
 enum {
     NO_OWN_SLOT = -1
 };
+
+typedef struct AliasUses {
+    const char *alias;
+    int count;
+} AliasUses;
+
+static AliasUses *find_uses(PlanWriter *writer, List *all, const char *alias)
+{
+    backend_check_interrupts(writer->execution->backend);
+    list_for_each (AliasUses, uses, all) {
+        if (strcmp(uses->alias, alias) == 0) {
+            return uses;
+        }
+    }
+    AliasUses *uses = ARENA_NEW(writer->arena, AliasUses);
+    uses->alias = alias;
+    list_append(writer->arena, all, uses);
+    return uses;
+}
+
+static const char *take_name(PlanWriter *writer, AliasUses *uses)
+{
+    int number = uses->count++;
+    return number == 0 ? uses->alias : arena_format(writer->arena, "%s_%d", uses->alias, number);
+}
+
+static bool is_changed(const Plan *plan, const TableScanPlan *scan)
+{
+    list_for_each (const PlanNode, node, &plan->modifications) {
+        if (node->modify->target_scan == scan) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* This plans the leaves that were left for their first use. */
+static int count_leaves(PlanWriter *writer, const TableScanPlan *scan)
+{
+    const List *members = survivors_of_planning(writer->execution->backend, writer->arena, scan);
+    int count = 0;
+    list_for_each (const PlanRelation, member, members) {
+        count += !member->is_partitioned;
+    }
+    return count;
+}
+
+/* As PlanRelation: the leaves that survive start-up pruning, and perhaps others that are open. */
+static List shown_leaves(PlanWriter *writer, const TableScanPlan *scan, bool with_opened)
+{
+    Execution *execution = writer->execution;
+    Bitset survivors = {0};
+    const List *listed = execution_survivors(execution, scan);
+    list_for_each (const PlanRelation, entry, listed) {
+        bitset_add(writer->arena, &survivors, entry->position);
+    }
+    List shown = {0};
+    const List *members = survivors_of_planning(execution->backend, writer->arena, scan);
+    list_for_each (const PlanRelation, member, members) {
+        bool is_opened = with_opened && execution_relation_at(execution, member->position) != NULL;
+        if (!member->is_partitioned &&
+            (is_opened || bitset_contains(&survivors, member->position))) {
+            list_append(writer->arena, &shown, member);
+        }
+    }
+    return shown;
+}
+
+static void name_leaves(PlanWriter *writer, const TableScanPlan *scan, AliasUses *uses)
+{
+    const char *own = writer->qualifiers[scan->root->slot];
+    bool stands_in = count_leaves(writer, scan) == 1 && !is_changed(writer->execution->plan, scan);
+    List shown = shown_leaves(writer, scan, true);
+    list_for_each (const PlanRelation, leaf, &shown) {
+        const char *alias = stands_in ? own : take_name(writer, uses);
+        number_map_add(writer->arena, &writer->aliases, leaf->position, (char *)alias);
+    }
+}
+
+/*
+ * The second table called "a" is "a_1", and partitions are numbered after their table in the same
+ * way. One that stands in for its table keeps that table's name. In PostgreSQL: set_rtable_names.
+ */
+static void choose_aliases(PlanWriter *writer)
+{
+    const Plan *plan = writer->execution->plan;
+    const List *sources = &plan->statement->sources;
+    writer->qualifiers = ARENA_NEW_ARRAY(writer->arena, const char *, sources->count);
+    List all = {0};
+    list_for_each (const Source, source, sources) {
+        if (source->kind == SOURCE_TABLE) {
+            writer->qualifiers[source->slot] =
+                take_name(writer, find_uses(writer, &all, source->alias));
+        }
+    }
+    list_for_each (const TableScanPlan, scan, &plan->scans) {
+        if (scan->root->is_partitioned) {
+            name_leaves(writer, scan,
+                        find_uses(writer, &all, plan_source(plan, scan->root->slot)->alias));
+        }
+    }
+}
 
 static void write_node(PlanWriter *writer, const Node *node);
 static void write_modify(PlanWriter *writer, const Node *node);
@@ -176,8 +276,8 @@ static void write_append(PlanWriter *writer, const Node *node, List *leaves)
 
 static void write_table_scan(PlanWriter *writer, const Node *node)
 {
-    List started = explain_shown_leaves(writer, &node->plan->scan, false);
-    int planned_count = explain_count_leaves(writer, &node->plan->scan);
+    List started = shown_leaves(writer, &node->plan->scan, false);
+    int planned_count = count_leaves(writer, &node->plan->scan);
     int indent = writer->indent;
     if (planned_count == 0) {
         explain_heading(writer, "Result", counts_of(node));
@@ -221,18 +321,11 @@ static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *pl
     return arena_format(writer->arena, "%s %s", title, quote_name(writer->arena, alias));
 }
 
-static const char *title_of_with_scan(PlanWriter *writer, const PlanNode *plan)
-{
-    const Query *query = writer->execution->plan->statement->subqueries.items[plan->subquery];
-    const char *alias = plan_source(writer->execution->plan, plan->slot)->alias;
-    return arena_format(writer->arena, "CTE Scan on %s",
-                        name_with_alias(writer, query->with_name, alias));
-}
-
 static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
 #define PLAN_NODE(kind, methods, name) [kind] = (name),
+#include "executor/commands/explain/explain_writer.h"
 #include "planner/plan/plan_nodes.def"
 #undef PLAN_NODE
     };
@@ -243,8 +336,13 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
         return plan->presorted_count > 0 ? "Incremental Sort" : "Sort";
     case NODE_AGGREGATE:
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
-    case NODE_WITH_SCAN:
-        return title_of_with_scan(writer, plan);
+    case NODE_WITH_SCAN: {
+        const Plan *whole = writer->execution->plan;
+        const Query *query = whole->statement->subqueries.items[plan->subquery];
+        return arena_format(
+            writer->arena, "CTE Scan on %s",
+            name_with_alias(writer, query->with_name, plan_source(whole, plan->slot)->alias));
+    }
     case NODE_FUNCTION_SCAN:
         return title_of_function_scan(writer, plan);
     default:
@@ -261,12 +359,8 @@ static void write_keys(PlanWriter *writer, const PlanNode *plan)
             explain_detail(writer, "Presorted Key: %s", explain_sort_keys(writer, &presorted));
         }
     } else if (plan->kind == NODE_AGGREGATE && plan->aggregate.group_by.count > 0) {
-        TextBuffer keys = text_buffer(writer->arena);
-        list_for_each (const Expression, key, &plan->aggregate.group_by) {
-            text_buffer_format(&keys, "%s%s", keys.length == 0 ? "" : ", ",
-                               explain_expression(writer, key));
-        }
-        explain_detail(writer, "Group Key: %s", keys.data);
+        explain_detail(writer, "Group Key: %s",
+                       explain_expressions(writer, &plan->aggregate.group_by));
     }
 }
 
@@ -362,7 +456,7 @@ static void write_targets(PlanWriter *writer, const ModifyPlan *modify, const ch
     if (modify->target_scan == NULL || !modify->target->is_partitioned) {
         return;
     }
-    List leaves = explain_shown_leaves(writer, modify->target_scan, true);
+    List leaves = shown_leaves(writer, modify->target_scan, true);
     list_for_each (const PlanRelation, leaf, &leaves) {
         explain_detail(writer, "%s on %s", verb, name_relation(writer, leaf));
     }
@@ -422,7 +516,7 @@ void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lin
         .aggregates = ARENA_NEW_ARRAY(execution->arena, const List *, slot_count),
         .own_slot = NO_OWN_SLOT,
     };
-    explain_choose_aliases(&writer);
+    choose_aliases(&writer);
     write_node(&writer, execution->root);
     write_subqueries(&writer);
 }

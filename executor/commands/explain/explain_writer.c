@@ -5,6 +5,59 @@
 
 #include <inttypes.h>
 
+/* Of a table, only the columns that the statement reads. */
+static void add_columns(PlanWriter *writer, int slot)
+{
+    const Source *source = plan_source(writer->execution->plan, slot);
+    for (int i = 0; i < source->column_count; i++) {
+        if (source->kind != SOURCE_TABLE || bitset_contains(&source->columns_read, i)) {
+            list_append(writer->arena, &writer->outputs,
+                        expression_column(writer->arena, source->columns[i].type, slot, i));
+        }
+    }
+}
+
+void explain_note_outputs(PlanWriter *writer, const PlanNode *plan)
+{
+    /* A projection has no line of its own, so the node below it shows its columns. */
+    if (!writer->is_verbose || writer->has_outputs_to_show) {
+        return;
+    }
+    writer->has_outputs_to_show = true;
+    writer->outputs = (List){0};
+    if (plan->kind == NODE_MODIFY) {
+        writer->outputs = plan->modify->returning;
+        return;
+    }
+    for (int slot = bitset_next(&plan->slots, -1); slot >= 0;
+         slot = bitset_next(&plan->slots, slot)) {
+        add_columns(writer, slot);
+    }
+}
+
+/* As in PostgreSQL, outputs need no qualifier if the statement reads only one relation. */
+static bool reads_one_relation(const Statement *statement)
+{
+    int count = 0;
+    list_for_each (const Source, source, &statement->sources) {
+        count += source->kind == SOURCE_COMPUTED ? 0 : 1;
+        count += source->table != NULL && source->table->partition_key != NULL ? 1 : 0;
+    }
+    return count == 1;
+}
+
+static void write_outputs(PlanWriter *writer, const char *title)
+{
+    writer->has_outputs_to_show = false;
+    if (writer->outputs.count == 0 || strcmp(title, "Append") == 0 ||
+        strcmp(title, "Merge Append") == 0) {
+        return;
+    }
+    writer->omits_qualifiers = reads_one_relation(writer->execution->plan->statement);
+    explain_detail(writer, "Output: %s", explain_expressions(writer, &writer->outputs));
+    writer->omits_qualifiers = false;
+}
+
 int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
 {
     TextBuffer line = text_buffer(writer->arena);
@@ -19,7 +72,7 @@ int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
                            (double)counts.rows / (double)counts.passes, counts.passes);
     }
     list_append(writer->arena, writer->lines, line.data);
-    explain_outputs(writer, title);
+    write_outputs(writer, title);
     return indent;
 }
 
@@ -31,6 +84,16 @@ void explain_detail(PlanWriter *writer, const char *format, ...)
     va_end(arguments);
     list_append(writer->arena, writer->lines,
                 arena_format(writer->arena, "%*s%s", writer->indent, "", text));
+}
+
+const char *explain_expressions(PlanWriter *writer, const List *expressions)
+{
+    TextBuffer text = text_buffer(writer->arena);
+    list_for_each (const Expression, expression, expressions) {
+        text_buffer_format(&text, "%s%s", text.length == 0 ? "" : ", ",
+                           explain_expression(writer, expression));
+    }
+    return text.data;
 }
 
 const char *explain_sort_keys(PlanWriter *writer, const List *keys)
@@ -50,13 +113,10 @@ const char *explain_sort_keys(PlanWriter *writer, const List *keys)
 static void name_aggregate(PlanWriter *writer, const AggregateCall *aggregate, TextBuffer *output)
 {
     const Expression *call = aggregate->call;
+    List arguments = {.items = (void **)call->arguments, .count = call->argument_count};
     text_buffer_format(output, "%s(%s%s", call->function->name,
                        aggregate->is_distinct ? "DISTINCT " : "",
-                       call->argument_count == 0 ? "*" : "");
-    for (int i = 0; i < call->argument_count; i++) {
-        text_buffer_format(output, "%s%s", i == 0 ? "" : ", ",
-                           explain_expression(writer, call->arguments[i]));
-    }
+                       arguments.count == 0 ? "*" : explain_expressions(writer, &arguments));
     if (aggregate->order.count > 0) {
         text_buffer_format(output, " ORDER BY %s", explain_sort_keys(writer, &aggregate->order));
     }

@@ -30,13 +30,18 @@ typedef struct RowCounts {
 /* Writes a node's first line and indents. Returns the indent to go back to after the node. */
 int explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
 
-/* explain_output.c. The first comes before a node's heading, and the heading calls the second. */
+/* explain_plan.c: appends the lines for a started execution, with its row counts if `has_run`. */
+void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lines);
+
+/* Notes what a node yields, for its heading to show under VERBOSE. */
 void explain_note_outputs(PlanWriter *writer, const PlanNode *plan);
-void explain_outputs(PlanWriter *writer, const char *title);
 
 void explain_detail(PlanWriter *writer, const char *format, ...) PRINTF_FORMAT(2, 3);
 
 const char *explain_expression(PlanWriter *writer, const Expression *expression);
+
+/* A list of Expression, with commas. */
+const char *explain_expressions(PlanWriter *writer, const List *expressions);
 
 /* A list of SortKey, as ORDER BY has it. */
 const char *explain_sort_keys(PlanWriter *writer, const List *keys);

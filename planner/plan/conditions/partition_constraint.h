@@ -1,7 +1,7 @@
 /* partition_constraint.h: a partition's bound as a condition. In PostgreSQL: get_qual_for_range. */
 #pragma once
 
-#include "engine/catalog/partition_bounds.h"
+#include "engine/catalog/relation.h"
 #include "engine/expression/expression.h"
 
 /*
@@ -11,3 +11,10 @@
 const Expression *partition_constraint_build(Backend *backend, Arena *arena,
                                              const PartitionKey *key, const Expression *const *keys,
                                              Oid partition);
+
+/*
+ * The same in PostgreSQL's wording, to be printed and never evaluated: a list of Expression that
+ * must all hold. For a default partition they are its siblings' together, which must not hold.
+ */
+List partition_constraint_show(Backend *backend, Arena *arena, const Relation *parent,
+                               const Expression *const *keys, Oid partition, bool *is_default);

@@ -86,8 +86,8 @@ static void test_refusals_name_the_place_and_the_cause(void **state)
     } files[] = {
         {LOAD_CSV, "id;name;born\n1;a;2001-02-03\n", "22P02", "line 2, column id", "semicolons"},
         {"COPY people FROM STDIN", "1,a,2001-02-03\n", "22P02", "line 1, column id", "FORMAT csv"},
-        {LOAD_CSV, HEADER "1,Zo\xEB,\n", "22021", "line 2, column name", "Latin-1"},
-        {LOAD_CSV, "\xFF\xFEi", "22021", "line 1, column id", "UTF-16"},
+        {LOAD_CSV, HEADER "1,Zo\xEB,\n", "22021", "line 2, column name", "Save it as UTF-8"},
+        {LOAD_CSV, "\xFF\xFEi", "22021", "line 1, column id", "Save it as UTF-8"},
         {LOAD_CSV, "Staff list\n" HEADER, "22P04", "line 2", "title row"},
         {"COPY people FROM STDIN csv", HEADER, "22P02", "line 1, column id", "HEADER"},
         {LOAD_CSV, "name,id,born\n", "22P04", "line 1", "order"},
