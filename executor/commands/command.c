@@ -1,173 +1,97 @@
 /*
  * command.c: chooses the function for a statement. In PostgreSQL: utility.c.
  *
- * All commands follow two rules. They lock an object first and read its rows afterwards, so what
- * they read stays true. And they change nothing but system tables and pending files, so a command
- * may raise at any point, and a rollback undoes it.
+ * A command changes nothing but system tables and pending files, so it may raise at any point, and
+ * a rollback undoes it. Its locks are PostgreSQL's, in these modes and in this order:
+ *
+ * 1. It locks an object before it reads the rows that it will rely on. A row that was listed before
+ *    a wait is read again after it, since the holder may have changed or dropped the object.
+ * 2. It locks from the top down, as queries do: a parent before its partitions, those in OID order,
+ *    and a table before its indexes. The other order would deadlock with a running query.
+ * 3. It takes the strongest mode that it will need at once. Two commands that each made a shared
+ *    lock stronger would wait for each other.
+ * 4. It holds its locks until the transaction ends, when its invalidations have been sent. Whoever
+ *    gets the lock next reads those first, and so never runs a plan that the command has outdated.
  */
 #include "executor/commands/command.h"
 
 #include "engine/transaction/snapshot.h"
 #include "engine/transaction/transaction.h"
-#include "executor/commands/objects/enum_ddl.h"
-#include "executor/commands/statements.h"
-#include "executor/commands/views/view_ddl.h"
+#include "executor/commands/handlers.h"
 
+typedef struct Definition {
+    Handler *run;
+    const char *tag; /* Or only its first word, if the kind of object gives the second. */
+} Definition;
+
+#define STATEMENT(kind) [PG_QUERY__NODE__NODE_##kind##_STMT]
+#define OBJECT(kind) [PG_QUERY__OBJECT_TYPE__OBJECT_##kind]
+
+static const Definition DEFINITIONS[] = {
+    STATEMENT(CREATE) = {command_create_table, "CREATE TABLE"},
+    STATEMENT(ALTER_TABLE) = {command_alter_table, "ALTER"},
+    STATEMENT(RENAME) = {command_rename, "ALTER"},
+    STATEMENT(ALTER_OBJECT_SCHEMA) = {command_set_schema, "ALTER"},
+    STATEMENT(ALTER_OWNER) = {command_alter_owner, "ALTER"},
+    STATEMENT(INDEX) = {command_create_index, "CREATE INDEX"},
+    STATEMENT(VIEW) = {command_create_view, "CREATE VIEW"},
+    STATEMENT(CREATE_SEQ) = {command_create_sequence, "CREATE SEQUENCE"},
+    STATEMENT(ALTER_SEQ) = {command_alter_sequence, "ALTER SEQUENCE"},
+    STATEMENT(CREATE_TRIG) = {command_create_trigger, "CREATE TRIGGER"},
+    STATEMENT(CREATE_SCHEMA) = {command_create_schema, "CREATE SCHEMA"},
+    STATEMENT(CREATE_ENUM) = {command_create_enum, "CREATE TYPE"},
+    STATEMENT(ALTER_ENUM) = {command_alter_enum, "ALTER TYPE"},
+    STATEMENT(COMMENT) = {command_comment, "COMMENT"},
+    STATEMENT(DROP) = {command_drop, "DROP"},
+    STATEMENT(DROP_OWNED) = {command_drop_owned, "DROP OWNED"},
+    STATEMENT(TRUNCATE) = {command_truncate, "TRUNCATE TABLE"},
+    STATEMENT(CREATE_ROLE) = {command_create_role, "CREATE ROLE"},
+    STATEMENT(ALTER_ROLE) = {command_alter_role, "ALTER ROLE"},
+    STATEMENT(DROP_ROLE) = {command_drop_role, "DROP ROLE"},
+    STATEMENT(GRANT_ROLE) = {command_grant_role, "GRANT ROLE"},
+    STATEMENT(GRANT) = {command_grant, "GRANT"},
+    STATEMENT(CREATE_TABLE_AS) = {NULL, "CREATE TABLE AS"},
+};
+
+/* A table's columns and constraints count as the table. */
 static const char *tag_for_object(Backend *backend, const char *verb, PgQuery__ObjectType type)
 {
-    const char *object = "TABLE"; /* Also for a table's columns and constraints. */
-    if (type == PG_QUERY__OBJECT_TYPE__OBJECT_INDEX) {
-        object = "INDEX";
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_VIEW) {
-        object = "VIEW";
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SEQUENCE) {
-        object = "SEQUENCE";
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SCHEMA) {
-        object = "SCHEMA";
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
-        object = "TRIGGER";
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
-        object = "TYPE";
-    }
-    return arena_format(backend->arena, "%s %s", verb, object);
-}
-
-static PgQuery__ObjectType renamed_object(const PgQuery__RenameStmt *statement)
-{
-    bool is_column = statement->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN;
-    return is_column ? statement->relation_type : statement->rename_type;
+    static const char *const NAMES[] = {
+        OBJECT(INDEX) = "INDEX",   OBJECT(VIEW) = "VIEW",       OBJECT(SEQUENCE) = "SEQUENCE",
+        OBJECT(SCHEMA) = "SCHEMA", OBJECT(TRIGGER) = "TRIGGER", OBJECT(TYPE) = "TYPE",
+    };
+    bool has_name = (int)type < ARRAY_LENGTH(NAMES) && NAMES[type] != NULL;
+    return arena_format(backend->arena, "%s %s", verb, has_name ? NAMES[type] : "TABLE");
 }
 
 static const char *tag_of_definition(Backend *backend, const PgQuery__Node *tree)
 {
-    switch (tree->node_case) {
-    case PG_QUERY__NODE__NODE_CREATE_STMT:
-        return "CREATE TABLE";
-    case PG_QUERY__NODE__NODE_CREATE_TABLE_AS_STMT:
-        return "CREATE TABLE AS";
-    case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
-        return tag_for_object(backend, "ALTER", tree->alter_table_stmt->objtype);
-    case PG_QUERY__NODE__NODE_RENAME_STMT:
-        return tag_for_object(backend, "ALTER", renamed_object(tree->rename_stmt));
-    case PG_QUERY__NODE__NODE_ALTER_OBJECT_SCHEMA_STMT:
-        return tag_for_object(backend, "ALTER", tree->alter_object_schema_stmt->object_type);
-    case PG_QUERY__NODE__NODE_INDEX_STMT:
-        return "CREATE INDEX";
-    case PG_QUERY__NODE__NODE_VIEW_STMT:
-        return "CREATE VIEW";
-    case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
-        return "CREATE SEQUENCE";
-    case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
-        return "ALTER SEQUENCE";
-    case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
-        return "CREATE TRIGGER";
-    case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
-        return "CREATE SCHEMA";
-    case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
-        return tag_for_object(backend, "ALTER", tree->alter_owner_stmt->object_type);
-    case PG_QUERY__NODE__NODE_CREATE_ENUM_STMT:
-        return "CREATE TYPE";
-    case PG_QUERY__NODE__NODE_ALTER_ENUM_STMT:
-        return "ALTER TYPE";
-    case PG_QUERY__NODE__NODE_COMMENT_STMT:
-        return "COMMENT";
-    case PG_QUERY__NODE__NODE_DROP_STMT:
-        return tag_for_object(backend, "DROP", tree->drop_stmt->remove_type);
-    case PG_QUERY__NODE__NODE_DROP_OWNED_STMT:
-        return "DROP OWNED";
-    case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
-        return "TRUNCATE TABLE";
-    case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
-        return "CREATE ROLE";
-    case PG_QUERY__NODE__NODE_ALTER_ROLE_STMT:
-        return "ALTER ROLE";
-    case PG_QUERY__NODE__NODE_DROP_ROLE_STMT:
-        return "DROP ROLE";
-    case PG_QUERY__NODE__NODE_GRANT_ROLE_STMT:
-        return tree->grant_role_stmt->is_grant ? "GRANT ROLE" : "REVOKE ROLE";
-    case PG_QUERY__NODE__NODE_GRANT_STMT:
-        return tree->grant_stmt->is_grant ? "GRANT" : "REVOKE";
-    default:
+    if ((int)tree->node_case >= ARRAY_LENGTH(DEFINITIONS) ||
+        DEFINITIONS[tree->node_case].tag == NULL) {
         error_unsupported(backend, "this statement");
     }
-}
-
-static void run_definition(Backend *backend, const ParsedStatement *parsed)
-{
-    const PgQuery__Node *tree = parsed->tree;
+    const char *tag = DEFINITIONS[tree->node_case].tag;
     switch (tree->node_case) {
-    case PG_QUERY__NODE__NODE_CREATE_STMT:
-        command_create_table(backend, tree->create_stmt);
-        break;
     case PG_QUERY__NODE__NODE_ALTER_TABLE_STMT:
-        command_alter_table(backend, tree->alter_table_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_RENAME_STMT:
-        command_rename(backend, tree->rename_stmt);
-        break;
+        return tag_for_object(backend, tag, tree->alter_table_stmt->objtype);
+    case PG_QUERY__NODE__NODE_RENAME_STMT: {
+        const PgQuery__RenameStmt *rename = tree->rename_stmt;
+        bool is_column = rename->rename_type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN;
+        return tag_for_object(backend, tag,
+                              is_column ? rename->relation_type : rename->rename_type);
+    }
     case PG_QUERY__NODE__NODE_ALTER_OBJECT_SCHEMA_STMT:
-        command_set_schema(backend, tree->alter_object_schema_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_INDEX_STMT:
-        command_create_index(backend, tree->index_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_VIEW_STMT:
-        command_create_view(backend, parsed, tree->view_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_CREATE_SEQ_STMT:
-        command_create_sequence(backend, tree->create_seq_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_ALTER_SEQ_STMT:
-        command_alter_sequence(backend, tree->alter_seq_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_CREATE_TRIG_STMT:
-        command_create_trigger(backend, tree->create_trig_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_CREATE_SCHEMA_STMT:
-        command_create_schema(backend, parsed);
-        break;
+        return tag_for_object(backend, tag, tree->alter_object_schema_stmt->object_type);
     case PG_QUERY__NODE__NODE_ALTER_OWNER_STMT:
-        if (tree->alter_owner_stmt->object_type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
-            enum_ddl_alter_owner(backend, tree->alter_owner_stmt);
-        } else {
-            command_alter_schema_owner(backend, tree->alter_owner_stmt);
-        }
-        break;
-    case PG_QUERY__NODE__NODE_CREATE_ENUM_STMT:
-        enum_ddl_create(backend, tree->create_enum_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_ALTER_ENUM_STMT:
-        enum_ddl_alter(backend, tree->alter_enum_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_COMMENT_STMT:
-        command_comment(backend, tree->comment_stmt);
-        break;
+        return tag_for_object(backend, tag, tree->alter_owner_stmt->object_type);
     case PG_QUERY__NODE__NODE_DROP_STMT:
-        command_drop(backend, tree->drop_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_DROP_OWNED_STMT:
-        command_drop_owned(backend, tree->drop_owned_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_TRUNCATE_STMT:
-        command_truncate(backend, tree->truncate_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_CREATE_ROLE_STMT:
-        command_create_role(backend, tree->create_role_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_ALTER_ROLE_STMT:
-        command_alter_role(backend, tree->alter_role_stmt);
-        break;
-    case PG_QUERY__NODE__NODE_DROP_ROLE_STMT:
-        command_drop_role(backend, tree->drop_role_stmt);
-        break;
+        return tag_for_object(backend, tag, tree->drop_stmt->remove_type);
     case PG_QUERY__NODE__NODE_GRANT_ROLE_STMT:
-        command_grant_role(backend, tree->grant_role_stmt);
-        break;
+        return tree->grant_role_stmt->is_grant ? tag : "REVOKE ROLE";
     case PG_QUERY__NODE__NODE_GRANT_STMT:
-        command_grant(backend, tree->grant_stmt);
-        break;
+        return tree->grant_stmt->is_grant ? tag : "REVOKE";
     default:
-        assert(false);
+        return tag;
     }
 }
 
@@ -204,7 +128,7 @@ const char *command_run(Backend *backend, const ParsedStatement *parsed, bool in
     if (NODE_IS(tree, CREATE_TABLE_AS_STMT)) {
         tag = command_create_table_as(backend, parsed);
     } else {
-        run_definition(backend, parsed);
+        DEFINITIONS[tree->node_case].run(backend, parsed);
     }
     arena_reset(snapshot_owner);
     return tag;

@@ -26,6 +26,7 @@ Inheritance inheritance_between(Backend *backend, const ClassRow *parent, const 
 
 List inheritance_below(Backend *backend, const ClassRow *parent, LockMode mode)
 {
+    assert(lock_is_held(backend, parent->oid));
     List edges = {0};
     if (parent->kind != RELATION_PARTITIONED_TABLE) {
         return edges;
@@ -33,10 +34,9 @@ List inheritance_below(Backend *backend, const ClassRow *parent, LockMode mode)
     List parent_columns = rows_list(backend, ATTRIBUTE_BY_TABLE, parent->oid);
     OidList children = partition_tree_children(backend, backend->arena, parent->oid, mode);
     for (int i = 0; i < children.count; i++) {
-        Inheritance *edge = ARENA_NEW(backend->arena, Inheritance);
-        *edge =
-            map_by_name(backend, parent, &parent_columns, rows_class(backend, children.items[i]));
-        list_append(backend->arena, &edges, edge);
+        const ClassRow *partition = rows_class(backend, children.items[i]);
+        Inheritance edge = map_by_name(backend, parent, &parent_columns, partition);
+        list_append(backend->arena, &edges, arena_copy(backend->arena, &edge, sizeof(edge)));
     }
     return edges;
 }

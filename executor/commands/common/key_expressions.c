@@ -6,8 +6,6 @@
 #include "executor/commands/common/rows.h"
 #include "planner/analyze/name_lookup.h"
 
-static_assert((int)PARTITION_MAX_KEY_COLUMNS <= (int)INDEX_MAX_COLUMNS, "a draft holds either key");
-
 static bool takes_or_gives(const Function *function, TypeId type)
 {
     for (int i = 0; i < function_declared_count(function); i++) {
@@ -74,65 +72,6 @@ const Expression *key_expressions_analyze(Backend *backend, const ClassRow *tabl
     return expression;
 }
 
-static TypeId add_column(KeyDraft *draft, const char *name)
-{
-    const AttributeRow *column = rows_find_column(draft->backend, draft->table->oid, name);
-    if (column == NULL) {
-        error_raise(draft->backend, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\"%s does not exist",
-                    name,
-                    draft->use == ROW_EXPRESSION_PARTITION_KEY ? " named in partition key" : "");
-    }
-    draft->numbers[draft->count++] = column->number;
-    return column->type.id;
-}
-
-static TypeId add_expression(KeyDraft *draft, const PgQuery__Node *tree)
-{
-    Backend *backend = draft->backend;
-    const Expression *expression = key_expressions_analyze(backend, draft->table, draft->use, tree);
-
-    /* A column in parentheses is still a column, unless a cast has only changed its type's name. */
-    if (expression->kind == EXPRESSION_COLUMN) {
-        const AttributeRow *column =
-            rows_column(backend, draft->table->oid, expression->column.number);
-        if (column->type.id == expression->type.id) {
-            return add_column(draft, column->name);
-        }
-    }
-    draft->numbers[draft->count++] = NO_COLUMN;
-    list_append(backend->arena, &draft->expressions, expression);
-    return expression->type.id;
-}
-
-TypeId key_draft_add(KeyDraft *draft, const char *name, const PgQuery__Node *tree)
-{
-    assert(draft->count < INDEX_MAX_COLUMNS);
-    TypeId type = tree == NULL ? add_column(draft, name) : add_expression(draft, tree);
-    key_expressions_require_order(draft->backend, type);
-    return type;
-}
-
-void key_expressions_check_order(Backend *backend, TypeId type, PgQuery__Node *const *collation,
-                                 size_t collation_parts, PgQuery__Node *const *class,
-                                 size_t class_parts)
-{
-    static const char *const BY_BYTES[] = {"text_ops", "text_pattern_ops", "varchar_ops",
-                                           "varchar_pattern_ops"};
-    bool is_text = type == TYPE_TEXT || type == TYPE_VARCHAR;
-    if (collation_parts > 0) {
-        analyze_collation_name(backend, collation, collation_parts);
-        if (!is_text && type != TYPE_BPCHAR) {
-            error_raise(backend, SQLSTATE_DATATYPE_MISMATCH,
-                        "collations are not supported by type %s", type_name(type));
-        }
-    }
-    const char *name =
-        class_parts == 0 ? NULL : node_qualified_name(backend, class, class_parts).name;
-    if (name != NULL && !(is_text && name_is_among(name, BY_BYTES, ARRAY_LENGTH(BY_BYTES)))) {
-        error_unsupported(backend, "the operator class \"%s\" for type %s", name, type_name(type));
-    }
-}
-
 void key_expressions_require_order(Backend *backend, TypeId type)
 {
     if (type == TYPE_UNKNOWN || type_comparator(type, type) == NULL) {
@@ -142,21 +81,90 @@ void key_expressions_require_order(Backend *backend, TypeId type)
     }
 }
 
-ColumnList key_draft_columns(const KeyDraft *draft)
+/* Text is ordered by its bytes, so a key may name a collation or operator class that does so. */
+static void check_order(Backend *backend, TypeId type, const PgQuery__IndexElem *element)
 {
-    size_t size = draft->count * sizeof(int);
-    return (ColumnList){arena_copy(draft->backend->arena, draft->numbers, size), draft->count};
+    static const char *const BY_BYTES[] = {"text_ops", "text_pattern_ops", "varchar_ops",
+                                           "varchar_pattern_ops"};
+    key_expressions_require_order(backend, type);
+    bool is_text = type == TYPE_TEXT || type == TYPE_VARCHAR;
+    if (element->n_collation > 0) {
+        analyze_collation_name(backend, element->collation, element->n_collation);
+        if (!is_text && type != TYPE_BPCHAR) {
+            error_raise(backend, SQLSTATE_DATATYPE_MISMATCH,
+                        "collations are not supported by type %s", type_name(type));
+        }
+    }
+    if (element->n_opclass == 0) {
+        return;
+    }
+    const char *name = node_qualified_name(backend, element->opclass, element->n_opclass).name;
+    if (!is_text || !name_is_among(name, BY_BYTES, ARRAY_LENGTH(BY_BYTES))) {
+        error_unsupported(backend, "the operator class \"%s\" for type %s", name, type_name(type));
+    }
 }
 
-Value key_draft_expressions(const KeyDraft *draft)
+/* An element of PARTITION BY says a part of what one of an index can. */
+static PgQuery__IndexElem as_index_element(const PgQuery__Node *node)
 {
-    if (draft->expressions.count == 0) {
+    if (NODE_IS(node, INDEX_ELEM)) {
+        return *node->index_elem;
+    }
+    const PgQuery__PartitionElem *part = node->partition_elem;
+    return (PgQuery__IndexElem){.name = part->name,
+                                .expr = part->expr,
+                                .collation = part->collation,
+                                .n_collation = part->n_collation,
+                                .opclass = part->opclass,
+                                .n_opclass = part->n_opclass};
+}
+
+/* Returns a column node for a column, and else the expression. */
+static const Expression *read_part(Backend *backend, const ClassRow *table, RowExpressionUse use,
+                                   const PgQuery__IndexElem *element)
+{
+    if (element->expr != NULL) {
+        return key_expressions_analyze(backend, table, use, element->expr);
+    }
+    const AttributeRow *column = rows_find_column(backend, table->oid, element->name);
+    if (column == NULL) {
+        error_raise(backend, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\"%s does not exist",
+                    element->name,
+                    use == ROW_EXPRESSION_PARTITION_KEY ? " named in partition key" : "");
+    }
+    return expression_column(backend->arena, column->type, 0, column->number);
+}
+
+Value key_expressions_read(Backend *backend, const ClassRow *table, RowExpressionUse use,
+                           PgQuery__Node *const *nodes, int count, ColumnList *columns)
+{
+    Arena *arena = backend->arena;
+    int *numbers = ARENA_NEW_ARRAY(arena, int, count);
+    List computed = {0};
+    for (int i = 0; i < count; i++) {
+        PgQuery__IndexElem element = as_index_element(nodes[i]);
+        const Expression *part = read_part(backend, table, use, &element);
+        TypeId type = part->type.id;
+        check_order(backend, type, &element);
+        if (use == ROW_EXPRESSION_PARTITION_KEY && type_element_of(type) != TYPE_INVALID) {
+            error_unsupported(backend, "a partition key of type %s", type_name(type));
+        }
+
+        /* A column in parentheses is still a column, unless a cast has changed its type's name. */
+        bool is_column = part->kind == EXPRESSION_COLUMN &&
+                         rows_column(backend, table->oid, part->column.number)->type.id == type;
+        numbers[i] = is_column ? part->column.number : NO_COLUMN;
+        if (!is_column) {
+            list_append(arena, &computed, part);
+        }
+    }
+    *columns = (ColumnList){numbers, count};
+    if (computed.count == 0) {
         return value_null();
     }
-    Arena *arena = draft->backend->arena;
     return expression_serialize(
-        draft->backend, arena,
-        expression_of_list(arena, EXPRESSION_ARRAY, type_plain(TYPE_VOID), &draft->expressions));
+        backend, arena,
+        expression_of_list(arena, EXPRESSION_ARRAY, type_plain(TYPE_VOID), &computed));
 }
 
 /* The heading that a select list would give it, or NULL. */

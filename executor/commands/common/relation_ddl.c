@@ -33,21 +33,13 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
         error_notice(backend, "UNLOGGED has no effect: \"%s\" is logged", name->relname);
     }
 
-    ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
-    *relation = (ClassRow){
-        .name = name->relname,
-        .schema = schema,
-        .owner = backend->settings.role,
-        .kind = kind,
-        .persistence = persistence,
-    };
-    return relation;
+    ClassRow home = {.schema = schema, .owner = backend->settings.role, .persistence = persistence};
+    return relations_propose_beside(backend, &home, name->relname, kind);
 }
 
 ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
                                    RelationKind kind)
 {
-
     ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
     *relation = (ClassRow){
         .name = name,
@@ -79,6 +71,7 @@ ClassRow *relations_reserve_row(Backend *backend, Oid index)
 
 void relations_replace_file(Backend *backend, ClassRow *relation)
 {
+    assert(lock_is_held(backend, relation->oid));
     transaction_drop_file_at_commit(backend, relation->file);
     relation->file = transaction_create_file(backend, ANY_FILE);
     catalog_update(backend, PG_CLASS, relation);
@@ -93,8 +86,8 @@ void relations_replace_files(Backend *backend, Oid table)
     relations_replace_file(backend, relation);
     List indexes = rows_list(backend, INDEX_BY_TABLE, table);
     list_for_each (const IndexRow, index, &indexes) {
-        lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
-        relations_replace_file(backend, rows_class(backend, index->oid));
+        relations_replace_file(backend,
+                               rows_lock_class(backend, index->oid, LOCK_ACCESS_EXCLUSIVE));
     }
 }
 
@@ -186,8 +179,7 @@ void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
     }
     List sequences = rows_list(backend, SEQUENCE_BY_TABLE, relation->oid);
     list_for_each (const SequenceRow, sequence, &sequences) {
-        lock_relation(backend, sequence->oid, LOCK_ACCESS_EXCLUSIVE);
-        ClassRow *row = rows_find(backend, CLASS_BY_OID, sequence->oid);
+        ClassRow *row = rows_lock_class(backend, sequence->oid, LOCK_ACCESS_EXCLUSIVE);
         if (row != NULL) {
             relations_change_owner(backend, row, owner);
         }

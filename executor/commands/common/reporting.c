@@ -58,9 +58,6 @@ void report_violation(Backend *backend, const char *sqlstate, ErrorSubject subje
                       const char *detail, const char *format, ...)
 {
     ErrorReport report = {.sqlstate = sqlstate, .detail = detail, .subject = subject};
-    va_list arguments;
-    va_start(arguments, format);
-    report.message = arena_format_list(backend->arena, format, arguments);
-    va_end(arguments);
+    FORMAT_ARGUMENTS(report.message, format);
     error_raise_report(backend, &report);
 }

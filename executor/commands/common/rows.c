@@ -27,6 +27,12 @@ ClassRow *rows_class(Backend *backend, Oid relation)
     return rows_get(backend, CLASS_BY_OID, relation);
 }
 
+ClassRow *rows_lock_class(Backend *backend, Oid relation, LockMode mode)
+{
+    lock_relation(backend, relation, mode);
+    return rows_find(backend, CLASS_BY_OID, relation);
+}
+
 ClassRow *rows_find_class(Backend *backend, Oid schema, const char *name)
 {
     return catalog_find(backend, backend->arena, key_oid_name(CLASS_BY_SCHEMA, schema, name));
@@ -76,6 +82,7 @@ bool rows_has_partitions(Backend *backend, const ClassRow *table)
 
 List rows_tree(Backend *backend, const ClassRow *table, LockMode mode)
 {
+    assert(lock_is_held(backend, table->oid));
     List tree = {0};
     list_append(backend->arena, &tree, table);
     if (table->kind == RELATION_PARTITIONED_TABLE) {
@@ -99,15 +106,8 @@ bool column_list_contains(ColumnList list, int column)
 
 bool column_list_equal(ColumnList left, ColumnList right)
 {
-    if (left.count != right.count) {
-        return false;
-    }
-    for (int i = 0; i < left.count; i++) {
-        if (left.numbers[i] != right.numbers[i]) {
-            return false;
-        }
-    }
-    return true;
+    return left.count == right.count &&
+           (left.count == 0 || memcmp(left.numbers, right.numbers, left.count * sizeof(int)) == 0);
 }
 
 int column_list_find_repeat(ColumnList list)

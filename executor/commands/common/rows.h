@@ -16,6 +16,9 @@ ClassRow *rows_class(Backend *backend, Oid relation);
 ClassRow *rows_find_class(Backend *backend, Oid schema, const char *name);
 ConstraintRow *rows_find_constraint(Backend *backend, Oid table, const char *name);
 
+/* Locks a relation and reads its row, which is NULL if it was dropped before the lock was had. */
+ClassRow *rows_lock_class(Backend *backend, Oid relation, LockMode mode);
+
 /* By number; by name or NULL; and by name or 42703. A name never finds a dropped column. */
 AttributeRow *rows_column(Backend *backend, Oid table, int number);
 AttributeRow *rows_find_column(Backend *backend, Oid table, const char *name);
@@ -37,6 +40,12 @@ static inline bool class_is_table(const ClassRow *relation)
 static inline bool class_is_index(const ClassRow *relation)
 {
     return relation_kind_is_index(relation->kind);
+}
+
+/* A CHECK or a NOT NULL, which partitions inherit alike. */
+static inline bool constraint_is_check(const ConstraintRow *constraint)
+{
+    return constraint->kind == CONSTRAINT_CHECK || constraint->kind == CONSTRAINT_NOT_NULL;
 }
 
 bool column_list_contains(ColumnList list, int column);

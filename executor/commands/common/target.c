@@ -50,16 +50,11 @@ static TargetKind kind_of_relation(const ClassRow *relation, const Target *targe
     return class_is_index(relation) ? TARGET_INDEX : TARGET_SEQUENCE;
 }
 
-static bool owns_schema(Backend *backend, Oid oid)
-{
-    const NamespaceRow *schema = rows_find(backend, NAMESPACE_BY_OID, oid);
-    return schema != NULL && role_has_rights_of(backend, schema->owner);
-}
-
 static void check_rights(Backend *backend, const ClassRow *relation, const Target *target)
 {
-    if (target->is_open_to_all ||
-        (target->allows_schema_owner && owns_schema(backend, relation->schema))) {
+    const NamespaceRow *schema =
+        target->allows_schema_owner ? rows_find(backend, NAMESPACE_BY_OID, relation->schema) : NULL;
+    if (target->is_open_to_all || (schema != NULL && role_has_rights_of(backend, schema->owner))) {
         return;
     }
     if (target->privileges == 0) {
@@ -88,9 +83,11 @@ void target_check(Backend *backend, const ClassRow *relation, const Target *targ
     }
 }
 
-/* Queries lock from the top down, so a command that does the same cannot deadlock with them. */
-static void lock_above(Backend *backend, const ClassRow *relation, const Target *target)
+/* Runs before the wait for the relation's lock, which so comes after those above it. */
+static void vet_relation(Backend *backend, const ClassRow *relation, void *context)
 {
+    const Target *target = context;
+    target_check(backend, relation, target);
     if (class_is_index(relation) && target->table_mode != LOCK_NONE) {
         const IndexRow *index = rows_find(backend, INDEX_BY_OID, relation->oid);
         if (index != NULL) {
@@ -104,12 +101,6 @@ static void lock_above(Backend *backend, const ClassRow *relation, const Target 
     }
 }
 
-static void vet_relation(Backend *backend, const ClassRow *relation, void *target)
-{
-    target_check(backend, relation, target);
-    lock_above(backend, relation, target);
-}
-
 void target_note_use(Backend *backend, const ClassRow *relation)
 {
     if (relation->persistence == PERSISTENCE_TEMPORARY && class_is_table(relation)) {
@@ -117,7 +108,7 @@ void target_note_use(Backend *backend, const ClassRow *relation)
     }
 }
 
-ClassRow *target_lock(Backend *backend, RelationName name, Target target)
+ClassRow *target_lock_name(Backend *backend, RelationName name, Target target)
 {
     NameLookup lookup = {
         .mode = target.mode,
@@ -135,15 +126,14 @@ ClassRow *target_lock(Backend *backend, RelationName name, Target target)
     return relation;
 }
 
-ClassRow *target_lock_table(Backend *backend, const PgQuery__RangeVar *name, LockMode mode)
+ClassRow *target_lock(Backend *backend, const PgQuery__RangeVar *name, Target target)
 {
-    Target target = {.kind = TARGET_TABLE, .mode = mode};
-    return target_lock(backend, target_name(backend, name), target);
+    return target_lock_name(backend, target_name(backend, name), target);
 }
 
 ClassRow *target_lock_to_alter(Backend *backend, const PgQuery__RangeVar *name, Target target)
 {
-    ClassRow *relation = target_lock(backend, target_name(backend, name), target);
+    ClassRow *relation = target_lock(backend, name, target);
     if (relation == NULL) {
         error_notice(backend, "relation \"%s\" does not exist, skipping", name->relname);
     }
@@ -152,6 +142,9 @@ ClassRow *target_lock_to_alter(Backend *backend, const PgQuery__RangeVar *name, 
 
 static void check_schema_is_own(Backend *backend, const NamespaceRow *schema)
 {
+    if (schema == NULL) {
+        return;
+    }
     if (!role_has_rights_of(backend, schema->owner)) {
         error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "must be owner of schema %s",
                     schema->name);
@@ -182,14 +175,10 @@ NamespaceRow *target_lock_schema(Backend *backend, const char *name, LockMode mo
 NamespaceRow *target_lock_own_schema(Backend *backend, const char *name, LockMode mode,
                                      bool is_optional)
 {
-    NamespaceRow *schema = catalog_find(backend, backend->arena, key_name(NAMESPACE_BY_NAME, name));
-    if (schema != NULL) {
-        check_schema_is_own(backend, schema);
-    }
-    schema = target_lock_schema(backend, name, mode, is_optional);
-    if (schema != NULL) {
-        check_schema_is_own(backend, schema);
-    }
+    CatalogKey key = key_name(NAMESPACE_BY_NAME, name);
+    check_schema_is_own(backend, catalog_find(backend, backend->arena, key));
+    NamespaceRow *schema = target_lock_schema(backend, name, mode, is_optional);
+    check_schema_is_own(backend, schema);
     return schema;
 }
 
@@ -216,14 +205,6 @@ Oid target_role(Backend *backend, const PgQuery__RoleSpec *role)
     }
     target_hold_role(backend, oid);
     return oid;
-}
-
-Oid target_grantee(Backend *backend, const PgQuery__RoleSpec *role)
-{
-    if (role->roletype == PG_QUERY__ROLE_SPEC_TYPE__ROLESPEC_PUBLIC) {
-        return PUBLIC_ROLE;
-    }
-    return target_role(backend, role);
 }
 
 Oid target_new_owner(Backend *backend, const PgQuery__RoleSpec *role)

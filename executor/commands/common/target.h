@@ -43,10 +43,8 @@ TargetKind target_kind_of(PgQuery__ObjectType type);
 const char *target_kind_name(TargetKind kind);
 
 /* The relation's row as it is under the lock. NULL if it is optional and does not exist. */
-ClassRow *target_lock(Backend *backend, RelationName name, Target target);
-
-/* The usual case: a table that the current role owns. */
-ClassRow *target_lock_table(Backend *backend, const PgQuery__RangeVar *name, LockMode mode);
+ClassRow *target_lock(Backend *backend, const PgQuery__RangeVar *name, Target target);
+ClassRow *target_lock_name(Backend *backend, RelationName name, Target target);
 
 /* For ALTER ... IF EXISTS: as target_lock, with a notice if it gives NULL. */
 ClassRow *target_lock_to_alter(Backend *backend, const PgQuery__RangeVar *name, Target target);
@@ -68,9 +66,8 @@ NamespaceRow *target_lock_own_schema(Backend *backend, const char *name, LockMod
 /* Keeps the role from being dropped until the transaction ends. Raises if it is too late. */
 void target_hold_role(Backend *backend, Oid role);
 
-/* Finds and holds a role. The first raises for PUBLIC, and the second gives PUBLIC_ROLE. */
+/* Finds and holds a role. Raises for PUBLIC. */
 Oid target_role(Backend *backend, const PgQuery__RoleSpec *role);
-Oid target_grantee(Backend *backend, const PgQuery__RoleSpec *role);
 
 /* As target_role, for a role that is to own something: the current role must belong to it. */
 Oid target_new_owner(Backend *backend, const PgQuery__RoleSpec *role);

@@ -1,12 +1,5 @@
 #include "executor/commands/constraints/checks.h"
 
-#include "engine/catalog/names.h"
-#include "engine/expression/tree.h"
-#include "executor/commands/common/key_expressions.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/table_reader.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/tables/columns.h"
 
@@ -15,42 +8,28 @@ static const Expression *condition_of(Backend *backend, const ConstraintRow *che
     return expression_deserialize(backend, backend->arena, check->condition);
 }
 
-static void validate_check(Backend *backend, const ClassRow *table, const ConstraintRow *check)
+void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *check)
 {
-    const Expression *condition = condition_of(backend, check);
+    const Expression *condition =
+        check->kind == CONSTRAINT_CHECK ? condition_of(backend, check) : NULL;
     TableReader *reader = table_reader_open(backend, table);
     while (table_reader_next(reader)) {
-        Value verdict = expression_evaluate(condition, &reader->evaluation);
-        if (!verdict.is_null && !value_is_true(verdict)) {
-            report_violation(
-                backend, SQLSTATE_CHECK_VIOLATION,
-                names_error_subject(backend, table->schema, table->name, NULL, check->name), NULL,
-                "check constraint \"%s\" of relation \"%s\" is violated by some row", check->name,
-                table->name);
-        }
-    }
-}
-
-static void validate_not_null(Backend *backend, const ClassRow *table, int column)
-{
-    TableReader *reader = table_reader_open(backend, table);
-    while (table_reader_next(reader)) {
-        if (reader->row[column].is_null) {
-            const char *name = reader->relation->shape->columns[column].name;
+        if (condition != NULL) {
+            Value verdict = expression_evaluate(condition, &reader->evaluation);
+            if (!verdict.is_null && !value_is_true(verdict)) {
+                report_violation(
+                    backend, SQLSTATE_CHECK_VIOLATION,
+                    names_error_subject(backend, table->schema, table->name, NULL, check->name),
+                    NULL, "check constraint \"%s\" of relation \"%s\" is violated by some row",
+                    check->name, table->name);
+            }
+        } else if (reader->row[check->columns.numbers[0]].is_null) {
+            const char *name = reader->relation->shape->columns[check->columns.numbers[0]].name;
             report_violation(backend, SQLSTATE_NOT_NULL_VIOLATION,
                              names_error_subject(backend, table->schema, table->name, name, NULL),
                              NULL, "column \"%s\" of relation \"%s\" contains null values", name,
                              table->name);
         }
-    }
-}
-
-void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *constraint)
-{
-    if (constraint->kind == CONSTRAINT_CHECK) {
-        validate_check(backend, table, constraint);
-    } else {
-        validate_not_null(backend, table, constraint->columns.numbers[0]);
     }
 }
 
@@ -124,14 +103,16 @@ static bool has_condition(Backend *backend, const ConstraintRow *constraint,
            expression_equal(condition_of(backend, constraint), condition);
 }
 
-static void require_as_valid(Backend *backend, const Inheritance *edge,
-                             const ConstraintRow *original, const ConstraintRow *counterpart)
+/* The partition's own constraint stands for the parent's from now on. */
+static void link_counterpart(Backend *backend, const Inheritance *edge,
+                             const ConstraintRow *original, ConstraintRow *counterpart)
 {
     if (original->is_validated && !counterpart->is_validated) {
         error_raise(backend, SQLSTATE_INVALID_OBJECT_DEFINITION,
                     "constraint \"%s\" conflicts with NOT VALID constraint on child table \"%s\"",
                     original->name, edge->partition->name);
     }
+    inheritance_link_constraint(backend, counterpart, original->oid);
 }
 
 void checks_inherit(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
@@ -150,9 +131,8 @@ void checks_inherit(Backend *backend, const Inheritance *edge, const ConstraintR
     if (!has_condition(backend, counterpart, condition_for_partition(backend, edge, original))) {
         naming_check_constraint(backend, edge->partition, original->name);
     }
-    require_as_valid(backend, edge, original, counterpart);
+    link_counterpart(backend, edge, original, counterpart);
     error_notice(backend, "merging constraint \"%s\" with inherited definition", original->name);
-    inheritance_link_constraint(backend, counterpart, original->oid);
 }
 
 void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
@@ -174,8 +154,7 @@ void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow
                     "child table \"%s\" has different definition for check constraint \"%s\"",
                     edge->partition->name, original->name);
     }
-    require_as_valid(backend, edge, original, counterpart);
-    inheritance_link_constraint(backend, counterpart, original->oid);
+    link_counterpart(backend, edge, original, counterpart);
 }
 
 Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
@@ -271,6 +250,7 @@ static ColumnList columns_read(Backend *backend, const Expression *condition)
     return (ColumnList){read.numbers, read.count};
 }
 
+/* An unnamed CHECK is named after its column, if it reads only one. */
 static const char *choose_name(Backend *backend, const ClassRow *table, ColumnList columns)
 {
     ColumnList in_name = columns.count == 1 ? columns : (ColumnList){0};

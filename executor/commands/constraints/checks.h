@@ -4,8 +4,7 @@
  */
 #pragma once
 
-#include "executor/commands/common/inheritance.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/common/toolkit.h"
 
 /* `recurses` is false under ONLY. A new table's constraint counts as valid whatever it says. */
 void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
@@ -29,7 +28,7 @@ void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow
 Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original);
 
 /* Raises if a row of the table itself breaks the constraint. */
-void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *constraint);
+void checks_validate(Backend *backend, const ClassRow *table, const ConstraintRow *check);
 
 /*
  * Adds a CHECK that the table's rows and writers are known to obey, and so neither reads the one

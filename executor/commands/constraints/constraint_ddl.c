@@ -1,10 +1,5 @@
 #include "executor/commands/constraints/constraint_ddl.h"
 
-#include "engine/catalog/partition_tree.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/foreign_key_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
@@ -28,13 +23,13 @@ ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, Cons
     return constraint;
 }
 
-static IndexDefinition *read_key(Backend *backend, const ClassRow *table,
-                                 const ConstraintClause *clause, bool recurses)
+static IndexDraft *read_key(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+                            bool recurses)
 {
     const PgQuery__Constraint *node = clause->node;
     bool is_primary = node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
-    List names = constraints_column_names(backend->arena, clause, node->keys, node->n_keys);
-    ColumnList columns = indexes_find_columns(backend, table, &names, " named in key");
+    List names = columns_named_by_clause(backend->arena, clause, node->keys, node->n_keys);
+    ColumnList columns = indexes_find_columns(backend, table, &names, " named in key", 0);
     int repeat = column_list_find_repeat(columns);
     if (repeat >= 0) {
         error_raise_at(backend, node->location, SQLSTATE_DUPLICATE_COLUMN,
@@ -44,27 +39,27 @@ static IndexDefinition *read_key(Backend *backend, const ClassRow *table,
     relations_check_tablespace(backend, node->indexspace,
                                table->kind == RELATION_PARTITIONED_TABLE);
     List included = node_strings(backend->arena, node->including, node->n_including);
-    IndexDefinition *key = ARENA_NEW(backend->arena, IndexDefinition);
-    *key = (IndexDefinition){
-        .name = node_optional_string(node->conname),
-        .columns = columns,
-        .expressions = value_null(),
-        .predicate = value_null(),
-        .included = indexes_find_included(backend, table, &included, columns.count),
-        .role = is_primary ? INDEX_ROLE_PRIMARY_KEY : INDEX_ROLE_UNIQUE_CONSTRAINT,
-        .fill_factor = indexes_read_fill_factor(backend, node->options, node->n_options),
-        .recurses = recurses,
-    };
+    IndexDraft *key = ARENA_NEW(backend->arena, IndexDraft);
+    key->row =
+        (IndexRow){.is_unique = true,
+                   .is_primary = is_primary,
+                   .columns = columns,
+                   .expressions = value_null(),
+                   .predicate = value_null(),
+                   .included = indexes_find_columns(backend, table, &included, "", columns.count)};
+    key->name = node_optional_string(node->conname);
+    key->has_constraint = true;
+    key->fill_factor = indexes_read_fill_factor(backend, node->options, node->n_options);
+    key->recurses = recurses;
     return key;
 }
 
 /* A UNIQUE on the columns of an earlier key adds nothing, except perhaps a name. */
-static void append_key(Arena *arena, List *keys, const IndexDefinition *key)
+static void append_key(Arena *arena, List *keys, const IndexDraft *key)
 {
-    list_for_each (IndexDefinition, earlier, keys) {
-        if (key->role == INDEX_ROLE_UNIQUE_CONSTRAINT &&
-            column_list_equal(earlier->columns, key->columns) &&
-            column_list_equal(earlier->included, key->included)) {
+    list_for_each (IndexDraft, earlier, keys) {
+        if (!key->row.is_primary && column_list_equal(earlier->row.columns, key->row.columns) &&
+            column_list_equal(earlier->row.included, key->row.included)) {
             earlier->name = earlier->name == NULL ? key->name : earlier->name;
             return;
         }
@@ -103,7 +98,7 @@ void constraints_add_keys(Backend *backend, const ClassRow *table, const List *c
     list_for_each (const ConstraintClause, clause, &key_clauses) {
         append_key(arena, &keys, read_key(backend, table, clause, recurses));
     }
-    list_for_each (const IndexDefinition, key, &keys) {
+    list_for_each (const IndexDraft, key, &keys) {
         indexes_add_key(backend, table, key);
     }
 
@@ -148,9 +143,9 @@ void constraints_validate(Backend *backend, ConstraintRow *constraint)
     }
 }
 
-static void check_may_hold_nulls(Backend *backend, const ClassRow *table, int number)
+static void allow_nulls(Backend *backend, const ClassRow *table, int number)
 {
-    const AttributeRow *column = rows_column(backend, table->oid, number);
+    AttributeRow *column = rows_column(backend, table->oid, number);
     const IndexRow *primary_key = indexes_find_primary(backend, table->oid);
     if (primary_key != NULL && column_list_contains(primary_key->columns, number)) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key",
@@ -161,6 +156,8 @@ static void check_may_hold_nulls(Backend *backend, const ClassRow *table, int nu
                     "column \"%s\" of relation \"%s\" is an identity column", column->name,
                     table->name);
     }
+    column->is_not_null = false;
+    catalog_update(backend, PG_ATTRIBUTE, column);
 }
 
 /* Drops a CHECK or a NOT NULL, and those of its copies that no partition declared itself. */
@@ -168,10 +165,7 @@ static void drop_check(Backend *backend, const ClassRow *table, const Constraint
                        bool recurses)
 {
     if (constraint->kind == CONSTRAINT_NOT_NULL) {
-        check_may_hold_nulls(backend, table, constraint->columns.numbers[0]);
-        AttributeRow *column = rows_column(backend, table->oid, constraint->columns.numbers[0]);
-        column->is_not_null = false;
-        catalog_update(backend, PG_ATTRIBUTE, column);
+        allow_nulls(backend, table, constraint->columns.numbers[0]);
     }
     List copies = rows_list(backend, CONSTRAINT_BY_PARENT, constraint->oid);
     list_for_each (const ConstraintRow, listed, &copies) {
@@ -208,7 +202,7 @@ void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintR
                     "cannot drop inherited constraint \"%s\" of relation \"%s\"", constraint->name,
                     table->name);
     }
-    if (constraint->kind == CONSTRAINT_CHECK || constraint->kind == CONSTRAINT_NOT_NULL) {
+    if (constraint_is_check(constraint)) {
         drop_check(backend, table, constraint, recurses);
     } else if (constraint->kind == CONSTRAINT_FOREIGN_KEY) {
         removal_drop_constraint(backend, constraint->oid);

@@ -1,9 +1,7 @@
 /* constraint_ddl.h: what all kinds of constraint share: adding them, VALIDATE and DROP. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "executor/commands/constraints/constraint_clause.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/tables/columns.h"
 
 /*
  * Add the clauses of one table or column definition. The CHECKs go first, so that a NOT NULL that

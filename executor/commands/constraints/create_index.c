@@ -1,13 +1,6 @@
 /* create_index.c: reads CREATE INDEX. In PostgreSQL: transformIndexStmt and DefineIndex. */
-#include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
-#include "engine/expression/tree.h"
-#include "executor/commands/common/key_expressions.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 
 static List read_included_names(Backend *backend, const PgQuery__IndexStmt *statement)
 {
@@ -29,18 +22,8 @@ static List read_included_names(Backend *backend, const PgQuery__IndexStmt *stat
     return names;
 }
 
-static Value read_predicate(Backend *backend, const ClassRow *table, const PgQuery__Node *tree)
-{
-    if (tree == NULL) {
-        return value_null();
-    }
-    return expression_serialize(
-        backend, backend->arena,
-        key_expressions_analyze(backend, table, ROW_EXPRESSION_INDEX_PREDICATE, tree));
-}
-
 /* Every tree ascends. DESC and NULLS FIRST could change a plan, but never an answer. */
-static void read_order(Arena *arena, const PgQuery__IndexStmt *statement, IndexDefinition *index)
+static void read_order(Arena *arena, const PgQuery__IndexStmt *statement, IndexRow *index)
 {
     int *descending = ARENA_NEW_ARRAY(arena, int, statement->n_index_params);
     int *nulls_first = ARENA_NEW_ARRAY(arena, int, statement->n_index_params);
@@ -59,9 +42,11 @@ static void read_order(Arena *arena, const PgQuery__IndexStmt *statement, IndexD
     }
 }
 
-void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
+void command_create_index(Backend *backend, const ParsedStatement *parsed)
 {
-    const ClassRow *table = target_lock_table(backend, statement->relation, LOCK_SHARE);
+    const PgQuery__IndexStmt *statement = parsed->tree->index_stmt;
+    const ClassRow *table =
+        target_lock(backend, statement->relation, (Target){TARGET_TABLE, .mode = LOCK_SHARE});
     if (statement->relation->inh) {
         /* The whole tree is locked, even the parts where there will be nothing to build. */
         partition_tree_members(backend, backend->arena, table->oid, LOCK_SHARE);
@@ -72,26 +57,24 @@ void command_create_index(Backend *backend, const PgQuery__IndexStmt *statement)
                                table->kind == RELATION_PARTITIONED_TABLE);
 
     List included = read_included_names(backend, statement);
-    IndexDefinition definition = {
+    int count = (int)statement->n_index_params;
+    IndexDraft definition = {
+        .row = {.is_unique = statement->unique, .predicate = value_null()},
         .name = node_optional_string(statement->idxname),
-        .included =
-            indexes_find_included(backend, table, &included, (int)statement->n_index_params),
-        .predicate = read_predicate(backend, table, statement->where_clause),
-        .role = statement->unique ? INDEX_ROLE_UNIQUE : INDEX_ROLE_PLAIN,
-        .fill_factor = indexes_read_fill_factor(backend, statement->options, statement->n_options),
         .recurses = statement->relation->inh,
     };
-
-    read_order(backend->arena, statement, &definition);
-    KeyDraft key = {backend, table, .use = ROW_EXPRESSION_INDEX_KEY};
-    for (size_t i = 0; i < statement->n_index_params; i++) {
-        const PgQuery__IndexElem *element = statement->index_params[i]->index_elem;
-        TypeId type = key_draft_add(&key, element->name, element->expr);
-        key_expressions_check_order(backend, type, element->collation, element->n_collation,
-                                    element->opclass, element->n_opclass);
+    IndexRow *index = &definition.row;
+    index->included = indexes_find_columns(backend, table, &included, "", count);
+    if (statement->where_clause != NULL) {
+        const Expression *predicate = key_expressions_analyze(
+            backend, table, ROW_EXPRESSION_INDEX_PREDICATE, statement->where_clause);
+        index->predicate = expression_serialize(backend, backend->arena, predicate);
     }
-    definition.columns = key_draft_columns(&key);
-    definition.expressions = key_draft_expressions(&key);
+    definition.fill_factor =
+        indexes_read_fill_factor(backend, statement->options, statement->n_options);
+    read_order(backend->arena, statement, index);
+    index->expressions = key_expressions_read(backend, table, ROW_EXPRESSION_INDEX_KEY,
+                                              statement->index_params, count, &index->columns);
     if (!statement->if_not_exists ||
         naming_is_free(backend, table->schema, definition.name, true)) {
         indexes_create(backend, table, &definition);

@@ -1,18 +1,14 @@
 #include "executor/commands/constraints/foreign_key_ddl.h"
 
-#include "engine/catalog/privileges.h"
 #include "engine/expression/builder.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/table_reader.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/objects/removal.h"
 #include "executor/write/foreign_key_queue.h"
 
 /* It stops writers, who would not yet know of the key. */
 #define KEY_LOCK LOCK_SHARE_ROW_EXCLUSIVE
+
+static const char IN_KEY[] = " referenced in foreign key constraint";
 
 void foreign_keys_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key)
 {
@@ -35,8 +31,6 @@ typedef struct CopyNames {
     int last_number;
 } CopyNames;
 
-static void copy_below_referenced(Backend *backend, const ConstraintRow *key, CopyNames *names);
-
 static void copy_to_referenced(Backend *backend, const Inheritance *edge, const ConstraintRow *key,
                                CopyNames *names)
 {
@@ -51,14 +45,18 @@ static void copy_to_referenced(Backend *backend, const Inheritance *edge, const 
     copy.referenced_columns = inheritance_map_columns(backend, edge, key->referenced_columns);
     copy.index = indexes_find_child(backend, key->index, edge->partition->oid)->oid;
     catalog_insert(backend, PG_CONSTRAINT, &copy);
-    copy_below_referenced(backend, &copy, names);
+    List edges = inheritance_below(backend, edge->partition, KEY_LOCK);
+    list_for_each (const Inheritance, below, &edges) {
+        copy_to_referenced(backend, below, &copy, names);
+    }
 }
 
-static void copy_below_referenced(Backend *backend, const ConstraintRow *key, CopyNames *names)
+static void copy_below_referenced(Backend *backend, const ClassRow *table, const ConstraintRow *key)
 {
+    CopyNames names = {.table = table, .original = key->name};
     List edges = inheritance_below(backend, rows_class(backend, key->referenced_table), KEY_LOCK);
     list_for_each (const Inheritance, edge, &edges) {
-        copy_to_referenced(backend, edge, key, names);
+        copy_to_referenced(backend, edge, key, &names);
     }
 }
 
@@ -99,7 +97,7 @@ static void establish(Backend *backend, const ClassRow *table, ConstraintRow *ke
 {
     catalog_insert(backend, PG_CONSTRAINT, key);
     if (key->parent == INVALID_OID) {
-        copy_below_referenced(backend, key, &(CopyNames){.table = table, .original = key->name});
+        copy_below_referenced(backend, table, key);
     }
     if (key->is_validated || is_attaching) {
         foreign_keys_validate(backend, table, key);
@@ -147,8 +145,10 @@ static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
     }
 }
 
-static void inherit_keys_to_parent(Backend *backend, const Inheritance *edge)
+void foreign_keys_inherit(Backend *backend, const Inheritance *edge)
 {
+    inherit_keys_from_parent(backend, edge);
+
     List keys = rows_list(backend, CONSTRAINT_BY_REFERENCED, edge->parent->oid);
     list_for_each (const ConstraintRow, listed, &keys) {
         if (listed->parent != INVALID_OID && !listed->is_referenced_copy) {
@@ -160,12 +160,6 @@ static void inherit_keys_to_parent(Backend *backend, const Inheritance *edge)
             copy_to_referenced(backend, edge, key, &names);
         }
     }
-}
-
-void foreign_keys_inherit(Backend *backend, const Inheritance *edge)
-{
-    inherit_keys_from_parent(backend, edge);
-    inherit_keys_to_parent(backend, edge);
 }
 
 /* Raises if rows of the partition are referenced. Returns the keys' copies for the partition. */
@@ -213,8 +207,7 @@ void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition
         ConstraintRow *key = lock_other_end(backend, listed, listed->referenced_table);
         if (key != NULL) {
             inheritance_link_constraint(backend, key, INVALID_OID);
-            copy_below_referenced(backend, key,
-                                  &(CopyNames){.table = partition, .original = key->name});
+            copy_below_referenced(backend, partition, key);
         }
     }
 }
@@ -223,7 +216,7 @@ static const ClassRow *lock_referenced_table(Backend *backend, const ClassRow *t
                                              const PgQuery__RangeVar *name)
 {
     Target target = {.mode = KEY_LOCK, .is_open_to_all = true};
-    const ClassRow *referenced = target_lock(backend, target_name(backend, name), target);
+    const ClassRow *referenced = target_lock(backend, name, target);
     if (!class_is_table(referenced)) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                     "referenced relation \"%s\" is not a table", referenced->name);
@@ -267,8 +260,7 @@ static void find_referenced_key(Backend *backend, const ClassRow *referenced,
         return;
     }
     List names = node_strings(backend->arena, node->pk_attrs, node->n_pk_attrs);
-    ColumnList columns =
-        indexes_find_columns(backend, referenced, &names, " referenced in foreign key constraint");
+    ColumnList columns = indexes_find_columns(backend, referenced, &names, IN_KEY, 0);
     if (column_list_find_repeat(columns) >= 0) {
         error_raise(backend, SQLSTATE_INVALID_FOREIGN_KEY,
                     "foreign key referenced-columns list must not contain duplicates");
@@ -329,8 +321,7 @@ static ColumnList read_columns_set_on_delete(Backend *backend, const ClassRow *t
                                              ColumnList key_columns)
 {
     List names = node_strings(backend->arena, node->fk_del_set_cols, node->n_fk_del_set_cols);
-    ColumnList columns =
-        indexes_find_columns(backend, table, &names, " referenced in foreign key constraint");
+    ColumnList columns = indexes_find_columns(backend, table, &names, IN_KEY, 0);
     for (int i = 0; i < columns.count; i++) {
         if (!column_list_contains(key_columns, columns.numbers[i])) {
             error_raise(
@@ -357,9 +348,8 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
                     "relation \"%s\"",
                     table->name, referenced->name);
     }
-    List names = constraints_column_names(backend->arena, clause, node->fk_attrs, node->n_fk_attrs);
-    ColumnList columns =
-        indexes_find_columns(backend, table, &names, " referenced in foreign key constraint");
+    List names = columns_named_by_clause(backend->arena, clause, node->fk_attrs, node->n_fk_attrs);
+    ColumnList columns = indexes_find_columns(backend, table, &names, IN_KEY, 0);
     if (name == NULL) {
         name = naming_choose(backend, table, columns, "fkey", NAME_OF_CONSTRAINT);
     }

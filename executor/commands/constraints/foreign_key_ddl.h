@@ -1,10 +1,9 @@
 /*
  * foreign_key_ddl.h: the pg_constraint rows of foreign keys, copied down both ends as ConstraintRow
- * describes. The checks on rows are in modify/foreign_key.h. In PostgreSQL: part of tablecmds.c.
+ * describes. The checks on rows are in write/. In PostgreSQL: part of tablecmds.c.
  */
 #pragma once
 
-#include "executor/commands/common/inheritance.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 
 void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,

@@ -1,17 +1,5 @@
 #include "executor/commands/constraints/index_ddl.h"
 
-#include "engine/catalog/computed_keys.h"
-#include "engine/catalog/names.h"
-#include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
-#include "engine/expression/tree.h"
-#include "executor/commands/common/key_expressions.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/table_reader.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 
@@ -48,33 +36,13 @@ ConstraintRow *indexes_find_constraint(Backend *backend, const IndexRow *index)
     return is_backed ? key : NULL;
 }
 
-static IndexRole role_of(Backend *backend, const IndexRow *index)
+ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
+                                const char *where, int key_count)
 {
-    if (index->is_primary) {
-        return INDEX_ROLE_PRIMARY_KEY;
-    }
-    if (indexes_find_constraint(backend, index) != NULL) {
-        return INDEX_ROLE_UNIQUE_CONSTRAINT;
-    }
-    return index->is_unique ? INDEX_ROLE_UNIQUE : INDEX_ROLE_PLAIN;
-}
-
-static bool has_constraint(IndexRole role)
-{
-    return role == INDEX_ROLE_UNIQUE_CONSTRAINT || role == INDEX_ROLE_PRIMARY_KEY;
-}
-
-static void check_column_count(Backend *backend, size_t count)
-{
-    if (count > INDEX_MAX_COLUMNS) {
+    if (key_count + names->count > INDEX_MAX_COLUMNS) {
         error_raise(backend, SQLSTATE_TOO_MANY_COLUMNS,
                     "cannot use more than %d columns in an index", INDEX_MAX_COLUMNS);
     }
-}
-
-static ColumnList find_columns(Backend *backend, const ClassRow *table, const List *names,
-                               const char *where, bool is_key)
-{
     List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
     int *numbers = ARENA_NEW_ARRAY(backend->arena, int, names->count);
     for (int i = 0; i < names->count; i++) {
@@ -84,27 +52,12 @@ static ColumnList find_columns(Backend *backend, const ClassRow *table, const Li
             error_raise(backend, SQLSTATE_UNDEFINED_COLUMN, "column \"%s\"%s does not exist", name,
                         where);
         }
-        if (is_key) {
+        if (key_count == 0) {
             key_expressions_require_order(backend, column->type.id);
         }
         numbers[i] = column->number;
     }
     return (ColumnList){numbers, names->count};
-}
-
-ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
-                                const char *where)
-{
-    check_column_count(backend, names->count);
-    return find_columns(backend, table, names, where, true);
-}
-
-/* No scan reads an index alone, so included columns are only recorded, and not put in the tree. */
-ColumnList indexes_find_included(Backend *backend, const ClassRow *table, const List *names,
-                                 int key_count)
-{
-    check_column_count(backend, key_count + names->count);
-    return find_columns(backend, table, names, "", false);
 }
 
 int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count)
@@ -154,10 +107,10 @@ void indexes_build(Backend *backend, const ClassRow *table, Oid index)
 
 /* Each leaf's index enforces the key alone, so equal keys must meet in one leaf. */
 static void check_covers_partition_key(Backend *backend, const ClassRow *table,
-                                       const IndexDefinition *definition)
+                                       const IndexDraft *definition)
 {
     const PartitionedTableRow *key = rows_get(backend, PARTITIONED_TABLE_BY_OID, table->oid);
-    const char *kind = definition->role == INDEX_ROLE_PRIMARY_KEY ? "PRIMARY KEY" : "UNIQUE";
+    const char *kind = definition->row.is_primary ? "PRIMARY KEY" : "UNIQUE";
     if (!key->expressions.is_null) {
         const char *detail = arena_format(
             backend->arena,
@@ -166,7 +119,7 @@ static void check_covers_partition_key(Backend *backend, const ClassRow *table,
                      "unsupported %s constraint with partition key definition", kind);
     }
     for (int i = 0; i < key->columns.count; i++) {
-        if (!column_list_contains(definition->columns, key->columns.numbers[i])) {
+        if (!column_list_contains(definition->row.columns, key->columns.numbers[i])) {
             const char *detail = arena_format(
                 backend->arena,
                 "%s constraint on table \"%s\" lacks column \"%s\" which is part of the partition "
@@ -193,11 +146,10 @@ static void require_not_null_below(Backend *backend, const ClassRow *table, int 
     }
 }
 
-static void make_columns_not_null(Backend *backend, const ClassRow *table,
-                                  const IndexDefinition *key)
+static void make_columns_not_null(Backend *backend, const ClassRow *table, const IndexDraft *key)
 {
-    for (int i = 0; i < key->columns.count; i++) {
-        int column = key->columns.numbers[i];
+    for (int i = 0; i < key->row.columns.count; i++) {
+        int column = key->row.columns.numbers[i];
         if (rows_column(backend, table->oid, column)->is_not_null) {
             continue;
         }
@@ -209,38 +161,28 @@ static void make_columns_not_null(Backend *backend, const ClassRow *table,
 }
 
 static const char *choose_name(Backend *backend, const ClassRow *table, const IndexRow *index,
-                               IndexRole role)
+                               bool has_constraint)
 {
     unsigned of_both = NAME_OF_RELATION | NAME_OF_CONSTRAINT;
-    if (role == INDEX_ROLE_PRIMARY_KEY) {
+    if (index->is_primary) {
         return naming_choose(backend, table, (ColumnList){0}, "pkey", of_both);
     }
     List words = key_expressions_name_parts(backend, index);
-    if (role == INDEX_ROLE_UNIQUE_CONSTRAINT) {
+    if (has_constraint) {
         return naming_choose_from_words(backend, table, &words, "key", of_both);
     }
     return naming_choose_from_words(backend, table, &words, "idx", NAME_OF_RELATION);
 }
 
-static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
-                             const IndexDefinition *definition)
+static IndexRow *insert_rows(Backend *backend, const ClassRow *table, const IndexDraft *definition)
 {
-    IndexRow *index = ARENA_NEW(backend->arena, IndexRow);
-    *index = (IndexRow){
-        .table = table->oid,
-        .is_unique = definition->role != INDEX_ROLE_PLAIN,
-        .is_primary = definition->role == INDEX_ROLE_PRIMARY_KEY,
-        .is_valid = definition->recurses || !rows_has_partitions(backend, table),
-        .columns = definition->columns,
-        .expressions = definition->expressions,
-        .predicate = definition->predicate,
-        .included = definition->included,
-        .descending = definition->descending,
-        .nulls_first = definition->nulls_first,
-    };
-    const char *name = definition->name != NULL
-                           ? definition->name
-                           : choose_name(backend, table, index, definition->role);
+    IndexRow *index = arena_copy(backend->arena, &definition->row, sizeof(IndexRow));
+    index->table = table->oid;
+    index->is_valid = definition->recurses || !rows_has_partitions(backend, table);
+    const char *name = definition->name;
+    if (name == NULL) {
+        name = choose_name(backend, table, index, definition->has_constraint);
+    }
     RelationKind kind = table->kind == RELATION_TABLE ? RELATION_INDEX : RELATION_PARTITIONED_INDEX;
     ClassRow *relation = relations_propose_beside(backend, table, name, kind);
     relation->fill_factor = definition->fill_factor;
@@ -248,7 +190,7 @@ static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
     index->oid = relation->oid;
     catalog_insert(backend, PG_INDEX, index);
 
-    if (has_constraint(definition->role)) {
+    if (definition->has_constraint) {
         ConstraintKind key_kind = index->is_primary ? CONSTRAINT_PRIMARY_KEY : CONSTRAINT_UNIQUE;
         ConstraintRow *key = constraints_propose(backend, table, key_kind, name, index->columns);
         key->index = index->oid;
@@ -257,21 +199,20 @@ static IndexRow *insert_rows(Backend *backend, const ClassRow *table,
     return index;
 }
 
-Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinition *definition)
+Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDraft *definition)
 {
-    bool is_primary = definition->role == INDEX_ROLE_PRIMARY_KEY;
-    if (is_primary && indexes_find_primary(backend, table->oid) != NULL) {
+    if (definition->row.is_primary && indexes_find_primary(backend, table->oid) != NULL) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "multiple primary keys for table \"%s\" are not allowed", table->name);
     }
-    if (table->kind == RELATION_PARTITIONED_TABLE && definition->role != INDEX_ROLE_PLAIN) {
+    if (table->kind == RELATION_PARTITIONED_TABLE && definition->row.is_unique) {
         check_covers_partition_key(backend, table, definition);
     }
     IndexRow *index = insert_rows(backend, table, definition);
     indexes_build(backend, table, index->oid);
     if (definition->recurses) {
         /* A key may go on to make columns NOT NULL, and a lock made stronger invites deadlock. */
-        LockMode mode = has_constraint(definition->role) ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
+        LockMode mode = definition->has_constraint ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
         List edges = inheritance_below(backend, table, mode);
         bool is_complete = true;
         list_for_each (const Inheritance, edge, &edges) {
@@ -285,7 +226,7 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinitio
     return index->oid;
 }
 
-void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinition *key)
+void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDraft *key)
 {
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     if (key->recurses) {
@@ -293,22 +234,21 @@ void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinit
         partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
     }
     indexes_create(backend, table, key);
-    if (key->role == INDEX_ROLE_PRIMARY_KEY) {
+    if (key->row.is_primary) {
         make_columns_not_null(backend, table, key);
     }
 }
 
-IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
-                                  const IndexRow *original)
+IndexDraft indexes_translate(Backend *backend, const Inheritance *edge, const IndexRow *original)
 {
-    return (IndexDefinition){
-        .columns = inheritance_map_columns(backend, edge, original->columns),
-        .expressions = inheritance_map_expression(backend, edge, original->expressions),
-        .predicate = inheritance_map_expression(backend, edge, original->predicate),
-        .included = inheritance_map_columns(backend, edge, original->included),
-        .descending = original->descending,
-        .nulls_first = original->nulls_first,
-        .role = role_of(backend, original),
+    IndexRow row = *original;
+    row.columns = inheritance_map_columns(backend, edge, original->columns);
+    row.expressions = inheritance_map_expression(backend, edge, original->expressions);
+    row.predicate = inheritance_map_expression(backend, edge, original->predicate);
+    row.included = inheritance_map_columns(backend, edge, original->included);
+    return (IndexDraft){
+        .row = row,
+        .has_constraint = indexes_find_constraint(backend, original) != NULL,
         .fill_factor = rows_class(backend, original->oid)->fill_factor,
         .recurses = true,
     };
@@ -326,9 +266,9 @@ static bool predicate_implies(Backend *backend, Value known, Value wanted)
                                  computed_keys_prepare_predicate(backend, arena, wanted));
 }
 
-static bool has_same_key(Backend *backend, const IndexRow *index, const IndexDefinition *wanted)
+static bool has_same_key(Backend *backend, const IndexRow *index, const IndexRow *wanted)
 {
-    return index->is_unique == (wanted->role != INDEX_ROLE_PLAIN) &&
+    return index->is_unique == wanted->is_unique &&
            column_list_equal(index->columns, wanted->columns) &&
            column_list_equal(index->included, wanted->included) &&
            value_is_identical(index->expressions, wanted->expressions) &&
@@ -359,19 +299,17 @@ static bool claim_orphan(Backend *backend, Oid index, bool is_attaching)
     return !relations_reserve_row(backend, index)->is_partition;
 }
 
-static bool can_back_key(IndexRole role, IndexRole wanted, bool needs_same_kind)
-{
-    return !has_constraint(wanted) || role == wanted || (has_constraint(role) && !needs_same_kind);
-}
-
 bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
                      bool is_attaching)
 {
-    IndexDefinition wanted = indexes_translate(backend, edge, original);
+    IndexDraft wanted = indexes_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
-        if ((candidate->is_valid || !is_attaching) && has_same_key(backend, candidate, &wanted) &&
-            can_back_key(role_of(backend, candidate), wanted.role, is_attaching) &&
+        bool can_back_key = !wanted.has_constraint ||
+                            (indexes_find_constraint(backend, candidate) != NULL &&
+                             (!is_attaching || candidate->is_primary == original->is_primary));
+        if ((candidate->is_valid || !is_attaching) && can_back_key &&
+            has_same_key(backend, candidate, &wanted.row) &&
             claim_orphan(backend, candidate->oid, is_attaching)) {
             set_parent(backend, candidate, original);
             return candidate->is_valid;
@@ -425,45 +363,42 @@ static void validate_upwards(Backend *backend, Oid oid)
     }
 }
 
-/* Why the index cannot be attached, or NULL. */
-static const char *find_obstacle(Backend *backend, const IndexRow *index, const IndexRow *parent)
+static void check_may_attach(Backend *backend, const IndexRow *index, const IndexRow *parent)
 {
-    const ClassRow *table = rows_class(backend, index->table);
-    const ClassRow *parent_table = rows_class(backend, parent->table);
-    if (indexes_find_child(backend, parent->oid, table->oid) != NULL) {
-        return arena_format(backend->arena,
-                            "Another index is already attached for partition \"%s\".", table->name);
-    }
-    const ClassRow *relation = rows_class(backend, index->oid);
-    if (relation->is_partition) {
-        return arena_format(backend->arena, "Index \"%s\" is already attached to another index.",
-                            relation->name);
-    }
-    if (partition_tree_parent(backend, table->oid) != parent_table->oid) {
-        return arena_format(backend->arena,
-                            "Index \"%s\" is not an index on any partition of table \"%s\".",
-                            relation->name, parent_table->name);
-    }
-    return NULL;
-}
-
-/* How the index falls short of its would-be parent, or NULL. */
-static const char *find_difference(Backend *backend, const IndexRow *index, const IndexRow *parent)
-{
+    Arena *arena = backend->arena;
+    const ClassRow *own = rows_class(backend, index->oid);
+    const char *parent_name = rows_class(backend, parent->oid)->name;
     Inheritance edge = inheritance_between(backend, rows_class(backend, parent->table),
                                            rows_class(backend, index->table));
-    IndexDefinition wanted = indexes_translate(backend, &edge, parent);
-    if (!has_same_key(backend, index, &wanted)) {
-        return "The index definitions do not match.";
+    const char *sqlstate = SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE;
+    const char *reason = NULL;
+    if (indexes_find_child(backend, parent->oid, index->table) != NULL) {
+        reason = arena_format(arena, "Another index is already attached for partition \"%s\".",
+                              edge.partition->name);
+    } else if (own->is_partition) {
+        reason =
+            arena_format(arena, "Index \"%s\" is already attached to another index.", own->name);
+    } else if (partition_tree_parent(backend, index->table) != parent->table) {
+        reason =
+            arena_format(arena, "Index \"%s\" is not an index on any partition of table \"%s\".",
+                         own->name, edge.parent->name);
+    } else {
+        sqlstate = SQLSTATE_INVALID_OBJECT_DEFINITION;
+        IndexDraft wanted = indexes_translate(backend, &edge, parent);
+        if (!has_same_key(backend, index, &wanted.row)) {
+            reason = "The index definitions do not match.";
+        } else if (wanted.has_constraint && indexes_find_constraint(backend, index) == NULL) {
+            reason = arena_format(arena,
+                                  "The index \"%s\" belongs to a constraint in table \"%s\" but no "
+                                  "constraint exists for index \"%s\".",
+                                  parent_name, edge.parent->name, own->name);
+        }
     }
-    if (has_constraint(wanted.role) && !has_constraint(role_of(backend, index))) {
-        return arena_format(backend->arena,
-                            "The index \"%s\" belongs to a constraint in table \"%s\" but no "
-                            "constraint exists for index \"%s\".",
-                            rows_class(backend, parent->oid)->name, edge.parent->name,
-                            rows_class(backend, index->oid)->name);
+    if (reason != NULL) {
+        report_error(backend, sqlstate, reason, NULL,
+                     "cannot attach index \"%s\" as a partition of index \"%s\"", own->name,
+                     parent_name);
     }
-    return NULL;
 }
 
 void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name)
@@ -473,21 +408,11 @@ void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__Ran
         .mode = LOCK_ACCESS_EXCLUSIVE,
         .table_mode = LOCK_ACCESS_SHARE,
     };
-    const ClassRow *child = target_lock(backend, target_name(backend, name), target);
+    const ClassRow *child = target_lock(backend, name, target);
     if (partition_tree_parent(backend, child->oid) != parent->oid) {
         const IndexRow *index = rows_get(backend, INDEX_BY_OID, child->oid);
         const IndexRow *parent_index = rows_get(backend, INDEX_BY_OID, parent->oid);
-        const char *sqlstate = SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE;
-        const char *reason = find_obstacle(backend, index, parent_index);
-        if (reason == NULL) {
-            sqlstate = SQLSTATE_INVALID_OBJECT_DEFINITION;
-            reason = find_difference(backend, index, parent_index);
-        }
-        if (reason != NULL) {
-            report_error(backend, sqlstate, reason, NULL,
-                         "cannot attach index \"%s\" as a partition of index \"%s\"", child->name,
-                         parent->name);
-        }
+        check_may_attach(backend, index, parent_index);
         set_parent(backend, index, parent_index);
     }
     validate_upwards(backend, parent->oid);

@@ -1,48 +1,34 @@
 /* index_ddl.h: indexes and the keys that they back. In PostgreSQL: indexcmds.c and index.c. */
 #pragma once
 
-#include "executor/commands/common/inheritance.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/common/toolkit.h"
 
-typedef enum IndexRole {
-    INDEX_ROLE_PLAIN,
-    INDEX_ROLE_UNIQUE,
-    INDEX_ROLE_UNIQUE_CONSTRAINT, /* These two also have a constraint, of the same name. */
-    INDEX_ROLE_PRIMARY_KEY,
-} IndexRole;
-
-typedef struct IndexDefinition {
-    const char *name;   /* NULL to have one chosen. */
-    ColumnList columns; /* These six are as in an IndexRow. */
-    Value expressions;
-    Value predicate;
-    ColumnList included;
-    ColumnList descending;
-    ColumnList nulls_first;
-    IndexRole role;
+/* An index that is yet to be created. */
+typedef struct IndexDraft {
+    IndexRow row;        /* Without its OID, its table and its validity. */
+    const char *name;    /* NULL to have one chosen. */
+    bool has_constraint; /* A PRIMARY KEY or UNIQUE constraint, of the same name. */
     int fill_factor;
     bool recurses; /* False under ONLY: it is then invalid until each partition's is attached. */
-} IndexDefinition;
+} IndexDraft;
 
-/* Raises 42703, with `where` after the column's name, or 54011. */
+/*
+ * The columns of a key, or those that INCLUDE adds to a key of `key_count`. No scan reads an index
+ * alone, so the latter are only recorded. Raises 42703, with `where` after the name, or 54011.
+ */
 ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
-                                const char *where);
-
-/* The columns after INCLUDE in a constraint or CREATE INDEX, whose key has `key_count`. */
-ColumnList indexes_find_included(Backend *backend, const ClassRow *table, const List *names,
-                                 int key_count);
+                                const char *where, int key_count);
 
 int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count);
 
 /* Creates and fills the index, and those of the table's partitions. Returns its OID. */
-Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDefinition *definition);
+Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDraft *definition);
 
 /* The same for a PRIMARY KEY or UNIQUE clause. A primary key also makes its columns NOT NULL. */
-void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDefinition *key);
+void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDraft *key);
 
 /* What an index of the parent would be on the partition. */
-IndexDefinition indexes_translate(Backend *backend, const Inheritance *edge,
-                                  const IndexRow *original);
+IndexDraft indexes_translate(Backend *backend, const Inheritance *edge, const IndexRow *original);
 
 /*
  * Gives a partition one of its parent's indexes, and returns whether that one is valid. As in

@@ -1,6 +1,7 @@
 /* explain_plan.c: the lines of EXPLAIN that show the plan. There are no estimates to show. */
 #include "engine/catalog/names.h"
 #include "engine/types/quote.h"
+#include "executor/commands/explain/explain_writer.h"
 #include "executor/modify/modify.h"
 #include "executor/nodes/subquery.h"
 #include "planner/plan/survivors.h"
@@ -325,7 +326,6 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 {
     static const char *const TITLES[] = {
 #define PLAN_NODE(kind, methods, name) [kind] = (name),
-#include "executor/commands/explain/explain_writer.h"
 #include "planner/plan/plan_nodes.def"
 #undef PLAN_NODE
     };

@@ -2,10 +2,9 @@
  * cascade_lookup.c: the strategies of execlab.cascade_lookup. In PostgreSQL: the loop in
  * ExecuteTruncateGuts, which passes the whole list.
  */
-#include "executor/commands/maintenance/cascade_lookup.h"
 
 #include "engine/base/strategies.h"
-#include "executor/commands/maintenance/fk_lookup.h"
+#include "executor/commands/maintenance/truncate.h"
 
 /* Finds the keys of every earlier level again, so a chain costs the square of its length. */
 static OidList look_up_whole_list(Backend *backend, const OidList *gathered)

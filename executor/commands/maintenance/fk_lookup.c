@@ -2,12 +2,12 @@
  * fk_lookup.c: the strategies of execlab.fk_lookup. In PostgreSQL: heap_truncate_find_FKs, which
  * has only the first, since no index covers pg_constraint.confrelid there.
  */
-#include "executor/commands/maintenance/fk_lookup.h"
 
 #include "engine/base/injection.h"
 #include "engine/base/number_map.h"
 #include "engine/base/strategies.h"
 #include "engine/catalog/catalog.h"
+#include "executor/commands/maintenance/truncate.h"
 
 /* As bloomfilter.c sizes a filter for any list that TRUNCATE could have. */
 enum {

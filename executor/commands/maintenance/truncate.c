@@ -1,16 +1,16 @@
-/* truncate.c: TRUNCATE. In PostgreSQL: ExecuteTruncate. */
+/*
+ * truncate.c: TRUNCATE. In PostgreSQL: ExecuteTruncate.
+ *
+ * A table is locked before the keys that reference it are looked up. Adding a key needs a lock on
+ * the referenced table, so the look-up, which itself takes none, stays complete. In the other order
+ * a new key could be missed, and its rows left referencing nothing. What the look-up finds is not
+ * locked yet, and may go or gain partitions: CASCADE locks it, reads it again, and only then looks
+ * up the next level. No file is replaced until the whole set is locked and checked.
+ */
 #include "executor/commands/maintenance/truncate.h"
 
-#include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
-#include "executor/commands/maintenance/cascade_lookup.h"
-#include "executor/commands/maintenance/fk_lookup.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/objects/sequence_ddl.h"
-#include "executor/commands/statements.h"
 
 /* The tables that are to be emptied together. */
 typedef struct Truncation {
@@ -27,6 +27,7 @@ static const Target TRUNCATED = {
 
 static void add_table(Truncation *truncation, Oid table)
 {
+    assert(lock_is_held(truncation->backend, table));
     OidList *sorted = &truncation->sorted;
     if (oid_list_search(sorted, table)) {
         return;
@@ -44,7 +45,7 @@ static void add_table(Truncation *truncation, Oid table)
 static void add_named(Truncation *truncation, const PgQuery__RangeVar *name)
 {
     Backend *backend = truncation->backend;
-    const ClassRow *table = target_lock(backend, target_name(backend, name), TRUNCATED);
+    const ClassRow *table = target_lock(backend, name, TRUNCATED);
     if (table->kind == RELATION_PARTITIONED_TABLE && !name->inh) {
         report_error(backend, SQLSTATE_WRONG_OBJECT_TYPE, NULL,
                      "Do not specify the ONLY keyword, or use TRUNCATE ONLY on the partitions "
@@ -68,8 +69,7 @@ static void add_cascaded(Truncation *truncation, Oid oid)
     if (oid_list_search(&truncation->sorted, oid)) {
         return;
     }
-    lock_relation(backend, oid, LOCK_ACCESS_EXCLUSIVE);
-    const ClassRow *table = rows_find(backend, CLASS_BY_OID, oid);
+    const ClassRow *table = rows_lock_class(backend, oid, LOCK_ACCESS_EXCLUSIVE);
     if (table == NULL) {
         return;
     }
@@ -91,7 +91,6 @@ static void add_late_partitions(Truncation *truncation, int first)
     }
 }
 
-/* Each level is locked before the next look-up, so no key that is added meanwhile is missed. */
 static void add_referencing_tables(Truncation *truncation)
 {
     int first_new = 0;
@@ -159,8 +158,9 @@ void truncate_check_references(Backend *backend, const OidList *tables, bool is_
     }
 }
 
-void command_truncate(Backend *backend, const PgQuery__TruncateStmt *statement)
+void command_truncate(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__TruncateStmt *statement = parsed->tree->truncate_stmt;
     Truncation truncation = {.backend = backend};
     for (size_t i = 0; i < statement->n_relations; i++) {
         add_named(&truncation, statement->relations[i]->range_var);

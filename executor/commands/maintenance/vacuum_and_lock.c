@@ -1,15 +1,8 @@
-/* vacuum_and_lock.c: the commands that change no definition: VACUUM, ANALYZE, LOCK and CHECKPOINT.
- */
+/* vacuum_and_lock.c: commands that change no definition: VACUUM, ANALYZE, LOCK and CHECKPOINT. */
 #include "engine/access/index.h"
-#include "engine/catalog/partition_tree.h"
-#include "engine/catalog/privileges.h"
-#include "engine/catalog/roles.h"
 #include "engine/storage/checkpointer.h"
 #include "engine/storage/storage.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 #include "planner/analyze/view_definition.h"
 
 /* The planner keeps no statistics and rows need no freezing, so none of these changes anything. */
@@ -78,7 +71,7 @@ static OidList list_named_tables(Backend *backend, const PgQuery__VacuumRelation
 {
     Target target = {
         .mode = LOCK_ACCESS_SHARE, .is_open_to_all = true, .allows_system_table = true};
-    const ClassRow *table = target_lock(backend, target_name(backend, node->relation), target);
+    const ClassRow *table = target_lock(backend, node->relation, target);
     for (size_t i = 0; i < node->n_va_cols; i++) {
         rows_require_column(backend, table, node_string(node->va_cols[i]));
     }
@@ -169,8 +162,7 @@ static void lock_partitions(Backend *backend, Oid table, const Target *target)
     }
 }
 
-/* A view stands for the tables and views that it reads, which are locked with its owner's rights.
- */
+/* A view stands for the tables and views that it reads, locked with its owner's rights. */
 static void lock_below_view(Backend *backend, Oid oid, const Target *target, OidList *visited)
 {
     backend_check_stack(backend);
@@ -210,7 +202,7 @@ void command_lock(Backend *backend, const PgQuery__LockStmt *statement)
     };
     for (size_t i = 0; i < statement->n_relations; i++) {
         const PgQuery__RangeVar *name = statement->relations[i]->range_var;
-        const ClassRow *table = target_lock(backend, target_name(backend, name), target);
+        const ClassRow *table = target_lock(backend, name, target);
         if (table->kind == RELATION_VIEW) {
             lock_below_view(backend, table->oid, &target, &(OidList){0});
         } else if (name->inh) {

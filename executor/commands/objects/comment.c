@@ -1,8 +1,6 @@
 /* comment.c: COMMENT ON. */
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/constraint_ddl.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/tables/triggers.h"
 
 /* A row without its text, for a column, a constraint or a trigger: the last part of the name. */
@@ -18,8 +16,8 @@ static DescriptionRow find_part_of_table(Backend *backend, PgQuery__ObjectType t
         .mode = is_column ? LOCK_SHARE_UPDATE_EXCLUSIVE : LOCK_ACCESS_SHARE,
         .allows_view = true,
     };
-    const ClassRow *table =
-        target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
+    const ClassRow *table = target_lock_name(
+        backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
     const char *name = node_string(parts->items[parts->n_items - 1]);
 
     DescriptionRow row = {.object = table->oid, .column = NO_COLUMN};
@@ -51,13 +49,14 @@ static DescriptionRow find_object(Backend *backend, const PgQuery__CommentStmt *
         return find_part_of_table(backend, type, parts);
     }
     Target target = {.kind = target_kind_of(type), .mode = LOCK_SHARE_UPDATE_EXCLUSIVE};
-    const ClassRow *relation =
-        target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items), target);
+    const ClassRow *relation = target_lock_name(
+        backend, target_dotted_name(backend, parts->items, parts->n_items), target);
     return (DescriptionRow){.object = relation->oid, .column = NO_COLUMN};
 }
 
-void command_comment(Backend *backend, const PgQuery__CommentStmt *statement)
+void command_comment(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__CommentStmt *statement = parsed->tree->comment_stmt;
     DescriptionRow row = find_object(backend, statement);
     catalog_delete_all(backend, key_oid_number(DESCRIPTION_BY_OBJECT, row.object, row.column));
     row.text = node_optional_string(statement->comment);

@@ -1,11 +1,7 @@
 /* drop.c: DROP of tables, indexes, sequences, schemas and triggers. In PostgreSQL: dropcmds.c. */
-#include "engine/catalog/partition_tree.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/objects/enum_ddl.h"
-#include "executor/commands/statements.h"
 #include "executor/commands/tables/triggers.h"
 
 /* Describes the object that a relation is part of and cannot be dropped without, or is NULL. */
@@ -57,7 +53,7 @@ static List lock_relations(Backend *backend, const PgQuery__DropStmt *statement)
     for (size_t i = 0; i < statement->n_objects; i++) {
         const PgQuery__List *parts = statement->objects[i]->list;
         RelationName name = target_dotted_name(backend, parts->items, parts->n_items);
-        const ClassRow *relation = target_lock(backend, name, target);
+        const ClassRow *relation = target_lock_name(backend, name, target);
         if (relation == NULL) {
             report_no_relation(backend, &name, target.kind, statement->missing_ok);
         } else {
@@ -146,7 +142,7 @@ static void drop_trigger(Backend *backend, const PgQuery__DropStmt *statement)
     RelationName table_name = target_dotted_name(backend, parts->items, parts->n_items - 1);
     const char *name = node_string(parts->items[parts->n_items - 1]);
     Target target = {.mode = LOCK_ACCESS_EXCLUSIVE, .is_optional = statement->missing_ok};
-    const ClassRow *table = target_lock(backend, table_name, target);
+    const ClassRow *table = target_lock_name(backend, table_name, target);
     if (table == NULL) {
         report_no_relation(backend, &table_name, TARGET_ANY, true);
         return;
@@ -167,8 +163,9 @@ static void drop_trigger(Backend *backend, const PgQuery__DropStmt *statement)
     removal_drop_trigger(backend, trigger);
 }
 
-void command_drop(Backend *backend, const PgQuery__DropStmt *statement)
+void command_drop(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__DropStmt *statement = parsed->tree->drop_stmt;
     Removal removal = {
         .backend = backend,
         .cascades = statement->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE,

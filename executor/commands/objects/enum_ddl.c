@@ -2,11 +2,7 @@
 #include "executor/commands/objects/enum_ddl.h"
 
 #include "engine/catalog/enum_types.h"
-#include "engine/catalog/roles.h"
-#include "engine/expression/tree.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/tables/alter_column.h"
 
 /* A label between two others halves their gap, which can so be done 40 times in one place. */
@@ -47,8 +43,9 @@ static void add_label(Backend *backend, Oid type, const char *name, int64_t posi
     catalog_insert(backend, PG_ENUM, &label);
 }
 
-void enum_ddl_create(Backend *backend, const PgQuery__CreateEnumStmt *statement)
+void command_create_enum(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__CreateEnumStmt *statement = parsed->tree->create_enum_stmt;
     RelationName name = target_dotted_name(backend, statement->type_name, statement->n_type_name);
     Persistence persistence = PERSISTENCE_PERMANENT;
     EnumTypeRow type = {
@@ -135,8 +132,9 @@ static int64_t choose_position(Backend *backend, Oid type, const PgQuery__AlterE
     return neighbour + gap / 2 * direction;
 }
 
-void enum_ddl_alter(Backend *backend, const PgQuery__AlterEnumStmt *statement)
+void command_alter_enum(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterEnumStmt *statement = parsed->tree->alter_enum_stmt;
     Oid type =
         lock_own_type(backend, statement->type_name, statement->n_type_name, LOCK_EXCLUSIVE, false)
             ->oid;

@@ -1,11 +1,6 @@
 #include "executor/commands/objects/removal.h"
 
-#include "engine/catalog/computed_keys.h"
-#include "engine/catalog/names.h"
-#include "engine/catalog/partition_tree.h"
 #include "engine/transaction/transaction.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/tables/columns.h"
 
@@ -13,11 +8,8 @@ enum {
     MOST_DEPENDENTS_LISTED = 100
 };
 
-/* A foreign key or a CHECK, a view, or else a default. */
 typedef struct Dependent {
-    Oid constraint;
-    Oid view;
-    const DependRow *default_value;
+    DependRow use;     /* A foreign key has no such row, and gets one here. */
     const char *needs; /* Describes the object that has gone. */
 } Dependent;
 
@@ -40,9 +32,10 @@ const char *removal_describe_column(Backend *backend, Oid table, int column)
                         names_format_relation(backend, backend->arena, table));
 }
 
-static void note_dependent(Removal *removal, Dependent dependent)
+static void note_dependent(Removal *removal, DependRow use, const char *needs)
 {
     Arena *arena = removal->backend->arena;
+    Dependent dependent = {use, needs};
     list_append(arena, &removal->dependents, arena_copy(arena, &dependent, sizeof(dependent)));
 }
 
@@ -63,44 +56,22 @@ static void note_foreign_keys(Removal *removal, Oid table, const ClassRow *neede
         keys.count == 0 ? NULL : removal_describe_relation(removal->backend, needed);
     list_for_each (const ConstraintRow, key, &keys) {
         if (needed->oid == table || needed->oid == key->index) {
-            note_dependent(removal, (Dependent){.constraint = key->oid, .needs = needs});
+            note_dependent(removal, (DependRow){.object = key->oid, .column = NO_COLUMN}, needs);
         }
     }
-}
-
-static bool is_use_by_view(Backend *backend, const DependRow *use)
-{
-    return use->column == NO_COLUMN && rows_find(backend, VIEW_BY_OID, use->object) != NULL;
-}
-
-OidList removal_find_views(Backend *backend, const AttributeRow *column)
-{
-    OidList views = {0};
-    List uses = rows_list(backend, DEPEND_BY_REFERENCED, column->table);
-    list_for_each (const DependRow, use, &uses) {
-        if (use->referenced_column == column->number) {
-            oid_list_append(backend->arena, &views, use->object);
-        }
-    }
-    return views;
 }
 
 void removal_note_uses(Removal *removal, const List *uses, const char *needs)
 {
     list_for_each (const DependRow, row, uses) {
-        if (is_use_by_view(removal->backend, row)) {
-            note_dependent(removal, (Dependent){.view = row->object, .needs = needs});
-        } else if (row->column == NO_COLUMN) {
-            note_dependent(removal, (Dependent){.constraint = row->object, .needs = needs});
-        } else {
-            note_dependent(removal, (Dependent){.default_value = row, .needs = needs});
-        }
+        note_dependent(removal, *row, needs);
     }
 }
 
 static void delete_class(Removal *removal, const ClassRow *relation)
 {
     Backend *backend = removal->backend;
+    assert(lock_is_held(backend, relation->oid));
     List uses = rows_list(backend, DEPEND_BY_REFERENCED, relation->oid);
     const char *needs = uses.count == 0 ? NULL : removal_describe_relation(backend, relation);
     removal_note_uses(removal, &uses, needs);
@@ -113,13 +84,6 @@ static void delete_class(Removal *removal, const ClassRow *relation)
     if (relation->file != INVALID_FILE) {
         transaction_drop_file_at_commit(backend, relation->file);
     }
-}
-
-/* The relation's row once it is locked, or NULL. */
-static ClassRow *lock_to_drop(Backend *backend, Oid relation)
-{
-    lock_relation(backend, relation, LOCK_ACCESS_EXCLUSIVE);
-    return rows_find(backend, CLASS_BY_OID, relation);
 }
 
 void removal_drop_constraint(Backend *backend, Oid oid)
@@ -174,7 +138,7 @@ void removal_drop_index(Removal *removal, Oid oid)
         return;
     }
     lock_relation(backend, index->table, LOCK_ACCESS_EXCLUSIVE);
-    const ClassRow *relation = lock_to_drop(backend, oid);
+    const ClassRow *relation = rows_lock_class(backend, oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation == NULL) {
         return;
     }
@@ -254,7 +218,7 @@ static void drop_table(Removal *removal, const ClassRow *table)
 void removal_drop_relation(Removal *removal, Oid oid)
 {
     Backend *backend = removal->backend;
-    const ClassRow *relation = lock_to_drop(backend, oid);
+    const ClassRow *relation = rows_lock_class(backend, oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation == NULL) {
         return;
     }
@@ -274,17 +238,18 @@ void removal_drop_relation(Removal *removal, Oid oid)
 void removal_strip_column(Removal *removal, const AttributeRow *column)
 {
     Backend *backend = removal->backend;
+    const char *needs = removal_describe_column(backend, column->table, column->number);
     List keys = rows_list(backend, CONSTRAINT_BY_REFERENCED, column->table);
     list_for_each (const ConstraintRow, key, &keys) {
         if (column_list_contains(key->referenced_columns, column->number)) {
-            const char *needs = removal_describe_column(backend, column->table, column->number);
-            note_dependent(removal, (Dependent){.constraint = key->oid, .needs = needs});
+            note_dependent(removal, (DependRow){.object = key->oid, .column = NO_COLUMN}, needs);
         }
     }
-    OidList views = removal_find_views(backend, column);
-    for (int i = 0; i < views.count; i++) {
-        const char *needs = removal_describe_column(backend, column->table, column->number);
-        note_dependent(removal, (Dependent){.view = views.items[i], .needs = needs});
+    List uses = rows_list(backend, DEPEND_BY_REFERENCED, column->table);
+    list_for_each (const DependRow, use, &uses) {
+        if (use->referenced_column == column->number) {
+            note_dependent(removal, *use, needs);
+        }
     }
     List indexes = rows_list(backend, INDEX_BY_TABLE, column->table);
     list_for_each (const IndexRow, index, &indexes) {
@@ -338,7 +303,8 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema)
         }
         oid_list_sort(&tops);
         for (int i = 0; i < tops.count; i++) {
-            const ClassRow *relation = lock_to_drop(backend, tops.items[i]);
+            const ClassRow *relation =
+                rows_lock_class(backend, tops.items[i], LOCK_ACCESS_EXCLUSIVE);
             if (relation != NULL) {
                 removal_note_finding(removal, removal_describe_relation(backend, relation), needs);
                 removal_drop_relation(removal, relation->oid);
@@ -355,7 +321,7 @@ void removal_drop_schema(Removal *removal, const NamespaceRow *schema)
 static void settle_constraint(Removal *removal, const Dependent *dependent, OidList *reported)
 {
     Backend *backend = removal->backend;
-    const ConstraintRow *key = rows_find(backend, CONSTRAINT_BY_OID, dependent->constraint);
+    const ConstraintRow *key = rows_find(backend, CONSTRAINT_BY_OID, dependent->use.object);
     while (key != NULL && key->parent != INVALID_OID) {
         key = rows_find(backend, CONSTRAINT_BY_OID, key->parent);
     }
@@ -373,7 +339,7 @@ static void settle_constraint(Removal *removal, const Dependent *dependent, OidL
 static void settle_view(Removal *removal, const Dependent *dependent)
 {
     Backend *backend = removal->backend;
-    const ClassRow *view = lock_to_drop(backend, dependent->view);
+    const ClassRow *view = rows_lock_class(backend, dependent->use.object, LOCK_ACCESS_EXCLUSIVE);
     if (view != NULL) {
         removal_note_finding(removal, removal_describe_relation(backend, view), dependent->needs);
         removal_drop_relation(removal, view->oid);
@@ -383,7 +349,7 @@ static void settle_view(Removal *removal, const Dependent *dependent)
 static void settle_default(Removal *removal, const Dependent *dependent)
 {
     Backend *backend = removal->backend;
-    const DependRow *noted = dependent->default_value;
+    const DependRow *noted = &dependent->use;
     lock_relation(backend, noted->object,
                   removal->cascades ? LOCK_ACCESS_EXCLUSIVE : LOCK_ACCESS_SHARE);
     CatalogKey key = key_oid_number(DEPEND_BY_TABLE, noted->object, noted->column);
@@ -429,12 +395,12 @@ void removal_finish(Removal *removal, const char *subject)
     /* The list grows when a view is dropped that has dependents of its own. */
     for (int i = 0; i < removal->dependents.count; i++) {
         const Dependent *dependent = removal->dependents.items[i];
-        if (dependent->constraint != INVALID_OID) {
-            settle_constraint(removal, dependent, &reported);
-        } else if (dependent->view != INVALID_OID) {
+        if (dependent->use.column != NO_COLUMN) {
+            settle_default(removal, dependent);
+        } else if (rows_find(backend, VIEW_BY_OID, dependent->use.object) != NULL) {
             settle_view(removal, dependent);
         } else {
-            settle_default(removal, dependent);
+            settle_constraint(removal, dependent, &reported);
         }
     }
     if (removal->findings.count == 0 || removal->is_quiet) {

@@ -2,11 +2,17 @@
  * removal.h: deletes objects with all that belongs to them. In PostgreSQL: dependency.c.
  *
  * Only a foreign key, a CHECK, a view or a column's default can depend on an object from outside.
- * They are noted as the objects go, and removal_finish deals with those not dropped anyway.
+ * Dependents are noted as the objects go, and removal_finish deals with those that did not go too.
+ * So a DROP deletes first and may refuse afterwards, and the rollback restores what it deleted.
+ *
+ * Nothing is deleted before its relation is locked against everybody, and its rows are read again
+ * under that lock. A partition's parent and default partition are locked too, since their bounds
+ * change. Files are only marked: deleting one before the commit would leave nothing to roll back
+ * to.
  */
 #pragma once
 
-#include "engine/catalog/relation.h"
+#include "executor/commands/common/toolkit.h"
 
 /* Start with the lists empty. */
 typedef struct Removal {
@@ -27,9 +33,6 @@ void removal_strip_column(Removal *removal, const AttributeRow *column);
 
 /* Notes the users in these pg_depend rows of one object, which `needs` describes. */
 void removal_note_uses(Removal *removal, const List *uses, const char *needs);
-
-/* The views that read a column. */
-OidList removal_find_views(Backend *backend, const AttributeRow *column);
 
 /* With its copies. Nothing else depends on these two; a key goes with its index instead. */
 void removal_drop_constraint(Backend *backend, Oid oid);

@@ -1,11 +1,6 @@
 /* rename.c: ALTER ... RENAME, of relations, columns, constraints and schemas. */
-#include "engine/catalog/privileges.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/index_ddl.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/tables/columns.h"
 
 static void set_constraint_name(Backend *backend, ConstraintRow *constraint, const char *name)
@@ -105,8 +100,9 @@ static void rename_schema(Backend *backend, const PgQuery__RenameStmt *statement
     catalog_update(backend, PG_NAMESPACE, schema);
 }
 
-void command_rename(Backend *backend, const PgQuery__RenameStmt *statement)
+void command_rename(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__RenameStmt *statement = parsed->tree->rename_stmt;
     PgQuery__ObjectType type = statement->rename_type;
     if (type == PG_QUERY__OBJECT_TYPE__OBJECT_SCHEMA) {
         rename_schema(backend, statement);
@@ -129,7 +125,7 @@ void command_rename(Backend *backend, const PgQuery__RenameStmt *statement)
     if (target.mode != LOCK_ACCESS_EXCLUSIVE && !class_is_index(relation)) {
         target.mode = LOCK_ACCESS_EXCLUSIVE;
         target.is_optional = false;
-        relation = target_lock(backend, target_name(backend, statement->relation), target);
+        relation = target_lock(backend, statement->relation, target);
     }
     if (type == PG_QUERY__OBJECT_TYPE__OBJECT_COLUMN) {
         rename_column(backend, relation, statement);

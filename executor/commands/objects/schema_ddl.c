@@ -1,13 +1,8 @@
 /* schema_ddl.c: CREATE SCHEMA, its OWNER TO, and SET SCHEMA. In PostgreSQL: schemacmds.c. */
-#include "engine/catalog/privileges.h"
-#include "engine/catalog/roles.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
+#include "executor/commands/objects/enum_ddl.h"
 
 /* That takes the CREATE privilege on the database, which nobody can be granted here. */
 static void check_may_create_schemas(Backend *backend)
@@ -113,8 +108,13 @@ void command_create_schema(Backend *backend, const ParsedStatement *parsed)
     }
 }
 
-void command_alter_schema_owner(Backend *backend, const PgQuery__AlterOwnerStmt *statement)
+void command_alter_owner(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterOwnerStmt *statement = parsed->tree->alter_owner_stmt;
+    if (statement->object_type == PG_QUERY__OBJECT_TYPE__OBJECT_TYPE) {
+        enum_ddl_alter_owner(backend, statement);
+        return;
+    }
     NamespaceRow *schema = target_lock_own_schema(backend, node_string(statement->object),
                                                   LOCK_ACCESS_EXCLUSIVE, false);
     Oid owner = target_new_owner(backend, statement->newowner);
@@ -136,8 +136,7 @@ static void set_schema(Backend *backend, ClassRow *relation, Oid schema)
 /* A table takes its constraints, indexes and sequences along, but not its partitions. */
 static void move_relation(Backend *backend, Oid oid, Oid schema)
 {
-    lock_relation(backend, oid, LOCK_ACCESS_EXCLUSIVE);
-    ClassRow *relation = rows_find(backend, CLASS_BY_OID, oid);
+    ClassRow *relation = rows_lock_class(backend, oid, LOCK_ACCESS_EXCLUSIVE);
     if (relation == NULL) {
         return;
     }
@@ -170,8 +169,9 @@ static void check_moves_by_itself(Backend *backend, const ClassRow *relation)
     }
 }
 
-void command_set_schema(Backend *backend, const PgQuery__AlterObjectSchemaStmt *statement)
+void command_set_schema(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterObjectSchemaStmt *statement = parsed->tree->alter_object_schema_stmt;
     TargetKind kind = target_kind_of(statement->object_type);
     Target target = {
         .kind = kind == TARGET_TABLE ? TARGET_ANY : kind,

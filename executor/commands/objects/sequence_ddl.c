@@ -1,62 +1,39 @@
 #include "executor/commands/objects/sequence_ddl.h"
 
-#include "engine/catalog/privileges.h"
 #include "engine/catalog/sequence.h"
 #include "engine/expression/builder.h"
-#include "executor/commands/common/naming.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 #include "planner/analyze/name_lookup.h"
 
 #include <inttypes.h>
 
-/* Each is NULL if it was not written. */
-typedef struct SequenceOptions {
-    const PgQuery__DefElem *type;
-    const PgQuery__DefElem *increment;
-    const PgQuery__DefElem *minimum;
-    const PgQuery__DefElem *maximum;
-    const PgQuery__DefElem *start;
-    const PgQuery__DefElem *restart;
-    const PgQuery__DefElem *cache;
-    const PgQuery__DefElem *cycle;
-    const PgQuery__DefElem *owned_by;
-    const PgQuery__DefElem *name; /* Of an identity's sequence. */
-} SequenceOptions;
+/* Places in OPTION_NAMES. The last is the name of an identity's sequence. */
+enum {
+    OPTION_TYPE,
+    OPTION_INCREMENT,
+    OPTION_MINIMUM,
+    OPTION_MAXIMUM,
+    OPTION_START,
+    OPTION_RESTART,
+    OPTION_CACHE,
+    OPTION_CYCLE,
+    OPTION_OWNED_BY,
+    OPTION_NAME,
+    OPTION_COUNT,
+};
 
-static void sort_option(Backend *backend, const PgQuery__DefElem *option, SequenceOptions *options)
-{
-    const struct {
-        const char *name;
-        const PgQuery__DefElem **place;
-    } PLACES[] = {
-        {"as", &options->type},           {"increment", &options->increment},
-        {"minvalue", &options->minimum},  {"maxvalue", &options->maximum},
-        {"start", &options->start},       {"restart", &options->restart},
-        {"cache", &options->cache},       {"cycle", &options->cycle},
-        {"owned_by", &options->owned_by}, {"sequence_name", &options->name},
-    };
-    for (int i = 0; i < ARRAY_LENGTH(PLACES); i++) {
-        if (strcmp(PLACES[i].name, option->defname) != 0) {
-            continue;
-        }
-        if (*PLACES[i].place != NULL) {
-            error_raise_at(backend, option->location, SQLSTATE_SYNTAX_ERROR,
-                           "conflicting or redundant options");
-        }
-        *PLACES[i].place = option;
-        return;
-    }
-    error_unsupported(backend, "the sequence option \"%s\"", option->defname);
-}
+static const char *const OPTION_NAMES[OPTION_COUNT] = {
+    "as",      "increment", "minvalue", "maxvalue", "start",
+    "restart", "cache",     "cycle",    "owned_by", "sequence_name"};
 
-static SequenceOptions sort_options(Backend *backend, PgQuery__Node *const *nodes, size_t count)
+static const PgQuery__DefElem **sort_options(Backend *backend, PgQuery__Node *const *nodes,
+                                             size_t count, bool allows_name)
 {
-    SequenceOptions options = {0};
-    for (size_t i = 0; i < count; i++) {
-        sort_option(backend, nodes[i]->def_elem, &options);
+    const PgQuery__DefElem **options =
+        options_sort(backend, nodes, count, OPTION_NAMES, OPTION_COUNT, "the sequence");
+    if (options[OPTION_NAME] != NULL && !allows_name) {
+        error_raise_at(backend, options[OPTION_NAME]->location, SQLSTATE_SYNTAX_ERROR,
+                       "invalid sequence option SEQUENCE NAME");
     }
     return options;
 }
@@ -148,37 +125,6 @@ static void check_consistent(Backend *backend, const SequenceRow *sequence, Sequ
     }
 }
 
-/* A new sequence takes defaults for what is left out. In PostgreSQL: init_params. */
-static void apply_options(Backend *backend, const SequenceOptions *options, bool is_new,
-                          SequenceRow *sequence, SequenceState *state)
-{
-    if (options->type != NULL) {
-        change_type(backend, sequence, options->type);
-    }
-    sequence->increment = option_value(backend, options->increment, sequence->increment);
-    sequence->cache = option_value(backend, options->cache, sequence->cache);
-    if (options->cycle != NULL) {
-        sequence->cycles = node_option_boolean(backend, options->cycle);
-    }
-    bool ascends = sequence->increment > 0;
-    if (is_new || options->maximum != NULL) {
-        sequence->maximum =
-            option_value(backend, options->maximum, ascends ? type_maximum(sequence->type) : -1);
-    }
-    if (is_new || options->minimum != NULL) {
-        sequence->minimum =
-            option_value(backend, options->minimum, ascends ? 1 : type_minimum(sequence->type));
-    }
-    if (is_new || options->start != NULL) {
-        sequence->start =
-            option_value(backend, options->start, ascends ? sequence->minimum : sequence->maximum);
-    }
-    if (is_new || options->restart != NULL) {
-        *state = (SequenceState){option_value(backend, options->restart, sequence->start), false};
-    }
-    check_consistent(backend, sequence, *state);
-}
-
 static void apply_owned_by(Backend *backend, const ClassRow *relation, SequenceRow *sequence,
                            const PgQuery__List *parts)
 {
@@ -195,8 +141,8 @@ static void apply_owned_by(Backend *backend, const ClassRow *relation, SequenceR
         return;
     }
     Target target = {.kind = TARGET_TABLE, .mode = LOCK_ACCESS_SHARE, .is_open_to_all = true};
-    const ClassRow *table =
-        target_lock(backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
+    const ClassRow *table = target_lock_name(
+        backend, target_dotted_name(backend, parts->items, parts->n_items - 1), target);
     if (table->owner != relation->owner) {
         error_raise(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                     "sequence must have same owner as table it is linked to");
@@ -209,6 +155,49 @@ static void apply_owned_by(Backend *backend, const ClassRow *relation, SequenceR
     sequence->column = rows_require_column(backend, table, last)->number;
 }
 
+/*
+ * A new sequence, which has no OID yet, takes defaults for what is left out. It comes with its
+ * type and its owner, if any. In PostgreSQL: init_params.
+ */
+static void apply_options(Backend *backend, const PgQuery__DefElem **options,
+                          const ClassRow *relation, SequenceRow *sequence, SequenceState *state)
+{
+    bool is_new = sequence->oid == INVALID_OID;
+    if (is_new) {
+        sequence->increment = 1;
+        sequence->cache = 1;
+    }
+    if (options[OPTION_TYPE] != NULL) {
+        change_type(backend, sequence, options[OPTION_TYPE]);
+    }
+    sequence->increment = option_value(backend, options[OPTION_INCREMENT], sequence->increment);
+    sequence->cache = option_value(backend, options[OPTION_CACHE], sequence->cache);
+    if (options[OPTION_CYCLE] != NULL) {
+        sequence->cycles = node_option_boolean(backend, options[OPTION_CYCLE]);
+    }
+    bool ascends = sequence->increment > 0;
+    if (is_new || options[OPTION_MAXIMUM] != NULL) {
+        sequence->maximum = option_value(backend, options[OPTION_MAXIMUM],
+                                         ascends ? type_maximum(sequence->type) : -1);
+    }
+    if (is_new || options[OPTION_MINIMUM] != NULL) {
+        sequence->minimum = option_value(backend, options[OPTION_MINIMUM],
+                                         ascends ? 1 : type_minimum(sequence->type));
+    }
+    if (is_new || options[OPTION_START] != NULL) {
+        sequence->start = option_value(backend, options[OPTION_START],
+                                       ascends ? sequence->minimum : sequence->maximum);
+    }
+    if (is_new || options[OPTION_RESTART] != NULL) {
+        *state =
+            (SequenceState){option_value(backend, options[OPTION_RESTART], sequence->start), false};
+    }
+    check_consistent(backend, sequence, *state);
+    if (options[OPTION_OWNED_BY] != NULL) {
+        apply_owned_by(backend, relation, sequence, options[OPTION_OWNED_BY]->arg->list);
+    }
+}
+
 static void store_sequence(Backend *backend, ClassRow *relation, SequenceRow sequence,
                            SequenceState state)
 {
@@ -218,36 +207,18 @@ static void store_sequence(Backend *backend, ClassRow *relation, SequenceRow seq
     sequence_initialize(backend, relation->file, state);
 }
 
-/* `sequence` has its type and its owner, if any. */
-static void create_sequence(Backend *backend, ClassRow *relation, SequenceRow sequence,
-                            const SequenceOptions *options)
+void command_create_sequence(Backend *backend, const ParsedStatement *parsed)
 {
-    SequenceState state = {0};
-    sequence.increment = 1;
-    sequence.cache = 1;
-    apply_options(backend, options, true, &sequence, &state);
-    if (options->owned_by != NULL) {
-        apply_owned_by(backend, relation, &sequence, options->owned_by->arg->list);
-    }
-    store_sequence(backend, relation, sequence, state);
-}
-
-static void refuse_name_option(Backend *backend, const SequenceOptions *options)
-{
-    if (options->name != NULL) {
-        error_raise_at(backend, options->name->location, SQLSTATE_SYNTAX_ERROR,
-                       "invalid sequence option SEQUENCE NAME");
-    }
-}
-
-void command_create_sequence(Backend *backend, const PgQuery__CreateSeqStmt *statement)
-{
+    const PgQuery__CreateSeqStmt *statement = parsed->tree->create_seq_stmt;
     ClassRow *relation = relations_propose(backend, statement->sequence, RELATION_SEQUENCE,
                                            statement->if_not_exists);
     if (relation != NULL) {
-        SequenceOptions options = sort_options(backend, statement->options, statement->n_options);
-        refuse_name_option(backend, &options);
-        create_sequence(backend, relation, (SequenceRow){.type = TYPE_INT8}, &options);
+        SequenceRow sequence = {.type = TYPE_INT8};
+        SequenceState state = {0};
+        apply_options(backend,
+                      sort_options(backend, statement->options, statement->n_options, false),
+                      relation, &sequence, &state);
+        store_sequence(backend, relation, sequence, state);
     }
 }
 
@@ -286,15 +257,14 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
         error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
                     "identity column type must be smallint, integer, or bigint");
     }
-    SequenceOptions options = {0};
-    if (identity != NULL) {
-        options = sort_options(backend, identity->options, identity->n_options);
-    }
-    if (options.type != NULL) {
+    const PgQuery__DefElem **options =
+        identity == NULL ? sort_options(backend, NULL, 0, true)
+                         : sort_options(backend, identity->options, identity->n_options, true);
+    if (options[OPTION_TYPE] != NULL) {
         error_raise(backend, SQLSTATE_SYNTAX_ERROR, "conflicting or redundant options");
     }
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
-    const char *name = choose_name(backend, table, column, options.name);
+    const char *name = choose_name(backend, table, column, options[OPTION_NAME]);
     ClassRow *relation = relations_propose_beside(backend, table, name, RELATION_SEQUENCE);
     SequenceRow sequence = {
         .type = column->type.id,
@@ -302,8 +272,9 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
         .column = column->number,
         .is_identity = identity != NULL,
     };
-    create_sequence(backend, relation, sequence, &options);
-
+    SequenceState state = {0};
+    apply_options(backend, options, relation, &sequence, &state);
+    store_sequence(backend, relation, sequence, state);
     return draw_from(backend, relation->oid, column->type, identity != NULL);
 }
 
@@ -345,42 +316,31 @@ static void replace_state(Backend *backend, ClassRow *relation, SequenceState st
     sequence_initialize(backend, relation->file, state);
 }
 
-void sequences_alter(Backend *backend, ClassRow *relation, const List *options)
+void sequences_alter(Backend *backend, ClassRow *relation, PgQuery__Node *const *nodes,
+                     size_t count)
 {
-    SequenceOptions sorted = {0};
-    list_for_each (const PgQuery__DefElem, option, options) {
-        sort_option(backend, option, &sorted);
-    }
-    refuse_name_option(backend, &sorted);
-
+    const PgQuery__DefElem **options = sort_options(backend, nodes, count, false);
     SequenceRow *sequence = rows_get(backend, SEQUENCE_BY_OID, relation->oid);
     SequenceState state = sequence_read(backend, relation->file);
-    apply_options(backend, &sorted, false, sequence, &state);
-    if (sorted.owned_by != NULL) {
-        apply_owned_by(backend, relation, sequence, sorted.owned_by->arg->list);
-    }
+    apply_options(backend, options, relation, sequence, &state);
     catalog_update(backend, PG_SEQUENCE, sequence);
-    if (options->count > (sorted.owned_by == NULL ? 0 : 1)) {
+    if (count > (options[OPTION_OWNED_BY] == NULL ? 0U : 1U)) {
         replace_state(backend, relation, state);
     }
 }
 
-void command_alter_sequence(Backend *backend, const PgQuery__AlterSeqStmt *statement)
+void command_alter_sequence(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterSeqStmt *statement = parsed->tree->alter_seq_stmt;
     Target target = {
         .kind = TARGET_SEQUENCE,
         .mode = LOCK_SHARE_ROW_EXCLUSIVE,
         .is_optional = statement->missing_ok,
     };
     ClassRow *relation = target_lock_to_alter(backend, statement->sequence, target);
-    if (relation == NULL) {
-        return;
+    if (relation != NULL) {
+        sequences_alter(backend, relation, statement->options, statement->n_options);
     }
-    List options = {0};
-    for (size_t i = 0; i < statement->n_options; i++) {
-        list_append(backend->arena, &options, statement->options[i]->def_elem);
-    }
-    sequences_alter(backend, relation, &options);
 }
 
 void sequences_restart_owned(Backend *backend, Oid table)

@@ -1,8 +1,7 @@
 /* sequence_ddl.h: creating and altering sequences. Their values are in catalog/sequence.h. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/common/toolkit.h"
 
 /* For an identity column, or with NULL a serial one. Returns the column's default. */
 const Expression *sequences_create_for_column(Backend *backend, const ClassRow *table,
@@ -17,8 +16,9 @@ const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *t
 /* The sequence of an identity column, locked. */
 ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode);
 
-/* Applies ALTER SEQUENCE's options, a List of DefElem, to a locked sequence. */
-void sequences_alter(Backend *backend, ClassRow *relation, const List *options);
+/* Applies ALTER SEQUENCE's options to a locked sequence. */
+void sequences_alter(Backend *backend, ClassRow *relation, PgQuery__Node *const *nodes,
+                     size_t count);
 
 /* For TRUNCATE ... RESTART IDENTITY: restarts each sequence that the table owns. */
 void sequences_restart_owned(Backend *backend, Oid table);

@@ -5,29 +5,28 @@
  * marks the link as pending, which takes the partition out of the parent's bounds for every later
  * snapshot (see bounds_cache.c). The second waits for all who held a lock on the parent, since
  * their plans and routes may still name the partition, and only then locks it and cuts the link.
+ * It holds no lock on the partition while it waits, or those whom it waits for might wait for it.
  * If the second fails or is cancelled the mark stays, and FINALIZE does its work.
  */
 #include "executor/commands/partitions/detach.h"
 
 #include "engine/catalog/bounds_cache.h"
-#include "engine/catalog/partition_tree.h"
 #include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
-#include "executor/commands/common/key_expressions.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/foreign_key_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/partitions/partitions.h"
 #include "executor/commands/tables/triggers.h"
 
+static const char FINALIZE_HINT[] =
+    "Use ALTER TABLE ... DETACH PARTITION ... FINALIZE to complete the pending detach operation.";
+
 static const ClassRow *lock_partition(Backend *backend, const ClassRow *parent,
                                       const PgQuery__RangeVar *name, LockMode mode)
 {
     Target target = {.kind = TARGET_TABLE, .mode = mode, .is_open_to_all = true};
-    const ClassRow *table = target_lock(backend, target_name(backend, name), target);
+    const ClassRow *table = target_lock(backend, name, target);
     if (partition_tree_parent(backend, table->oid) != parent->oid) {
         error_raise(backend, SQLSTATE_UNDEFINED_TABLE,
                     "relation \"%s\" is not a partition of relation \"%s\"", table->name,
@@ -39,14 +38,13 @@ static const ClassRow *lock_partition(Backend *backend, const ClassRow *parent,
 /* The partition and its own partitions are locked. All that it inherited becomes its own. */
 static void cut_link(Backend *backend, const ClassRow *parent, const ClassRow *table)
 {
+    assert(lock_is_held(backend, parent->oid) && lock_is_held(backend, table->oid));
     foreign_keys_detach_referenced(backend, table);
     partition_tree_set_parent(backend, table->oid, INVALID_OID, value_null());
     partitions_share_identities(backend, parent, table, false);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table->oid);
     list_for_each (ConstraintRow, constraint, &constraints) {
-        bool is_check =
-            constraint->kind == CONSTRAINT_CHECK || constraint->kind == CONSTRAINT_NOT_NULL;
-        if (is_check && constraint->parent != INVALID_OID) {
+        if (constraint_is_check(constraint) && constraint->parent != INVALID_OID) {
             inheritance_link_constraint(backend, constraint, INVALID_OID);
         }
     }
@@ -55,34 +53,27 @@ static void cut_link(Backend *backend, const ClassRow *parent, const ClassRow *t
     foreign_keys_detach_referencing(backend, table);
 }
 
-_Noreturn static void raise_pending(Backend *backend, const char *message)
-{
-    report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, NULL,
-                 "Use ALTER TABLE ... DETACH PARTITION ... FINALIZE to complete the pending detach "
-                 "operation.",
-                 "%s", message);
-}
-
 void detach_refuse_pending(Backend *backend, const ClassRow *table)
 {
     if (table->is_partition && partition_tree_is_departing(backend, table->oid)) {
-        raise_pending(backend,
-                      arena_format(backend->arena,
-                                   "cannot alter partition \"%s\" with an incomplete detach",
-                                   table->name));
+        report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, NULL, FINALIZE_HINT,
+                     "cannot alter partition \"%s\" with an incomplete detach", table->name);
     }
 }
 
-void detach_at_once(Backend *backend, const ClassRow *parent, const PgQuery__PartitionCmd *command)
+void detach_at_once(const Alteration *alteration)
 {
+    Backend *backend = alteration->backend;
+    const ClassRow *parent = alteration->table;
+    const PgQuery__PartitionCmd *command = alteration->command->def->partition_cmd;
     if (command->concurrent) {
         error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
                     "ALTER TABLE ... DETACH CONCURRENTLY cannot run inside a transaction block");
     }
     const ClassRow *table = lock_partition(backend, parent, command->name, LOCK_ACCESS_EXCLUSIVE);
     if (partition_tree_is_departing(backend, table->oid)) {
-        raise_pending(backend,
-                      arena_format(backend->arena, "cannot detach partition \"%s\"", table->name));
+        report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, NULL, FINALIZE_HINT,
+                     "cannot detach partition \"%s\"", table->name);
     }
     rows_lock_default_partition(backend, parent->oid);
     partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
@@ -110,8 +101,7 @@ static const PgQuery__Node *parse_expression(Backend *backend, const char *text)
     return statement->tree->select_stmt->target_list[0]->res_target->val;
 }
 
-/* As in PostgreSQL, the table keeps its bounds as a CHECK, in the words in which psql shows them.
- */
+/* As in PostgreSQL, the table keeps its bounds as a CHECK, in the words that psql shows. */
 static void keep_bounds_as_check(Backend *backend, const ClassRow *table)
 {
     if (is_under_hash(backend, table->oid)) {
@@ -143,8 +133,11 @@ static void complete(Backend *backend, Oid parent, Oid partition)
     cut_link(backend, rows_class(backend, parent), rows_class(backend, partition));
 }
 
-void detach_finalize(Backend *backend, const ClassRow *parent, const PgQuery__PartitionCmd *command)
+void detach_finalize(const Alteration *alteration)
 {
+    Backend *backend = alteration->backend;
+    const ClassRow *parent = alteration->table;
+    const PgQuery__PartitionCmd *command = alteration->command->def->partition_cmd;
     const ClassRow *table = lock_partition(backend, parent, command->name, LOCK_ACCESS_SHARE);
     if (!partition_tree_is_departing(backend, table->oid)) {
         report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
@@ -166,8 +159,7 @@ bool detach_is_concurrent(const PgQuery__Node *tree)
            command->def->partition_cmd->concurrent;
 }
 
-/* A default's constraint would have to change under its writers, and the bounds can omit only one.
- */
+/* A default's constraint would change under its writers, and the bounds can omit only one table. */
 static void check_may_begin(Backend *backend, const ClassRow *parent)
 {
     if (parent->kind != RELATION_PARTITIONED_TABLE) {
@@ -184,12 +176,10 @@ static void check_may_begin(Backend *backend, const ClassRow *parent)
     }
     const PartitionBounds *departing = bounds_cache_get_departing(backend, relation);
     if (departing != NULL) {
-        raise_pending(
-            backend,
-            arena_format(backend->arena,
-                         "partition \"%s\" already pending detach in partitioned table \"%s.%s\"",
-                         rows_class(backend, partition_bounds_oid(departing, 0))->name,
-                         schema_name(backend, backend->arena, parent->schema), parent->name));
+        report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, NULL, FINALIZE_HINT,
+                     "partition \"%s\" already pending detach in partitioned table \"%s.%s\"",
+                     rows_class(backend, partition_bounds_oid(departing, 0))->name,
+                     schema_name(backend, backend->arena, parent->schema), parent->name);
     }
 }
 
@@ -221,6 +211,7 @@ void detach_finish(Backend *backend, PendingDetach pending)
     if (pending.partition == INVALID_OID) {
         return;
     }
+    assert(!lock_is_held(backend, pending.partition));
     lock_wait_for_holders(backend, pending.parent);
     lock_relation(backend, pending.parent, LOCK_SHARE_UPDATE_EXCLUSIVE);
     snapshot_latest(backend, backend->arena);

@@ -1,13 +1,11 @@
 /* detach.h: ALTER TABLE ... DETACH PARTITION in its three forms. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/tables/alter_column.h"
 
 /* The plain form and FINALIZE, on a locked parent. The first refuses CONCURRENTLY with 25001. */
-void detach_at_once(Backend *backend, const ClassRow *parent, const PgQuery__PartitionCmd *command);
-void detach_finalize(Backend *backend, const ClassRow *parent,
-                     const PgQuery__PartitionCmd *command);
+void detach_at_once(const Alteration *alteration);
+void detach_finalize(const Alteration *alteration);
 
 /* Raises 55000 for a partition whose concurrent detach has not finished. */
 void detach_refuse_pending(Backend *backend, const ClassRow *table);

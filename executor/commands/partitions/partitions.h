@@ -1,11 +1,11 @@
-/*
- * partitions.h: a table becomes a partition. None of this visits the table's
- * siblings, other than the default, so it costs the same however many there are.
- */
+/* partitions.h: a table gets a partition key, or becomes a partition. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/common/toolkit.h"
+
+/* For PARTITION BY: inserts the pg_partitioned_table row of a table whose columns exist. */
+void partitions_store_key(Backend *backend, const ClassRow *table,
+                          const PgQuery__PartitionSpec *clause);
 
 /* For PARTITION OF: links a new table that has its parent's columns, and gives it all the rest. */
 void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,

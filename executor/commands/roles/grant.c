@@ -1,10 +1,5 @@
 /* grant.c: GRANT and REVOKE of privileges. There is no grant option, so only an owner can. */
-#include "engine/catalog/privileges.h"
-#include "engine/catalog/roles.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
-#include "executor/commands/statements.h"
+#include "executor/commands/handlers.h"
 
 typedef struct Grant {
     Backend *backend;
@@ -159,8 +154,7 @@ static void grant_on_contents(const Grant *grant, const NamespaceRow *schema, bo
         if (on_sequences ? listed->kind != RELATION_SEQUENCE : !has_table_privileges(listed)) {
             continue;
         }
-        lock_relation(backend, listed->oid, LOCK_ACCESS_SHARE);
-        const ClassRow *relation = rows_find(backend, CLASS_BY_OID, listed->oid);
+        const ClassRow *relation = rows_lock_class(backend, listed->oid, LOCK_ACCESS_SHARE);
         if (relation != NULL) {
             target_check(backend, relation, &(Target){.is_open_to_all = true});
             grant_on_relation(grant, relation);
@@ -179,8 +173,7 @@ static void grant_on_named(const Grant *grant, const PgQuery__Node *name)
             .mode = LOCK_ACCESS_SHARE,
             .is_open_to_all = true,
         };
-        grant_on_relation(grant,
-                          target_lock(backend, target_name(backend, name->range_var), target));
+        grant_on_relation(grant, target_lock(backend, name->range_var, target));
         return;
     }
     const NamespaceRow *schema =
@@ -192,12 +185,15 @@ static void grant_on_named(const Grant *grant, const PgQuery__Node *name)
     }
 }
 
-void command_grant(Backend *backend, const PgQuery__GrantStmt *statement)
+void command_grant(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__GrantStmt *statement = parsed->tree->grant_stmt;
     Grant grant = {.backend = backend, .statement = statement};
     for (size_t i = 0; i < statement->n_grantees; i++) {
+        const PgQuery__RoleSpec *role = statement->grantees[i]->role_spec;
+        bool is_public = role->roletype == PG_QUERY__ROLE_SPEC_TYPE__ROLESPEC_PUBLIC;
         oid_list_append(backend->arena, &grant.grantees,
-                        target_grantee(backend, statement->grantees[i]->role_spec));
+                        is_public ? PUBLIC_ROLE : target_role(backend, role));
     }
     for (size_t i = 0; i < statement->n_objects; i++) {
         grant_on_named(&grant, statement->objects[i]);

@@ -1,10 +1,6 @@
 /* users.c: CREATE, ALTER and DROP ROLE, membership, and DROP OWNED. In PostgreSQL: user.c. */
-#include "engine/catalog/roles.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/objects/enum_ddl.h"
-#include "executor/commands/statements.h"
 
 /* Such commands also take turns, so that two of them cannot close a cycle of members together. */
 static void begin_role_command(Backend *backend, const char *verb)
@@ -90,8 +86,9 @@ static void apply_options(Backend *backend, AuthidRow *role, PgQuery__Node *cons
     catalog_update(backend, PG_AUTHID, role);
 }
 
-void command_create_role(Backend *backend, const PgQuery__CreateRoleStmt *statement)
+void command_create_role(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__CreateRoleStmt *statement = parsed->tree->create_role_stmt;
     begin_role_command(backend, "create");
     if (strncmp(statement->role, "pg_", strlen("pg_")) == 0) {
         report_error(backend, SQLSTATE_RESERVED_NAME,
@@ -112,8 +109,9 @@ void command_create_role(Backend *backend, const PgQuery__CreateRoleStmt *statem
     apply_options(backend, &role, statement->options, statement->n_options);
 }
 
-void command_alter_role(Backend *backend, const PgQuery__AlterRoleStmt *statement)
+void command_alter_role(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterRoleStmt *statement = parsed->tree->alter_role_stmt;
     begin_role_command(backend, "alter");
     if (statement->action < 0) {
         error_unsupported(backend, "ALTER GROUP ... DROP USER");
@@ -122,8 +120,9 @@ void command_alter_role(Backend *backend, const PgQuery__AlterRoleStmt *statemen
     apply_options(backend, role, statement->options, statement->n_options);
 }
 
-void command_grant_role(Backend *backend, const PgQuery__GrantRoleStmt *statement)
+void command_grant_role(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__GrantRoleStmt *statement = parsed->tree->grant_role_stmt;
     begin_role_command(backend, statement->is_grant ? "grant" : "revoke");
     for (size_t i = 0; i < statement->n_granted_roles; i++) {
         const PgQuery__AccessPriv *granted = statement->granted_roles[i]->access_priv;
@@ -218,8 +217,9 @@ static void drop_role(Backend *backend, Oid role, const char *name)
     catalog_delete_all(backend, key_oid(AUTHID_BY_OID, role));
 }
 
-void command_drop_role(Backend *backend, const PgQuery__DropRoleStmt *statement)
+void command_drop_role(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__DropRoleStmt *statement = parsed->tree->drop_role_stmt;
     begin_role_command(backend, "drop");
     for (size_t i = 0; i < statement->n_roles; i++) {
         const PgQuery__RoleSpec *named = statement->roles[i]->role_spec;
@@ -242,8 +242,7 @@ static void drop_if_owned(Removal *removal, Oid object, Oid role)
 {
     Backend *backend = removal->backend;
     if (rows_find(backend, CLASS_BY_OID, object) != NULL) {
-        lock_relation(backend, object, LOCK_ACCESS_EXCLUSIVE);
-        const ClassRow *relation = rows_find(backend, CLASS_BY_OID, object);
+        const ClassRow *relation = rows_lock_class(backend, object, LOCK_ACCESS_EXCLUSIVE);
         if (relation != NULL && relation->owner == role) {
             target_check(backend, relation, &(Target){0});
             removal_drop_relation(removal, object);
@@ -262,8 +261,9 @@ static void drop_if_owned(Removal *removal, Oid object, Oid role)
     }
 }
 
-void command_drop_owned(Backend *backend, const PgQuery__DropOwnedStmt *statement)
+void command_drop_owned(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__DropOwnedStmt *statement = parsed->tree->drop_owned_stmt;
     Removal removal = {
         .backend = backend,
         .cascades = statement->behavior == PG_QUERY__DROP_BEHAVIOR__DROP_CASCADE,

@@ -1,12 +1,6 @@
 #include "executor/commands/tables/alter_column.h"
 
-#include "engine/catalog/computed_keys.h"
-#include "engine/expression/tree.h"
 #include "engine/transaction/transaction.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/table_reader.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
@@ -269,7 +263,7 @@ void alter_column_set_identity(const Alteration *alteration)
         if (strcmp(option->defname, "generated") == 0) {
             kind = (IdentityKind)node_option_integer(backend, option);
         } else {
-            list_append(backend->arena, &sequence_options, option);
+            list_append(backend->arena, &sequence_options, options->items[i]);
         }
     }
     if ((size_t)sequence_options.count < options->n_items) {
@@ -280,7 +274,8 @@ void alter_column_set_identity(const Alteration *alteration)
         }
     }
     ClassRow *sequence = sequences_lock_identity(backend, named, LOCK_SHARE_ROW_EXCLUSIVE);
-    sequences_alter(backend, sequence, &sequence_options);
+    sequences_alter(backend, sequence, (PgQuery__Node **)sequence_options.items,
+                    sequence_options.count);
 }
 
 void alter_column_drop_identity(const Alteration *alteration)

@@ -1,8 +1,7 @@
 /* alter_column.h: the forms of ALTER TABLE that add, change or drop a column. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "planner/parse/parse_nodes.h"
+#include "executor/commands/common/toolkit.h"
 
 /* One subcommand of an ALTER TABLE, on a locked relation. */
 typedef struct Alteration {

@@ -1,24 +1,17 @@
 /* alter_table.c: ALTER TABLE, and the same forms for an index or a sequence. */
-#include "engine/catalog/privileges.h"
-#include "engine/catalog/roles.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/reporting.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/partitions/detach.h"
 #include "executor/commands/partitions/partitions.h"
-#include "executor/commands/statements.h"
 #include "executor/commands/tables/alter_column.h"
 #include "executor/commands/tables/triggers.h"
-#include "executor/commands/views/view_ddl.h"
 
 static void add_constraint(const Alteration *alteration)
 {
     Backend *backend = alteration->backend;
     List clauses = {0};
-    constraints_append_clause(backend->arena, &clauses, alteration->command->def->constraint, NULL);
+    columns_append_clause(backend->arena, &clauses, alteration->command->def->constraint, NULL);
     constraints_add_checks(backend, alteration->table, &clauses, alteration->recurses, false);
     constraints_add_keys(backend, alteration->table, &clauses, alteration->recurses, false);
 }
@@ -69,27 +62,6 @@ static void attach_partition(const Alteration *alteration)
     }
 }
 
-static void detach_partition(const Alteration *alteration)
-{
-    detach_at_once(alteration->backend, alteration->table, alteration->command->def->partition_cmd);
-}
-
-static void finalize_detach(const Alteration *alteration)
-{
-    detach_finalize(alteration->backend, alteration->table,
-                    alteration->command->def->partition_cmd);
-}
-
-static void check_may_own_in_schema(Backend *backend, Oid role, Oid oid)
-{
-    const NamespaceRow *schema = rows_get(backend, NAMESPACE_BY_OID, oid);
-    if ((privileges_held_by(backend, role, oid, schema->owner, NO_COLUMN) & PRIVILEGE_CREATE) ==
-        0) {
-        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for schema %s",
-                    schema->name);
-    }
-}
-
 static void change_owner(const Alteration *alteration)
 {
     Backend *backend = alteration->backend;
@@ -112,7 +84,12 @@ static void change_owner(const Alteration *alteration)
                      "cannot change owner of sequence \"%s\"", relation->name);
     }
     if (!role_is_superuser(backend) && relation->persistence != PERSISTENCE_TEMPORARY) {
-        check_may_own_in_schema(backend, owner, relation->schema);
+        const NamespaceRow *schema = rows_get(backend, NAMESPACE_BY_OID, relation->schema);
+        unsigned held = privileges_held_by(backend, owner, schema->oid, schema->owner, NO_COLUMN);
+        if ((held & PRIVILEGE_CREATE) == 0) {
+            error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied for schema %s",
+                        schema->name);
+        }
     }
     relations_change_owner(backend, relation, owner);
 }
@@ -128,41 +105,6 @@ static void change_options(const Alteration *alteration)
     relations_read_options(alteration->backend, alteration->table, options->items, options->n_items,
                            is_reset);
     catalog_update(alteration->backend, PG_CLASS, alteration->table);
-}
-
-/* The one that the command names, or with USER or ALL each of them. */
-static void switch_triggers(const Alteration *alteration, TriggerState state)
-{
-    Backend *backend = alteration->backend;
-    const char *name = node_optional_string(alteration->command->name);
-    List triggers = {0};
-    if (name == NULL) {
-        triggers = rows_list(backend, TRIGGER_BY_TABLE, alteration->table->oid);
-    } else {
-        list_append(backend->arena, &triggers,
-                    triggers_require(backend, alteration->table, name, false));
-    }
-    list_for_each (TriggerRow, trigger, &triggers) {
-        triggers_set_state(backend, alteration->table, trigger, state, alteration->recurses);
-    }
-}
-
-static void enable_triggers(const Alteration *alteration)
-{
-    switch_triggers(alteration, TRIGGER_ENABLED);
-}
-
-static void disable_triggers(const Alteration *alteration)
-{
-    switch_triggers(alteration, TRIGGER_DISABLED);
-}
-
-static void switch_all_triggers(const Alteration *alteration)
-{
-    bool disables = alteration->command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_DisableTrigAll;
-    triggers_switch_foreign_keys(alteration->backend, alteration->table->oid, disables,
-                                 alteration->recurses);
-    switch_triggers(alteration, disables ? TRIGGER_DISABLED : TRIGGER_ENABLED);
 }
 
 /* There is one tablespace, so nothing moves. */
@@ -244,17 +186,17 @@ static const Form FORMS[] = {
     FORM(SetIdentity) = {alter_column_set_identity, "SET IDENTITY", "rp", PASS_LAST, STRONG},
     FORM(ValidateConstraint) = {validate_constraint, "VALIDATE CONSTRAINT", "rp", PASS_LAST, WEAK},
     FORM(AttachPartition) = {attach_partition, "ATTACH PARTITION", "pI", PASS_LAST, WEAK},
-    FORM(DetachPartition) = {detach_partition, "DETACH PARTITION", "p", PASS_LAST, STRONG},
-    FORM(DetachPartitionFinalize) = {finalize_detach, "DETACH PARTITION", "p", PASS_LAST, WEAK},
+    FORM(DetachPartition) = {detach_at_once, "DETACH PARTITION", "p", PASS_LAST, STRONG},
+    FORM(DetachPartitionFinalize) = {detach_finalize, "DETACH PARTITION", "p", PASS_LAST, WEAK},
     FORM(ChangeOwner) = {change_owner, "OWNER TO", "rpviIS", PASS_LAST, STRONG},
     FORM(SetRelOptions) = {change_options, "SET", "rpvi", PASS_LAST, WEAK},
     FORM(ResetRelOptions) = {change_options, "RESET", "rpvi", PASS_LAST, WEAK},
-    FORM(EnableTrig) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
-    FORM(EnableTrigUser) = {enable_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
-    FORM(DisableTrig) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
-    FORM(DisableTrigUser) = {disable_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
-    FORM(EnableTrigAll) = {switch_all_triggers, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
-    FORM(DisableTrigAll) = {switch_all_triggers, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(EnableTrig) = {triggers_switch, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(EnableTrigUser) = {triggers_switch, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrig) = {triggers_switch, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrigUser) = {triggers_switch, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(EnableTrigAll) = {triggers_switch, "ENABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
+    FORM(DisableTrigAll) = {triggers_switch, "DISABLE TRIGGER", "rp", PASS_LAST, NO_WRITERS},
     FORM(SetTableSpace) = {set_tablespace, "SET TABLESPACE", "rpiI", PASS_LAST, STRONG},
     FORM(SetStatistics) = {tune_column, "SET STATISTICS", "rp", PASS_LAST, WEAK},
     FORM(SetOptions) = {tune_column, "SET", "rp", PASS_LAST, WEAK},
@@ -271,7 +213,7 @@ static Form form_of(const PgQuery__AlterTableCmd *command)
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_ColumnDefault && command->def == NULL) {
         form.pass = PASS_DROP;
     }
-    if (form.run == detach_partition && command->def->partition_cmd->concurrent) {
+    if (form.run == detach_at_once && command->def->partition_cmd->concurrent) {
         form.mode = WEAK; /* It only comes this way to be refused. */
     }
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_AddConstraint) {
@@ -307,8 +249,9 @@ static void run_subcommand(Backend *backend, const PgQuery__AlterTableStmt *stat
     form.run(&alteration);
 }
 
-void command_alter_table(Backend *backend, const PgQuery__AlterTableStmt *statement)
+void command_alter_table(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__AlterTableStmt *statement = parsed->tree->alter_table_stmt;
     TargetKind kind = target_kind_of(statement->objtype);
     Target target = {
         .kind = kind == TARGET_TABLE ? TARGET_ANY : kind,

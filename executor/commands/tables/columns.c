@@ -1,8 +1,5 @@
 #include "executor/commands/tables/columns.h"
 
-#include "engine/expression/tree.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/constraints/constraint_clause.h"
 #include "executor/commands/objects/sequence_ddl.h"
 #include "planner/analyze/name_lookup.h"
 #include "planner/analyze/standalone.h"
@@ -10,6 +7,23 @@
 enum {
     MOST_COLUMNS = 1600 /* Dropped ones count too. */
 };
+
+void columns_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
+                           const char *column)
+{
+    ConstraintClause clause = {node, column};
+    list_append(arena, clauses, arena_copy(arena, &clause, sizeof(clause)));
+}
+
+List columns_named_by_clause(Arena *arena, const ConstraintClause *clause,
+                             PgQuery__Node *const *nodes, size_t count)
+{
+    List names = node_strings(arena, nodes, count);
+    if (count == 0) {
+        list_append(arena, &names, clause->column);
+    }
+    return names;
+}
 
 static TypeId serial_type(const PgQuery__TypeName *name)
 {
@@ -29,13 +43,6 @@ static TypeId serial_type(const PgQuery__TypeName *name)
         }
     }
     return TYPE_INVALID;
-}
-
-static void read_type(Backend *backend, const PgQuery__TypeName *name, ColumnDefinition *column)
-{
-    TypeId serial = serial_type(name);
-    column->is_serial = serial != TYPE_INVALID;
-    column->type = column->is_serial ? type_plain(serial) : analyze_type_name(backend, name);
 }
 
 /* How often each kind of clause was written, or is implied by a serial type. */
@@ -70,7 +77,10 @@ ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *tabl
     ColumnDefinition *column = ARENA_NEW(backend->arena, ColumnDefinition);
     column->name = node->colname;
     if (node->type_name != NULL) {
-        read_type(backend, node->type_name, column);
+        TypeId serial = serial_type(node->type_name);
+        column->is_serial = serial != TYPE_INVALID;
+        column->type =
+            column->is_serial ? type_plain(serial) : analyze_type_name(backend, node->type_name);
     }
     if (node->coll_clause != NULL) {
         analyze_collation_name(backend, node->coll_clause->collname, node->coll_clause->n_collname);
@@ -98,7 +108,7 @@ ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *tabl
             break;
         default:
             column->is_not_null |= clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
-            constraints_append_clause(backend->arena, clauses, clause, column->name);
+            columns_append_clause(backend->arena, clauses, clause, column->name);
             break;
         }
     }

@@ -1,8 +1,21 @@
 /* columns.h: column definitions and defaults, for CREATE TABLE and ALTER TABLE alike. */
 #pragma once
 
-#include "engine/catalog/relation.h"
-#include "planner/parse/parse_nodes.h"
+#include "engine/base/list.h"
+#include "executor/commands/common/toolkit.h"
+
+/* A constraint as a table or column definition states it. */
+typedef struct ConstraintClause {
+    const PgQuery__Constraint *node;
+    const char *column; /* The column whose definition it is part of, or NULL. */
+} ConstraintClause;
+
+void columns_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
+                           const char *column);
+
+/* The names that the clause lists in `nodes`, or else its own column's. */
+List columns_named_by_clause(Arena *arena, const ConstraintClause *clause,
+                             PgQuery__Node *const *nodes, size_t count);
 
 /* What a column definition says about the column itself. */
 typedef struct ColumnDefinition {

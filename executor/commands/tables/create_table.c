@@ -1,17 +1,16 @@
-/* create_table.c: CREATE TABLE. In PostgreSQL: transformCreateStmt and DefineRelation. */
-#include "engine/catalog/privileges.h"
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
+/* create_table.c: CREATE TABLE and CREATE TABLE AS. In PostgreSQL: DefineRelation, createas.c. */
+#include "engine/transaction/transaction.h"
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/objects/sequence_ddl.h"
-#include "executor/commands/partitions/partition_clauses.h"
 #include "executor/commands/partitions/partitions.h"
-#include "executor/commands/statements.h"
 #include "executor/commands/tables/columns.h"
-#include "executor/commands/tables/oid_spacing.h"
+#include "executor/run/run.h"
+#include "executor/write/row_writer.h"
+
+#include <inttypes.h>
 
 /* The parser's bits for LIKE ... INCLUDING. The others name nothing that exists. */
 enum {
@@ -36,29 +35,14 @@ typedef struct NewTable {
     List likes;       /* LikeClause */
 } NewTable;
 
-static AttributeRow *append_column(NewTable *draft, const char *name, Type type)
+static void copy_comment(Backend *backend, Oid from, int from_column, Oid to, int to_column)
 {
-    return columns_append(draft->backend, draft->table->oid, &draft->columns, name, type);
-}
-
-static void copy_comment(Backend *backend, DescriptionRow from, DescriptionRow to)
-{
-    CatalogKey key = key_oid_number(DESCRIPTION_BY_OBJECT, from.object, from.column);
+    CatalogKey key = key_oid_number(DESCRIPTION_BY_OBJECT, from, from_column);
     const DescriptionRow *original = catalog_find(backend, backend->arena, key);
     if (original != NULL) {
-        to.text = original->text;
-        catalog_insert(backend, PG_DESCRIPTION, &to);
+        DescriptionRow copy = {.object = to, .column = to_column, .text = original->text};
+        catalog_insert(backend, PG_DESCRIPTION, &copy);
     }
-}
-
-static DescriptionRow whole_object(Oid oid)
-{
-    return (DescriptionRow){.object = oid, .column = NO_COLUMN};
-}
-
-static DescriptionRow one_column(const AttributeRow *column)
-{
-    return (DescriptionRow){.object = column->table, .column = column->number};
 }
 
 static void copy_columns(NewTable *draft, const ClassRow *source, unsigned options)
@@ -69,9 +53,10 @@ static void copy_columns(NewTable *draft, const ClassRow *source, unsigned optio
         if (original->is_dropped) {
             continue;
         }
-        AttributeRow *column = append_column(draft, original->name, original->type);
+        AttributeRow *column = columns_append(draft->backend, draft->table->oid, &draft->columns,
+                                              original->name, original->type);
         if ((options & LIKE_COMMENTS) != 0) {
-            copy_comment(backend, one_column(original), one_column(column));
+            copy_comment(backend, source->oid, original->number, column->table, column->number);
         }
         if (original->identity != IDENTITY_NONE) {
             if ((options & LIKE_IDENTITY) != 0) {
@@ -95,7 +80,7 @@ static void read_like(NewTable *draft, const PgQuery__TableLikeClause *clause)
         .privileges = PRIVILEGE_SELECT,
     };
     LikeClause *like = ARENA_NEW(backend->arena, LikeClause);
-    like->source = target_lock(backend, target_name(backend, clause->relation), target);
+    like->source = target_lock(backend, clause->relation, target);
     like->options = clause->options;
     if (like->source->oid == draft->table->oid) {
         error_raise(backend, SQLSTATE_UNDEFINED_TABLE, "relation \"%s\" does not exist",
@@ -115,17 +100,17 @@ static void finish_like(Backend *backend, const ClassRow *table, const LikeClaus
             (constraint->kind == CONSTRAINT_CHECK && (like->options & LIKE_CONSTRAINTS) != 0)) {
             Oid copy = checks_imitate(backend, &edge, constraint);
             if (copies_comments) {
-                copy_comment(backend, whole_object(constraint->oid), whole_object(copy));
+                copy_comment(backend, constraint->oid, NO_COLUMN, copy, NO_COLUMN);
             }
         }
     }
     if ((like->options & LIKE_INDEXES) != 0) {
         List indexes = rows_list(backend, INDEX_BY_TABLE, like->source->oid);
         list_for_each (const IndexRow, index, &indexes) {
-            IndexDefinition definition = indexes_translate(backend, &edge, index);
+            IndexDraft definition = indexes_translate(backend, &edge, index);
             Oid copy = indexes_create(backend, table, &definition);
             if (copies_comments) {
-                copy_comment(backend, whole_object(index->oid), whole_object(copy));
+                copy_comment(backend, index->oid, NO_COLUMN, copy, NO_COLUMN);
             }
         }
     }
@@ -153,7 +138,7 @@ static void read_element(NewTable *draft, const PgQuery__Node *element)
 {
     Arena *arena = draft->backend->arena;
     if (NODE_IS(element, CONSTRAINT)) {
-        constraints_append_clause(arena, &draft->constraints, element->constraint, NULL);
+        columns_append_clause(arena, &draft->constraints, element->constraint, NULL);
     } else if (NODE_IS(element, TABLE_LIKE_CLAUSE)) {
         read_like(draft, element->table_like_clause);
     } else {
@@ -162,7 +147,8 @@ static void read_element(NewTable *draft, const PgQuery__Node *element)
         if (definition->type.id == TYPE_INVALID) {
             check_refines_column(draft, definition);
         } else {
-            append_column(draft, definition->name, definition->type);
+            columns_append(draft->backend, draft->table->oid, &draft->columns, definition->name,
+                           definition->type);
         }
         list_append(arena, &draft->definitions, definition);
     }
@@ -193,8 +179,8 @@ static const ClassRow *lock_parent(Backend *backend, const ClassRow *table,
     if (statement->partbound == NULL) {
         error_unsupported(backend, "INHERITS");
     }
-    const ClassRow *parent =
-        target_lock_table(backend, statement->inh_relations[0]->range_var, LOCK_ACCESS_EXCLUSIVE);
+    const ClassRow *parent = target_lock(backend, statement->inh_relations[0]->range_var,
+                                         (Target){TARGET_TABLE, .mode = LOCK_ACCESS_EXCLUSIVE});
     partitions_check_persistence(backend, parent, table, "create");
     return parent;
 }
@@ -218,7 +204,53 @@ static void add_defaults_and_constraints(NewTable *draft)
     constraints_add_keys(backend, draft->table, &draft->constraints, true, true);
 }
 
-const ClassRow *command_create_table(Backend *backend, const PgQuery__CreateStmt *statement)
+enum {
+    ROW_TYPE_OIDS = 2,      /* The row type and its array type. */
+    TOAST_OIDS = 2,         /* The TOAST table and its index. */
+    TOAST_THRESHOLD = 2000, /* About the longest row that needs none. */
+    BYTES_PER_CHARACTER = 4,
+    MODIFIER_HEADER = 4,
+};
+
+/* A value with no bound counts as too long by itself. */
+static int64_t longest_value(Type type)
+{
+    if (type_wire_length(type.id) > 0) {
+        return type_wire_length(type.id);
+    }
+    if (type.modifier == NO_MODIFIER || type_category(type.id) == CATEGORY_ARRAY) {
+        return TOAST_THRESHOLD + 1;
+    }
+    int64_t limit = type.modifier - MODIFIER_HEADER;
+    return type.id == TYPE_NUMERIC ? (limit >> 16) / 2 : limit * BYTES_PER_CHARACTER;
+}
+
+/*
+ * Passes over the OIDs of the objects that PostgreSQL 18 creates with a table, and we do not. A
+ * lock's fast-path group is chosen by OID, so the distance between leaves decides how many groups
+ * they can use: an odd one reaches all, 6 reaches half, and 4 a quarter.
+ */
+static void space_out_oids(Backend *backend, const ClassRow *table)
+{
+    int unused = ROW_TYPE_OIDS;
+    int64_t longest_row = 0;
+    List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
+    list_for_each (const AttributeRow, column, &columns) {
+        longest_row += longest_value(column->type);
+        if (!column->default_value.is_null && column->identity == IDENTITY_NONE) {
+            unused++;
+        }
+    }
+    if (table->kind == RELATION_TABLE && longest_row > TOAST_THRESHOLD) {
+        unused += TOAST_OIDS;
+    }
+    for (int i = 0; i < unused; i++) {
+        catalog_new_oid(backend);
+    }
+}
+
+/* NULL if IF NOT EXISTS applies. */
+static const ClassRow *create_table(Backend *backend, const PgQuery__CreateStmt *statement)
 {
     RelationKind kind = statement->partspec == NULL ? RELATION_TABLE : RELATION_PARTITIONED_TABLE;
     ClassRow *table =
@@ -241,15 +273,93 @@ const ClassRow *command_create_table(Backend *backend, const PgQuery__CreateStmt
         read_element(&draft, statement->table_elts[i]);
     }
     if (statement->partspec != NULL) {
-        PartitionedTableRow key =
-            partition_clauses_read_key(backend, table->oid, statement->partspec);
-        catalog_insert(backend, PG_PARTITIONED_TABLE, &key);
+        partitions_store_key(backend, table, statement->partspec);
     }
     if (parent != NULL) {
         partitions_link_new(backend, parent, table, statement->partbound);
     }
     add_defaults_and_constraints(&draft);
-    oid_spacing_follow_table(backend, table);
+    space_out_oids(backend, table);
     target_note_use(backend, table);
     return table;
+}
+
+void command_create_table(Backend *backend, const ParsedStatement *parsed)
+{
+    create_table(backend, parsed->tree->create_stmt);
+}
+
+static void add_columns(Backend *backend, Oid table, const PgQuery__IntoClause *into,
+                        const StatementDescription *query)
+{
+    if (into->n_col_names > (size_t)query->result_column_count) {
+        error_raise(backend, SQLSTATE_SYNTAX_ERROR, "too many column names were specified");
+    }
+    List columns = {0};
+    for (int i = 0; i < query->result_column_count; i++) {
+        const NamedType *output = &query->result_columns[i];
+        const char *name =
+            (size_t)i < into->n_col_names ? node_string(into->col_names[i]) : output->name;
+        columns_append(backend, table, &columns, name, output->type);
+    }
+}
+
+static uint64_t fill(Backend *backend, Arena *arena, Oid table, CachedStatement *query)
+{
+    WriteContext *context = write_context_begin(backend, arena, arena_create_nested(arena));
+    const Relation *relation = relation_open(backend, arena, table, LOCK_NONE);
+    RowWriter *writer = row_writer_create(context, relation, "CREATE TABLE AS");
+    Execution *execution = run_start(backend, arena, query, NULL);
+    uint64_t count = 0;
+    for (const Value *row; (row = run_next_row(execution)) != NULL; count++) {
+        arena_reset(context->row_arena);
+        row_writer_insert(writer, row);
+    }
+    write_context_finish(context);
+    transaction_next_command(backend);
+    return count;
+}
+
+/* Until it is full the table has another name, so that it cannot hide one that the query reads. */
+static Oid create_under_other_name(Backend *backend, const PgQuery__IntoClause *into)
+{
+    PgQuery__RangeVar name = *into->rel;
+    name.relname = arena_format(backend->arena, "pg_being_filled_%d", backend->process_id);
+    PgQuery__CreateStmt definition = PG_QUERY__CREATE_STMT__INIT;
+    definition.relation = &name;
+    definition.access_method = into->access_method;
+    definition.options = into->options;
+    definition.n_options = into->n_options;
+    definition.oncommit = into->on_commit;
+    definition.tablespacename = into->table_space_name;
+    return create_table(backend, &definition)->oid;
+}
+
+const char *command_create_table_as(Backend *backend, const ParsedStatement *parsed)
+{
+    const PgQuery__CreateTableAsStmt *statement = parsed->tree->create_table_as_stmt;
+    const PgQuery__IntoClause *into = statement->into;
+    if (!NODE_IS(statement->query, SELECT_STMT)) {
+        error_unsupported(backend, "CREATE TABLE AS EXECUTE");
+    }
+    Arena *arena = arena_create_child(backend->arena);
+    CachedStatement *query =
+        plan_cache_create(backend, arena, parsed, statement->query, &(DeclaredParameters){0});
+
+    const char *tag = "CREATE TABLE AS";
+    RelationName name = target_name(backend, into->rel);
+    Persistence persistence = (Persistence)into->rel->relpersistence[0];
+    Oid schema = schema_for_creation(backend, &name, &persistence);
+    if (naming_is_free(backend, schema, name.name, statement->if_not_exists)) {
+        Oid oid = create_under_other_name(backend, into);
+        add_columns(backend, oid, into, plan_cache_describe(query));
+        if (!into->skip_data) {
+            tag = arena_format(backend->arena, "SELECT %" PRIu64, fill(backend, arena, oid, query));
+        }
+        ClassRow *table = rows_class(backend, oid);
+        table->name = name.name;
+        catalog_update(backend, PG_CLASS, table);
+    }
+    arena_destroy(arena);
+    return tag;
 }

@@ -1,9 +1,7 @@
 /* temporary.c: the ends of temporary tables. In PostgreSQL: PreCommit_on_commit_actions. */
 #include "engine/access/index.h"
-#include "engine/catalog/names.h"
 #include "engine/storage/file.h"
 #include "executor/commands/command.h"
-#include "executor/commands/common/rows.h"
 #include "executor/commands/maintenance/truncate.h"
 #include "executor/commands/objects/removal.h"
 

@@ -1,11 +1,7 @@
 #include "executor/commands/tables/triggers.h"
 
-#include "engine/catalog/privileges.h"
-#include "engine/catalog/roles.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/objects/removal.h"
-#include "executor/commands/statements.h"
 
 /* The parser's bits. */
 enum {
@@ -70,8 +66,8 @@ TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char
     return trigger;
 }
 
-void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
-                        TriggerState state, bool recurses)
+static void set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
+                      TriggerState state, bool recurses)
 {
     trigger->state = state;
     catalog_update(backend, PG_TRIGGER, trigger);
@@ -81,12 +77,11 @@ void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *tri
     List edges = inheritance_below(backend, table, LOCK_SHARE_ROW_EXCLUSIVE);
     list_for_each (const Inheritance, edge, &edges) {
         TriggerRow *copy = find_trigger(backend, edge->partition->oid, trigger->name);
-        triggers_set_state(backend, edge->partition, copy, state, true);
+        set_state(backend, edge->partition, copy, state, true);
     }
 }
 
-/* A partition's copy follows its original, but a key that was declared on the partition does not.
- */
+/* A partition's copy follows its original, but a key declared on the partition does not. */
 static void switch_copies(Backend *backend, Oid key, bool at_referenced_end, bool disables,
                           bool recurses)
 {
@@ -115,7 +110,8 @@ static void switch_copies(Backend *backend, Oid key, bool at_referenced_end, boo
     }
 }
 
-void triggers_switch_foreign_keys(Backend *backend, Oid table, bool disables, bool recurses)
+/* In PostgreSQL, triggers at both ends enforce a foreign key, and ALL includes them. */
+static void switch_foreign_keys(Backend *backend, Oid table, bool disables, bool recurses)
 {
     List own = rows_list(backend, CONSTRAINT_BY_TABLE, table);
     list_for_each (const ConstraintRow, key, &own) {
@@ -131,14 +127,39 @@ void triggers_switch_foreign_keys(Backend *backend, Oid table, bool disables, bo
     }
 }
 
-void command_create_trigger(Backend *backend, const PgQuery__CreateTrigStmt *statement)
+void triggers_switch(const Alteration *alteration)
 {
+    Backend *backend = alteration->backend;
+    const ClassRow *table = alteration->table;
+    PgQuery__AlterTableType form = alteration->command->subtype;
+    bool disables_all = form == PG_QUERY__ALTER_TABLE_TYPE__AT_DisableTrigAll;
+    bool disables = disables_all || form == PG_QUERY__ALTER_TABLE_TYPE__AT_DisableTrig ||
+                    form == PG_QUERY__ALTER_TABLE_TYPE__AT_DisableTrigUser;
+    if (disables_all || form == PG_QUERY__ALTER_TABLE_TYPE__AT_EnableTrigAll) {
+        switch_foreign_keys(backend, table->oid, disables, alteration->recurses);
+    }
+    TriggerState state = disables ? TRIGGER_DISABLED : TRIGGER_ENABLED;
+    const char *name = node_optional_string(alteration->command->name);
+    if (name != NULL) {
+        TriggerRow *named = triggers_require(backend, table, name, false);
+        set_state(backend, table, named, state, alteration->recurses);
+        return;
+    }
+    List triggers = rows_list(backend, TRIGGER_BY_TABLE, table->oid);
+    list_for_each (TriggerRow, trigger, &triggers) {
+        set_state(backend, table, trigger, state, alteration->recurses);
+    }
+}
+
+void command_create_trigger(Backend *backend, const ParsedStatement *parsed)
+{
+    const PgQuery__CreateTrigStmt *statement = parsed->tree->create_trig_stmt;
     Target target = {
         .kind = TARGET_TABLE,
         .mode = LOCK_SHARE_ROW_EXCLUSIVE,
         .privileges = PRIVILEGE_TRIGGER,
     };
-    const ClassRow *table = target_lock(backend, target_name(backend, statement->relation), target);
+    const ClassRow *table = target_lock(backend, statement->relation, target);
 
     QualifiedName function =
         node_qualified_name(backend, statement->funcname, statement->n_funcname);

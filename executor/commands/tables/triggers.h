@@ -1,7 +1,7 @@
 /* triggers.h: the one trigger that exists, suppress_redundant_updates_trigger, under any name. */
 #pragma once
 
-#include "executor/commands/common/inheritance.h"
+#include "executor/commands/tables/alter_column.h"
 
 /* Gives a partition one of its parent's triggers. */
 void triggers_inherit(Backend *backend, const Inheritance *edge, const TriggerRow *original);
@@ -13,10 +13,5 @@ void triggers_detach(Backend *backend, Oid partition);
 TriggerRow *triggers_require(Backend *backend, const ClassRow *table, const char *name,
                              bool may_skip);
 
-/* Enables or disables it, and if `recurses` its copies on the partitions. */
-void triggers_set_state(Backend *backend, const ClassRow *table, TriggerRow *trigger,
-                        TriggerState state, bool recurses);
-
-/* For ENABLE and DISABLE TRIGGER ALL: in PostgreSQL, triggers at both ends enforce a foreign key.
- */
-void triggers_switch_foreign_keys(Backend *backend, Oid table, bool disables, bool recurses);
+/* ENABLE and DISABLE TRIGGER: the one that is named, or with USER or ALL each of them. */
+void triggers_switch(const Alteration *alteration);

@@ -1,8 +1,5 @@
-#include "executor/commands/views/view_ddl.h"
 
-#include "executor/commands/common/relation_ddl.h"
-#include "executor/commands/common/rows.h"
-#include "executor/commands/common/target.h"
+#include "executor/commands/handlers.h"
 #include "executor/commands/tables/columns.h"
 #include "planner/analyze/view_definition.h"
 #include "planner/parse/view_text.h"
@@ -80,7 +77,7 @@ static ClassRow *make_room(Backend *backend, const PgQuery__ViewStmt *statement,
         RelationName full_name = {schema_name(backend, backend->arena, view->schema), view->name,
                                   .location = -1};
         Target target = {.kind = TARGET_VIEW, .mode = LOCK_ACCESS_EXCLUSIVE, .is_optional = true};
-        ClassRow *existing = target_lock(backend, full_name, target);
+        ClassRow *existing = target_lock_name(backend, full_name, target);
         if (existing != NULL) {
             return existing;
         }
@@ -118,8 +115,7 @@ static void store_columns(Backend *backend, Oid view, const PgQuery__ViewStmt *s
         if (i < columns.count) {
             check_unchanged(backend, columns.items[i], name, type);
         } else if (rows_pick_column(&columns, name) != NULL) {
-            error_raise(backend, SQLSTATE_DUPLICATE_COLUMN,
-                        "column \"%s\" specified more than once", name);
+            columns_raise_repeated(backend, name);
         } else {
             /* A view has no system columns, so unlike a table's, its own may take their names. */
             AttributeRow *column = ARENA_NEW(backend->arena, AttributeRow);
@@ -149,9 +145,9 @@ static void store_dependencies(Backend *backend, Oid view, const ViewDefinition 
     }
 }
 
-void command_create_view(Backend *backend, const ParsedStatement *parsed,
-                         const PgQuery__ViewStmt *statement)
+void command_create_view(Backend *backend, const ParsedStatement *parsed)
 {
+    const PgQuery__ViewStmt *statement = parsed->tree->view_stmt;
     ViewText text = view_text_find(backend, parsed, statement);
     ViewDefinition definition =
         view_definition_analyze(backend, statement->query->select_stmt, text.offset);

@@ -6,4 +6,4 @@
 # INSERT puts there escapes the check, and is then in a partition that pruning never looks in for
 # it.
 /^Oid rows_lock_default_partition/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/
-/^static const ClassRow \*find_misplaced_row/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/
+/^static void check_rows_in_bounds/,/^}/ s/LOCK_ACCESS_EXCLUSIVE/LOCK_ACCESS_SHARE/
