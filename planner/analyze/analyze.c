@@ -52,7 +52,7 @@ const Expression *analyze_parameter(Scope *scope, const PgQuery__ParamRef *refer
 /* The parameter that stands for a DO block's variable, or -1. `qualifier` may be NULL. */
 static int find_variable(const Analyzer *analyzer, const char *qualifier, const char *name)
 {
-    const ParameterName *names = analyzer->view == NULL ? analyzer->parameter_names : NULL;
+    const ParameterName *names = analyzer->expansion == NULL ? analyzer->parameter_names : NULL;
     for (int i = analyzer->statement->parameter_count - 1; names != NULL && i >= 0; i--) {
         bool fits = qualifier == NULL
                         ? !names[i].needs_qualifier

@@ -71,16 +71,6 @@ static ScopeItem *add_aliased(Scope *scope, Source *source, const PgQuery__Alias
     return scope_add_source(scope, source, alias != NULL);
 }
 
-/* The definitions of computed columns use the other columns' names, which an alias may hide. */
-static ScopeItem *add_catalog(Scope *scope, Source *source, const PgQuery__RangeVar *name)
-{
-    ScopeItem *item = add_aliased(scope, source, name->alias);
-    if (name->alias == NULL || name->alias->n_colnames == 0) {
-        item->catalog = synthetic_catalog_find(name->relname);
-    }
-    return item;
-}
-
 const char *analyze_alias_of(const PgQuery__RangeVar *name)
 {
     return name->alias != NULL ? name->alias->aliasname : name->relname;
@@ -187,31 +177,26 @@ bool analyze_is_view(const Scope *scope, const PgQuery__RangeVar *name)
     return function != NULL && function->table != NULL && function->table->is_view;
 }
 
-/* A view or a sequence, whose rows a function gives. */
-static const Source *add_stand_in(Scope *scope, const PgQuery__RangeVar *name, const char *function,
-                                  const List *arguments)
+/* The one row of a sequence comes from a function. */
+static Source *read_sequence(Scope *scope, const PgQuery__RangeVar *name, const Relation *sequence)
 {
-    const Expression *call = builder_call(scope->builder, function, arguments, name->location);
-    Source *source = make_function_source(scope, call, analyze_alias_of(name));
-    return add_aliased(scope, source, name->alias)->source;
+    oid_list_append(scope->arena, scope->builder->named_relations, sequence->oid);
+    Value oid = value_from_integer(sequence->oid);
+    List arguments = {0};
+    list_append(scope->arena, &arguments,
+                expression_constant(scope->arena, type_plain(TYPE_REGCLASS), oid));
+    const Expression *call =
+        builder_call(scope->builder, "sequence_state", &arguments, name->location);
+    return make_function_source(scope, call, analyze_alias_of(name));
 }
 
-static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
+static Source *read_relation(Scope *scope, const PgQuery__RangeVar *name)
 {
-    Source *with_query = analyze_with_reference(scope, name);
-    if (with_query != NULL) {
-        return add_aliased(scope, with_query, name->alias)->source;
-    }
-    const SyntheticCatalog *catalog = synthetic_catalog_of_query(name);
-    if (catalog != NULL) {
-        Source *rows = synthetic_catalog_rows(scope->analyzer, catalog, analyze_alias_of(name));
-        return add_catalog(scope, rows, name)->source;
-    }
-    List arguments = {0};
     if (analyze_is_view(scope, name)) {
-        return add_stand_in(scope, name, name->relname, &arguments);
+        const Expression *call =
+            builder_call(scope->builder, name->relname, &(List){0}, name->location);
+        return make_function_source(scope, call, analyze_alias_of(name));
     }
-
     bool locks_rows = analyze_locks_rows_of(scope, analyze_alias_of(name));
     LockMode mode = locks_rows ? LOCK_ROW_SHARE : LOCK_ACCESS_SHARE;
     const Relation *table = view_expansion_open(scope->analyzer, name, mode);
@@ -220,21 +205,30 @@ static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
             scope_raise(scope, -1, SQLSTATE_WRONG_OBJECT_TYPE,
                         "cannot lock rows in sequence \"%s\"", table->name);
         }
-        oid_list_append(scope->arena, scope->analyzer->builder.named_relations, table->oid);
-        Value oid = value_from_integer(table->oid);
-        list_append(scope->arena, &arguments,
-                    expression_constant(scope->arena, type_plain(TYPE_REGCLASS), oid));
-        return add_stand_in(scope, name, "sequence_state", &arguments);
+        return read_sequence(scope, name, table);
     }
     Source *source = make_table_source(scope->analyzer, name, table, mode);
     source->required.privileges = PRIVILEGE_SELECT;
-    if (table->is_system_table) {
-        return add_catalog(scope, source, name)->source;
+    return table->kind == RELATION_VIEW ? expand_view(scope->analyzer, source) : source;
+}
+
+static const Source *analyze_named(Scope *scope, const PgQuery__RangeVar *name)
+{
+    Source *source = analyze_with_reference(scope, name);
+    if (source != NULL) {
+        return add_aliased(scope, source, name->alias)->source;
     }
-    if (table->kind == RELATION_VIEW) {
-        source = expand_view(scope->analyzer, source);
+    Source *synthetic = synthetic_catalog_rows(scope->analyzer, name);
+    source = synthetic != NULL ? synthetic : read_relation(scope, name);
+    ScopeItem *item = add_aliased(scope, source, name->alias);
+
+    /* The definitions of computed columns use the other columns' names, which an alias may hide. */
+    bool is_catalog =
+        synthetic != NULL || (source->table != NULL && source->table->is_system_table);
+    if (is_catalog && (name->alias == NULL || name->alias->n_colnames == 0)) {
+        item->catalog = synthetic_catalog_find(name->relname);
     }
-    return add_aliased(scope, source, name->alias)->source;
+    return source;
 }
 
 Source *analyze_as_source(Scope *inner, const char *alias)

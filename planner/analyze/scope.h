@@ -1,4 +1,10 @@
-/* scope.h: the state of one analysis, and the names in reach. In PostgreSQL: ParseState. */
+/*
+ * scope.h: the state of one analysis, and the names in reach. In PostgreSQL: ParseState.
+ *
+ * A column that the user names must be read through its ScopeColumn. That notes the privilege it
+ * needs, and tells each level on the way that it is correlated. A column that is read behind the
+ * scope's back, by analyzer_column, escapes the checks of rights and of GROUP BY.
+ */
 #pragma once
 
 #include "engine/expression/builder.h"
@@ -18,10 +24,10 @@ typedef struct Analyzer {
     int parameter_capacity;
     bool allows_more_parameters;
     const struct ParameterName *parameter_names;
-    List subquery_scopes; /* Scope, by the number in a SUBQUERY expression. */
-    List with_queries;    /* WithQuery: those of every level. */
-    int effect_count;     /* Of the writes, locking clauses and volatile calls so far. */
-    ViewExpansion *view;  /* The innermost view whose text is being analyzed, if any. */
+    List subquery_scopes;     /* Scope, by the number in a SUBQUERY expression. */
+    List with_queries;        /* WithQuery: those of every level. */
+    int effect_count;         /* Of the writes, locking clauses and volatile calls so far. */
+    ViewExpansion *expansion; /* Of the innermost view whose text is being analyzed, if any. */
 } Analyzer;
 
 /* Where an expression stands, which settles what it may hold. In PostgreSQL: ParseExprKind. */

@@ -9,27 +9,18 @@
 
 #include "planner/analyze/scope.h"
 
-typedef struct ComputedColumn {
-    const char *name;
-    const char *expression; /* It calls the catalog's row `this`. */
-} ComputedColumn;
-
 typedef struct SyntheticCatalog {
     const char *name;
     const char *rows; /* NULL if all are stored, or it is refused. Column 1 is never NULL. */
     bool is_stored;   /* There is a system table of this name, which ONLY reads by itself. */
-    const ComputedColumn *columns; /* Ends at one without a name. `*` leaves them out. */
+    const struct ComputedColumn *columns; /* Ends at one without a name. `*` leaves them out. */
 } SyntheticCatalog;
 
-/* catalog_definitions.c. NULL if there is none of that name in pg_catalog. */
+/* NULL if there is none of that name in pg_catalog. */
 const SyntheticCatalog *synthetic_catalog_find(const char *name);
 
-/* The catalog that `name` means, unless the stored rows are all that is wanted. */
-const SyntheticCatalog *synthetic_catalog_of_query(const PgQuery__RangeVar *name);
-
-/* Analyzes that query, as a FROM item's source. */
-Source *synthetic_catalog_rows(Analyzer *analyzer, const SyntheticCatalog *catalog,
-                               const char *alias);
+/* The query of the catalog that `name` means, as a FROM item. NULL unless there is such a query. */
+Source *synthetic_catalog_rows(Analyzer *analyzer, const PgQuery__RangeVar *name);
 
 /* Whether the item has a computed column of that name. */
 bool synthetic_column_exists(const ScopeItem *item, const char *name);

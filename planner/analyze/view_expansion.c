@@ -28,17 +28,17 @@ typedef enum BindingKind {
     BINDING_LITERAL = 'l',  /* The text to read instead. */
 } BindingKind;
 
-typedef struct Binding {
+typedef struct ViewBinding {
     int location;
     BindingKind kind;
     const char *meaning;
     List column_names;    /* Empty strings stand for dropped columns. */
     const Source *source; /* Only while the view is being defined. */
-} Binding;
+} ViewBinding;
 
 struct ViewExpansion {
-    const Relation *view; /* NULL while it is being defined, and the three lists collected. */
-    List bindings;        /* Binding */
+    const Relation *view; /* NULL during CREATE VIEW, which fills the three lists. */
+    List bindings;        /* ViewBinding */
     List literals;        /* Expression: those that have been read. */
     List dependencies;    /* ViewDependency */
     int depth;
@@ -61,7 +61,7 @@ static List read_bindings(Arena *arena, Value stored)
 {
     List bindings = {0};
     for (const char *next = stored.bytes; !stored.is_null && next < stored.bytes + stored.length;) {
-        Binding *binding = ARENA_NEW(arena, Binding);
+        ViewBinding *binding = ARENA_NEW(arena, ViewBinding);
         binding->location = take_number(&next);
         binding->kind = (BindingKind)*take_string(&next);
         binding->meaning = take_string(&next);
@@ -77,7 +77,7 @@ static List read_bindings(Arena *arena, Value stored)
 static Value write_bindings(Arena *arena, const List *bindings, int offset)
 {
     TextBuffer stored = text_buffer(arena);
-    list_for_each (const Binding, binding, bindings) {
+    list_for_each (const ViewBinding, binding, bindings) {
         text_buffer_format(&stored, "%d%c%c%c%s%c%d%c", binding->location - offset, 0,
                            binding->kind, 0, binding->meaning, 0, binding->column_names.count, 0);
         list_for_each (const char, name, &binding->column_names) {
@@ -87,21 +87,22 @@ static Value write_bindings(Arena *arena, const List *bindings, int offset)
     return value_from_bytes(stored.data, stored.length);
 }
 
-static Oid oid_of(const Binding *binding)
+static Oid oid_of(const ViewBinding *binding)
 {
     return (Oid)strtoul(binding->meaning, NULL, 10);
 }
 
 static bool is_being_defined(const Analyzer *analyzer)
 {
-    return analyzer->view != NULL && analyzer->view->view == NULL;
+    return analyzer->expansion != NULL && analyzer->expansion->view == NULL;
 }
 
 /* The newest, since a WITH query that is analyzed twice is bound twice. */
-static Binding *find_binding(const Analyzer *analyzer, int location)
+static ViewBinding *find_binding(const Analyzer *analyzer, int location)
 {
-    for (int i = analyzer->view == NULL ? 0 : analyzer->view->bindings.count; i > 0; i--) {
-        Binding *binding = analyzer->view->bindings.items[i - 1];
+    for (int i = analyzer->expansion == NULL ? 0 : analyzer->expansion->bindings.count; i > 0;
+         i--) {
+        ViewBinding *binding = analyzer->expansion->bindings.items[i - 1];
         if (binding->location == location) {
             return binding;
         }
@@ -111,21 +112,21 @@ static Binding *find_binding(const Analyzer *analyzer, int location)
 
 static void add_binding(Analyzer *analyzer, int location, BindingKind kind, const char *meaning)
 {
-    Binding *binding = ARENA_NEW(analyzer->scratch, Binding);
-    *binding = (Binding){.location = location, .kind = kind, .meaning = meaning};
-    list_append(analyzer->scratch, &analyzer->view->bindings, binding);
+    ViewBinding *binding = ARENA_NEW(analyzer->scratch, ViewBinding);
+    *binding = (ViewBinding){.location = location, .kind = kind, .meaning = meaning};
+    list_append(analyzer->scratch, &analyzer->expansion->bindings, binding);
 }
 
 static ViewDependency *depend_on(Analyzer *analyzer, Oid object)
 {
-    list_for_each (ViewDependency, dependency, &analyzer->view->dependencies) {
+    list_for_each (ViewDependency, dependency, &analyzer->expansion->dependencies) {
         if (dependency->object == object) {
             return dependency;
         }
     }
     ViewDependency *dependency = ARENA_NEW(analyzer->scratch, ViewDependency);
     dependency->object = object;
-    list_append(analyzer->scratch, &analyzer->view->dependencies, dependency);
+    list_append(analyzer->scratch, &analyzer->expansion->dependencies, dependency);
     return dependency;
 }
 
@@ -138,8 +139,8 @@ void view_expansion_depend(Analyzer *analyzer, Oid object)
 
 ViewExpansion *view_expansion_switch(Analyzer *analyzer, ViewExpansion *expansion)
 {
-    ViewExpansion *previous = analyzer->view;
-    analyzer->view = expansion;
+    ViewExpansion *previous = analyzer->expansion;
+    analyzer->expansion = expansion;
     analyzer->builder.read_literals = is_being_defined(analyzer) ? &expansion->literals : NULL;
     return previous;
 }
@@ -158,14 +159,14 @@ static void push_expansion(Analyzer *analyzer, const Relation *view)
 
 const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relation *view)
 {
-    for (const ViewExpansion *outer = analyzer->view; outer != NULL; outer = outer->outer) {
+    for (const ViewExpansion *outer = analyzer->expansion; outer != NULL; outer = outer->outer) {
         if (outer->view != NULL && outer->view->oid == view->oid) {
             error_raise(analyzer->backend, SQLSTATE_INVALID_OBJECT_DEFINITION,
                         "infinite recursion detected in rules for relation \"%s\"", view->name);
         }
     }
     push_expansion(analyzer, view);
-    analyzer->view->bindings = read_bindings(analyzer->scratch, view->view->bindings);
+    analyzer->expansion->bindings = read_bindings(analyzer->scratch, view->view->bindings);
     List statements = parse_sql(analyzer->backend, analyzer->scratch, view->view->query);
     const ParsedStatement *parsed = statements.items[0];
     return parsed->tree->select_stmt;
@@ -173,14 +174,14 @@ const PgQuery__SelectStmt *view_expansion_begin(Analyzer *analyzer, const Relati
 
 void view_expansion_end(Analyzer *analyzer)
 {
-    view_expansion_switch(analyzer, analyzer->view->outer);
+    view_expansion_switch(analyzer, analyzer->expansion->outer);
 }
 
 const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar *name,
                                     LockMode mode)
 {
     Backend *backend = analyzer->backend;
-    const Binding *binding = find_binding(analyzer, name->location);
+    const ViewBinding *binding = find_binding(analyzer, name->location);
     const Relation *relation = binding != NULL
                                    ? relation_open(backend, analyzer->arena, oid_of(binding), mode)
                                    : analyze_open_relation(backend, analyzer->arena, name, mode);
@@ -193,7 +194,7 @@ const Relation *view_expansion_open(Analyzer *analyzer, const PgQuery__RangeVar 
 
 void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Source *source)
 {
-    Binding *binding = find_binding(analyzer, name->location);
+    ViewBinding *binding = find_binding(analyzer, name->location);
     if (binding == NULL) {
         return;
     }
@@ -206,7 +207,7 @@ void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Sou
         return;
     }
 
-    const Relation *view = analyzer->view->view;
+    const Relation *view = analyzer->expansion->view;
     source->required.role = view->view->is_security_invoker ? INVALID_OID : view->owner;
     NamedType *columns =
         arena_copy(analyzer->arena, source->columns, source->column_count * sizeof(NamedType));
@@ -219,7 +220,7 @@ void view_expansion_adopt(Analyzer *analyzer, const PgQuery__RangeVar *name, Sou
 
 const char *view_expansion_literal(const Analyzer *analyzer, const PgQuery__AConst *literal)
 {
-    const Binding *binding = find_binding(analyzer, literal->location);
+    const ViewBinding *binding = find_binding(analyzer, literal->location);
     if (binding != NULL && binding->kind == BINDING_LABEL) {
         Value position = value_from_integer(strtoll(strchr(binding->meaning, ' '), NULL, 10));
         return type_to_string(analyzer->backend, analyzer->scratch, oid_of(binding), position);
@@ -230,7 +231,7 @@ const char *view_expansion_literal(const Analyzer *analyzer, const PgQuery__ACon
 
 Type view_expansion_type(Analyzer *analyzer, const PgQuery__TypeName *name)
 {
-    const Binding *binding = find_binding(analyzer, name->location);
+    const ViewBinding *binding = find_binding(analyzer, name->location);
     if (binding != NULL && binding->kind == BINDING_TYPE) {
         return type_plain(name->n_array_bounds > 0 ? type_array_of(oid_of(binding))
                                                    : oid_of(binding));
@@ -307,17 +308,17 @@ ViewDefinition view_definition_analyze(Backend *backend, const PgQuery__SelectSt
         .column_count = scope->query->visible_output_count,
         .obstacle = obstacle != NULL ? obstacle : view_obstacle_in_outputs(scope),
     };
-    list_for_each (const Binding, binding, &analyzer->view->bindings) {
+    list_for_each (const ViewBinding, binding, &analyzer->expansion->bindings) {
         ViewDependency *dependency = depend_on(analyzer, oid_of(binding));
         if (binding->source != NULL) {
             bitset_add_all(arena, &dependency->columns, &binding->source->columns_read);
         }
     }
-    list_for_each (const Expression, literal, &analyzer->view->literals) {
+    list_for_each (const Expression, literal, &analyzer->expansion->literals) {
         bind_literal(analyzer, literal);
     }
-    definition.dependencies = analyzer->view->dependencies;
-    definition.bindings = write_bindings(arena, &analyzer->view->bindings, offset);
+    definition.dependencies = analyzer->expansion->dependencies;
+    definition.bindings = write_bindings(arena, &analyzer->expansion->bindings, offset);
     return definition;
 }
 
@@ -325,7 +326,7 @@ OidList view_definition_relations(Backend *backend, const Relation *view)
 {
     OidList relations = {0};
     List bindings = read_bindings(backend->arena, view->view->bindings);
-    list_for_each (const Binding, binding, &bindings) {
+    list_for_each (const ViewBinding, binding, &bindings) {
         if (binding->kind == BINDING_RELATION) {
             oid_list_append(backend->arena, &relations, oid_of(binding));
         }

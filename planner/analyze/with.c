@@ -12,7 +12,7 @@
 typedef struct WithQuery {
     const PgQuery__CommonTableExpr *syntax;
     Scope *owner; /* The level whose WITH clause it is in. */
-    int position; /* There. It sees only the queries before it. */
+    int position; /* Its number in that clause. It sees only the queries before it. */
     Scope *body;
     int first_slot; /* The body's slots lie from here to before end_slot. */
     int end_slot;
@@ -49,20 +49,20 @@ static void rename_outputs(const WithQuery *query)
                            syntax->n_aliascolnames);
 }
 
-/* `outer` is the owner as it was before the query was defined. */
-static WithQuery *analyze_body(Scope *outer, Scope *owner, const PgQuery__CommonTableExpr *syntax)
+/* `owner` holds only the queries that were defined before this one. */
+static WithQuery *analyze_body(Scope *owner, const PgQuery__CommonTableExpr *syntax)
 {
     Analyzer *analyzer = owner->analyzer;
     WithQuery *query = ARENA_NEW(owner->scratch, WithQuery);
     query->syntax = syntax;
     query->owner = owner;
-    query->position = outer->with_queries.count;
+    query->position = owner->with_queries.count;
     query->first_slot = analyzer->statement->sources.count;
 
     int earlier_effects = analyzer->effect_count;
     query->body = NODE_IS(syntax->ctequery, SELECT_STMT)
-                      ? analyze_query(analyzer, outer, syntax->ctequery->select_stmt)
-                      : analyze_writing_body(outer, syntax->ctequery);
+                      ? analyze_query(analyzer, owner, syntax->ctequery->select_stmt)
+                      : analyze_writing_body(owner, syntax->ctequery);
     query->has_effects = analyzer->effect_count > earlier_effects;
     query->end_slot = analyzer->statement->sources.count;
     rename_outputs(query);
@@ -83,7 +83,7 @@ static WithQuery *find_own(const Scope *scope, const char *name)
 
 void analyze_with(Scope *scope, const PgQuery__WithClause *clause)
 {
-    bool is_top_level = scope->outer == NULL && scope->analyzer->view == NULL;
+    bool is_top_level = scope->outer == NULL && scope->analyzer->expansion == NULL;
     for (size_t i = 0; clause != NULL && i < clause->n_ctes; i++) {
         const PgQuery__CommonTableExpr *syntax = clause->ctes[i]->common_table_expr;
         if (find_own(scope, syntax->ctename) != NULL) {
@@ -95,8 +95,7 @@ void analyze_with(Scope *scope, const PgQuery__WithClause *clause)
                 scope, syntax->location, SQLSTATE_FEATURE_NOT_SUPPORTED,
                 "WITH clause containing a data-modifying statement must be at the top level");
         }
-        WithQuery *query = analyze_body(scope, scope, syntax);
-        list_append(scope->scratch, &scope->with_queries, query);
+        list_append(scope->scratch, &scope->with_queries, analyze_body(scope, syntax));
     }
 }
 
@@ -127,7 +126,7 @@ static WithQuery *analyze_copy(const WithQuery *query)
     Scope *outer = scope_create(query->owner->analyzer, query->owner->outer);
     outer->with_queries = query->owner->with_queries;
     outer->with_queries.count = query->position;
-    return analyze_body(outer, outer, query->syntax);
+    return analyze_body(outer, query->syntax);
 }
 
 /* Whatever reads the query depends on the same outer rows, up to the level that defines it. */

@@ -3,7 +3,6 @@
 
 #include "engine/types/quote.h"
 #include "engine/types/text.h"
-#include "planner/parse/missing_aliases.h"
 #include "planner/parse/tokens.h"
 
 #include <pg_query.h>
@@ -16,6 +15,9 @@ enum {
     LIBRARY_STACK_PER_LEVEL = 512,
     LIBRARY_STACK_RESERVE = 64 * 1024,
     LIBRARY_ENCODING_UTF8 = 6,
+
+    MAX_MISSING_ALIASES = 256, /* Each one costs another parse of the whole text. */
+    ALIAS_LENGTH = sizeof(" unnamed_subquery_000 ") - 1,
 };
 
 /* The library exports these, but its header does not declare them. */
@@ -215,6 +217,76 @@ static size_t check_tokens(Backend *backend, Arena *arena, const char *sql, size
     return estimate;
 }
 
+/*
+ * A subquery in FROM needs no alias since PostgreSQL 16, but the library has the grammar of 15.
+ * So aliases are written into a copy of the text, which is then parsed again.
+ */
+typedef struct AliasedText {
+    const char *sql;
+    List insertions; /* int: where each alias went, as offsets into the original text. */
+} AliasedText;
+
+static int find_end_of_brackets(const PgQuery__ScanResult *tokens, int location)
+{
+    int depth = 0;
+    for (size_t i = 0; i < tokens->n_tokens; i++) {
+        const PgQuery__ScanToken *token = tokens->tokens[i];
+        if (token->start < location) {
+            continue;
+        }
+        if (token->token == PG_QUERY__TOKEN__ASCII_40) {
+            depth++;
+        } else if (token->token == PG_QUERY__TOKEN__ASCII_41 && --depth == 0) {
+            return token->end;
+        }
+    }
+    error_panic("the parser accepted a subquery whose brackets do not close");
+}
+
+/* Converts an offset into `text->sql` to one into the original text. */
+static int original_location(const AliasedText *text, int location)
+{
+    list_for_each (const int, insertion, &text->insertions) {
+        if (location > *insertion) {
+            location = location - ALIAS_LENGTH > *insertion ? location - ALIAS_LENGTH : *insertion;
+        }
+    }
+    return location;
+}
+
+static void restore_locations(Backend *backend, const AliasedText *text, ProtobufCMessage *message)
+{
+    if (text->insertions.count == 0) {
+        return;
+    }
+    backend_check_stack(backend);
+    int *location = node_location_field(message);
+    if (location != NULL) {
+        *location = original_location(text, *location);
+    }
+    for (unsigned i = 0; i < message->descriptor->n_fields; i++) {
+        List children = node_children(message, &message->descriptor->fields[i]);
+        list_for_each (ProtobufCMessage, child, &children) {
+            restore_locations(backend, text, child);
+        }
+    }
+}
+
+/* Names the subquery that opens at `location`. The parser meets them in ascending order. */
+static void insert_alias(Backend *backend, Arena *arena, AliasedText *text,
+                         const PgQuery__ScanResult *tokens, int location)
+{
+    if (text->insertions.count == MAX_MISSING_ALIASES) {
+        error_raise(backend, SQLSTATE_STATEMENT_TOO_COMPLEX,
+                    "at most %d subqueries in FROM can lack an alias", MAX_MISSING_ALIASES);
+    }
+    int end = find_end_of_brackets(tokens, location);
+    int original_end = original_location(text, end);
+    list_append(arena, &text->insertions, arena_copy(arena, &original_end, sizeof(int)));
+    text->sql = arena_format(arena, "%.*s unnamed_subquery_%03d %s", end, text->sql,
+                             text->insertions.count, text->sql + end);
+}
+
 /* Returns NULL if the text lacked an alias, which it now has. */
 static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, AliasedText *text,
                                               size_t estimate)
@@ -232,10 +304,10 @@ static const PgQuery__ParseResult *try_parser(Backend *backend, Arena *arena, Al
         trees = unpack(backend, arena, &pg_query__parse_result__descriptor, result->parse_tree);
     } else if (strcmp(error->message, "subquery in FROM must have an alias") == 0 ||
                strcmp(error->message, "VALUES in FROM must have an alias") == 0) {
-        missing_aliases_insert(backend, arena, text, parse_tokens(backend, scratch, text->sql),
-                               location_of(text->sql, error));
+        insert_alias(backend, arena, text, parse_tokens(backend, scratch, text->sql),
+                     location_of(text->sql, error));
     } else {
-        int location = missing_aliases_original_location(text, location_of(text->sql, error));
+        int location = original_location(text, location_of(text->sql, error));
         raise_library_error(backend, text->sql, error, location);
     }
     arena_destroy(scratch);
@@ -266,11 +338,11 @@ List parse_sql(Backend *backend, Arena *arena, const char *sql)
         ParsedStatement *statement = ARENA_NEW(arena, ParsedStatement);
         statement->tree = raw->stmt;
         statement->sql = sql;
-        missing_aliases_restore_locations(backend, &text, &raw->stmt->base);
-        statement->offset = missing_aliases_original_location(&text, raw->stmt_location);
+        restore_locations(backend, &text, &raw->stmt->base);
+        statement->offset = original_location(&text, raw->stmt_location);
 
         /* A last statement without a semicolon has no length. */
-        int end = missing_aliases_original_location(&text, raw->stmt_location + raw->stmt_len);
+        int end = original_location(&text, raw->stmt_location + raw->stmt_len);
         statement->length = (raw->stmt_len > 0 ? end : (int)length) - statement->offset;
         list_append(arena, &statements, statement);
     }

@@ -119,41 +119,21 @@ bool node_schema_is_built_in(const char *schema)
     return schema == NULL || *schema == '\0' || strcmp(schema, "pg_catalog") == 0;
 }
 
-static const char *constant_text(Arena *arena, const PgQuery__AConst *constant)
-{
-    switch (constant->val_case) {
-    case PG_QUERY__A__CONST__VAL_IVAL:
-        return arena_format(arena, "%d", constant->ival->ival);
-    case PG_QUERY__A__CONST__VAL_FVAL:
-        return constant->fval->fval;
-    case PG_QUERY__A__CONST__VAL_BOOLVAL:
-        return constant->boolval->boolval ? "true" : "false";
-    case PG_QUERY__A__CONST__VAL_SVAL:
-        return constant->sval->sval;
-    default:
-        return NULL;
-    }
-}
-
 const char *node_literal_text(Arena *arena, const PgQuery__Node *node)
 {
-    if (node == NULL) {
-        return NULL;
+    /* Like a Node, an A_Const holds its value in a union of pointers to messages. */
+    const void *value = NODE_IS(node, A_CONST) ? (void *)node->a_const->ival : node_content(node);
+    const void *kind = value == NULL ? NULL : ((const ProtobufCMessage *)value)->descriptor;
+    if (kind == &pg_query__integer__descriptor) {
+        return arena_format(arena, "%d", ((const PgQuery__Integer *)value)->ival);
     }
-    switch (node->node_case) {
-    case PG_QUERY__NODE__NODE_A_CONST:
-        return constant_text(arena, node->a_const);
-    case PG_QUERY__NODE__NODE_INTEGER:
-        return arena_format(arena, "%d", node->integer->ival);
-    case PG_QUERY__NODE__NODE_FLOAT:
-        return node->float_->fval;
-    case PG_QUERY__NODE__NODE_BOOLEAN:
-        return node->boolean->boolval ? "true" : "false";
-    case PG_QUERY__NODE__NODE_STRING:
-        return node->string->sval;
-    default:
-        return NULL;
+    if (kind == &pg_query__float__descriptor) {
+        return ((const PgQuery__Float *)value)->fval;
     }
+    if (kind == &pg_query__boolean__descriptor) {
+        return ((const PgQuery__Boolean *)value)->boolval ? "true" : "false";
+    }
+    return kind == &pg_query__string__descriptor ? ((const PgQuery__String *)value)->sval : NULL;
 }
 
 /* The grammar reads a bare word, as in WITH (autovacuum_enabled = off), as the name of a type. */

@@ -11,8 +11,9 @@ int key_limit_compare(const KeyLimit *left, const KeyLimit *right)
 }
 
 /*
- * The box's lowest or highest corner. Keys are ordered column by column, so a later column counts
- * only while the earlier ones may lie exactly at their limits. Returns whether the box includes it.
+ * Finds the box's lowest or highest corner, and returns whether the box includes it. Keys are
+ * ordered column by column, so a later column counts only while the earlier ones may lie exactly at
+ * their limits: a >= 1 AND b >= 5 starts at (1, 5), but a > 1 AND b >= 5 just after (1, MAXVALUE).
  */
 static bool find_corner(const PartitionBounds *bounds, const KeyInterval *box, bool is_upper,
                         Value *values, Comparator *comparators, BoundProbe *corner)
@@ -47,16 +48,29 @@ static int find_outer_cell(const PartitionBounds *bounds, const KeyInterval *box
     bool is_included = find_corner(bounds, box, is_upper, values, comparators, &corner);
 
     if (bounds->key.method == PARTITION_BY_RANGE) {
-        /* An entry at the corner starts a cell, which an upper corner reaches only as a key. */
+        /*
+         * An entry that lies exactly at the corner starts a new cell. The box reaches into that
+         * cell from below only if the corner is a whole key that it includes, as with a <= 10.
+         */
         bool is_key = is_included && corner.value_count == bounds->key.column_count;
         return partition_bounds_count_below(bounds, &corner, !is_upper || is_key);
     }
+
+    /* The sum is odd, and so an entry's own cell, exactly if the list has the corner's value. */
     int below = partition_bounds_count_below(bounds, &corner, false);
     int below_or_at = partition_bounds_count_below(bounds, &corner, true);
     if (is_included) {
         return below + below_or_at;
     }
+    /* A strict limit stops at the gap on the inner side of its value. */
     return 2 * (is_upper ? below : below_or_at);
+}
+
+static void add_place(Arena *arena, RunList *list, int place)
+{
+    if (place != NO_PARTITION) {
+        runs_add(arena, list, place, place + 1);
+    }
 }
 
 static bool is_one_value(const KeyInterval *interval)
@@ -65,6 +79,7 @@ static bool is_one_value(const KeyInterval *interval)
            key_limit_compare(&interval->lower, &interval->upper) == 0;
 }
 
+/* The hash is known only if each column is confined to one value. A NULL adds nothing to it. */
 static void add_hash_cells(Arena *arena, const PartitionBounds *bounds, const KeyInterval *box,
                            RunList *cells)
 {
@@ -79,10 +94,7 @@ static void add_hash_cells(Arena *arena, const PartitionBounds *bounds, const Ke
         }
         hash = partition_hash_add(hash, box[column].lower.type, box[column].lower.value);
     }
-    int position = partition_bounds_route_hash(bounds, hash);
-    if (position != NO_PARTITION) {
-        runs_add(arena, cells, position, position + 1);
-    }
+    add_place(arena, cells, partition_bounds_route_hash(bounds, hash));
 }
 
 void cells_add_box(Arena *arena, const PartitionBounds *bounds, const KeyInterval *box,
@@ -92,7 +104,7 @@ void cells_add_box(Arena *arena, const PartitionBounds *bounds, const KeyInterva
     bool needs_null = false;
     for (int column = 0; column < bounds->key.column_count; column++) {
         if (box[column].excludes_null && box[column].excludes_values) {
-            return;
+            return; /* The conditions contradict each other, so the box is empty. */
         }
         allows_null |= !box[column].excludes_null;
         needs_null |= box[column].excludes_values;
@@ -116,7 +128,11 @@ static int range_cell_owner(const PartitionBounds *bounds, int cell)
     return cell == 0 ? NO_PARTITION : bounds->entries[cell - 1].owner;
 }
 
-/* These two add the cells' owners, and return whether any of the cells is a gap. */
+/*
+ * Adds the partitions that own the cells, and returns whether any cell is a gap. Range partitions
+ * are numbered in key order and own one cell each, so only the two ends need a look, however many
+ * lie between: there is a gap if there are fewer owners than cells.
+ */
 static bool add_range_owners(Arena *arena, const PartitionBounds *bounds, PartitionRun cells,
                              RunList *partitions)
 {
@@ -137,6 +153,10 @@ static bool add_range_owners(Arena *arena, const PartitionBounds *bounds, Partit
     return end_owner - first_owner < cells.end - cells.first;
 }
 
+/*
+ * The same for a list, where any entry may belong to any partition, so each one is visited. Owners
+ * that follow one another are gathered into one run. The even cells are the gaps.
+ */
 static bool add_list_owners(Arena *arena, const PartitionBounds *bounds, PartitionRun cells,
                             RunList *partitions)
 {
@@ -154,13 +174,6 @@ static bool add_list_owners(Arena *arena, const PartitionBounds *bounds, Partiti
     return cells.first % 2 == 0 || cells.end - cells.first > 1;
 }
 
-static void add_position(Arena *arena, RunList *partitions, int position)
-{
-    if (position != NO_PARTITION) {
-        runs_add(arena, partitions, position, position + 1);
-    }
-}
-
 PartitionSet cells_to_partitions(Arena *arena, const PartitionBounds *bounds, const RunList *cells)
 {
     RunList partitions = {0};
@@ -168,7 +181,7 @@ PartitionSet cells_to_partitions(Arena *arena, const PartitionBounds *bounds, co
     for (int i = 0; i < cells->count; i++) {
         PartitionRun run = cells->runs[i];
         if (run.first == NULL_CELL) {
-            add_position(arena, &partitions, partition_bounds_route_null(bounds));
+            add_place(arena, &partitions, partition_bounds_route_null(bounds));
             run.first++;
         }
         if (run.first == run.end) {
@@ -186,8 +199,9 @@ PartitionSet cells_to_partitions(Arena *arena, const PartitionBounds *bounds, co
             break;
         }
     }
+    /* The keys that no partition names go to the default. */
     if (has_gap) {
-        add_position(arena, &partitions, bounds->default_position);
+        add_place(arena, &partitions, bounds->default_position);
     }
     runs_combine(arena, &partitions, 0, 1);
     return (PartitionSet){.runs = partitions.runs, .run_count = partitions.count};

@@ -1,12 +1,11 @@
-/* run_sets.c: sets as runs. PostgreSQL uses bitmaps, whose size follows the number of partitions.
- */
+/* run_sets.c: sets as runs. PostgreSQL uses bitmaps, which grow with the number of partitions. */
 #include "planner/prune/run_sets.h"
 
 #include <stdlib.h>
 
 /* Where a run starts (+1) or ends (-1). */
 typedef struct RunBorder {
-    int place;
+    int number;
     int change;
 } RunBorder;
 
@@ -22,7 +21,7 @@ void runs_add(Arena *arena, RunList *list, int first, int end)
 
 static int compare_borders(const void *left, const void *right)
 {
-    return ((const RunBorder *)left)->place - ((const RunBorder *)right)->place;
+    return ((const RunBorder *)left)->number - ((const RunBorder *)right)->number;
 }
 
 void runs_combine(Arena *arena, RunList *list, int start, int needed)
@@ -38,24 +37,25 @@ void runs_combine(Arena *arena, RunList *list, int start, int needed)
     int border_count = 0;
     RunBorder *borders = arena_allocate(arena, sizeof(RunBorder) * 2 * run_count);
     for (int i = start; i < list->count; i++) {
-        borders[border_count++] = (RunBorder){.place = list->runs[i].first, .change = 1};
-        borders[border_count++] = (RunBorder){.place = list->runs[i].end, .change = -1};
+        borders[border_count++] = (RunBorder){.number = list->runs[i].first, .change = 1};
+        borders[border_count++] = (RunBorder){.number = list->runs[i].end, .change = -1};
     }
     qsort(borders, (size_t)border_count, sizeof(RunBorder), compare_borders);
 
+    /* Sweeps the borders from left to right. `depth` is how many runs hold the current number. */
     list->count = start;
     int depth = 0;
     int first = 0;
     for (int i = 0; i < border_count;) {
-        int place = borders[i].place;
+        int number = borders[i].number;
         bool was_inside = depth >= needed;
-        for (; i < border_count && borders[i].place == place; i++) {
+        for (; i < border_count && borders[i].number == number; i++) {
             depth += borders[i].change;
         }
         if (!was_inside) {
-            first = place;
+            first = number;
         } else if (depth < needed) {
-            runs_add(arena, list, first, place);
+            runs_add(arena, list, first, number);
         }
     }
 }

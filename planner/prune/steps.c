@@ -1,10 +1,19 @@
 /*
- * steps.c: picks out the conditions that can prune. In PostgreSQL: gen_partprune_steps. Throughout,
- * a NULL step stands for a condition that says nothing about the key.
+ * steps.c: picks out the conditions that can prune. In PostgreSQL: gen_partprune_steps.
+ *
+ * A step must hold for every row that satisfies the condition that it came from, or pruning would
+ * lose rows. It may hold for others too, since the scan tests the conditions again. A NULL step
+ * holds for all rows, and stands for a condition that says nothing about the key. So an AND can
+ * leave out such a part, while one such arm makes a whole OR useless.
+ *
+ * A step's value is evaluated before the scan, once for all rows. So it may not read the scanned
+ * row or be volatile, and all that it does read must be known at the moment of the request.
  */
 #include "planner/prune/steps.h"
 
 #include "engine/expression/tree.h"
+
+#include <sys/param.h>
 
 enum {
     NOT_A_KEY = -1
@@ -15,21 +24,19 @@ static const uint32_t ALL_COLUMNS = UINT32_MAX;
 static const Step *build_step(Arena *arena, const PruneRequest *request,
                               const Expression *condition);
 
+/* Which part of the key the node is: a column of the scanned row, or the key's own expression. */
 static int find_key_column(const PruneRequest *request, const Expression *node)
 {
-    for (int place = 0; request->key_expressions != NULL && place < request->key->column_count;
-         place++) {
-        const Expression *computed = request->key_expressions[place];
-        if (computed != NULL && expression_equal(computed, node)) {
-            return place;
+    bool is_own_column = node->kind == EXPRESSION_COLUMN && node->column.slot == request->slot;
+    const Expression **computed = request->key_expressions;
+    for (int i = 0; computed != NULL && i < request->key->column_count; i++) {
+        if (computed[i] != NULL && expression_equal(computed[i], node)) {
+            return i;
         }
     }
-    if (node->kind != EXPRESSION_COLUMN || node->column.slot != request->slot) {
-        return NOT_A_KEY;
-    }
-    for (int column = 0; column < request->key->column_count; column++) {
-        if (request->key_columns[column] == node->column.number) {
-            return column;
+    for (int i = 0; is_own_column && i < request->key->column_count; i++) {
+        if (request->key_columns[i] == node->column.number) {
+            return i;
         }
     }
     return NOT_A_KEY;
@@ -40,32 +47,25 @@ typedef struct MomentSearch {
     PruneMoment moment;
 } MomentSearch;
 
-static void wait_for(MomentSearch *search, PruneMoment moment)
-{
-    if (moment > search->moment) {
-        search->moment = moment;
-    }
-}
-
-/* Notes when the node can be evaluated. Returns true if that is never before the scan. */
+/* Puts off the moment until the node can be evaluated. Returns true if only the scan can do so. */
 static bool varies_by_row(const Expression *node, void *context)
 {
     MomentSearch *search = context;
     const Bitset *unusable = search->request->unusable_subqueries;
     switch (node->kind) {
     case EXPRESSION_PARAMETER:
-        wait_for(search, PRUNE_AT_START);
+        search->moment = MAX(search->moment, PRUNE_AT_START);
         return false;
     case EXPRESSION_FUNCTION:
         if (node->function->volatility == VOLATILITY_STABLE) {
-            wait_for(search, PRUNE_AT_START);
+            search->moment = MAX(search->moment, PRUNE_AT_START);
         }
         return node->function->volatility == VOLATILITY_VOLATILE || node->function->call == NULL;
     case EXPRESSION_COLUMN:
-        wait_for(search, PRUNE_AT_RESCAN);
+        search->moment = PRUNE_AT_RESCAN;
         return node->column.slot == search->request->slot;
     case EXPRESSION_SUBQUERY:
-        wait_for(search, PRUNE_AT_RESCAN);
+        search->moment = PRUNE_AT_RESCAN;
         return unusable != NULL && bitset_contains(unusable, node->subquery.number);
     default:
         return false;
@@ -90,7 +90,7 @@ static Step *new_junction(Arena *arena, StepKind kind)
     return step;
 }
 
-/* Returns false if the child makes the junction useless. */
+/* Returns false if the junction now holds for all rows, and so is of no use. */
 static bool add_child(Arena *arena, Step *junction, const Step *child)
 {
     if (child == NULL) {
@@ -101,9 +101,7 @@ static bool add_child(Arena *arena, Step *junction, const Step *child)
     } else {
         list_append(arena, &junction->children, child);
     }
-    if (child->moment > junction->moment) {
-        junction->moment = child->moment;
-    }
+    junction->moment = MAX(junction->moment, child->moment);
     if (junction->kind == STEP_AND) {
         junction->restricted_columns |= child->restricted_columns;
     } else {
@@ -112,6 +110,7 @@ static bool add_child(Arena *arena, Step *junction, const Step *child)
     return true;
 }
 
+/* An AND of nothing holds for all rows, and an OR of nothing for none. */
 static const Step *finish_junction(const Step *junction)
 {
     if (junction->children.count == 1) {
@@ -129,12 +128,15 @@ static const Step *build_null_test(Arena *arena, const PruneRequest *request,
     }
     Step *step = new_step(arena, is_null ? STEP_IS_NULL : STEP_IS_NOT_NULL, column);
     if (is_null && request->key->method == PARTITION_BY_RANGE) {
-        step->restricted_columns = ALL_COLUMNS; /* One NULL sends a row to the default. */
+        step->restricted_columns = ALL_COLUMNS; /* A NULL anywhere means the default partition. */
     }
     return step;
 }
 
-/* `column op value`, where `value_type` is that of the value or of its elements. */
+/*
+ * `column op value`, where `value_type` is that of the value or of its elements. NULL if the value
+ * is not known in time, or cannot be compared with the bounds, or would hash unlike an equal key.
+ */
 static Step *build_limit(Arena *arena, const PruneRequest *request, int column,
                          Comparison comparison, const Expression *value, TypeId value_type)
 {
@@ -158,11 +160,13 @@ static Step *build_limit(Arena *arena, const PruneRequest *request, int column,
     step->comparator = comparator;
     step->moment = search.moment;
     if (is_hashed && comparison != COMPARE_EQUAL) {
-        step->restricted_columns = 0; /* It can only reveal a contradiction. */
+        /* Hashing keeps no order, so this can prune only by contradicting another step. */
+        step->restricted_columns = 0;
     }
     return step;
 }
 
+/* `operand = truth`, for a Boolean key. */
 static const Step *build_truth(Arena *arena, const PruneRequest *request, const Expression *operand,
                                bool truth)
 {
@@ -180,12 +184,13 @@ static const Step *build_comparison(Arena *arena, const PruneRequest *request,
                                     const Expression *right)
 {
     int column = find_key_column(request, left);
-    if (column == NOT_A_KEY) {
-        bool is_mirrored = find_key_column(request, right) != NOT_A_KEY;
-        return is_mirrored
-                   ? build_comparison(arena, request, comparison_mirror(comparison), right, left)
-                   : NULL;
+    if (column == NOT_A_KEY && find_key_column(request, right) != NOT_A_KEY) {
+        return build_comparison(arena, request, comparison_mirror(comparison), right, left);
     }
+    if (column == NOT_A_KEY) {
+        return NULL;
+    }
+    /* Cells do not know that a Boolean has just two values, so `<> true` becomes `= false`. */
     if (comparison == COMPARE_NOT_EQUAL && right->type.id == TYPE_BOOL &&
         right->kind == EXPRESSION_CONSTANT && !right->constant.is_null) {
         return build_truth(arena, request, left, !value_is_true(right->constant));
@@ -204,7 +209,7 @@ static const Step *build_array_comparison(Arena *arena, const PruneRequest *requ
         return NULL;
     }
     if (array->kind == EXPRESSION_ARRAY) {
-        /* Taken one by one, the elements of an ALL that are known in time can still prune. */
+        /* Each element gets a step, so an ALL can prune even if only some are known in time. */
         Step *junction = new_junction(arena, condition->compare.needs_all ? STEP_AND : STEP_OR);
         for (int i = 0; i < array->argument_count; i++) {
             const Step *child =
@@ -237,33 +242,35 @@ static const Step *build_distinct_test(Arena *arena, const PruneRequest *request
     return NULL;
 }
 
-static const Step *build_truth_or_null(Arena *arena, const PruneRequest *request,
-                                       const Expression *operand, bool truth)
+/* IS TRUE or IS FALSE. Where such a test fails, the key has the other value or is NULL. */
+static const Step *build_truth_test(Arena *arena, const PruneRequest *request,
+                                    const Expression *operand, bool truth, bool holds)
 {
-    if (find_key_column(request, operand) == NOT_A_KEY) {
-        return NULL;
+    const Step *equality = build_truth(arena, request, operand, holds ? truth : !truth);
+    if (holds || equality == NULL) {
+        return equality;
     }
     Step *either = new_junction(arena, STEP_OR);
-    add_child(arena, either, build_truth(arena, request, operand, truth));
+    add_child(arena, either, equality);
     add_child(arena, either, build_null_test(arena, request, operand, true));
     return either;
 }
 
-/* Simplifying has left NOT only where it cannot be pushed further down. */
-static const Step *build_negation(Arena *arena, const PruneRequest *request,
-                                  const Expression *negated)
+/* The tests that prune under a NOT too. Simplifying has folded any NOT above a comparison. */
+static const Step *build_test(Arena *arena, const PruneRequest *request, const Expression *test,
+                              bool holds)
 {
-    switch (negated->kind) {
+    switch (test->kind) {
     case EXPRESSION_COLUMN:
-        return build_truth(arena, request, negated, false);
+        return build_truth(arena, request, test, holds);
     case EXPRESSION_IS_NULL:
-        return build_null_test(arena, request, negated->arguments[0], false);
+        return build_null_test(arena, request, test->arguments[0], holds);
     case EXPRESSION_IS_TRUE:
-        return build_truth_or_null(arena, request, negated->arguments[0], false);
+        return build_truth_test(arena, request, test->arguments[0], true, holds);
     case EXPRESSION_IS_FALSE:
-        return build_truth_or_null(arena, request, negated->arguments[0], true);
+        return build_truth_test(arena, request, test->arguments[0], false, holds);
     case EXPRESSION_IS_DISTINCT:
-        return build_distinct_test(arena, request, negated, false);
+        return build_distinct_test(arena, request, test, holds);
     default:
         return NULL;
     }
@@ -304,53 +311,37 @@ static const Step *build_step(Arena *arena, const PruneRequest *request,
     switch (condition->kind) {
     case EXPRESSION_CONSTANT:
         return value_is_true(condition->constant) ? NULL : new_junction(arena, STEP_OR);
-    case EXPRESSION_COLUMN:
-        return build_truth(arena, request, condition, true);
     case EXPRESSION_COMPARE:
         return build_comparison(arena, request, condition->compare.comparison, arguments[0],
                                 arguments[1]);
     case EXPRESSION_COMPARE_ARRAY:
         return build_array_comparison(arena, request, condition);
-    case EXPRESSION_IS_DISTINCT:
-        return build_distinct_test(arena, request, condition, true);
     case EXPRESSION_AND:
         return build_junction(arena, request, STEP_AND, condition);
     case EXPRESSION_OR:
         return build_junction(arena, request, STEP_OR, condition);
     case EXPRESSION_NOT:
-        return build_negation(arena, request, arguments[0]);
-    case EXPRESSION_IS_NULL:
-        return build_null_test(arena, request, arguments[0], true);
-    case EXPRESSION_IS_TRUE:
-        return build_truth(arena, request, arguments[0], true);
-    case EXPRESSION_IS_FALSE:
-        return build_truth(arena, request, arguments[0], false);
+        return build_test(arena, request, arguments[0], false);
     default:
-        return NULL;
+        return build_test(arena, request, condition, true);
     }
 }
 
-static uint32_t all_key_columns(const PartitionKey *key)
-{
-    return ALL_COLUMNS >> (PARTITION_MAX_KEY_COLUMNS - key->column_count);
-}
-
-/* Whether running the step for each execution or rescan is likely to be worth while. */
+/*
+ * Whether running the step for each execution or rescan is likely to be worth while. A hash needs
+ * every column of the key, and a search of the bounds needs at least the first.
+ */
 static bool can_narrow(const PartitionKey *key, const Step *root)
 {
-    uint32_t needed = key->method == PARTITION_BY_HASH ? all_key_columns(key) : 1;
+    uint32_t whole_key = ALL_COLUMNS >> (PARTITION_MAX_KEY_COLUMNS - key->column_count);
+    uint32_t needed = key->method == PARTITION_BY_HASH ? whole_key : 1;
     return (root->restricted_columns & needed) == needed;
 }
 
-static bool is_equality(const Step *step)
-{
-    return step->kind == STEP_COMPARE && step->comparison == COMPARE_EQUAL;
-}
-
-/* Whether the step is `key = value`, with a value that routing can take for the key's own. */
+/* Whether the step is `key = value`, and the value can be routed as if it had the key's type. */
 static bool is_routable(const PartitionKey *key, const Step *step)
 {
-    if (key->column_count > 1 || !is_equality(step)) {
+    if (key->column_count > 1 || step->kind != STEP_COMPARE || step->comparison != COMPARE_EQUAL) {
         return false;
     }
     TypeId key_type = key->types[0].id;
@@ -367,6 +358,7 @@ const PruneSteps *prune_steps_build(Arena *arena, const PruneRequest *request)
         add_child(arena, conjunction, build_step(arena, request, condition));
     }
     const Step *root = finish_junction(conjunction);
+    /* Steps whose values were all known at an earlier moment have done their pruning then. */
     if (root == NULL || root->moment != request->moment) {
         return NULL;
     }

@@ -12,7 +12,7 @@ typedef enum StepKind {
     STEP_OR,  /* With no children it is false. */
 } StepKind;
 
-/* A step holds for every row that satisfies the condition that it came from. */
+/* A condition on the key alone. The rules for making one are at the top of steps.c. */
 typedef struct Step {
     StepKind kind;
     int column; /* In the key. */
