@@ -1,28 +1,23 @@
-/* activity.c: keeps a connection's activity, and lets SQL see and cancel connections. */
+/* activity.c: keeps a connection's activity, and lets SQL see connections and their statements. */
 #include "frontend/connection/activity.h"
 
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/roles.h"
 #include "engine/transaction/transaction.h"
+#include "engine/types/array.h"
 #include "engine/types/datetime.h"
 #include "engine/types/text.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/functions/function_groups.h"
-#include "frontend/connection/connection.h"
-
-static void copy_cut(char *target, size_t size, const char *text)
-{
-    size_t length = strnlen(text, size - 1);
-    memcpy(target, text, length);
-    target[length] = '\0';
-}
+#include "frontend/connection/statement.h"
 
 void activity_show_name(ExeclabConnection *connection)
 {
     Activity *activity = &connection->activity;
     spinlock_acquire(&activity->lock);
-    copy_cut(activity->details.application_name, NAME_SIZE,
-             connection->backend->settings.application_name);
+    activity->details.application_name[0] = '\0';
+    strncat(activity->details.application_name, connection->backend->settings.application_name,
+            NAME_SIZE - 1);
     spinlock_release(&activity->lock);
 }
 
@@ -42,7 +37,8 @@ static void show_query(ExeclabConnection *connection, const char *sql, int64_t s
 {
     Activity *activity = &connection->activity;
     spinlock_acquire(&activity->lock);
-    copy_cut(activity->details.query, ACTIVITY_QUERY_SIZE, sql);
+    activity->details.query[0] = '\0';
+    strncat(activity->details.query, sql, ACTIVITY_QUERY_SIZE - 1);
     activity->details.query_start = start;
     if (connection->block == BLOCK_NONE && !connection->backend->transaction->is_open) {
         activity->details.transaction_start = start;
@@ -103,19 +99,11 @@ static Value time_or_null(int64_t time)
     return time == 0 ? value_null() : value_from_integer(time);
 }
 
-static const char *state_name(int state)
-{
-    switch (state) {
-    case BLOCK_NONE:
-        return "idle";
-    case BLOCK_OPEN:
-        return "idle in transaction";
-    case BLOCK_FAILED:
-        return "idle in transaction (aborted)";
-    default:
-        return "active";
-    }
-}
+static const char *const IDLE_STATES[] = {
+    [BLOCK_NONE] = "idle",
+    [BLOCK_OPEN] = "idle in transaction",
+    [BLOCK_FAILED] = "idle in transaction (aborted)",
+};
 
 static const NamedType ACTIVITY_COLUMNS[] = {
     {OUTPUT_COLUMN("pid", TYPE_INT4)},
@@ -148,7 +136,7 @@ static void add_activity(const FunctionCall *call, RowSet *set, const Sighting *
         time_or_null(is_in_transaction ? details->transaction_start : 0),
         time_or_null(details->query_start),
         string_or_null(seen->is_blocked ? "Lock" : awaited),
-        value_from_string(state_name(seen->state)),
+        value_from_string(seen->state == ACTIVITY_RUNNING ? "active" : IDLE_STATES[seen->state]),
     };
     if (!role_has_rights_of(call->backend, details->role)) {
         for (int i = ACTIVITY_QUERY_COLUMN; i < ARRAY_LENGTH(row); i++) {
@@ -173,26 +161,24 @@ static void *list_activity(const FunctionCall *call)
     return set;
 }
 
-static void check_right_to_cancel(Backend *backend, Oid target)
+/* The caller holds the engine's mutex. NULL if there is none. */
+static ExeclabConnection *find_connection(const ExeclabEngine *engine, int process_id)
 {
-    const AuthidRow *role = catalog_find(backend, backend->arena, key_oid(AUTHID_BY_OID, target));
-    bool is_superuser = role != NULL && role->is_superuser;
-    if (is_superuser ? !role_is_superuser(backend) : !role_has_rights_of(backend, target)) {
-        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied to cancel query");
+    for (int number = 0; number < engine->engine->settings.max_connections; number++) {
+        ExeclabConnection *connection = engine->connections[number];
+        if (connection != NULL && connection->backend->process_id == process_id) {
+            return connection;
+        }
     }
+    return NULL;
 }
 
-/* The connection may have ended while the rights were checked, so it is looked for again. */
-static bool cancel(ExeclabEngine *engine, int number, int process_id)
+Backend *connection_find_backend(ExeclabEngine *engine, int process_id)
 {
     pthread_mutex_lock(&engine->mutex);
-    ExeclabConnection *connection = engine->connections[number];
-    bool is_there = connection != NULL && connection->backend->process_id == process_id;
-    if (is_there) {
-        execlab_cancel(connection);
-    }
+    const ExeclabConnection *connection = find_connection(engine, process_id);
     pthread_mutex_unlock(&engine->mutex);
-    return is_there;
+    return connection != NULL ? connection->backend : NULL;
 }
 
 static Value call_cancel_backend(const FunctionCall *call)
@@ -200,22 +186,87 @@ static Value call_cancel_backend(const FunctionCall *call)
     Backend *backend = call->backend;
     ExeclabEngine *engine = backend->connection->engine;
     int process_id = (int)call->arguments[0].integer;
-    Sighting seen;
-    for (int number = 0; number < backend->settings.max_connections; number++) {
-        if (observe(engine, number, &seen) && seen.process_id == process_id) {
-            check_right_to_cancel(backend, seen.details.role);
-            bool is_sent = cancel(engine, number, process_id);
-            backend_check_interrupts(backend);
-            return value_from_boolean(is_sent);
-        }
+    pthread_mutex_lock(&engine->mutex);
+    ExeclabConnection *target = find_connection(engine, process_id);
+    Oid owner = target != NULL ? target->login_role : INVALID_OID;
+    pthread_mutex_unlock(&engine->mutex);
+    if (target == NULL) {
+        report_warning(backend, SQLSTATE_WARNING, "PID %d is not a PostgreSQL backend process",
+                       process_id);
+        return value_from_boolean(false);
     }
-    report_warning(backend, SQLSTATE_WARNING, "PID %d is not a PostgreSQL backend process",
-                   process_id);
-    return value_from_boolean(false);
+
+    const AuthidRow *role = catalog_find(backend, backend->arena, key_oid(AUTHID_BY_OID, owner));
+    bool is_superuser = role != NULL && role->is_superuser;
+    if (is_superuser ? !role_is_superuser(backend) : !role_has_rights_of(backend, owner)) {
+        error_raise(backend, SQLSTATE_INSUFFICIENT_PRIVILEGE, "permission denied to cancel query");
+    }
+
+    /* The connection may have ended while the rights were checked, so it is looked for again. */
+    pthread_mutex_lock(&engine->mutex);
+    target = find_connection(engine, process_id);
+    if (target != NULL) {
+        execlab_cancel(target);
+    }
+    pthread_mutex_unlock(&engine->mutex);
+    backend_check_interrupts(backend);
+    return value_from_boolean(target != NULL);
 }
 
+static const NamedType PREPARED_COLUMNS[] = {
+    {OUTPUT_COLUMN("name", TYPE_TEXT)},
+    {OUTPUT_COLUMN("statement", TYPE_TEXT)},
+    {OUTPUT_COLUMN("prepare_time", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("parameter_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("result_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("from_sql", TYPE_BOOL)},
+    {OUTPUT_COLUMN("generic_plans", TYPE_INT8)},
+    {OUTPUT_COLUMN("custom_plans", TYPE_INT8)},
+};
+
+static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *statement)
+{
+    ArrayBuilder parameters = {.arena = arena};
+    for (int i = 0; i < statement->parameter_count; i++) {
+        array_builder_add(&parameters, value_from_integer(statement->parameter_types[i]));
+    }
+    ArrayBuilder results = {.arena = arena};
+    for (int i = 0; i < statement->column_count; i++) {
+        array_builder_add(&results, value_from_integer(statement->columns[i].type));
+    }
+    PlanUses uses = statement->is_plannable ? plan_cache_uses(statement->cached) : (PlanUses){0};
+    Value row[] = {
+        value_copy(arena, value_from_string(statement->name)),
+        value_copy(arena, value_from_string(statement->text)),
+        value_from_integer(statement->prepare_time),
+        array_builder_finish(&parameters, TYPE_REGTYPE),
+        statement->column_count < 0 ? value_null() : array_builder_finish(&results, TYPE_REGTYPE),
+        value_from_boolean(statement->is_from_sql),
+        value_from_integer(uses.generic),
+        value_from_integer(uses.custom),
+    };
+    row_set_add(set, row);
+}
+
+static void *list_prepared(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    const ExeclabStatement *statement = call->backend->connection->statements;
+    for (; statement != NULL; statement = statement->hh.next) {
+        if (statement->name[0] != '\0') {
+            add_prepared(call->arena, set, statement);
+        }
+    }
+    return set;
+}
+
+static const TableFunctionMethods PREPARED = {ROW_SET_METHODS(list_prepared, PREPARED_COLUMNS),
+                                              .is_view = true};
+static const TableFunctionMethods ACTIVITY = {ROW_SET_METHODS(list_activity, ACTIVITY_COLUMNS)};
+
 static const Function FUNCTIONS[] = {
-    {"execlab_activity", TYPE_VOID, {0}, ROWS_FROM(list_activity, ACTIVITY_COLUMNS)},
+    {"execlab_activity", TYPE_VOID, {0}, ROWS_OF(ACTIVITY)},
+    {"pg_prepared_statements", TYPE_VOID, {0}, ROWS_OF(PREPARED)},
     {"pg_cancel_backend", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_cancel_backend)},
     {"pg_terminate_backend", .arguments = {TYPE_ANY}, .is_variadic = true},
 };

@@ -27,7 +27,7 @@ typedef struct ActivityDetails {
 } ActivityDetails;
 
 typedef struct Activity {
-    atomic_int state; /* ACTIVITY_RUNNING, or else the Block in which it is idle. */
+    atomic_int state; /* ACTIVITY_RUNNING, or else the BlockState in which it is idle. */
 
     /* The owner's alone: the statement that was bound last, and the same if it was bound twice. */
     const ExeclabStatement *bound;
@@ -37,7 +37,7 @@ typedef struct Activity {
     ActivityDetails details;
 } Activity;
 
-/* Registers pg_stat_activity and pg_cancel_backend. */
+/* Registers pg_stat_activity, pg_prepared_statements and pg_cancel_backend. */
 void activity_register(Engine *engine);
 
 /* Shows a connection that has just logged in. */

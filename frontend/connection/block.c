@@ -1,15 +1,83 @@
-/* block.c: when transactions begin and end, and their modes. */
+/*
+ * block.c: when transactions begin and end, their modes, and the order of commit.
+ *
+ * The first statement opens a transaction, and the next sync commits it unless BEGIN has made it a
+ * block. An error aborts it at once, so a failed block holds no transaction and no locks: it only
+ * refuses statements until COMMIT or ROLLBACK.
+ *
+ * A commit first does all that can fail. Then it marks the transaction committed, sends its
+ * invalidations, releases its locks and deletes its dropped files, in that order. Whoever read an
+ * invalidation before the mark would cache the old catalog rows again, and whoever got a lock
+ * before the invalidation would run a stale plan. Portals are closed before the locks go.
+ */
 #include "frontend/connection/block.h"
 
+#include "engine/base/injection.h"
 #include "engine/base/setting_text.h"
+#include "engine/transaction/invalidation.h"
+#include "engine/transaction/lock.h"
 #include "engine/transaction/transaction.h"
+#include "executor/commands/command.h"
 #include "executor/commands/common/reporting.h"
-#include "frontend/connection/commit.h"
+#include "frontend/connection/portal.h"
 #include "planner/parse/parse_nodes.h"
 
 #include <string.h>
 
 #define KIND(name) PG_QUERY__TRANSACTION_STMT_KIND__TRANS_STMT_##name
+
+/* Portals and scratch memory pin snapshots and relations, which must not outlast the locks. */
+static void release_pins(Backend *backend)
+{
+    if (backend->connection != NULL) {
+        portal_close_all(backend->connection);
+    }
+    arena_reset(backend->arena);
+}
+
+static void finish_transaction(Backend *backend, bool is_commit)
+{
+    assert(backend->connection == NULL || backend->connection->open_portals == NULL);
+    assert(backend->memory.is_critical);
+    phase_enter(backend, PHASE_RELEASE);
+    lock_release_all(backend);
+    transaction_drop_files(backend);
+    transaction_end(backend);
+    settings_end_transaction(backend, is_commit);
+    backend->transaction_time = 0;
+    backend->memory.is_critical = false;
+}
+
+void block_commit_transaction(Backend *backend)
+{
+    if (!backend->transaction->is_open) {
+        return;
+    }
+    phase_enter(backend, PHASE_COMMIT);
+    release_pins(backend);
+    command_before_commit(backend);
+    arena_reset(backend->arena);
+    injection_point(backend, INJECTION_BEFORE_COMMIT);
+
+    backend->memory.is_critical = true;
+    transaction_commit(backend);
+    invalidation_send(backend);
+    finish_transaction(backend, true);
+}
+
+void block_abort_transaction(Backend *backend)
+{
+    if (!backend->transaction->is_open) {
+        release_pins(backend);
+        return;
+    }
+    phase_enter(backend, PHASE_COMMIT);
+    backend->memory.is_critical = true;
+    transaction_abort(backend);
+    release_pins(backend);
+    invalidation_undo(backend);
+    finish_transaction(backend, false);
+}
 
 bool block_is_exit(const PgQuery__Node *tree)
 {
@@ -24,12 +92,14 @@ void block_enter(ExeclabConnection *connection, bool is_exit)
 {
     Backend *backend = connection->backend;
     if (UNLIKELY(connection->block == BLOCK_FAILED)) {
+        assert(!backend->transaction->is_open);
         if (!is_exit) {
             error_raise(backend, SQLSTATE_IN_FAILED_SQL_TRANSACTION,
                         "current transaction is aborted, commands ignored until end of "
                         "transaction block");
         }
     } else if (!backend->transaction->is_open) {
+        assert(connection->block == BLOCK_NONE);
         transaction_begin(backend);
     }
 }
@@ -53,7 +123,7 @@ void block_commit_implicit(ExeclabConnection *connection)
 {
     if (connection->block == BLOCK_NONE) {
         connection->sql = NULL;
-        commit_transaction(connection->backend);
+        block_commit_transaction(connection->backend);
         connection->committed_session_role = connection->backend->session_role;
     }
 }
@@ -61,7 +131,7 @@ void block_commit_implicit(ExeclabConnection *connection)
 static void roll_back(ExeclabConnection *connection)
 {
     connection->sql = NULL;
-    abort_transaction(connection->backend);
+    block_abort_transaction(connection->backend);
     connection->backend->session_role = connection->committed_session_role;
 }
 

@@ -3,6 +3,10 @@
 
 #include "frontend/connection/connection.h"
 
+/* Both do nothing if no transaction is open. If the first raises, the caller owes the second. */
+void block_commit_transaction(Backend *backend);
+void block_abort_transaction(Backend *backend);
+
 /* Whether the statement may run in a block that has failed. */
 bool block_is_exit(const PgQuery__Node *tree);
 

@@ -1,15 +1,41 @@
-/* connection.c: what surrounds every statement, and the small calls of execlab.h. */
+/* connection.c: what surrounds every statement, its reports, and the small calls of execlab.h. */
 #include "frontend/connection/connection.h"
 
 #include "engine/base/injection.h"
 #include "engine/storage/shared_memory.h"
 #include "engine/transaction/lock.h"
-#include "frontend/connection/public_report.h"
+#include "engine/types/text.h"
+
+ExeclabReport connection_report(Severity severity, const ErrorReport *report, const char *sql)
+{
+    static const char *const NAMES[] = {
+        [SEVERITY_DEBUG] = "DEBUG",     [SEVERITY_LOG] = "LOG",     [SEVERITY_NOTICE] = "NOTICE",
+        [SEVERITY_WARNING] = "WARNING", [SEVERITY_ERROR] = "ERROR", [SEVERITY_INFO] = "INFO",
+    };
+    bool is_fatal = strcmp(report->sqlstate, SQLSTATE_ADMIN_SHUTDOWN) == 0;
+    ExeclabReport converted = {
+        .severity = is_fatal ? "FATAL" : NAMES[severity],
+        .sqlstate = report->sqlstate,
+        .message = report->message,
+        .detail = report->detail,
+        .hint = report->hint,
+        .context = report->context,
+        .schema_name = report->subject.schema,
+        .table_name = report->subject.table,
+        .column_name = report->subject.column,
+        .constraint_name = report->subject.constraint,
+    };
+    if (sql != NULL && report->position > 0) {
+        Value before = value_from_bytes(sql, strnlen(sql, report->position - 1));
+        converted.position = (int)text_character_count(before) + 1;
+    }
+    return converted;
+}
 
 void connection_recover(ExeclabConnection *connection)
 {
     connection->error =
-        report_convert(SEVERITY_ERROR, &connection->backend->error, connection->sql);
+        connection_report(SEVERITY_ERROR, &connection->backend->error, connection->sql);
     connection->sql = NULL;
     execlab_abort(connection);
 }

@@ -17,17 +17,17 @@ struct ExeclabEngine {
     ExeclabConnection **connections; /* Likewise: those that have logged in, or NULL. */
 };
 
-typedef enum Block {
+typedef enum BlockState {
     BLOCK_NONE, /* Any open transaction is implicit, and ends at the next sync. */
     BLOCK_OPEN,
     BLOCK_FAILED, /* Its transaction is already aborted; only the ROLLBACK is still to come. */
-} Block;
+} BlockState;
 
 struct ExeclabConnection {
     Backend *backend;
     ExeclabEngine *engine;
 
-    Block block;
+    BlockState block;
     bool is_implicit_block; /* The query holds several, which form an implicit block. */
     int do_depth;           /* The DO blocks that are running, which form an implicit block too. */
     bool is_tallying;       /* The counters' current statement has not ended yet. */
@@ -89,3 +89,6 @@ Backend *connection_find_backend(ExeclabEngine *engine, int process_id);
 
 /* An arena that lasts as long as the connection, and raises if memory runs out. */
 Arena *connection_create_arena(ExeclabConnection *connection);
+
+/* Borrows the texts. The position is counted in the characters of `sql`, or dropped if NULL. */
+ExeclabReport connection_report(Severity severity, const ErrorReport *report, const char *sql);

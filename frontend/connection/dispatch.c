@@ -137,7 +137,7 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
     case PG_QUERY__NODE__NODE_EXPLAIN_STMT:
         return run_explain(portal, tree);
     case PG_QUERY__NODE__NODE_DO_STMT:
-        do_block_run(connection, tree, dispatch_utility);
+        do_block_run(connection, tree);
         return "DO";
     case PG_QUERY__NODE__NODE_COPY_STMT:
         return run_copy(portal, parsed);
@@ -168,4 +168,38 @@ void dispatch_utility(ExeclabPortal *portal)
         strncat(portal->tag, run_to_completion(portal, parsed), sizeof portal->tag - 1);
     }
     portal->state = PORTAL_STORED;
+}
+
+ResultRows dispatch_nested(ExeclabConnection *connection, ExeclabStatement *statement,
+                           const Value *parameters, RowSink sink)
+{
+    Arena *scratch = connection->backend->arena;
+    ExeclabPortal portal = {
+        .connection = connection,
+        .statement = statement,
+        .parameters = parameters,
+        .arena = arena_create_nested(scratch),
+        .stored_arena = scratch,
+    };
+    ResultRows result = {statement->columns, statement->column_count,
+                         .is_plannable = statement->is_plannable};
+    if (statement->is_plannable) {
+        result.is_select = plan_cache_describe(statement->cached)->kind == STATEMENT_SELECT;
+        portal_start_execution(&portal, statement->cached, parameters);
+    } else {
+        dispatch_utility(&portal);
+    }
+    for (const Value *row; (row = portal_next_row(&portal)) != NULL;) {
+        if (result.rows.count < sink.limit) {
+            list_append(sink.arena, &result.rows, portal_copy_row(&portal, sink.arena, row));
+        }
+        if (result.rows.count == sink.limit && !sink.runs_to_end) {
+            break;
+        }
+    }
+    result.count =
+        portal.state == PORTAL_RUNNING ? run_row_count(portal.execution) : portal.row_count;
+    arena_reset(portal.arena);
+    transaction_next_command(connection->backend);
+    return result;
 }

@@ -1,8 +1,7 @@
 /* do_block.h: the DO statement. */
 #pragma once
 
-#include "frontend/connection/do_state.h"
+#include "frontend/connection/connection.h"
+#include "planner/parse/parse.h"
 
-/* `run_utility` starts a portal of any statement that is not plannable, as DO itself is. */
-void do_block_run(ExeclabConnection *connection, const PgQuery__Node *tree,
-                  UtilityRunner run_utility);
+void do_block_run(ExeclabConnection *connection, const PgQuery__Node *tree);

@@ -12,23 +12,49 @@
 #include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
-#include "executor/functions/function_groups.h"
-#include "frontend/connection/commit.h"
-#include "frontend/connection/portal.h"
-#include "frontend/connection/public_report.h"
+#include "executor/functions/function_registry.h"
+#include "frontend/connection/block.h"
 #include "frontend/connection/statement.h"
 
 #include <pwd.h>
 #include <stdio.h>
 #include <unistd.h>
 
-enum {
-    ACCOUNT_RECORD_SIZE = 4096
-};
-
 const char *execlab_version(void)
 {
     return EXECLAB_VERSION;
+}
+
+typedef struct OwnedReport {
+    ExeclabReport report;
+    Arena *arena;
+} OwnedReport;
+
+/* A copy without a position. */
+static ExeclabReport *report_copy(Severity severity, const ErrorReport *report)
+{
+    Arena *arena = arena_create(NULL);
+    OwnedReport *owned = ARENA_NEW(arena, OwnedReport);
+    owned->arena = arena;
+
+    ExeclabReport *copy = &owned->report;
+    *copy = connection_report(severity, report, NULL);
+    const char **texts[] = {&copy->sqlstate,   &copy->message,     &copy->detail,
+                            &copy->hint,       &copy->context,     &copy->schema_name,
+                            &copy->table_name, &copy->column_name, &copy->constraint_name};
+    for (int i = 0; i < ARRAY_LENGTH(texts); i++) {
+        if (*texts[i] != NULL) {
+            *texts[i] = arena_copy_string(arena, *texts[i]);
+        }
+    }
+    return copy;
+}
+
+void execlab_free_report(ExeclabReport *report)
+{
+    if (report != NULL) {
+        arena_destroy(((OwnedReport *)report)->arena);
+    }
 }
 
 static void apply_settings(Backend *backend, const char *const *settings, SettingScope scope)
@@ -46,18 +72,19 @@ static void give_up(Backend *backend, const ErrorReport *report, ExeclabReport *
         (*error)->severity = "FATAL";
     }
     if (backend != NULL && backend->transaction != NULL) {
-        abort_transaction(backend);
+        block_abort_transaction(backend);
     }
 }
 
 static void print_notice(UNUSED Backend *backend, Severity severity, const ErrorReport *report)
 {
-    fprintf(stderr, "%s:  %s\n", report_convert(severity, report, NULL).severity, report->message);
+    fprintf(stderr, "%s:  %s\n", connection_report(severity, report, NULL).severity,
+            report->message);
 }
 
 static void make_system_user_a_superuser(Backend *boot)
 {
-    char buffer[ACCOUNT_RECORD_SIZE];
+    char buffer[BUFSIZ];
     struct passwd record;
     struct passwd *found = NULL;
     if (getpwuid_r(geteuid(), &record, buffer, sizeof buffer, &found) == 0 && found != NULL) {
@@ -65,8 +92,13 @@ static void make_system_user_a_superuser(Backend *boot)
     }
 }
 
-static void start_layers(Backend *boot, const char *data_directory, const char *const *settings)
+static bool try_to_start(Backend *boot, const char *data_directory, const char *const *settings)
 {
+    ErrorTrap trap;
+    error_trap_push(boot, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        return false;
+    }
     boot->notice_handler = print_notice;
     settings_change(boot, "fsync", data_directory != NULL ? "on" : "off", SCOPE_SERVER);
     apply_settings(boot, settings, SCOPE_SERVER);
@@ -80,25 +112,14 @@ static void start_layers(Backend *boot, const char *data_directory, const char *
     catalog_start(boot);
     functions_start(boot);
     activity_register(boot->engine);
-    prepared_view_register(boot->engine);
 
     transaction_begin(boot);
     catalog_open(boot);
     lock_start_late(boot->engine, partition_tree_parent);
     make_system_user_a_superuser(boot);
     command_drop_leftover_tables(boot);
-    commit_transaction(boot);
+    block_commit_transaction(boot);
     memory_budget_start(boot->engine);
-}
-
-static bool try_to_start(Backend *boot, const char *data_directory, const char *const *settings)
-{
-    ErrorTrap trap;
-    error_trap_push(boot, &trap);
-    if (setjmp(trap.jump_buffer) != 0) {
-        return false;
-    }
-    start_layers(boot, data_directory, settings);
     error_trap_pop(boot, &trap);
     return true;
 }
@@ -137,17 +158,14 @@ void execlab_close(ExeclabEngine *engine)
 /* The lowest free one, which keeps shared arrays short to scan; -1 if there is none. */
 static int take_number(ExeclabEngine *engine)
 {
-    int found = -1;
     pthread_mutex_lock(&engine->mutex);
-    for (int number = 0; number < engine->engine->settings.max_connections; number++) {
-        if (!engine->is_number_taken[number]) {
-            engine->is_number_taken[number] = true;
-            found = number;
-            break;
-        }
+    bool *is_taken =
+        memchr(engine->is_number_taken, false, engine->engine->settings.max_connections);
+    if (is_taken != NULL) {
+        *is_taken = true;
     }
     pthread_mutex_unlock(&engine->mutex);
-    return found;
+    return is_taken != NULL ? (int)(is_taken - engine->is_number_taken) : -1;
 }
 
 static void destroy_connection(ExeclabConnection *connection)
@@ -173,7 +191,7 @@ static void send_notice(Backend *backend, Severity severity, const ErrorReport *
         ExeclabReport *copy = report_copy(severity, report);
         list_append(backend->connection_arena, &connection->early_notices, copy);
     } else if (connection->on_notice != NULL) {
-        ExeclabReport notice = report_convert(severity, report, connection->sql);
+        ExeclabReport notice = connection_report(severity, report, connection->sql);
         connection->on_notice(connection->notice_context, &notice);
     }
 }
@@ -208,7 +226,7 @@ static bool try_to_log_in(ExeclabConnection *connection, const char *user,
 
     transaction_begin(backend);
     role_log_in(backend, user != NULL ? user : "postgres");
-    commit_transaction(backend);
+    block_commit_transaction(backend);
     apply_settings(backend, settings, SCOPE_DEFAULT);
     connection_return(connection, &trap);
     return true;
@@ -255,7 +273,7 @@ static void drop_temporary_tables(Backend *backend)
     ErrorTrap trap;
     error_trap_push(backend, &trap);
     if (setjmp(trap.jump_buffer) != 0) {
-        abort_transaction(backend);
+        block_abort_transaction(backend);
         return;
     }
     atomic_store(&backend->interrupt, INTERRUPT_NONE);
@@ -263,7 +281,7 @@ static void drop_temporary_tables(Backend *backend)
     backend->settings.lock_timeout = 0;
     transaction_begin(backend);
     command_drop_temporary_tables(backend);
-    commit_transaction(backend);
+    block_commit_transaction(backend);
     error_trap_pop(backend, &trap);
 }
 
@@ -276,18 +294,4 @@ void execlab_disconnect(ExeclabConnection *connection)
         drop_temporary_tables(connection->backend);
         destroy_connection(connection);
     }
-}
-
-Backend *connection_find_backend(ExeclabEngine *engine, int process_id)
-{
-    Backend *found = NULL;
-    pthread_mutex_lock(&engine->mutex);
-    for (int number = 0; number < engine->engine->settings.max_connections; number++) {
-        const ExeclabConnection *connection = engine->connections[number];
-        if (connection != NULL && connection->backend->process_id == process_id) {
-            found = connection->backend;
-        }
-    }
-    pthread_mutex_unlock(&engine->mutex);
-    return found;
 }

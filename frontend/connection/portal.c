@@ -1,4 +1,12 @@
-/* portal.c: opening, binding and closing portals, and where their rows come from. */
+/*
+ * portal.c: opening, binding and closing portals, and where their rows come from.
+ *
+ * A portal is ready until its first step, then running or stored, and at last done or failed. A
+ * running one pins a plan, a snapshot and relations that only its transaction's locks protect. So
+ * every portal is closed when the transaction ends, and a suspended one has its rows stored before
+ * DDL on the same connection, which those locks do not hold off. Closing frees nothing that the
+ * client may still ask for: the state and the tag last until the portal is reused.
+ */
 #include "frontend/connection/portal.h"
 
 #include "frontend/connection/block.h"
@@ -44,6 +52,7 @@ ExeclabPortal *portal_open(ExeclabConnection *connection, const char *name,
     }
 
     ExeclabPortal *portal = take_spare_portal(connection);
+    assert(portal->statement == NULL && portal->stored_rows.count == 0);
     portal->state = PORTAL_READY;
     portal->commits_when_done = false;
     portal->parameters = NULL;
@@ -113,6 +122,7 @@ void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached, cons
         [STATEMENT_UPDATE] = "UPDATE", [STATEMENT_DELETE] = "DELETE",
         [STATEMENT_MERGE] = "MERGE",
     };
+    assert(portal->state == PORTAL_READY);
     portal->counted_verb = VERBS[plan_cache_describe(cached)->kind];
     portal->execution = run_start(portal->connection->backend, portal->arena, cached, parameters);
     portal->state = PORTAL_RUNNING;
@@ -129,12 +139,12 @@ const Value *portal_next_row(ExeclabPortal *portal)
     return NULL;
 }
 
-static const Value *copy_row(const ExeclabPortal *portal, const Value *row)
+const Value *portal_copy_row(const ExeclabPortal *portal, Arena *arena, const Value *row)
 {
     int column_count = portal->statement->column_count;
-    Value *copy = ARENA_NEW_ARRAY(portal->stored_arena, Value, column_count);
+    Value *copy = ARENA_NEW_ARRAY(arena, Value, column_count);
     for (int column = 0; column < column_count; column++) {
-        copy[column] = value_copy(portal->stored_arena, row[column]);
+        copy[column] = value_copy(arena, row[column]);
     }
     return copy;
 }
@@ -146,9 +156,11 @@ void portal_store_suspended(ExeclabConnection *connection)
         if (portal->state != PORTAL_RUNNING) {
             continue;
         }
-        portal->row = copy_row(portal, portal->row);
+        assert(portal->row != NULL);
+        portal->row = portal_copy_row(portal, portal->stored_arena, portal->row);
         for (const Value *row; (row = run_next_row(portal->execution)) != NULL;) {
-            list_append(portal->stored_arena, &portal->stored_rows, copy_row(portal, row));
+            row = portal_copy_row(portal, portal->stored_arena, row);
+            list_append(portal->stored_arena, &portal->stored_rows, row);
         }
         portal->row_count = run_row_count(portal->execution);
         portal->state = PORTAL_STORED;

@@ -41,7 +41,6 @@ struct ExeclabPortal {
 ExeclabPortal *portal_open(ExeclabConnection *connection, const char *name,
                            ExeclabStatement *statement);
 
-/* Its state and its tag can still be read, until the next portal is opened. */
 void portal_close(ExeclabPortal *portal);
 void portal_close_all(ExeclabConnection *connection);
 
@@ -54,6 +53,7 @@ void portal_start_execution(ExeclabPortal *portal, CachedStatement *cached,
 
 /* Of a portal that has started. NULL at the end. */
 const Value *portal_next_row(ExeclabPortal *portal);
+const Value *portal_copy_row(const ExeclabPortal *portal, Arena *arena, const Value *row);
 
 /* Runs every suspended portal to its end and stores its rows, so that DDL meets no open scan. */
 void portal_store_suspended(ExeclabConnection *connection);

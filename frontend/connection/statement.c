@@ -110,18 +110,6 @@ static void prepare_plannable(Backend *backend, ExeclabStatement *statement,
     statement->is_plannable = true;
 }
 
-static void prepare_explain(Backend *backend, ExeclabStatement *statement,
-                            const DeclaredParameters *declared)
-{
-    const PgQuery__Node *explained = statement->parsed.tree->explain_stmt->query;
-    if (analyze_is_plannable(explained)) {
-        analyze(backend, statement, explained, declared);
-    } else if (!NODE_IS(explained, EXECUTE_STMT)) {
-        error_unsupported(backend, "EXPLAIN of this kind of statement");
-    }
-    describe_columns(statement, &(NamedType){"QUERY PLAN", type_plain(TYPE_TEXT)}, 1);
-}
-
 /* Learns what the statement takes and gives. */
 static void prepare(ExeclabConnection *connection, ExeclabStatement *statement,
                     const DeclaredParameters *declared)
@@ -142,7 +130,13 @@ static void prepare(ExeclabConnection *connection, ExeclabStatement *statement,
         prepare_plannable(backend, statement, tree, declared);
     } else if (NODE_IS(tree, EXPLAIN_STMT)) {
         explain_check_options(backend, tree);
-        prepare_explain(backend, statement, declared);
+        const PgQuery__Node *explained = tree->explain_stmt->query;
+        if (analyze_is_plannable(explained)) {
+            analyze(backend, statement, explained, declared);
+        } else if (!NODE_IS(explained, EXECUTE_STMT)) {
+            error_unsupported(backend, "EXPLAIN of this kind of statement");
+        }
+        describe_columns(statement, &(NamedType){"QUERY PLAN", type_plain(TYPE_TEXT)}, 1);
     } else if (NODE_IS(tree, VARIABLE_SHOW_STMT)) {
         NamedType columns[SHOW_MOST_COLUMNS];
         describe_columns(statement, columns, set_describe_show(tree, columns));
@@ -203,19 +197,26 @@ const char *statement_run_deallocate(ExeclabConnection *connection, const PgQuer
     return "DEALLOCATE";
 }
 
-static ExeclabStatement *prepare_text(ExeclabConnection *connection, const char *name,
-                                      const char *sql, const DeclaredParameters *declared)
+ExeclabStatement *execlab_prepare(ExeclabConnection *connection, const char *name, const char *sql,
+                                  const uint32_t *parameter_types, int parameter_count)
 {
     Backend *backend = connection->backend;
+    ErrorTrap trap;
+    error_trap_push(backend, &trap);
+    if (setjmp(trap.jump_buffer) != 0) {
+        connection_recover(connection);
+        return NULL;
+    }
+    phase_enter(backend, PHASE_PARSE);
     connection_forget_cancel(connection);
     activity_show_text(connection, sql);
     connection_begin_statement(connection);
     if (*name == '\0') {
         execlab_close_statement(connection, name);
     }
-    for (int i = 0; i < declared->count; i++) {
-        if (declared->types[i] != TYPE_INVALID && !type_exists(declared->types[i])) {
-            error_unsupported(backend, "a parameter of the type with OID %u", declared->types[i]);
+    for (int i = 0; i < parameter_count; i++) {
+        if (parameter_types[i] != TYPE_INVALID && !type_exists(parameter_types[i])) {
+            error_unsupported(backend, "a parameter of the type with OID %u", parameter_types[i]);
         }
     }
 
@@ -230,23 +231,9 @@ static ExeclabStatement *prepare_text(ExeclabConnection *connection, const char 
     if (parsed.count == 1) {
         statement->parsed = *(const ParsedStatement *)parsed.items[0];
     }
-    prepare(connection, statement, declared);
-    give_name(connection, statement, name);
-    return statement;
-}
-
-ExeclabStatement *execlab_prepare(ExeclabConnection *connection, const char *name, const char *sql,
-                                  const uint32_t *parameter_types, int parameter_count)
-{
-    ErrorTrap trap;
-    error_trap_push(connection->backend, &trap);
-    if (setjmp(trap.jump_buffer) != 0) {
-        connection_recover(connection);
-        return NULL;
-    }
     DeclaredParameters declared = {parameter_types, parameter_count, .allows_more = true};
-    phase_enter(connection->backend, PHASE_PARSE);
-    ExeclabStatement *statement = prepare_text(connection, name, sql, &declared);
+    prepare(connection, statement, &declared);
+    give_name(connection, statement, name);
     connection_return(connection, &trap);
     return statement;
 }

@@ -47,6 +47,3 @@ const char *statement_run_deallocate(ExeclabConnection *connection, const PgQuer
 
 /* Drops the named statements, and the unnamed one too. */
 void statement_drop_all(ExeclabConnection *connection);
-
-/* Registers pg_prepared_statements. */
-void prepared_view_register(Engine *engine);

@@ -67,19 +67,6 @@ ExeclabStep execlab_step(ExeclabPortal *portal)
     return portal->row != NULL ? EXECLAB_ROW : EXECLAB_DONE;
 }
 
-static ExeclabValue write_value(ExeclabPortal *portal, int column, ExeclabFormat format)
-{
-    Backend *backend = portal->connection->backend;
-    TypeId type = portal->statement->columns[column].type;
-    TextBuffer output = text_buffer(portal->row_arena);
-    if (format == EXECLAB_BINARY) {
-        type_write_binary(backend, type, portal->row[column], &output);
-    } else {
-        type_write_text(backend, type, portal->row[column], &output);
-    }
-    return (ExeclabValue){.data = output.data, .length = output.length, .format = format};
-}
-
 ExeclabValue execlab_value(ExeclabPortal *portal, int column, ExeclabFormat format)
 {
     if (portal->row == NULL || column < 0 || column >= portal->statement->column_count ||
@@ -93,9 +80,15 @@ ExeclabValue execlab_value(ExeclabPortal *portal, int column, ExeclabFormat form
         connection_recover(portal->connection);
         return (ExeclabValue){.format = format};
     }
-    ExeclabValue value = write_value(portal, column, format);
+    TypeId type = portal->statement->columns[column].type;
+    TextBuffer output = text_buffer(portal->row_arena);
+    if (format == EXECLAB_BINARY) {
+        type_write_binary(portal->connection->backend, type, portal->row[column], &output);
+    } else {
+        type_write_text(portal->connection->backend, type, portal->row[column], &output);
+    }
     connection_return(portal->connection, &trap);
-    return value;
+    return (ExeclabValue){.data = output.data, .length = output.length, .format = format};
 }
 
 bool execlab_has_failed(const ExeclabPortal *portal)

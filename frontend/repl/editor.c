@@ -1,10 +1,11 @@
-/* editor.c: the prompt, the history file and the Tab key. In PostgreSQL: psql/input.c. */
+/* editor.c: the prompt, the history and the Tab key. In PostgreSQL: input.c and tab-complete.c. */
 #include "frontend/repl/editor.h"
 
+#include "engine/base/settings_table.h"
 #include "engine/types/scan.h"
-#include "frontend/repl/completion.h"
 
 #include <errno.h>
+#include <glob.h>
 #include <histedit.h>
 #include <stdlib.h>
 #include <string.h>
@@ -18,16 +19,173 @@ enum {
 };
 
 typedef struct Editor {
-    Arena *arena;
+    Repl *repl;
     EditLine *line_editor;
     History *history;
-    const char *history_path; /* NULL keeps none. */
-    ExeclabEngine *engine;
-    ExeclabConnection *connection;
-    Script *script;
-    const atomic_int *ending_signal;
-    TextBuffer prompt;
+    char prompt[sizeof "execlab=*# "];
 } Editor;
+
+static const char KEYWORDS[] =
+    "ALTER ANALYZE ATTACH BEGIN CASCADE CHECKPOINT COLUMN COMMIT CONFLICT CONSTRAINT COPY CREATE "
+    "DEALLOCATE DEFAULT DELETE DETACH DISTINCT DROP EXECUTE EXPLAIN FOREIGN FROM GRANT GROUP "
+    "HAVING INDEX INSERT INTO JOIN LIMIT LOCK MODULUS ORDER PARTITION PREPARE PRIMARY RANGE "
+    "REFERENCES REMAINDER RESET RETURNING REVOKE ROLLBACK SELECT SET SHOW TABLE TRUNCATE UNIQUE "
+    "UPDATE VACUUM VALUES WHERE WITH WORK";
+
+static const char VIEWS[] = "execlab_strategies execlab_work pg_locks pg_settings";
+
+typedef struct Completions {
+    Arena *arena;
+    const char *prefix;
+    List found;
+} Completions;
+
+static void offer(Completions *search, const char *word)
+{
+    if (strncasecmp(word, search->prefix, strlen(search->prefix)) == 0) {
+        list_append(search->arena, &search->found, arena_copy_string(search->arena, word));
+    }
+}
+
+static List split_words(Arena *arena, const char *text)
+{
+    static const char SEPARATORS[] = " \t\n=,;()'";
+    List words = {0};
+    while (true) {
+        text += strspn(text, SEPARATORS);
+        size_t length = strcspn(text, SEPARATORS);
+        list_append(arena, &words, arena_copy_substring(arena, text, length));
+        text += length;
+        if (*text == '\0') {
+            return words; /* The last word is empty if the text ends in a separator. */
+        }
+    }
+}
+
+/* Keywords follow the letter case that the person began with. */
+static void offer_each(Completions *search, const char *text)
+{
+    bool is_lower_case = ascii_to_upper(*search->prefix) != *search->prefix;
+    List words = split_words(search->arena, text);
+    list_for_each (char, word, &words) {
+        for (char *letter = word; is_lower_case && *letter != '\0'; letter++) {
+            *letter = ascii_to_lower(*letter);
+        }
+        offer(search, word);
+    }
+}
+
+static void offer_commands(Completions *search, const Script *script)
+{
+    List commands = script_commands(script, search->arena);
+    list_for_each (const ScriptCommand, command, &commands) {
+        if (command->description != NULL) {
+            offer(search, arena_format(search->arena, "\\%s", command->name));
+        }
+    }
+}
+
+static void offer_files(Completions *search)
+{
+    glob_t files;
+    if (glob(arena_format(search->arena, "%s*", search->prefix), GLOB_MARK, NULL, &files) == 0) {
+        for (size_t i = 0; i < files.gl_pathc; i++) {
+            offer(search, files.gl_pathv[i]);
+        }
+        globfree(&files);
+    }
+}
+
+static void offer_rows(void *search, ExeclabPortal *portal)
+{
+    while (execlab_step(portal) == EXECLAB_ROW) {
+        offer(search, execlab_value(portal, 0, EXECLAB_TEXT).data);
+    }
+}
+
+/* On a connection of its own, so that the person's counters and transaction stay as they are. */
+static void offer_names(Completions *search, ExeclabEngine *engine)
+{
+    ExeclabConnection *connection = execlab_connect(engine, NULL, NULL, NULL);
+    if (connection != NULL) {
+        const char *sql =
+            arena_format(search->arena,
+                         "SELECT relname FROM pg_class WHERE relkind IN ('r', 'p') ORDER BY 1; "
+                         "SELECT DISTINCT attname FROM ONLY pg_attribute WHERE attrelid >= %d "
+                         "AND NOT attisdropped ORDER BY 1",
+                         FIRST_USER_OID);
+        execlab_query(connection, sql, offer_rows, search);
+        execlab_disconnect(connection);
+    }
+}
+
+static bool is_one_of(Arena *arena, const char *word, const char *choices)
+{
+    return strcasestr(choices, arena_format(arena, " %s ", word)) != NULL;
+}
+
+/* After SET NAME, its values; before, the names. Returns false for another kind of statement. */
+static bool offer_settings(Completions *search, const List *words)
+{
+    if (words->count < 2 || !is_one_of(search->arena, words->items[0], " set show reset ")) {
+        return false;
+    }
+    for (int i = 1; i < words->count - 1; i++) {
+        const Setting *setting = setting_find(words->items[i]);
+        if (setting != NULL) {
+            for (int choice = 0; choice < setting->choice_count; choice++) {
+                offer(search, setting->choices[choice].name);
+            }
+            return true;
+        }
+    }
+    for (int i = 0; setting_at(i) != NULL; i++) {
+        offer(search, setting_at(i)->name);
+    }
+    return true;
+}
+
+/* What all that was found adds to the prefix, with a blank if there is only one. */
+static const char *find_insertion(const Completions *search)
+{
+    if (search->found.count == 0) {
+        return "";
+    }
+    const char *first = search->found.items[0];
+    size_t shared = strlen(first);
+    list_for_each (const char, word, &search->found) {
+        while (strncasecmp(first, word, shared) != 0) {
+            shared--;
+        }
+    }
+    size_t typed = strlen(search->prefix);
+    bool is_complete = search->found.count == 1 && shared > 0 && first[shared - 1] != '/';
+    return arena_format(search->arena, "%.*s%s", (int)(shared - typed), first + typed,
+                        is_complete ? " " : "");
+}
+
+/* `typed` is the line up to the cursor. */
+static Completions find_completions(Arena *arena, const Repl *repl, const char *typed)
+{
+    const char *semicolon = strrchr(typed, ';');
+    List words = split_words(arena, semicolon != NULL ? semicolon + 1 : typed);
+    Completions search = {.arena = arena, .prefix = words.items[words.count - 1]};
+    const char *before = words.count > 1 ? words.items[words.count - 2] : "";
+    if (search.prefix[0] == '\\') {
+        offer_commands(&search, repl->script);
+    } else if (is_one_of(arena, before, " \\i \\ir ")) {
+        offer_files(&search);
+    } else if (!offer_settings(&search, &words) && search.prefix[0] != '\0') {
+        if (!is_one_of(arena, before, " from into update table join truncate \\d \\d+ \\dt ")) {
+            offer_each(&search, KEYWORDS);
+        }
+        if (words.count > 1) {
+            offer_each(&search, VIEWS);
+            offer_names(&search, repl->engine);
+        }
+    }
+    return search;
+}
 
 static Editor *editor_of(EditLine *line_editor)
 {
@@ -38,18 +196,18 @@ static Editor *editor_of(EditLine *line_editor)
 
 static char *give_prompt(EditLine *line_editor)
 {
-    return editor_of(line_editor)->prompt.data;
+    return editor_of(line_editor)->prompt;
 }
 
 static void build_prompt(Editor *editor, char continuation)
 {
-    char status = execlab_transaction_status(editor->connection);
-    const char *mark = status == 'T' ? "*" : status == 'E' ? "!" : "";
-    text_buffer_clear(&editor->prompt);
+    char status = execlab_transaction_status(editor->repl->connection);
+    const char *mark = status == 'T' ? "*" : "!";
     if (continuation == PROMPT_COPY) {
-        text_buffer_append(&editor->prompt, ">> ");
+        snprintf(editor->prompt, sizeof editor->prompt, ">> ");
     } else {
-        text_buffer_format(&editor->prompt, "execlab%c%s# ", continuation, mark);
+        snprintf(editor->prompt, sizeof editor->prompt, "execlab%c%s# ", continuation,
+                 status == 'I' ? "" : mark);
     }
 }
 
@@ -81,18 +239,19 @@ static unsigned char complete_word(EditLine *line_editor, UNUSED int key)
         el_insertstr(line_editor, "\t");
         return CC_REFRESH;
     }
-    Editor *editor = editor_of(line_editor);
-    Arena *arena = arena_create_child(editor->arena);
+    const Repl *repl = editor_of(line_editor)->repl;
+    Arena *arena = arena_create_child(repl->arena);
     const LineInfo *line = el_line(line_editor);
     const char *typed = arena_copy_substring(arena, line->buffer, line->cursor - line->buffer);
-    Completion completion = completion_find(arena, editor->engine, editor->script, typed);
+    Completions search = find_completions(arena, repl, typed);
+    const char *insertion = find_insertion(&search);
 
     unsigned char action = CC_REFRESH_BEEP;
-    if (*completion.insertion != '\0') {
-        el_insertstr(line_editor, completion.insertion);
+    if (*insertion != '\0') {
+        el_insertstr(line_editor, insertion);
         action = CC_REFRESH;
-    } else if (completion.candidates.count > 1) {
-        list_completions(&completion.candidates);
+    } else if (search.found.count > 1) {
+        list_completions(&search.found);
         action = CC_REDISPLAY;
     }
     arena_destroy(arena);
@@ -132,7 +291,7 @@ static void translate_plain_word(TextBuffer *line)
 static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
 {
     Editor *editor = input->source;
-    if (atomic_load(editor->ending_signal) != 0) {
+    if (atomic_load(&editor->repl->ending_signal) != 0) {
         return INPUT_END;
     }
     build_prompt(editor, prompt);
@@ -147,8 +306,7 @@ static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
         return is_interrupted ? INPUT_INTERRUPTED : INPUT_END;
     }
     size_t length = strlen(typed);
-    text_buffer_append_bytes(line, typed,
-                             length > 0 && typed[length - 1] == '\n' ? length - 1 : length);
+    text_buffer_append_bytes(line, typed, length - (length > 0 && typed[length - 1] == '\n'));
     remember(editor, prompt, line->data);
     if (prompt == PROMPT_READY) {
         translate_plain_word(line);
@@ -156,35 +314,19 @@ static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
     return INPUT_LINE;
 }
 
+/* To keep no history it is empty, which names no file. */
 static const char *find_history_path(Arena *arena)
 {
     const char *chosen = getenv("EXECLAB_HISTORY");
     if (chosen != NULL) {
-        return *chosen != '\0' ? chosen : NULL;
+        return strcmp(chosen, "/dev/null") != 0 ? chosen : "";
     }
     const char *home = getenv("HOME");
-    return home != NULL ? arena_format(arena, "%s/.execlab_history", home) : NULL;
-}
-
-static void close_editor(void *resource)
-{
-    Editor *editor = resource;
-    HistEvent event;
-    if (editor->history_path != NULL && strcmp(editor->history_path, "/dev/null") != 0) {
-        history(editor->history, &event, H_SAVE, editor->history_path);
-    }
-    el_end(editor->line_editor);
-    history_end(editor->history);
+    return home != NULL ? arena_format(arena, "%s/.execlab_history", home) : "";
 }
 
 static void configure(Editor *editor)
 {
-    HistEvent event;
-    history(editor->history, &event, H_SETSIZE, HISTORY_LENGTH);
-    if (editor->history_path != NULL) {
-        history(editor->history, &event, H_LOAD, editor->history_path);
-    }
-
     EditLine *line_editor = editor->line_editor;
     el_set(line_editor, EL_CLIENTDATA, editor);
     el_set(line_editor, EL_EDITOR, "emacs");
@@ -200,22 +342,21 @@ static void configure(Editor *editor)
     el_source(line_editor, NULL);
 }
 
-Input editor_open(Arena *arena, ExeclabEngine *engine, ExeclabConnection *connection,
-                  Script *script, const atomic_int *ending_signal)
+void editor_run(Repl *repl)
 {
-    Editor *editor = ARENA_NEW(arena, Editor);
-    *editor = (Editor){
-        .arena = arena,
-        .line_editor = el_init("execlab", stdin, stdout, stderr),
-        .history = history_init(),
-        .history_path = find_history_path(arena),
-        .engine = engine,
-        .connection = connection,
-        .script = script,
-        .ending_signal = ending_signal,
-        .prompt = text_buffer(arena),
-    };
-    arena_on_reset(arena, close_editor, editor);
-    configure(editor);
-    return (Input){.read_line = read_typed_line, .source = editor, .is_interactive = true};
+    printf("execlab %s\n", execlab_version());
+    printf("Type \\demo 1000 to see what partitions cost, \\? for help, \\q to quit.\n\n");
+    Editor editor = {repl, el_init("execlab", stdin, stdout, stderr), history_init(), ""};
+    const char *history_path = find_history_path(repl->arena);
+    HistEvent event;
+    history(editor.history, &event, H_SETSIZE, HISTORY_LENGTH);
+    history(editor.history, &event, H_LOAD, history_path);
+    configure(&editor);
+
+    Input input = {.read_line = read_typed_line, .source = &editor, .is_interactive = true};
+    script_run_input(repl->script, &input);
+
+    history(editor.history, &event, H_SAVE, history_path);
+    el_end(editor.line_editor);
+    history_end(editor.history);
 }

@@ -1,7 +1,12 @@
-/* own_commands.c: \strategies, \work and \demo, which show a newcomer what the testbed is for. */
+/*
+ * own_commands.c: \dt, \di and \d, from the system tables (in PostgreSQL: psql/describe.c), and
+ * \strategies, \work and \demo, which show a newcomer what the testbed is for.
+ */
 #include "frontend/repl/own_commands.h"
 
 #include "engine/base/settings_table.h"
+#include "engine/types/quote.h"
+#include "engine/types/scan.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -12,15 +17,188 @@ enum {
     MOST_DEMO_PARTITIONS = 20000
 };
 
+/* Folds to lower case outside double quotes, and makes * and ? into LIKE's wildcards. */
+static const char *like_pattern(Arena *arena, const char *pattern)
+{
+    TextBuffer like = text_buffer(arena);
+    bool is_quoted = false;
+    for (; *pattern != '\0'; pattern++) {
+        if (*pattern == '"') {
+            is_quoted = !is_quoted;
+        } else if (!is_quoted && (*pattern == '*' || *pattern == '?')) {
+            text_buffer_append_character(&like, *pattern == '*' ? '%' : '_');
+        } else {
+            text_buffer_append(&like, strchr("%_\\", *pattern) != NULL ? "\\" : "");
+            text_buffer_append_character(&like, is_quoted ? *pattern : ascii_to_lower(*pattern));
+        }
+    }
+    return quote_string(arena, like.data, '\'');
+}
+
+#define KIND_NAME                                                                                  \
+    "CASE c.relkind WHEN 'r' THEN 'table' WHEN 'p' THEN 'partitioned table' WHEN 'i' THEN 'index'" \
+    " WHEN 'I' THEN 'partitioned index' ELSE 'sequence' END"
+
+/* The FROM and WHERE of the relations that a pattern means; without one, the user's own. */
+static const char *matching_relations(Arena *arena, const List *arguments)
+{
+    const char *condition = "n.nspname <> 'pg_catalog' AND pg_table_is_visible(c.oid)";
+    if (arguments->count > 0) {
+        const char *like = like_pattern(arena, arguments->items[0]);
+        const char *subject = strchr(like, '.') != NULL
+                                  ? "n.nspname || '.' || c.relname"
+                                  : "pg_table_is_visible(c.oid) AND c.relname";
+        condition = arena_format(arena, "%s LIKE %s", subject, like);
+    }
+    return arena_format(
+        arena, "FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace WHERE %s", condition);
+}
+
+static bool list_relations(Script *script, Arena *arena, const List *arguments, const char *kinds)
+{
+    const char *sql =
+        arena_format(arena,
+                     "SELECT n.nspname AS \"Schema\", c.relname AS \"Name\", " KIND_NAME
+                     " AS \"Type\", pg_get_userbyid(c.relowner) AS \"Owner\" %s"
+                     " AND c.relkind IN (%s) ORDER BY 1, 2",
+                     matching_relations(arena, arguments), kinds);
+    Result result;
+    if (!script_fetch(script, arena, sql, &result)) {
+        return false;
+    }
+    if (result.row_count == 0) {
+        script_say(script, "Did not find any relations.\n");
+    } else {
+        script_print(script, "List of relations", &result);
+    }
+    return true;
+}
+
+static bool describe_tables(Script *script, Arena *scratch, const List *arguments)
+{
+    return list_relations(script, scratch, arguments, "'r', 'p'");
+}
+
+static bool describe_indexes(Script *script, Arena *scratch, const List *arguments)
+{
+    return list_relations(script, scratch, arguments, "'i', 'I'");
+}
+
+/* In these queries, the relation's OID follows the text of `select`. */
+typedef struct Section {
+    const char *heading; /* NULL for lines that speak for themselves. */
+    const char *select;
+    const char *order;
+} Section;
+
+static const Section COLUMNS = {
+    NULL,
+    "SELECT attname AS \"Column\", format_type(atttypid, atttypmod) AS \"Type\","
+    " CASE WHEN attnotnull THEN 'not null' END AS \"Nullable\","
+    " pg_get_expr(attdefault, attrelid) AS \"Default\""
+    " FROM ONLY pg_attribute WHERE NOT attisdropped AND attrelid = ",
+    "ORDER BY attnum",
+};
+
+static const Section FOOTERS[] = {
+    {NULL, "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indexrelid = ", ""},
+    {NULL,
+     "SELECT format('Partition of: %s %s', inhparent::regclass, pg_get_expr(relpartbound, oid))"
+     " FROM pg_inherits JOIN pg_class ON oid = inhrelid WHERE inhrelid = ",
+     ""},
+    {NULL,
+     "SELECT 'Partition key: ' || pg_get_partkeydef(partrelid) FROM pg_partitioned_table"
+     " WHERE partrelid = ",
+     ""},
+    {NULL, "SELECT 'Number of partitions: ' || count(*) FROM pg_inherits WHERE inhparent = ",
+     "HAVING count(*) > 0"},
+    {"Indexes:", "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indrelid = ",
+     "ORDER BY 1"},
+    {"Constraints:",
+     "SELECT format('%I %s', conname, pg_get_constraintdef(oid)) FROM pg_constraint"
+     " WHERE contype <> 'n' AND NOT confcopy AND conrelid = ",
+     "ORDER BY 1"},
+    {"Referenced by:",
+     "SELECT format('TABLE %s CONSTRAINT %I %s', conrelid::regclass, conname,"
+     " pg_get_constraintdef(oid)) FROM pg_constraint"
+     " WHERE (conparentid = 0 OR confcopy) AND confrelid = ",
+     "ORDER BY 1"},
+    {"Triggers:", "SELECT pg_get_triggerdef(tgrelid, tgname) FROM pg_trigger WHERE tgrelid = ",
+     "ORDER BY 1"},
+};
+
+static bool fetch_section(Script *script, Arena *arena, const Section *section, const char *oid,
+                          Result *result)
+{
+    const char *sql = arena_format(arena, "%s%s %s", section->select, oid, section->order);
+    return script_fetch(script, arena, sql, result);
+}
+
+static bool describe_one(Script *script, Arena *arena, const char *oid, const char *title)
+{
+    TextBuffer footer = text_buffer(arena);
+    Result result;
+    for (int i = 0; i < ARRAY_LENGTH(FOOTERS); i++) {
+        const char *heading = FOOTERS[i].heading;
+        if (!fetch_section(script, arena, &FOOTERS[i], oid, &result)) {
+            return false;
+        }
+        if (heading != NULL && result.row_count > 0) {
+            text_buffer_format(&footer, "%s\n", heading);
+        }
+        list_for_each (const char, line, &result.cells) {
+            text_buffer_format(&footer, "%s%s\n", heading ? "    " : "", line ? line : "");
+        }
+    }
+
+    if (!fetch_section(script, arena, &COLUMNS, oid, &result)) {
+        return false;
+    }
+    if (result.row_count == 0) {
+        script_say(script, "%s\n%s\n", title, footer.data);
+    } else {
+        result.footer = footer.data;
+        script_print(script, title, &result);
+    }
+    return true;
+}
+
+static bool describe_relation(Script *script, Arena *scratch, const List *arguments)
+{
+    if (arguments->count == 0) {
+        return list_relations(script, scratch, arguments, "'r', 'p', 'S'");
+    }
+    const char *sql =
+        arena_format(scratch, "SELECT c.oid, " KIND_NAME ", n.nspname, c.relname %s ORDER BY 3, 4",
+                     matching_relations(scratch, arguments));
+    Result found;
+    if (!script_fetch(script, scratch, sql, &found)) {
+        return false;
+    }
+    if (found.row_count == 0) {
+        return script_fail(script, "did not find any table, index or sequence named \"%s\"",
+                           (const char *)arguments->items[0]);
+    }
+
+    bool succeeded = true;
+    for (int row = 0; row < found.row_count && succeeded && !script_has_stopped(script); row++) {
+        char *title = arena_format(scratch, "%s \"%s.%s\"", result_cell(&found, row, 1),
+                                   result_cell(&found, row, 2), result_cell(&found, row, 3));
+        title[0] = ascii_to_upper(title[0]);
+        succeeded = describe_one(script, scratch, result_cell(&found, row, 0), title);
+    }
+    return succeeded;
+}
+
 void commands_show_work(Script *script)
 {
-    const CommandState *state = script_options(script)->context;
-    if (!state->shows_work) {
+    const Repl *repl = script_options(script)->context;
+    if (!repl->shows_work) {
         return;
     }
     const char *label = "Work:";
     for (int counter = 0; execlab_counter_name(counter) != NULL; counter++) {
-        uint64_t count = execlab_counter_last(state->connection, counter);
+        uint64_t count = execlab_counter_last(repl->connection, counter);
         if (count > 0) {
             script_say(script, "%-5s %-26s %8" PRIu64 "\n", label, execlab_counter_name(counter),
                        count);
@@ -31,18 +209,18 @@ void commands_show_work(Script *script)
 
 static bool run_work(Script *script, UNUSED Arena *scratch, const List *arguments)
 {
-    CommandState *state = script_options(script)->context;
-    if (!script_switch(script, arguments, &state->shows_work)) {
+    Repl *repl = script_options(script)->context;
+    if (!script_switch(script, arguments, &repl->shows_work)) {
         return false;
     }
-    script_say(script, "Counters are %s.\n", state->shows_work ? "shown" : "hidden");
+    script_say(script, "Counters are %s.\n", repl->shows_work ? "shown" : "hidden");
     return true;
 }
 
 static void show_strategy(Script *script, const Setting *setting)
 {
-    const CommandState *state = script_options(script)->context;
-    const char *current = execlab_setting(state->connection, setting->name);
+    const Repl *repl = script_options(script)->context;
+    const char *current = execlab_setting(repl->connection, setting->name);
     script_say(script, "%s = %s%s\n", setting->name, current,
                setting->is_server ? "  (fixed at start: use --set)" : "");
     if (setting->choice_count == 0) {
@@ -91,7 +269,7 @@ static const char *write_demo(Arena *arena, long partitions)
 
 static bool run_demo(Script *script, Arena *scratch, const List *arguments)
 {
-    CommandState *state = script_options(script)->context;
+    Repl *repl = script_options(script)->context;
     char *end = NULL;
     long partitions = strtol(arguments->items[0], &end, 10);
     if (*end != '\0' || partitions < 0 || partitions > MOST_DEMO_PARTITIONS) {
@@ -101,16 +279,16 @@ static bool run_demo(Script *script, Arena *scratch, const List *arguments)
 
     /* Only a table that an earlier \demo made is replaced, never one of the user's own. */
     Result unused;
-    if (state->has_demo) {
-        execlab_close_statement(state->connection, "deposit");
+    if (repl->has_demo) {
+        execlab_close_statement(repl->connection, "deposit");
         script_fetch(script, scratch, "DROP TABLE IF EXISTS accounts", &unused);
     }
-    state->has_demo = script_fetch(script, scratch, write_demo(scratch, partitions), &unused);
-    if (!state->has_demo) {
+    repl->has_demo = script_fetch(script, scratch, write_demo(scratch, partitions), &unused);
+    if (!repl->has_demo) {
         return false;
     }
 
-    state->shows_work = true;
+    repl->shows_work = true;
     script_say(script,
                "Made \"accounts\" with %d rows in %ld partitions, forced generic plans, turned on\n"
                "\\work, and prepared deposit($1): a one-row UPDATE. Its first run after a change\n"

@@ -7,7 +7,6 @@
 
 #include <poll.h>
 #include <signal.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -18,18 +17,6 @@ enum {
     NUDGE_MILLISECONDS = 20,
     EXIT_BY_SIGNAL = 128
 };
-
-typedef struct Repl {
-    Arena *arena;
-    ExeclabEngine *engine;
-    const ReplOptions *options;
-    CommandState state;
-    Script *script;
-    bool is_interactive;
-    bool has_succeeded;
-    atomic_int ending_signal;
-    int finished; /* An eventfd. */
-} Repl;
 
 static bool set_variables(Repl *repl)
 {
@@ -58,24 +45,12 @@ static bool run_actions(Repl *repl)
     return succeeded;
 }
 
-static void converse(Repl *repl)
-{
-    printf(
-        "execlab %s\nType \\demo 1000 to see what partitions cost, \\? for help, \\q to quit.\n\n",
-        execlab_version());
-    Arena *arena = arena_create_child(repl->arena);
-    Input input = editor_open(arena, repl->engine, repl->state.connection, repl->script,
-                              &repl->ending_signal);
-    script_run_input(repl->script, &input);
-    arena_destroy(arena);
-}
-
 static void *run_scripts(void *argument)
 {
     Repl *repl = argument;
     repl->has_succeeded = set_variables(repl);
     if (repl->has_succeeded && repl->is_interactive) {
-        converse(repl);
+        editor_run(repl);
     } else if (repl->has_succeeded) {
         repl->has_succeeded = run_actions(repl);
     }
@@ -97,10 +72,10 @@ static void take_signal(Repl *repl, int signals)
     }
     script_interrupt(repl->script);
     if (received.ssi_signo == SIGINT && repl->is_interactive) {
-        execlab_cancel(repl->state.connection);
+        execlab_cancel(repl->connection);
     } else {
         atomic_store(&repl->ending_signal, (int)received.ssi_signo);
-        execlab_terminate(repl->state.connection);
+        execlab_terminate(repl->connection);
     }
 }
 
@@ -139,10 +114,9 @@ static int run_connected(Repl *repl, int signals)
         .style = repl->options->style,
         .more_commands = commands_of_repl,
         .after_query = commands_show_work,
-        .context = &repl->state,
+        .context = repl,
     };
-    repl->script =
-        script_create(repl->arena, client_in_process(repl->state.connection), &script_options);
+    repl->script = script_create(repl->arena, client_in_process(repl->connection), &script_options);
     sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_nudge}, NULL);
 
     pthread_t worker;
@@ -161,22 +135,20 @@ static int run_connected(Repl *repl, int signals)
     return repl->has_succeeded && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }
 
-int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals)
+int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals,
+             ExeclabReport **error)
 {
-    ExeclabReport *error = NULL;
     Repl repl = {
         .arena = arena,
         .engine = engine,
         .options = options,
-        .state.connection = execlab_connect(engine, options->user, NULL, &error),
+        .connection = execlab_connect(engine, options->user, NULL, error),
         .is_interactive = options->actions.count == 0 && isatty(STDIN_FILENO),
     };
-    if (repl.state.connection == NULL) {
-        print_report(stderr, VERBOSITY_DEFAULT, error, NULL);
-        execlab_free_report(error);
+    if (repl.connection == NULL) {
         return EXIT_FAILURE;
     }
     int status = run_connected(&repl, signals);
-    execlab_disconnect(repl.state.connection);
+    execlab_disconnect(repl.connection);
     return status;
 }

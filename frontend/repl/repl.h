@@ -1,7 +1,9 @@
 /* repl.h: `execlab` without `serve`: scripts from the command line, or a person at a terminal. */
 #pragma once
 
-#include "frontend/script/psql_output.h"
+#include "frontend/script/script.h"
+
+#include <stdatomic.h>
 
 /* One -c or -f. */
 typedef struct ReplAction {
@@ -16,5 +18,23 @@ typedef struct ReplOptions {
     PrintStyle style;
 } ReplOptions;
 
-/* Returns the exit status. `signals` is a signalfd for SIGINT and the signals that end it. */
-int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals);
+typedef struct Repl {
+    Arena *arena;
+    ExeclabEngine *engine;
+    ExeclabConnection *connection;
+    const ReplOptions *options;
+    Script *script;
+    bool is_interactive;
+    bool has_succeeded;
+    bool shows_work;
+    bool has_demo;
+    atomic_int ending_signal;
+    int finished; /* An eventfd. */
+} Repl;
+
+/*
+ * Returns the exit status, and a report if it could not connect. `signals` is a signalfd for SIGINT
+ * and the signals that end it.
+ */
+int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals,
+             ExeclabReport **error);

@@ -2,7 +2,6 @@
 #include "frontend/wire/channel.h"
 
 #include "engine/base/memory_budget.h"
-
 #include "engine/base/sqlstate.h"
 
 #include <errno.h>
@@ -94,18 +93,13 @@ bool channel_read_startup(Channel *channel, Message *message)
            read_content(channel, message, LONGEST_SMALL_MESSAGE);
 }
 
-static void drop_large_buffer(Channel *channel)
+bool channel_read(Channel *channel, Message *message)
 {
     if (channel->input_capacity > BUFFER_SIZE && channel->input_start == channel->input_end) {
         free_input(channel);
         channel->input = NULL;
         channel->input_capacity = channel->input_start = channel->input_end = 0;
     }
-}
-
-bool channel_read(Channel *channel, Message *message)
-{
-    drop_large_buffer(channel);
     *message = (Message){0};
     if (!take(channel, 1 + LENGTH_SIZE, message)) {
         return false;

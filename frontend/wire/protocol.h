@@ -3,5 +3,5 @@
 
 #include "frontend/wire/channel.h"
 
-/* Returns when the channel has ended. The caller then disconnects. */
+/* Returns when the client says goodbye or the channel has ended. The caller then disconnects. */
 void protocol_serve(Channel *channel, ExeclabConnection *connection);

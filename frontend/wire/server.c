@@ -1,16 +1,24 @@
-/* server.c: accepts clients, passes on their cancel requests, and notices when they vanish. */
+/* server.c: claims the socket, accepts clients, passes on cancels, and notices who vanishes. */
 #include "frontend/wire/server.h"
 
 #include "engine/base/backend.h"
+#include "engine/storage/shared_memory.h"
 #include "frontend/thread.h"
 #include "frontend/wire/protocol.h"
 #include "frontend/wire/startup.h"
 
 #include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
 #include <poll.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/file.h>
 #include <sys/random.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
+#include <sys/un.h>
 #include <unistd.h>
 #include <utlist.h>
 
@@ -20,11 +28,12 @@ enum {
     STOP_PAUSE_MILLISECONDS = 5,
     DESCRIPTORS_FOR_STORAGE = 32, /* A commit that cannot open the log to sync it must panic. */
     FAREWELL_MILLISECONDS = 1000, /* For a client to take its last output from a stopping server. */
+    LOCK_ATTEMPTS = 100,
+    LOCK_PAUSE_MICROSECONDS = 10 * 1000,
 };
 
-typedef struct Peer {
-    struct Server *server;
-    Arena *arena;
+typedef struct WireClient {
+    struct WireServer *server;
     Channel *channel;
     int descriptor;
     pthread_t thread;
@@ -34,99 +43,190 @@ typedef struct Peer {
     /* Guarded by the server's mutex, as is the list. */
     ExeclabConnection *connection;
     bool has_finished;
-    struct Peer *prev; /* utlist's names. */
-    struct Peer *next;
-} Peer;
+    struct WireClient *prev; /* utlist's names. */
+    struct WireClient *next;
+} WireClient;
 
-typedef struct Server {
+typedef struct WireServer {
     ExeclabEngine *engine;
     pthread_mutex_t mutex;
-    Peer *peers;
+    WireClient *clients;
     atomic_bool is_stopping;
+    bool is_out_of_patience;
     rlim_t descriptor_limit;
-} Server;
+} WireServer;
 
-static void cancel_peer(Server *server, const StartupRequest *request)
+static int create_socket(void)
 {
-    Peer *peer;
+    return socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
+}
+
+/* Only a refused connection proves that. A full backlog or a lack of rights does not. */
+static bool is_abandoned(const struct sockaddr_un *address)
+{
+    int probe = create_socket();
+    bool is_refused = connect(probe, (const struct sockaddr *)address, sizeof *address) != 0 &&
+                      errno == ECONNREFUSED;
+    close(probe);
+    return is_refused;
+}
+
+static void close_listener(void *resource)
+{
+    Listener *listener = resource;
+    unlink(listener->path);
+    close(listener->descriptor);
+}
+
+static const char *claim_name(Arena *arena, Listener *listener, const struct sockaddr_un *address)
+{
+    const char *path = listener->path;
+    struct stat status;
+    if (lstat(path, &status) == 0) {
+        if (!S_ISSOCK(status.st_mode)) {
+            return arena_format(arena, "%s exists and is not a socket", path);
+        }
+        if (!is_abandoned(address)) {
+            return arena_format(
+                arena, "another server is running on %s; choose another --port or --socket-dir",
+                path);
+        }
+        unlink(path);
+    }
+
+    listener->descriptor = create_socket();
+    if (bind(listener->descriptor, (const struct sockaddr *)address, sizeof *address) != 0) {
+        const char *reason = arena_format(arena, "could not create %s: %s", path, strerror(errno));
+        close(listener->descriptor);
+        return reason;
+    }
+    arena_on_reset(arena, close_listener, listener);
+
+    /* Nobody can connect before listen, so nobody gets in under the looser mode. */
+    if (chmod(path, S_IRWXU) != 0 || listen(listener->descriptor, SOMAXCONN) != 0) {
+        return arena_format(arena, "could not listen on %s: %s", path, strerror(errno));
+    }
+    return NULL;
+}
+
+/* Keeps two servers that start at once apart. Anybody can hold this lock, so the wait is short. */
+static int lock_directory(const char *directory)
+{
+    int descriptor = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    for (int attempt = 0; descriptor >= 0 && attempt < LOCK_ATTEMPTS; attempt++) {
+        if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+            break;
+        }
+        usleep(LOCK_PAUSE_MICROSECONDS);
+    }
+    return descriptor;
+}
+
+const char *listener_open(Arena *arena, const char *directory, int port, Listener **listener)
+{
+    char absolute[PATH_MAX];
+    if ((mkdir(directory, S_IRWXU) != 0 && errno != EEXIST) || !realpath(directory, absolute)) {
+        return arena_format(arena, "socket directory %s: %s", directory, strerror(errno));
+    }
+    const char *path = arena_format(arena, "%s/.s.PGSQL.%d", absolute, port);
+    struct sockaddr_un address = {.sun_family = AF_UNIX};
+    if (strlen(path) >= sizeof address.sun_path) {
+        return arena_format(arena, "the socket's path %s is longer than %zu bytes", path,
+                            sizeof address.sun_path - 1);
+    }
+    memcpy(address.sun_path, path, strlen(path));
+
+    *listener = ARENA_NEW(arena, Listener);
+    **listener = (Listener){.directory = arena_copy_string(arena, absolute), .path = path};
+    int lock = lock_directory(absolute);
+    const char *failure = claim_name(arena, *listener, &address);
+    if (lock >= 0) {
+        close(lock);
+    }
+    return failure;
+}
+
+static void cancel_client(WireServer *server, const StartupRequest *request)
+{
+    WireClient *client;
     pthread_mutex_lock(&server->mutex);
-    DL_FOREACH (server->peers, peer) {
-        if (peer->connection != NULL && peer->secret == request->secret &&
-            execlab_process_id(peer->connection) == request->process_id) {
-            execlab_cancel(peer->connection);
+    DL_FOREACH (server->clients, client) {
+        if (client->connection != NULL && client->secret == request->secret &&
+            execlab_process_id(client->connection) == request->process_id) {
+            execlab_cancel(client->connection);
         }
     }
     pthread_mutex_unlock(&server->mutex);
 }
 
-static void publish_connection(Peer *peer, ExeclabConnection *connection)
+static void publish_connection(WireClient *client, ExeclabConnection *connection)
 {
-    pthread_mutex_lock(&peer->server->mutex);
-    peer->connection = connection;
-    pthread_mutex_unlock(&peer->server->mutex);
+    pthread_mutex_lock(&client->server->mutex);
+    client->connection = connection;
+    pthread_mutex_unlock(&client->server->mutex);
 }
 
-static void set_read_timeout(const Peer *peer, int seconds)
+static void set_read_timeout(const WireClient *client, int seconds)
 {
     struct timeval timeout = {.tv_sec = seconds};
-    setsockopt(peer->descriptor, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
+    setsockopt(client->descriptor, SOL_SOCKET, SO_RCVTIMEO, &timeout, sizeof timeout);
 }
 
-static void converse(Peer *peer)
+static void converse(WireClient *client)
 {
-    Server *server = peer->server;
+    WireServer *server = client->server;
     StartupRequest request;
-    set_read_timeout(peer, STARTUP_TIMEOUT_SECONDS);
-    if (!startup_read(peer->channel, &request)) {
+    set_read_timeout(client, STARTUP_TIMEOUT_SECONDS);
+    if (!startup_read(client->channel, &request)) {
         return;
     }
     if (request.is_cancel) {
-        cancel_peer(server, &request);
+        cancel_client(server, &request);
         return;
     }
-    set_read_timeout(peer, 0);
+    set_read_timeout(client, 0);
     ExeclabConnection *connection =
-        startup_connect(peer->channel, server->engine, &request, peer->secret);
+        startup_connect(client->channel, server->engine, &request, client->secret);
     if (connection == NULL) {
         return;
     }
 
-    publish_connection(peer, connection);
-    protocol_serve(peer->channel, connection);
+    publish_connection(client, connection);
+    protocol_serve(client->channel, connection);
     if (atomic_load(&server->is_stopping)) {
-        channel_fail(peer->channel, SQLSTATE_ADMIN_SHUTDOWN,
+        channel_fail(client->channel, SQLSTATE_ADMIN_SHUTDOWN,
                      "terminating connection due to administrator command");
     }
-    publish_connection(peer, NULL);
+    publish_connection(client, NULL);
     execlab_disconnect(connection);
 }
 
-static void *run_peer(void *argument)
+static void *run_client(void *argument)
 {
-    Peer *peer = argument;
-    converse(peer);
-    pthread_mutex_lock(&peer->server->mutex);
-    peer->has_finished = true;
-    close(peer->descriptor);
-    pthread_mutex_unlock(&peer->server->mutex);
+    WireClient *client = argument;
+    converse(client);
+    pthread_mutex_lock(&client->server->mutex);
+    client->has_finished = true;
+    close(client->descriptor);
+    pthread_mutex_unlock(&client->server->mutex);
     return NULL;
 }
 
 /* Returns what kept it from starting, or NULL. */
-static const char *start_peer(Peer *peer)
+static const char *start_client(WireClient *client)
 {
     /* A new descriptor is the lowest free one, so the last few are never taken by clients. */
-    if ((rlim_t)peer->descriptor + DESCRIPTORS_FOR_STORAGE >= peer->server->descriptor_limit) {
+    if ((rlim_t)client->descriptor + DESCRIPTORS_FOR_STORAGE >= client->server->descriptor_limit) {
         return "sorry, too many clients for the server's limit on open files (ulimit -n)";
     }
-    if (getentropy(&peer->secret, sizeof peer->secret) != 0 ||
-        !thread_start(&peer->thread, run_peer, peer)) {
+    if (getentropy(&client->secret, sizeof client->secret) != 0 ||
+        !thread_start(&client->thread, run_client, client)) {
         return "could not start a thread for the connection";
     }
     return NULL;
 }
 
-static void accept_peer(Server *server, const Listener *listener)
+static void accept_client(WireServer *server, const Listener *listener)
 {
     int descriptor = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC);
     if (descriptor < 0) {
@@ -136,18 +236,18 @@ static void accept_peer(Server *server, const Listener *listener)
     }
 
     Arena *arena = arena_create(NULL);
-    Peer *peer = ARENA_NEW(arena, Peer);
-    *peer = (Peer){.server = server, .arena = arena, .descriptor = descriptor};
-    peer->channel = channel_create(arena, descriptor, descriptor);
-    const char *failure = start_peer(peer);
+    WireClient *client = ARENA_NEW(arena, WireClient);
+    *client = (WireClient){.server = server, .descriptor = descriptor};
+    client->channel = channel_create(arena, descriptor, descriptor);
+    const char *failure = start_client(client);
     if (failure != NULL) {
-        channel_fail(peer->channel, SQLSTATE_TOO_MANY_CONNECTIONS, "%s", failure);
+        channel_fail(client->channel, SQLSTATE_TOO_MANY_CONNECTIONS, "%s", failure);
         close(descriptor);
         arena_destroy(arena);
         return;
     }
     pthread_mutex_lock(&server->mutex);
-    DL_APPEND(server->peers, peer);
+    DL_APPEND(server->clients, client);
     pthread_mutex_unlock(&server->mutex);
 }
 
@@ -155,59 +255,49 @@ static void accept_peer(Server *server, const Listener *listener)
  * A thread that runs a statement or waits for a lock is not reading its socket, so it must be told
  * that its client has gone. Waiting for a second sighting lets a short last statement finish.
  */
-static void check_peer(Peer *peer)
+static void check_client(WireClient *client)
 {
-    struct pollfd watch = {.fd = peer->descriptor};
-    if (peer->connection != NULL && poll(&watch, 1, 0) > 0) {
-        if (peer->was_seen_gone) {
-            execlab_terminate(peer->connection);
+    struct pollfd watch = {.fd = client->descriptor};
+    if (client->connection != NULL && poll(&watch, 1, 0) > 0) {
+        if (client->was_seen_gone) {
+            execlab_terminate(client->connection);
         }
-        peer->was_seen_gone = true;
+        client->was_seen_gone = true;
     }
 }
 
-static void stop_peer(Peer *peer, int how)
+/* Clears away the clients that have finished, and visits the others if `visit` is not NULL. */
+static void patrol(WireServer *server, void (*visit)(WireClient *client))
 {
-    if (peer->connection != NULL) {
-        execlab_terminate(peer->connection);
-    }
-    shutdown(peer->descriptor, how);
-}
-
-static void stop_reading(Peer *peer)
-{
-    stop_peer(peer, SHUT_RD);
-}
-
-static void stop_reading_and_writing(Peer *peer)
-{
-    stop_peer(peer, SHUT_RDWR);
-}
-
-/* Clears away the peers that have finished, and visits the others if `visit` is not NULL. */
-static void patrol(Server *server, void (*visit)(Peer *peer))
-{
-    Peer *peer;
-    Peer *following;
+    WireClient *client;
+    WireClient *following;
     pthread_mutex_lock(&server->mutex);
-    DL_FOREACH_SAFE (server->peers, peer, following) {
-        if (peer->has_finished) {
-            DL_DELETE(server->peers, peer);
-            pthread_join(peer->thread, NULL);
-            arena_destroy(peer->arena);
+    DL_FOREACH_SAFE (server->clients, client, following) {
+        if (client->has_finished) {
+            DL_DELETE(server->clients, client);
+            pthread_join(client->thread, NULL);
+            arena_destroy(client->channel->arena);
         } else if (visit != NULL) {
-            visit(peer);
+            visit(client);
         }
     }
     pthread_mutex_unlock(&server->mutex);
 }
 
-static void stop_server(Server *server)
+static void stop_client(WireClient *client)
+{
+    if (client->connection != NULL) {
+        execlab_terminate(client->connection);
+    }
+    shutdown(client->descriptor, client->server->is_out_of_patience ? SHUT_RDWR : SHUT_RD);
+}
+
+static void stop_server(WireServer *server)
 {
     atomic_store(&server->is_stopping, true);
-    for (int waited = 0; server->peers != NULL; waited += STOP_PAUSE_MILLISECONDS) {
-        bool is_patient = waited < FAREWELL_MILLISECONDS;
-        patrol(server, is_patient ? stop_reading : stop_reading_and_writing);
+    for (int waited = 0; server->clients != NULL; waited += STOP_PAUSE_MILLISECONDS) {
+        server->is_out_of_patience = waited >= FAREWELL_MILLISECONDS;
+        patrol(server, stop_client);
         poll(NULL, 0, STOP_PAUSE_MILLISECONDS);
     }
 }
@@ -223,7 +313,7 @@ static rlim_t raise_descriptor_limit(void)
 
 void server_run(ExeclabEngine *engine, const Listener *listener, int stop_descriptor)
 {
-    Server server = {
+    WireServer server = {
         .engine = engine,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
         .descriptor_limit = raise_descriptor_limit(),
@@ -234,14 +324,14 @@ void server_run(ExeclabEngine *engine, const Listener *listener, int stop_descri
     };
     int64_t next_check = 0;
     while (watches[0].revents == 0) {
-        poll(watches, ARRAY_LENGTH(watches), server.peers != NULL ? PATROL_MILLISECONDS : -1);
+        poll(watches, ARRAY_LENGTH(watches), server.clients != NULL ? PATROL_MILLISECONDS : -1);
         if (watches[1].revents != 0) {
-            accept_peer(&server, listener);
+            accept_client(&server, listener);
         }
         int64_t now = clock_now();
-        patrol(&server, now >= next_check ? check_peer : NULL);
+        patrol(&server, now >= next_check ? check_client : NULL);
         if (now >= next_check) {
-            next_check = now + PATROL_MILLISECONDS * INT64_C(1000000);
+            next_check = now + PATROL_MILLISECONDS * NANOSECONDS_PER_MILLISECOND;
         }
     }
     stop_server(&server);

@@ -44,18 +44,6 @@ static void read_options(Channel *channel, const char *options, List *settings)
     }
 }
 
-/* Tells a newer client that this is protocol 3.0, without extensions. */
-static void negotiate_version(Channel *channel, const List *extensions)
-{
-    channel_begin(channel, 'v');
-    channel_put_number(channel, PROTOCOL_MAJOR_VERSION << 16, 4);
-    channel_put_number(channel, extensions->count, 4);
-    list_for_each (const char, extension, extensions) {
-        channel_put_string(channel, extension);
-    }
-    channel_end(channel);
-}
-
 static void read_parameters(Channel *channel, Message *message, int minor_version,
                             StartupRequest *request)
 {
@@ -80,7 +68,14 @@ static void read_parameters(Channel *channel, Message *message, int minor_versio
                      "no PostgreSQL user name specified in startup packet");
     }
     if (minor_version > 0 || extensions.count > 0) {
-        negotiate_version(channel, &extensions);
+        /* Tells a newer client that this is protocol 3.0, without extensions. */
+        channel_begin(channel, 'v');
+        channel_put_number(channel, PROTOCOL_MAJOR_VERSION << 16, 4);
+        channel_put_number(channel, extensions.count, 4);
+        list_for_each (const char, extension, &extensions) {
+            channel_put_string(channel, extension);
+        }
+        channel_end(channel);
     }
 }
 

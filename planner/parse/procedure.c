@@ -6,14 +6,19 @@
  */
 #include "planner/parse/procedure.h"
 
-#include "engine/types/decimal.h"
-#include "engine/types/json.h"
-#include "engine/types/text.h"
 #include "planner/parse/parse_nodes.h"
 
 #include <strings.h>
+#include <yajl/yajl_tree.h>
 
-typedef struct Reader {
+/* The only way for the tokens and the account to disagree about the declarations. */
+static const char LOST_DECLARATIONS[] = "BEGIN or DECLARE as a name";
+
+enum {
+    TREE_BYTES_PER_CHARACTER = 10 /* What yajl is taken to need for each byte of JSON. */
+};
+
+typedef struct DoReader {
     Backend *backend;
     Arena *arena;
     Variable *variables; /* By the library's numbers. Those of its other entries have no name. */
@@ -22,73 +27,56 @@ typedef struct Reader {
     OidList declaration_counts; /* For each BEGIN. */
     int blocks_read;
     int embedded_count;
-} Reader;
+} DoReader;
 
-/* The library leaves out a field that is false, zero or empty. Such a one is NULL here. */
-static Value field(const Reader *reader, Value object, const char *name)
+typedef struct yajl_val_s JsonNode;
+
+/*
+ * A node is an object of one member, whose key is the kind and whose value has the fields. The
+ * library leaves out a field that is false, zero or empty. Such a one is NULL here.
+ */
+static JsonNode *field(JsonNode *object, const char *name)
 {
-    JsonParts parts = object.is_null ? (JsonParts){0} : jsonb_split(reader->arena, object);
-    return json_parts_find(&parts, value_from_string(name));
+    bool is_node = YAJL_IS_OBJECT(object) && object->u.object.len == 1 &&
+                   strncmp(object->u.object.keys[0], "PLpgSQL_", strlen("PLpgSQL_")) == 0;
+    JsonNode *fields = is_node ? object->u.object.values[0] : object;
+    return yajl_tree_get(fields, (const char *[]){name, NULL}, yajl_t_any);
 }
 
-static JsonParts list_field(const Reader *reader, Value object, const char *name)
+static List list_field(JsonNode *object, const char *name)
 {
-    Value list = field(reader, object, name);
-    return list.is_null ? (JsonParts){0} : jsonb_split(reader->arena, list);
+    JsonNode *list = field(object, name);
+    return list == NULL ? (List){0}
+                        : (List){(void **)list->u.array.values, (int)list->u.array.len, 0};
 }
 
-static const char *text_field(const Reader *reader, Value object, const char *name)
+static const char *text_field(JsonNode *object, const char *name)
 {
-    Value text = field(reader, object, name);
-    return text.is_null ? NULL
-                        : value_to_string(reader->arena, jsonb_split(reader->arena, text).scalar);
+    JsonNode *text = field(object, name);
+    return YAJL_GET_STRING(text);
 }
 
-static int number_field(const Reader *reader, Value object, const char *name)
+static int number_field(JsonNode *object, const char *name)
 {
-    Value number = field(reader, object, name);
-    return number.is_null
-               ? 0
-               : (int)decimal_from_value(jsonb_split(reader->arena, number).scalar).coefficient;
+    JsonNode *number = field(object, name);
+    return number == NULL ? 0 : (int)YAJL_GET_INTEGER(number);
 }
 
-static bool has_field(const Reader *reader, Value object, const char *name)
-{
-    return !field(reader, object, name).is_null;
-}
-
-/* A node is an object of one member, whose key is the kind and whose value has the fields. */
-static Value fields_of(const Reader *reader, Value node)
-{
-    return node.is_null ? node : jsonb_split(reader->arena, node).members[0].value;
-}
-
-static Value node_field(const Reader *reader, Value object, const char *name)
-{
-    return fields_of(reader, field(reader, object, name));
-}
-
-_Noreturn static void refuse(const Reader *reader, const char *what)
+_Noreturn static void refuse(const DoReader *reader, const char *what)
 {
     error_unsupported(reader->backend, "%s in a DO block", what);
 }
 
-static const Embedded *embed(Reader *reader, const char *prefix, const char *sql)
+static const Embedded *embed(DoReader *reader, const char *sql)
 {
-    Embedded embedded = {arena_format(reader->arena, "%s%s", prefix, sql),
-                         reader->embedded_count++};
+    Embedded embedded = {sql, reader->embedded_count++};
     return arena_copy(reader->arena, &embedded, sizeof embedded);
 }
 
-static const char *sql_field(const Reader *reader, Value object, const char *name)
+static const Embedded *read_expression(DoReader *reader, JsonNode *node)
 {
-    return text_field(reader, node_field(reader, object, name), "query");
-}
-
-static const Embedded *expression_field(Reader *reader, Value object, const char *name)
-{
-    const char *sql = sql_field(reader, object, name);
-    return sql == NULL ? NULL : embed(reader, "SELECT ", sql);
+    const char *sql = text_field(node, "query");
+    return sql == NULL ? NULL : embed(reader, arena_format(reader->arena, "SELECT %s", sql));
 }
 
 static bool is_word(const char *sql, const PgQuery__ScanToken *token, const char *word)
@@ -97,21 +85,21 @@ static bool is_word(const char *sql, const PgQuery__ScanToken *token, const char
     return length == strlen(word) && strncasecmp(sql + token->start, word, length) == 0;
 }
 
-static void read_variable(Reader *reader, Value fields, Variable *variable)
+static void read_variable(DoReader *reader, JsonNode *fields, Variable *variable)
 {
-    const char *type = text_field(reader, node_field(reader, fields, "datatype"), "typname");
+    const char *type = text_field(field(fields, "datatype"), "typname");
     if (type == NULL) {
         return;
     }
-    if (has_field(reader, fields, "cursor_explicit_expr")) {
+    if (field(fields, "cursor_explicit_expr") != NULL) {
         refuse(reader, "a cursor");
     }
     if (strchr(type, '%') != NULL) {
         refuse(reader, "%TYPE or %ROWTYPE");
     }
-    variable->name = text_field(reader, fields, "refname");
-    variable->is_not_null = has_field(reader, fields, "notnull");
-    variable->initial = expression_field(reader, fields, "default_val");
+    variable->name = text_field(fields, "refname");
+    variable->is_not_null = field(fields, "notnull") != NULL;
+    variable->initial = read_expression(reader, field(fields, "default_val"));
 
     /* The library names no type for FOUND, nor for the variable of a FOR over numbers. */
     if (strcmp(type, "UNKNOWN") == 0) {
@@ -119,22 +107,17 @@ static void read_variable(Reader *reader, Value fields, Variable *variable)
     }
     if (!is_word(type, parse_tokens(reader->backend, reader->arena, type)->tokens[0], "record")) {
         variable->type =
-            embed(reader, "SELECT CAST(NULL AS ", arena_format(reader->arena, "%s\n)", type));
+            embed(reader, arena_format(reader->arena, "SELECT CAST(NULL AS %s\n)", type));
     } else if (variable->initial != NULL) {
         refuse(reader, "a record with a default");
     }
 }
 
-_Noreturn static void raise_lost_declarations(const Reader *reader)
-{
-    refuse(reader, "BEGIN or DECLARE as a name");
-}
-
-static void declare(Reader *reader, Step *step, int count)
+static void declare(DoReader *reader, DoStep *step, int count)
 {
     while (step->variables.count < count) {
         if (++reader->last_declared >= reader->variable_count) {
-            raise_lost_declarations(reader);
+            refuse(reader, LOST_DECLARATIONS);
         }
         Variable *variable = &reader->variables[reader->last_declared];
         if (variable->name != NULL) {
@@ -144,68 +127,48 @@ static void declare(Reader *reader, Step *step, int count)
     }
 }
 
-static void add_target(Reader *reader, Step *step, Value fields, const char *name)
+static void add_target(DoReader *reader, DoStep *step, JsonNode *fields, const char *name)
 {
-    int number = number_field(reader, fields, name);
+    int number = number_field(fields, name);
     if (number < 0 || number > reader->last_declared || reader->variables[number].name == NULL) {
         refuse(reader, "this target of an assignment");
     }
     list_append(reader->arena, &step->targets, &reader->variables[number]);
 }
 
-static void read_targets(Reader *reader, Step *step, Value row)
-{
-    JsonParts targets = list_field(reader, row, "fields");
-    for (int i = 0; i < targets.count; i++) {
-        add_target(reader, step, targets.members[i].value, "varno");
-    }
-}
+static const DoStep *read_step(DoReader *reader, JsonNode *node);
 
-static void read_arguments(Reader *reader, Step *step, Value fields)
-{
-    JsonParts arguments = list_field(reader, fields, "params");
-    for (int i = 0; i < arguments.count; i++) {
-        Value argument = fields_of(reader, arguments.members[i].value);
-        list_append(reader->arena, &step->arguments,
-                    embed(reader, "SELECT ", text_field(reader, argument, "query")));
-    }
-}
-
-static const Step *read_step(Reader *reader, Value node);
-
-static List read_steps(Reader *reader, Value fields, const char *name)
+static List read_steps(DoReader *reader, JsonNode *fields, const char *name)
 {
     List steps = {0};
-    JsonParts nodes = list_field(reader, fields, name);
-    for (int i = 0; i < nodes.count; i++) {
-        list_append(reader->arena, &steps, read_step(reader, nodes.members[i].value));
+    List nodes = list_field(fields, name);
+    list_for_each (JsonNode, node, &nodes) {
+        list_append(reader->arena, &steps, read_step(reader, node));
     }
     return steps;
 }
 
-static void read_block(Reader *reader, Step *step, Value fields)
+static void read_block(DoReader *reader, DoStep *step)
 {
-    if (has_field(reader, fields, "exceptions")) {
-        refuse(reader, "EXCEPTION");
-    }
     /* A block without a line is one that the library has put around the whole. */
     if (step->line > 0) {
         if (reader->blocks_read == reader->declaration_counts.count) {
-            raise_lost_declarations(reader);
+            refuse(reader, LOST_DECLARATIONS);
         }
         declare(reader, step, (int)reader->declaration_counts.items[reader->blocks_read++]);
     }
 }
 
 /* The library gives the whole statement as the expression. */
-static void read_assignment(Reader *reader, Step *step, Value fields)
+static void read_assignment(DoReader *reader, DoStep *step, JsonNode *fields)
 {
     add_target(reader, step, fields, "varno");
-    const char *sql = sql_field(reader, fields, "expr");
+    const char *sql = text_field(field(fields, "expr"), "query");
     const PgQuery__ScanResult *scanned = parse_tokens(reader->backend, reader->arena, sql);
     for (size_t i = 0; i < scanned->n_tokens && !is_word(sql, scanned->tokens[i], "["); i++) {
         if (is_word(sql, scanned->tokens[i], ":=") || is_word(sql, scanned->tokens[i], "=")) {
-            step->query = embed(reader, "SELECT ", sql + scanned->tokens[i]->end);
+            step->query = embed(
+                reader, arena_format(reader->arena, "SELECT %s", sql + scanned->tokens[i]->end));
             break;
         }
     }
@@ -214,16 +177,14 @@ static void read_assignment(Reader *reader, Step *step, Value fields)
     }
 }
 
-static void read_if(Reader *reader, Step *step, Value fields)
+static void read_if(DoReader *reader, DoStep *step, JsonNode *fields)
 {
     step->body = read_steps(reader, fields, "then_body");
-    JsonParts alternatives = list_field(reader, fields, "elsif_list");
-    for (int i = 0; i < alternatives.count; i++) {
-        Value alternative = fields_of(reader, alternatives.members[i].value);
-        Step *next = ARENA_NEW(reader->arena, Step);
-        next->kind = STEP_IF;
-        next->line = step->line;
-        next->condition = expression_field(reader, alternative, "cond");
+    List alternatives = list_field(fields, "elsif_list");
+    list_for_each (JsonNode, alternative, &alternatives) {
+        DoStep *next = ARENA_NEW(reader->arena, DoStep);
+        *next = (DoStep){.kind = STEP_IF, .line = step->line};
+        next->condition = read_expression(reader, field(alternative, "cond"));
         next->body = read_steps(reader, alternative, "stmts");
         list_append(reader->arena, &step->otherwise, next);
         step = next;
@@ -231,94 +192,57 @@ static void read_if(Reader *reader, Step *step, Value fields)
     step->otherwise = read_steps(reader, fields, "else_body");
 }
 
-static void read_for_numbers(Reader *reader, Step *step, Value fields)
+static void read_for_numbers(DoReader *reader, DoStep *step, JsonNode *fields)
 {
     static const char *const BOUNDS[] = {"lower", "upper", "step"};
-    for (int i = 0; i < ARRAY_LENGTH(BOUNDS) && has_field(reader, fields, BOUNDS[i]); i++) {
-        list_append(reader->arena, &step->arguments, expression_field(reader, fields, BOUNDS[i]));
+    for (int i = 0; i < ARRAY_LENGTH(BOUNDS) && field(fields, BOUNDS[i]) != NULL; i++) {
+        list_append(reader->arena, &step->arguments,
+                    read_expression(reader, field(fields, BOUNDS[i])));
     }
-    step->is_reverse = has_field(reader, fields, "reverse");
+    step->is_reverse = field(fields, "reverse") != NULL;
     declare(reader, step, 1);
 }
 
 /* Any step that runs a statement, whether that is written out or given to EXECUTE. */
-static void read_query(Reader *reader, Step *step, Value fields)
+static void read_query(DoReader *reader, DoStep *step, JsonNode *fields, JsonNode *query)
 {
-    const char *name = step->kind == STEP_PERFORM ? "expr" : "query";
-    const char *sql = sql_field(reader, fields, has_field(reader, fields, name) ? name : "sqlstmt");
-    step->query = embed(reader, step->is_dynamic ? "SELECT " : "", sql);
-    step->is_strict = has_field(reader, fields, "strict");
-    read_targets(reader, step,
-                 node_field(reader, fields, step->kind == STEP_FOR_ROWS ? "var" : "target"));
-}
-
-static void read_execute(Reader *reader, Step *step, Value fields)
-{
-    step->is_dynamic = true;
-    read_query(reader, step, fields);
-    read_arguments(reader, step, fields);
-}
-
-static void read_call(Reader *reader, Step *step, Value fields)
-{
-    if (has_field(reader, fields, "is_call")) {
-        refuse(reader, "CALL");
-    }
-    step->query = embed(reader, "", sql_field(reader, fields, "expr"));
-}
-
-static void read_foreach(Reader *reader, Step *step, Value fields)
-{
-    if (has_field(reader, fields, "slice")) {
-        refuse(reader, "SLICE");
-    }
-    add_target(reader, step, fields, "varno");
-    step->query = expression_field(reader, fields, "expr");
-}
-
-static void read_exit(Reader *reader, Step *step, Value fields)
-{
-    step->kind = has_field(reader, fields, "is_exit") ? STEP_EXIT : STEP_CONTINUE;
-}
-
-static void read_return(Reader *reader, Step *step UNUSED, Value fields)
-{
-    if (has_field(reader, fields, "expr") || has_field(reader, fields, "retvarno")) {
-        error_raise(reader->backend, SQLSTATE_DATATYPE_MISMATCH,
-                    "RETURN cannot have a parameter in function returning void");
+    step->query = step->is_dynamic ? read_expression(reader, query)
+                                   : embed(reader, text_field(query, "query"));
+    step->is_strict = field(fields, "strict") != NULL;
+    JsonNode *row = field(fields, step->kind == STEP_FOR_ROWS ? "var" : "target");
+    List targets = list_field(row, "fields");
+    list_for_each (JsonNode, target, &targets) {
+        add_target(reader, step, target, "varno");
     }
 }
 
-static void read_diagnostics(Reader *reader, Step *step, Value fields)
+static void read_diagnostics(DoReader *reader, DoStep *step, JsonNode *fields)
 {
-    JsonParts items = list_field(reader, fields, "diag_items");
-    for (int i = 0; i < items.count; i++) {
-        Value item = fields_of(reader, items.members[i].value);
-        if (strcmp(text_field(reader, item, "kind"), "ROW_COUNT") != 0) {
+    List items = list_field(fields, "diag_items");
+    list_for_each (JsonNode, item, &items) {
+        if (strcmp(text_field(item, "kind"), "ROW_COUNT") != 0) {
             refuse(reader, "GET DIAGNOSTICS of anything but ROW_COUNT");
         }
         add_target(reader, step, item, "target");
     }
 }
 
-static void read_raise(Reader *reader, Step *step, Value fields)
+static void read_raise(DoReader *reader, DoStep *step, JsonNode *fields)
 {
     static const Severity BY_LEVEL[] = {
         [14] = SEVERITY_DEBUG,  [15] = SEVERITY_LOG,     [17] = SEVERITY_INFO,
         [18] = SEVERITY_NOTICE, [19] = SEVERITY_WARNING, [21] = SEVERITY_ERROR,
     };
-    step->severity = BY_LEVEL[number_field(reader, fields, "elog_level")];
-    step->sqlstate = text_field(reader, fields, "condname");
-    step->message = text_field(reader, fields, "message");
-    read_arguments(reader, step, fields);
+    step->severity = BY_LEVEL[number_field(fields, "elog_level")];
+    step->sqlstate = text_field(fields, "condname");
+    step->message = text_field(fields, "message");
 
-    JsonParts options = list_field(reader, fields, "options");
+    List options = list_field(fields, "options");
     if (step->sqlstate == NULL && step->message == NULL && options.count == 0) {
         refuse(reader, "RAISE without parameters");
     }
-    for (int i = 0; i < options.count; i++) {
-        Value option = fields_of(reader, options.members[i].value);
-        int kind = number_field(reader, option, "opt_type");
+    list_for_each (JsonNode, option, &options) {
+        int kind = number_field(option, "opt_type");
         if (kind >= RAISE_OPTION_COUNT) {
             refuse(reader, "a RAISE option other than ERRCODE, MESSAGE, DETAIL and HINT");
         }
@@ -326,71 +250,121 @@ static void read_raise(Reader *reader, Step *step, Value fields)
             (kind == RAISE_MESSAGE && step->message != NULL)) {
             error_raise(reader->backend, SQLSTATE_SYNTAX_ERROR, "RAISE option already specified");
         }
-        step->options[kind] = expression_field(reader, option, "expr");
+        step->options[kind] = read_expression(reader, field(option, "expr"));
     }
 }
 
-static void read_assert(Reader *reader, Step *step, Value fields)
-{
-    step->query = expression_field(reader, fields, "message");
-}
-
-static const struct {
+typedef struct StepSyntax {
     const char *node;
-    StepKind kind;
-    void (*read)(Reader *reader, Step *step, Value fields);
+    DoStepKind kind;
+    const char *query_field;
     const char *refused_as;
-} STATEMENTS[] = {
-    {"block", STEP_BLOCK, .read = read_block},
-    {"assign", STEP_ASSIGN, .read = read_assignment},
-    {"if", STEP_IF, .read = read_if},
+    const char *refused_field; /* NULL if the whole statement is refused. */
+} StepSyntax;
+
+static const StepSyntax SYNTAXES[] = {
+    {"block", STEP_BLOCK, .refused_as = "EXCEPTION", "exceptions"},
+    {"assign", .kind = STEP_ASSIGN},
+    {"if", .kind = STEP_IF},
     {"loop", .kind = STEP_LOOP},
     {"while", .kind = STEP_LOOP},
-    {"fori", STEP_FOR_NUMBERS, .read = read_for_numbers},
-    {"fors", STEP_FOR_ROWS, .read = read_query},
-    {"dynfors", STEP_FOR_ROWS, .read = read_execute},
-    {"foreach_a", STEP_FOREACH, .read = read_foreach},
-    {"exit", STEP_EXIT, .read = read_exit},
-    {"return", STEP_RETURN, .read = read_return},
-    {"execsql", STEP_QUERY, .read = read_query},
-    {"dynexecute", STEP_QUERY, .read = read_execute},
-    {"call", STEP_QUERY, .read = read_call},
-    {"perform", STEP_PERFORM, .read = read_query},
-    {"getdiag", STEP_ROW_COUNT, .read = read_diagnostics},
-    {"raise", STEP_RAISE, .read = read_raise},
-    {"assert", STEP_ASSERT, .read = read_assert},
+    {"fori", .kind = STEP_FOR_NUMBERS},
+    {"fors", STEP_FOR_ROWS, .query_field = "query"},
+    {"dynfors", STEP_FOR_ROWS, .query_field = "query"},
+    {"foreach_a", STEP_FOREACH, .refused_as = "SLICE", "slice"},
+    {"exit", .kind = STEP_EXIT},
+    {"return", .kind = STEP_RETURN},
+    {"execsql", STEP_QUERY, .query_field = "sqlstmt"},
+    {"dynexecute", STEP_QUERY, .query_field = "query"},
+    {"call", STEP_QUERY, .query_field = "expr", .refused_as = "CALL", "is_call"},
+    {"perform", STEP_PERFORM, .query_field = "expr"},
+    {"getdiag", .kind = STEP_ROW_COUNT},
+    {"raise", .kind = STEP_RAISE},
+    {"assert", .kind = STEP_ASSERT},
     {"case", .refused_as = "the CASE statement"},
     {"commit", .refused_as = "COMMIT"},
     {"rollback", .refused_as = "ROLLBACK"},
+    {NULL, .refused_as = "a cursor"}, /* All other statements are about those. */
 };
 
-static const Step *read_step(Reader *reader, Value node)
+static void read_own_fields(DoReader *reader, DoStep *step, JsonNode *fields,
+                            const StepSyntax *syntax)
+{
+    switch (step->kind) {
+    case STEP_BLOCK:
+        read_block(reader, step);
+        break;
+    case STEP_ASSIGN:
+        read_assignment(reader, step, fields);
+        break;
+    case STEP_IF:
+        read_if(reader, step, fields);
+        break;
+    case STEP_LOOP:
+        break;
+    case STEP_FOR_NUMBERS:
+        read_for_numbers(reader, step, fields);
+        break;
+    case STEP_FOREACH:
+        add_target(reader, step, fields, "varno");
+        step->query = read_expression(reader, field(fields, "expr"));
+        break;
+    case STEP_EXIT:
+    case STEP_CONTINUE:
+        step->kind = field(fields, "is_exit") != NULL ? STEP_EXIT : STEP_CONTINUE;
+        break;
+    case STEP_RETURN:
+        if (field(fields, "expr") != NULL || field(fields, "retvarno") != NULL) {
+            error_raise(reader->backend, SQLSTATE_DATATYPE_MISMATCH,
+                        "RETURN cannot have a parameter in function returning void");
+        }
+        break;
+    case STEP_FOR_ROWS:
+    case STEP_QUERY:
+    case STEP_PERFORM:
+        read_query(reader, step, fields, field(fields, syntax->query_field));
+        break;
+    case STEP_ROW_COUNT:
+        read_diagnostics(reader, step, fields);
+        break;
+    case STEP_RAISE:
+        read_raise(reader, step, fields);
+        break;
+    case STEP_ASSERT:
+        step->query = read_expression(reader, field(fields, "message"));
+        break;
+    }
+}
+
+static const DoStep *read_step(DoReader *reader, JsonNode *node)
 {
     backend_check_stack(reader->backend);
     backend_check_interrupts(reader->backend);
-    JsonMember only = jsonb_split(reader->arena, node).members[0];
-    const char *name = value_to_string(reader->arena, only.key) + strlen("PLpgSQL_stmt_");
-    for (int i = 0; i < ARRAY_LENGTH(STATEMENTS); i++) {
-        if (strcmp(STATEMENTS[i].node, name) != 0) {
-            continue;
-        }
-        if (STATEMENTS[i].refused_as != NULL) {
-            refuse(reader, STATEMENTS[i].refused_as);
-        }
-        Step *step = ARENA_NEW(reader->arena, Step);
-        step->kind = STATEMENTS[i].kind;
-        step->line = number_field(reader, only.value, "lineno");
-        step->label = text_field(reader, only.value, "label");
-        step->condition = expression_field(reader, only.value, "cond");
-        if (STATEMENTS[i].read != NULL) {
-            STATEMENTS[i].read(reader, step, only.value);
-        }
-        if (step->kind != STEP_IF) {
-            step->body = read_steps(reader, only.value, "body");
-        }
-        return step;
+    const char *name = node->u.object.keys[0] + strlen("PLpgSQL_stmt_");
+    const StepSyntax *syntax = SYNTAXES;
+    while (syntax->node != NULL && strcmp(syntax->node, name) != 0) {
+        syntax++;
     }
-    refuse(reader, "a cursor");
+    if (syntax->refused_as != NULL &&
+        (syntax->refused_field == NULL || field(node, syntax->refused_field) != NULL)) {
+        refuse(reader, syntax->refused_as);
+    }
+
+    DoStep *step = ARENA_NEW(reader->arena, DoStep);
+    step->kind = syntax->kind;
+    step->line = number_field(node, "lineno");
+    step->label = text_field(node, "label");
+    step->condition = read_expression(reader, field(node, "cond"));
+    step->is_dynamic = strncmp(name, "dyn", strlen("dyn")) == 0;
+    List arguments = list_field(node, "params");
+    list_for_each (JsonNode, argument, &arguments) {
+        list_append(reader->arena, &step->arguments, read_expression(reader, argument));
+    }
+    read_own_fields(reader, step, node, syntax);
+    if (step->kind != STEP_IF) {
+        step->body = read_steps(reader, node, "body");
+    }
+    return step;
 }
 
 /* Whether a statement or a declaration can start after this token. */
@@ -406,7 +380,7 @@ static bool precedes_statement(const char *body, const PgQuery__ScanToken *token
 }
 
 /* Counts the declarations, and stops what the library would misread or not survive. */
-static void survey_tokens(Reader *reader, const char *body)
+static void survey_tokens(DoReader *reader, const char *body)
 {
     const PgQuery__ScanResult *scanned = parse_tokens(reader->backend, reader->arena, body);
     const PgQuery__ScanToken *previous = NULL;
@@ -470,24 +444,37 @@ static const char *body_of(Backend *backend, const PgQuery__DoStmt *statement)
     return body;
 }
 
+static void free_tree(void *tree)
+{
+    yajl_tree_free(tree);
+}
+
 Procedure procedure_parse(Backend *backend, Arena *arena, const PgQuery__Node *statement)
 {
-    Reader reader = {backend, arena, .last_declared = VARIABLE_FOUND};
+    DoReader reader = {backend, arena, .last_declared = VARIABLE_FOUND};
     const char *body = body_of(backend, statement->do_stmt);
     survey_tokens(&reader, body);
-    Value list = jsonb_from_text(backend, arena, parse_procedure_as_json(backend, arena, body));
-    Value fields = fields_of(&reader, jsonb_split(arena, list).members[0].value);
+    Value json = parse_procedure_as_json(backend, arena, body);
+    size_t estimate = (size_t)json.length * TREE_BYTES_PER_CHARACTER;
+    memory_promise(backend, estimate);
+    JsonNode *tree = yajl_tree_parse(json.bytes, NULL, 0);
+    memory_end_promise(backend, estimate);
+    if (tree == NULL) {
+        error_raise(backend, SQLSTATE_OUT_OF_MEMORY, "out of memory");
+    }
+    arena_on_reset(arena, free_tree, tree);
 
-    JsonParts entries = list_field(&reader, fields, "datums");
+    JsonNode *fields = tree->u.array.values[0];
+    List entries = list_field(fields, "datums");
     reader.variable_count = entries.count;
     reader.variables = ARENA_NEW_ARRAY(arena, Variable, entries.count);
     for (int i = 0; i < entries.count; i++) {
         reader.variables[i].number = i;
-        read_variable(&reader, fields_of(&reader, entries.members[i].value), &reader.variables[i]);
+        read_variable(&reader, entries.items[i], &reader.variables[i]);
     }
-    const Step *block = read_step(&reader, field(&reader, fields, "action"));
+    const DoStep *block = read_step(&reader, field(fields, "action"));
     if (reader.blocks_read != reader.declaration_counts.count) {
-        raise_lost_declarations(&reader);
+        refuse(&reader, LOST_DECLARATIONS);
     }
     return (Procedure){block, reader.variables, reader.variable_count, reader.embedded_count};
 }

@@ -23,7 +23,7 @@ typedef struct Variable {
     bool is_not_null;
 } Variable;
 
-typedef enum StepKind {
+typedef enum DoStepKind {
     STEP_BLOCK,       /* variables, body */
     STEP_ASSIGN,      /* targets, query */
     STEP_IF,          /* condition, body, otherwise */
@@ -39,7 +39,7 @@ typedef enum StepKind {
     STEP_ROW_COUNT, /* targets */
     STEP_RAISE,     /* message, arguments, options */
     STEP_ASSERT,    /* condition, query for the message */
-} StepKind;
+} DoStepKind;
 
 /* After USING in RAISE, as the library numbers them. */
 typedef enum RaiseOption {
@@ -50,8 +50,8 @@ typedef enum RaiseOption {
     RAISE_OPTION_COUNT,
 } RaiseOption;
 
-typedef struct Step {
-    StepKind kind;
+typedef struct DoStep {
+    DoStepKind kind;
     int line;
     const char *label;
     List variables; /* Variable: those that it declares. */
@@ -59,8 +59,8 @@ typedef struct Step {
     const Embedded *condition;
     const Embedded *query;
     List arguments;  /* Embedded */
-    List body;       /* Step */
-    List otherwise;  /* Step. An ELSIF is an IF in here. */
+    List body;       /* DoStep */
+    List otherwise;  /* DoStep. An ELSIF is an IF in here. */
     bool is_dynamic; /* EXECUTE: `query` gives the text, and `arguments` the parameters. */
     bool is_strict;
     bool is_reverse;
@@ -69,10 +69,10 @@ typedef struct Step {
     const char *sqlstate;
     const char *message;
     const Embedded *options[RAISE_OPTION_COUNT];
-} Step;
+} DoStep;
 
 typedef struct Procedure {
-    const Step *block;
+    const DoStep *block;
     const Variable *variables;
     int variable_count;
     int embedded_count;
