@@ -14,6 +14,7 @@
 
 #include "engine/base/injection.h"
 #include "engine/base/setting_text.h"
+#include "engine/base/settings.h"
 #include "engine/transaction/invalidation.h"
 #include "engine/transaction/lock.h"
 #include "engine/transaction/transaction.h"

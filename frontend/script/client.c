@@ -1,28 +1,17 @@
 /* client.c: a script's client for a connection in this process. */
 #include "frontend/script/client.h"
 
-static void describe_result(Arena *arena, const ExeclabPortal *portal, Result *result)
+bool client_read_portal(Arena *arena, ExeclabPortal *portal, Result *result)
 {
     const ExeclabColumn *described = NULL;
     int count = execlab_describe_portal(portal, &described);
-    if (count < 0) {
-        return;
-    }
-
-    ExeclabColumn *columns = ARENA_NEW_ARRAY(arena, ExeclabColumn, count);
+    *result = (Result){.has_rows = count >= 0, .column_count = count >= 0 ? count : 0};
+    ExeclabColumn *columns = ARENA_NEW_ARRAY(arena, ExeclabColumn, result->column_count);
     for (int column = 0; column < count; column++) {
         columns[column] = described[column];
         columns[column].name = arena_copy_string(arena, described[column].name);
     }
-    result->has_rows = true;
     result->columns = columns;
-    result->column_count = count;
-}
-
-bool client_read_portal(Arena *arena, ExeclabPortal *portal, Result *result)
-{
-    *result = (Result){0};
-    describe_result(arena, portal, result);
 
     ExeclabStep step;
     while ((step = execlab_step(portal)) == EXECLAB_ROW) {

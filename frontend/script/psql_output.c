@@ -1,7 +1,8 @@
 /* psql_output.c: aligned tables, CSV and error reports, laid out as psql does. */
 #include "frontend/script/psql_output.h"
 
-#include "engine/types/type.h"
+#include "engine/types/quote.h"
+#include "engine/types/text.h"
 
 #include <string.h>
 #include <wchar.h>
@@ -9,22 +10,17 @@
 enum {
     TAB_STOP = 8,
     CARET_LINE_WIDTH = 60,
-    CARET_MARGIN = 10
+    CARET_MARGIN = 10,
+    HEADER_ROW = -1,
 };
 
 /* Steps over one character, and returns how many columns a terminal gives it. */
 static int step_character(const char **cursor)
 {
-    const unsigned char *byte = (const unsigned char *)*cursor;
-    wchar_t code = *byte++;
-    if (code >= 0xC0) {
-        code &= code >= 0xF0 ? 0x07 : code >= 0xE0 ? 0x0F : 0x1F;
-        while ((*byte & 0xC0) == 0x80) {
-            code = (code & 0xFFFFF) << 6 | (*byte++ & 0x3F);
-        }
-    }
-    *cursor = (const char *)byte;
-    int width = wcwidth(code);
+    size_t length = strnlen(*cursor, text_character_length(**cursor));
+    bool is_valid = text_valid_length(*cursor, length) == length;
+    int width = is_valid ? wcwidth((wchar_t)text_decode_character(*cursor)) : 1;
+    *cursor += is_valid ? length : 1;
     return width < 0 ? 1 : width;
 }
 
@@ -68,19 +64,15 @@ static bool is_number(uint32_t type)
            type == TYPE_FLOAT4 || type == TYPE_NUMERIC || type == TYPE_OID;
 }
 
-enum {
-    HEADER_ROW = -1
-};
-
-typedef struct Table {
+typedef struct Printout {
     FILE *output;
     const PrintStyle *style;
     const Result *result;
     int *widths;
     const char **unprinted; /* For each column, the lines of its cell that are still to come. */
-} Table;
+} Printout;
 
-static const char *cell_text(const Table *table, int row, int column)
+static const char *cell_text(const Printout *table, int row, int column)
 {
     if (row == HEADER_ROW) {
         return table->result->columns[column].name;
@@ -91,7 +83,7 @@ static const char *cell_text(const Table *table, int row, int column)
 }
 
 /* Returns the width of the whole table. */
-static int measure_columns(const Table *table)
+static int measure_columns(const Printout *table)
 {
     int total = -1;
     for (int column = 0; column < table->result->column_count; column++) {
@@ -108,7 +100,7 @@ static int measure_columns(const Table *table)
 }
 
 /* Prints the next line of a cell. A plus sign marks a cell that goes on below. */
-static void print_cell_line(const Table *table, int row, int column)
+static void print_cell_line(const Printout *table, int row, int column)
 {
     const char *line = table->unprinted[column];
     const char *more = next_line(line);
@@ -128,7 +120,7 @@ static void print_cell_line(const Table *table, int row, int column)
     }
 }
 
-static void print_aligned_row(const Table *table, int row)
+static void print_aligned_row(const Printout *table, int row)
 {
     int column_count = table->result->column_count;
     for (int column = 0; column < column_count; column++) {
@@ -144,7 +136,7 @@ static void print_aligned_row(const Table *table, int row)
     }
 }
 
-static void print_rule(const Table *table)
+static void print_rule(const Printout *table)
 {
     fputc('-', table->output);
     for (int column = 0; column < table->result->column_count; column++) {
@@ -156,9 +148,8 @@ static void print_rule(const Table *table)
     fputs("-\n", table->output);
 }
 
-static void print_aligned(Table *table, const char *title)
+static void print_aligned(Printout *table, Arena *arena, const char *title)
 {
-    Arena *arena = arena_create(NULL);
     table->widths = ARENA_NEW_ARRAY(arena, int, table->result->column_count);
     table->unprinted = ARENA_NEW_ARRAY(arena, const char *, table->result->column_count);
     int width = measure_columns(table);
@@ -173,50 +164,37 @@ static void print_aligned(Table *table, const char *title)
     for (int row = 0; row < table->result->row_count; row++) {
         print_aligned_row(table, row);
     }
-    arena_destroy(arena);
 }
 
-static void print_csv_field(FILE *output, const char *text)
-{
-    if (strpbrk(text, ",\"\r\n") == NULL && strcmp(text, "\\.") != 0) {
-        fputs(text, output);
-        return;
-    }
-    fputc('"', output);
-    for (; *text != '\0'; text++) {
-        fputs(*text == '"' ? "\"" : "", output);
-        fputc(*text, output);
-    }
-    fputc('"', output);
-}
-
-static void print_separated(const Table *table)
+static void print_separated(const Printout *table, Arena *scratch)
 {
     bool is_csv = table->style->format == PRINT_CSV;
+    const char *separator = is_csv ? "," : "|";
     int first_row = table->style->is_rows_only ? 0 : HEADER_ROW;
     for (int row = first_row; row < table->result->row_count; row++) {
         for (int column = 0; column < table->result->column_count; column++) {
-            if (column > 0) {
-                fputc(is_csv ? ',' : '|', table->output);
+            const char *text = cell_text(table, row, column);
+            if (is_csv && (strpbrk(text, ",\"\r\n") != NULL || strcmp(text, "\\.") == 0)) {
+                text = quote_string(scratch, text, '"');
             }
-            if (is_csv) {
-                print_csv_field(table->output, cell_text(table, row, column));
-            } else {
-                fputs(cell_text(table, row, column), table->output);
-            }
+            fputs(column > 0 ? separator : "", table->output);
+            fputs(text, table->output);
         }
         fputc('\n', table->output);
+        arena_reset(scratch);
     }
 }
 
 void print_result(FILE *output, const PrintStyle *style, const char *title, const Result *result)
 {
-    Table table = {.output = output, .style = style, .result = result};
+    Printout table = {.output = output, .style = style, .result = result};
+    Arena *scratch = arena_create(NULL);
     if (style->format == PRINT_ALIGNED) {
-        print_aligned(&table, title);
+        print_aligned(&table, scratch, title);
     } else {
-        print_separated(&table);
+        print_separated(&table, scratch);
     }
+    arena_destroy(scratch);
     bool has_footer = style->format != PRINT_CSV && !style->is_rows_only;
     if (has_footer && result->footer != NULL) {
         fputs(result->footer, output);
@@ -228,34 +206,26 @@ void print_result(FILE *output, const PrintStyle *style, const char *title, cons
     }
 }
 
-static int width_between(const char *start, const char *end)
-{
-    int width = 0;
-    while (start < end) {
-        width += step_character(&start);
-    }
-    return width;
-}
-
 /* Shows the line that holds the position, cut down to fit around the caret. */
 static void print_caret(FILE *output, const char *sql, int position)
 {
     const char *line = sql;
     const char *caret = sql;
     int line_number = 1;
+    int before = 0; /* The widths that are shown on each side of the caret. */
+    int after = 0;
     for (int character = 1; character < position && *caret != '\0'; character++) {
-        if (*caret == '\n') {
-            line = caret + 1;
+        before += step_character(&caret);
+        if (caret[-1] == '\n') {
+            line = caret;
             line_number++;
+            before = 0;
         }
-        step_character(&caret);
     }
 
     const char *line_end = caret + strcspn(caret, "\r\n");
     const char *start = line;
     const char *end = caret;
-    int before = width_between(start, caret);
-    int after = 0;
     while (end < line_end && (after < CARET_MARGIN || before + after < CARET_LINE_WIDTH)) {
         after += step_character(&end);
     }

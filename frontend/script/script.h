@@ -23,7 +23,7 @@ typedef struct ScriptCommand {
     bool (*run)(Script *script, Arena *scratch, const List *arguments);
 } ScriptCommand;
 
-/* A zeroed field does nothing. */
+/* Only `errors` is required. */
 typedef struct ScriptOptions {
     FILE *output; /* Rows, command tags and \echo. */
     FILE *errors; /* Errors and notices. */

@@ -1,8 +1,6 @@
-/* send_query.c: sends one query, and handles its results and COPY data. In PostgreSQL:
- * psql/common.c. */
-#include "frontend/script/state.h"
-
+/* send_query.c: one query, with its results and COPY data. In PostgreSQL: psql/common.c. */
 #include "engine/base/backend.h"
+#include "frontend/script/state.h"
 
 #include <errno.h>
 #include <regex.h>
@@ -12,7 +10,7 @@ enum {
     COPY_PIECE_SIZE = 64 * 1024
 };
 
-typedef struct Query {
+typedef struct SentQuery {
     Script *script;
     const char *sql;
     Result *kept;    /* Where the last result goes; NULL to print each one. */
@@ -22,11 +20,11 @@ typedef struct Query {
     bool has_started_copy;
     bool awaits_copy_end; /* The script's next lines are data. */
     bool copies_to_output;
-} Query;
+} SentQuery;
 
 static void take_result(void *context, const Result *result)
 {
-    Query *query = context;
+    SentQuery *query = context;
     Script *script = query->script;
     if (query->kept != NULL) {
         *query->kept = *result;
@@ -63,21 +61,14 @@ static Verbosity chosen_verbosity(const Script *script)
 
 static void take_report(void *context, const ExeclabReport *report)
 {
-    Query *query = context;
+    SentQuery *query = context;
     FILE *errors = script_start_message(query->script);
-    if (errors != NULL) {
-        print_report(errors, chosen_verbosity(query->script), report, query->sql);
-    }
-}
-
-static bool reads_from_person(const Script *script)
-{
-    return script->source != NULL && script->source->input->is_interactive;
+    print_report(errors, chosen_verbosity(query->script), report, query->sql);
 }
 
 static void begin_copy(void *context, bool is_input, UNUSED int column_count)
 {
-    Query *query = context;
+    SentQuery *query = context;
     const Source *source = query->script->source;
     query->has_started_copy = true;
     if (is_input && query->copy_file == NULL && source != NULL) {
@@ -85,24 +76,21 @@ static void begin_copy(void *context, bool is_input, UNUSED int column_count)
         query->awaits_copy_end = query->copy_file == NULL;
     }
     query->copies_to_output = !is_input && query->copy_file == NULL;
-    if (query->awaits_copy_end && reads_from_person(query->script)) {
+    if (query->awaits_copy_end && source->input->is_interactive) {
         script_say(query->script, "Enter the rows, then a line that holds only \\.\n");
     }
 }
 
-static bool is_end_mark(const char *line)
-{
-    return strncmp(line, "\\.", 2) == 0 && line[2 + strspn(line + 2, " \t")] == '\0';
-}
-
-static ptrdiff_t read_copy_line(Query *query, const char **data)
+static ptrdiff_t read_copy_line(SentQuery *query, const char **data)
 {
     if (!query->awaits_copy_end) {
         return 0;
     }
     TextBuffer *line = &query->copy_line;
     InputStatus status = input_read_line(query->script->source->input, PROMPT_COPY, line);
-    if (status == INPUT_LINE && !is_end_mark(line->data)) {
+    bool is_end_mark =
+        strncmp(line->data, "\\.", 2) == 0 && strspn(line->data + 2, " \t") == line->length - 2;
+    if (status == INPUT_LINE && !is_end_mark) {
         text_buffer_append_character(line, '\n');
         *data = line->data;
         return (ptrdiff_t)line->length;
@@ -116,7 +104,7 @@ static ptrdiff_t read_copy_line(Query *query, const char **data)
 
 static ptrdiff_t read_copy_data(void *context, const char **data)
 {
-    Query *query = context;
+    SentQuery *query = context;
     if (query->copy_file == NULL) {
         return read_copy_line(query, data);
     }
@@ -134,7 +122,7 @@ static ptrdiff_t read_copy_data(void *context, const char **data)
 
 static bool write_copy_data(void *context, const char *data, size_t length)
 {
-    Query *query = context;
+    SentQuery *query = context;
     FILE *file = query->copy_file != NULL ? query->copy_file : query->script->options.output;
     return file == NULL || fwrite(data, 1, length, file) == length;
 }
@@ -151,10 +139,11 @@ static bool is_copy_from_stdin(const char *sql)
 }
 
 /* The data of a COPY that failed must not be run as SQL, even if the COPY never started. */
-static void skip_copy_data(Query *query)
+static void skip_copy_data(SentQuery *query)
 {
     Script *script = query->script;
-    if (script->source == NULL || reads_from_person(script) || script_has_stopped(script)) {
+    if (script->source == NULL || script->source->input->is_interactive ||
+        script_has_stopped(script)) {
         return;
     }
     if (!query->has_started_copy && query->copy_file == NULL) {
@@ -165,7 +154,7 @@ static void skip_copy_data(Query *query)
     }
 }
 
-static bool send_query(Query *query, Arena *arena)
+static bool send_query(SentQuery *query, Arena *arena)
 {
     Script *script = query->script;
     query->copy_line = text_buffer(arena);
@@ -187,7 +176,7 @@ static bool send_query(Query *query, Arena *arena)
 bool script_fetch(Script *script, Arena *arena, const char *sql, Result *result)
 {
     *result = (Result){.tag = ""};
-    return send_query(&(Query){.script = script, .sql = sql, .kept = result}, arena);
+    return send_query(&(SentQuery){.script = script, .sql = sql, .kept = result}, arena);
 }
 
 bool query_run(Script *script, const char *sql, FILE *copy_file)
@@ -195,7 +184,7 @@ bool query_run(Script *script, const char *sql, FILE *copy_file)
     Arena *arena = arena_create_child(script->arena);
     int64_t start = clock_now();
     bool succeeded =
-        send_query(&(Query){.script = script, .sql = sql, .copy_file = copy_file}, arena);
+        send_query(&(SentQuery){.script = script, .sql = sql, .copy_file = copy_file}, arena);
     if (script->shows_timing) {
         script_say(script, "Time: %.3f ms\n", (double)(clock_now() - start) / 1e6);
     }
@@ -207,6 +196,79 @@ bool query_run(Script *script, const char *sql, FILE *copy_file)
     if (script->options.output != NULL && fflush(script->options.output) != 0) {
         script->has_quit = true;
         return script_fail(script, "could not write the output: %s", strerror(errno));
+    }
+    return succeeded;
+}
+
+/* Reads a word, a quoted text or a whole parenthesis. Gives "" at the end. */
+static char *next_token(Arena *arena, const char **cursor)
+{
+    const char *start = *cursor + strspn(*cursor, " \t");
+    const char *end = start;
+    char quote = '\0';
+    for (int depth = 0; *end != '\0'; end++) {
+        if (quote != '\0') {
+            quote = *end == quote ? '\0' : quote;
+        } else if (*end == '\'' || *end == '"') {
+            quote = *end;
+        } else if (depth == 0 && (strchr(" \t;", *end) != NULL || (*end == '(' && end > start))) {
+            break;
+        } else if (*end == '(') {
+            depth++;
+        } else if (*end == ')' && --depth <= 0) {
+            end++;
+            break;
+        }
+    }
+    *cursor = end;
+    return arena_copy_substring(arena, start, end - start);
+}
+
+/* Works in place. A doubled quote stands for one, and a single one ends the text. */
+static const char *unquote(char *token)
+{
+    char *output = token;
+    for (const char *input = token + 1; *input != '\0' && (*input != '\'' || *++input == '\'');) {
+        *output++ = *input++;
+    }
+    *output = '\0';
+    return token;
+}
+
+/* \copy SUBJECT from|to PATH OPTIONS opens the file here, because the engine never does. */
+bool query_run_copy(Script *script, Arena *scratch, const List *arguments)
+{
+    const char *text = arguments->items[0];
+    const char *cursor = text;
+    const char *direction;
+    int subject_length;
+    bool is_input;
+    do {
+        subject_length = (int)(cursor - text);
+        direction = next_token(scratch, &cursor);
+        is_input = strcasecmp(direction, "from") == 0;
+    } while (*direction != '\0' && !is_input && strcasecmp(direction, "to") != 0);
+
+    char *target = next_token(scratch, &cursor);
+    if (*direction == '\0' || *target == '\0') {
+        return script_fail(script, "\\copy: expected TABLE from FILE, or TABLE to FILE");
+    }
+    if (strcasecmp(target, "program") == 0) {
+        return script_fail(script, "\\copy: PROGRAM is not supported");
+    }
+    const char *sql = arena_format(scratch, "COPY %.*s %s%s", subject_length, text,
+                                   is_input ? "FROM STDIN" : "TO STDOUT", cursor);
+    if (strcasecmp(target, "stdin") == 0 || strcasecmp(target, "stdout") == 0) {
+        return query_run(script, sql, NULL);
+    }
+    const char *path = *target == '\'' ? unquote(target) : target;
+    if (strcasecmp(path, "pstdin") == 0 || strcasecmp(path, "pstdout") == 0) {
+        return query_run(script, sql, is_input ? stdin : NULL);
+    }
+    FILE *file = fopen(path, is_input ? "re" : "we");
+    bool succeeded = file != NULL && query_run(script, sql, file);
+    if (file == NULL || fclose(file) != 0) {
+        return script_fail(script, "%s: %s", path, strerror(errno));
     }
     return succeeded;
 }

@@ -6,14 +6,14 @@
 
 #include <stdatomic.h>
 
-typedef enum Branch {
+typedef enum BranchState {
     BRANCH_TAKEN,
     BRANCH_PENDING,  /* No branch of this \if has been taken yet. */
     BRANCH_FINISHED, /* One has, or the whole \if lies in a branch that is skipped. */
-} Branch;
+} BranchState;
 
 typedef struct Conditional {
-    Branch branch;
+    BranchState branch;
     bool has_seen_else;
     struct Conditional *outer;
 } Conditional;
@@ -49,7 +49,13 @@ static inline bool source_is_skipping(const Source *source)
     return source->conditional != NULL && source->conditional->branch != BRANCH_TAKEN;
 }
 
-/* script_variables.c */
+/* script.c */
+
+/* Counts a failure that has been reported, and obeys ON_ERROR_STOP. */
+void script_count_failure(Script *script);
+
+/* Starts a message with the file and the line. Returns where to write the rest. */
+FILE *script_start_message(const Script *script);
 
 bool variables_is_on(const Script *script, const char *name);
 bool variables_parse_boolean(Script *script, const char *text, bool *value);
@@ -68,23 +74,13 @@ const char *scanner_take_statement(Source *source);
 void scanner_reset(Source *source);
 char scanner_prompt(const Source *source);
 
-/* backslash.c, backslash_commands.c and conditional.c */
+/* backslash.c */
 
 /* Runs the command whose name starts at `text`, and returns where scanning goes on. */
 const char *backslash_run(Script *script, Arena *scratch, const char *text);
-extern const ScriptCommand common_commands[];
-extern const ScriptCommand conditional_commands[];
 
-/* send_query.c and copy.c */
+/* send_query.c */
 
 /* Sends SQL and prints its results. COPY uses `copy_file`, or the script and its output if NULL. */
 bool query_run(Script *script, const char *sql, FILE *copy_file);
-bool copy_command_run(Script *script, Arena *scratch, const List *arguments);
-
-/* script.c */
-
-/* Counts a failure that has been reported, and obeys ON_ERROR_STOP. */
-void script_count_failure(Script *script);
-
-/* Starts a message with the file and the line. Returns where to write the rest, or NULL. */
-FILE *script_start_message(const Script *script);
+bool query_run_copy(Script *script, Arena *scratch, const List *arguments);
