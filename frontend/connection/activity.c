@@ -1,15 +1,14 @@
-/* activity.c: keeps a connection's activity, and lets SQL see connections and their statements. */
+/* activity.c: keeps a connection's activity, and lets SQL see and cancel connections. */
 #include "frontend/connection/activity.h"
 
 #include "engine/catalog/catalog.h"
 #include "engine/catalog/roles.h"
 #include "engine/transaction/transaction.h"
-#include "engine/types/array.h"
 #include "engine/types/datetime.h"
 #include "engine/types/text.h"
 #include "executor/commands/common/reporting.h"
 #include "executor/functions/function_groups.h"
-#include "frontend/connection/statement.h"
+#include "frontend/connection/connection.h"
 
 void activity_show_name(ExeclabConnection *connection)
 {
@@ -213,60 +212,8 @@ static Value call_cancel_backend(const FunctionCall *call)
     return value_from_boolean(target != NULL);
 }
 
-static const NamedType PREPARED_COLUMNS[] = {
-    {OUTPUT_COLUMN("name", TYPE_TEXT)},
-    {OUTPUT_COLUMN("statement", TYPE_TEXT)},
-    {OUTPUT_COLUMN("prepare_time", TYPE_TIMESTAMPTZ)},
-    {OUTPUT_COLUMN("parameter_types", TYPE_REGTYPE_ARRAY)},
-    {OUTPUT_COLUMN("result_types", TYPE_REGTYPE_ARRAY)},
-    {OUTPUT_COLUMN("from_sql", TYPE_BOOL)},
-    {OUTPUT_COLUMN("generic_plans", TYPE_INT8)},
-    {OUTPUT_COLUMN("custom_plans", TYPE_INT8)},
-};
-
-static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *statement)
-{
-    ArrayBuilder parameters = {.arena = arena};
-    for (int i = 0; i < statement->parameter_count; i++) {
-        array_builder_add(&parameters, value_from_integer(statement->parameter_types[i]));
-    }
-    ArrayBuilder results = {.arena = arena};
-    for (int i = 0; i < statement->column_count; i++) {
-        array_builder_add(&results, value_from_integer(statement->columns[i].type));
-    }
-    PlanUses uses = statement->is_plannable ? plan_cache_uses(statement->cached) : (PlanUses){0};
-    Value row[] = {
-        value_copy(arena, value_from_string(statement->name)),
-        value_copy(arena, value_from_string(statement->text)),
-        value_from_integer(statement->prepare_time),
-        array_builder_finish(&parameters, TYPE_REGTYPE),
-        statement->column_count < 0 ? value_null() : array_builder_finish(&results, TYPE_REGTYPE),
-        value_from_boolean(statement->is_from_sql),
-        value_from_integer(uses.generic),
-        value_from_integer(uses.custom),
-    };
-    row_set_add(set, row);
-}
-
-static void *list_prepared(const FunctionCall *call)
-{
-    RowSet *set = row_set_create(call);
-    const ExeclabStatement *statement = call->backend->connection->statements;
-    for (; statement != NULL; statement = statement->hh.next) {
-        if (statement->name[0] != '\0') {
-            add_prepared(call->arena, set, statement);
-        }
-    }
-    return set;
-}
-
-static const TableFunctionMethods PREPARED = {ROW_SET_METHODS(list_prepared, PREPARED_COLUMNS),
-                                              .is_view = true};
-static const TableFunctionMethods ACTIVITY = {ROW_SET_METHODS(list_activity, ACTIVITY_COLUMNS)};
-
 static const Function FUNCTIONS[] = {
-    {"execlab_activity", TYPE_VOID, {0}, ROWS_OF(ACTIVITY)},
-    {"pg_prepared_statements", TYPE_VOID, {0}, ROWS_OF(PREPARED)},
+    {"execlab_activity", TYPE_VOID, {0}, ROWS_FROM(list_activity, ACTIVITY_COLUMNS)},
     {"pg_cancel_backend", TYPE_BOOL, {TYPE_INT4}, VOLATILE(call_cancel_backend)},
     {"pg_terminate_backend", .arguments = {TYPE_ANY}, .is_variadic = true},
 };

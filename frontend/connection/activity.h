@@ -37,7 +37,7 @@ typedef struct Activity {
     ActivityDetails details;
 } Activity;
 
-/* Registers pg_stat_activity, pg_prepared_statements and pg_cancel_backend. */
+/* Registers pg_stat_activity and pg_cancel_backend. */
 void activity_register(Engine *engine);
 
 /* Shows a connection that has just logged in. */

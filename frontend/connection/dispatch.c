@@ -16,7 +16,7 @@ static const ExeclabStatement *resolve_execute(ExeclabPortal *portal,
                                                const PgQuery__ExecuteStmt *execute)
 {
     Backend *backend = portal->connection->backend;
-    const ExeclabStatement *target = statement_find(portal->connection, execute->name);
+    const ExeclabStatement *target = prepared_find(portal->connection, execute->name);
     if (!target->is_plannable) {
         error_unsupported(backend, "EXECUTE of anything but SELECT, INSERT, UPDATE or DELETE");
     }
@@ -131,9 +131,9 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
         portal->stored_rows = set_run_show(backend, portal->stored_arena, tree);
         return "SHOW";
     case PG_QUERY__NODE__NODE_PREPARE_STMT:
-        return statement_run_prepare(connection, parsed);
+        return prepared_run_prepare(connection, parsed);
     case PG_QUERY__NODE__NODE_DEALLOCATE_STMT:
-        return statement_run_deallocate(connection, tree);
+        return prepared_run_deallocate(connection, tree);
     case PG_QUERY__NODE__NODE_EXPLAIN_STMT:
         return run_explain(portal, tree);
     case PG_QUERY__NODE__NODE_DO_STMT:
@@ -168,6 +168,25 @@ void dispatch_utility(ExeclabPortal *portal)
         strncat(portal->tag, run_to_completion(portal, parsed), sizeof portal->tag - 1);
     }
     portal->state = PORTAL_STORED;
+}
+
+static void release_statement(void *statement)
+{
+    prepared_release(statement);
+}
+
+ExeclabStatement *dispatch_prepare_nested(ExeclabConnection *connection, Arena *owner,
+                                          const ParsedStatement *parsed,
+                                          const DeclaredParameters *declared)
+{
+    if (NODE_IS(parsed->tree, TRANSACTION_STMT) || NODE_IS(parsed->tree, COPY_STMT) ||
+        NODE_IS(parsed->tree, CLOSE_PORTAL_STMT)) {
+        error_unsupported(connection->backend, "transaction control, COPY or CLOSE in a DO block");
+    }
+    ExeclabStatement *statement = prepared_create(connection, parsed, declared);
+    prepared_hold(statement);
+    arena_on_reset(owner, release_statement, statement);
+    return statement;
 }
 
 ResultRows dispatch_nested(ExeclabConnection *connection, ExeclabStatement *statement,

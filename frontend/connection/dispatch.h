@@ -20,6 +20,11 @@ typedef struct RowSink {
     bool runs_to_end;
 } RowSink;
 
+/* The statement lasts until `owner` is reset. */
+ExeclabStatement *dispatch_prepare_nested(ExeclabConnection *connection, Arena *owner,
+                                          const ParsedStatement *parsed,
+                                          const DeclaredParameters *declared);
+
 /*
  * Runs a statement from inside another, and ends it, so that a loop over its rows may change
  * anything. In PostgreSQL: SPI.

@@ -10,7 +10,6 @@
 #include "engine/expression/builder.h"
 #include "engine/types/array.h"
 #include "frontend/connection/dispatch.h"
-#include "planner/parse/parse_nodes.h"
 #include "planner/parse/procedure.h"
 
 #include <limits.h>
@@ -49,60 +48,36 @@ typedef struct TypedValue {
     Value value;
 } TypedValue;
 
-/* The values for a statement, and what analyzing it needs to know of them. */
-typedef struct BoundVariables {
-    Value *values;
-    TypeId *types;
-    ParameterName *names;
-    int count;
-} BoundVariables;
-
-static BoundVariables bind_variables(const DoState *state, Arena *arena)
+/* Gives the values of the variables in scope, and in `declared` their names and types. */
+static Value *bind_variables(const DoState *state, Arena *arena, DeclaredParameters *declared)
 {
     int count = 0;
     list_for_each (const Variable, variable, &state->in_scope) {
         count += state->contents[variable->number].field_count + 1;
     }
-    BoundVariables bound = {ARENA_NEW_ARRAY(arena, Value, count),
-                            ARENA_NEW_ARRAY(arena, TypeId, count),
-                            ARENA_NEW_ARRAY(arena, ParameterName, count), 0};
+    Value *values = ARENA_NEW_ARRAY(arena, Value, count);
+    TypeId *types = ARENA_NEW_ARRAY(arena, TypeId, count);
+    ParameterName *names = ARENA_NEW_ARRAY(arena, ParameterName, count);
+    int next = 0;
     list_for_each (const Variable, variable, &state->in_scope) {
         const Contents *contents = &state->contents[variable->number];
         bool is_record = variable->type == NULL;
-        bound.values[bound.count] = is_record ? value_null() : contents->values[0];
-        bound.types[bound.count] = is_record ? TYPE_VOID : contents->type.id;
-        bound.names[bound.count++] = (ParameterName){variable->label, variable->name, false};
+        values[next] = is_record ? value_null() : contents->values[0];
+        types[next] = is_record ? TYPE_VOID : contents->type.id;
+        names[next++] = (ParameterName){variable->label, variable->name, false};
         for (int i = 0; is_record && i < contents->field_count; i++) {
-            bound.values[bound.count] = contents->values[i];
-            bound.types[bound.count] = contents->fields[i].type.id;
-            bound.names[bound.count++] =
-                (ParameterName){variable->name, contents->fields[i].name, true};
+            values[next] = contents->values[i];
+            types[next] = contents->fields[i].type.id;
+            names[next++] = (ParameterName){variable->name, contents->fields[i].name, true};
         }
     }
-    return bound;
-}
-
-static void release_statement(void *statement)
-{
-    statement_release(statement);
-}
-
-static ExeclabStatement *prepare(const DoState *state, Arena *owner, const ParsedStatement *parsed,
-                                 const BoundVariables *bound)
-{
-    if (NODE_IS(parsed->tree, TRANSACTION_STMT) || NODE_IS(parsed->tree, COPY_STMT) ||
-        NODE_IS(parsed->tree, CLOSE_PORTAL_STMT)) {
-        error_unsupported(state->backend, "transaction control, COPY or CLOSE in a DO block");
-    }
-    DeclaredParameters declared = {bound->types, bound->count, .names = bound->names};
-    ExeclabStatement *statement = statement_create(state->connection, parsed, &declared);
-    statement_hold(statement);
-    arena_on_reset(owner, release_statement, statement);
-    return statement;
+    *declared = (DeclaredParameters){types, next, .names = names};
+    return values;
 }
 
 static ResultRows run_embedded(DoState *state, const Embedded *embedded, RowSink sink)
 {
+    DeclaredParameters declared;
     KeptStatement *kept = &state->kept[embedded->number];
     if (kept->arena == NULL || kept->record_shape_count != state->record_shape_count) {
         kept->arena = kept->arena != NULL ? kept->arena : arena_create_nested(state->arena);
@@ -112,12 +87,13 @@ static ResultRows run_embedded(DoState *state, const Embedded *embedded, RowSink
             error_raise(state->backend, SQLSTATE_SYNTAX_ERROR, "\"%s\" is not one statement",
                         embedded->sql);
         }
-        BoundVariables bound = bind_variables(state, kept->arena);
-        kept->statement = prepare(state, kept->arena, parsed.items[0], &bound);
+        bind_variables(state, kept->arena, &declared);
+        kept->statement =
+            dispatch_prepare_nested(state->connection, kept->arena, parsed.items[0], &declared);
         kept->record_shape_count = state->record_shape_count;
     }
-    return dispatch_nested(state->connection, kept->statement,
-                           bind_variables(state, state->backend->arena).values, sink);
+    const Value *values = bind_variables(state, state->backend->arena, &declared);
+    return dispatch_nested(state->connection, kept->statement, values, sink);
 }
 
 static Type type_of_column(const ExeclabColumn *column)
@@ -164,6 +140,13 @@ static Value evaluate_as(DoState *state, const Embedded *expression, TypeId type
     return convert(state->backend, evaluate(state, expression), type_plain(type));
 }
 
+static void refuse_null(const DoState *state, bool is_null, const char *message)
+{
+    if (is_null) {
+        error_raise(state->backend, SQLSTATE_NULL_VALUE_NOT_ALLOWED, "%s", message);
+    }
+}
+
 /* Runs a step's query, or with EXECUTE the statements in the text that it gives. */
 static ResultRows fetch_rows(DoState *state, const DoStep *step, RowSink sink)
 {
@@ -172,23 +155,21 @@ static ResultRows fetch_rows(DoState *state, const DoStep *step, RowSink sink)
     }
     Backend *backend = state->backend;
     Value sql = evaluate_as(state, step->query, TYPE_TEXT);
-    if (sql.is_null) {
-        error_raise(backend, SQLSTATE_NULL_VALUE_NOT_ALLOWED,
-                    "query string argument of EXECUTE is null");
-    }
-    BoundVariables bound = {.values = ARENA_NEW_ARRAY(backend->arena, Value, step->arguments.count),
-                            .types =
-                                ARENA_NEW_ARRAY(backend->arena, TypeId, step->arguments.count)};
+    refuse_null(state, sql.is_null, "query string argument of EXECUTE is null");
+    Value *values = ARENA_NEW_ARRAY(backend->arena, Value, step->arguments.count);
+    TypeId *types = ARENA_NEW_ARRAY(backend->arena, TypeId, step->arguments.count);
+    DeclaredParameters declared = {.types = types};
     list_for_each (const Embedded, argument, &step->arguments) {
         TypedValue given = evaluate(state, argument);
-        bound.values[bound.count] = given.value;
-        bound.types[bound.count++] = given.type.id;
+        values[declared.count] = given.value;
+        types[declared.count++] = given.type.id;
     }
     ResultRows result = {.column_count = -1};
     List statements = parse_sql(backend, backend->arena, value_to_string(backend->arena, sql));
     list_for_each (const ParsedStatement, parsed, &statements) {
-        ExeclabStatement *statement = prepare(state, sink.arena, parsed, &bound);
-        result = dispatch_nested(state->connection, statement, bound.values, sink);
+        ExeclabStatement *statement =
+            dispatch_prepare_nested(state->connection, sink.arena, parsed, &declared);
+        result = dispatch_nested(state->connection, statement, values, sink);
     }
     return result;
 }
@@ -327,20 +308,13 @@ static bool run_turn(DoState *state, const DoStep *loop)
     return jump == NULL || (ends_jump(state, loop) && jump->kind == STEP_CONTINUE);
 }
 
-static Value require_value(DoState *state, Value value, const char *what)
-{
-    if (value.is_null) {
-        error_raise(state->backend, SQLSTATE_NULL_VALUE_NOT_ALLOWED, "%s cannot be null", what);
-    }
-    return value;
-}
-
 static void run_for_numbers(DoState *state, const DoStep *step)
 {
     int64_t bounds[] = {0, 0, 1};
     for (int i = 0; i < step->arguments.count; i++) {
         Value bound = evaluate_as(state, step->arguments.items[i], TYPE_INT4);
-        bounds[i] = require_value(state, bound, "a bound or BY value of a FOR loop").integer;
+        refuse_null(state, bound.is_null, "a bound or BY value of a FOR loop cannot be null");
+        bounds[i] = bound.integer;
     }
     if (bounds[2] <= 0) {
         error_raise(state->backend, SQLSTATE_INVALID_PARAMETER_VALUE,
@@ -385,7 +359,7 @@ static void run_for_rows(DoState *state, const DoStep *step)
 static void run_foreach(DoState *state, const DoStep *step)
 {
     TypedValue given = evaluate(state, step->query);
-    require_value(state, given.value, "FOREACH expression");
+    refuse_null(state, given.value.is_null, "FOREACH expression cannot be null");
     Type type = {type_element_of(given.type.id), given.type.modifier};
     if (type.id == TYPE_INVALID) {
         error_raise(state->backend, SQLSTATE_DATATYPE_MISMATCH,
@@ -473,9 +447,9 @@ static void run_raise(DoState *state, const DoStep *step)
         [RAISE_MESSAGE] = step->message == NULL ? NULL : format_message(state, step),
     };
     for (int i = 0; i < RAISE_OPTION_COUNT; i++) {
-        if (step->options[i] != NULL &&
-            (parts[i] = evaluate_text(state, step->options[i])) == NULL) {
-            require_value(state, value_null(), "RAISE statement option");
+        if (step->options[i] != NULL) {
+            parts[i] = evaluate_text(state, step->options[i]);
+            refuse_null(state, parts[i] == NULL, "RAISE statement option cannot be null");
         }
     }
     const char *code = parts[RAISE_CODE];

@@ -12,9 +12,9 @@
 #include "engine/transaction/lock_late.h"
 #include "engine/transaction/transaction.h"
 #include "executor/commands/command.h"
-#include "executor/functions/function_registry.h"
+#include "executor/functions/function_groups.h"
 #include "frontend/connection/block.h"
-#include "frontend/connection/statement.h"
+#include "frontend/connection/prepared.h"
 
 #include <pwd.h>
 #include <stdio.h>
@@ -112,6 +112,7 @@ static bool try_to_start(Backend *boot, const char *data_directory, const char *
     catalog_start(boot);
     functions_start(boot);
     activity_register(boot->engine);
+    prepared_register_view(boot->engine);
 
     transaction_begin(boot);
     catalog_open(boot);
@@ -290,7 +291,7 @@ void execlab_disconnect(ExeclabConnection *connection)
     if (connection != NULL) {
         execlab_on_notice(connection, NULL, NULL);
         execlab_abort(connection);
-        statement_drop_all(connection);
+        prepared_drop_all(connection);
         drop_temporary_tables(connection->backend);
         destroy_connection(connection);
     }

@@ -64,7 +64,7 @@ ExeclabPortal *portal_open(ExeclabConnection *connection, const char *name,
         strncat(portal->name, name, NAME_SIZE - 1);
     }
     portal->statement = statement;
-    statement_hold(statement);
+    prepared_hold(statement);
     DL_PREPEND(connection->open_portals, portal);
     return portal;
 }
@@ -85,7 +85,7 @@ void portal_close(ExeclabPortal *portal)
         portal->next_stored_row = 0;
     }
     portal->row = NULL;
-    statement_release(portal->statement);
+    prepared_release(portal->statement);
     portal->statement = NULL;
     DL_DELETE(portal->connection->open_portals, portal);
     LL_PREPEND(portal->connection->spare_portals, portal);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "executor/run/run.h"
-#include "frontend/connection/statement.h"
+#include "frontend/connection/prepared.h"
 
 typedef enum PortalState {
     PORTAL_READY,

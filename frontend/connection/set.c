@@ -9,7 +9,7 @@
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
 #include "frontend/connection/block.h"
-#include "frontend/connection/statement.h"
+#include "frontend/connection/prepared.h"
 #include "planner/parse/parse_nodes.h"
 
 #define KIND(name) PG_QUERY__VARIABLE_SET_KIND__VAR_##name
@@ -141,7 +141,7 @@ const char *set_run_discard(ExeclabConnection *connection, const PgQuery__Node *
         }
         set_session_role(connection, NULL, SCOPE_CONNECTION);
         settings_reset_all(backend);
-        statement_drop_all(connection);
+        prepared_drop_all(connection);
         advisory_lock_release_all(backend);
         command_drop_temporary_tables(backend);
         sequence_discard_values(backend);
@@ -156,19 +156,6 @@ const char *set_run_discard(ExeclabConnection *connection, const PgQuery__Node *
         sequence_discard_values(backend);
         return "DISCARD SEQUENCES";
     }
-}
-
-int set_describe_show(const PgQuery__Node *tree, NamedType columns[SHOW_MOST_COLUMNS])
-{
-    const char *name = tree->variable_show_stmt->name;
-    if (strcmp(name, "all") == 0) {
-        columns[0] = (NamedType){"name", type_plain(TYPE_TEXT)};
-        columns[1] = (NamedType){"setting", type_plain(TYPE_TEXT)};
-        return 2;
-    }
-    const Setting *setting = setting_find(name);
-    columns[0] = (NamedType){setting != NULL ? setting->name : name, type_plain(TYPE_TEXT)};
-    return 1;
 }
 
 static const char *show_role(Backend *backend, Arena *arena, bool is_session_role)

@@ -145,7 +145,7 @@ static ExeclabPortal *open_statement(ExeclabConnection *connection, const Parsed
     connection_begin_statement(connection);
     connection->sql = parsed->sql;
     phase_enter(connection->backend, PHASE_PARSE);
-    ExeclabStatement *statement = statement_create(connection, parsed, &(DeclaredParameters){0});
+    ExeclabStatement *statement = prepared_create(connection, parsed, &(DeclaredParameters){0});
     ExeclabPortal *portal = portal_open(connection, "", statement);
     connection_return(connection, &trap);
     return portal;

@@ -1,5 +1,5 @@
 /* editor.c: the prompt, the history and the Tab key. In PostgreSQL: input.c and tab-complete.c. */
-#include "frontend/repl/editor.h"
+#include "frontend/repl/repl.h"
 
 #include "engine/base/settings_table.h"
 #include "engine/types/scan.h"

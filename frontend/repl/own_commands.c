@@ -2,7 +2,7 @@
  * own_commands.c: \dt, \di and \d, from the system tables (in PostgreSQL: psql/describe.c), and
  * \strategies, \work and \demo, which show a newcomer what the testbed is for.
  */
-#include "frontend/repl/own_commands.h"
+#include "frontend/repl/repl.h"
 
 #include "engine/base/settings_table.h"
 #include "engine/types/quote.h"
@@ -190,7 +190,7 @@ static bool describe_relation(Script *script, Arena *scratch, const List *argume
     return succeeded;
 }
 
-void commands_show_work(Script *script)
+void own_commands_show_work(Script *script)
 {
     const Repl *repl = script_options(script)->context;
     if (!repl->shows_work) {
@@ -305,7 +305,7 @@ static bool run_demo(Script *script, Arena *scratch, const List *arguments)
     return true;
 }
 
-const ScriptCommand commands_of_repl[] = {
+const ScriptCommand own_commands[] = {
     {"demo", "N", "build a table with N partitions, and prepare an UPDATE", 1, 1, run_demo},
     {"strategies", "[STUDY|NAME]", "list the rival designs, and which are in use", 0, 1,
      run_strategies},

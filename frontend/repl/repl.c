@@ -1,8 +1,6 @@
 /* repl.c: runs the scripts on a thread of their own, while the first thread attends to signals. */
 #include "frontend/repl/repl.h"
 
-#include "frontend/repl/editor.h"
-#include "frontend/repl/own_commands.h"
 #include "frontend/thread.h"
 
 #include <poll.h>
@@ -18,7 +16,8 @@ enum {
     EXIT_BY_SIGNAL = 128
 };
 
-static bool set_variables(Repl *repl)
+/* Returns false if anything failed, which a person's mistakes do not count as. */
+static bool run_actions(Repl *repl)
 {
     list_for_each (const char, assignment, &repl->options->variables) {
         const char *equals = strchr(assignment, '=');
@@ -27,15 +26,11 @@ static bool set_variables(Repl *repl)
             return false;
         }
     }
-    return true;
-}
-
-static bool run_actions(Repl *repl)
-{
-    if (repl->options->actions.count == 0) {
-        return script_run_file(repl->script, "-");
+    if (repl->is_interactive) {
+        editor_run(repl);
+        return true;
     }
-    bool succeeded = true;
+    bool succeeded = repl->options->actions.count > 0 || script_run_file(repl->script, "-");
     list_for_each (const ReplAction, action, &repl->options->actions) {
         if (!script_has_stopped(repl->script)) {
             succeeded &= action->is_file ? script_run_file(repl->script, action->text)
@@ -48,12 +43,7 @@ static bool run_actions(Repl *repl)
 static void *run_scripts(void *argument)
 {
     Repl *repl = argument;
-    repl->has_succeeded = set_variables(repl);
-    if (repl->has_succeeded && repl->is_interactive) {
-        editor_run(repl);
-    } else if (repl->has_succeeded) {
-        repl->has_succeeded = run_actions(repl);
-    }
+    repl->has_succeeded = run_actions(repl);
     eventfd_write(repl->finished, 1);
     return NULL;
 }
@@ -112,8 +102,8 @@ static int run_connected(Repl *repl, int signals)
         .output = stdout,
         .errors = stderr,
         .style = repl->options->style,
-        .more_commands = commands_of_repl,
-        .after_query = commands_show_work,
+        .more_commands = own_commands,
+        .after_query = own_commands_show_work,
         .context = repl,
     };
     repl->script = script_create(repl->arena, client_in_process(repl->connection), &script_options);

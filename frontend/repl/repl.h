@@ -38,3 +38,10 @@ typedef struct Repl {
  */
 int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals,
              ExeclabReport **error);
+
+/* Runs what a person types. An interrupted read is Ctrl-C, or the end if `ending_signal` is set. */
+void editor_run(Repl *repl);
+
+/* The commands that only this program has. Both need the Repl as the script's context. */
+extern const ScriptCommand own_commands[];
+void own_commands_show_work(Script *script);

@@ -10,7 +10,7 @@
 bool script_switch(Script *script, const List *arguments, bool *is_on)
 {
     if (arguments->count > 0) {
-        return variables_parse_boolean(script, arguments->items[0], is_on);
+        return script_parse_boolean(script, arguments->items[0], is_on);
     }
     *is_on = !*is_on;
     return true;
@@ -35,7 +35,7 @@ static bool run_quit(Script *script, UNUSED Arena *scratch, UNUSED const List *a
 static bool run_set(Script *script, Arena *scratch, const List *arguments)
 {
     if (arguments->count == 0) {
-        variables_print(script);
+        script_print_variables(script);
         return true;
     }
     const char *value = join_arguments(scratch, arguments, 1, "");
@@ -73,7 +73,7 @@ static bool run_include_relative(Script *script, Arena *scratch, const List *arg
 
 static bool run_go(Script *script, UNUSED Arena *scratch, UNUSED const List *arguments)
 {
-    return query_run(script, scanner_take_statement(script->source), NULL);
+    return send_query_run(script, scanner_take_statement(script->source), NULL);
 }
 
 static bool run_go_and_set(Script *script, Arena *scratch, const List *arguments)
@@ -103,7 +103,7 @@ static bool run_go_and_execute(Script *script, Arena *scratch, UNUSED const List
     bool succeeded = script_fetch(script, scratch, scanner_take_statement(script->source), &result);
     list_for_each (const char, sql, &result.cells) {
         if (sql != NULL && !script_has_stopped(script)) {
-            succeeded &= query_run(script, sql, NULL);
+            succeeded &= send_query_run(script, sql, NULL);
         }
     }
     return succeeded;
@@ -120,7 +120,7 @@ static bool run_timing(Script *script, UNUSED Arena *scratch, const List *argume
     if (!script_switch(script, arguments, &script->shows_timing)) {
         return false;
     }
-    if (!variables_is_on(script, "QUIET")) {
+    if (!script_is_on(script, "QUIET")) {
         script_say(script, "Timing is %s.\n", script->shows_timing ? "on" : "off");
     }
     return true;
@@ -143,7 +143,7 @@ static bool run_print_setting(Script *script, UNUSED Arena *scratch, const List 
         return script_fail(script, "\\pset: allowed formats are aligned, csv, unaligned");
     }
     if (strcmp(name, "tuples_only") == 0) {
-        return variables_parse_boolean(script, value, &style->is_rows_only);
+        return script_parse_boolean(script, value, &style->is_rows_only);
     }
     if (strcmp(name, "null") == 0) {
         style->null_text = arena_copy_string(script->arena, value);
@@ -176,14 +176,14 @@ static bool run_restrict(UNUSED Script *script, UNUSED Arena *scratch, UNUSED co
 static bool choose_branch(Script *script, const List *arguments)
 {
     bool is_true = false;
-    bool succeeded = variables_parse_boolean(script, arguments->items[0], &is_true);
+    bool succeeded = script_parse_boolean(script, arguments->items[0], &is_true);
     script->source->conditional->branch = is_true ? BRANCH_TAKEN : BRANCH_PENDING;
     return succeeded;
 }
 
 static bool run_if(Script *script, UNUSED Arena *scratch, const List *arguments)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     bool is_skipped = source_is_skipping(source);
     Conditional *conditional = ARENA_NEW(source->arena, Conditional);
     *conditional = (Conditional){.branch = BRANCH_FINISHED, .outer = source->conditional};
@@ -214,7 +214,7 @@ static bool run_else(Script *script, UNUSED Arena *scratch, const List *argument
 
 static bool run_endif(Script *script, UNUSED Arena *scratch, UNUSED const List *arguments)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     if (source->conditional == NULL) {
         return script_fail(script, "\\endif: no matching \\if");
     }
@@ -229,7 +229,7 @@ static const ScriptCommand COMMANDS[] = {
     {"i", "FILE", "run a script", 1, 1, run_include},
     {"ir", "FILE", "the same, relative to the current script", 1, 1, run_include_relative},
     {"copy", "TABLE from|to FILE", "COPY with a local file; COPY's options may follow", 1,
-     REST_OF_LINE, query_run_copy},
+     REST_OF_LINE, send_query_copy},
     {"set", "[NAME [VALUE]]", "set a variable for :NAME, :'NAME' and :\"NAME\", or list all", 0,
      INT_MAX, run_set},
     {"unset", "NAME", "remove a variable", 1, 1, run_unset},
@@ -318,7 +318,7 @@ static const char *read_arguments(Script *script, Arena *arena, const ScriptComm
     for (scan_spaces(&text); !ends_arguments(command, text); scan_spaces(&text)) {
         TextBuffer argument = text_buffer(arena);
         while (!ends_arguments(command, text) && !ascii_is_space(*text)) {
-            const char *value = *text == ':' ? variables_expand(script, arena, &text) : NULL;
+            const char *value = *text == ':' ? script_expand(script, arena, &text) : NULL;
             if (value != NULL) {
                 text_buffer_append(&argument, value);
             } else if (*text == '`') {

@@ -4,15 +4,15 @@
 #include <string.h>
 
 /* A variable whose value is being scanned. One that names itself is not expanded again. */
-typedef struct Expansion {
+typedef struct OpenVariable {
     const char *value;
-    const struct Expansion *outer;
-} Expansion;
+    const struct OpenVariable *outer;
+} OpenVariable;
 
-static void scan(Script *script, Arena *scratch, const char *text, const Expansion *expansion);
+static void scan(Script *script, Arena *scratch, const char *text, const OpenVariable *expansion);
 
 /* Moves `length` bytes into the statement, and returns what follows them. */
-static const char *keep(Source *source, const char *text, size_t length)
+static const char *keep(ScriptSource *source, const char *text, size_t length)
 {
     if (!source_is_skipping(source)) {
         text_buffer_append_bytes(&source->statement, text, length);
@@ -20,7 +20,7 @@ static const char *keep(Source *source, const char *text, size_t length)
     return text + length;
 }
 
-static const char *scan_token(Source *source, const char *text)
+static const char *scan_token(ScriptSource *source, const char *text)
 {
     OpenQuote *quote = &source->quote;
     const char *end = sql_text_skip_token(quote, text);
@@ -32,7 +32,7 @@ static const char *scan_token(Source *source, const char *text)
     return keep(source, text, end - text);
 }
 
-static bool is_being_expanded(const Expansion *expansion, const char *value)
+static bool is_being_expanded(const OpenVariable *expansion, const char *value)
 {
     while (expansion != NULL && strcmp(expansion->value, value) != 0) {
         expansion = expansion->outer;
@@ -41,35 +41,35 @@ static bool is_being_expanded(const Expansion *expansion, const char *value)
 }
 
 static const char *scan_colon(Script *script, Arena *scratch, const char *text,
-                              const Expansion *outer)
+                              const OpenVariable *outer)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     if (text[1] == ':') {
         return keep(source, text, 2);
     }
     const char *rest = text;
-    const char *value = variables_expand(script, scratch, &rest);
+    const char *value = script_expand(script, scratch, &rest);
     if (value == NULL || source_is_skipping(source) || is_being_expanded(outer, value)) {
         return keep(source, text, 1);
     }
-    scan(script, scratch, value, &(Expansion){.value = value, .outer = outer});
+    scan(script, scratch, value, &(OpenVariable){.value = value, .outer = outer});
     return rest;
 }
 
 static const char *scan_semicolon(Script *script, const char *text)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     text = keep(source, text, 1);
     if (source->parenthesis_depth == 0 && !source_is_skipping(source)) {
-        query_run(script, scanner_take_statement(source), NULL);
+        send_query_run(script, scanner_take_statement(source), NULL);
     }
     return text;
 }
 
 static const char *scan_unquoted(Script *script, Arena *scratch, const char *text,
-                                 const Expansion *expansion)
+                                 const OpenVariable *expansion)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     switch (*text) {
     case ':':
         return scan_colon(script, scratch, text, expansion);
@@ -95,9 +95,9 @@ static const char *scan_unquoted(Script *script, Arena *scratch, const char *tex
     return scan_token(source, text);
 }
 
-static void scan(Script *script, Arena *scratch, const char *text, const Expansion *expansion)
+static void scan(Script *script, Arena *scratch, const char *text, const OpenVariable *expansion)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     while (*text != '\0' && !script_has_stopped(script)) {
         text = source->quote.kind == QUOTING_NONE ? scan_unquoted(script, scratch, text, expansion)
                                                   : scan_token(source, text);
@@ -106,7 +106,7 @@ static void scan(Script *script, Arena *scratch, const char *text, const Expansi
 
 void scanner_run_line(Script *script, Arena *scratch, const char *line)
 {
-    Source *source = script->source;
+    ScriptSource *source = script->source;
     TextBuffer *statement = &source->statement;
     if (statement->length > 0) {
         keep(source, "\n", 1);
@@ -120,14 +120,14 @@ void scanner_run_line(Script *script, Arena *scratch, const char *line)
     }
 }
 
-void scanner_reset(Source *source)
+void scanner_reset(ScriptSource *source)
 {
     text_buffer_clear(&source->statement);
     source->quote.kind = QUOTING_NONE;
     source->parenthesis_depth = 0;
 }
 
-const char *scanner_take_statement(Source *source)
+const char *scanner_take_statement(ScriptSource *source)
 {
     if (source->statement.length > 0) {
         TextBuffer spare = source->previous;
@@ -138,7 +138,7 @@ const char *scanner_take_statement(Source *source)
     return source->previous.data;
 }
 
-char scanner_prompt(const Source *source)
+char scanner_prompt(const ScriptSource *source)
 {
     if (source_is_skipping(source)) {
         return '@';

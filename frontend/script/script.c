@@ -40,7 +40,7 @@ const char *script_variable(const Script *script, const char *name)
     return variable != NULL && variable->is_set ? variable->value.data : NULL;
 }
 
-bool variables_parse_boolean(Script *script, const char *text, bool *value)
+bool script_parse_boolean(Script *script, const char *text, bool *value)
 {
     static const char *const WORDS[] = {"false", "true", "no", "yes", "off", "on", "0", "1"};
     size_t length = strlen(text);
@@ -54,7 +54,7 @@ bool variables_parse_boolean(Script *script, const char *text, bool *value)
     return script_fail(script, "unrecognized value \"%s\": Boolean expected", text);
 }
 
-bool variables_is_on(const Script *script, const char *name)
+bool script_is_on(const Script *script, const char *name)
 {
     const char *value = script_variable(script, name);
     return value != NULL && strcmp(value, "on") == 0;
@@ -68,7 +68,7 @@ bool script_set_variable(Script *script, const char *name, const char *value)
     /* The variables that are switches are stored as "on" or "off". */
     if (value != NULL && (strcmp(name, "ON_ERROR_STOP") == 0 || strcmp(name, "QUIET") == 0)) {
         bool is_on = true;
-        if (*value != '\0' && !variables_parse_boolean(script, value, &is_on)) {
+        if (*value != '\0' && !script_parse_boolean(script, value, &is_on)) {
             return false;
         }
         value = is_on ? "on" : "off";
@@ -87,7 +87,7 @@ bool script_set_variable(Script *script, const char *name, const char *value)
     return true;
 }
 
-void variables_print(Script *script)
+void script_print_variables(Script *script)
 {
     list_for_each (const ScriptVariable, variable, &script->variables) {
         if (variable->is_set) {
@@ -96,7 +96,7 @@ void variables_print(Script *script)
     }
 }
 
-const char *variables_expand(const Script *script, Arena *arena, const char **cursor)
+const char *script_expand(const Script *script, Arena *arena, const char **cursor)
 {
     const char *name = *cursor + 1;
     char closer = '\0';
@@ -151,7 +151,7 @@ void script_interrupt(Script *script)
 void script_count_failure(Script *script)
 {
     script->failure_count++;
-    script->has_stopped_on_error |= variables_is_on(script, "ON_ERROR_STOP");
+    script->has_stopped_on_error |= script_is_on(script, "ON_ERROR_STOP");
 }
 
 FILE *script_start_message(const Script *script)
@@ -181,7 +181,7 @@ bool script_fail(Script *script, const char *format, ...)
 }
 
 /* Returns whether the input came to its end, rather than being stopped. */
-static bool run_lines(Script *script, Source *source)
+static bool run_lines(Script *script, ScriptSource *source)
 {
     TextBuffer line = text_buffer(source->arena);
     Arena *scratch = arena_create_child(source->arena);
@@ -210,14 +210,14 @@ static bool run_lines(Script *script, Source *source)
 
 bool script_run_input(Script *script, Input *input)
 {
-    Source *outer = script->source;
+    ScriptSource *outer = script->source;
     if (outer != NULL && outer->depth == MOST_NESTED_FILES) {
         return script_fail(script, "files include each other more than %d deep", MOST_NESTED_FILES);
     }
 
     int earlier_failures = script->failure_count;
     Arena *arena = arena_create_child(script->arena);
-    Source source = {
+    ScriptSource source = {
         .input = input,
         .arena = arena,
         .statement = text_buffer(arena),
@@ -230,7 +230,7 @@ bool script_run_input(Script *script, Input *input)
     if (is_end_of_file && source.conditional != NULL) {
         script_fail(script, "reached the end of the script without finding \\endif");
     } else if (is_end_of_file && source.statement.length > 0) {
-        query_run(script, scanner_take_statement(&source), NULL);
+        send_query_run(script, scanner_take_statement(&source), NULL);
     }
     script->source = outer;
     arena_destroy(arena);

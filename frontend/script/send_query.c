@@ -36,7 +36,7 @@ static void take_result(void *context, const Result *result)
     }
     bool is_returning = strchr(result->tag, ' ') != NULL && strncmp(result->tag, "SELECT", 6) != 0;
     bool shows_tag = result->has_rows ? is_returning : *result->tag != '\0';
-    if (shows_tag && !query->copies_to_output && !variables_is_on(script, "QUIET")) {
+    if (shows_tag && !query->copies_to_output && !script_is_on(script, "QUIET")) {
         script_say(script, "%s\n", result->tag);
     }
     query->copies_to_output = false;
@@ -69,7 +69,7 @@ static void take_report(void *context, const ExeclabReport *report)
 static void begin_copy(void *context, bool is_input, UNUSED int column_count)
 {
     SentQuery *query = context;
-    const Source *source = query->script->source;
+    const ScriptSource *source = query->script->source;
     query->has_started_copy = true;
     if (is_input && query->copy_file == NULL && source != NULL) {
         query->copy_file = source->input->copy_data;
@@ -179,7 +179,7 @@ bool script_fetch(Script *script, Arena *arena, const char *sql, Result *result)
     return send_query(&(SentQuery){.script = script, .sql = sql, .kept = result}, arena);
 }
 
-bool query_run(Script *script, const char *sql, FILE *copy_file)
+bool send_query_run(Script *script, const char *sql, FILE *copy_file)
 {
     Arena *arena = arena_create_child(script->arena);
     int64_t start = clock_now();
@@ -236,7 +236,7 @@ static const char *unquote(char *token)
 }
 
 /* \copy SUBJECT from|to PATH OPTIONS opens the file here, because the engine never does. */
-bool query_run_copy(Script *script, Arena *scratch, const List *arguments)
+bool send_query_copy(Script *script, Arena *scratch, const List *arguments)
 {
     const char *text = arguments->items[0];
     const char *cursor = text;
@@ -259,14 +259,14 @@ bool query_run_copy(Script *script, Arena *scratch, const List *arguments)
     const char *sql = arena_format(scratch, "COPY %.*s %s%s", subject_length, text,
                                    is_input ? "FROM STDIN" : "TO STDOUT", cursor);
     if (strcasecmp(target, "stdin") == 0 || strcasecmp(target, "stdout") == 0) {
-        return query_run(script, sql, NULL);
+        return send_query_run(script, sql, NULL);
     }
     const char *path = *target == '\'' ? unquote(target) : target;
     if (strcasecmp(path, "pstdin") == 0 || strcasecmp(path, "pstdout") == 0) {
-        return query_run(script, sql, is_input ? stdin : NULL);
+        return send_query_run(script, sql, is_input ? stdin : NULL);
     }
     FILE *file = fopen(path, is_input ? "re" : "we");
-    bool succeeded = file != NULL && query_run(script, sql, file);
+    bool succeeded = file != NULL && send_query_run(script, sql, file);
     if (file == NULL || fclose(file) != 0) {
         return script_fail(script, "%s: %s", path, strerror(errno));
     }

@@ -19,7 +19,7 @@ typedef struct Conditional {
 } Conditional;
 
 /* One input that is being read. \i starts another. */
-typedef struct Source {
+typedef struct ScriptSource {
     Input *input;
     Arena *arena;
     TextBuffer statement; /* What has been read of the next one. */
@@ -29,14 +29,14 @@ typedef struct Source {
     int parenthesis_depth;
     Conditional *conditional;
     int depth; /* The number of sources that include this one. */
-} Source;
+} ScriptSource;
 
 struct Script {
     Arena *arena;
     SqlClient client;
     ScriptOptions options;
     List variables;
-    Source *source; /* NULL while nothing is being read. */
+    ScriptSource *source; /* NULL while nothing is being read. */
     bool shows_timing;
     int failure_count;
     bool has_quit;
@@ -44,7 +44,7 @@ struct Script {
     atomic_bool is_interrupted;
 };
 
-static inline bool source_is_skipping(const Source *source)
+static inline bool source_is_skipping(const ScriptSource *source)
 {
     return source->conditional != NULL && source->conditional->branch != BRANCH_TAKEN;
 }
@@ -57,12 +57,12 @@ void script_count_failure(Script *script);
 /* Starts a message with the file and the line. Returns where to write the rest. */
 FILE *script_start_message(const Script *script);
 
-bool variables_is_on(const Script *script, const char *name);
-bool variables_parse_boolean(Script *script, const char *text, bool *value);
-void variables_print(Script *script);
+bool script_is_on(const Script *script, const char *name);
+bool script_parse_boolean(Script *script, const char *text, bool *value);
+void script_print_variables(Script *script);
 
 /* Reads :name, :'name', :"name" or :{?name}. Without a value, it stays and gives NULL. */
-const char *variables_expand(const Script *script, Arena *arena, const char **cursor);
+const char *script_expand(const Script *script, Arena *arena, const char **cursor);
 
 /* scanner.c */
 
@@ -70,9 +70,9 @@ const char *variables_expand(const Script *script, Arena *arena, const char **cu
 void scanner_run_line(Script *script, Arena *scratch, const char *line);
 
 /* Makes the statement so far, if any, the previous one, and returns that. */
-const char *scanner_take_statement(Source *source);
-void scanner_reset(Source *source);
-char scanner_prompt(const Source *source);
+const char *scanner_take_statement(ScriptSource *source);
+void scanner_reset(ScriptSource *source);
+char scanner_prompt(const ScriptSource *source);
 
 /* backslash.c */
 
@@ -82,5 +82,5 @@ const char *backslash_run(Script *script, Arena *scratch, const char *text);
 /* send_query.c */
 
 /* Sends SQL and prints its results. COPY uses `copy_file`, or the script and its output if NULL. */
-bool query_run(Script *script, const char *sql, FILE *copy_file);
-bool query_run_copy(Script *script, Arena *scratch, const List *arguments);
+bool send_query_run(Script *script, const char *sql, FILE *copy_file);
+bool send_query_copy(Script *script, Arena *scratch, const List *arguments);

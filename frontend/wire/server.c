@@ -212,20 +212,6 @@ static void *run_client(void *argument)
     return NULL;
 }
 
-/* Returns what kept it from starting, or NULL. */
-static const char *start_client(WireClient *client)
-{
-    /* A new descriptor is the lowest free one, so the last few are never taken by clients. */
-    if ((rlim_t)client->descriptor + DESCRIPTORS_FOR_STORAGE >= client->server->descriptor_limit) {
-        return "sorry, too many clients for the server's limit on open files (ulimit -n)";
-    }
-    if (getentropy(&client->secret, sizeof client->secret) != 0 ||
-        !thread_start(&client->thread, run_client, client)) {
-        return "could not start a thread for the connection";
-    }
-    return NULL;
-}
-
 static void accept_client(WireServer *server, const Listener *listener)
 {
     int descriptor = accept4(listener->descriptor, NULL, NULL, SOCK_CLOEXEC);
@@ -239,7 +225,15 @@ static void accept_client(WireServer *server, const Listener *listener)
     WireClient *client = ARENA_NEW(arena, WireClient);
     *client = (WireClient){.server = server, .descriptor = descriptor};
     client->channel = channel_create(arena, descriptor, descriptor);
-    const char *failure = start_client(client);
+
+    /* A new descriptor is the lowest free one, so the last few are never taken by clients. */
+    const char *failure = NULL;
+    if ((rlim_t)descriptor + DESCRIPTORS_FOR_STORAGE >= server->descriptor_limit) {
+        failure = "sorry, too many clients for the server's limit on open files (ulimit -n)";
+    } else if (getentropy(&client->secret, sizeof client->secret) != 0 ||
+               !thread_start(&client->thread, run_client, client)) {
+        failure = "could not start a thread for the connection";
+    }
     if (failure != NULL) {
         channel_fail(client->channel, SQLSTATE_TOO_MANY_CONNECTIONS, "%s", failure);
         close(descriptor);
@@ -302,21 +296,17 @@ static void stop_server(WireServer *server)
     }
 }
 
-/* The usual soft limit of 1024 is below what max_connections may be. Returns the new one. */
-static rlim_t raise_descriptor_limit(void)
-{
-    struct rlimit limit = {0};
-    getrlimit(RLIMIT_NOFILE, &limit);
-    struct rlimit raised = {.rlim_cur = limit.rlim_max, .rlim_max = limit.rlim_max};
-    return setrlimit(RLIMIT_NOFILE, &raised) == 0 ? raised.rlim_cur : limit.rlim_cur;
-}
-
 void server_run(ExeclabEngine *engine, const Listener *listener, int stop_descriptor)
 {
+    /* The usual soft limit of 1024 is below what max_connections may be. */
+    struct rlimit limit = {0};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    bool is_raised =
+        setrlimit(RLIMIT_NOFILE, &(struct rlimit){limit.rlim_max, limit.rlim_max}) == 0;
     WireServer server = {
         .engine = engine,
         .mutex = PTHREAD_MUTEX_INITIALIZER,
-        .descriptor_limit = raise_descriptor_limit(),
+        .descriptor_limit = is_raised ? limit.rlim_max : limit.rlim_cur,
     };
     struct pollfd watches[] = {
         {.fd = stop_descriptor, .events = POLLIN},

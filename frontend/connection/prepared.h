@@ -1,4 +1,4 @@
-/* statement.h: a connection's prepared statements. In PostgreSQL: prepare.c. */
+/* prepared.h: a connection's prepared statements. In PostgreSQL: prepare.c. */
 #pragma once
 
 #include "frontend/connection/connection.h"
@@ -32,18 +32,21 @@ struct ExeclabStatement {
  * Checks and analyzes a statement, which goes with the scratch arena unless it is held before.
  * It borrows `parsed`, but a plannable one reads it no more.
  */
-ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed,
-                                   const DeclaredParameters *declared);
+ExeclabStatement *prepared_create(ExeclabConnection *connection, const ParsedStatement *parsed,
+                                  const DeclaredParameters *declared);
 
-void statement_hold(ExeclabStatement *statement);
-void statement_release(ExeclabStatement *statement);
+void prepared_hold(ExeclabStatement *statement);
+void prepared_release(ExeclabStatement *statement);
 
 /* Raises 26000 if there is none of that name. */
-ExeclabStatement *statement_find(ExeclabConnection *connection, const char *name);
+ExeclabStatement *prepared_find(ExeclabConnection *connection, const char *name);
 
 /* PREPARE and DEALLOCATE. Each returns its tag. */
-const char *statement_run_prepare(ExeclabConnection *connection, const ParsedStatement *parsed);
-const char *statement_run_deallocate(ExeclabConnection *connection, const PgQuery__Node *tree);
+const char *prepared_run_prepare(ExeclabConnection *connection, const ParsedStatement *parsed);
+const char *prepared_run_deallocate(ExeclabConnection *connection, const PgQuery__Node *tree);
 
 /* Drops the named statements, and the unnamed one too. */
-void statement_drop_all(ExeclabConnection *connection);
+void prepared_drop_all(ExeclabConnection *connection);
+
+/* Registers pg_prepared_statements. */
+void prepared_register_view(Engine *engine);

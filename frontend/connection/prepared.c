@@ -1,10 +1,12 @@
-/* statement.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
-#include "frontend/connection/statement.h"
+/* prepared.c: prepares and names statements, for execlab_prepare and PREPARE alike. */
+#include "frontend/connection/prepared.h"
 
+#include "engine/base/settings_table.h"
+#include "engine/types/array.h"
 #include "engine/types/datetime.h"
 #include "executor/commands/explain/explain.h"
+#include "executor/functions/function_groups.h"
 #include "frontend/connection/block.h"
-#include "frontend/connection/set.h"
 #include "planner/analyze/name_lookup.h"
 
 #include <stdio.h>
@@ -16,7 +18,7 @@ static ExeclabStatement *find_by_name(ExeclabConnection *connection, const char 
     return statement;
 }
 
-ExeclabStatement *statement_find(ExeclabConnection *connection, const char *name)
+ExeclabStatement *prepared_find(ExeclabConnection *connection, const char *name)
 {
     ExeclabStatement *statement = find_by_name(connection, name);
     if (statement != NULL) {
@@ -30,14 +32,14 @@ ExeclabStatement *statement_find(ExeclabConnection *connection, const char *name
                 "prepared statement \"%s\" does not exist", name);
 }
 
-void statement_hold(ExeclabStatement *statement)
+void prepared_hold(ExeclabStatement *statement)
 {
     if (statement->references++ == 0) {
         arena_keep(statement->arena);
     }
 }
 
-void statement_release(ExeclabStatement *statement)
+void prepared_release(ExeclabStatement *statement)
 {
     if (--statement->references == 0) {
         arena_destroy(statement->arena);
@@ -53,16 +55,16 @@ static void give_name(ExeclabConnection *connection, ExeclabStatement *statement
     snprintf(statement->name, sizeof statement->name, "%s", name);
     statement->prepare_time = timestamp_now();
     HASH_ADD_STR(connection->statements, name, statement);
-    statement_hold(statement);
+    prepared_hold(statement);
 }
 
 static void drop(ExeclabConnection *connection, ExeclabStatement *statement)
 {
     HASH_DEL(connection->statements, statement);
-    statement_release(statement);
+    prepared_release(statement);
 }
 
-void statement_drop_all(ExeclabConnection *connection)
+void prepared_drop_all(ExeclabConnection *connection)
 {
     while (connection->statements != NULL) {
         drop(connection, connection->statements);
@@ -89,6 +91,17 @@ static void describe_result(ExeclabStatement *statement, const CachedStatement *
     const StatementDescription *description = plan_cache_describe(cached);
     if (description->returns_rows) {
         describe_columns(statement, description->result_columns, description->result_column_count);
+    }
+}
+
+static void describe_show(ExeclabStatement *statement, const char *name)
+{
+    const Setting *setting = setting_find(name);
+    Type text = type_plain(TYPE_TEXT);
+    if (strcmp(name, "all") == 0) {
+        describe_columns(statement, (NamedType[]){{"name", text}, {"setting", text}}, 2);
+    } else {
+        describe_columns(statement, &(NamedType){setting != NULL ? setting->name : name, text}, 1);
     }
 }
 
@@ -138,8 +151,7 @@ static void prepare(ExeclabConnection *connection, ExeclabStatement *statement,
         }
         describe_columns(statement, &(NamedType){"QUERY PLAN", type_plain(TYPE_TEXT)}, 1);
     } else if (NODE_IS(tree, VARIABLE_SHOW_STMT)) {
-        NamedType columns[SHOW_MOST_COLUMNS];
-        describe_columns(statement, columns, set_describe_show(tree, columns));
+        describe_show(statement, tree->variable_show_stmt->name);
     } else if (NODE_IS(tree, EXECUTE_STMT)) {
         const ExeclabStatement *target = find_by_name(connection, tree->execute_stmt->name);
         if (target != NULL && target->is_plannable) {
@@ -157,8 +169,8 @@ static ExeclabStatement *allocate_statement(Backend *backend)
     return statement;
 }
 
-ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedStatement *parsed,
-                                   const DeclaredParameters *declared)
+ExeclabStatement *prepared_create(ExeclabConnection *connection, const ParsedStatement *parsed,
+                                  const DeclaredParameters *declared)
 {
     ExeclabStatement *statement = allocate_statement(connection->backend);
     statement->parsed = *parsed;
@@ -166,7 +178,7 @@ ExeclabStatement *statement_create(ExeclabConnection *connection, const ParsedSt
     return statement;
 }
 
-const char *statement_run_prepare(ExeclabConnection *connection, const ParsedStatement *parsed)
+const char *prepared_run_prepare(ExeclabConnection *connection, const ParsedStatement *parsed)
 {
     Backend *backend = connection->backend;
     const PgQuery__PrepareStmt *request = parsed->tree->prepare_stmt;
@@ -186,14 +198,14 @@ const char *statement_run_prepare(ExeclabConnection *connection, const ParsedSta
     return "PREPARE";
 }
 
-const char *statement_run_deallocate(ExeclabConnection *connection, const PgQuery__Node *tree)
+const char *prepared_run_deallocate(ExeclabConnection *connection, const PgQuery__Node *tree)
 {
     const char *name = node_optional_string(tree->deallocate_stmt->name);
     if (name == NULL) {
-        statement_drop_all(connection);
+        prepared_drop_all(connection);
         return "DEALLOCATE ALL";
     }
-    drop(connection, statement_find(connection, name));
+    drop(connection, prepared_find(connection, name));
     return "DEALLOCATE";
 }
 
@@ -246,7 +258,7 @@ ExeclabStatement *execlab_find_statement(ExeclabConnection *connection, const ch
         connection_recover(connection);
         return NULL;
     }
-    ExeclabStatement *statement = statement_find(connection, name);
+    ExeclabStatement *statement = prepared_find(connection, name);
     connection_return(connection, &trap);
     return statement;
 }
@@ -274,4 +286,60 @@ int execlab_describe_statement(const ExeclabStatement *statement, const ExeclabC
 {
     *columns = statement->columns;
     return statement->column_count;
+}
+
+static const NamedType PREPARED_COLUMNS[] = {
+    {OUTPUT_COLUMN("name", TYPE_TEXT)},
+    {OUTPUT_COLUMN("statement", TYPE_TEXT)},
+    {OUTPUT_COLUMN("prepare_time", TYPE_TIMESTAMPTZ)},
+    {OUTPUT_COLUMN("parameter_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("result_types", TYPE_REGTYPE_ARRAY)},
+    {OUTPUT_COLUMN("from_sql", TYPE_BOOL)},
+    {OUTPUT_COLUMN("generic_plans", TYPE_INT8)},
+    {OUTPUT_COLUMN("custom_plans", TYPE_INT8)},
+};
+
+static void add_prepared(Arena *arena, RowSet *set, const ExeclabStatement *statement)
+{
+    ArrayBuilder parameters = {.arena = arena};
+    for (int i = 0; i < statement->parameter_count; i++) {
+        array_builder_add(&parameters, value_from_integer(statement->parameter_types[i]));
+    }
+    ArrayBuilder results = {.arena = arena};
+    for (int i = 0; i < statement->column_count; i++) {
+        array_builder_add(&results, value_from_integer(statement->columns[i].type));
+    }
+    PlanUses uses = statement->is_plannable ? plan_cache_uses(statement->cached) : (PlanUses){0};
+    Value row[] = {
+        value_copy(arena, value_from_string(statement->name)),
+        value_copy(arena, value_from_string(statement->text)),
+        value_from_integer(statement->prepare_time),
+        array_builder_finish(&parameters, TYPE_REGTYPE),
+        statement->column_count < 0 ? value_null() : array_builder_finish(&results, TYPE_REGTYPE),
+        value_from_boolean(statement->is_from_sql),
+        value_from_integer(uses.generic),
+        value_from_integer(uses.custom),
+    };
+    row_set_add(set, row);
+}
+
+static void *list_prepared(const FunctionCall *call)
+{
+    RowSet *set = row_set_create(call);
+    const ExeclabStatement *statement = call->backend->connection->statements;
+    for (; statement != NULL; statement = statement->hh.next) {
+        if (statement->name[0] != '\0') {
+            add_prepared(call->arena, set, statement);
+        }
+    }
+    return set;
+}
+
+static const Function FUNCTIONS[] = {
+    {"pg_prepared_statements", TYPE_VOID, {0}, VIEW_FROM(list_prepared, PREPARED_COLUMNS)},
+};
+
+void prepared_register_view(Engine *engine)
+{
+    function_register(engine, FUNCTIONS, ARRAY_LENGTH(FUNCTIONS));
 }
