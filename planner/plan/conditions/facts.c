@@ -10,13 +10,16 @@ enum {
     FEW_CONDITIONS = 32
 };
 
-/* Tables that are joined as if by inner joins: a row that fails a fact adds nothing to them. */
+/*
+ * A set of inner-joined tables. A row that fails a condition deduced for the set cannot reach the
+ * result, so the condition is safe to prune on.
+ */
 typedef struct InnerJoinSet {
     Planner *planner;
     List facts;           /* Expression, without subqueries or volatile calls. */
     List tables;          /* Source: the partitioned ones. */
     Bitset defined_slots; /* Those whose columns stand for planner->definitions. */
-    List optional_joins;  /* FromItem: left joins, whose right sides are blocks of their own. */
+    List optional_joins;  /* FromItem: left joins, whose right sides are sets of their own. */
     List absent_queries;  /* Query: the same for NOT EXISTS. */
 } InnerJoinSet;
 
@@ -216,7 +219,7 @@ static bool is_inherited(const Expression *fact)
            !expression_contains(fact->arguments[1 - side], EXPRESSION_COLUMN);
 }
 
-static InnerJoinSet start_dependent_block(const InnerJoinSet *outer)
+static InnerJoinSet start_dependent_set(const InnerJoinSet *outer)
 {
     Arena *arena = outer->planner->arena;
     InnerJoinSet set = {.planner = outer->planner};
@@ -225,7 +228,7 @@ static InnerJoinSet start_dependent_block(const InnerJoinSet *outer)
 }
 
 /* `inherited` are facts that hold for every outer row for which the set's rows matter. */
-static void finish_block(InnerJoinSet *set, const List *inherited)
+static void finish_set(InnerJoinSet *set, const List *inherited)
 {
     Arena *arena = set->planner->arena;
     backend_check_stack(set->planner->backend);
@@ -241,15 +244,15 @@ static void finish_block(InnerJoinSet *set, const List *inherited)
         }
     }
     list_for_each (const FromItem, join, &set->optional_joins) {
-        InnerJoinSet right = start_dependent_block(set);
+        InnerJoinSet right = start_dependent_set(set);
         add_condition(&right, join->condition);
         add_item(&right, join->right);
-        finish_block(&right, &handed_down);
+        finish_set(&right, &handed_down);
     }
     list_for_each (const Query, query, &set->absent_queries) {
-        InnerJoinSet absent = start_dependent_block(set);
+        InnerJoinSet absent = start_dependent_set(set);
         add_subquery(&absent, query);
-        finish_block(&absent, &handed_down);
+        finish_set(&absent, &handed_down);
     }
 }
 
@@ -278,7 +281,7 @@ void planner_deduce_facts(Planner *planner, const Query *query)
     }
     InnerJoinSet set = {.planner = planner};
     add_query(&set, query);
-    finish_block(&set, &(List){0});
+    finish_set(&set, &(List){0});
 }
 
 /* A repeat would turn one routed key into a general search. Among many it makes no difference. */

@@ -9,6 +9,7 @@ enum {
     CLEAR_GAIN = 2,        /* By this factor a later choice must be cheaper than an earlier one. */
     MAX_STARTS_TRIED = 12, /* With more inputs than this, the first is simply the cheapest. */
     ROWS_UNDER_LIMIT = 100,
+    SMALL_PRODUCT = 10, /* A cross product with so few rows may lead to the key of a third table. */
 };
 
 typedef struct Candidate {
@@ -190,12 +191,20 @@ static bool can_come_next(Planner *planner, const JoinProgress *progress, const 
            bitset_is_subset(&input->needs, &progress->slots);
 }
 
+/* Such a step waits while any other can be taken, however alike their guesses are. */
+static bool is_large_product(const JoinProgress *before, const JoinStep *step)
+{
+    return !bitset_is_empty(&before->slots) && !step->is_rescanned && step->on_pair.count == 0 &&
+           step->guess.rows > before->guess.rows * SMALL_PRODUCT;
+}
+
 /* `trial` is a copy of the planner whose arena can be reset. */
 static const JoinInput *cheapest_next(Planner *trial, const JoinSet *set,
                                       const JoinProgress *progress)
 {
     const JoinInput *best = NULL;
     double best_cost = 0;
+    bool is_best_product = false;
     list_for_each (const JoinInput, input, &set->inputs) {
         backend_check_interrupts(trial->backend);
         arena_reset(trial->arena);
@@ -203,9 +212,13 @@ static const JoinInput *cheapest_next(Planner *trial, const JoinSet *set,
             continue;
         }
         JoinProgress attempt = *progress;
-        double cost = join_order_advance(trial, &attempt, input).guess.cost - progress->guess.cost;
-        if (best == NULL || cost * CLEAR_GAIN < best_cost) {
+        JoinStep step = join_order_advance(trial, &attempt, input);
+        double cost = step.guess.cost - progress->guess.cost;
+        bool is_product = is_large_product(progress, &step);
+        bool wins = is_product == is_best_product ? cost * CLEAR_GAIN < best_cost : !is_product;
+        if (best == NULL || wins) {
             best = input;
+            is_best_product = is_product;
             best_cost = cost;
         }
     }

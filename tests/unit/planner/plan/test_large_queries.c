@@ -38,6 +38,22 @@ static void test_a_long_comma_join_follows_its_keys(void **state)
                      8);
 }
 
+/* Each row of x matches one of y, and that one of z, so three passes of 100 rows are enough. */
+static void test_unlinked_tables_wait_for_the_one_that_links_them(void **state)
+{
+    Client *client = *state;
+    run_sql(client, "CREATE TABLE plain (a int); CREATE INDEX ON plain (a);"
+                    "CREATE TABLE parted (a int, b int) PARTITION BY LIST (b);"
+                    "CREATE TABLE parted_rest PARTITION OF parted DEFAULT;"
+                    "CREATE INDEX ON parted (a);"
+                    "INSERT INTO plain SELECT g FROM generate_series(1, 100) g;"
+                    "INSERT INTO parted SELECT g, 0 FROM generate_series(1, 100) g");
+    assert_rows(client,
+                "SELECT count(*) FROM plain z, plain x, parted y WHERE y.a = x.a AND z.a = y.a",
+                "100");
+    assert_int_equal(last_count(client, COUNTER_ROWS_SCANNED), 300);
+}
+
 static void test_more_subqueries_than_become_joins(void **state)
 {
     assert_int_equal(
@@ -52,6 +68,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(test_a_column_read_twice_at_each_level_is_not_copied_without_end),
         cmocka_unit_test(test_a_long_comma_join_follows_its_keys),
+        cmocka_unit_test(test_unlinked_tables_wait_for_the_one_that_links_them),
         cmocka_unit_test(test_more_subqueries_than_become_joins),
     };
     return cmocka_run_group_tests(tests, set_up_numbers, tear_down_database);
