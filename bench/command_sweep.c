@@ -1,17 +1,14 @@
 /* command_sweep.c: execlab-bench STUDY[/EXPERIMENT]. */
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
-#include "bench/database/cluster.h"
+#include "bench/database/database.h"
 #include "bench/report/csv.h"
 #include "bench/report/report.h"
-#include "bench/report/writeup.h"
 #include "bench/study/built_in.h"
 #include "bench/subcommands.h"
 #include "bench/sweep/instructions.h"
-#include "bench/sweep/layout.h"
 #include "bench/sweep/pg_estimate.h"
 #include "bench/sweep/sweep.h"
-#include "bench/sweep/sweeper.h"
 
 #include <getopt.h>
 #include <stdlib.h>
@@ -151,7 +148,7 @@ static void add_build(Arena *arena, SweepOptions *options, const char *text)
     }
     programs = arena_copy_string(arena, full_path != NULL ? full_path : programs);
     free(full_path);
-    cluster_check_programs(arena, programs);
+    database_check_build(arena, programs);
     add_peer(arena, options, (Peer){.name = name, .programs = programs});
 }
 
@@ -289,17 +286,16 @@ static List run_under_callgrind(Arena *arena, const Request *request)
 /* From that run's rows and profiles. The hardware's count is of more rounds, so that one stands. */
 static void add_instruction_counts(const Sweep *sweep, const List *rows)
 {
-    list_for_each (const Point, point, &sweep->points) {
-        Measurement *measurement = point->measurement;
+    list_for_each (Point, point, &sweep->points) {
         CsvRow wanted = csv_describe(point, METRIC_INSTRUCTIONS);
         const CsvRow *row = csv_find(rows, &wanted);
         if (row == NULL) {
             continue;
         }
-        measurement->profile = instructions_read_profile(point);
-        if (!measurement->has[METRIC_INSTRUCTIONS]) {
-            measurement->has[METRIC_INSTRUCTIONS] = true;
-            measurement->metrics[METRIC_INSTRUCTIONS] = row->estimate;
+        point->profile = instructions_read_profile(point);
+        if (!point->has[METRIC_INSTRUCTIONS]) {
+            point->has[METRIC_INSTRUCTIONS] = true;
+            point->metrics[METRIC_INSTRUCTIONS] = row->estimate;
         }
     }
 }

@@ -20,7 +20,7 @@ static void close_engine(void *engine)
     execlab_close(engine);
 }
 
-static Database *create(Arena *owner)
+Database *database_create(Arena *owner)
 {
     Arena *arena = arena_create_child(owner);
     Database *database = ARENA_NEW(arena, Database);
@@ -89,7 +89,7 @@ static const char *start_serving(Arena *owner, ExeclabEngine *engine)
 
 Database *database_open_execlab(Arena *owner, const List *settings, bool is_served)
 {
-    Database *database = create(owner);
+    Database *database = database_create(owner);
     Arena *arena = database->arena;
     const char *problem = NULL;
     database->engine = database_start_engine(arena, settings, &problem);
@@ -115,7 +115,7 @@ static void drop_scratch_database(void *resource)
 
 Database *database_open_postgres(Arena *owner, const char *conninfo)
 {
-    Database *database = create(owner);
+    Database *database = database_create(owner);
     Arena *arena = database->arena;
     database->conninfo = conninfo;
     database->name = arena_format(arena, "execlab_bench_%" PRIx64,
@@ -127,19 +127,6 @@ Database *database_open_postgres(Arena *owner, const char *conninfo)
         tool_fail("cannot create a scratch database: %s", database->administration->message);
     }
     arena_on_reset(arena, drop_scratch_database, database);
-    return database;
-}
-
-Database *database_open_build(Arena *owner, const char *programs, const List *settings,
-                              bool is_under_callgrind, const char **problem)
-{
-    Database *database = create(owner);
-    database->cluster =
-        cluster_start(database->arena, programs, settings, is_under_callgrind, problem);
-    if (database->cluster == NULL) {
-        return NULL;
-    }
-    database->conninfo = database->cluster->conninfo;
     return database;
 }
 

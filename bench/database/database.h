@@ -2,17 +2,22 @@
 #pragma once
 
 #include "bench/base/definition.h"
-#include "bench/database/cluster.h"
 #include "bench/database/link.h"
+
+#include <sys/types.h>
 
 typedef struct Database {
     Arena *arena;
     ExeclabEngine *engine; /* NULL for PostgreSQL. */
-    Cluster *cluster;      /* For a PostgreSQL that was started for it. */
     const char *conninfo;  /* NULL for an engine that is reached in process. */
     const char *name;      /* Of a scratch database on a running server. */
     Link *administration;  /* Creates and drops that. */
+    const char *folder;    /* Of a build, and private. Holds its data, its log and its socket. */
+    pid_t postmaster;
 } Database;
+
+/* What each of the three kinds below starts from. */
+Database *database_create(Arena *owner);
 
 /* A temporary engine with these settings (Definition), until `owner` is reset, or NULL. */
 ExeclabEngine *database_start_engine(Arena *owner, const List *settings, const char **problem);
@@ -23,9 +28,15 @@ Database *database_open_execlab(Arena *owner, const List *settings, bool is_serv
 /* A scratch database on that server. Nothing else there is touched. */
 Database *database_open_postgres(Arena *owner, const char *conninfo);
 
-/* The database of a new server, as cluster_start gives. NULL on a problem. */
+/* A new server from a build of PostgreSQL, once it accepts connections. NULL on a problem. */
 Database *database_open_build(Arena *owner, const char *programs, const List *settings,
                               bool is_under_callgrind, const char **problem);
+
+/* Fails the program unless the folder has the programs, and the server's user can run them. */
+void database_check_build(Arena *arena, const char *programs);
+
+/* Gives one of callgrind's monitor commands to a backend of a build. */
+void database_tell_callgrind(const Database *database, int process_id, const char *order);
 
 /* The link is closed with the database, unless its own arena is destroyed before. */
 Link *database_connect(Database *database);

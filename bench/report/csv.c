@@ -20,7 +20,7 @@ CsvRow csv_describe(const Point *point, int metric)
         .variant = point->curve->variant->name,
         .size = point->sweep->sizes[point->size],
         .metric = metric_name(metric),
-        .estimate = point->measurement->metrics[metric],
+        .estimate = point->metrics[metric],
     };
 }
 
@@ -54,7 +54,7 @@ void csv_write_sweep(FILE *output, const Sweep *sweep)
 {
     list_for_each (const Point, point, &sweep->points) {
         for (int metric = 0; metric < METRIC_COUNT; metric++) {
-            if (!point->measurement->has[metric]) {
+            if (!point->has[metric]) {
                 continue;
             }
             CsvRow row = csv_describe(point, metric);

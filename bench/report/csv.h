@@ -1,7 +1,7 @@
 /* csv.h: results as CSV: study,experiment,variant,n,metric,value,low,high. */
 #pragma once
 
-#include "bench/sweep/point.h"
+#include "bench/sweep/sweep.h"
 
 #include <stdio.h>
 

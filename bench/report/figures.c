@@ -5,7 +5,6 @@
 #include "bench/sweep/pg_estimate.h"
 #include "engine/base/text_buffer.h"
 
-#include <math.h>
 #include <string.h>
 
 /* A curve that rises by less has a slope that is mostly noise, and gives no gain. */
@@ -98,12 +97,12 @@ static const char *show_interval(Arena *arena, int metric, Estimate estimate, Ta
 }
 
 /* A cell with the figure, or with why there is none. */
-static void add_figure(Table *table, const Measurement *measurement, int metric, TableDetail detail)
+static void add_figure(Table *table, const Point *point, int metric, TableDetail detail)
 {
-    Estimate estimate = measurement->metrics[metric];
-    if (measurement->failure != NULL && !measurement->has[metric]) {
-        table_add(table, "%s", measurement->is_too_slow ? "too slow" : "failed");
-    } else if (!measurement->has[metric]) {
+    Estimate estimate = point->metrics[metric];
+    if (point->failure != NULL && !point->has[metric]) {
+        table_add(table, "%s", point->is_too_slow ? "too slow" : "failed");
+    } else if (!point->has[metric]) {
         table_add(table, "-");
     } else {
         table_add(table, "%s%s", show(table->arena, metric, estimate.value),
@@ -198,17 +197,13 @@ static void add_ratio_and_slope(Table *table, const Sweep *sweep, const Curve *c
     table_add_number(table, span.per_added);
 }
 
-static void add_verdict(Table *table, const Sweep *sweep, const Curve *curve, const Curve *above)
+static const char *judge_last_size(Arena *arena, const Curve *curve, const Curve *above, int last)
 {
-    int last = sweep->size_count - 1;
-    if (above == NULL || curve_estimate(above, last, METRIC_TIME) == NULL ||
-        curve_estimate(curve, last, METRIC_TIME) == NULL) {
-        table_add(table, "-");
-        return;
+    if (above == NULL || !above->points[last].has[METRIC_TIME] ||
+        !curve->points[last].has[METRIC_TIME]) {
+        return "-";
     }
-    table_add(table, "%s",
-              findings_compare(table->arena, sweep, &curve->measurements[last],
-                               &above->measurements[last]));
+    return findings_compare(arena, &curve->points[last], &above->points[last]);
 }
 
 const char *figures_growing_counters(Arena *arena, const Sweep *sweep, const Curve *curve)
@@ -276,14 +271,14 @@ static Table fill_metric_table(Arena *arena, const Sweep *sweep, int metric, Tab
         }
         table_begin_row(&table, figures_curve_name(arena, curve));
         for (int size = 0; size < sweep->size_count; size++) {
-            add_figure(&table, &curve->measurements[size], metric, detail);
+            add_figure(&table, &curve->points[size], metric, detail);
         }
         add_ratio_and_slope(&table, sweep, curve, metric, detail);
         if (has_gains) {
             add_gain(&table, sweep, curve, metric);
         }
         if (has_verdicts) {
-            add_verdict(&table, sweep, curve, above);
+            table_add(&table, "%s", judge_last_size(arena, curve, above, sweep->size_count - 1));
         }
         above = curve;
         if (names_growth) {
@@ -313,13 +308,11 @@ void figures_add_latencies(Arena *arena, List *tables, const Sweep *sweep)
     }
     Table table = table_create(arena, "variant, n, 50%, 99%, 99.9%, longest, background, a second",
                                1, INT32_MAX);
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            table_begin_row(&table, figures_curve_name(arena, curve));
-            table_add(&table, "%.0f", sweep->sizes[size]);
-            for (int metric = METRIC_LATENCY_P50; metric <= METRIC_BACKGROUND_RATE; metric++) {
-                add_figure(&table, &curve->measurements[size], metric, DETAIL_BARE);
-            }
+    list_for_each (const Point, point, &sweep->points) {
+        table_begin_row(&table, figures_curve_name(arena, point->curve));
+        table_add(&table, "%.0f", sweep->sizes[point->size]);
+        for (int metric = METRIC_LATENCY_P50; metric <= METRIC_BACKGROUND_RATE; metric++) {
+            add_figure(&table, point, metric, DETAIL_BARE);
         }
     }
     add_table(tables, table,
@@ -344,7 +337,7 @@ static void add_phases_at(Arena *arena, List *tables, const Sweep *sweep, int si
         if (sweep_has_metric(sweep, metric, true)) {
             table_begin_row(&table, phase_name(phase));
             list_for_each (const Curve, curve, &sweep->curves) {
-                add_figure(&table, &curve->measurements[size], metric, DETAIL_BARE);
+                add_figure(&table, &curve->points[size], metric, DETAIL_BARE);
             }
         }
     }
@@ -365,13 +358,13 @@ void figures_add_functions(Arena *arena, List *tables, const Sweep *sweep)
 {
     list_for_each (const Curve, curve, &sweep->curves) {
         CurveSpan span = curve_span(sweep, curve, METRIC_INSTRUCTIONS);
-        if (!span.is_known || curve->measurements[span.first].profile.count == 0) {
+        if (!span.is_known || curve->points[span.first].profile.count == 0) {
             continue;
         }
         double first = sweep->sizes[span.first];
         double last = sweep->sizes[span.last];
-        List gains = instructions_subtract_profiles(arena, &curve->measurements[span.last].profile,
-                                                    &curve->measurements[span.first].profile);
+        List gains = instructions_subtract_profiles(arena, &curve->points[span.last].profile,
+                                                    &curve->points[span.first].profile);
         Table table = table_create(arena, "function, more instructions, per added", 1, INT32_MAX);
         for (int i = 0; i < gains.count && i < MOST_FUNCTIONS; i++) {
             const FunctionCost *gain = gains.items[i];
@@ -387,12 +380,15 @@ void figures_add_functions(Arena *arena, List *tables, const Sweep *sweep)
 
 static void add_growth(Table *table, const Sweep *sweep, const Curve *curve, int metric)
 {
+    static const char *const NAMES[] = {[GROWTH_CONSTANT] = "constant",
+                                        [GROWTH_LINEAR] = "linear",
+                                        [GROWTH_QUADRATIC] = "quadratic"};
     CurveSpan span = curve_span(sweep, curve, metric);
     if (!span.is_known) {
         table_add(table, "-");
         return;
     }
-    table_add(table, "%s\n%s", growth_name(curve_fit_counter(sweep, curve, metric)),
+    table_add(table, "%s\n%s", NAMES[curve_fit_counter(sweep, curve, metric)],
               table_format_number(table->arena, span.after));
 }
 

@@ -2,9 +2,8 @@
 
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
-#include "bench/report/causes.h"
 #include "bench/report/figures.h"
-#include "bench/sweep/point.h"
+#include "bench/report/findings.h"
 #include "engine/base/text_buffer.h"
 
 #include <math.h>
@@ -47,8 +46,7 @@ static void begin_script(Plot *plot)
             plot->width, plot->height, font_size(plot));
 }
 
-/* Every byte is an octal escape: gnuplot misreads a doubled quote at the start of a string. */
-/* Users' text as a string that gnuplot only prints. */
+/* Users' text, all in octal escapes: gnuplot misreads a doubled quote at the start of a string. */
 static void write_string(FILE *script, const char *text)
 {
     fputc('"', script);
@@ -58,7 +56,7 @@ static void write_string(FILE *script, const char *text)
     fputc('"', script);
 }
 
-/* About how much of the canvas that many characters take. */
+/* About how much of the width that many characters take. */
 static double share_of_width(const Plot *plot, int characters)
 {
     return 0.56 * font_size(plot) * characters / plot->width;
@@ -265,9 +263,9 @@ static double share_of(const Cause *cause, const Curve *curve, int size)
 {
     double total = 0;
     for (int i = 0; i < CAUSE_COUNT; i++) {
-        total += fmax(causes_time(&CAUSES[i], curve, size), 0);
+        total += fmax(findings_cause_time(&CAUSES[i], curve, size), 0);
     }
-    return total > 0 ? fmax(causes_time(cause, curve, size), 0) / total : 0;
+    return total > 0 ? fmax(findings_cause_time(cause, curve, size), 0) / total : 0;
 }
 
 static void write_box(const Chart *chart, double left, double middle, double width, double height,

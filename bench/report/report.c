@@ -3,13 +3,12 @@
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "bench/races/study_verdicts.h"
-#include "bench/report/causes.h"
 #include "bench/report/csv.h"
 #include "bench/report/figures.h"
 #include "bench/report/findings.h"
 #include "bench/report/plot.h"
-#include "bench/report/writeup.h"
 #include "engine/base/text_buffer.h"
+#include "frontend/execlab.h"
 #include "frontend/shell_word.h"
 
 #include <ctype.h>
@@ -195,7 +194,7 @@ static void write_sweep(HtmlPage *page, int number)
     write_tables(page, NULL, sweep, figures_add_latencies);
 
     List descriptions = describe_variants(arena, sweep);
-    List causes = causes_list(arena, sweep);
+    List causes = findings_list_causes(arena, sweep);
     write_folded_definitions(page, "What each variant is", &descriptions);
     write_tables(page, "The figures, with their intervals", sweep, add_figures);
     write_folded_definitions(page, "The causes for each variant, at its largest size", &causes);

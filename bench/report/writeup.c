@@ -1,8 +1,7 @@
-#include "bench/report/writeup.h"
-
-#include "bench/report/causes.h"
+/* writeup.c: results as text, for a terminal, for Markdown and for a mail. */
 #include "bench/report/figures.h"
 #include "bench/report/findings.h"
+#include "bench/report/report.h"
 
 #include <string.h>
 
@@ -136,7 +135,7 @@ static void write_mail_sweep(Arena *arena, FILE *output, const Sweep *sweep, con
         }
         table_write_plain(output, table, MAIL_WIDTH);
     }
-    List causes = causes_list(arena, sweep);
+    List causes = findings_list_causes(arena, sweep);
     if (causes.count > 1) {
         fputs("Where the time goes, at the largest size\n\n", output);
         write_definitions(output, arena, &causes);

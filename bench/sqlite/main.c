@@ -7,7 +7,6 @@
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/study/built_in.h"
-#include "bench/sweep/layout.h"
 #include "bench/sweep/workload.h"
 
 #include <sqlite3.h>
@@ -63,7 +62,7 @@ static double time_sqlite(sqlite3_stmt *update, uint64_t seed)
     return (double)(clock_now() - start) / UPDATES_PER_ROUND;
 }
 
-static const Point *describe_headline(Arena *arena)
+static Point *describe_headline(Arena *arena)
 {
     SweepOptions *options = ARENA_NEW(arena, SweepOptions);
     definition_add(arena, &options->sizes, "1000", NULL);
@@ -83,7 +82,7 @@ static void print_estimate(const char *name, double *samples)
 int main(void)
 {
     Arena *arena = tool_start();
-    const Point *point = describe_headline(arena);
+    Point *point = describe_headline(arena);
     Stage *stage = stage_set_up(arena, point);
     if (stage == NULL) {
         return EXIT_INTERRUPTED;

@@ -1,10 +1,10 @@
 /* study.c: reads study.ini. What [study] says is the default for every experiment after it. */
 #include "bench/study/study.h"
 
+#include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
-#include "frontend/script/input.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -89,7 +89,9 @@ static const StudyKey VARIANT_KEYS[] = {
 typedef struct StudyReader {
     Arena *arena;
     const char *folder;
-    Input input;
+    const char *path;
+    const char *rest; /* The lines still to be read. */
+    int line_number;
     const char *origin; /* "path:line" of the line being read. */
     bool is_continuation;
     Study *study;
@@ -203,27 +205,27 @@ static bool starts_with_key(const StudyReader *reader, const char *text)
 static char *read_line(char *buffer, int size, void *stream)
 {
     StudyReader *reader = stream;
-    TextBuffer line = text_buffer(reader->arena);
-    InputStatus status = input_read_line(&reader->input, PROMPT_READY, &line);
-    reader->origin =
-        arena_format(reader->arena, "%s:%d", reader->input.path, reader->input.line_number);
-    if (status == INPUT_FAILED) {
-        tool_fail("%s: %s", reader->origin, line.data);
+    if (*reader->rest == '\0') {
+        return NULL;
     }
-    if (line.length + 2 > (size_t)size) {
+    size_t length = strcspn(reader->rest, "\n");
+    const char *line = arena_copy_substring(reader->arena, reader->rest, length);
+    reader->rest += length + 1;
+    reader->origin = arena_format(reader->arena, "%s:%d", reader->path, ++reader->line_number);
+    if (length + 2 > (size_t)size) {
         tool_fail("%s: the line is longer than %d bytes", reader->origin, size - 2);
     }
 
-    const char *text = line.data + strspn(line.data, " \t");
+    const char *text = line + strspn(line, " \t");
     if (*text == '[') {
         begin_section(reader, text + 1);
         text = "[]";
     }
 
     /* inih takes any indented line to go on with the last key. Here one with a key is its own. */
-    reader->is_continuation = text != line.data && *text != '[' && !starts_with_key(reader, text);
+    reader->is_continuation = text != line && *text != '[' && !starts_with_key(reader, text);
     snprintf(buffer, size, "%s%s\n", reader->is_continuation ? " " : "", text);
-    return status == INPUT_LINE ? buffer : NULL;
+    return buffer;
 }
 
 static const StudyKey *find_key(const StudyReader *reader, const char *name)
@@ -429,10 +431,6 @@ static void check_complete(const Study *study, const Experiment *defaults, const
 const Study *study_read(Arena *arena, const char *folder)
 {
     const char *path = arena_format(arena, "%s/study.ini", folder);
-    FILE *file = fopen(path, "r");
-    if (file == NULL) {
-        tool_fail("cannot read %s: %s", path, strerror(errno));
-    }
     Study *study = ARENA_NEW(arena, Study);
     char *full_path = realpath(folder, NULL);
     study->name = arena_copy_string(arena, basename(full_path != NULL ? full_path : folder));
@@ -441,7 +439,8 @@ const Study *study_read(Arena *arena, const char *folder)
     StudyReader reader = {
         .arena = arena,
         .folder = folder,
-        .input = input_from_file(arena, file, path),
+        .path = path,
+        .rest = io_read_text(arena, path),
         .study = study,
         .defaults =
             {.title = study->name, .clients = 1, .operations = "1", .axis = "n", .unit = ""},
@@ -449,7 +448,6 @@ const Study *study_read(Arena *arena, const char *folder)
     ini_max_line = LONGEST_LINE;
     ini_allow_inline_comments = false; /* SQL has semicolons. */
     int bad_line = ini_parse_stream(read_line, &reader, store, &reader);
-    fclose(file);
     if (bad_line != 0) {
         tool_fail("%s:%d: expected KEY = VALUE, a [section] or a # comment", path, bad_line);
     }

@@ -167,11 +167,11 @@ List instructions_callgrind_command(Arena *arena, const char *folder)
 
 void instructions_start(InstructionCount *count)
 {
-    const Cluster *cluster = count->database->cluster;
-    if (cluster != NULL) {
+    const Database *database = count->database;
+    if (database->folder != NULL) {
         list_for_each (const Link, link, count->links) {
-            cluster_tell_callgrind(cluster, link->process_id, "instrumentation on");
-            cluster_tell_callgrind(cluster, link->process_id, "zero");
+            database_tell_callgrind(database, link->process_id, "instrumentation on");
+            database_tell_callgrind(database, link->process_id, "zero");
         }
     } else if (instructions_are_under_callgrind()) {
         CALLGRIND_START_INSTRUMENTATION;
@@ -202,17 +202,17 @@ static double read_hardware_counter(int counter)
 static List take_dumps(Arena *arena, const InstructionCount *count)
 {
     List dumps = {0};
-    const Cluster *cluster = count->database->cluster;
-    if (cluster == NULL) {
+    const Database *database = count->database;
+    if (database->folder == NULL) {
         CALLGRIND_DUMP_STATS;
         CALLGRIND_STOP_INSTRUMENTATION;
         list_append(arena, &dumps, callgrind_take_dump(arena, getenv(FOLDER_VARIABLE), getpid()));
         return dumps;
     }
     list_for_each (const Link, link, count->links) {
-        cluster_tell_callgrind(cluster, link->process_id, "dump");
-        cluster_tell_callgrind(cluster, link->process_id, "instrumentation off");
-        list_append(arena, &dumps, callgrind_take_dump(arena, cluster->folder, link->process_id));
+        database_tell_callgrind(database, link->process_id, "dump");
+        database_tell_callgrind(database, link->process_id, "instrumentation off");
+        list_append(arena, &dumps, callgrind_take_dump(arena, database->folder, link->process_id));
     }
     return dumps;
 }

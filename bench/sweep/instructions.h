@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/database/database.h"
-#include "bench/sweep/point.h"
+#include "bench/sweep/sweep.h"
 
 /* Whether the machine lets a process read its instruction counter. Virtual ones often do not. */
 bool instructions_have_hardware(void);

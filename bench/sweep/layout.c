@@ -3,18 +3,16 @@
  * study, then among the presets. A row must be what its name says, so a study's variant that is
  * named after a preset starts from that preset.
  */
-#include "bench/sweep/layout.h"
-
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "bench/database/database.h"
 #include "bench/sweep/instructions.h"
 #include "bench/sweep/sweep.h"
+#include "engine/base/settings_table.h"
 #include "engine/base/sqlstate.h"
 #include "engine/base/text_buffer.h"
 
 #include <ctype.h>
-#include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
@@ -29,9 +27,8 @@ static const double CALLGRIND_SLOWDOWN = 100;
 typedef struct Layout {
     Arena *arena;
     Sweep *sweep;
-    Link *
-        probe; /* To a scratch engine, which knows the presets and which settings are a server's. */
-    List names; /* Definition: the variants added so far. */
+    Link *probe; /* A scratch engine knows the presets, and which settings are the server's. */
+    List names;  /* Definition: the variants added so far. */
 } Layout;
 
 /* The peer of that name. NULL names that of --postgres. */
@@ -164,7 +161,7 @@ static void add_curve(Layout *layout, const Definition *named)
     *variant = find_variant(layout, named);
     Curve *curve = ARENA_NEW(arena, Curve);
     curve->variant = variant;
-    curve->measurements = ARENA_NEW_ARRAY(arena, Measurement, sweep->size_count);
+    curve->points = ARENA_NEW_ARRAY(arena, Point, sweep->size_count);
     if (variant->server == SERVER_EXECLAB) {
         variant->engine_preset = find_engine_preset(layout, variant);
     } else if ((curve->peer = find_server_of(sweep, variant)) == NULL) {
@@ -309,13 +306,12 @@ static const Point *create_point(const Layout *layout, Curve *curve, int size)
     Arena *arena = layout->arena;
     const Sweep *sweep = layout->sweep;
     const Experiment *experiment = sweep->experiment;
-    Point *point = ARENA_NEW(arena, Point);
+    Point *point = &curve->points[size];
     *point = (Point){
         .arena = arena,
         .sweep = sweep,
         .curve = curve,
         .size = size,
-        .measurement = &curve->measurements[size],
         .time_limit = choose_time_limit(sweep),
     };
     const Definition *axis =
@@ -344,6 +340,41 @@ static const Point *create_point(const Layout *layout, Curve *curve, int size)
     }
     curve->is_marked_unsafe = curve->peer == NULL && uses_unsafe_strategy(layout);
     return point;
+}
+
+/* The value that a strategy has in an engine that is started with these settings. */
+static const char *find_value_at_start(const Setting *strategy, const List *settings)
+{
+    const Setting *presets = setting_find(PRESET_SETTING);
+    const char *value = setting_default(strategy);
+    list_for_each (const Definition, definition, settings) {
+        const Setting *setting = setting_find(definition->name);
+        value = setting == strategy ? definition->value : value;
+        for (int preset = 0; setting == presets && preset < PRESET_COUNT; preset++) {
+            if (strcasecmp(presets->choices[preset].name, definition->value) == 0) {
+                value = setting_value_in_preset(strategy, preset);
+            }
+        }
+    }
+    return value;
+}
+
+/*
+ * A sweep sets a preset on a connection, which leaves the server's strategies alone. The race
+ * explorer starts an engine with the curve's settings, where a preset replaces those too. So the
+ * list must end with the values that were timed, or the verdict would be on another design.
+ */
+static void restate_server_strategies(Arena *arena, Curve *curve)
+{
+    for (int i = 0; setting_at(i) != NULL && curve->peer == NULL; i++) {
+        const Setting *setting = setting_at(i);
+        if (setting->is_server && setting->study != NULL) {
+            const char *timed = find_value_at_start(setting, &curve->points[0].engine_settings);
+            if (strcmp(timed, find_value_at_start(setting, &curve->settings)) != 0) {
+                definition_add(arena, &curve->settings, setting->name, timed);
+            }
+        }
+    }
 }
 
 static void check_shown_counters(Arena *arena, const Experiment *experiment)
@@ -444,6 +475,7 @@ Sweep *layout_sweep(Arena *arena, const Study *study, const Experiment *experime
         for (int size = 0; size < sweep->size_count; size++) {
             list_append(arena, &sweep->points, create_point(&layout, curve, size));
         }
+        restate_server_strategies(arena, curve);
     }
     arena_destroy(scratch->arena);
     if (!instructions_are_under_callgrind()) {

@@ -55,28 +55,21 @@ static PriceList read_prices(Arena *arena)
 }
 
 /* The interval is that of the counters, and says nothing about how good the prices are. */
-static void estimate(const PriceList *prices, Measurement *measurement)
-{
-    Estimate sum = {0};
-    for (int metric = FIRST_COUNTER_METRIC; metric < METRIC_COUNT; metric++) {
-        if (prices->has_price[metric] && measurement->has[metric]) {
-            double price = (double)prices->instructions[metric];
-            sum.value += price * measurement->metrics[metric].value;
-            sum.low += price * measurement->metrics[metric].low;
-            sum.high += price * measurement->metrics[metric].high;
-            measurement->has[METRIC_PG_INSTRUCTIONS] = true;
-        }
-    }
-    measurement->metrics[METRIC_PG_INSTRUCTIONS] = sum;
-}
-
 void pg_estimate_add(Arena *arena, const Sweep *sweep)
 {
     PriceList prices = read_prices(arena);
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            estimate(&prices, &curve->measurements[size]);
+    list_for_each (Point, point, &sweep->points) {
+        Estimate sum = {0};
+        for (int metric = FIRST_COUNTER_METRIC; metric < METRIC_COUNT; metric++) {
+            if (prices.has_price[metric] && point->has[metric]) {
+                double price = (double)prices.instructions[metric];
+                sum.value += price * point->metrics[metric].value;
+                sum.low += price * point->metrics[metric].low;
+                sum.high += price * point->metrics[metric].high;
+                point->has[METRIC_PG_INSTRUCTIONS] = true;
+            }
         }
+        point->metrics[METRIC_PG_INSTRUCTIONS] = sum;
     }
 }
 

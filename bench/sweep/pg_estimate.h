@@ -6,7 +6,7 @@
 
 #include "bench/sweep/sweep.h"
 
-/* Adds the metric to each measurement that has counters. Fails the program on a bad price list. */
+/* Adds the metric to each point that has counters. Fails the program on a bad price list. */
 void pg_estimate_add(Arena *arena, const Sweep *sweep);
 
 /* A sentence that calls the metric an estimate, and names the counters that it leaves out. */

@@ -33,8 +33,9 @@ Player player_create(Link *link, Role role, const List *variables);
 /* The same seed gives the same keys. */
 void player_seed(const Player *player, uint64_t seed);
 
-/* Sends the statements through another link to the same connection. */
-void player_redirect(Player *player, Link *link);
+/* The second gives the most locks on relations that any statement between the two left held. */
+void player_begin_census(Player *player);
+int player_end_census(Player *player);
 
 /* A pass that fails is rolled back. */
 PassOutcome player_run_pass(const Player *player);

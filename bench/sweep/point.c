@@ -48,10 +48,10 @@ List point_client_variables(const Point *point, Arena *arena, int client_number)
 
 bool point_can_go_on(const Point *point)
 {
-    return point->measurement->failure == NULL && !tool_is_interrupted();
+    return point->failure == NULL && !tool_is_interrupted();
 }
 
-void point_fail(const Point *point, const char *reason)
+void point_fail(Point *point, const char *reason)
 {
     if (!point_can_go_on(point)) {
         return;
@@ -60,7 +60,7 @@ void point_fail(const Point *point, const char *reason)
     bool is_news = true;
     bool can_another_run = false;
     list_for_each (const Curve, curve, &point->sweep->curves) {
-        const Measurement *other = &curve->measurements[point->size];
+        const Point *other = &curve->points[point->size];
         is_news = is_news && (other->failure == NULL || strcmp(other->failure, failure) != 0);
         can_another_run |= curve != point->curve && (other->failure == NULL || other->is_too_slow);
     }
@@ -70,21 +70,20 @@ void point_fail(const Point *point, const char *reason)
     if (is_news) {
         tool_warn("%s %s", point_describe(point), failure);
     }
-    point->measurement->failure = failure;
+    point->failure = failure;
 }
 
-void point_fail_for_time(const Point *point, const char *path, int64_t time_limit)
+void point_fail_for_time(Point *point, const char *path, int64_t time_limit)
 {
     if (point_can_go_on(point)) {
-        point->measurement->is_too_slow = true;
-        point->measurement->failure = arena_format(
-            point->arena, "passed the time limit of %g s in %s", (double)time_limit / 1e9, path);
-        tool_warn("%s %s; --time-limit changes it", point_describe(point),
-                  point->measurement->failure);
+        point->is_too_slow = true;
+        point->failure = arena_format(point->arena, "passed the time limit of %g s in %s",
+                                      (double)time_limit / 1e9, path);
+        tool_warn("%s %s; --time-limit changes it", point_describe(point), point->failure);
     }
 }
 
-void point_apply_settings(const Point *point, Link *link, const List *settings)
+void point_apply_settings(Point *point, Link *link, const List *settings)
 {
     list_for_each (const Definition, setting, settings) {
         if (!database_set(link, setting)) {
@@ -93,7 +92,7 @@ void point_apply_settings(const Point *point, Link *link, const List *settings)
     }
 }
 
-bool point_accept_run(const Point *point, const Player *player, bool has_failed)
+bool point_accept_run(Point *point, const Player *player, bool has_failed)
 {
     Link *link = player->link;
     bool is_overdue = has_failed && link_is_overdue(link);

@@ -32,17 +32,17 @@ static void refuse_changed_choice(const char *setup, const List *before, const L
 }
 
 /* The points that would have shared the database need not try again. */
-static void fail_set_up(const Point *point, const char *reason)
+static void fail_set_up(Point *point, const char *reason)
 {
     point_fail(point, reason);
-    list_for_each (const Point, other, &point->sweep->points) {
+    list_for_each (Point, other, &point->sweep->points) {
         if (point_can_share_database(point, other)) {
             point_fail(other, reason);
         }
     }
 }
 
-static void run_set_up(Link *link, const Point *point)
+static void run_set_up(Link *link, Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     List before = list_choices(link);
@@ -64,7 +64,7 @@ static void run_set_up(Link *link, const Point *point)
 }
 
 /* NULL if a build does not start. */
-static Database *open_database(Arena *owner, const Point *point)
+static Database *open_database(Arena *owner, Point *point)
 {
     const Peer *peer = point->curve->peer;
     if (peer == NULL) {
@@ -82,7 +82,7 @@ static Database *open_database(Arena *owner, const Point *point)
     return database;
 }
 
-Stage *stage_set_up(Arena *owner, const Point *point)
+Stage *stage_set_up(Arena *owner, Point *point)
 {
     Database *database = point_can_go_on(point) ? open_database(owner, point) : NULL;
     if (database == NULL) {
@@ -107,7 +107,7 @@ Stage *stage_set_up(Arena *owner, const Point *point)
     return stage;
 }
 
-void stage_finish_run(const Stage *stage, const Point *point)
+void stage_finish_run(const Stage *stage, Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     Link *link = stage->setup_link;
@@ -142,7 +142,7 @@ static const char *evaluate(Script *script, Arena *arena, const char *condition)
 
 void stage_check(Stage *stage)
 {
-    const Point *point = stage->point;
+    Point *point = stage->point;
     const char *check = point->sweep->experiment->check;
     if (check == NULL || tool_is_interrupted()) {
         return;

@@ -5,7 +5,7 @@
 #include "bench/sweep/point.h"
 
 typedef struct Stage {
-    const Point *point; /* The first that used it. */
+    Point *point; /* The first that used it. */
     Database *database;
     Link *setup_link;
     int64_t operations;   /* All that have run on it, for the experiment's check. */
@@ -13,10 +13,10 @@ typedef struct Stage {
 } Stage;
 
 /* Returns NULL if the point has failed, or the program was interrupted. */
-Stage *stage_set_up(Arena *owner, const Point *point);
+Stage *stage_set_up(Arena *owner, Point *point);
 
 /* Runs the experiment's `finish` after one of the point's runs. A failure fails the point. */
-void stage_finish_run(const Stage *stage, const Point *point);
+void stage_finish_run(const Stage *stage, Point *point);
 
 /* Fails the program unless the experiment's check holds. */
 void stage_check(Stage *stage);

@@ -60,3 +60,13 @@ Estimate statistics_divide(Estimate numerator, Estimate denominator);
 
 /* On a ratio of times from two sweeps, between which the machine alone may have given `drift`. */
 Verdict statistics_judge_across(Estimate ratio, Estimate drift);
+
+/* The order in which a counter grows with the size. */
+typedef enum Growth {
+    GROWTH_CONSTANT,
+    GROWTH_LINEAR, /* From the start, or past a threshold. */
+    GROWTH_QUADRATIC,
+} Growth;
+
+/* The sizes ascend. Size 0 is left out if it can be, since it stands for another design. */
+Growth statistics_fit_growth(const double *sizes, const double *values, int count);

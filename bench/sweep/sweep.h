@@ -2,7 +2,6 @@
 #pragma once
 
 #include "bench/study/study.h"
-#include "bench/sweep/growth.h"
 #include "bench/sweep/metric.h"
 #include "bench/sweep/statistics.h"
 
@@ -37,8 +36,17 @@ typedef struct Sample {
     double metrics[METRIC_COUNT]; /* NAN for what was not measured. */
 } Sample;
 
-/* One variant at one size. */
-typedef struct Measurement {
+/* One variant at one size: what it is to run under, and what was measured. */
+typedef struct Point {
+    Arena *arena;
+    const struct Sweep *sweep;
+    struct Curve *curve;
+    int size;             /* Its place in the sweep's sizes. */
+    List engine_settings; /* Definition, as are the next two. */
+    List connection_settings;
+    List variables;
+    int64_t time_limit; /* Nanoseconds for one pass. */
+
     Sample *samples;        /* By round. */
     bool has[METRIC_COUNT]; /* None if it failed, or the sweep was interrupted before it. */
     Estimate metrics[METRIC_COUNT];
@@ -46,14 +54,14 @@ typedef struct Measurement {
     bool is_too_slow;
     bool is_settled; /* No comparison with it is in doubt, so it gets no further rounds. */
     List profile;    /* FunctionCost, with --instructions. */
-} Measurement;
+} Point;
 
 typedef struct Curve {
     const Variant *variant;
-    Peer *peer;                /* NULL for execlab. */
-    List settings;             /* Definition: an engine started with these is as it was timed. */
-    bool is_marked_unsafe;     /* One of them is declared so. That is no verdict on races. */
-    Measurement *measurements; /* By size. */
+    Peer *peer;            /* NULL for execlab. */
+    List settings;         /* Definition: an engine started with these is as it was timed. */
+    bool is_marked_unsafe; /* One of them is declared so. That is no verdict on races. */
+    Point *points;         /* By size. */
 } Curve;
 
 typedef struct Sweep {
@@ -70,6 +78,16 @@ typedef struct Sweep {
     Rounds rounds;      /* Those that were begun. */
     bool was_busy;      /* Other programs were using the processors. */
 } Sweep;
+
+/* layout.c: a sweep with nothing measured yet. Fails the program on a mistake. */
+Sweep *layout_sweep(Arena *arena, const Study *study, const Experiment *experiment,
+                    const SweepOptions *options);
+
+/*
+ * sweeper.c: measures it. Fails the program if the check fails, or if no variant can run at some
+ * size. An interrupt keeps what was measured.
+ */
+void sweeper_run(Arena *arena, Sweep *sweep);
 
 /* A sample in which nothing is measured. */
 Sample sample_create(void);
@@ -102,4 +120,4 @@ bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero);
 const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Curve *except);
 
 /* The time of one point over that of another, paired by round. NAN unless both were measured. */
-Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Measurement *other);
+Estimate point_ratio(const Point *one, const Point *other);

@@ -4,8 +4,6 @@
  * generation, all databases and connections are made anew, so that no point is stuck with one
  * lucky or unlucky place in memory. Points that are still too noisy to compare get more of those.
  */
-#include "bench/sweep/sweeper.h"
-
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/sweep/instructions.h"
@@ -27,7 +25,7 @@ typedef struct Effort {
 
 /* A point on the database and the connections of one generation. */
 typedef struct Trial {
-    const Point *point;
+    Point *point;
     const Effort *effort;
     Workload *workload;
     Workload *control;
@@ -91,7 +89,7 @@ typedef struct Sweeper {
 
 static void connect_trial(Trial *trial, Stage *stage)
 {
-    const Point *point = trial->point;
+    Point *point = trial->point;
     const Experiment *experiment = point->sweep->experiment;
     const List *settings = &point->connection_settings;
     int clients = point->sweep->clients;
@@ -112,7 +110,7 @@ static void connect_trial(Trial *trial, Stage *stage)
  */
 static void warm_up(const Trial *trial, Stage *stage)
 {
-    const Point *point = trial->point;
+    Point *point = trial->point;
     const Effort *effort = trial->effort;
     Workload *workload =
         workload_create(stage, point, &(List){0}, point->sweep->experiment->run, 1);
@@ -166,7 +164,7 @@ static void settle_peer(const Trial *trial)
 /* A new connection pays once for its plan, and once for each partition that it reaches. */
 static void settle(const Trial *trial)
 {
-    const Point *point = trial->point;
+    Point *point = trial->point;
     const Experiment *experiment = point->sweep->experiment;
     bool has_plans =
         experiment->language == LANGUAGE_PGBENCH && experiment->protocol == PROTOCOL_PREPARED;
@@ -271,7 +269,7 @@ static void run_on_fresh_database(Trial *trial, Ration ration, bool inspects, Sa
 /* One round of a prepared trial, or in the other modes one on a database of its own. */
 static Sample run_trial(Trial *trial, uint64_t seed, bool is_first_round)
 {
-    const Point *point = trial->point;
+    Point *point = trial->point;
     Mode mode = point->sweep->experiment->mode;
     bool inspects = !instructions_are_under_callgrind() &&
                     (is_first_round || (mode == MODE_REPEAT && point->curve->peer == NULL));
@@ -295,7 +293,7 @@ static Sample run_trial(Trial *trial, uint64_t seed, bool is_first_round)
     return sample;
 }
 
-static void show_progress(const Sweeper *sweeper, const char *doing, const Point *point)
+static void show_progress(const Sweeper *sweeper, const char *doing, Point *point)
 {
     tool_progress("%s/%s: %s, %s", sweeper->sweep->study->name, sweeper->sweep->experiment->name,
                   doing, point_describe(point));
@@ -308,7 +306,7 @@ static Trial *trial_at(const Sweeper *sweeper, int curve, int size)
 
 static bool is_due(const Trial *trial)
 {
-    return !trial->point->measurement->is_settled && point_can_go_on(trial->point);
+    return !trial->point->is_settled && point_can_go_on(trial->point);
 }
 
 static const int *random_order(Arena *arena, int count, uint64_t *state)
@@ -354,7 +352,7 @@ static void run_round(Sweeper *sweeper)
             show_progress(sweeper, doing, trial->point);
             Sample sample = run_trial(trial, choose_keys(sweep, round, curves[i]), round == 0);
             sample.metrics[METRIC_YARDSTICK] = sample.operations > 0 ? yardstick : NAN;
-            trial->point->measurement->samples[round] = sample;
+            trial->point->samples[round] = sample;
         }
     }
 }
@@ -402,10 +400,10 @@ static void run_generation(Sweeper *sweeper, int round_count)
 }
 
 /* Wants both points again if their comparison is undecided, and returns whether it is. */
-static bool doubt(const Sweep *sweep, Measurement *one, Measurement *other)
+static bool doubt(Point *one, Point *other)
 {
     if (one == other || !one->has[METRIC_TIME] || !other->has[METRIC_TIME] ||
-        statistics_judge(measurement_ratio(sweep, one, other)) != VERDICT_TOO_NOISY) {
+        statistics_judge(point_ratio(one, other)) != VERDICT_TOO_NOISY) {
         return false;
     }
     one->is_settled = other->is_settled = false;
@@ -415,19 +413,18 @@ static bool doubt(const Sweep *sweep, Measurement *one, Measurement *other)
 /* The comparisons that a report makes: each curve's ends, each row with the next, the two best. */
 static bool want_undecided_points(const Sweep *sweep)
 {
-    list_for_each (const Point, point, &sweep->points) {
-        point->measurement->is_settled = true;
+    list_for_each (Point, point, &sweep->points) {
+        point->is_settled = true;
     }
     int last = sweep->size_count - 1;
     const Curve *fastest = curve_find_least(sweep, last, METRIC_TIME, NULL);
     const Curve *second = curve_find_least(sweep, last, METRIC_TIME, fastest);
-    bool has_doubt =
-        second != NULL && doubt(sweep, &fastest->measurements[last], &second->measurements[last]);
+    bool has_doubt = second != NULL && doubt(&fastest->points[last], &second->points[last]);
     const Curve *above = NULL;
     list_for_each (const Curve, curve, &sweep->curves) {
-        has_doubt |= doubt(sweep, &curve->measurements[last], &curve->measurements[0]);
+        has_doubt |= doubt(&curve->points[last], &curve->points[0]);
         if (above != NULL) {
-            has_doubt |= doubt(sweep, &curve->measurements[last], &above->measurements[last]);
+            has_doubt |= doubt(&curve->points[last], &above->points[last]);
         }
         above = curve;
     }
@@ -471,11 +468,11 @@ static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
     sweeper.trials = ARENA_NEW_ARRAY(sweeper.arena, Trial, sweep->points.count);
     sweep->rounds.generations = ARENA_NEW_ARRAY(arena, int, most_rounds);
     for (int i = 0; i < sweep->points.count; i++) {
-        const Point *point = sweep->points.items[i];
+        Point *point = sweep->points.items[i];
         sweeper.trials[i] = (Trial){.point = point, .effort = sweeper.effort};
-        point->measurement->samples = ARENA_NEW_ARRAY(arena, Sample, most_rounds);
+        point->samples = ARENA_NEW_ARRAY(arena, Sample, most_rounds);
         for (int round = 0; round < most_rounds; round++) {
-            point->measurement->samples[round] = sample_create();
+            point->samples[round] = sample_create();
         }
     }
     return sweeper;

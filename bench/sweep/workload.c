@@ -2,12 +2,10 @@
 
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
-#include "bench/database/lock_census.h"
 #include "bench/sweep/instructions.h"
 #include "frontend/thread.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <unistd.h>
 
 enum {
@@ -36,7 +34,7 @@ typedef struct Client {
 
 struct Workload {
     Stage *stage;
-    const Point *point;
+    Point *point;
     bool is_control;
     int64_t operations_per_pass;
     Client *clients;
@@ -47,7 +45,7 @@ struct Workload {
 };
 
 struct Background {
-    const Point *point;
+    Point *point;
     Stage *stage;
     Player player;
     int64_t period;
@@ -62,7 +60,7 @@ struct Background {
     bool has_failed;
 };
 
-Background *workload_create_background(Stage *stage, const Point *point)
+Background *workload_create_background(Stage *stage, Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     Link *link = link_watch(database_connect(stage->database));
@@ -148,7 +146,7 @@ static void stop_background(Background *background, Sample *sample)
     sample->metrics[METRIC_BACKGROUND_RATE] = passes / seconds;
 }
 
-static int64_t count_operations_per_pass(const Point *point)
+static int64_t count_operations_per_pass(Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     const char *text = experiment->operations;
@@ -158,7 +156,7 @@ static int64_t count_operations_per_pass(const Point *point)
                                    study_origin(experiment, "operations"));
 }
 
-Workload *workload_create(Stage *stage, const Point *point, const List *settings, const char *path,
+Workload *workload_create(Stage *stage, Point *point, const List *settings, const char *path,
                           int client_count)
 {
     const Experiment *experiment = point->sweep->experiment;
@@ -272,16 +270,6 @@ static void run_clients(Workload *workload)
     pthread_barrier_destroy(&workload->start_line);
 }
 
-static void run_clients_with_census(Workload *workload, Sample *sample)
-{
-    Player *player = &workload->clients[0].player;
-    LockCensus *census = lock_census_create(player->link);
-    player_redirect(player, &census->link);
-    run_clients(workload);
-    player_redirect(player, lock_census_end(census));
-    sample->metrics[METRIC_LOCKS_HELD] = census->most_held;
-}
-
 static void add_counters(const Workload *workload, Sample *sample)
 {
     double *sums = &sample->metrics[FIRST_COUNTER_METRIC];
@@ -380,9 +368,11 @@ static void run_with_instruments(Workload *workload, Sample *sample)
         start_background(ration->background, ration->nanoseconds, ~ration->seed);
     }
     if (ration->counts_locks) {
-        run_clients_with_census(workload, sample);
-    } else {
-        run_clients(workload);
+        player_begin_census(&workload->clients[0].player);
+    }
+    run_clients(workload);
+    if (ration->counts_locks) {
+        sample->metrics[METRIC_LOCKS_HELD] = player_end_census(&workload->clients[0].player);
     }
     if (ration->background != NULL) {
         stop_background(ration->background, sample);
@@ -398,7 +388,7 @@ static void run_with_instruments(Workload *workload, Sample *sample)
 
 Sample workload_run(Workload *workload, Ration ration)
 {
-    const Point *point = workload->point;
+    Point *point = workload->point;
     Sample sample = sample_create();
     if (!point_can_go_on(point)) {
         return sample;

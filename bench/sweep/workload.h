@@ -10,11 +10,11 @@ typedef struct Background Background;
  * `settings` (Definition) apply to the connections; one that is refused fails the point. The
  * workload ends with the stage.
  */
-Workload *workload_create(Stage *stage, const Point *point, const List *settings, const char *path,
+Workload *workload_create(Stage *stage, Point *point, const List *settings, const char *path,
                           int client_count);
 
 /* The script that runs beside a point's clients at a steady rate. It too ends with the stage. */
-Background *workload_create_background(Stage *stage, const Point *point);
+Background *workload_create_background(Stage *stage, Point *point);
 
 /* Each client stops after `passes`, or else once the time is up. */
 typedef struct Ration {

@@ -1,4 +1,3 @@
-/* curve.c: a curve's estimates from its samples, and questions about them. */
 #include "bench/sweep/sweep.h"
 
 #include <math.h>
@@ -13,40 +12,38 @@ Sample sample_create(void)
 }
 
 /* Fills `values` with the metric in each round, and returns it. */
-static const double *gather(const Sweep *sweep, const Measurement *measurement, int metric,
-                            double *values)
+static const double *gather(const Point *point, int metric, double *values)
 {
-    for (int round = 0; round < sweep->rounds.count; round++) {
-        values[round] =
-            measurement->failure == NULL ? measurement->samples[round].metrics[metric] : NAN;
+    for (int round = 0; round < point->sweep->rounds.count; round++) {
+        values[round] = point->failure == NULL ? point->samples[round].metrics[metric] : NAN;
     }
     return values;
 }
 
-Estimate measurement_ratio(const Sweep *sweep, const Measurement *one, const Measurement *other)
+Estimate point_ratio(const Point *one, const Point *other)
 {
     double times[2][MOST_ROUNDS];
-    return statistics_ratio(&sweep->rounds, gather(sweep, one, METRIC_TIME, times[0]),
-                            gather(sweep, other, METRIC_TIME, times[1]));
+    return statistics_ratio(&one->sweep->rounds, gather(one, METRIC_TIME, times[0]),
+                            gather(other, METRIC_TIME, times[1]));
 }
 
-static void set_estimate(Measurement *measurement, int metric, Estimate estimate)
+static void set_estimate(Point *point, int metric, Estimate estimate)
 {
-    measurement->has[metric] = !isnan(estimate.value);
-    measurement->metrics[metric] = estimate;
+    point->has[metric] = !isnan(estimate.value);
+    point->metrics[metric] = estimate;
 }
 
-static void summarize_point(const Sweep *sweep, Measurement *measurement)
+static void summarize_point(Point *point)
 {
-    const Rounds *rounds = &sweep->rounds;
+    const Rounds *rounds = &point->sweep->rounds;
     double operations[MOST_ROUNDS];
     for (int round = 0; round < rounds->count; round++) {
-        operations[round] = (double)measurement->samples[round].operations;
+        operations[round] = (double)point->samples[round].operations;
     }
     for (int metric = 0; metric < METRIC_COUNT; metric++) {
         double values[MOST_ROUNDS];
-        gather(sweep, measurement, metric, values);
-        set_estimate(measurement, metric,
+        gather(point, metric, values);
+        set_estimate(point, metric,
                      metric_is_count(metric) ? statistics_mean(rounds, values, operations)
                                              : statistics_median(rounds, values));
     }
@@ -54,30 +51,28 @@ static void summarize_point(const Sweep *sweep, Measurement *measurement)
 
 void curve_summarize(const Sweep *sweep, const Curve *curve, const Curve *above)
 {
-    const Measurement *first = NULL;
+    const Point *first = NULL;
     for (int size = 0; size < sweep->size_count; size++) {
-        Measurement *measurement = &curve->measurements[size];
-        summarize_point(sweep, measurement);
-        if (!measurement->has[METRIC_TIME]) {
+        Point *point = &curve->points[size];
+        summarize_point(point);
+        if (!point->has[METRIC_TIME]) {
             continue;
         }
-        if (above != NULL && above->measurements[size].metrics[METRIC_TIME].value > 0) {
-            set_estimate(measurement, METRIC_RATIO_TO_ABOVE,
-                         measurement_ratio(sweep, measurement, &above->measurements[size]));
+        if (above != NULL && above->points[size].metrics[METRIC_TIME].value > 0) {
+            set_estimate(point, METRIC_RATIO_TO_ABOVE, point_ratio(point, &above->points[size]));
         }
         if (first == NULL) {
-            first = measurement;
+            first = point;
         } else if (first->metrics[METRIC_TIME].value > 0) {
-            set_estimate(measurement, METRIC_TIME_RATIO,
-                         measurement_ratio(sweep, measurement, first));
+            set_estimate(point, METRIC_TIME_RATIO, point_ratio(point, first));
         }
     }
 }
 
 const Estimate *curve_estimate(const Curve *curve, int size, int metric)
 {
-    const Measurement *measurement = &curve->measurements[size];
-    return measurement->has[metric] ? &measurement->metrics[metric] : NULL;
+    const Point *point = &curve->points[size];
+    return point->has[metric] ? &point->metrics[metric] : NULL;
 }
 
 CurveSpan curve_span(const Sweep *sweep, const Curve *curve, int metric)
@@ -115,7 +110,7 @@ Growth curve_fit_counter(const Sweep *sweep, const Curve *curve, int metric)
             values[count++] = estimate->value;
         }
     }
-    Growth growth = growth_fit(sizes, values, count);
+    Growth growth = statistics_fit_growth(sizes, values, count);
     arena_destroy(arena);
     return growth;
 }
@@ -136,12 +131,9 @@ const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Cu
 
 bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero)
 {
-    list_for_each (const Curve, curve, &sweep->curves) {
-        for (int size = 0; size < sweep->size_count; size++) {
-            const Estimate *estimate = curve_estimate(curve, size, metric);
-            if (estimate != NULL && (estimate->value != 0 || !needs_nonzero)) {
-                return true;
-            }
+    list_for_each (const Point, point, &sweep->points) {
+        if (point->has[metric] && (point->metrics[metric].value != 0 || !needs_nonzero)) {
+            return true;
         }
     }
     return false;

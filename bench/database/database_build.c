@@ -1,10 +1,8 @@
-#include "bench/database/cluster.h"
-
+/* database_build.c: a throwaway PostgreSQL server, started from an installation's programs. */
 #include "bench/base/callgrind.h"
-#include "bench/base/definition.h"
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
-#include "bench/database/link.h"
+#include "bench/database/database.h"
 
 #include <errno.h>
 #include <libpq-fe.h>
@@ -51,7 +49,7 @@ static bool owner_can_use(Arena *arena, const char *path)
     return io_run(arena, &command, "/dev/null") == 0;
 }
 
-void cluster_check_programs(Arena *arena, const char *programs)
+void database_check_build(Arena *arena, const char *programs)
 {
     static const char *const NAMES[] = {"initdb", "postgres"};
     for (int i = 0; i < ARRAY_LENGTH(NAMES); i++) {
@@ -81,40 +79,30 @@ static const char *create_folder(Arena *arena)
     return folder;
 }
 
-/* The start of a command that runs one of the programs in the cluster's folder. */
-static List start_command_in_folder(const Cluster *cluster)
+/* The start of a command that runs one of the programs in the database's folder. */
+static List start_command_in_folder(const Database *database)
 {
-    List command = start_command(cluster->arena);
-    io_append_words(cluster->arena, &command, "env", "--chdir", cluster->folder, NULL);
+    List command = start_command(database->arena);
+    io_append_words(database->arena, &command, "env", "--chdir", database->folder, NULL);
     return command;
 }
 
 /* The line of the log that says why a program failed. */
-static const char *describe_problem(const Cluster *cluster, const char *what)
+static const char *describe_problem(Arena *arena, const char *log_path, const char *what)
 {
-    const char *log = io_read_text(cluster->arena, cluster->log_path);
+    const char *log = io_read_text(arena, log_path);
     const char *line = strstr(log, strstr(log, "FATAL:") != NULL ? "FATAL:" : "error:");
     line = line != NULL ? line : log;
-    return arena_format(cluster->arena, "%s failed: %.*s", what, (int)strcspn(line, "\n"), line);
+    return arena_format(arena, "%s failed: %.*s", what, (int)strcspn(line, "\n"), line);
 }
 
-static bool create_data(const Cluster *cluster, const char *programs)
-{
-    Arena *arena = cluster->arena;
-    List command = start_command_in_folder(cluster);
-    io_append_words(arena, &command, arena_format(arena, "%s/initdb", programs), "--pgdata=data",
-                    "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C",
-                    "--no-sync", NULL);
-    return io_await(io_start(arena, &command, cluster->log_path, true)) == 0;
-}
-
-static List describe_server(const Cluster *cluster, const char *programs, const List *settings,
+static List describe_server(const Database *database, const char *programs, const List *settings,
                             bool is_under_callgrind)
 {
-    Arena *arena = cluster->arena;
-    List command = start_command_in_folder(cluster);
+    Arena *arena = database->arena;
+    List command = start_command_in_folder(database);
     if (is_under_callgrind) {
-        callgrind_append_command(arena, &command, cluster->folder);
+        callgrind_append_command(arena, &command, database->folder);
         /* vgdb reaches a forked backend only if children are traced. Other programs need not be. */
         io_append_words(arena, &command, "--trace-children=yes", "--trace-children-skip=*", NULL);
     }
@@ -130,25 +118,25 @@ static List describe_server(const Cluster *cluster, const char *programs, const 
 
     /* These come last: it trusts every client, so only its private socket may reach it. */
     io_append_words(arena, &command, "-h", "", "-p", arena_format(arena, "%d", SOCKET_PORT), "-k",
-                    arena_format(arena, "\"%s\"", cluster->folder), NULL);
+                    arena_format(arena, "\"%s\"", database->folder), NULL);
     return command;
 }
 
 /* An immediate shutdown, since the data goes too. */
 static void stop(void *resource)
 {
-    const Cluster *cluster = resource;
-    if (cluster->postmaster > 0) {
-        kill(cluster->postmaster, SIGQUIT);
-        io_await(cluster->postmaster);
+    const Database *database = resource;
+    if (database->postmaster > 0) {
+        kill(database->postmaster, SIGQUIT);
+        io_await(database->postmaster);
     }
 }
 
-static bool await_connections(Cluster *cluster)
+static bool await_connections(Database *database)
 {
-    while (PQping(cluster->conninfo) != PQPING_OK) {
-        if (cluster->postmaster < 0 || waitpid(cluster->postmaster, NULL, WNOHANG) != 0) {
-            cluster->postmaster = 0;
+    while (PQping(database->conninfo) != PQPING_OK) {
+        if (database->postmaster < 0 || waitpid(database->postmaster, NULL, WNOHANG) != 0) {
+            database->postmaster = 0;
             return false;
         }
         if (tool_is_interrupted()) {
@@ -159,37 +147,42 @@ static bool await_connections(Cluster *cluster)
     return true;
 }
 
-Cluster *cluster_start(Arena *owner, const char *programs, const List *settings,
-                       bool is_under_callgrind, const char **problem)
+Database *database_open_build(Arena *owner, const char *programs, const List *settings,
+                              bool is_under_callgrind, const char **problem)
 {
-    Cluster *cluster = ARENA_NEW(owner, Cluster);
-    cluster->arena = owner;
-    cluster->folder = create_folder(owner);
-    cluster->log_path = arena_format(owner, "%s/log", cluster->folder);
-    cluster->conninfo = link_socket_conninfo(owner, cluster->folder);
-    if (!create_data(cluster, programs)) {
-        *problem = describe_problem(cluster, "initdb");
+    Database *database = database_create(owner);
+    Arena *arena = database->arena;
+    database->folder = create_folder(arena);
+    database->conninfo = link_socket_conninfo(arena, database->folder);
+    const char *log_path = arena_format(arena, "%s/log", database->folder);
+    List command = start_command_in_folder(database);
+    io_append_words(arena, &command, arena_format(arena, "%s/initdb", programs), "--pgdata=data",
+                    "--username=postgres", "--auth=trust", "--encoding=UTF8", "--locale=C",
+                    "--no-sync", NULL);
+    if (io_await(io_start(arena, &command, log_path, true)) != 0) {
+        *problem = describe_problem(arena, log_path, "initdb");
         return NULL;
     }
-    List command = describe_server(cluster, programs, settings, is_under_callgrind);
-    cluster->postmaster = io_start(owner, &command, cluster->log_path, true);
-    arena_on_reset(owner, stop, cluster);
-    if (!await_connections(cluster)) {
-        *problem = describe_problem(cluster, "starting the server");
+
+    command = describe_server(database, programs, settings, is_under_callgrind);
+    database->postmaster = io_start(arena, &command, log_path, true);
+    arena_on_reset(arena, stop, database);
+    if (!await_connections(database)) {
+        *problem = describe_problem(arena, log_path, "starting the server");
         return NULL;
     }
-    return cluster;
+    return database;
 }
 
 /* vgdb gets no answer from another user's process, even as root, and would wait for ever. */
-void cluster_tell_callgrind(const Cluster *cluster, int process_id, const char *order)
+void database_tell_callgrind(const Database *database, int process_id, const char *order)
 {
-    Arena *arena = cluster->arena;
+    Arena *arena = database->arena;
     List command = start_command(arena);
     io_append_words(arena, &command, "timeout", "--signal=KILL", "120", "vgdb",
-                    callgrind_pipe_option(arena, cluster->folder),
+                    callgrind_pipe_option(arena, database->folder),
                     arena_format(arena, "--pid=%d", process_id), order, NULL);
-    const char *log = arena_format(arena, "%s/vgdb.log", cluster->folder);
+    const char *log = arena_format(arena, "%s/vgdb.log", database->folder);
     if (io_await(io_start(arena, &command, log, true)) != 0 && !tool_is_interrupted()) {
         tool_fail("vgdb cannot reach the backend: %s", io_read_text(arena, log));
     }
