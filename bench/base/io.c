@@ -93,7 +93,7 @@ const char *io_read_text(Arena *arena, const char *path)
     if (file == NULL) {
         tool_fail("cannot read %s: %s", path, strerror(errno));
     }
-    Input input = input_from_file(arena, file, path);
+    LineInput input = input_from_file(arena, file, path);
     TextBuffer text = text_buffer(arena);
     TextBuffer line = text_buffer(arena);
     InputStatus status;

@@ -25,7 +25,7 @@ enum {
 
 typedef struct Reader {
     Arena *arena;
-    Input input;
+    LineInput input;
     Scenario *scenario;
     List statement_names;
     List command_names;

@@ -111,15 +111,6 @@ bool block_is_open(const ExeclabConnection *connection)
            connection->do_depth > 0;
 }
 
-void block_warn_if_outside(ExeclabConnection *connection, const char *command)
-{
-    Backend *backend = connection->backend;
-    if (!block_is_open(connection)) {
-        report_warning(backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
-                       "%s can only be used in transaction blocks", command);
-    }
-}
-
 void block_commit_implicit(ExeclabConnection *connection)
 {
     if (connection->block == BLOCK_NONE) {

@@ -16,9 +16,6 @@ void block_enter(ExeclabConnection *connection, bool is_exit);
 /* Whether a statement is inside BEGIN, or one of several in a query. */
 bool block_is_open(const ExeclabConnection *connection);
 
-/* Warns that `command` has no effect outside a block. */
-void block_warn_if_outside(ExeclabConnection *connection, const char *command);
-
 /* Commits the open transaction, unless a block holds it. */
 void block_commit_implicit(ExeclabConnection *connection);
 

@@ -43,19 +43,14 @@ static const ExeclabStatement *resolve_execute(ExeclabPortal *portal,
     return target;
 }
 
-static bool has_same_columns(const ExeclabStatement *left, const ExeclabStatement *right)
-{
-    bool is_same = left->column_count == right->column_count;
-    for (int column = 0; is_same && column < left->column_count; column++) {
-        is_same = left->columns[column].type == right->columns[column].type;
-    }
-    return is_same;
-}
-
 static void start_execute(ExeclabPortal *portal, const PgQuery__ExecuteStmt *execute)
 {
     const ExeclabStatement *target = resolve_execute(portal, execute);
-    if (!has_same_columns(target, portal->statement)) {
+    bool is_same = target->column_count == portal->statement->column_count;
+    for (int column = 0; is_same && column < target->column_count; column++) {
+        is_same = target->columns[column].type == portal->statement->columns[column].type;
+    }
+    if (!is_same) {
         error_raise(portal->connection->backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
                     "cached plan must not change result type");
     }

@@ -8,6 +8,7 @@
 #include "engine/transaction/transaction.h"
 #include "engine/types/quote.h"
 #include "executor/commands/command.h"
+#include "executor/commands/common/reporting.h"
 #include "frontend/connection/block.h"
 #include "frontend/connection/prepared.h"
 #include "planner/parse/parse_nodes.h"
@@ -75,6 +76,14 @@ static const char *flatten_arguments(Backend *backend, const PgQuery__VariableSe
     return value.data;
 }
 
+static void warn_if_outside_block(ExeclabConnection *connection, const char *command)
+{
+    if (!block_is_open(connection)) {
+        report_warning(connection->backend, SQLSTATE_NO_ACTIVE_SQL_TRANSACTION,
+                       "%s can only be used in transaction blocks", command);
+    }
+}
+
 /* SET TRANSACTION and SET SESSION CHARACTERISTICS, whose modes are named like settings. */
 static void set_modes(ExeclabConnection *connection, const PgQuery__VariableSetStmt *statement,
                       SettingScope scope)
@@ -85,7 +94,7 @@ static void set_modes(ExeclabConnection *connection, const PgQuery__VariableSetS
         error_unsupported(connection->backend, "SET %s", statement->name);
     }
     if (!is_default) {
-        block_warn_if_outside(connection, "SET TRANSACTION");
+        warn_if_outside_block(connection, "SET TRANSACTION");
     }
     for (size_t i = 0; i < statement->n_args; i++) {
         const PgQuery__DefElem *mode = statement->args[i]->def_elem;
@@ -107,7 +116,7 @@ const char *set_run(ExeclabConnection *connection, const PgQuery__Node *tree)
     const char *name = statement->name;
     SettingScope scope = statement->is_local ? SCOPE_TRANSACTION : SCOPE_CONNECTION;
     if (statement->is_local) {
-        block_warn_if_outside(connection, "SET LOCAL");
+        warn_if_outside_block(connection, "SET LOCAL");
     }
     role_is_superuser(backend); /* ALTER ROLE may have changed it. */
 

@@ -75,16 +75,6 @@ static void offer_each(Completions *search, const char *text)
     }
 }
 
-static void offer_commands(Completions *search, const Script *script)
-{
-    List commands = script_commands(script, search->arena);
-    list_for_each (const ScriptCommand, command, &commands) {
-        if (command->description != NULL) {
-            offer(search, arena_format(search->arena, "\\%s", command->name));
-        }
-    }
-}
-
 static void offer_files(Completions *search)
 {
     glob_t files;
@@ -172,7 +162,12 @@ static Completions find_completions(Arena *arena, const Repl *repl, const char *
     Completions search = {.arena = arena, .prefix = words.items[words.count - 1]};
     const char *before = words.count > 1 ? words.items[words.count - 2] : "";
     if (search.prefix[0] == '\\') {
-        offer_commands(&search, repl->script);
+        List commands = script_commands(repl->script, arena);
+        list_for_each (const ScriptCommand, command, &commands) {
+            if (command->description != NULL) {
+                offer(&search, arena_format(arena, "\\%s", command->name));
+            }
+        }
     } else if (is_one_of(arena, before, " \\i \\ir ")) {
         offer_files(&search);
     } else if (!offer_settings(&search, &words) && search.prefix[0] != '\0') {
@@ -197,18 +192,6 @@ static Editor *editor_of(EditLine *line_editor)
 static char *give_prompt(EditLine *line_editor)
 {
     return editor_of(line_editor)->prompt;
-}
-
-static void build_prompt(Editor *editor, char continuation)
-{
-    char status = execlab_transaction_status(editor->repl->connection);
-    const char *mark = status == 'T' ? "*" : "!";
-    if (continuation == PROMPT_COPY) {
-        snprintf(editor->prompt, sizeof editor->prompt, ">> ");
-    } else {
-        snprintf(editor->prompt, sizeof editor->prompt, "execlab%c%s# ", continuation,
-                 status == 'I' ? "" : mark);
-    }
 }
 
 static void list_completions(const List *words)
@@ -288,13 +271,19 @@ static void translate_plain_word(TextBuffer *line)
     }
 }
 
-static InputStatus read_typed_line(Input *input, char prompt, TextBuffer *line)
+static InputStatus read_typed_line(LineInput *input, char prompt, TextBuffer *line)
 {
     Editor *editor = input->source;
     if (atomic_load(&editor->repl->ending_signal) != 0) {
         return INPUT_END;
     }
-    build_prompt(editor, prompt);
+    char status = execlab_transaction_status(editor->repl->connection);
+    const char *mark = status == 'T' ? "*" : "!";
+    snprintf(editor->prompt, sizeof editor->prompt, "execlab%c%s# ", prompt,
+             status == 'I' ? "" : mark);
+    if (prompt == PROMPT_COPY) {
+        snprintf(editor->prompt, sizeof editor->prompt, ">> ");
+    }
     fflush(stdout);
     el_resize(editor->line_editor);
 
@@ -353,7 +342,7 @@ void editor_run(Repl *repl)
     history(editor.history, &event, H_LOAD, history_path);
     configure(&editor);
 
-    Input input = {.read_line = read_typed_line, .source = &editor, .is_interactive = true};
+    LineInput input = {.read_line = read_typed_line, .source = &editor, .is_interactive = true};
     script_run_input(repl->script, &input);
 
     history(editor.history, &event, H_SAVE, history_path);

@@ -91,14 +91,11 @@ typedef struct Section {
     const char *order;
 } Section;
 
-static const Section COLUMNS = {
-    NULL,
+static const char COLUMNS[] =
     "SELECT attname AS \"Column\", format_type(atttypid, atttypmod) AS \"Type\","
     " CASE WHEN attnotnull THEN 'not null' END AS \"Nullable\","
     " pg_get_expr(attdefault, attrelid) AS \"Default\""
-    " FROM ONLY pg_attribute WHERE NOT attisdropped AND attrelid = ",
-    "ORDER BY attnum",
-};
+    " FROM ONLY pg_attribute WHERE NOT attisdropped AND attrelid = ";
 
 static const Section FOOTERS[] = {
     {NULL, "SELECT pg_get_indexdef(indexrelid) FROM pg_index WHERE indexrelid = ", ""},
@@ -127,20 +124,14 @@ static const Section FOOTERS[] = {
      "ORDER BY 1"},
 };
 
-static bool fetch_section(Script *script, Arena *arena, const Section *section, const char *oid,
-                          Result *result)
-{
-    const char *sql = arena_format(arena, "%s%s %s", section->select, oid, section->order);
-    return script_fetch(script, arena, sql, result);
-}
-
 static bool describe_one(Script *script, Arena *arena, const char *oid, const char *title)
 {
     TextBuffer footer = text_buffer(arena);
     Result result;
     for (int i = 0; i < ARRAY_LENGTH(FOOTERS); i++) {
         const char *heading = FOOTERS[i].heading;
-        if (!fetch_section(script, arena, &FOOTERS[i], oid, &result)) {
+        const char *sql = arena_format(arena, "%s%s %s", FOOTERS[i].select, oid, FOOTERS[i].order);
+        if (!script_fetch(script, arena, sql, &result)) {
             return false;
         }
         if (heading != NULL && result.row_count > 0) {
@@ -151,7 +142,8 @@ static bool describe_one(Script *script, Arena *arena, const char *oid, const ch
         }
     }
 
-    if (!fetch_section(script, arena, &COLUMNS, oid, &result)) {
+    if (!script_fetch(script, arena, arena_format(arena, "%s%s ORDER BY attnum", COLUMNS, oid),
+                      &result)) {
         return false;
     }
     if (result.row_count == 0) {

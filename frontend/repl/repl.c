@@ -96,49 +96,36 @@ static void watch_signals(Repl *repl, pthread_t worker, int signals)
     }
 }
 
-static int run_connected(Repl *repl, int signals)
-{
-    ScriptOptions script_options = {
-        .output = stdout,
-        .errors = stderr,
-        .style = repl->options->style,
-        .more_commands = own_commands,
-        .after_query = own_commands_show_work,
-        .context = repl,
-    };
-    repl->script = script_create(repl->arena, client_in_process(repl->connection), &script_options);
-    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_nudge}, NULL);
-
-    pthread_t worker;
-    repl->finished = eventfd(0, EFD_CLOEXEC);
-    if (repl->finished < 0 || !thread_start(&worker, run_scripts, repl)) {
-        perror("execlab: could not start a thread");
-        return EXIT_FAILURE;
-    }
-    watch_signals(repl, worker, signals);
-    pthread_join(worker, NULL);
-    close(repl->finished);
-
-    if (repl->ending_signal != 0) {
-        return EXIT_BY_SIGNAL + repl->ending_signal;
-    }
-    return repl->has_succeeded && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
-}
-
 int repl_run(Arena *arena, ExeclabEngine *engine, const ReplOptions *options, int signals,
              ExeclabReport **error)
 {
     Repl repl = {
         .arena = arena,
         .engine = engine,
-        .options = options,
         .connection = execlab_connect(engine, options->user, NULL, error),
+        .options = options,
         .is_interactive = options->actions.count == 0 && isatty(STDIN_FILENO),
     };
     if (repl.connection == NULL) {
         return EXIT_FAILURE;
     }
-    int status = run_connected(&repl, signals);
+    ScriptOptions script_options = {
+        stdout, stderr, options->style, own_commands, own_commands_show_work, &repl};
+    repl.script = script_create(arena, client_in_process(repl.connection), &script_options);
+    sigaction(SIGUSR1, &(struct sigaction){.sa_handler = on_nudge}, NULL);
+
+    pthread_t worker;
+    repl.finished = eventfd(0, EFD_CLOEXEC);
+    if (repl.finished >= 0 && thread_start(&worker, run_scripts, &repl)) {
+        watch_signals(&repl, worker, signals);
+        pthread_join(worker, NULL);
+        close(repl.finished);
+    } else {
+        perror("execlab: could not start a thread");
+    }
     execlab_disconnect(repl.connection);
-    return status;
+    if (repl.ending_signal != 0) {
+        return EXIT_BY_SIGNAL + repl.ending_signal;
+    }
+    return repl.has_succeeded && fflush(stdout) == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -68,7 +68,7 @@ static InputStatus read_next_line(FileSource *source, TextBuffer *line)
 }
 
 /* Reads to the end and goes back, so that a file in another encoding is not half run. */
-static bool check_whole_file(Input *input, TextBuffer *line)
+static bool check_whole_file(LineInput *input, TextBuffer *line)
 {
     FileSource trial = *(FileSource *)input->source;
     off_t start = ftello(trial.file);
@@ -86,7 +86,7 @@ static bool check_whole_file(Input *input, TextBuffer *line)
     return true;
 }
 
-static InputStatus read_file_line(Input *input, UNUSED char prompt, TextBuffer *line)
+static InputStatus read_file_line(LineInput *input, UNUSED char prompt, TextBuffer *line)
 {
     FileSource *source = input->source;
     if (source->needs_check) {
@@ -98,16 +98,16 @@ static InputStatus read_file_line(Input *input, UNUSED char prompt, TextBuffer *
     return read_next_line(source, line);
 }
 
-Input input_from_file(Arena *arena, FILE *file, const char *path)
+LineInput input_from_file(Arena *arena, FILE *file, const char *path)
 {
     struct stat status;
     FileSource *source = ARENA_NEW(arena, FileSource);
     source->file = file;
     source->needs_check = fstat(fileno(file), &status) == 0 && S_ISREG(status.st_mode);
-    return (Input){.read_line = read_file_line, .source = source, .path = path};
+    return (LineInput){.read_line = read_file_line, .source = source, .path = path};
 }
 
-InputStatus input_read_line(Input *input, char prompt, TextBuffer *line)
+InputStatus input_read_line(LineInput *input, char prompt, TextBuffer *line)
 {
     text_buffer_clear(line);
     InputStatus status = input->read_line(input, prompt, line);

@@ -18,21 +18,21 @@ enum {
     PROMPT_COPY = '>'
 };
 
-typedef struct Input {
+typedef struct LineInput {
     /* Appends the next line to `line`, without its end. */
-    InputStatus (*read_line)(struct Input *input, char prompt, TextBuffer *line);
+    InputStatus (*read_line)(struct LineInput *input, char prompt, TextBuffer *line);
     void *source;
     const char *path; /* For messages and \ir. NULL unless it is a named file. */
     int line_number;
     bool is_interactive;
     FILE *copy_data; /* What COPY FROM STDIN reads; NULL for the lines that follow it. */
-} Input;
+} LineInput;
 
 /*
  * Drops a byte-order mark, takes LF, CRLF or CR as the end of a line, and refuses what is not
  * UTF-8. A file that can be read twice is refused before its first line. The caller closes it.
  */
-Input input_from_file(Arena *arena, FILE *file, const char *path);
+LineInput input_from_file(Arena *arena, FILE *file, const char *path);
 
 /* Replaces what `line` holds with the next line, and counts it. */
-InputStatus input_read_line(Input *input, char prompt, TextBuffer *line);
+InputStatus input_read_line(LineInput *input, char prompt, TextBuffer *line);

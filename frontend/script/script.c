@@ -160,7 +160,7 @@ FILE *script_start_message(const Script *script)
     if (script->options.output != NULL) {
         fflush(script->options.output);
     }
-    const Input *input = script->source != NULL ? script->source->input : NULL;
+    const LineInput *input = script->source != NULL ? script->source->input : NULL;
     if (input != NULL && input->path != NULL) {
         fprintf(errors, "%s:%d: ", input->path, input->line_number);
     }
@@ -208,7 +208,7 @@ static bool run_lines(Script *script, ScriptSource *source)
     return false;
 }
 
-bool script_run_input(Script *script, Input *input)
+bool script_run_input(Script *script, LineInput *input)
 {
     ScriptSource *outer = script->source;
     if (outer != NULL && outer->depth == MOST_NESTED_FILES) {
@@ -248,7 +248,7 @@ static bool run_stream(Script *script, FILE *file, const char *path, FILE *copy_
                            strerror(errno));
     }
     Arena *arena = arena_create_child(script->arena);
-    Input input = input_from_file(arena, file, path);
+    LineInput input = input_from_file(arena, file, path);
     input.copy_data = copy_data;
     bool succeeded = script_run_input(script, &input);
     arena_destroy(arena);

@@ -43,8 +43,8 @@ const char *script_variable(const Script *script, const char *name);
 
 /* Each returns false if anything failed. The path "-" is standard input. */
 bool script_run_file(Script *script, const char *path);
-bool script_run_text(Script *script, const char *text, FILE *copy_data); /* As in Input. */
-bool script_run_input(Script *script, Input *input);
+bool script_run_text(Script *script, const char *text, FILE *copy_data); /* As in LineInput. */
+bool script_run_input(Script *script, LineInput *input);
 
 /* Runs SQL as it stands, and keeps the last statement's result in `arena` instead of printing. */
 bool script_fetch(Script *script, Arena *arena, const char *sql, Result *result);

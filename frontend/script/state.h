@@ -20,7 +20,7 @@ typedef struct Conditional {
 
 /* One input that is being read. \i starts another. */
 typedef struct ScriptSource {
-    Input *input;
+    LineInput *input;
     Arena *arena;
     TextBuffer statement; /* What has been read of the next one. */
     TextBuffer previous;  /* The last one sent, which \g sends again. */

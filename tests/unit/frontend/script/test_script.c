@@ -21,7 +21,7 @@ static Outcome run_script(SqlClient client, PrintStyle style, const char *bytes,
 
     Arena *arena = arena_create(NULL);
     ScriptOptions options = {.output = output, .errors = output, .style = style};
-    Input input = input_from_file(arena, file, "f");
+    LineInput input = input_from_file(arena, file, "f");
     outcome.succeeded = script_run_input(script_create(arena, client, &options), &input);
     arena_destroy(arena);
     fclose(output);
