@@ -24,6 +24,16 @@ int __real_ftruncate(int descriptor, off_t length);
 int __real_renameat(int directory, const char *name, int new_directory, const char *new_name);
 int __real_unlinkat(int directory, const char *name, int flags);
 
+int __wrap_openat(int directory, const char *name, int flags, mode_t mode);
+ssize_t __wrap_pread(int descriptor, void *bytes, size_t length, off_t offset);
+ssize_t __wrap_pwrite(int descriptor, const void *bytes, size_t length, off_t offset);
+int __wrap_posix_fallocate(int descriptor, off_t offset, off_t length);
+int __wrap_ftruncate(int descriptor, off_t length);
+int __wrap_fdatasync(int descriptor);
+int __wrap_renameat(int directory, const char *name, int new_directory, const char *new_name);
+int __wrap_unlinkat(int directory, const char *name, int flags);
+int faulty_disk_request_sync(Backend *backend, Segment segment);
+
 enum {
     SECTOR_BYTES = 512
 };

@@ -1,7 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 add_executable(differential ${sources})
 set_target_properties(differential PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
-target_compile_options(differential PRIVATE ${EXECLAB_WARNINGS})
 target_link_libraries(differential PRIVATE test_support PkgConfig::PQ)
 
 file(GLOB cases CONFIGURE_DEPENDS cases/*.sql)

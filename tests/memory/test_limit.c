@@ -64,7 +64,10 @@ static void test_a_greedy_connection_leaves_room_for_a_modest_one(void **state)
 static int64_t used_after(Client *client, int first, int end, const char *format)
 {
     for (int i = first; i < end; i++) {
-        run_sql(client, format, i, i); // NOLINT(clang-diagnostic-format-nonliteral)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wformat-nonliteral"
+        run_sql(client, format, i, i);
+#pragma GCC diagnostic pop
     }
     return client->backend->memory.used;
 }

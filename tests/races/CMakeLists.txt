@@ -28,6 +28,7 @@ set(guarded engine/catalog/relation.c executor/run/run.c executor/startup/execut
 function(add_unchecked_objects target)
   add_library(${target} OBJECT EXCLUDE_FROM_ALL ${ARGN})
   target_compile_definitions(${target} PRIVATE NDEBUG)
+  target_compile_options(${target} PRIVATE -w) # A fault may leave a function or a variable unused.
   target_link_libraries(${target} PRIVATE execlab_bench)
   set_target_properties(${target} PROPERTIES EXPORT_COMPILE_COMMANDS OFF)
 endfunction()

@@ -28,3 +28,8 @@ uint64_t random_below(uint64_t *seed, uint64_t limit);
         }                                                                                          \
         assert_string_equal((backend)->error.sqlstate, expected_sqlstate);                         \
     } while (0)
+
+/* GCC warns of the counter of a loop around assert_raises, which no raise can leave stale. */
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wclobbered"
+#endif

@@ -42,7 +42,7 @@ static inline const Btree *table_add_tree(Backend *backend, Table *table, bool i
     for (int i = 0; i < count; i++) {
         const ColumnLayout *column = &table->heap.layout->columns[columns[i]];
         key->columns[i] = (KeyColumn){columns[i], column->type, column->width,
-                                      type_comparator(column->type, column->type)};
+                                      type_comparator(column->type, column->type), NULL};
     }
     Btree *tree = &table->trees[table->tree_count++];
     *tree = (Btree){.file = transaction_create_file(backend, ANY_FILE), .key = key};
