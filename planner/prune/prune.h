@@ -1,6 +1,10 @@
 /*
  * prune.h: which partitions can hold rows that satisfy some conditions. It needs no executor:
  * steps, bounds and values go in, and survivors come out. In PostgreSQL: partprune.c.
+ *
+ * At planning, steps.c turns the conditions into steps. Each time that they run, prune.c evaluates
+ * their values into an interval for each key column, and cells.c finds the partitions that those
+ * reach. Pruning may keep a partition that has no matching row, but never drops one that can have.
  */
 #pragma once
 
@@ -29,7 +33,7 @@ typedef struct PruneSteps PruneSteps;
 /* NULL unless the conditions can prune by some value that first becomes known at that moment. */
 const PruneSteps *prune_steps_build(Arena *arena, const PruneRequest *request);
 
-/* Positions in the bounds, from `first` up to but not including `end`. */
+/* Places in the bounds, from `first` up to but not including `end`. */
 typedef struct PartitionRun {
     int first;
     int end;
@@ -58,7 +62,7 @@ PartitionSet prune_partitions(const PruneSteps *steps, const PartitionBounds *bo
  * should add them to its own conditions for each such ancestor: its default cannot hold the keys
  * that never reach it. Takes time in proportion to the bounds, and borrows nothing from them.
  */
-void prune_add_implied_conditions(Arena *arena, const PartitionBounds *parent_bounds, int position,
+void prune_add_implied_conditions(Arena *arena, const PartitionBounds *parent_bounds, int place,
                                   const Expression *column, List *conditions);
 
 /*
@@ -66,4 +70,4 @@ void prune_add_implied_conditions(Arena *arena, const PartitionBounds *parent_bo
  * by constants and by its parent's request and bounds. The rest may then prune below it.
  */
 void prune_drop_refuted_arms(const PruneRequest *parent, const PartitionBounds *parent_bounds,
-                             int position, Evaluation *evaluation, List *conditions);
+                             int place, Evaluation *evaluation, List *conditions);
