@@ -19,15 +19,15 @@
 #include "engine/transaction/transaction.h"
 #include "executor/commands/handlers.h"
 
-typedef struct Definition {
-    Handler *run;
+typedef struct Dispatch {
+    CommandHandler *run;
     const char *tag; /* Or only its first word, if the kind of object gives the second. */
-} Definition;
+} Dispatch;
 
 #define STATEMENT(kind) [PG_QUERY__NODE__NODE_##kind##_STMT]
 #define OBJECT(kind) [PG_QUERY__OBJECT_TYPE__OBJECT_##kind]
 
-static const Definition DEFINITIONS[] = {
+static const Dispatch DEFINITIONS[] = {
     STATEMENT(CREATE) = {command_create_table, "CREATE TABLE"},
     STATEMENT(ALTER_TABLE) = {command_alter_table, "ALTER"},
     STATEMENT(RENAME) = {command_rename, "ALTER"},

@@ -3,30 +3,30 @@
 
 #include "executor/commands/common/toolkit.h"
 
-typedef void Handler(Backend *backend, const ParsedStatement *parsed);
+typedef void CommandHandler(Backend *backend, const ParsedStatement *parsed);
 
-Handler command_create_table;
-Handler command_alter_table;
-Handler command_rename;
-Handler command_set_schema;
-Handler command_alter_owner;
-Handler command_create_index;
-Handler command_create_view;
-Handler command_create_sequence;
-Handler command_alter_sequence;
-Handler command_create_trigger;
-Handler command_create_schema;
-Handler command_create_enum;
-Handler command_alter_enum;
-Handler command_comment;
-Handler command_drop;
-Handler command_drop_owned;
-Handler command_truncate;
-Handler command_create_role;
-Handler command_alter_role;
-Handler command_drop_role;
-Handler command_grant_role;
-Handler command_grant;
+CommandHandler command_create_table;
+CommandHandler command_alter_table;
+CommandHandler command_rename;
+CommandHandler command_set_schema;
+CommandHandler command_alter_owner;
+CommandHandler command_create_index;
+CommandHandler command_create_view;
+CommandHandler command_create_sequence;
+CommandHandler command_alter_sequence;
+CommandHandler command_create_trigger;
+CommandHandler command_create_schema;
+CommandHandler command_create_enum;
+CommandHandler command_alter_enum;
+CommandHandler command_comment;
+CommandHandler command_drop;
+CommandHandler command_drop_owned;
+CommandHandler command_truncate;
+CommandHandler command_create_role;
+CommandHandler command_alter_role;
+CommandHandler command_drop_role;
+CommandHandler command_grant_role;
+CommandHandler command_grant;
 
 /* Returns the command tag, which counts the rows. */
 const char *command_create_table_as(Backend *backend, const ParsedStatement *parsed);
@@ -38,4 +38,5 @@ void command_lock(Backend *backend, const PgQuery__LockStmt *statement);
 void command_checkpoint(Backend *backend);
 
 /* ALTER VIEW ... SET (...) and RESET (...). */
-void views_change_options(Backend *backend, Oid view, const PgQuery__List *options, bool is_reset);
+void view_ddl_change_options(Backend *backend, Oid view, const PgQuery__List *options,
+                             bool is_reset);

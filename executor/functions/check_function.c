@@ -97,7 +97,7 @@ static void check_condition(const TableCheck *check, const Relation *leaf,
     }
 }
 
-static void check_nulls_and_bound(const TableCheck *check, const Relation *leaf)
+static void check_leaf(const TableCheck *check, const Relation *leaf)
 {
     Value *row = start_rows(check, leaf);
     while (next_row(check, leaf, row)) {
@@ -110,11 +110,6 @@ static void check_nulls_and_bound(const TableCheck *check, const Relation *leaf)
             raise_fault(check, leaf, "the bound of partition", leaf->name);
         }
     }
-}
-
-static void check_leaf(const TableCheck *check, const Relation *leaf)
-{
-    check_nulls_and_bound(check, leaf);
     List conditions = list_valid_constraints(check, leaf, CONSTRAINT_CHECK);
     list_for_each (const ConstraintRow, rule, &conditions) {
         check_condition(check, leaf, rule);
@@ -232,17 +227,6 @@ static void check_foreign_key(const TableCheck *check, const Relation *table,
     }
 }
 
-/* A partition's copy of a key is covered by the original, unless the check starts below that. */
-static void check_foreign_keys(const TableCheck *check, const Relation *table, bool is_root)
-{
-    List keys = list_valid_constraints(check, table, CONSTRAINT_FOREIGN_KEY);
-    list_for_each (const ConstraintRow, key, &keys) {
-        if (is_root || key->parent == INVALID_OID) {
-            check_foreign_key(check, table, key);
-        }
-    }
-}
-
 static Value call_check(const FunctionCall *call)
 {
     Backend *backend = call->backend;
@@ -257,7 +241,13 @@ static Value call_check(const FunctionCall *call)
         if (table->kind == RELATION_TABLE) {
             check_leaf(&check, table);
         }
-        check_foreign_keys(&check, table, table == root);
+        /* A partition's copy of a key is covered by the original, unless the check starts below. */
+        List keys = list_valid_constraints(&check, table, CONSTRAINT_FOREIGN_KEY);
+        list_for_each (const ConstraintRow, key, &keys) {
+            if (table == root || key->parent == INVALID_OID) {
+                check_foreign_key(&check, table, key);
+            }
+        }
     }
     arena_destroy(check.arena);
     return value_from_boolean(true);

@@ -42,9 +42,9 @@ static const char *describe_regtype(Backend *backend, Arena *arena, Oid type)
 void functions_start(Backend *boot)
 {
     static const Function *const GROUPS[] = {
-        ADVISORY_FUNCTIONS, CHECK_FUNCTIONS,     CONNECTION_FUNCTIONS, DEFINITION_FUNCTIONS,
-        OBJECT_FUNCTIONS,   PRIVILEGE_FUNCTIONS, SEQUENCE_FUNCTIONS,   SIZE_FUNCTIONS,
-        SYSTEM_VIEWS,       VIEW_FUNCTIONS};
+        ADVISORY_FUNCTIONS,   CHECK_FUNCTIONS,  CONNECTION_FUNCTIONS,
+        DEFINITION_FUNCTIONS, OBJECT_FUNCTIONS, PRIVILEGE_FUNCTIONS,
+        SEQUENCE_FUNCTIONS,   SYSTEM_VIEWS,     VIEW_FUNCTIONS};
     for (int i = 0; i < ARRAY_LENGTH(GROUPS); i++) {
         for (const Function *function = GROUPS[i]; function->name != NULL; function++) {
             function_register(boot->engine, function, 1);

@@ -14,7 +14,6 @@ extern const Function DEFINITION_FUNCTIONS[];
 extern const Function OBJECT_FUNCTIONS[];
 extern const Function PRIVILEGE_FUNCTIONS[];
 extern const Function SEQUENCE_FUNCTIONS[];
-extern const Function SIZE_FUNCTIONS[];
 extern const Function SYSTEM_VIEWS[];
 extern const Function VIEW_FUNCTIONS[];
 

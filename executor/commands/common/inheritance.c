@@ -74,6 +74,9 @@ ConstraintRow *inheritance_copy_constraint(Backend *backend, const Inheritance *
     copy->columns = inheritance_map_columns(backend, edge, original->columns);
     copy->columns_set_on_delete =
         inheritance_map_columns(backend, edge, original->columns_set_on_delete);
+    if (original->kind == CONSTRAINT_CHECK) {
+        copy->condition = inheritance_map_expression(backend, edge, original->condition);
+    }
     copy->parent = original->oid;
     copy->is_local = false;
     copy->is_check_disabled = false;

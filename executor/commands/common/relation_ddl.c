@@ -15,8 +15,8 @@ enum {
     HIGHEST_FILL_FACTOR = 100,
 };
 
-ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
-                            bool may_skip)
+ClassRow *relation_ddl_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
+                               bool may_skip)
 {
     Persistence persistence = (Persistence)name->relpersistence[0];
     if (persistence == PERSISTENCE_UNLOGGED && kind == RELATION_PARTITIONED_TABLE) {
@@ -34,11 +34,11 @@ ClassRow *relations_propose(Backend *backend, const PgQuery__RangeVar *name, Rel
     }
 
     ClassRow home = {.schema = schema, .owner = backend->settings.role, .persistence = persistence};
-    return relations_propose_beside(backend, &home, name->relname, kind);
+    return relation_ddl_propose_beside(backend, &home, name->relname, kind);
 }
 
-ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, const char *name,
-                                   RelationKind kind)
+ClassRow *relation_ddl_propose_beside(Backend *backend, const ClassRow *table, const char *name,
+                                      RelationKind kind)
 {
     ClassRow *relation = ARENA_NEW(backend->arena, ClassRow);
     *relation = (ClassRow){
@@ -51,7 +51,7 @@ ClassRow *relations_propose_beside(Backend *backend, const ClassRow *table, cons
     return relation;
 }
 
-void relations_create(Backend *backend, ClassRow *relation)
+void relation_ddl_create(Backend *backend, ClassRow *relation)
 {
     naming_is_free(backend, relation->schema, relation->name, false);
     relation->oid = catalog_new_oid(backend);
@@ -63,13 +63,13 @@ void relations_create(Backend *backend, ClassRow *relation)
     catalog_insert(backend, PG_CLASS, relation);
 }
 
-ClassRow *relations_reserve_row(Backend *backend, Oid index)
+ClassRow *relation_ddl_reserve_row(Backend *backend, Oid index)
 {
     lock_object(backend, index, LOCK_EXCLUSIVE);
     return rows_class(backend, index);
 }
 
-void relations_replace_file(Backend *backend, ClassRow *relation)
+void relation_ddl_replace_file(Backend *backend, ClassRow *relation)
 {
     assert(lock_is_held(backend, relation->oid));
     transaction_drop_file_at_commit(backend, relation->file);
@@ -77,17 +77,17 @@ void relations_replace_file(Backend *backend, ClassRow *relation)
     catalog_update(backend, PG_CLASS, relation);
 }
 
-void relations_replace_files(Backend *backend, Oid table)
+void relation_ddl_replace_files(Backend *backend, Oid table)
 {
     ClassRow *relation = rows_class(backend, table);
     if (relation->kind == RELATION_PARTITIONED_TABLE) {
         return;
     }
-    relations_replace_file(backend, relation);
+    relation_ddl_replace_file(backend, relation);
     List indexes = rows_list(backend, INDEX_BY_TABLE, table);
     list_for_each (const IndexRow, index, &indexes) {
-        relations_replace_file(backend,
-                               rows_lock_class(backend, index->oid, LOCK_ACCESS_EXCLUSIVE));
+        relation_ddl_replace_file(backend,
+                                  rows_lock_class(backend, index->oid, LOCK_ACCESS_EXCLUSIVE));
     }
 }
 
@@ -121,8 +121,8 @@ static bool changes_nothing(Backend *backend, const PgQuery__DefElem *option)
            name_is_among(option->defname, TUNING, ARRAY_LENGTH(TUNING));
 }
 
-void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
-                            size_t count, bool is_reset)
+void relation_ddl_read_options(Backend *backend, ClassRow *relation, PgQuery__Node *const *options,
+                               size_t count, bool is_reset)
 {
     if (count > 0 && !is_reset && relation->kind == RELATION_PARTITIONED_TABLE) {
         report_error(backend, SQLSTATE_WRONG_OBJECT_TYPE, NULL,
@@ -141,14 +141,14 @@ void relations_read_options(Backend *backend, ClassRow *relation, PgQuery__Node 
     }
 }
 
-void relations_check_access_method(Backend *backend, const char *name, const char *only_method)
+void relation_ddl_check_access_method(Backend *backend, const char *name, const char *only_method)
 {
     if (name[0] != '\0' && strcmp(name, only_method) != 0) {
         error_unsupported(backend, "the access method \"%s\"", name);
     }
 }
 
-void relations_check_tablespace(Backend *backend, const char *name, bool is_partitioned)
+void relation_ddl_check_tablespace(Backend *backend, const char *name, bool is_partitioned)
 {
     if (strcmp(name, "pg_global") == 0) {
         error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
@@ -163,7 +163,7 @@ void relations_check_tablespace(Backend *backend, const char *name, bool is_part
     }
 }
 
-void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
+void relation_ddl_change_owner(Backend *backend, ClassRow *relation, Oid owner)
 {
     if (relation->owner == owner) {
         return;
@@ -175,13 +175,13 @@ void relations_change_owner(Backend *backend, ClassRow *relation, Oid owner)
     List indexes = rows_list(backend, INDEX_BY_TABLE, relation->oid);
     list_for_each (const IndexRow, index, &indexes) {
         lock_relation(backend, index->oid, LOCK_ACCESS_EXCLUSIVE);
-        relations_change_owner(backend, rows_class(backend, index->oid), owner);
+        relation_ddl_change_owner(backend, rows_class(backend, index->oid), owner);
     }
     List sequences = rows_list(backend, SEQUENCE_BY_TABLE, relation->oid);
     list_for_each (const SequenceRow, sequence, &sequences) {
         ClassRow *row = rows_lock_class(backend, sequence->oid, LOCK_ACCESS_EXCLUSIVE);
         if (row != NULL) {
-            relations_change_owner(backend, row, owner);
+            relation_ddl_change_owner(backend, row, owner);
         }
     }
 }

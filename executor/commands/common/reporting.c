@@ -48,12 +48,6 @@ void report_warning(Backend *backend, const char *sqlstate, const char *format, 
     error_notify(backend, SEVERITY_WARNING, &report);
 }
 
-void report_needless_only(Backend *backend, const char *message)
-{
-    report_error(backend, SQLSTATE_INVALID_TABLE_DEFINITION, NULL,
-                 "Do not specify the ONLY keyword.", "%s", message);
-}
-
 void report_violation(Backend *backend, const char *sqlstate, ErrorSubject subject,
                       const char *detail, const char *format, ...)
 {

@@ -19,6 +19,3 @@ void report_duplicate(Backend *backend, bool may_skip, const char *sqlstate, con
 
 void report_warning(Backend *backend, const char *sqlstate, const char *format, ...)
     PRINTF_FORMAT(3, 4);
-
-/* Raises 42P16 for an ONLY that would leave the partitions unlike their parent. */
-_Noreturn void report_needless_only(Backend *backend, const char *message);

@@ -110,6 +110,16 @@ bool column_list_equal(ColumnList left, ColumnList right)
            (left.count == 0 || memcmp(left.numbers, right.numbers, left.count * sizeof(int)) == 0);
 }
 
+int column_list_find_missing(ColumnList list, ColumnList wanted)
+{
+    for (int i = 0; i < wanted.count; i++) {
+        if (!column_list_contains(list, wanted.numbers[i])) {
+            return i;
+        }
+    }
+    return -1;
+}
+
 int column_list_find_repeat(ColumnList list)
 {
     for (int i = 0; i < list.count; i++) {

@@ -51,7 +51,8 @@ static inline bool constraint_is_check(const ConstraintRow *constraint)
 bool column_list_contains(ColumnList list, int column);
 bool column_list_equal(ColumnList left, ColumnList right);
 
-/* The first position whose column came before, or -1. */
+/* The first position whose column the list lacks, and whose column came before; or -1. */
+int column_list_find_missing(ColumnList list, ColumnList wanted);
 int column_list_find_repeat(ColumnList list);
 
 /* Locks the default partition, whose rows are whatever the others leave. INVALID_OID if none. */

@@ -61,16 +61,6 @@ static const Expression *condition_for_partition(Backend *backend, const Inherit
     return expression_relocate(backend->arena, condition_of(backend, check), 0, edge->column_map);
 }
 
-static ConstraintRow *copy_for_partition(Backend *backend, const Inheritance *edge,
-                                         const ConstraintRow *original)
-{
-    ConstraintRow *copy = inheritance_copy_constraint(backend, edge, original);
-    if (original->kind == CONSTRAINT_CHECK) {
-        copy->condition = inheritance_map_expression(backend, edge, original->condition);
-    }
-    return copy;
-}
-
 ConstraintRow *checks_find_not_null(Backend *backend, Oid table, int column)
 {
     if (!rows_column(backend, table, column)->is_not_null) {
@@ -119,7 +109,7 @@ void checks_inherit(Backend *backend, const Inheritance *edge, const ConstraintR
 {
     ConstraintRow *counterpart = find_counterpart(backend, edge, original);
     if (counterpart == NULL) {
-        establish(backend, edge->partition, copy_for_partition(backend, edge, original));
+        establish(backend, edge->partition, inheritance_copy_constraint(backend, edge, original));
         return;
     }
     if (original->kind == CONSTRAINT_NOT_NULL) {
@@ -159,7 +149,7 @@ void checks_adopt(Backend *backend, const Inheritance *edge, const ConstraintRow
 
 Oid checks_imitate(Backend *backend, const Inheritance *edge, const ConstraintRow *original)
 {
-    ConstraintRow *copy = copy_for_partition(backend, edge, original);
+    ConstraintRow *copy = inheritance_copy_constraint(backend, edge, original);
     copy->parent = INVALID_OID;
     copy->is_local = true;
     copy->is_validated = true;
@@ -182,7 +172,7 @@ void checks_add_not_null(Backend *backend, const ClassRow *table, int column, co
         name = naming_choose(backend, table, columns, "not_null", NAME_OF_CONSTRAINT);
     }
     establish(backend, table,
-              constraints_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
+              constraint_ddl_propose(backend, table, CONSTRAINT_NOT_NULL, name, columns));
 }
 
 void checks_declare_not_null(Backend *backend, const ClassRow *table, int column, const char *name)
@@ -223,21 +213,12 @@ static bool is_implied(Backend *backend, const ClassRow *table, const Expression
     return expression_is_implied(backend, &known, wanted);
 }
 
-typedef struct ColumnsRead {
-    Arena *arena;
-    int *numbers;
-    int count;
-    int capacity;
-} ColumnsRead;
-
 static bool note_column(const Expression *node, void *context)
 {
-    ColumnsRead *read = context;
+    ColumnList *read = context;
     if (node->kind == EXPRESSION_COLUMN && node->column.number >= 0 &&
-        !column_list_contains((ColumnList){read->numbers, read->count}, node->column.number)) {
-        read->numbers =
-            arena_grow_array(read->arena, read->numbers, read->count, &read->capacity, sizeof(int));
-        read->numbers[read->count++] = node->column.number;
+        !column_list_contains(*read, node->column.number)) {
+        ((int *)read->numbers)[read->count++] = node->column.number;
     }
     return false;
 }
@@ -245,9 +226,9 @@ static bool note_column(const Expression *node, void *context)
 /* In the order in which it first reads them. */
 static ColumnList columns_read(Backend *backend, const Expression *condition)
 {
-    ColumnsRead read = {.arena = backend->arena};
+    ColumnList read = {ARENA_NEW_ARRAY(backend->arena, int, MOST_COLUMNS), 0};
     expression_visit(condition, note_column, &read);
-    return (ColumnList){read.numbers, read.count};
+    return read;
 }
 
 /* An unnamed CHECK is named after its column, if it reads only one. */
@@ -262,7 +243,7 @@ static void store_in_tree(Backend *backend, const ClassRow *table, ConstraintRow
     catalog_insert(backend, PG_CONSTRAINT, check);
     List edges = inheritance_below(backend, table, LOCK_SHARE_UPDATE_EXCLUSIVE);
     list_for_each (const Inheritance, edge, &edges) {
-        store_in_tree(backend, edge->partition, copy_for_partition(backend, edge, check));
+        store_in_tree(backend, edge->partition, inheritance_copy_constraint(backend, edge, check));
     }
 }
 
@@ -272,8 +253,8 @@ void checks_add_known(Backend *backend, const ClassRow *table, const Expression 
         return;
     }
     ColumnList columns = columns_read(backend, condition);
-    ConstraintRow *check = constraints_propose(backend, table, CONSTRAINT_CHECK,
-                                               choose_name(backend, table, columns), columns);
+    ConstraintRow *check = constraint_ddl_propose(backend, table, CONSTRAINT_CHECK,
+                                                  choose_name(backend, table, columns), columns);
     check->condition = expression_serialize(backend, backend->arena, condition);
     store_in_tree(backend, table, check);
 }
@@ -294,7 +275,7 @@ void checks_add(Backend *backend, const ClassRow *table, const PgQuery__Constrai
         error_notice(backend, "merging constraint \"%s\" with inherited definition", name);
         return;
     }
-    ConstraintRow *check = constraints_propose(backend, table, CONSTRAINT_CHECK, name, columns);
+    ConstraintRow *check = constraint_ddl_propose(backend, table, CONSTRAINT_CHECK, name, columns);
     if (!recurses && rows_has_partitions(backend, table)) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "constraint must be added to child tables too");

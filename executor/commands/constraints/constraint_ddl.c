@@ -5,8 +5,8 @@
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/objects/removal.h"
 
-ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
-                                   const char *name, ColumnList columns)
+ConstraintRow *constraint_ddl_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
+                                      const char *name, ColumnList columns)
 {
     naming_check_constraint(backend, table, name);
     ConstraintRow *constraint = ARENA_NEW(backend->arena, ConstraintRow);
@@ -29,36 +29,36 @@ static IndexDraft *read_key(Backend *backend, const ClassRow *table, const Const
     const PgQuery__Constraint *node = clause->node;
     bool is_primary = node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
     List names = columns_named_by_clause(backend->arena, clause, node->keys, node->n_keys);
-    ColumnList columns = indexes_find_columns(backend, table, &names, " named in key", 0);
+    ColumnList columns = index_ddl_find_columns(backend, table, &names, " named in key", 0);
     int repeat = column_list_find_repeat(columns);
     if (repeat >= 0) {
         error_raise_at(backend, node->location, SQLSTATE_DUPLICATE_COLUMN,
                        "column \"%s\" appears twice in %s constraint",
                        (const char *)names.items[repeat], is_primary ? "primary key" : "unique");
     }
-    relations_check_tablespace(backend, node->indexspace,
-                               table->kind == RELATION_PARTITIONED_TABLE);
+    relation_ddl_check_tablespace(backend, node->indexspace,
+                                  table->kind == RELATION_PARTITIONED_TABLE);
     List included = node_strings(backend->arena, node->including, node->n_including);
     IndexDraft *key = ARENA_NEW(backend->arena, IndexDraft);
-    key->row =
-        (IndexRow){.is_unique = true,
-                   .is_primary = is_primary,
-                   .columns = columns,
-                   .expressions = value_null(),
-                   .predicate = value_null(),
-                   .included = indexes_find_columns(backend, table, &included, "", columns.count)};
+    key->row = (IndexRow){.is_unique = true,
+                          .is_primary = is_primary,
+                          .columns = columns,
+                          .expressions = value_null(),
+                          .predicate = value_null(),
+                          .included =
+                              index_ddl_find_columns(backend, table, &included, "", columns.count)};
     key->name = node_optional_string(node->conname);
     key->has_constraint = true;
-    key->fill_factor = indexes_read_fill_factor(backend, node->options, node->n_options);
+    key->fill_factor = index_ddl_read_fill_factor(backend, node->options, node->n_options);
     key->recurses = recurses;
     return key;
 }
 
 /* A UNIQUE on the columns of an earlier key adds nothing, except perhaps a name. */
-static void append_key(Arena *arena, List *keys, const IndexDraft *key)
+static void append_unique(Arena *arena, List *keys, const IndexDraft *key)
 {
     list_for_each (IndexDraft, earlier, keys) {
-        if (!key->row.is_primary && column_list_equal(earlier->row.columns, key->row.columns) &&
+        if (column_list_equal(earlier->row.columns, key->row.columns) &&
             column_list_equal(earlier->row.included, key->row.included)) {
             earlier->name = earlier->name == NULL ? key->name : earlier->name;
             return;
@@ -67,49 +67,42 @@ static void append_key(Arena *arena, List *keys, const IndexDraft *key)
     list_append(arena, keys, key);
 }
 
-static List clauses_of_type(Arena *arena, const List *clauses, PgQuery__ConstrType type)
+void constraint_ddl_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
+                               bool recurses, bool is_new_table)
 {
-    List chosen = {0};
     list_for_each (const ConstraintClause, clause, clauses) {
-        if (clause->node->contype == type) {
-            list_append(arena, &chosen, clause);
+        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_CHECK) {
+            checks_add(backend, table, clause->node, recurses, is_new_table);
         }
     }
-    return chosen;
 }
 
-void constraints_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
-                            bool recurses, bool is_new_table)
+void constraint_ddl_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
+                             bool recurses, bool is_new_table)
 {
-    List checks = clauses_of_type(backend->arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_CHECK);
-    list_for_each (const ConstraintClause, clause, &checks) {
-        checks_add(backend, table, clause->node, recurses, is_new_table);
-    }
-}
-
-void constraints_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
-                          bool recurses, bool is_new_table)
-{
-    Arena *arena = backend->arena;
-    List key_clauses = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY);
-    List uniques = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE);
-    list_append_all(arena, &key_clauses, &uniques);
     List keys = {0};
-    list_for_each (const ConstraintClause, clause, &key_clauses) {
-        append_key(arena, &keys, read_key(backend, table, clause, recurses));
+    list_for_each (const ConstraintClause, clause, clauses) {
+        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY) {
+            list_append(backend->arena, &keys, read_key(backend, table, clause, recurses));
+        }
+    }
+    list_for_each (const ConstraintClause, clause, clauses) {
+        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE) {
+            append_unique(backend->arena, &keys, read_key(backend, table, clause, recurses));
+        }
     }
     list_for_each (const IndexDraft, key, &keys) {
-        indexes_add_key(backend, table, key);
+        index_ddl_add_key(backend, table, key);
     }
-
-    List foreign_keys = clauses_of_type(arena, clauses, PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN);
-    list_for_each (const ConstraintClause, clause, &foreign_keys) {
-        foreign_keys_add(backend, table, clause, recurses, is_new_table);
+    list_for_each (const ConstraintClause, clause, clauses) {
+        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN) {
+            foreign_key_ddl_add(backend, table, clause, recurses, is_new_table);
+        }
     }
 }
 
-ConstraintRow *constraints_require(Backend *backend, const ClassRow *table, const char *name,
-                                   bool may_skip)
+ConstraintRow *constraint_ddl_require(Backend *backend, const ClassRow *table, const char *name,
+                                      bool may_skip)
 {
     ConstraintRow *constraint = rows_find_constraint(backend, table->oid, name);
     if (constraint == NULL) {
@@ -119,7 +112,7 @@ ConstraintRow *constraints_require(Backend *backend, const ClassRow *table, cons
     return constraint;
 }
 
-void constraints_validate(Backend *backend, ConstraintRow *constraint)
+void constraint_ddl_validate(Backend *backend, ConstraintRow *constraint)
 {
     if (constraint->is_validated) {
         return;
@@ -128,7 +121,7 @@ void constraints_validate(Backend *backend, ConstraintRow *constraint)
     if (constraint->kind == CONSTRAINT_CHECK) {
         checks_validate(backend, table, constraint);
     } else if (!constraint->is_referenced_copy) {
-        foreign_keys_validate(backend, table, constraint);
+        foreign_key_ddl_validate(backend, table, constraint);
     }
     constraint->is_validated = true;
     catalog_update(backend, PG_CONSTRAINT, constraint);
@@ -138,7 +131,7 @@ void constraints_validate(Backend *backend, ConstraintRow *constraint)
         lock_relation(backend, listed->table, LOCK_SHARE_UPDATE_EXCLUSIVE);
         ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
         if (copy != NULL) {
-            constraints_validate(backend, copy);
+            constraint_ddl_validate(backend, copy);
         }
     }
 }
@@ -146,7 +139,7 @@ void constraints_validate(Backend *backend, ConstraintRow *constraint)
 static void allow_nulls(Backend *backend, const ClassRow *table, int number)
 {
     AttributeRow *column = rows_column(backend, table->oid, number);
-    const IndexRow *primary_key = indexes_find_primary(backend, table->oid);
+    const IndexRow *primary_key = index_ddl_find_primary(backend, table->oid);
     if (primary_key != NULL && column_list_contains(primary_key->columns, number)) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION, "column \"%s\" is in a primary key",
                     column->name);
@@ -194,8 +187,8 @@ static void drop_key(Backend *backend, const ConstraintRow *key, bool cascades)
     removal_finish(&removal, removal_describe_constraint(backend, key));
 }
 
-void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
-                      bool recurses, bool cascades)
+void constraint_ddl_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
+                         bool recurses, bool cascades)
 {
     if (constraint->parent != INVALID_OID) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,

@@ -8,22 +8,22 @@
  * needs a name can avoid theirs. The keys are PRIMARY KEY, UNIQUE and FOREIGN KEY in that order, so
  * that a table can reference itself. `recurses` is false under ONLY.
  */
-void constraints_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
-                            bool recurses, bool is_new_table);
-void constraints_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
-                          bool recurses, bool is_new_table);
+void constraint_ddl_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
+                               bool recurses, bool is_new_table);
+void constraint_ddl_add_keys(Backend *backend, const ClassRow *table, const List *clauses,
+                             bool recurses, bool is_new_table);
 
 /* A valid, local row with a new OID, for the caller to insert. Raises if the name is taken. */
-ConstraintRow *constraints_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
-                                   const char *name, ColumnList columns);
+ConstraintRow *constraint_ddl_propose(Backend *backend, const ClassRow *table, ConstraintKind kind,
+                                      const char *name, ColumnList columns);
 
 /* By name. If there is none, raises 42704, or sends a notice and gives NULL if `may_skip`. */
-ConstraintRow *constraints_require(Backend *backend, const ClassRow *table, const char *name,
-                                   bool may_skip);
+ConstraintRow *constraint_ddl_require(Backend *backend, const ClassRow *table, const char *name,
+                                      bool may_skip);
 
 /* Checks the rows against a NOT VALID constraint and its copies, and marks them valid. */
-void constraints_validate(Backend *backend, ConstraintRow *constraint);
+void constraint_ddl_validate(Backend *backend, ConstraintRow *constraint);
 
 /* Under ONLY, the partitions keep a CHECK or a NOT NULL as their own. */
-void constraints_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
-                      bool recurses, bool cascades);
+void constraint_ddl_drop(Backend *backend, const ClassRow *table, const ConstraintRow *constraint,
+                         bool recurses, bool cascades);

@@ -52,9 +52,9 @@ void command_create_index(Backend *backend, const ParsedStatement *parsed)
         partition_tree_members(backend, backend->arena, table->oid, LOCK_SHARE);
     }
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
-    relations_check_access_method(backend, statement->access_method, "btree");
-    relations_check_tablespace(backend, statement->table_space,
-                               table->kind == RELATION_PARTITIONED_TABLE);
+    relation_ddl_check_access_method(backend, statement->access_method, "btree");
+    relation_ddl_check_tablespace(backend, statement->table_space,
+                                  table->kind == RELATION_PARTITIONED_TABLE);
 
     List included = read_included_names(backend, statement);
     int count = (int)statement->n_index_params;
@@ -64,19 +64,19 @@ void command_create_index(Backend *backend, const ParsedStatement *parsed)
         .recurses = statement->relation->inh,
     };
     IndexRow *index = &definition.row;
-    index->included = indexes_find_columns(backend, table, &included, "", count);
+    index->included = index_ddl_find_columns(backend, table, &included, "", count);
     if (statement->where_clause != NULL) {
         const Expression *predicate = key_expressions_analyze(
             backend, table, ROW_EXPRESSION_INDEX_PREDICATE, statement->where_clause);
         index->predicate = expression_serialize(backend, backend->arena, predicate);
     }
     definition.fill_factor =
-        indexes_read_fill_factor(backend, statement->options, statement->n_options);
+        index_ddl_read_fill_factor(backend, statement->options, statement->n_options);
     read_order(backend->arena, statement, index);
     index->expressions = key_expressions_read(backend, table, ROW_EXPRESSION_INDEX_KEY,
                                               statement->index_params, count, &index->columns);
     if (!statement->if_not_exists ||
         naming_is_free(backend, table->schema, definition.name, true)) {
-        indexes_create(backend, table, &definition);
+        index_ddl_create(backend, table, &definition);
     }
 }

@@ -10,7 +10,7 @@
 
 static const char IN_KEY[] = " referenced in foreign key constraint";
 
-void foreign_keys_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key)
+void foreign_key_ddl_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key)
 {
     if (table_has_pages(backend, table)) {
         foreign_key_validate(backend, key);
@@ -43,7 +43,7 @@ static void copy_to_referenced(Backend *backend, const Inheritance *edge, const 
     copy.is_action_disabled = false;
     copy.referenced_table = edge->partition->oid;
     copy.referenced_columns = inheritance_map_columns(backend, edge, key->referenced_columns);
-    copy.index = indexes_find_child(backend, key->index, edge->partition->oid)->oid;
+    copy.index = index_ddl_find_child(backend, key->index, edge->partition->oid)->oid;
     catalog_insert(backend, PG_CONSTRAINT, &copy);
     List edges = inheritance_below(backend, edge->partition, KEY_LOCK);
     list_for_each (const Inheritance, below, &edges) {
@@ -81,7 +81,7 @@ static void adopt_key(Backend *backend, ConstraintRow *key, const ConstraintRow 
     }
     inheritance_link_constraint(backend, key, parent->oid);
     if (parent->is_validated) {
-        constraints_validate(backend, key);
+        constraint_ddl_validate(backend, key);
     }
 }
 
@@ -100,7 +100,7 @@ static void establish(Backend *backend, const ClassRow *table, ConstraintRow *ke
         copy_below_referenced(backend, table, key);
     }
     if (key->is_validated || is_attaching) {
-        foreign_keys_validate(backend, table, key);
+        foreign_key_ddl_validate(backend, table, key);
     }
     List edges = inheritance_below(backend, table, KEY_LOCK);
     list_for_each (const Inheritance, edge, &edges) {
@@ -145,7 +145,7 @@ static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
     }
 }
 
-void foreign_keys_inherit(Backend *backend, const Inheritance *edge)
+void foreign_key_ddl_inherit(Backend *backend, const Inheritance *edge)
 {
     inherit_keys_from_parent(backend, edge);
 
@@ -182,7 +182,7 @@ static OidList check_unreferenced(Backend *backend, const ClassRow *partition, L
     return copies;
 }
 
-void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
+void foreign_key_ddl_detach_referenced(Backend *backend, const ClassRow *partition)
 {
     OidList copies = check_unreferenced(backend, partition, LOCK_ACCESS_EXCLUSIVE);
     for (int i = 0; i < copies.count; i++) {
@@ -190,13 +190,13 @@ void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition)
     }
 }
 
-void foreign_keys_begin_detach(Backend *backend, const ClassRow *partition)
+void foreign_key_ddl_begin_detach(Backend *backend, const ClassRow *partition)
 {
     check_unreferenced(backend, partition, LOCK_SHARE);
-    foreign_keys_detach_referencing(backend, partition);
+    foreign_key_ddl_detach_referencing(backend, partition);
 }
 
-void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition)
+void foreign_key_ddl_detach_referencing(Backend *backend, const ClassRow *partition)
 {
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, partition->oid);
     list_for_each (const ConstraintRow, listed, &constraints) {
@@ -235,22 +235,12 @@ static const ClassRow *lock_referenced_table(Backend *backend, const ClassRow *t
     return referenced;
 }
 
-static bool has_all_columns(ColumnList list, ColumnList wanted)
-{
-    for (int i = 0; i < wanted.count; i++) {
-        if (!column_list_contains(list, wanted.numbers[i])) {
-            return false;
-        }
-    }
-    return true;
-}
-
 /* Sets the key's referenced columns, and the unique index that they must have. */
 static void find_referenced_key(Backend *backend, const ClassRow *referenced,
                                 const PgQuery__Constraint *node, ConstraintRow *key)
 {
     if (node->n_pk_attrs == 0) {
-        const IndexRow *primary = indexes_find_primary(backend, referenced->oid);
+        const IndexRow *primary = index_ddl_find_primary(backend, referenced->oid);
         if (primary == NULL || !primary->is_valid) {
             error_raise(backend, SQLSTATE_UNDEFINED_OBJECT,
                         "there is no primary key for referenced table \"%s\"", referenced->name);
@@ -260,7 +250,7 @@ static void find_referenced_key(Backend *backend, const ClassRow *referenced,
         return;
     }
     List names = node_strings(backend->arena, node->pk_attrs, node->n_pk_attrs);
-    ColumnList columns = indexes_find_columns(backend, referenced, &names, IN_KEY, 0);
+    ColumnList columns = index_ddl_find_columns(backend, referenced, &names, IN_KEY, 0);
     if (column_list_find_repeat(columns) >= 0) {
         error_raise(backend, SQLSTATE_INVALID_FOREIGN_KEY,
                     "foreign key referenced-columns list must not contain duplicates");
@@ -268,7 +258,8 @@ static void find_referenced_key(Backend *backend, const ClassRow *referenced,
     List indexes = rows_list(backend, INDEX_BY_TABLE, referenced->oid);
     list_for_each (const IndexRow, index, &indexes) {
         if (index->is_unique && index->is_valid && index->predicate.is_null &&
-            index->columns.count == columns.count && has_all_columns(index->columns, columns)) {
+            index->columns.count == columns.count &&
+            column_list_find_missing(index->columns, columns) < 0) {
             key->referenced_columns = columns;
             key->index = index->oid;
             return;
@@ -321,20 +312,18 @@ static ColumnList read_columns_set_on_delete(Backend *backend, const ClassRow *t
                                              ColumnList key_columns)
 {
     List names = node_strings(backend->arena, node->fk_del_set_cols, node->n_fk_del_set_cols);
-    ColumnList columns = indexes_find_columns(backend, table, &names, IN_KEY, 0);
-    for (int i = 0; i < columns.count; i++) {
-        if (!column_list_contains(key_columns, columns.numbers[i])) {
-            error_raise(
-                backend, SQLSTATE_INVALID_COLUMN_REFERENCE,
-                "column \"%s\" referenced in ON DELETE SET action must be part of foreign key",
-                (const char *)names.items[i]);
-        }
+    ColumnList columns = index_ddl_find_columns(backend, table, &names, IN_KEY, 0);
+    int missing = column_list_find_missing(key_columns, columns);
+    if (missing >= 0) {
+        error_raise(backend, SQLSTATE_INVALID_COLUMN_REFERENCE,
+                    "column \"%s\" referenced in ON DELETE SET action must be part of foreign key",
+                    (const char *)names.items[missing]);
     }
     return columns;
 }
 
-void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
-                      bool recurses, bool is_new_table)
+void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+                         bool recurses, bool is_new_table)
 {
     const PgQuery__Constraint *node = clause->node;
     const char *name = node_optional_string(node->conname);
@@ -349,12 +338,13 @@ void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintC
                     table->name, referenced->name);
     }
     List names = columns_named_by_clause(backend->arena, clause, node->fk_attrs, node->n_fk_attrs);
-    ColumnList columns = indexes_find_columns(backend, table, &names, IN_KEY, 0);
+    ColumnList columns = index_ddl_find_columns(backend, table, &names, IN_KEY, 0);
     if (name == NULL) {
         name = naming_choose(backend, table, columns, "fkey", NAME_OF_CONSTRAINT);
     }
 
-    ConstraintRow *key = constraints_propose(backend, table, CONSTRAINT_FOREIGN_KEY, name, columns);
+    ConstraintRow *key =
+        constraint_ddl_propose(backend, table, CONSTRAINT_FOREIGN_KEY, name, columns);
     key->referenced_table = referenced->oid;
     key->on_update = (ReferentialAction)node->fk_upd_action[0];
     key->on_delete = (ReferentialAction)node->fk_del_action[0];

@@ -6,24 +6,24 @@
 
 #include "executor/commands/constraints/constraint_ddl.h"
 
-void foreign_keys_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
-                      bool recurses, bool is_new_table);
+void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+                         bool recurses, bool is_new_table);
 
 /* Raises if a row of the table itself lacks its referenced row. */
-void foreign_keys_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key);
+void foreign_key_ddl_validate(Backend *backend, const ClassRow *table, const ConstraintRow *key);
 
 /* Gives a partition the keys from its parent and those to it. Its indexes must be attached. */
-void foreign_keys_inherit(Backend *backend, const Inheritance *edge);
+void foreign_key_ddl_inherit(Backend *backend, const Inheritance *edge);
 
 /* Before a DETACH: raises if the partition's rows are referenced, and ends the keys to it. */
-void foreign_keys_detach_referenced(Backend *backend, const ClassRow *partition);
+void foreign_key_ddl_detach_referenced(Backend *backend, const ClassRow *partition);
 
 /* After a DETACH: makes the keys that it inherited its own. */
-void foreign_keys_detach_referencing(Backend *backend, const ClassRow *partition);
+void foreign_key_ddl_detach_referencing(Backend *backend, const ClassRow *partition);
 
 /*
  * For the first step of a concurrent DETACH, after which no search through the parent finds the
  * partition's rows: raises if they are referenced, and makes their keys the partition's own
  * already.
  */
-void foreign_keys_begin_detach(Backend *backend, const ClassRow *partition);
+void foreign_key_ddl_begin_detach(Backend *backend, const ClassRow *partition);

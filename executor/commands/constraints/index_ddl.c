@@ -3,7 +3,7 @@
 #include "executor/commands/constraints/checks.h"
 #include "executor/commands/constraints/constraint_ddl.h"
 
-IndexRow *indexes_find_primary(Backend *backend, Oid table)
+IndexRow *index_ddl_find_primary(Backend *backend, Oid table)
 {
     List indexes = rows_list(backend, INDEX_BY_TABLE, table);
     list_for_each (IndexRow, index, &indexes) {
@@ -14,7 +14,7 @@ IndexRow *indexes_find_primary(Backend *backend, Oid table)
     return NULL;
 }
 
-IndexRow *indexes_find_child(Backend *backend, Oid parent_index, Oid partition)
+IndexRow *index_ddl_find_child(Backend *backend, Oid parent_index, Oid partition)
 {
     List indexes = rows_list(backend, INDEX_BY_TABLE, partition);
     list_for_each (IndexRow, index, &indexes) {
@@ -25,7 +25,7 @@ IndexRow *indexes_find_child(Backend *backend, Oid parent_index, Oid partition)
     return NULL;
 }
 
-ConstraintRow *indexes_find_constraint(Backend *backend, const IndexRow *index)
+ConstraintRow *index_ddl_find_constraint(Backend *backend, const IndexRow *index)
 {
     if (!index->is_unique) {
         return NULL;
@@ -36,8 +36,8 @@ ConstraintRow *indexes_find_constraint(Backend *backend, const IndexRow *index)
     return is_backed ? key : NULL;
 }
 
-ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const List *names,
-                                const char *where, int key_count)
+ColumnList index_ddl_find_columns(Backend *backend, const ClassRow *table, const List *names,
+                                  const char *where, int key_count)
 {
     if (key_count + names->count > INDEX_MAX_COLUMNS) {
         error_raise(backend, SQLSTATE_TOO_MANY_COLUMNS,
@@ -60,10 +60,10 @@ ColumnList indexes_find_columns(Backend *backend, const ClassRow *table, const L
     return (ColumnList){numbers, names->count};
 }
 
-int indexes_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count)
+int index_ddl_read_fill_factor(Backend *backend, PgQuery__Node *const *options, size_t count)
 {
     ClassRow index = {.kind = RELATION_INDEX};
-    relations_read_options(backend, &index, options, count, false);
+    relation_ddl_read_options(backend, &index, options, count, false);
     return index.fill_factor;
 }
 
@@ -87,7 +87,7 @@ _Noreturn static void raise_duplicate(Backend *backend, const Relation *table, c
         "could not create unique index \"%s\"", index->name);
 }
 
-void indexes_build(Backend *backend, const ClassRow *table, Oid index)
+void index_ddl_build(Backend *backend, const ClassRow *table, Oid index)
 {
     if (!table_has_pages(backend, table)) {
         return;
@@ -118,17 +118,16 @@ static void check_covers_partition_key(Backend *backend, const ClassRow *table,
         report_error(backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
                      "unsupported %s constraint with partition key definition", kind);
     }
-    for (int i = 0; i < key->columns.count; i++) {
-        if (!column_list_contains(definition->row.columns, key->columns.numbers[i])) {
-            const char *detail = arena_format(
-                backend->arena,
-                "%s constraint on table \"%s\" lacks column \"%s\" which is part of the partition "
-                "key.",
-                kind, table->name, rows_column(backend, table->oid, key->columns.numbers[i])->name);
-            report_error(
-                backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
-                "unique constraint on partitioned table must include all partitioning columns");
-        }
+    int missing = column_list_find_missing(definition->row.columns, key->columns);
+    if (missing >= 0) {
+        const char *detail = arena_format(
+            backend->arena,
+            "%s constraint on table \"%s\" lacks column \"%s\" which is part of the partition key.",
+            kind, table->name,
+            rows_column(backend, table->oid, key->columns.numbers[missing])->name);
+        report_error(
+            backend, SQLSTATE_FEATURE_NOT_SUPPORTED, detail, NULL,
+            "unique constraint on partitioned table must include all partitioning columns");
     }
 }
 
@@ -143,20 +142,6 @@ static void require_not_null_below(Backend *backend, const ClassRow *table, int 
                         "column \"%s\" of table \"%s\" is not marked NOT NULL", column->name,
                         edge->partition->name);
         }
-    }
-}
-
-static void make_columns_not_null(Backend *backend, const ClassRow *table, const IndexDraft *key)
-{
-    for (int i = 0; i < key->row.columns.count; i++) {
-        int column = key->row.columns.numbers[i];
-        if (rows_column(backend, table->oid, column)->is_not_null) {
-            continue;
-        }
-        if (!key->recurses) {
-            require_not_null_below(backend, table, column);
-        }
-        checks_add_not_null(backend, table, column, NULL);
     }
 }
 
@@ -184,24 +169,24 @@ static IndexRow *insert_rows(Backend *backend, const ClassRow *table, const Inde
         name = choose_name(backend, table, index, definition->has_constraint);
     }
     RelationKind kind = table->kind == RELATION_TABLE ? RELATION_INDEX : RELATION_PARTITIONED_INDEX;
-    ClassRow *relation = relations_propose_beside(backend, table, name, kind);
+    ClassRow *relation = relation_ddl_propose_beside(backend, table, name, kind);
     relation->fill_factor = definition->fill_factor;
-    relations_create(backend, relation);
+    relation_ddl_create(backend, relation);
     index->oid = relation->oid;
     catalog_insert(backend, PG_INDEX, index);
 
     if (definition->has_constraint) {
         ConstraintKind key_kind = index->is_primary ? CONSTRAINT_PRIMARY_KEY : CONSTRAINT_UNIQUE;
-        ConstraintRow *key = constraints_propose(backend, table, key_kind, name, index->columns);
+        ConstraintRow *key = constraint_ddl_propose(backend, table, key_kind, name, index->columns);
         key->index = index->oid;
         catalog_insert(backend, PG_CONSTRAINT, key);
     }
     return index;
 }
 
-Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDraft *definition)
+Oid index_ddl_create(Backend *backend, const ClassRow *table, const IndexDraft *definition)
 {
-    if (definition->row.is_primary && indexes_find_primary(backend, table->oid) != NULL) {
+    if (definition->row.is_primary && index_ddl_find_primary(backend, table->oid) != NULL) {
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "multiple primary keys for table \"%s\" are not allowed", table->name);
     }
@@ -209,14 +194,14 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDraft *de
         check_covers_partition_key(backend, table, definition);
     }
     IndexRow *index = insert_rows(backend, table, definition);
-    indexes_build(backend, table, index->oid);
+    index_ddl_build(backend, table, index->oid);
     if (definition->recurses) {
         /* A key may go on to make columns NOT NULL, and a lock made stronger invites deadlock. */
         LockMode mode = definition->has_constraint ? LOCK_ACCESS_EXCLUSIVE : LOCK_SHARE;
         List edges = inheritance_below(backend, table, mode);
         bool is_complete = true;
         list_for_each (const Inheritance, edge, &edges) {
-            is_complete &= indexes_inherit(backend, edge, index, false);
+            is_complete &= index_ddl_inherit(backend, edge, index, false);
         }
         if (!is_complete) {
             index->is_valid = false;
@@ -226,20 +211,26 @@ Oid indexes_create(Backend *backend, const ClassRow *table, const IndexDraft *de
     return index->oid;
 }
 
-void indexes_add_key(Backend *backend, const ClassRow *table, const IndexDraft *key)
+void index_ddl_add_key(Backend *backend, const ClassRow *table, const IndexDraft *key)
 {
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     if (key->recurses) {
         /* The whole tree is locked, even below a partition whose own key will be adopted. */
         partition_tree_members(backend, backend->arena, table->oid, LOCK_ACCESS_EXCLUSIVE);
     }
-    indexes_create(backend, table, key);
-    if (key->row.is_primary) {
-        make_columns_not_null(backend, table, key);
+    index_ddl_create(backend, table, key);
+    for (int i = 0; key->row.is_primary && i < key->row.columns.count; i++) {
+        int column = key->row.columns.numbers[i];
+        if (!rows_column(backend, table->oid, column)->is_not_null) {
+            if (!key->recurses) {
+                require_not_null_below(backend, table, column);
+            }
+            checks_add_not_null(backend, table, column, NULL);
+        }
     }
 }
 
-IndexDraft indexes_translate(Backend *backend, const Inheritance *edge, const IndexRow *original)
+IndexDraft index_ddl_translate(Backend *backend, const Inheritance *edge, const IndexRow *original)
 {
     IndexRow row = *original;
     row.columns = inheritance_map_columns(backend, edge, original->columns);
@@ -248,7 +239,7 @@ IndexDraft indexes_translate(Backend *backend, const Inheritance *edge, const In
     row.included = inheritance_map_columns(backend, edge, original->included);
     return (IndexDraft){
         .row = row,
-        .has_constraint = indexes_find_constraint(backend, original) != NULL,
+        .has_constraint = index_ddl_find_constraint(backend, original) != NULL,
         .fill_factor = rows_class(backend, original->oid)->fill_factor,
         .recurses = true,
     };
@@ -281,10 +272,10 @@ static void set_parent(Backend *backend, const IndexRow *index, const IndexRow *
 {
     partition_tree_set_parent(backend, index->oid, parent == NULL ? INVALID_OID : parent->oid,
                               value_null());
-    ConstraintRow *key = indexes_find_constraint(backend, index);
+    ConstraintRow *key = index_ddl_find_constraint(backend, index);
     if (key != NULL) {
         const ConstraintRow *above =
-            parent == NULL ? NULL : indexes_find_constraint(backend, parent);
+            parent == NULL ? NULL : index_ddl_find_constraint(backend, parent);
         inheritance_link_constraint(backend, key, above == NULL ? INVALID_OID : above->oid);
     }
 }
@@ -296,17 +287,17 @@ static bool claim_orphan(Backend *backend, Oid index, bool is_attaching)
         return false;
     }
     lock_relation(backend, index, is_attaching ? LOCK_ACCESS_SHARE : LOCK_SHARE);
-    return !relations_reserve_row(backend, index)->is_partition;
+    return !relation_ddl_reserve_row(backend, index)->is_partition;
 }
 
-bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
-                     bool is_attaching)
+bool index_ddl_inherit(Backend *backend, const Inheritance *edge, const IndexRow *original,
+                       bool is_attaching)
 {
-    IndexDraft wanted = indexes_translate(backend, edge, original);
+    IndexDraft wanted = index_ddl_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
         bool can_back_key = !wanted.has_constraint ||
-                            (indexes_find_constraint(backend, candidate) != NULL &&
+                            (index_ddl_find_constraint(backend, candidate) != NULL &&
                              (!is_attaching || candidate->is_primary == original->is_primary));
         if ((candidate->is_valid || !is_attaching) && can_back_key &&
             has_same_key(backend, candidate, &wanted.row) &&
@@ -316,12 +307,12 @@ bool indexes_inherit(Backend *backend, const Inheritance *edge, const IndexRow *
         }
     }
     const IndexRow *created =
-        rows_get(backend, INDEX_BY_OID, indexes_create(backend, edge->partition, &wanted));
+        rows_get(backend, INDEX_BY_OID, index_ddl_create(backend, edge->partition, &wanted));
     set_parent(backend, created, original);
     return created->is_valid;
 }
 
-void indexes_detach(Backend *backend, Oid partition)
+void index_ddl_detach(Backend *backend, Oid partition)
 {
     List indexes = rows_list(backend, INDEX_BY_TABLE, partition);
     list_for_each (const IndexRow, index, &indexes) {
@@ -342,7 +333,7 @@ static bool every_partition_has_child(Backend *backend, const IndexRow *index)
     bool is_complete = true;
     for (int i = partition_bounds_count(bounds) - 1; i >= 0 && is_complete; i--) {
         const IndexRow *child =
-            indexes_find_child(backend, index->oid, partition_bounds_oid(bounds, i));
+            index_ddl_find_child(backend, index->oid, partition_bounds_oid(bounds, i));
         is_complete = child != NULL && child->is_valid;
     }
     arena_destroy(arena);
@@ -372,7 +363,7 @@ static void check_may_attach(Backend *backend, const IndexRow *index, const Inde
                                            rows_class(backend, index->table));
     const char *sqlstate = SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE;
     const char *reason = NULL;
-    if (indexes_find_child(backend, parent->oid, index->table) != NULL) {
+    if (index_ddl_find_child(backend, parent->oid, index->table) != NULL) {
         reason = arena_format(arena, "Another index is already attached for partition \"%s\".",
                               edge.partition->name);
     } else if (own->is_partition) {
@@ -384,10 +375,10 @@ static void check_may_attach(Backend *backend, const IndexRow *index, const Inde
                          own->name, edge.parent->name);
     } else {
         sqlstate = SQLSTATE_INVALID_OBJECT_DEFINITION;
-        IndexDraft wanted = indexes_translate(backend, &edge, parent);
+        IndexDraft wanted = index_ddl_translate(backend, &edge, parent);
         if (!has_same_key(backend, index, &wanted.row)) {
             reason = "The index definitions do not match.";
-        } else if (wanted.has_constraint && indexes_find_constraint(backend, index) == NULL) {
+        } else if (wanted.has_constraint && index_ddl_find_constraint(backend, index) == NULL) {
             reason = arena_format(arena,
                                   "The index \"%s\" belongs to a constraint in table \"%s\" but no "
                                   "constraint exists for index \"%s\".",
@@ -401,7 +392,7 @@ static void check_may_attach(Backend *backend, const IndexRow *index, const Inde
     }
 }
 
-void indexes_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name)
+void index_ddl_attach(Backend *backend, const ClassRow *parent, const PgQuery__RangeVar *name)
 {
     Target target = {
         .kind = TARGET_INDEX,

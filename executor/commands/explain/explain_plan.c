@@ -17,7 +17,7 @@ typedef struct AliasUses {
 
 static AliasUses *find_uses(PlanWriter *writer, List *all, const char *alias)
 {
-    backend_check_interrupts(writer->execution->backend);
+    backend_check_interrupts(writer->backend);
     list_for_each (AliasUses, uses, all) {
         if (strcmp(uses->alias, alias) == 0) {
             return uses;
@@ -48,7 +48,7 @@ static bool is_changed(const Plan *plan, const TableScanPlan *scan)
 /* This plans the leaves that were left for their first use. */
 static int count_leaves(PlanWriter *writer, const TableScanPlan *scan)
 {
-    const List *members = survivors_of_planning(writer->execution->backend, writer->arena, scan);
+    const List *members = survivors_of_planning(writer->backend, writer->arena, scan);
     int count = 0;
     list_for_each (const PlanRelation, member, members) {
         count += !member->is_partitioned;
@@ -80,7 +80,7 @@ static List shown_leaves(PlanWriter *writer, const TableScanPlan *scan, bool wit
 static void name_leaves(PlanWriter *writer, const TableScanPlan *scan, AliasUses *uses)
 {
     const char *own = writer->qualifiers[scan->root->slot];
-    bool stands_in = count_leaves(writer, scan) == 1 && !is_changed(writer->execution->plan, scan);
+    bool stands_in = count_leaves(writer, scan) == 1 && !is_changed(writer->plan, scan);
     List shown = shown_leaves(writer, scan, true);
     list_for_each (const PlanRelation, leaf, &shown) {
         const char *alias = stands_in ? own : take_name(writer, uses);
@@ -94,7 +94,7 @@ static void name_leaves(PlanWriter *writer, const TableScanPlan *scan, AliasUses
  */
 static void choose_aliases(PlanWriter *writer)
 {
-    const Plan *plan = writer->execution->plan;
+    const Plan *plan = writer->plan;
     const List *sources = &plan->statement->sources;
     writer->qualifiers = ARENA_NEW_ARRAY(writer->arena, const char *, sources->count);
     List all = {0};
@@ -113,8 +113,6 @@ static void choose_aliases(PlanWriter *writer)
 }
 
 static void write_node(PlanWriter *writer, const Node *node);
-static void write_modify(PlanWriter *writer, const Node *node);
-static void note_definitions(PlanWriter *writer, const PlanNode *plan);
 
 static RowCounts counts_of(const Node *node)
 {
@@ -155,7 +153,7 @@ static const char *name_relation(PlanWriter *writer, const PlanRelation *entry)
     if (!writer->is_verbose) {
         return name;
     }
-    Backend *backend = writer->execution->backend;
+    Backend *backend = writer->backend;
     Oid schema = entry->relation->schema;
     const char *qualifier = schema == schema_temporary(backend)
                                 ? "pg_temp"
@@ -180,9 +178,9 @@ static List index_conditions(PlanWriter *writer, const ScanMethod *method)
     return conditions;
 }
 
-static void write_method(PlanWriter *writer, const PlanRelation *entry, const ScanMethod *method,
-                         RowCounts counts)
+static void write_method(PlanWriter *writer, const PlanRelation *entry, RowCounts counts)
 {
+    const ScanMethod *method = entry->method;
     const char *table = name_relation(writer, entry);
     const char *title =
         arena_format(writer->arena, "%s Scan on %s", method->by_tid != NULL ? "Tid" : "Seq", table);
@@ -191,7 +189,7 @@ static void write_method(PlanWriter *writer, const PlanRelation *entry, const Sc
         title = arena_format(writer->arena, "Index Scan%s using %s on %s",
                              method->is_backward ? " Backward" : "", index, table);
     }
-    int indent = explain_heading(writer, title, counts);
+    explain_heading(writer, title, counts);
     if (method->index != NO_INDEX) {
         List conditions = index_conditions(writer, method);
         explain_conditions(writer, "Index Cond", &conditions);
@@ -200,7 +198,6 @@ static void write_method(PlanWriter *writer, const PlanRelation *entry, const Sc
                        explain_expression(writer, as_searched(writer->arena, method->by_tid)));
     }
     explain_filter(writer, &method->filter, counts);
-    writer->indent = indent;
 }
 
 /* The arms of an OR are counted together, so they are details and not nodes. */
@@ -238,7 +235,7 @@ static void write_leaf(PlanWriter *writer, const PlanRelation *entry, const Scan
     if (entry->method->arms.count > 0) {
         write_arms(writer, entry, counts);
     } else {
-        write_method(writer, entry, entry->method, counts);
+        write_method(writer, entry, counts);
     }
     writer->qualifiers[entry->slot] = table_qualifier;
     writer->own_slot = NO_OWN_SLOT;
@@ -248,7 +245,7 @@ static void write_leaf(PlanWriter *writer, const PlanRelation *entry, const Scan
 /* Whether an ordered scan reads all its leaves one after another. */
 static bool is_one_chain(PlanWriter *writer, const TableScanPlan *scan)
 {
-    const List *members = survivors_of_planning(writer->execution->backend, writer->arena, scan);
+    const List *members = survivors_of_planning(writer->backend, writer->arena, scan);
     list_for_each (const PlanRelation, member, members) {
         if (member->is_partitioned && survivors_need_merging(writer->arena, member->level)) {
             return false;
@@ -279,7 +276,6 @@ static void write_table_scan(PlanWriter *writer, const Node *node)
 {
     List started = shown_leaves(writer, &node->plan->scan, false);
     int planned_count = count_leaves(writer, &node->plan->scan);
-    int indent = writer->indent;
     if (planned_count == 0) {
         explain_heading(writer, "Result", counts_of(node));
         explain_detail(writer, "One-Time Filter: false");
@@ -296,7 +292,6 @@ static void write_table_scan(PlanWriter *writer, const Node *node)
     list_for_each (const PlanRelation, leaf, &started) {
         write_leaf(writer, leaf, node->plan->scan.order);
     }
-    writer->indent = indent;
 }
 
 static const char *title_of_join(const JoinPlan *join)
@@ -314,7 +309,7 @@ static const char *title_of_join(const JoinPlan *join)
 
 static const char *title_of_function_scan(PlanWriter *writer, const PlanNode *plan)
 {
-    const char *alias = plan_source(writer->execution->plan, plan->slot)->alias;
+    const char *alias = plan_source(writer->plan, plan->slot)->alias;
     const char *title = "Function Scan on";
     if (plan->call->kind == EXPRESSION_FUNCTION && strcmp(plan->call->function->name, alias) != 0) {
         title = arena_format(writer->arena, "%s %s", title, plan->call->function->name);
@@ -330,18 +325,15 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
 #undef PLAN_NODE
     };
     switch (plan->kind) {
-    case NODE_JOIN:
-        return title_of_join(&plan->join);
     case NODE_SORT:
         return plan->presorted_count > 0 ? "Incremental Sort" : "Sort";
     case NODE_AGGREGATE:
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
     case NODE_WITH_SCAN: {
-        const Plan *whole = writer->execution->plan;
-        const Query *query = whole->statement->subqueries.items[plan->subquery];
-        return arena_format(
-            writer->arena, "CTE Scan on %s",
-            name_with_alias(writer, query->with_name, plan_source(whole, plan->slot)->alias));
+        const Query *query = writer->plan->statement->subqueries.items[plan->subquery];
+        return arena_format(writer->arena, "CTE Scan on %s",
+                            name_with_alias(writer, query->with_name,
+                                            plan_source(writer->plan, plan->slot)->alias));
     }
     case NODE_FUNCTION_SCAN:
         return title_of_function_scan(writer, plan);
@@ -375,26 +367,6 @@ static bool is_hash_key(const JoinPlan *join, const Expression *condition)
     return false;
 }
 
-static void write_join(PlanWriter *writer, const Node *node)
-{
-    const JoinPlan *join = &node->plan->join;
-    List hashed = {0};
-    List tested = {0};
-    list_for_each (const Expression, condition, &join->conditions) {
-        list_append(writer->arena, is_hash_key(join, condition) ? &hashed : &tested, condition);
-    }
-    explain_conditions(writer, "Hash Cond", &hashed);
-    explain_conditions(writer, "Join Filter", &tested);
-    explain_filter(writer, &node->plan->filter, counts_of(node));
-    write_node(writer, node->input);
-    if (join->stores_inner) {
-        note_definitions(writer, node->inner->plan);
-        explain_note_outputs(writer, node->inner->plan);
-        explain_heading(writer, hashed.count > 0 ? "Hash" : "Materialize", counts_of(node->inner));
-    }
-    write_node(writer, node->inner);
-}
-
 /* Lets a computed column be shown as the expression behind it. */
 static void note_definitions(PlanWriter *writer, const PlanNode *plan)
 {
@@ -405,49 +377,6 @@ static void note_definitions(PlanWriter *writer, const PlanNode *plan)
             writer->aggregates[plan->slot] = &plan->aggregate.aggregates;
         }
     }
-}
-
-static void write_node(PlanWriter *writer, const Node *node)
-{
-    const PlanNode *plan = node->plan;
-    backend_check_stack(writer->execution->backend);
-    note_definitions(writer, plan);
-    explain_note_outputs(writer, plan);
-    if ((plan->kind == NODE_PROJECT && plan->filter.count == 0) || plan->kind == NODE_DRAIN) {
-        write_node(writer, node->input);
-        return;
-    }
-    if (plan->kind == NODE_TABLE_SCAN) {
-        write_table_scan(writer, node);
-        return;
-    }
-    if (plan->kind == NODE_MODIFY) {
-        write_modify(writer, node);
-        return;
-    }
-
-    int indent = explain_heading(writer, title_of(writer, plan), counts_of(node));
-    if (plan->kind == NODE_JOIN) {
-        write_join(writer, node);
-    } else {
-        write_keys(writer, plan);
-        writer->own_slot = plan->kind == NODE_FUNCTION_SCAN || plan->kind == NODE_WITH_SCAN
-                               ? plan->slot
-                               : NO_OWN_SLOT;
-        if (plan->kind == NODE_ONE_ROW) {
-            explain_conditions(writer, "One-Time Filter", &plan->filter);
-        } else {
-            explain_filter(writer, &plan->filter, counts_of(node));
-        }
-        writer->own_slot = NO_OWN_SLOT;
-        for (int i = 0; node->branches != NULL && i < plan->branches.count; i++) {
-            write_node(writer, node->branches[i]);
-        }
-        if (node->input != NULL) {
-            write_node(writer, node->input);
-        }
-    }
-    writer->indent = indent;
 }
 
 /* The leaves that have a result relation, or that would get one with their first row. */
@@ -473,8 +402,8 @@ static void write_modify(PlanWriter *writer, const Node *node)
     const Modify *modify = (const Modify *)node;
     const char *verb = VERBS[modify->plan->kind];
     const char *table = name_relation(writer, modify->plan->target);
-    int indent = explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
-                                 (RowCounts){.passes = 1, .rows = modify->returned.count});
+    explain_heading(writer, arena_format(writer->arena, "%s on %s", verb, table),
+                    (RowCounts){.passes = 1, .rows = modify->returned.count});
     write_targets(writer, modify->plan, verb);
     const OnConflict *clause = modify->plan->on_conflict;
     if (clause != NULL) {
@@ -485,6 +414,62 @@ static void write_modify(PlanWriter *writer, const Node *node)
     }
     for (int i = 0; i < modify->plan->subplans.count; i++) {
         write_node(writer, node->branches[i]);
+    }
+}
+
+static void write_join(PlanWriter *writer, const Node *node)
+{
+    const JoinPlan *join = &node->plan->join;
+    List hashed = {0};
+    List tested = {0};
+    list_for_each (const Expression, condition, &join->conditions) {
+        list_append(writer->arena, is_hash_key(join, condition) ? &hashed : &tested, condition);
+    }
+    explain_heading(writer, title_of_join(join), counts_of(node));
+    explain_conditions(writer, "Hash Cond", &hashed);
+    explain_conditions(writer, "Join Filter", &tested);
+    explain_filter(writer, &node->plan->filter, counts_of(node));
+    write_node(writer, node->input);
+    if (join->stores_inner) {
+        note_definitions(writer, node->inner->plan);
+        explain_note_outputs(writer, node->inner->plan);
+        explain_heading(writer, hashed.count > 0 ? "Hash" : "Materialize", counts_of(node->inner));
+    }
+    write_node(writer, node->inner);
+}
+
+static void write_node(PlanWriter *writer, const Node *node)
+{
+    const PlanNode *plan = node->plan;
+    backend_check_stack(writer->backend);
+    note_definitions(writer, plan);
+    explain_note_outputs(writer, plan);
+    int indent = writer->indent;
+    if ((plan->kind == NODE_PROJECT && plan->filter.count == 0) || plan->kind == NODE_DRAIN) {
+        write_node(writer, node->input);
+    } else if (plan->kind == NODE_TABLE_SCAN) {
+        write_table_scan(writer, node);
+    } else if (plan->kind == NODE_MODIFY) {
+        write_modify(writer, node);
+    } else if (plan->kind == NODE_JOIN) {
+        write_join(writer, node);
+    } else {
+        explain_heading(writer, title_of(writer, plan), counts_of(node));
+        write_keys(writer, plan);
+        bool is_scan = plan->kind == NODE_FUNCTION_SCAN || plan->kind == NODE_WITH_SCAN;
+        writer->own_slot = is_scan ? plan->slot : NO_OWN_SLOT;
+        if (plan->kind == NODE_ONE_ROW) {
+            explain_conditions(writer, "One-Time Filter", &plan->filter);
+        } else {
+            explain_filter(writer, &plan->filter, counts_of(node));
+        }
+        writer->own_slot = NO_OWN_SLOT;
+        for (int i = 0; node->branches != NULL && i < plan->branches.count; i++) {
+            write_node(writer, node->branches[i]);
+        }
+        if (node->input != NULL) {
+            write_node(writer, node->input);
+        }
     }
     writer->indent = indent;
 }
@@ -508,6 +493,8 @@ void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lin
     int slot_count = execution->plan->statement->sources.count;
     PlanWriter writer = {
         .execution = execution,
+        .backend = execution->backend,
+        .plan = execution->plan,
         .arena = execution->arena,
         .lines = lines,
         .has_run = has_run,

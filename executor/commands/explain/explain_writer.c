@@ -8,7 +8,7 @@
 /* Of a table, only the columns that the statement reads. */
 static void add_columns(PlanWriter *writer, int slot)
 {
-    const Source *source = plan_source(writer->execution->plan, slot);
+    const Source *source = plan_source(writer->plan, slot);
     for (int i = 0; i < source->column_count; i++) {
         if (source->kind != SOURCE_TABLE || bitset_contains(&source->columns_read, i)) {
             list_append(writer->arena, &writer->outputs,
@@ -53,16 +53,15 @@ static void write_outputs(PlanWriter *writer, const char *title)
         strcmp(title, "Merge Append") == 0) {
         return;
     }
-    writer->omits_qualifiers = reads_one_relation(writer->execution->plan->statement);
+    writer->omits_qualifiers = reads_one_relation(writer->plan->statement);
     explain_detail(writer, "Output: %s", explain_expressions(writer, &writer->outputs));
     writer->omits_qualifiers = false;
 }
 
-int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
+void explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
 {
     TextBuffer line = text_buffer(writer->arena);
-    int indent = writer->indent;
-    text_buffer_format(&line, "%*s%s", indent, "", indent == 0 ? "" : "->  ");
+    text_buffer_format(&line, "%*s%s", writer->indent, "", writer->indent == 0 ? "" : "->  ");
     writer->indent = (int)line.length + 2;
     text_buffer_append(&line, title);
     if (writer->has_run && counts.passes == 0) {
@@ -73,7 +72,6 @@ int explain_heading(PlanWriter *writer, const char *title, RowCounts counts)
     }
     list_append(writer->arena, writer->lines, line.data);
     write_outputs(writer, title);
-    return indent;
 }
 
 void explain_detail(PlanWriter *writer, const char *format, ...)
@@ -129,7 +127,7 @@ static void name_aggregate(PlanWriter *writer, const AggregateCall *aggregate, T
 
 static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *output)
 {
-    const Source *source = plan_source(writer->execution->plan, slot);
+    const Source *source = plan_source(writer->plan, slot);
     if (writer->aggregates[slot] != NULL) {
         name_aggregate(writer, writer->aggregates[slot]->items[number], output);
         return;
@@ -152,11 +150,11 @@ static void name_column(PlanWriter *writer, int slot, int number, TextBuffer *ou
 
 const char *explain_subquery_label(const PlanWriter *writer, int number)
 {
-    const Query *query = writer->execution->plan->statement->subqueries.items[number];
+    const Query *query = writer->plan->statement->subqueries.items[number];
     if (query->with_name != NULL) {
         return arena_format(writer->arena, "CTE %s", query->with_name);
     }
-    const PlanNode *subquery = writer->execution->plan->subqueries[number];
+    const PlanNode *subquery = writer->plan->subqueries[number];
     bool runs_once = bitset_is_empty(&subquery->reads);
     return arena_format(writer->arena, "%s %d", runs_once ? "InitPlan" : "SubPlan", number + 1);
 }
@@ -164,7 +162,7 @@ const char *explain_subquery_label(const PlanWriter *writer, int number)
 static void name_subquery(PlanWriter *writer, const Expression *node, TextBuffer *output)
 {
     const char *label = explain_subquery_label(writer, node->subquery.number);
-    const PlanNode *subquery = writer->execution->plan->subqueries[node->subquery.number];
+    const PlanNode *subquery = writer->plan->subqueries[node->subquery.number];
     SubqueryKind kind = node->subquery.kind;
     if (kind == SUBQUERY_ANY || kind == SUBQUERY_ALL) {
         text_buffer_format(output, "(%s %s)", kind == SUBQUERY_ANY ? "ANY" : "ALL",
@@ -179,7 +177,7 @@ static void name_subquery(PlanWriter *writer, const Expression *node, TextBuffer
 /* The subquery whose rows an ANY or ALL is testing through this slot, or -1. */
 static int find_tested_subquery(const PlanWriter *writer, int slot)
 {
-    const Plan *plan = writer->execution->plan;
+    const Plan *plan = writer->plan;
     for (int i = 0; writer->definitions[slot] == NULL && i < plan->statement->subqueries.count;
          i++) {
         if (plan->subqueries[i] != NULL && bitset_contains(&plan->subqueries[i]->slots, slot) &&
@@ -209,7 +207,7 @@ static void name_node(const Expression *node, void *context, TextBuffer *output)
 const char *explain_expression(PlanWriter *writer, const Expression *expression)
 {
     TextBuffer text = text_buffer(writer->arena);
-    expression_print(writer->execution->backend, expression, name_node, writer, &text);
+    expression_print(writer->backend, expression, name_node, writer, &text);
     return text.data;
 }
 

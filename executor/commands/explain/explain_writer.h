@@ -5,6 +5,8 @@
 
 typedef struct PlanWriter {
     Execution *execution;
+    Backend *backend;
+    const Plan *plan;
     Arena *arena;
     List *lines;
     bool has_run;
@@ -27,8 +29,8 @@ typedef struct RowCounts {
     uint64_t rows_filtered;
 } RowCounts;
 
-/* Writes a node's first line and indents. Returns the indent to go back to after the node. */
-int explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
+/* Writes a node's first line, and indents for its details and children. */
+void explain_heading(PlanWriter *writer, const char *title, RowCounts counts);
 
 /* explain_plan.c: appends the lines for a started execution, with its row counts if `has_run`. */
 void explain_plan(Execution *execution, bool has_run, bool is_verbose, List *lines);

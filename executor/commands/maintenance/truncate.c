@@ -173,8 +173,8 @@ void command_truncate(Backend *backend, const ParsedStatement *parsed)
     for (int i = 0; i < truncation.tables.count; i++) {
         Oid table = truncation.tables.items[i];
         if (statement->restart_seqs) {
-            sequences_restart_owned(backend, table);
+            sequence_ddl_restart_owned(backend, table);
         }
-        relations_replace_files(backend, table);
+        relation_ddl_replace_files(backend, table);
     }
 }

@@ -91,9 +91,15 @@ static OidList list_named_tables(Backend *backend, const PgQuery__VacuumRelation
 }
 
 /* As in PostgreSQL, all names are resolved first, and a table may be gone when its turn comes. */
-static void maintain_named_tables(Backend *backend, const PgQuery__VacuumStmt *statement,
-                                  bool in_transaction_block)
+void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement,
+                    bool in_transaction_block)
 {
+    check_vacuum_options(backend, statement);
+    OidList all = statement->n_rels == 0 ? list_all_tables(backend) : (OidList){0};
+    for (int i = 0; i < all.count; i++) {
+        maintain_table(backend, statement, all.items[i], in_transaction_block);
+    }
+
     const char *verb = statement->is_vacuumcmd ? "vacuum" : "analyze";
     OidList *trees = ARENA_NEW_ARRAY(backend->arena, OidList, statement->n_rels);
     for (size_t i = 0; i < statement->n_rels; i++) {
@@ -108,20 +114,6 @@ static void maintain_named_tables(Backend *backend, const PgQuery__VacuumStmt *s
                                statement->rels[i]->vacuum_relation->relation->relname);
             }
         }
-    }
-}
-
-void command_vacuum(Backend *backend, const PgQuery__VacuumStmt *statement,
-                    bool in_transaction_block)
-{
-    check_vacuum_options(backend, statement);
-    if (statement->n_rels > 0) {
-        maintain_named_tables(backend, statement, in_transaction_block);
-        return;
-    }
-    OidList tables = list_all_tables(backend);
-    for (int i = 0; i < tables.count; i++) {
-        maintain_table(backend, statement, tables.items[i], in_transaction_block);
     }
 }
 

@@ -23,14 +23,12 @@ static DescriptionRow find_part_of_table(Backend *backend, PgQuery__ObjectType t
     DescriptionRow row = {.object = table->oid, .column = NO_COLUMN};
     if (is_column) {
         row.column = rows_require_column(backend, table, name)->number;
-    } else if (type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER) {
-        row.object = triggers_require(backend, table, name, false)->oid;
-    } else {
-        row.object = constraints_require(backend, table, name, false)->oid;
+        return row;
     }
-    if (!is_column) {
-        lock_object(backend, row.object, LOCK_SHARE_UPDATE_EXCLUSIVE);
-    }
+    row.object = type == PG_QUERY__OBJECT_TYPE__OBJECT_TRIGGER
+                     ? triggers_require(backend, table, name, false)->oid
+                     : constraint_ddl_require(backend, table, name, false)->oid;
+    lock_object(backend, row.object, LOCK_SHARE_UPDATE_EXCLUSIVE);
     return row;
 }
 

@@ -13,7 +13,7 @@ static const char *find_whole(Backend *backend, const ClassRow *relation)
             return removal_describe_relation(backend, rows_class(backend, parent));
         }
         const ConstraintRow *key =
-            indexes_find_constraint(backend, rows_get(backend, INDEX_BY_OID, relation->oid));
+            index_ddl_find_constraint(backend, rows_get(backend, INDEX_BY_OID, relation->oid));
         return key == NULL ? NULL : removal_describe_constraint(backend, key);
     }
     if (relation->kind == RELATION_SEQUENCE) {
@@ -72,7 +72,7 @@ static void note_adopted_keys(Removal *removal, const ClassRow *index)
     OidList members = partition_tree_members(backend, backend->arena, index->oid, LOCK_NONE);
     for (int i = 1; i < members.count; i++) {
         const ConstraintRow *key =
-            indexes_find_constraint(backend, rows_get(backend, INDEX_BY_OID, members.items[i]));
+            index_ddl_find_constraint(backend, rows_get(backend, INDEX_BY_OID, members.items[i]));
         if (key != NULL && key->parent == INVALID_OID) {
             removal_note_finding(removal, removal_describe_constraint(backend, key),
                                  removal_describe_relation(backend, index));

@@ -150,7 +150,7 @@ void removal_drop_index(Removal *removal, Oid oid)
     list_for_each (const InheritsRow, link, &children) {
         removal_drop_index(removal, link->child);
     }
-    const ConstraintRow *key = indexes_find_constraint(backend, index);
+    const ConstraintRow *key = index_ddl_find_constraint(backend, index);
     if (key != NULL) {
         removal_drop_constraint(backend, key->oid);
     }
@@ -362,7 +362,7 @@ static void settle_default(Removal *removal, const Dependent *dependent)
                                  dependent->needs);
             if (removal->cascades) {
                 columns_store_default(backend, rows_column(backend, row->object, row->column),
-                                      NULL);
+                                      IDENTITY_NONE, NULL);
             }
             return;
         }

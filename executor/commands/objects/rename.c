@@ -15,9 +15,9 @@ static void rename_relation(Backend *backend, ClassRow *relation, const char *na
 {
     naming_is_free(backend, relation->schema, name, false);
     if (class_is_index(relation)) {
-        relation = relations_reserve_row(backend, relation->oid);
+        relation = relation_ddl_reserve_row(backend, relation->oid);
         const IndexRow *index = rows_get(backend, INDEX_BY_OID, relation->oid);
-        ConstraintRow *key = indexes_find_constraint(backend, index);
+        ConstraintRow *key = index_ddl_find_constraint(backend, index);
         if (key != NULL) {
             set_constraint_name(backend, key, name);
         }

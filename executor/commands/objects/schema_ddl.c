@@ -143,7 +143,7 @@ static void move_relation(Backend *backend, Oid oid, Oid schema)
     set_schema(backend, relation, schema);
     List indexes = rows_list(backend, INDEX_BY_TABLE, oid);
     list_for_each (const IndexRow, index, &indexes) {
-        set_schema(backend, relations_reserve_row(backend, index->oid), schema);
+        set_schema(backend, relation_ddl_reserve_row(backend, index->oid), schema);
     }
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, oid);
     list_for_each (ConstraintRow, constraint, &constraints) {
@@ -153,19 +153,6 @@ static void move_relation(Backend *backend, Oid oid, Oid schema)
     List sequences = rows_list(backend, SEQUENCE_BY_TABLE, oid);
     list_for_each (const SequenceRow, sequence, &sequences) {
         move_relation(backend, sequence->oid, schema);
-    }
-}
-
-static void check_moves_by_itself(Backend *backend, const ClassRow *relation)
-{
-    if (class_is_index(relation)) {
-        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "cannot change schema of index \"%s\"",
-                    relation->name);
-    }
-    const SequenceRow *sequence = rows_find(backend, SEQUENCE_BY_OID, relation->oid);
-    if (sequence != NULL && sequence->table != INVALID_OID) {
-        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
-                    "cannot move an owned sequence into another schema");
     }
 }
 
@@ -182,7 +169,15 @@ void command_set_schema(Backend *backend, const ParsedStatement *parsed)
     if (relation == NULL) {
         return;
     }
-    check_moves_by_itself(backend, relation);
+    if (class_is_index(relation)) {
+        error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE, "cannot change schema of index \"%s\"",
+                    relation->name);
+    }
+    const SequenceRow *sequence = rows_find(backend, SEQUENCE_BY_OID, relation->oid);
+    if (sequence != NULL && sequence->table != INVALID_OID) {
+        error_raise(backend, SQLSTATE_FEATURE_NOT_SUPPORTED,
+                    "cannot move an owned sequence into another schema");
+    }
 
     RelationName name = {.schema = statement->newschema, .name = relation->name, .location = -1};
     Persistence persistence = PERSISTENCE_PERMANENT;

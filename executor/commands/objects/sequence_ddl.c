@@ -201,7 +201,7 @@ static void apply_options(Backend *backend, const PgQuery__DefElem **options,
 static void store_sequence(Backend *backend, ClassRow *relation, SequenceRow sequence,
                            SequenceState state)
 {
-    relations_create(backend, relation);
+    relation_ddl_create(backend, relation);
     sequence.oid = relation->oid;
     catalog_insert(backend, PG_SEQUENCE, &sequence);
     sequence_initialize(backend, relation->file, state);
@@ -210,8 +210,8 @@ static void store_sequence(Backend *backend, ClassRow *relation, SequenceRow seq
 void command_create_sequence(Backend *backend, const ParsedStatement *parsed)
 {
     const PgQuery__CreateSeqStmt *statement = parsed->tree->create_seq_stmt;
-    ClassRow *relation = relations_propose(backend, statement->sequence, RELATION_SEQUENCE,
-                                           statement->if_not_exists);
+    ClassRow *relation = relation_ddl_propose(backend, statement->sequence, RELATION_SEQUENCE,
+                                              statement->if_not_exists);
     if (relation != NULL) {
         SequenceRow sequence = {.type = TYPE_INT8};
         SequenceState state = {0};
@@ -249,9 +249,9 @@ static const Expression *draw_from(Backend *backend, Oid sequence, Type type, bo
     return builder_cast(&builder, call, type, CAST_ASSIGNMENT);
 }
 
-const Expression *sequences_create_for_column(Backend *backend, const ClassRow *table,
-                                              const AttributeRow *column,
-                                              const PgQuery__Constraint *identity)
+const Expression *sequence_ddl_create_for_column(Backend *backend, const ClassRow *table,
+                                                 const AttributeRow *column,
+                                                 const PgQuery__Constraint *identity)
 {
     if (!is_integer_type(column->type.id)) {
         error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
@@ -265,7 +265,7 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
     }
     privileges_check_schema(backend, table->schema, PRIVILEGE_CREATE);
     const char *name = choose_name(backend, table, column, options[OPTION_NAME]);
-    ClassRow *relation = relations_propose_beside(backend, table, name, RELATION_SEQUENCE);
+    ClassRow *relation = relation_ddl_propose_beside(backend, table, name, RELATION_SEQUENCE);
     SequenceRow sequence = {
         .type = column->type.id,
         .table = table->oid,
@@ -278,9 +278,9 @@ const Expression *sequences_create_for_column(Backend *backend, const ClassRow *
     return draw_from(backend, relation->oid, column->type, identity != NULL);
 }
 
-const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *table,
-                                             const AttributeRow *column,
-                                             const AttributeRow *original)
+const Expression *sequence_ddl_imitate_identity(Backend *backend, const ClassRow *table,
+                                                const AttributeRow *column,
+                                                const AttributeRow *original)
 {
     /* A partition's identity is its root's, so only the default says which sequence it is. */
     CatalogKey key = key_oid_number(DEPEND_BY_TABLE, original->table, original->number);
@@ -290,12 +290,12 @@ const Expression *sequences_imitate_identity(Backend *backend, const ClassRow *t
     sequence->column = column->number;
 
     const char *name = choose_name(backend, table, column, NULL);
-    ClassRow *relation = relations_propose_beside(backend, table, name, RELATION_SEQUENCE);
+    ClassRow *relation = relation_ddl_propose_beside(backend, table, name, RELATION_SEQUENCE);
     store_sequence(backend, relation, *sequence, (SequenceState){sequence->start, false});
     return draw_from(backend, relation->oid, column->type, true);
 }
 
-ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode)
+ClassRow *sequence_ddl_lock_identity(Backend *backend, const AttributeRow *column, LockMode mode)
 {
     CatalogKey key = key_oid_number(SEQUENCE_BY_TABLE, column->table, column->number);
     List sequences = catalog_list(backend, backend->arena, key);
@@ -312,12 +312,12 @@ ClassRow *sequences_lock_identity(Backend *backend, const AttributeRow *column, 
 /* The state goes into a new file, so that a rollback brings the old one back. */
 static void replace_state(Backend *backend, ClassRow *relation, SequenceState state)
 {
-    relations_replace_file(backend, relation);
+    relation_ddl_replace_file(backend, relation);
     sequence_initialize(backend, relation->file, state);
 }
 
-void sequences_alter(Backend *backend, ClassRow *relation, PgQuery__Node *const *nodes,
-                     size_t count)
+void sequence_ddl_alter(Backend *backend, ClassRow *relation, PgQuery__Node *const *nodes,
+                        size_t count)
 {
     const PgQuery__DefElem **options = sort_options(backend, nodes, count, false);
     SequenceRow *sequence = rows_get(backend, SEQUENCE_BY_OID, relation->oid);
@@ -339,11 +339,11 @@ void command_alter_sequence(Backend *backend, const ParsedStatement *parsed)
     };
     ClassRow *relation = target_lock_to_alter(backend, statement->sequence, target);
     if (relation != NULL) {
-        sequences_alter(backend, relation, statement->options, statement->n_options);
+        sequence_ddl_alter(backend, relation, statement->options, statement->n_options);
     }
 }
 
-void sequences_restart_owned(Backend *backend, Oid table)
+void sequence_ddl_restart_owned(Backend *backend, Oid table)
 {
     List sequences = rows_list(backend, SEQUENCE_BY_TABLE, table);
     list_for_each (const SequenceRow, listed, &sequences) {

@@ -39,7 +39,7 @@ static const ClassRow *lock_partition(Backend *backend, const ClassRow *parent,
 static void cut_link(Backend *backend, const ClassRow *parent, const ClassRow *table)
 {
     assert(lock_is_held(backend, parent->oid) && lock_is_held(backend, table->oid));
-    foreign_keys_detach_referenced(backend, table);
+    foreign_key_ddl_detach_referenced(backend, table);
     partition_tree_set_parent(backend, table->oid, INVALID_OID, value_null());
     partitions_share_identities(backend, parent, table, false);
     List constraints = rows_list(backend, CONSTRAINT_BY_TABLE, table->oid);
@@ -48,9 +48,9 @@ static void cut_link(Backend *backend, const ClassRow *parent, const ClassRow *t
             inheritance_link_constraint(backend, constraint, INVALID_OID);
         }
     }
-    indexes_detach(backend, table->oid);
+    index_ddl_detach(backend, table->oid);
     triggers_detach(backend, table->oid);
-    foreign_keys_detach_referencing(backend, table);
+    foreign_key_ddl_detach_referencing(backend, table);
 }
 
 void detach_refuse_pending(Backend *backend, const ClassRow *table)
@@ -197,7 +197,7 @@ PendingDetach detach_begin(Backend *backend, const PgQuery__AlterTableStmt *stat
     lock_announce_bounds(backend, parent->oid);
     const PgQuery__PartitionCmd *command = statement->cmds[0]->alter_table_cmd->def->partition_cmd;
     const ClassRow *table = lock_partition(backend, parent, command->name, target.mode);
-    foreign_keys_begin_detach(backend, table);
+    foreign_key_ddl_begin_detach(backend, table);
     keep_bounds_as_check(backend, table);
 
     InheritsRow *link = rows_get(backend, INHERITS_BY_CHILD, table->oid);

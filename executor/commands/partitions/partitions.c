@@ -20,20 +20,14 @@
 
 #include <strings.h>
 
-static const char *method_name(PartitionMethod method)
-{
-    if (method == PARTITION_BY_RANGE) {
-        return "range";
-    }
-    return method == PARTITION_BY_LIST ? "list" : "hash";
-}
+static const char *const METHOD_NAMES[] = {
+    [PARTITION_BY_RANGE] = "range", [PARTITION_BY_LIST] = "list", [PARTITION_BY_HASH] = "hash"};
 
 static PartitionMethod read_method(Backend *backend, const char *name)
 {
-    const PartitionMethod methods[] = {PARTITION_BY_RANGE, PARTITION_BY_LIST, PARTITION_BY_HASH};
-    for (int i = 0; i < ARRAY_LENGTH(methods); i++) {
-        if (strcasecmp(name, method_name(methods[i])) == 0) {
-            return methods[i];
+    for (int method = 0; method < ARRAY_LENGTH(METHOD_NAMES); method++) {
+        if (METHOD_NAMES[method] != NULL && strcasecmp(name, METHOD_NAMES[method]) == 0) {
+            return (PartitionMethod)method;
         }
     }
     error_raise(backend, SQLSTATE_INVALID_PARAMETER_VALUE,
@@ -154,7 +148,7 @@ static BoundClause read_bound(Backend *backend, const Relation *parent,
     }
     if ((PartitionMethod)clause->strategy[0] != method) {
         error_raise_at(backend, clause->location, SQLSTATE_INVALID_TABLE_DEFINITION,
-                       "invalid bound specification for a %s partition", method_name(method));
+                       "invalid bound specification for a %s partition", METHOD_NAMES[method]);
     }
     if (method == PARTITION_BY_LIST) {
         return read_list(backend, parent, clause);
@@ -229,7 +223,7 @@ void partitions_share_identities(Backend *backend, const ClassRow *parent, const
         const Expression *value = is_attached ? columns_default(backend, original) : NULL;
         List columns = columns_in_tree(backend, table, original->name);
         list_for_each (AttributeRow, column, &columns) {
-            columns_store_identity(backend, column, identity, value);
+            columns_store_default(backend, column, identity, value);
         }
     }
 }
@@ -255,7 +249,7 @@ static void link_partition(Backend *backend, const ClassRow *parent, const Class
     List indexes = rows_list(backend, INDEX_BY_TABLE, parent->oid);
     list_for_each (const IndexRow, index, &indexes) {
         lock_relation(backend, index->oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
-        indexes_inherit(backend, &edge, index, true);
+        index_ddl_inherit(backend, &edge, index, true);
     }
     List triggers = rows_list(backend, TRIGGER_BY_TABLE, parent->oid);
     list_for_each (const TriggerRow, trigger, &triggers) {
@@ -265,7 +259,7 @@ static void link_partition(Backend *backend, const ClassRow *parent, const Class
     if (default_partition != INVALID_OID) {
         check_rows_in_bounds(backend, rows_class(backend, default_partition), true);
     }
-    foreign_keys_inherit(backend, &edge);
+    foreign_key_ddl_inherit(backend, &edge);
 }
 
 void partitions_link_new(Backend *backend, const ClassRow *parent, const ClassRow *table,

@@ -11,8 +11,7 @@ typedef struct Grant {
 typedef struct Grantable {
     const char *kind; /* For messages. */
     const char *name;
-    Oid oid;
-    Oid owner;
+    GrantTarget target;
     unsigned possible;
     unsigned held;            /* By the current role. */
     const ClassRow *relation; /* NULL for a schema. */
@@ -43,12 +42,8 @@ static unsigned read_privilege(Backend *backend, const char *name, unsigned poss
 
 static void apply(const Grant *grant, const Grantable *object, int column, unsigned privileges)
 {
-    GrantTarget target = {
-        .object = object->oid,
-        .owner = object->owner,
-        .column = column,
-        .is_schema = object->relation == NULL,
-    };
+    GrantTarget target = object->target;
+    target.column = column;
     for (int i = 0; i < grant->grantees.count; i++) {
         if (grant->statement->is_grant) {
             privileges_grant(grant->backend, &target, grant->grantees.items[i], privileges);
@@ -94,12 +89,12 @@ static void turn_down(const Grant *grant, const Grantable *object)
 static void apply_clauses(const Grant *grant, const Grantable *object)
 {
     Backend *backend = grant->backend;
-    if (!role_has_rights_of(backend, object->owner)) {
+    if (!role_has_rights_of(backend, object->target.owner)) {
         turn_down(grant, object);
         return;
     }
     /* Two grants on one object take turns. No query takes this lock. */
-    lock_object(backend, object->oid, LOCK_SHARE_UPDATE_EXCLUSIVE);
+    lock_object(backend, object->target.object, LOCK_SHARE_UPDATE_EXCLUSIVE);
     if (grant->statement->n_privileges == 0) {
         apply(grant, object, NO_COLUMN, object->possible);
     }
@@ -123,8 +118,7 @@ static void grant_on_relation(const Grant *grant, const ClassRow *relation)
     Grantable object = {
         .kind = relation_kind_name(relation->kind),
         .name = relation->name,
-        .oid = relation->oid,
-        .owner = relation->owner,
+        .target = {relation->oid, relation->owner, .is_schema = false},
         .possible = has_table_privileges(relation) ? PRIVILEGES_OF_TABLE : PRIVILEGES_OF_SEQUENCE,
         .held = privileges_held_on_class(grant->backend, relation),
         .relation = relation,
@@ -137,8 +131,7 @@ static void grant_on_schema(const Grant *grant, const NamespaceRow *schema)
     Grantable object = {
         .kind = "schema",
         .name = schema->name,
-        .oid = schema->oid,
-        .owner = schema->owner,
+        .target = {schema->oid, schema->owner, .is_schema = true},
         .possible = PRIVILEGES_OF_SCHEMA,
         .held = privileges_held_on_schema(grant->backend, schema->oid),
     };

@@ -45,16 +45,6 @@ static void remove_member(Backend *backend, Oid role, Oid member)
         role_name(backend, backend->arena, member), role_name(backend, backend->arena, role));
 }
 
-/* IN ROLE and ROLE. */
-static void add_memberships(Backend *backend, Oid role, const PgQuery__List *others,
-                            bool joins_them)
-{
-    for (size_t i = 0; i < others->n_items; i++) {
-        Oid other = target_role(backend, others->items[i]->role_spec);
-        add_member(backend, joins_them ? other : role, joins_them ? role : other);
-    }
-}
-
 static void apply_option(Backend *backend, AuthidRow *role, const PgQuery__DefElem *option)
 {
     const char *name = option->defname;
@@ -65,7 +55,11 @@ static void apply_option(Backend *backend, AuthidRow *role, const PgQuery__DefEl
     } else if (strcmp(name, "canlogin") == 0) {
         role->can_login = node_option_boolean(backend, option);
     } else if (strcmp(name, "addroleto") == 0 || strcmp(name, "rolemembers") == 0) {
-        add_memberships(backend, role->oid, option->arg->list, strcmp(name, "addroleto") == 0);
+        bool joins_them = strcmp(name, "addroleto") == 0;
+        for (size_t i = 0; i < option->arg->list->n_items; i++) {
+            Oid other = target_role(backend, option->arg->list->items[i]->role_spec);
+            add_member(backend, joins_them ? other : role->oid, joins_them ? role->oid : other);
+        }
     } else if (!NODE_IS(option->arg, BOOLEAN) || option->arg->boolean->boolval) {
         /* No role has any other attribute, so NOCREATEDB and its kin hold already. */
         error_unsupported(backend, "the role option \"%s\"", name);
@@ -181,21 +175,6 @@ static OidList list_owned(Backend *backend, Oid role)
     return owned;
 }
 
-/* Describes one thing that needs the role, or is NULL. */
-static const char *find_need_for_role(Backend *backend, Oid role)
-{
-    Arena *arena = backend->arena;
-    OidList owned = list_owned(backend, role);
-    if (owned.count > 0) {
-        return arena_format(arena, "owner of %s", describe_object(backend, owned.items[0]));
-    }
-    const GrantRow *grant = rows_find(backend, GRANT_BY_GRANTEE, role);
-    if (grant != NULL) {
-        return arena_format(arena, "privileges for %s", describe_object(backend, grant->object));
-    }
-    return NULL;
-}
-
 static void drop_role(Backend *backend, Oid role, const char *name)
 {
     if (role == backend->settings.role || role == backend->session_role) {
@@ -207,8 +186,12 @@ static void drop_role(Backend *backend, Oid role, const char *name)
                     "cannot drop role %s because it is required by the database system", name);
     }
     lock_object(backend, role, LOCK_ACCESS_EXCLUSIVE);
-    const char *need = find_need_for_role(backend, role);
-    if (need != NULL) {
+    OidList owned = list_owned(backend, role);
+    const GrantRow *grant = rows_find(backend, GRANT_BY_GRANTEE, role);
+    if (owned.count > 0 || grant != NULL) {
+        const char *need = arena_format(
+            backend->arena, owned.count > 0 ? "owner of %s" : "privileges for %s",
+            describe_object(backend, owned.count > 0 ? owned.items[0] : grant->object));
         report_error(backend, SQLSTATE_DEPENDENT_OBJECTS_STILL_EXIST, need, NULL,
                      "role \"%s\" cannot be dropped because some objects depend on it", name);
     }

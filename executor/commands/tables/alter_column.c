@@ -18,6 +18,13 @@ static AttributeRow *named_column(const Alteration *alteration)
     return rows_require_column(alteration->backend, alteration->table, alteration->command->name);
 }
 
+/* For an ONLY that would leave the partitions unlike their parent. */
+_Noreturn static void raise_needless_only(Backend *backend, const char *message)
+{
+    report_error(backend, SQLSTATE_INVALID_TABLE_DEFINITION, NULL,
+                 "Do not specify the ONLY keyword.", "%s", message);
+}
+
 /* Raises "column ... of relation ... <state>". */
 _Noreturn static void raise_column_state(const Alteration *alteration, const char *sqlstate,
                                          const char *state)
@@ -30,7 +37,7 @@ _Noreturn static void raise_column_state(const Alteration *alteration, const cha
 static void rewrite_table(Backend *backend, const AttributeRow *column, const Expression *value)
 {
     TableReader *reader = table_reader_open(backend, rows_class(backend, column->table));
-    relations_replace_files(backend, column->table);
+    relation_ddl_replace_files(backend, column->table);
     if (reader->relation == NULL) {
         return;
     }
@@ -45,7 +52,7 @@ static void rewrite_table(Backend *backend, const AttributeRow *column, const Ex
 
     List indexes = rows_list(backend, INDEX_BY_TABLE, table->oid);
     list_for_each (const IndexRow, index, &indexes) {
-        indexes_build(backend, table, index->oid);
+        index_ddl_build(backend, table, index->oid);
     }
 }
 
@@ -102,12 +109,12 @@ void alter_column_add(const Alteration *alteration)
     fill_new_column(backend, &columns);
 
     table = rows_class(backend, table->oid); /* It may have a new file. */
-    constraints_add_checks(backend, table, &clauses, alteration->recurses, false);
+    constraint_ddl_add_checks(backend, table, &clauses, alteration->recurses, false);
     if (definition->is_not_null) {
         const AttributeRow *column = columns.items[0];
         checks_add_not_null(backend, table, column->number, definition->not_null_name);
     }
-    constraints_add_keys(backend, table, &clauses, alteration->recurses, false);
+    constraint_ddl_add_keys(backend, table, &clauses, alteration->recurses, false);
 }
 
 static void check_not_in_partition_key(Backend *backend, const AttributeRow *column)
@@ -133,7 +140,7 @@ static void mark_dropped(Backend *backend, AttributeRow *column)
     column->is_dropped = true;
     column->is_not_null = false;
     column->missing = value_null();
-    columns_store_default(backend, column, NULL);
+    columns_store_default(backend, column, IDENTITY_NONE, NULL);
 }
 
 void alter_column_drop(const Alteration *alteration)
@@ -152,7 +159,7 @@ void alter_column_drop(const Alteration *alteration)
                     "cannot drop inherited column \"%s\"", name);
     }
     if (leaves_out_partitions(alteration)) {
-        report_needless_only(
+        raise_needless_only(
             backend, "cannot drop column from only the partitioned table when partitions exist");
     }
     const char *subject = removal_describe_column(backend, table->oid, named->number);
@@ -181,7 +188,7 @@ void alter_column_set_default(const Alteration *alteration)
         if (column->identity != IDENTITY_NONE) {
             raise_column_state(alteration, SQLSTATE_SYNTAX_ERROR, "is an identity column");
         }
-        columns_store_default(backend, column, value);
+        columns_store_default(backend, column, IDENTITY_NONE, value);
     }
 }
 
@@ -189,7 +196,7 @@ void alter_column_set_not_null(const Alteration *alteration)
 {
     const AttributeRow *column = named_column(alteration);
     if (!column->is_not_null && leaves_out_partitions(alteration)) {
-        report_needless_only(alteration->backend, "constraint must be added to child tables too");
+        raise_needless_only(alteration->backend, "constraint must be added to child tables too");
     }
     checks_add_not_null(alteration->backend, alteration->table, column->number, NULL);
 }
@@ -209,7 +216,7 @@ void alter_column_drop_not_null(const Alteration *alteration)
         error_raise(backend, SQLSTATE_INVALID_TABLE_DEFINITION,
                     "column \"%s\" is marked NOT NULL in parent table", column->name);
     }
-    constraints_drop(backend, alteration->table, constraint, alteration->recurses, false);
+    constraint_ddl_drop(backend, alteration->table, constraint, alteration->recurses, false);
 }
 
 /* A whole partition tree has an identity, or none of it does. `action` reads "add identity to". */
@@ -217,7 +224,7 @@ static AttributeRow *column_of_whole_tree(const Alteration *alteration, const ch
 {
     Backend *backend = alteration->backend;
     if (alteration->table->kind == RELATION_PARTITIONED_TABLE && !alteration->recurses) {
-        report_needless_only(
+        raise_needless_only(
             backend, arena_format(backend->arena, "cannot %s only the partitioned table", action));
     }
     if (alteration->table->is_partition) {
@@ -255,27 +262,23 @@ void alter_column_set_identity(const Alteration *alteration)
         raise_column_state(alteration, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE,
                            "is not an identity column");
     }
-    IdentityKind kind = named->identity;
     List sequence_options = {0};
     const PgQuery__List *options = alteration->command->def->list;
     for (size_t i = 0; i < options->n_items; i++) {
         const PgQuery__DefElem *option = options->items[i]->def_elem;
         if (strcmp(option->defname, "generated") == 0) {
-            kind = (IdentityKind)node_option_integer(backend, option);
+            List columns = columns_in_tree(backend, alteration->table, named->name);
+            list_for_each (AttributeRow, column, &columns) {
+                column->identity = (IdentityKind)node_option_integer(backend, option);
+                catalog_update(backend, PG_ATTRIBUTE, column);
+            }
         } else {
             list_append(backend->arena, &sequence_options, options->items[i]);
         }
     }
-    if ((size_t)sequence_options.count < options->n_items) {
-        List columns = columns_in_tree(backend, alteration->table, named->name);
-        list_for_each (AttributeRow, column, &columns) {
-            column->identity = kind;
-            catalog_update(backend, PG_ATTRIBUTE, column);
-        }
-    }
-    ClassRow *sequence = sequences_lock_identity(backend, named, LOCK_SHARE_ROW_EXCLUSIVE);
-    sequences_alter(backend, sequence, (PgQuery__Node **)sequence_options.items,
-                    sequence_options.count);
+    ClassRow *sequence = sequence_ddl_lock_identity(backend, named, LOCK_SHARE_ROW_EXCLUSIVE);
+    sequence_ddl_alter(backend, sequence, (PgQuery__Node **)sequence_options.items,
+                       sequence_options.count);
 }
 
 void alter_column_drop_identity(const Alteration *alteration)
@@ -291,9 +294,9 @@ void alter_column_drop_identity(const Alteration *alteration)
     }
     List columns = columns_in_tree(backend, alteration->table, named->name);
     list_for_each (AttributeRow, column, &columns) {
-        columns_store_default(backend, column, NULL);
+        columns_store_default(backend, column, IDENTITY_NONE, NULL);
     }
-    const ClassRow *sequence = sequences_lock_identity(backend, named, LOCK_ACCESS_EXCLUSIVE);
+    const ClassRow *sequence = sequence_ddl_lock_identity(backend, named, LOCK_ACCESS_EXCLUSIVE);
     const char *subject = removal_describe_relation(backend, sequence);
     Removal removal = {.backend = backend};
     removal_drop_relation(&removal, sequence->oid);

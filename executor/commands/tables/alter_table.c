@@ -12,19 +12,19 @@ static void add_constraint(const Alteration *alteration)
     Backend *backend = alteration->backend;
     List clauses = {0};
     columns_append_clause(backend->arena, &clauses, alteration->command->def->constraint, NULL);
-    constraints_add_checks(backend, alteration->table, &clauses, alteration->recurses, false);
-    constraints_add_keys(backend, alteration->table, &clauses, alteration->recurses, false);
+    constraint_ddl_add_checks(backend, alteration->table, &clauses, alteration->recurses, false);
+    constraint_ddl_add_keys(backend, alteration->table, &clauses, alteration->recurses, false);
 }
 
 static void drop_constraint(const Alteration *alteration)
 {
     const PgQuery__AlterTableCmd *command = alteration->command;
     rows_tree(alteration->backend, alteration->table, LOCK_ACCESS_EXCLUSIVE);
-    const ConstraintRow *constraint = constraints_require(alteration->backend, alteration->table,
-                                                          command->name, command->missing_ok);
+    const ConstraintRow *constraint = constraint_ddl_require(alteration->backend, alteration->table,
+                                                             command->name, command->missing_ok);
     if (constraint != NULL) {
-        constraints_drop(alteration->backend, alteration->table, constraint, alteration->recurses,
-                         alteration->cascades);
+        constraint_ddl_drop(alteration->backend, alteration->table, constraint,
+                            alteration->recurses, alteration->cascades);
     }
 }
 
@@ -32,7 +32,7 @@ static void validate_constraint(const Alteration *alteration)
 {
     Backend *backend = alteration->backend;
     ConstraintRow *constraint =
-        constraints_require(backend, alteration->table, alteration->command->name, false);
+        constraint_ddl_require(backend, alteration->table, alteration->command->name, false);
     if (constraint->kind == CONSTRAINT_PRIMARY_KEY || constraint->kind == CONSTRAINT_UNIQUE) {
         report_error(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                      "This operation is not supported for this type of constraint.", NULL,
@@ -45,7 +45,7 @@ static void validate_constraint(const Alteration *alteration)
         lock_relation(backend, constraint->referenced_table, LOCK_ROW_SHARE);
         rows_tree(backend, rows_class(backend, constraint->referenced_table), LOCK_ACCESS_SHARE);
     }
-    constraints_validate(backend, constraint);
+    constraint_ddl_validate(backend, constraint);
 }
 
 static void attach_partition(const Alteration *alteration)
@@ -56,7 +56,7 @@ static void attach_partition(const Alteration *alteration)
                     "\"%s\" is not a partitioned table", alteration->table->name);
     }
     if (command->bound == NULL) {
-        indexes_attach(alteration->backend, alteration->table, command->name);
+        index_ddl_attach(alteration->backend, alteration->table, command->name);
     } else {
         partitions_attach(alteration->backend, alteration->table, command);
     }
@@ -91,7 +91,7 @@ static void change_owner(const Alteration *alteration)
                         schema->name);
         }
     }
-    relations_change_owner(backend, relation, owner);
+    relation_ddl_change_owner(backend, relation, owner);
 }
 
 static void change_options(const Alteration *alteration)
@@ -99,18 +99,18 @@ static void change_options(const Alteration *alteration)
     const PgQuery__List *options = alteration->command->def->list;
     bool is_reset = alteration->command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_ResetRelOptions;
     if (alteration->table->kind == RELATION_VIEW) {
-        views_change_options(alteration->backend, alteration->table->oid, options, is_reset);
+        view_ddl_change_options(alteration->backend, alteration->table->oid, options, is_reset);
         return;
     }
-    relations_read_options(alteration->backend, alteration->table, options->items, options->n_items,
-                           is_reset);
+    relation_ddl_read_options(alteration->backend, alteration->table, options->items,
+                              options->n_items, is_reset);
     catalog_update(alteration->backend, PG_CLASS, alteration->table);
 }
 
 /* There is one tablespace, so nothing moves. */
 static void set_tablespace(const Alteration *alteration)
 {
-    relations_check_tablespace(alteration->backend, alteration->command->name, false);
+    relation_ddl_check_tablespace(alteration->backend, alteration->command->name, false);
 }
 
 /* Dumps tune statistics, compression and storage. None exists here, so only the name matters. */

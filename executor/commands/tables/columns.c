@@ -4,10 +4,6 @@
 #include "planner/analyze/name_lookup.h"
 #include "planner/analyze/standalone.h"
 
-enum {
-    MOST_COLUMNS = 1600 /* Dropped ones count too. */
-};
-
 void columns_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
                            const char *column)
 {
@@ -208,8 +204,8 @@ void columns_record_dependencies(Backend *backend, Oid object, int column, const
     expression_visit(value, record_dependency, &(ExpressionOwner){backend, object, column});
 }
 
-void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind identity,
-                            const Expression *value)
+void columns_store_default(Backend *backend, AttributeRow *column, IdentityKind identity,
+                           const Expression *value)
 {
     catalog_delete_all(backend, key_oid_number(DEPEND_BY_TABLE, column->table, column->number));
     column->identity = identity;
@@ -219,11 +215,6 @@ void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind
         columns_record_dependencies(backend, column->table, column->number, value);
     }
     catalog_update(backend, PG_ATTRIBUTE, column);
-}
-
-void columns_store_default(Backend *backend, AttributeRow *column, const Expression *value)
-{
-    columns_store_identity(backend, column, IDENTITY_NONE, value);
 }
 
 const Expression *columns_default(Backend *backend, const AttributeRow *column)
@@ -256,12 +247,12 @@ void columns_apply_default(Backend *backend, const ClassRow *table,
     const Expression *value =
         definition->default_value != NULL
             ? columns_analyze_default(backend, columns.items[0], definition->default_value)
-            : sequences_create_for_column(backend, table, columns.items[0], identity);
+            : sequence_ddl_create_for_column(backend, table, columns.items[0], identity);
     IdentityKind kind =
         identity == NULL ? IDENTITY_NONE : (IdentityKind)identity->generated_when[0];
     list_for_each (AttributeRow, column, &columns) {
         if (column->identity == IDENTITY_NONE) {
-            columns_store_identity(backend, column, kind, value);
+            columns_store_default(backend, column, kind, value);
         }
     }
 }

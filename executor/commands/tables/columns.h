@@ -4,6 +4,10 @@
 #include "engine/base/list.h"
 #include "executor/commands/common/toolkit.h"
 
+enum {
+    MOST_COLUMNS = 1600 /* Dropped ones count too. */
+};
+
 /* A constraint as a table or column definition states it. */
 typedef struct ConstraintClause {
     const PgQuery__Constraint *node;
@@ -44,12 +48,9 @@ List columns_in_tree(Backend *backend, const ClassRow *table, const char *name);
 /* Gives a default, or with NO_COLUMN a CHECK, a pg_depend row for each relation that it names. */
 void columns_record_dependencies(Backend *backend, Oid object, int column, const Expression *value);
 
-/* Sets one row's default, with its pg_depend rows. NULL removes it. */
-void columns_store_default(Backend *backend, AttributeRow *column, const Expression *value);
-
-/* The same, with the identity that the default stands for. IDENTITY_NONE is a plain default. */
-void columns_store_identity(Backend *backend, AttributeRow *column, IdentityKind identity,
-                            const Expression *value);
+/* Sets one row's default, which may be NULL, its pg_depend rows and the identity behind it. */
+void columns_store_default(Backend *backend, AttributeRow *column, IdentityKind identity,
+                           const Expression *value);
 
 /* NULL if there is none. */
 const Expression *columns_default(Backend *backend, const AttributeRow *column);
@@ -65,8 +66,7 @@ const Expression *columns_analyze_default(Backend *backend, const AttributeRow *
 void columns_apply_default(Backend *backend, const ClassRow *table,
                            const ColumnDefinition *definition);
 
-/* Inserts the next column of a new table, and lists it. Raises as the second does if the name
- * repeats. */
+/* Inserts the next column of a new table, and lists it. Both raise 42701 for a repeated name. */
 AttributeRow *columns_append(Backend *backend, Oid table, List *columns, const char *name,
                              Type type);
 _Noreturn void columns_raise_repeated(Backend *backend, const char *name);

@@ -61,11 +61,12 @@ static void copy_columns(NewTable *draft, const ClassRow *source, unsigned optio
         if (original->identity != IDENTITY_NONE) {
             if ((options & LIKE_IDENTITY) != 0) {
                 const Expression *value =
-                    sequences_imitate_identity(backend, draft->table, column, original);
-                columns_store_identity(backend, column, original->identity, value);
+                    sequence_ddl_imitate_identity(backend, draft->table, column, original);
+                columns_store_default(backend, column, original->identity, value);
             }
         } else if ((options & LIKE_DEFAULTS) != 0 && !original->default_value.is_null) {
-            columns_store_default(backend, column, columns_default(backend, original));
+            columns_store_default(backend, column, IDENTITY_NONE,
+                                  columns_default(backend, original));
         }
     }
 }
@@ -107,8 +108,8 @@ static void finish_like(Backend *backend, const ClassRow *table, const LikeClaus
     if ((like->options & LIKE_INDEXES) != 0) {
         List indexes = rows_list(backend, INDEX_BY_TABLE, like->source->oid);
         list_for_each (const IndexRow, index, &indexes) {
-            IndexDraft definition = indexes_translate(backend, &edge, index);
-            Oid copy = indexes_create(backend, table, &definition);
+            IndexDraft definition = index_ddl_translate(backend, &edge, index);
+            Oid copy = index_ddl_create(backend, table, &definition);
             if (copies_comments) {
                 copy_comment(backend, index->oid, NO_COLUMN, copy, NO_COLUMN);
             }
@@ -194,14 +195,14 @@ static void add_defaults_and_constraints(NewTable *draft)
     list_for_each (const ColumnDefinition, definition, &draft->definitions) {
         columns_apply_default(backend, draft->table, definition);
     }
-    constraints_add_checks(backend, draft->table, &draft->constraints, true, true);
+    constraint_ddl_add_checks(backend, draft->table, &draft->constraints, true, true);
     list_for_each (const ColumnDefinition, definition, &draft->definitions) {
         if (definition->is_not_null) {
             int number = rows_pick_column(&draft->columns, definition->name)->number;
             checks_declare_not_null(backend, draft->table, number, definition->not_null_name);
         }
     }
-    constraints_add_keys(backend, draft->table, &draft->constraints, true, true);
+    constraint_ddl_add_keys(backend, draft->table, &draft->constraints, true, true);
 }
 
 enum {
@@ -254,16 +255,16 @@ static const ClassRow *create_table(Backend *backend, const PgQuery__CreateStmt 
 {
     RelationKind kind = statement->partspec == NULL ? RELATION_TABLE : RELATION_PARTITIONED_TABLE;
     ClassRow *table =
-        relations_propose(backend, statement->relation, kind, statement->if_not_exists);
+        relation_ddl_propose(backend, statement->relation, kind, statement->if_not_exists);
     if (table == NULL) {
         return NULL;
     }
     table->on_commit = read_on_commit(backend, table, statement->oncommit);
-    relations_check_access_method(backend, statement->access_method, "heap");
-    relations_check_tablespace(backend, statement->tablespacename, statement->partspec != NULL);
-    relations_read_options(backend, table, statement->options, statement->n_options, false);
+    relation_ddl_check_access_method(backend, statement->access_method, "heap");
+    relation_ddl_check_tablespace(backend, statement->tablespacename, statement->partspec != NULL);
+    relation_ddl_read_options(backend, table, statement->options, statement->n_options, false);
     const ClassRow *parent = lock_parent(backend, table, statement);
-    relations_create(backend, table);
+    relation_ddl_create(backend, table);
 
     NewTable draft = {.backend = backend, .table = table};
     if (parent != NULL) {

@@ -38,7 +38,8 @@ static void read_options(Backend *backend, ViewRow *view, PgQuery__Node *const *
     }
 }
 
-void views_change_options(Backend *backend, Oid view, const PgQuery__List *options, bool is_reset)
+void view_ddl_change_options(Backend *backend, Oid view, const PgQuery__List *options,
+                             bool is_reset)
 {
     lock_relation(backend, view, LOCK_ACCESS_EXCLUSIVE);
     ViewRow *row = rows_get(backend, VIEW_BY_OID, view);
@@ -72,7 +73,7 @@ static ClassRow *make_room(Backend *backend, const PgQuery__ViewStmt *statement,
         error_notice(backend, "view \"%s\" will be a temporary view", name.relname);
         name.relpersistence = temporary;
     }
-    ClassRow *view = relations_propose(backend, &name, RELATION_VIEW, false);
+    ClassRow *view = relation_ddl_propose(backend, &name, RELATION_VIEW, false);
     if (statement->replace) {
         RelationName full_name = {schema_name(backend, backend->arena, view->schema), view->name,
                                   .location = -1};
@@ -82,7 +83,7 @@ static ClassRow *make_room(Backend *backend, const PgQuery__ViewStmt *statement,
             return existing;
         }
     }
-    relations_create(backend, view);
+    relation_ddl_create(backend, view);
     return view;
 }
 
