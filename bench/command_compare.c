@@ -32,12 +32,12 @@ static Estimate drift_from_other_points(const CsvComparison *comparison, const C
 {
     double *ratios = ARENA_NEW_ARRAY(comparison->table.arena, double, comparison->new_rows.count);
     int count = 0;
-    list_for_each (const CsvRow, new, &comparison->new_rows) {
-        bool is_other = new != row &&strcmp(new->metric, row->metric) == 0 &&
-                        strcmp(new->experiment, row->experiment) == 0 && has_interval(new);
-        const CsvRow *old = is_other ? csv_find(&comparison->old_rows, new) : NULL;
-        if (has_interval(old)) {
-            ratios[count++] = new->estimate.value / old->estimate.value;
+    list_for_each (const CsvRow, newer, &comparison->new_rows) {
+        bool is_other = newer != row && strcmp(newer->metric, row->metric) == 0 &&
+                        strcmp(newer->experiment, row->experiment) == 0 && has_interval(newer);
+        const CsvRow *older = is_other ? csv_find(&comparison->old_rows, newer) : NULL;
+        if (has_interval(older)) {
+            ratios[count++] = newer->estimate.value / older->estimate.value;
         }
     }
     if (count == 0) {
@@ -52,61 +52,62 @@ static Estimate find_drift(const CsvComparison *comparison, const CsvRow *row)
 {
     CsvRow wanted = *row;
     wanted.metric = metric_name(METRIC_YARDSTICK);
-    const CsvRow *old = csv_find(&comparison->old_rows, &wanted);
-    const CsvRow *new = csv_find(&comparison->new_rows, &wanted);
-    if (!has_interval(old) || !has_interval(new)) {
+    const CsvRow *older = csv_find(&comparison->old_rows, &wanted);
+    const CsvRow *newer = csv_find(&comparison->new_rows, &wanted);
+    if (!has_interval(older) || !has_interval(newer)) {
         return drift_from_other_points(comparison, row);
     }
-    Estimate drift = statistics_divide(new->estimate, old->estimate);
+    Estimate drift = statistics_divide(newer->estimate, older->estimate);
     double twice = drift.value * drift.value;
     return (Estimate){drift.value, fmin(drift.low, twice), fmax(drift.high, twice)};
 }
 
-static Verdict judge_times(const CsvComparison *comparison, const CsvRow *old, const CsvRow *new,
-                           const char **words)
+static Verdict judge_times(const CsvComparison *comparison, const CsvRow *older,
+                           const CsvRow *newer, const char **words)
 {
-    if (!has_interval(old) || !has_interval(new)) {
-        *words = old->estimate.low == old->estimate.high || new->estimate.low == new->estimate.high
-                     ? "one round cannot tell"
-                     : "too noisy to tell";
+    *words = "too noisy to tell";
+    if (older->estimate.low == older->estimate.high ||
+        newer->estimate.low == newer->estimate.high) {
+        *words = "one round cannot tell";
+    }
+    if (!has_interval(older) || !has_interval(newer)) {
         return VERDICT_TOO_NOISY;
     }
-    Estimate ratio = statistics_divide(new->estimate, old->estimate);
-    Verdict verdict = statistics_judge_across(ratio, find_drift(comparison, new));
+    Estimate ratio = statistics_divide(newer->estimate, older->estimate);
+    Verdict verdict = statistics_judge_across(ratio, find_drift(comparison, newer));
     if (verdict == VERDICT_DIFFERENT) {
         *words = ratio.value > 1 ? "slower" : "faster";
     } else if (verdict == VERDICT_SAME) {
         *words = arena_format(comparison->table.arena, "the same within %d%%",
                               PERCENT_SAME_BETWEEN_SWEEPS);
-    } else {
-        bool has_moved = statistics_judge_across(ratio, (Estimate){1, 1, 1}) == VERDICT_DIFFERENT;
-        *words =
-            has_moved ? "too noisy to tell: the machine may have drifted" : "too noisy to tell";
+    } else if (statistics_judge_across(ratio, (Estimate){1, 1, 1}) == VERDICT_DIFFERENT) {
+        *words = "too noisy to tell: the machine may have drifted";
     }
     return verdict;
 }
 
-static Verdict judge_counts(Estimate old, Estimate new, const char **words)
+static Verdict judge_counts(Estimate older, Estimate newer, const char **words)
 {
-    double slack = NEGLIGIBLE_COUNT + MARGIN_FOR_COUNTS * fmin(fabs(old.value), fabs(new.value));
-    if (old.low <= new.high + slack &&new.low <= old.high + slack) {
+    double slack =
+        NEGLIGIBLE_COUNT + MARGIN_FOR_COUNTS * fmin(fabs(older.value), fabs(newer.value));
+    if (older.low <= newer.high + slack && newer.low <= older.high + slack) {
         *words = "the same within 2%";
         return VERDICT_SAME;
     }
-    *words = new.value > old.value ? "more" : "less";
+    *words = newer.value > older.value ? "more" : "less";
     return VERDICT_DIFFERENT;
 }
 
-static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const char *verdict)
+static void add_row(Table *table, const CsvRow *older, const CsvRow *newer, const char *verdict)
 {
-    table_begin_row(table, arena_format(table->arena, "%s/%s", new->study, new->experiment));
-    table_add(table, "%s", new->variant);
-    table_add(table, "%s", new->metric);
-    table_add(table, "%.0f", new->size);
-    table_add_number(table, old->estimate.value);
-    table_add_number(table, new->estimate.value);
-    if (old->estimate.value > 0) {
-        table_add(table, "%.2fx", new->estimate.value / old->estimate.value);
+    table_begin_row(table, arena_format(table->arena, "%s/%s", newer->study, newer->experiment));
+    table_add(table, "%s", newer->variant);
+    table_add(table, "%s", newer->metric);
+    table_add(table, "%.0f", newer->size);
+    table_add_number(table, older->estimate.value);
+    table_add_number(table, newer->estimate.value);
+    if (older->estimate.value > 0) {
+        table_add(table, "%.2fx", newer->estimate.value / older->estimate.value);
     } else {
         table_add(table, "-");
     }
@@ -114,21 +115,21 @@ static void add_row(Table *table, const CsvRow *old, const CsvRow *new, const ch
 }
 
 /* Time and instructions are always shown, and the rest only if they have changed. */
-static void compare_row(CsvComparison *comparison, const CsvRow *old, const CsvRow *new)
+static void compare_row(CsvComparison *comparison, const CsvRow *older, const CsvRow *newer)
 {
-    int metric = metric_find(new->metric);
+    int metric = metric_find(newer->metric);
     if (metric_is_phase(metric) || metric == METRIC_TIME_RATIO || metric == METRIC_RATIO_TO_ABOVE ||
         metric == METRIC_YARDSTICK || metric == METRIC_BACKGROUND_RATE) {
         return; /* These explain a time, and have no verdict of their own. */
     }
     const char *words;
     Verdict verdict = metric >= 0 && metric_is_time(metric)
-                          ? judge_times(comparison, old, new, &words)
-                          : judge_counts(old->estimate, new->estimate, &words);
+                          ? judge_times(comparison, older, newer, &words)
+                          : judge_counts(older->estimate, newer->estimate, &words);
     bool is_shown =
         verdict == VERDICT_DIFFERENT || metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS;
     if (is_shown) {
-        add_row(&comparison->table, old, new, words);
+        add_row(&comparison->table, older, newer, words);
     }
     comparison->verdict_counts[is_shown ? verdict : VERDICT_SAME]++;
 }
@@ -158,10 +159,10 @@ int command_compare(Arena *arena, int argument_count, char **arguments)
             table_create(arena, "experiment, variant, metric, n, old, new, ratio, change", 3, 7)};
     comparison.old_rows = csv_read(arena, arguments[1]);
     comparison.new_rows = csv_read(arena, arguments[2]);
-    list_for_each (const CsvRow, new, &comparison.new_rows) {
-        const CsvRow *old = csv_find(&comparison.old_rows, new);
-        if (old != NULL) {
-            compare_row(&comparison, old, new);
+    list_for_each (const CsvRow, newer, &comparison.new_rows) {
+        const CsvRow *older = csv_find(&comparison.old_rows, newer);
+        if (older != NULL) {
+            compare_row(&comparison, older, newer);
         }
     }
     const int *counts = comparison.verdict_counts;

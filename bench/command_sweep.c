@@ -30,6 +30,12 @@ typedef struct Request {
     SweepOptions sweep;
 } Request;
 
+static void (*const WRITERS[])(Arena *arena, FILE *output, const Sweep *sweep) = {
+    [FORMAT_TABLE] = writeup_plain,
+    [FORMAT_CSV] = csv_write_sweep,
+    [FORMAT_MARKDOWN] = writeup_markdown,
+};
+
 static const struct option OPTIONS[] = {
     {"all", no_argument, NULL, 'a'},
     {"budget", required_argument, NULL, 'B'},
@@ -318,22 +324,6 @@ static List plan_sweeps(Arena *arena, const Request *request)
     return sweeps;
 }
 
-static void print_sweep(Arena *arena, OutputFormat format, const Sweep *sweep)
-{
-    switch (format) {
-    case FORMAT_TABLE:
-        writeup_plain(arena, stdout, sweep);
-        break;
-    case FORMAT_CSV:
-        csv_write_sweep(stdout, sweep);
-        break;
-    case FORMAT_MARKDOWN:
-        writeup_markdown(arena, stdout, sweep);
-        break;
-    }
-    fflush(stdout);
-}
-
 /* Each sweep's figures go out when it ends, since a later one may fail the program. */
 static List run_sweeps(Arena *arena, const Request *request, const List *planned)
 {
@@ -354,7 +344,8 @@ static List run_sweeps(Arena *arena, const Request *request, const List *planned
         add_instruction_counts(sweep, &instructions);
         pg_estimate_add(arena, sweep);
         list_append(arena, &finished, sweep);
-        print_sweep(arena, request->format, sweep);
+        WRITERS[request->format](arena, stdout, sweep);
+        fflush(stdout);
         if (request->out != NULL) {
             report_write_results(arena, request->out, &finished);
         }

@@ -69,24 +69,13 @@ static Result read_result(Arena *arena, PGresult *reply)
 
 static void send_copy_data(PGconn *connection, const QueryListener *listener)
 {
-    const char *data;
-    ptrdiff_t length;
-    while ((length = listener->copy.read(listener->context, &data)) > 0) {
+    const char *data = "there is no data to send";
+    ptrdiff_t length = -1;
+    while (listener->copy.read != NULL &&
+           (length = listener->copy.read(listener->context, &data)) > 0) {
         PQputCopyData(connection, data, (int)length);
     }
     PQputCopyEnd(connection, length < 0 ? data : NULL);
-}
-
-static void receive_copy_data(PGconn *connection, const QueryListener *listener)
-{
-    char *data;
-    int length;
-    while ((length = PQgetCopyData(connection, &data, 0)) > 0) {
-        if (listener->copy.write != NULL) {
-            listener->copy.write(listener->context, data, length);
-        }
-        PQfreemem(data);
-    }
 }
 
 static void run_copy(PGconn *connection, const PGresult *reply, const QueryListener *listener)
@@ -95,12 +84,15 @@ static void run_copy(PGconn *connection, const PGresult *reply, const QueryListe
     if (listener->copy.begin != NULL) {
         listener->copy.begin(listener->context, is_input, PQnfields(reply));
     }
-    if (!is_input) {
-        receive_copy_data(connection, listener);
-    } else if (listener->copy.read != NULL) {
+    if (is_input) {
         send_copy_data(connection, listener);
-    } else {
-        PQputCopyEnd(connection, "there is no data to send");
+        return;
+    }
+    char *data;
+    for (int length; (length = PQgetCopyData(connection, &data, 0)) > 0; PQfreemem(data)) {
+        if (listener->copy.write != NULL) {
+            listener->copy.write(listener->context, data, length);
+        }
     }
 }
 

@@ -2,7 +2,7 @@
 
 #include "bench/base/io.h"
 #include "bench/base/tool.h"
-#include "engine/base/text_buffer.h"
+#include "engine/types/quote.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -30,17 +30,12 @@ static bool starts_like_formula(const char *name)
     return *name != '\0' && strchr("=+-@\t\r", *name) != NULL;
 }
 
-static void write_name(FILE *output, const char *name)
+static const char *quote_if_needed(Arena *arena, const char *name)
 {
-    if (!starts_like_formula(name) && strpbrk(name, ",;\"\r\n") == NULL) {
-        fprintf(output, "%s,", name);
-        return;
+    if (starts_like_formula(name)) {
+        return quote_string(arena, arena_format(arena, "'%s", name), '"');
     }
-    fputs(starts_like_formula(name) ? "\"'" : "\"", output);
-    for (; *name != '\0'; name++) {
-        fprintf(output, "%s%c", *name == '"' ? "\"" : "", *name);
-    }
-    fputs("\",", output);
+    return strpbrk(name, ",;\"\r\n") != NULL ? quote_string(arena, name, '"') : name;
 }
 
 void csv_write_header(FILE *output)
@@ -50,7 +45,7 @@ void csv_write_header(FILE *output)
     }
 }
 
-void csv_write_sweep(FILE *output, const Sweep *sweep)
+void csv_write_sweep(Arena *arena, FILE *output, const Sweep *sweep)
 {
     list_for_each (const Point, point, &sweep->points) {
         for (int metric = 0; metric < METRIC_COUNT; metric++) {
@@ -58,9 +53,8 @@ void csv_write_sweep(FILE *output, const Sweep *sweep)
                 continue;
             }
             CsvRow row = csv_describe(point, metric);
-            write_name(output, row.study);
-            write_name(output, row.experiment);
-            write_name(output, row.variant);
+            fprintf(output, "%s,%s,%s,", quote_if_needed(arena, row.study),
+                    quote_if_needed(arena, row.experiment), quote_if_needed(arena, row.variant));
             fprintf(output, "%.0f,%s,%.12g,%.12g,%.12g\n", row.size, row.metric, row.estimate.value,
                     row.estimate.low, row.estimate.high);
         }
@@ -90,9 +84,9 @@ static List read_fields(Arena *arena, const char **text)
     return fields;
 }
 
-static double read_number(const List *fields, int column, const char *origin)
+static double read_number(const char *const *fields, int column, const char *origin)
 {
-    const char *text = fields->items[column];
+    const char *text = fields[column];
     char *end;
     double number = strtod(text, &end);
     if (end == text || *end != '\0' || !isfinite(number)) {
@@ -135,19 +129,14 @@ static const CsvRow *read_row(Arena *arena, const List *line, const CsvHeader *h
         tool_fail("%s: there are %d fields, but the header has %d", origin, line->count,
                   header->width);
     }
-    List *fields = ARENA_NEW(arena, List);
+    const char *fields[ARRAY_LENGTH(COLUMNS)];
     for (int column = 0; column < ARRAY_LENGTH(COLUMNS); column++) {
-        list_append(arena, fields, line->items[header->places[column]]);
+        fields[column] = line->items[header->places[column]];
     }
-    CsvRow row = {
-        .study = fields->items[0],
-        .experiment = fields->items[1],
-        .variant = fields->items[2],
-        .size = read_number(fields, 3, origin),
-        .metric = fields->items[4],
-        .estimate = {read_number(fields, 5, origin), read_number(fields, 6, origin),
-                     read_number(fields, 7, origin)},
-    };
+    CsvRow row = {fields[0], fields[1], fields[2], read_number(fields, 3, origin),
+                  .metric = fields[4]};
+    row.estimate = (Estimate){read_number(fields, 5, origin), read_number(fields, 6, origin),
+                              read_number(fields, 7, origin)};
     if (row.estimate.low > row.estimate.value || row.estimate.value > row.estimate.high) {
         tool_fail("%s: the value is not between low and high", origin);
     }

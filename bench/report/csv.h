@@ -19,7 +19,7 @@ CsvRow csv_describe(const Point *point, int metric);
 void csv_write_header(FILE *output);
 
 /* One row for each metric of each point. */
-void csv_write_sweep(FILE *output, const Sweep *sweep);
+void csv_write_sweep(Arena *arena, FILE *output, const Sweep *sweep);
 
 /* Each CsvRow of the file. Fails the program, naming the line, if it is not such a file. */
 List csv_read(Arena *arena, const char *path);

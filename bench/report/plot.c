@@ -17,6 +17,16 @@ enum {
     LEAST_HEIGHT = 400,
     FRAME_HEIGHT = 100,
     LABEL_HEIGHT = 15,
+
+    /* For the chart of phases, whose coordinates are pixels too, from the top left. */
+    MARGIN = 4,
+    LINE_HEIGHT = 20,
+    ROW_HEIGHT = 26,
+    BAR_HEIGHT = 19,
+    SWATCH_SIZE = 12,
+    KEY_WIDTH = 132,
+    ROOM_FOR_A_SHARE = 38,
+    CHARACTERS_OF_A_TIME = 9,
 };
 
 typedef struct Plot {
@@ -24,10 +34,17 @@ typedef struct Plot {
     int metric;
     int width; /* In pixels, as is the height. */
     int height;
-    double lowest; /* The ends of the axis of values. */
-    double highest;
     const char *script_path;
     FILE *script; /* NULL until there is something to draw. */
+
+    double lowest; /* For curves: the ends of the axis of values. */
+    double highest;
+
+    int size; /* From here on, for the chart of phases. */
+    List curves;
+    bool is_in_key[CAUSE_COUNT];
+    double bar_start;
+    double bar_length; /* The same for all, since the times can be a thousandfold apart. */
 } Plot;
 
 static int font_size(const Plot *plot)
@@ -234,30 +251,7 @@ static void draw_curves(Arena *arena, Plot *plot, const Sweep *sweep)
     fprintf(script, "plot %s\n", plots.data);
 }
 
-/* For the chart of phases, in pixels, which its coordinates are too, from the top left. */
-enum {
-    MARGIN = 4,
-    LINE_HEIGHT = 20,
-    ROW_HEIGHT = 26,
-    BAR_HEIGHT = 19,
-    SWATCH_SIZE = 12,
-    KEY_WIDTH = 132,
-    ROOM_FOR_A_SHARE = 38,
-    CHARACTERS_OF_A_TIME = 9,
-};
-
 static const double SMALLEST_SHARE_IN_KEY = 0.01;
-
-/* The bars are of one length, since the times can be a thousandfold apart. */
-typedef struct Chart {
-    Arena *arena;
-    FILE *script;
-    int size;
-    List curves;
-    bool is_in_key[CAUSE_COUNT];
-    double bar_start;
-    double bar_length;
-} Chart;
 
 static double share_of(const Cause *cause, const Curve *curve, int size)
 {
@@ -268,112 +262,109 @@ static double share_of(const Cause *cause, const Curve *curve, int size)
     return total > 0 ? fmax(findings_cause_time(cause, curve, size), 0) / total : 0;
 }
 
-static void write_box(const Chart *chart, double left, double middle, double width, double height,
+static void write_box(const Plot *plot, double left, double middle, double width, double height,
                       const char *colour)
 {
-    fprintf(chart->script,
+    fprintf(plot->script,
             "set object rectangle from %f, %f to %f, %f fillcolor '%s' fillstyle solid noborder\n",
             left, middle - height / 2, left + width, middle + height / 2, colour);
 }
 
-static void write_text(const Chart *chart, double place, double middle, const char *style,
+static void write_text(const Plot *plot, double place, double middle, const char *style,
                        const char *text)
 {
-    fprintf(chart->script, "set label at %f, %f front %s ", place, middle, style);
-    write_string(chart->script, text);
-    fputc('\n', chart->script);
+    fprintf(plot->script, "set label at %f, %f front %s ", place, middle, style);
+    write_string(plot->script, text);
+    fputc('\n', plot->script);
 }
 
-static void write_bar(const Chart *chart, const Curve *curve, double middle, int width)
+static void write_bar(const Plot *plot, const Curve *curve, double middle)
 {
-    Arena *arena = chart->arena;
-    write_text(chart, chart->bar_start - 2 * MARGIN, middle, "right",
+    Arena *arena = plot->arena;
+    write_text(plot, plot->bar_start - 2 * MARGIN, middle, "right",
                figures_curve_name(arena, curve));
-    double left = chart->bar_start;
+    double left = plot->bar_start;
     for (const Cause *cause = CAUSES; cause < CAUSES + CAUSE_COUNT; cause++) {
-        double share = share_of(cause, curve, chart->size);
-        double length = share * chart->bar_length;
-        write_box(chart, left, middle, length, BAR_HEIGHT, cause->colour);
+        double share = share_of(cause, curve, plot->size);
+        double length = share * plot->bar_length;
+        write_box(plot, left, middle, length, BAR_HEIGHT, cause->colour);
         if (length >= ROOM_FOR_A_SHARE) {
-            write_text(chart, left + length / 2, middle,
+            write_text(plot, left + length / 2, middle,
                        cause->is_dark ? "center textcolor 'white'" : "center",
                        arena_format(arena, "%.0f%%", 100 * share));
         }
         left += length;
     }
-    double time = curve_estimate(curve, chart->size, METRIC_TIME)->value / 1000;
-    write_text(chart, width - MARGIN, middle, "right",
+    double time = curve_estimate(curve, plot->size, METRIC_TIME)->value / 1000;
+    write_text(plot, plot->width - MARGIN, middle, "right",
                arena_format(arena, "%s µs", table_format_count(arena, time)));
 }
 
 /* Returns how many lines it takes, and writes them only if the script is open. */
-static int write_key(const Chart *chart, int width, double top)
+static int write_key(const Plot *plot, double top)
 {
-    int columns = width / KEY_WIDTH;
+    int columns = plot->width / KEY_WIDTH;
     int count = 0;
     for (int cause = 0; cause < CAUSE_COUNT; cause++) {
         int line = count / columns;
         double left = MARGIN + count % columns * KEY_WIDTH;
         double middle = top + (line + 0.5) * LINE_HEIGHT;
-        if (chart->is_in_key[cause] && chart->script != NULL) {
-            write_box(chart, left, middle, SWATCH_SIZE, SWATCH_SIZE, CAUSES[cause].colour);
-            write_text(chart, left + SWATCH_SIZE + MARGIN, middle, "left", CAUSES[cause].name);
+        if (plot->is_in_key[cause] && plot->script != NULL) {
+            write_box(plot, left, middle, SWATCH_SIZE, SWATCH_SIZE, CAUSES[cause].colour);
+            write_text(plot, left + SWATCH_SIZE + MARGIN, middle, "left", CAUSES[cause].name);
         }
-        count += chart->is_in_key[cause];
+        count += plot->is_in_key[cause];
     }
     return (count + columns - 1) / columns;
 }
 
 /* Takes the curves whose phases are known at the largest size at which any are. */
-static void choose_bars(Chart *chart, const Plot *plot, const Sweep *sweep)
+static void choose_bars(Plot *plot, const Sweep *sweep)
 {
     int longest = 0;
-    for (int size = sweep->size_count - 1; size >= 0 && chart->curves.count == 0; size--) {
-        chart->size = size;
+    for (int size = sweep->size_count - 1; size >= 0 && plot->curves.count == 0; size--) {
+        plot->size = size;
         list_for_each (const Curve, curve, &sweep->curves) {
             if (curve_estimate(curve, size, FIRST_PHASE_METRIC) != NULL) {
-                list_append(chart->arena, &chart->curves, curve);
+                list_append(plot->arena, &plot->curves, curve);
             }
         }
     }
-    list_for_each (const Curve, curve, &chart->curves) {
-        longest = (int)fmax(longest, (double)strlen(figures_curve_name(chart->arena, curve)));
+    list_for_each (const Curve, curve, &plot->curves) {
+        longest = (int)fmax(longest, (double)strlen(figures_curve_name(plot->arena, curve)));
         for (int cause = 0; cause < CAUSE_COUNT; cause++) {
-            chart->is_in_key[cause] |=
-                share_of(&CAUSES[cause], curve, chart->size) >= SMALLEST_SHARE_IN_KEY;
+            plot->is_in_key[cause] |=
+                share_of(&CAUSES[cause], curve, plot->size) >= SMALLEST_SHARE_IN_KEY;
         }
     }
     int width = plot->width;
-    chart->bar_start = 3 * MARGIN + width * fmin(0.4, share_of_width(plot, longest));
-    chart->bar_length = width * (1 - share_of_width(plot, CHARACTERS_OF_A_TIME)) - chart->bar_start;
+    plot->bar_start = 3 * MARGIN + width * fmin(0.4, share_of_width(plot, longest));
+    plot->bar_length = width * (1 - share_of_width(plot, CHARACTERS_OF_A_TIME)) - plot->bar_start;
 }
 
 static void draw_phases(Arena *arena, Plot *plot, const Sweep *sweep)
 {
-    Chart chart = {.arena = arena};
-    choose_bars(&chart, plot, sweep);
-    if (chart.curves.count == 0) {
+    choose_bars(plot, sweep);
+    if (plot->curves.count == 0) {
         return;
     }
-    int width = plot->width;
     int bars_top = LINE_HEIGHT + 2 * MARGIN;
-    int key_top = bars_top + chart.curves.count * ROW_HEIGHT + 2 * MARGIN;
-    plot->height = key_top + write_key(&chart, width, 0) * LINE_HEIGHT + MARGIN;
+    int key_top = bars_top + plot->curves.count * ROW_HEIGHT + 2 * MARGIN;
+    plot->height = key_top + write_key(plot, 0) * LINE_HEIGHT + MARGIN;
 
     begin_script(plot);
-    chart.script = plot->script;
-    fprintf(chart.script,
+    fprintf(plot->script,
             "set margins 0, 0, 0, 0\nunset border\nunset tics\nunset key\n"
             "set xrange [0:%d]\nset yrange [%d:0]\n",
-            width, plot->height);
-    write_text(&chart, MARGIN, LINE_HEIGHT / 2.0 + MARGIN, "left",
-               arena_format(arena, "Time by phase at %.0f %s", sweep->sizes[chart.size],
+            plot->width, plot->height);
+    write_text(plot, MARGIN, LINE_HEIGHT / 2.0 + MARGIN, "left",
+               arena_format(arena, "Time by phase at %.0f %s", sweep->sizes[plot->size],
                             sweep->experiment->axis_label));
-    for (int i = 0; i < chart.curves.count; i++) {
-        write_bar(&chart, chart.curves.items[i], bars_top + (i + 0.5) * ROW_HEIGHT, width);
+    for (int i = 0; i < plot->curves.count; i++) {
+        write_bar(plot, plot->curves.items[i], bars_top + (i + 0.5) * ROW_HEIGHT);
     }
-    write_key(&chart, width, key_top);
-    fputs("plot -1\n", chart.script); /* A line out of sight, since gnuplot needs one. */
+    write_key(plot, key_top);
+    fputs("plot -1\n", plot->script); /* A line out of sight, since gnuplot needs one. */
 }
 
 PlotOutcome plot_draw(Arena *arena, const Sweep *sweep, int metric, int width, const char *path)

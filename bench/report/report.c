@@ -163,18 +163,6 @@ static void add_figures(Arena *arena, List *tables, const Sweep *sweep)
     figures_add_metrics(arena, tables, sweep, DETAIL_INTERVALS);
 }
 
-static List describe_variants(Arena *arena, const Sweep *sweep)
-{
-    List descriptions = {0};
-    list_for_each (const Curve, curve, &sweep->curves) {
-        if (curve->variant->description != NULL) {
-            definition_add(arena, &descriptions, figures_curve_name(arena, curve),
-                           curve->variant->description);
-        }
-    }
-    return descriptions;
-}
-
 static void write_sweep(HtmlPage *page, int number)
 {
     Arena *arena = page->arena;
@@ -193,7 +181,13 @@ static void write_sweep(HtmlPage *page, int number)
           page->output);
     write_tables(page, NULL, sweep, figures_add_latencies);
 
-    List descriptions = describe_variants(arena, sweep);
+    List descriptions = {0};
+    list_for_each (const Curve, curve, &sweep->curves) {
+        if (curve->variant->description != NULL) {
+            definition_add(arena, &descriptions, figures_curve_name(arena, curve),
+                           curve->variant->description);
+        }
+    }
     List causes = findings_list_causes(arena, sweep);
     write_folded_definitions(page, "What each variant is", &descriptions);
     write_tables(page, "The figures, with their intervals", sweep, add_figures);
@@ -234,27 +228,21 @@ static void write_page(HtmlPage *page)
     }
 }
 
-static const char *read_processor_name(Arena *arena)
+static const char *describe_machine(Arena *arena)
 {
-    char name[256] = "unknown processor";
+    char processor[256] = "unknown processor";
     FILE *file = fopen("/proc/cpuinfo", "r");
     if (file != NULL) {
-        char line[BUFSIZ];
         bool is_found = false;
-        while (!is_found && fgets(line, sizeof(line), file) != NULL) {
-            is_found = sscanf(line, "model name : %255[^\n]", name) == 1;
+        for (char line[BUFSIZ]; !is_found && fgets(line, sizeof(line), file) != NULL;) {
+            is_found = sscanf(line, "model name : %255[^\n]", processor) == 1;
         }
         fclose(file);
     }
-    return arena_copy_string(arena, name);
-}
-
-static const char *describe_machine(Arena *arena)
-{
     struct utsname system;
     uname(&system);
     double memory = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    return arena_format(arena, "%s, %ld cores, %.0f GiB, %s %s", read_processor_name(arena),
+    return arena_format(arena, "%s, %ld cores, %.0f GiB, %s %s", processor,
                         sysconf(_SC_NPROCESSORS_ONLN), memory / (1 << 30), system.sysname,
                         system.release);
 }
@@ -299,7 +287,7 @@ void report_write_results(Arena *arena, const char *folder, const List *sweeps)
     FILE *file = io_begin(path);
     csv_write_header(file);
     list_for_each (const Sweep, sweep, sweeps) {
-        csv_write_sweep(file, sweep);
+        csv_write_sweep(arena, file, sweep);
     }
     io_finish(file, path);
 }

@@ -149,16 +149,6 @@ static void begin_experiment(StudyReader *reader, const char *name)
     reader->section = experiment;
 }
 
-static void begin_variant(StudyReader *reader, const char *name)
-{
-    Variant *variant = ARENA_NEW(reader->arena, Variant);
-    variant->name = name;
-    variant->server = strcmp(name, "postgres") == 0 ? SERVER_POSTGRES : SERVER_EXECLAB;
-    list_append(reader->arena, &reader->study->variants, variant);
-    reader->section = variant;
-    reader->keys = VARIANT_KEYS;
-}
-
 /* inih reports no section that has no keys, and cuts long names, so headings are read here. */
 static void begin_section(StudyReader *reader, const char *heading)
 {
@@ -181,7 +171,11 @@ static void begin_section(StudyReader *reader, const char *heading)
     } else if (is_experiment && study_find_experiment(reader->study, name) == NULL) {
         begin_experiment(reader, name);
     } else if (is_variant && study_find_variant(reader->study, name) == NULL) {
-        begin_variant(reader, name);
+        Variant variant = {name, .server = strcmp(name, "postgres") == 0 ? SERVER_POSTGRES
+                                                                         : SERVER_EXECLAB};
+        reader->section = arena_copy(reader->arena, &variant, sizeof(variant));
+        list_append(reader->arena, &reader->study->variants, reader->section);
+        reader->keys = VARIANT_KEYS;
     } else {
         tool_fail("%s: there is already a %s \"%s\"", reader->origin, kind, name);
     }

@@ -28,7 +28,7 @@ typedef struct Layout {
     Arena *arena;
     Sweep *sweep;
     Link *probe; /* A scratch engine knows the presets, and which settings are the server's. */
-    List names;  /* Definition: the variants added so far. */
+    List names;  /* Of the variants that have been added so far. */
 } Layout;
 
 /* The peer of that name. NULL names that of --postgres. */
@@ -65,10 +65,9 @@ static void warn(const char *name, const char *what)
     }
 }
 
-static Variant find_variant(const Layout *layout, const Definition *named)
+static Variant find_variant(const Layout *layout, const char *name, const char *origin)
 {
     const Study *study = layout->sweep->study;
-    const char *name = named->name;
     const Variant *known = study_find_variant(study, name);
     if (find_peer(layout->sweep, name) != NULL &&
         (known == NULL || known->server != SERVER_POSTGRES)) {
@@ -91,7 +90,7 @@ static Variant find_variant(const Layout *layout, const Definition *named)
     list_for_each (const Variant, variant, &study->variants) {
         text_buffer_format(&names, "%s, ", variant->name);
     }
-    tool_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", named->origin, name,
+    tool_fail("%s: there is no variant \"%s\"; name one of %sor a preset (%s)", origin, name,
               names.data, strstr(layout->probe->message, "Available"));
 }
 
@@ -143,22 +142,23 @@ static List gather_settings(Arena *arena, const Sweep *sweep, const Variant *var
 }
 
 /* A variant is named twice to see the noise, and its rows must then be told apart. */
-static const char *number_if_repeated(Layout *layout, const Definition *named)
+static const char *number_if_repeated(Layout *layout, const char *name)
 {
-    list_append(layout->arena, &layout->names, named);
+    list_append(layout->arena, &layout->names, name);
     int count = 0;
-    list_for_each (const Definition, earlier, &layout->names) {
-        count += strcmp(earlier->name, named->name) == 0;
+    list_for_each (const char, earlier, &layout->names) {
+        count += strcmp(earlier, name) == 0;
     }
-    return count == 1 ? named->name : arena_format(layout->arena, "%s#%d", named->name, count);
+    return count == 1 ? name : arena_format(layout->arena, "%s#%d", name, count);
 }
 
-static void add_curve(Layout *layout, const Definition *named)
+/* `origin` is where the name was written, or NULL for one that is known to exist. */
+static void add_curve(Layout *layout, const char *name, const char *origin)
 {
     Arena *arena = layout->arena;
     const Sweep *sweep = layout->sweep;
     Variant *variant = ARENA_NEW(arena, Variant);
-    *variant = find_variant(layout, named);
+    *variant = find_variant(layout, name, origin);
     Curve *curve = ARENA_NEW(arena, Curve);
     curve->variant = variant;
     curve->points = ARENA_NEW_ARRAY(arena, Point, sweep->size_count);
@@ -176,18 +176,13 @@ static void add_curve(Layout *layout, const Definition *named)
         warn_of_undone_strategies(&variant->settings,
                                   variant->base != NULL ? variant->base->settings.count : 0);
     }
-    variant->name = number_if_repeated(layout, named);
+    variant->name = number_if_repeated(layout, name);
 
     /* Only a server that this program starts can be put under callgrind. */
     if (!instructions_are_under_callgrind() || curve->peer == NULL ||
         curve->peer->programs != NULL) {
         list_append(arena, &layout->sweep->curves, curve);
     }
-}
-
-static void add_curve_named(Layout *layout, const char *name)
-{
-    add_curve(layout, definition_create(layout->arena, name, NULL, name));
 }
 
 static bool has_curve_on(const Layout *layout, const Peer *peer)
@@ -209,19 +204,19 @@ static void choose_curves(Layout *layout)
                                                            : &sweep->experiment->variants;
     if (names->count > 0) {
         list_for_each (const Definition, named, names) {
-            add_curve(layout, named);
+            add_curve(layout, named->name, named->origin);
         }
     } else if (sweep->study->variants.count > 0) {
         list_for_each (const Variant, variant, &sweep->study->variants) {
-            add_curve_named(layout, variant->name);
+            add_curve(layout, variant->name, NULL);
         }
     } else {
-        add_curve_named(layout, "best");
+        add_curve(layout, "best", NULL);
     }
 
     list_for_each (const Peer, peer, &sweep->options->peers) {
         if (!has_curve_on(layout, peer)) {
-            add_curve_named(layout, peer->name != NULL ? peer->name : "postgres");
+            add_curve(layout, peer->name != NULL ? peer->name : "postgres", NULL);
         }
     }
     if (layout->names.count == 0) {
@@ -422,16 +417,6 @@ static bool may_read(const char *scripts, const char *name)
            strstr(scripts, "\\include") != NULL;
 }
 
-static void warn_of_unread(const Experiment *experiment, const char *scripts, const List *variables)
-{
-    list_for_each (const Definition, variable, variables) {
-        if (!may_read(scripts, variable->name)) {
-            tool_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
-                      variable->name);
-        }
-    }
-}
-
 /* An axis or a variable that no script reads gives a curve that would pass for flat. */
 static void warn_of_what_has_no_effect(Arena *arena, const Sweep *sweep)
 {
@@ -449,9 +434,16 @@ static void warn_of_what_has_no_effect(Arena *arena, const Sweep *sweep)
         tool_warn("%s is the axis of %s, so only --sizes changes it there", experiment->axis,
                   experiment->name);
     }
-    warn_of_unread(experiment, scripts, &sweep->options->variables);
+    List variables = {0};
+    list_append_all(arena, &variables, &sweep->options->variables);
     list_for_each (const Curve, curve, &sweep->curves) {
-        warn_of_unread(experiment, scripts, &curve->variant->variables);
+        list_append_all(arena, &variables, &curve->variant->variables);
+    }
+    list_for_each (const Definition, variable, &variables) {
+        if (!may_read(scripts, variable->name)) {
+            tool_warn("%s: no script of %s reads :%s", variable->origin, experiment->name,
+                      variable->name);
+        }
     }
 }
 

@@ -1,6 +1,5 @@
 #include "bench/sweep/metric.h"
 
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -20,21 +19,14 @@ static const char *const NAMES[FIRST_PHASE_METRIC] = {
     [METRIC_BACKGROUND_RATE] = "background_per_second",
 };
 
-static char phase_metric_names[PHASE_COUNT][NAME_SIZE];
-
-static void name_phase_metrics(void)
-{
-    for (Phase phase = 0; phase < PHASE_COUNT; phase++) {
-        snprintf(phase_metric_names[phase], NAME_SIZE, "ns_in_%s", phase_name(phase));
-    }
-}
-
+/* For the main thread only, since the names of the phases' metrics are made in place. */
 const char *metric_name(int metric)
 {
-    static pthread_once_t are_named = PTHREAD_ONCE_INIT;
+    static char phase_names[PHASE_COUNT][NAME_SIZE];
     if (metric_is_phase(metric)) {
-        pthread_once(&are_named, name_phase_metrics);
-        return phase_metric_names[metric - FIRST_PHASE_METRIC];
+        Phase phase = metric - FIRST_PHASE_METRIC;
+        snprintf(phase_names[phase], NAME_SIZE, "ns_in_%s", phase_name(phase));
+        return phase_names[phase];
     }
     return metric < FIRST_PHASE_METRIC ? NAMES[metric]
                                        : counter_name(metric - FIRST_COUNTER_METRIC);

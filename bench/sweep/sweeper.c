@@ -149,18 +149,6 @@ static Stage *find_or_set_up_stage(const Trial *trial, Arena *arena, List *stage
     return stage;
 }
 
-/* PostgreSQL has no counter to say when it is warm, so it gets time to reach each partition. */
-static void settle_peer(const Trial *trial)
-{
-    const Sweep *sweep = trial->point->sweep;
-    double passes = PASSES_FOR_EACH_PARTITION * sweep->sizes[trial->point->size];
-    Ration ration = {
-        .nanoseconds = (int64_t)(trial->effort->peer_settle_seconds * 1e9),
-        .least_passes = PASSES_TO_SETTLE + (int64_t)fmin(passes, MOST_PASSES_TO_SETTLE),
-    };
-    workload_run(trial->workload, ration);
-}
-
 /* A new connection pays once for its plan, and once for each partition that it reaches. */
 static void settle(const Trial *trial)
 {
@@ -192,11 +180,18 @@ static void prepare_trial(Trial *trial, Arena *arena, List *stages)
         return;
     }
     connect_trial(trial, stage);
-    if (trial->point->curve->peer != NULL) {
-        settle_peer(trial);
-    } else {
+    if (trial->point->curve->peer == NULL) {
         settle(trial);
+        return;
     }
+
+    /* PostgreSQL has no counter to say when it is warm, so it gets time to reach each partition. */
+    double passes = PASSES_FOR_EACH_PARTITION * trial->point->sweep->sizes[trial->point->size];
+    Ration ration = {
+        .nanoseconds = (int64_t)(trial->effort->peer_settle_seconds * 1e9),
+        .least_passes = PASSES_TO_SETTLE + (int64_t)fmin(passes, MOST_PASSES_TO_SETTLE),
+    };
+    workload_run(trial->workload, ration);
 }
 
 /* The lead-in refills the processor's caches, which the point before has taken over. */
@@ -259,8 +254,8 @@ static void run_on_fresh_database(Trial *trial, Ration ration, bool inspects, Sa
     } else {
         *sample = measure_headline(trial, ration);
     }
-    bool has_run_in_full = !inspects || trial->point->curve->peer == NULL;
-    if (has_run_in_full) {
+    /* A peer's inspection is one pass, which is less than the check expects. */
+    if (!inspects || trial->point->curve->peer == NULL) {
         stage_check(stage);
     }
     arena_destroy(stage->database->arena);
