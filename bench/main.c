@@ -69,7 +69,7 @@ static int command_list(Arena *arena, int argument_count, char **arguments)
     if (!link_query(link, "SELECT * FROM execlab_strategies", arena, &strategies)) {
         tool_fail("%s", link->message);
     }
-    print_result(stdout, &(PrintStyle){.format = PRINT_ALIGNED}, "Strategies", &strategies);
+    psql_output_result(stdout, &(PrintStyle){.format = PRINT_ALIGNED}, "Strategies", &strategies);
     return 0;
 }
 

@@ -209,7 +209,7 @@ static int run(Arena *arena, const CommandLine *line, int signals)
 {
     Listener *listener = NULL;
     if (line->is_server) {
-        const char *failure = listener_open(arena, line->socket_directory, line->port, &listener);
+        const char *failure = server_listen(arena, line->socket_directory, line->port, &listener);
         if (failure != NULL) {
             fprintf(stderr, "execlab: %s\n", failure);
             return EXIT_FAILURE;
@@ -234,7 +234,7 @@ static int run(Arena *arena, const CommandLine *line, int signals)
         status = repl_run(arena, engine, &line->repl, signals, &error);
     }
     if (error != NULL) {
-        print_report(stderr, VERBOSITY_DEFAULT, error, NULL);
+        psql_output_report(stderr, VERBOSITY_DEFAULT, error, NULL);
     }
     execlab_free_report(error);
     execlab_close(engine);

@@ -76,7 +76,7 @@ static const char *start_serving(Arena *owner, ExeclabEngine *engine)
     SocketServer *server = ARENA_NEW(owner, SocketServer);
     server->engine = engine;
     const char *folder = tool_temporary_folder(owner);
-    const char *problem = listener_open(owner, folder, SOCKET_PORT, &server->listener);
+    const char *problem = server_listen(owner, folder, SOCKET_PORT, &server->listener);
     if (problem != NULL) {
         tool_fail("%s", problem);
     }
@@ -137,7 +137,7 @@ Link *database_connect(Database *database)
                      : link_open_libpq(database->arena, database->conninfo, database->name,
                                        database->engine != NULL);
     if (database->engine != NULL) {
-        link->backend = connection_find_backend(database->engine, link->process_id);
+        link->backend = activity_find_backend(database->engine, link->process_id);
     }
     return link;
 }

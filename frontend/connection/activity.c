@@ -172,7 +172,7 @@ static ExeclabConnection *find_connection(const ExeclabEngine *engine, int proce
     return NULL;
 }
 
-Backend *connection_find_backend(ExeclabEngine *engine, int process_id)
+Backend *activity_find_backend(ExeclabEngine *engine, int process_id)
 {
     pthread_mutex_lock(&engine->mutex);
     const ExeclabConnection *connection = find_connection(engine, process_id);

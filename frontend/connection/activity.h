@@ -40,6 +40,9 @@ typedef struct Activity {
 /* Registers pg_stat_activity and pg_cancel_backend. */
 void activity_register(Engine *engine);
 
+/* NULL if no connection has that process id. The caller must know that it stays open and idle. */
+Backend *activity_find_backend(ExeclabEngine *engine, int process_id);
+
 /* Shows a connection that has just logged in. */
 void activity_start(ExeclabConnection *connection);
 

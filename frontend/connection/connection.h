@@ -84,9 +84,6 @@ static inline void connection_go_idle(ExeclabConnection *connection)
     phase_enter(connection->backend, PHASE_CLIENT);
 }
 
-/* NULL if no connection has that process id. The caller must know that it stays open and idle. */
-Backend *connection_find_backend(ExeclabEngine *engine, int process_id);
-
 /* An arena that lasts as long as the connection, and raises if memory runs out. */
 Arena *connection_create_arena(ExeclabConnection *connection);
 

@@ -185,7 +185,8 @@ static void print_separated(const Printout *table, Arena *scratch)
     }
 }
 
-void print_result(FILE *output, const PrintStyle *style, const char *title, const Result *result)
+void psql_output_result(FILE *output, const PrintStyle *style, const char *title,
+                        const Result *result)
 {
     Printout table = {.output = output, .style = style, .result = result};
     Arena *scratch = arena_create(NULL);
@@ -247,7 +248,8 @@ static void print_field(FILE *output, const char *label, const char *text)
     }
 }
 
-void print_report(FILE *output, Verbosity verbosity, const ExeclabReport *report, const char *sql)
+void psql_output_report(FILE *output, Verbosity verbosity, const ExeclabReport *report,
+                        const char *sql)
 {
     if (verbosity == VERBOSITY_SQLSTATE) {
         print_field(output, report->severity, report->sqlstate);

@@ -18,7 +18,8 @@ typedef struct PrintStyle {
 } PrintStyle;
 
 /* `title` may be NULL. */
-void print_result(FILE *output, const PrintStyle *style, const char *title, const Result *result);
+void psql_output_result(FILE *output, const PrintStyle *style, const char *title,
+                        const Result *result);
 
 /* As psql's VERBOSITY. */
 typedef enum Verbosity {
@@ -29,4 +30,5 @@ typedef enum Verbosity {
 } Verbosity;
 
 /* Puts a caret under the report's position in `sql`, which may be NULL. */
-void print_report(FILE *output, Verbosity verbosity, const ExeclabReport *report, const char *sql);
+void psql_output_report(FILE *output, Verbosity verbosity, const ExeclabReport *report,
+                        const char *sql);

@@ -273,7 +273,7 @@ bool script_run_text(Script *script, const char *text, FILE *copy_data)
 void script_print(Script *script, const char *title, const Result *result)
 {
     if (script->options.output != NULL) {
-        print_result(script->options.output, &script->options.style, title, result);
+        psql_output_result(script->options.output, &script->options.style, title, result);
     }
 }
 

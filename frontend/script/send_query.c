@@ -63,7 +63,7 @@ static void take_report(void *context, const ExeclabReport *report)
 {
     SentQuery *query = context;
     FILE *errors = script_start_message(query->script);
-    print_report(errors, chosen_verbosity(query->script), report, query->sql);
+    psql_output_report(errors, chosen_verbosity(query->script), report, query->sql);
 }
 
 static void begin_copy(void *context, bool is_input, UNUSED int column_count)

@@ -122,7 +122,7 @@ static int lock_directory(const char *directory)
     return descriptor;
 }
 
-const char *listener_open(Arena *arena, const char *directory, int port, Listener **listener)
+const char *server_listen(Arena *arena, const char *directory, int port, Listener **listener)
 {
     char absolute[PATH_MAX];
     if ((mkdir(directory, S_IRWXU) != 0 && errno != EEXIST) || !realpath(directory, absolute)) {

@@ -15,7 +15,7 @@ typedef struct Listener {
  * Listens on DIRECTORY/.s.PGSQL.PORT until `arena` is reset, making the directory if it is missing
  * and replacing a socket that nobody listens on. Returns NULL, or the reason for a failure.
  */
-const char *listener_open(Arena *arena, const char *directory, int port, Listener **listener);
+const char *server_listen(Arena *arena, const char *directory, int port, Listener **listener);
 
 /*
  * Serves until `stop_descriptor` can be read, then ends every connection and waits for it.

@@ -38,7 +38,7 @@ static int start_server(void **state)
     fixture->inside = open_database(NULL, NULL);
     run_sql(fixture->inside, "CREATE TABLE t (a int); INSERT INTO t VALUES (1), (2), (3)");
     fixture->directory = mkdtemp(arena_format(arena, "%s/execlab-test-XXXXXX", P_tmpdir));
-    assert_null(listener_open(arena, fixture->directory, 5432, &fixture->listener));
+    assert_null(server_listen(arena, fixture->directory, 5432, &fixture->listener));
     fixture->stop = eventfd(0, 0);
     signal(SIGPIPE, SIG_IGN);
     assert_true(thread_start(&fixture->thread, run_server, fixture));
