@@ -2,16 +2,16 @@
  * command.c: chooses the function for a statement. In PostgreSQL: utility.c.
  *
  * A command changes nothing but system tables and pending files, so it may raise at any point, and
- * a rollback undoes it. Its locks are PostgreSQL's, in these modes and in this order:
+ * a rollback undoes it. It takes PostgreSQL's lock modes (alter_table.c has a table of them), and:
  *
  * 1. It locks an object before it reads the rows that it will rely on. A row that was listed before
  *    a wait is read again after it, since the holder may have changed or dropped the object.
  * 2. It locks from the top down, as queries do: a parent before its partitions, those in OID order,
- *    and a table before its indexes. The other order would deadlock with a running query.
- * 3. It takes the strongest mode that it will need at once. Two commands that each made a shared
- *    lock stronger would wait for each other.
- * 4. It holds its locks until the transaction ends, when its invalidations have been sent. Whoever
- *    gets the lock next reads those first, and so never runs a plan that the command has outdated.
+ *    and a table before its indexes. The other order invites a deadlock with a running query.
+ * 3. Where it can know the strongest mode that it will need, it takes that one at once. Two
+ *    commands that each made a shared lock stronger would wait for each other.
+ * 4. It keeps what it changed locked until its transaction has sent the invalidations. Whoever gets
+ *    the lock next reads those first, and so never runs a plan that the command has outdated.
  */
 #include "executor/commands/command.h"
 

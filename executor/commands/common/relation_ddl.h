@@ -11,7 +11,7 @@
 ClassRow *relation_ddl_propose(Backend *backend, const PgQuery__RangeVar *name, RelationKind kind,
                                bool may_skip);
 
-/* A row for an index or a sequence that belongs to the table.  */
+/* A row for an index or a sequence that belongs to the table. */
 ClassRow *relation_ddl_propose_beside(Backend *backend, const ClassRow *table, const char *name,
                                       RelationKind kind);
 

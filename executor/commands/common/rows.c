@@ -33,6 +33,13 @@ ClassRow *rows_lock_class(Backend *backend, Oid relation, LockMode mode)
     return rows_find(backend, CLASS_BY_OID, relation);
 }
 
+ConstraintRow *rows_lock_constraint(Backend *backend, const ConstraintRow *listed, Oid table,
+                                    LockMode mode)
+{
+    lock_relation(backend, table, mode);
+    return rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
+}
+
 ClassRow *rows_find_class(Backend *backend, Oid schema, const char *name)
 {
     return catalog_find(backend, backend->arena, key_oid_name(CLASS_BY_SCHEMA, schema, name));

@@ -16,8 +16,10 @@ ClassRow *rows_class(Backend *backend, Oid relation);
 ClassRow *rows_find_class(Backend *backend, Oid schema, const char *name);
 ConstraintRow *rows_find_constraint(Backend *backend, Oid table, const char *name);
 
-/* Locks a relation and reads its row, which is NULL if it was dropped before the lock was had. */
+/* Each locks a relation and then reads the row, which is NULL if it was dropped meanwhile. */
 ClassRow *rows_lock_class(Backend *backend, Oid relation, LockMode mode);
+ConstraintRow *rows_lock_constraint(Backend *backend, const ConstraintRow *listed, Oid table,
+                                    LockMode mode);
 
 /* By number; by name or NULL; and by name or 42703. A name never finds a dropped column. */
 AttributeRow *rows_column(Backend *backend, Oid table, int number);
@@ -51,8 +53,10 @@ static inline bool constraint_is_check(const ConstraintRow *constraint)
 bool column_list_contains(ColumnList list, int column);
 bool column_list_equal(ColumnList left, ColumnList right);
 
-/* The first position whose column the list lacks, and whose column came before; or -1. */
+/* The first position in `wanted` whose column the list lacks, or -1. */
 int column_list_find_missing(ColumnList list, ColumnList wanted);
+
+/* The first position whose column came before, or -1. */
 int column_list_find_repeat(ColumnList list);
 
 /* Locks the default partition, whose rows are whatever the others leave. INVALID_OID if none. */

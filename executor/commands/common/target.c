@@ -3,7 +3,6 @@
 #include "engine/catalog/partition_tree.h"
 #include "engine/catalog/privileges.h"
 #include "engine/catalog/roles.h"
-#include "executor/commands/common/reporting.h"
 #include "executor/commands/common/rows.h"
 #include "planner/analyze/name_lookup.h"
 

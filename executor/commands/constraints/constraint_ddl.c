@@ -23,33 +23,28 @@ ConstraintRow *constraint_ddl_propose(Backend *backend, const ClassRow *table, C
     return constraint;
 }
 
-static IndexDraft *read_key(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
-                            bool recurses)
+static IndexDraft *read_key(Backend *backend, const ClassRow *table,
+                            const PgQuery__Constraint *clause, bool recurses)
 {
-    const PgQuery__Constraint *node = clause->node;
-    bool is_primary = node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
-    List names = columns_named_by_clause(backend->arena, clause, node->keys, node->n_keys);
+    bool is_primary = clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
+    List names = node_strings(backend->arena, clause->keys, clause->n_keys);
     ColumnList columns = index_ddl_find_columns(backend, table, &names, " named in key", 0);
     int repeat = column_list_find_repeat(columns);
     if (repeat >= 0) {
-        error_raise_at(backend, node->location, SQLSTATE_DUPLICATE_COLUMN,
+        error_raise_at(backend, clause->location, SQLSTATE_DUPLICATE_COLUMN,
                        "column \"%s\" appears twice in %s constraint",
                        (const char *)names.items[repeat], is_primary ? "primary key" : "unique");
     }
-    relation_ddl_check_tablespace(backend, node->indexspace,
+    relation_ddl_check_tablespace(backend, clause->indexspace,
                                   table->kind == RELATION_PARTITIONED_TABLE);
-    List included = node_strings(backend->arena, node->including, node->n_including);
+    List included = node_strings(backend->arena, clause->including, clause->n_including);
     IndexDraft *key = ARENA_NEW(backend->arena, IndexDraft);
-    key->row = (IndexRow){.is_unique = true,
-                          .is_primary = is_primary,
-                          .columns = columns,
-                          .expressions = value_null(),
-                          .predicate = value_null(),
-                          .included =
-                              index_ddl_find_columns(backend, table, &included, "", columns.count)};
-    key->name = node_optional_string(node->conname);
+    key->row = (IndexRow){.is_unique = true, .is_primary = is_primary, .columns = columns};
+    key->row.expressions = key->row.predicate = value_null();
+    key->row.included = index_ddl_find_columns(backend, table, &included, "", columns.count);
+    key->name = node_optional_string(clause->conname);
     key->has_constraint = true;
-    key->fill_factor = index_ddl_read_fill_factor(backend, node->options, node->n_options);
+    key->fill_factor = index_ddl_read_fill_factor(backend, clause->options, clause->n_options);
     key->recurses = recurses;
     return key;
 }
@@ -70,9 +65,9 @@ static void append_unique(Arena *arena, List *keys, const IndexDraft *key)
 void constraint_ddl_add_checks(Backend *backend, const ClassRow *table, const List *clauses,
                                bool recurses, bool is_new_table)
 {
-    list_for_each (const ConstraintClause, clause, clauses) {
-        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_CHECK) {
-            checks_add(backend, table, clause->node, recurses, is_new_table);
+    list_for_each (const PgQuery__Constraint, clause, clauses) {
+        if (clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_CHECK) {
+            checks_add(backend, table, clause, recurses, is_new_table);
         }
     }
 }
@@ -81,21 +76,21 @@ void constraint_ddl_add_keys(Backend *backend, const ClassRow *table, const List
                              bool recurses, bool is_new_table)
 {
     List keys = {0};
-    list_for_each (const ConstraintClause, clause, clauses) {
-        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY) {
+    list_for_each (const PgQuery__Constraint, clause, clauses) {
+        if (clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY) {
             list_append(backend->arena, &keys, read_key(backend, table, clause, recurses));
         }
     }
-    list_for_each (const ConstraintClause, clause, clauses) {
-        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE) {
+    list_for_each (const PgQuery__Constraint, clause, clauses) {
+        if (clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_UNIQUE) {
             append_unique(backend->arena, &keys, read_key(backend, table, clause, recurses));
         }
     }
     list_for_each (const IndexDraft, key, &keys) {
         index_ddl_add_key(backend, table, key);
     }
-    list_for_each (const ConstraintClause, clause, clauses) {
-        if (clause->node->contype == PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN) {
+    list_for_each (const PgQuery__Constraint, clause, clauses) {
+        if (clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN) {
             foreign_key_ddl_add(backend, table, clause, recurses, is_new_table);
         }
     }
@@ -128,8 +123,8 @@ void constraint_ddl_validate(Backend *backend, ConstraintRow *constraint)
 
     List copies = rows_list(backend, CONSTRAINT_BY_PARENT, constraint->oid);
     list_for_each (const ConstraintRow, listed, &copies) {
-        lock_relation(backend, listed->table, LOCK_SHARE_UPDATE_EXCLUSIVE);
-        ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
+        ConstraintRow *copy =
+            rows_lock_constraint(backend, listed, listed->table, LOCK_SHARE_UPDATE_EXCLUSIVE);
         if (copy != NULL) {
             constraint_ddl_validate(backend, copy);
         }

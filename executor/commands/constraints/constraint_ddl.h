@@ -1,7 +1,7 @@
 /* constraint_ddl.h: what all kinds of constraint share: adding them, VALIDATE and DROP. */
 #pragma once
 
-#include "executor/commands/tables/columns.h"
+#include "executor/commands/common/toolkit.h"
 
 /*
  * Add the clauses of one table or column definition. The CHECKs go first, so that a NOT NULL that

@@ -1,6 +1,7 @@
 #include "executor/commands/constraints/foreign_key_ddl.h"
 
 #include "engine/expression/builder.h"
+#include "executor/commands/constraints/constraint_ddl.h"
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/objects/removal.h"
 #include "executor/write/foreign_key_queue.h"
@@ -15,13 +16,6 @@ void foreign_key_ddl_validate(Backend *backend, const ClassRow *table, const Con
     if (table_has_pages(backend, table)) {
         foreign_key_validate(backend, key);
     }
-}
-
-/* Locks the key's other end, and reads the key again. NULL if it was dropped meanwhile. */
-static ConstraintRow *lock_other_end(Backend *backend, const ConstraintRow *key, Oid other_end)
-{
-    lock_relation(backend, other_end, KEY_LOCK);
-    return rows_find(backend, CONSTRAINT_BY_OID, key->oid);
 }
 
 /* Copies for referenced partitions all belong to one table, so their names are numbered. */
@@ -135,7 +129,8 @@ static void inherit_keys_from_parent(Backend *backend, const Inheritance *edge)
                         "foreign key \"%s\"",
                         edge->partition->name, listed->name);
         }
-        const ConstraintRow *key = lock_other_end(backend, listed, listed->referenced_table);
+        const ConstraintRow *key =
+            rows_lock_constraint(backend, listed, listed->referenced_table, KEY_LOCK);
         if (key == NULL) {
             continue;
         }
@@ -154,7 +149,7 @@ void foreign_key_ddl_inherit(Backend *backend, const Inheritance *edge)
         if (listed->parent != INVALID_OID && !listed->is_referenced_copy) {
             continue; /* That of a referencing partition, whose parent's key stands for it. */
         }
-        const ConstraintRow *key = lock_other_end(backend, listed, listed->table);
+        const ConstraintRow *key = rows_lock_constraint(backend, listed, listed->table, KEY_LOCK);
         if (key != NULL) {
             CopyNames names = {.table = rows_class(backend, key->table), .original = key->name};
             copy_to_referenced(backend, edge, key, &names);
@@ -171,8 +166,7 @@ static OidList check_unreferenced(Backend *backend, const ClassRow *partition, L
         if (!listed->is_referenced_copy) {
             continue;
         }
-        lock_relation(backend, listed->table, mode);
-        const ConstraintRow *copy = rows_find(backend, CONSTRAINT_BY_OID, listed->oid);
+        const ConstraintRow *copy = rows_lock_constraint(backend, listed, listed->table, mode);
         if (copy != NULL) {
             rows_tree(backend, rows_class(backend, copy->table), LOCK_ACCESS_SHARE);
             foreign_key_check_detach(backend, copy);
@@ -204,7 +198,8 @@ void foreign_key_ddl_detach_referencing(Backend *backend, const ClassRow *partit
             listed->parent == INVALID_OID) {
             continue;
         }
-        ConstraintRow *key = lock_other_end(backend, listed, listed->referenced_table);
+        ConstraintRow *key =
+            rows_lock_constraint(backend, listed, listed->referenced_table, KEY_LOCK);
         if (key != NULL) {
             inheritance_link_constraint(backend, key, INVALID_OID);
             copy_below_referenced(backend, partition, key);
@@ -237,9 +232,9 @@ static const ClassRow *lock_referenced_table(Backend *backend, const ClassRow *t
 
 /* Sets the key's referenced columns, and the unique index that they must have. */
 static void find_referenced_key(Backend *backend, const ClassRow *referenced,
-                                const PgQuery__Constraint *node, ConstraintRow *key)
+                                const PgQuery__Constraint *clause, ConstraintRow *key)
 {
-    if (node->n_pk_attrs == 0) {
+    if (clause->n_pk_attrs == 0) {
         const IndexRow *primary = index_ddl_find_primary(backend, referenced->oid);
         if (primary == NULL || !primary->is_valid) {
             error_raise(backend, SQLSTATE_UNDEFINED_OBJECT,
@@ -249,7 +244,7 @@ static void find_referenced_key(Backend *backend, const ClassRow *referenced,
         key->index = primary->oid;
         return;
     }
-    List names = node_strings(backend->arena, node->pk_attrs, node->n_pk_attrs);
+    List names = node_strings(backend->arena, clause->pk_attrs, clause->n_pk_attrs);
     ColumnList columns = index_ddl_find_columns(backend, referenced, &names, IN_KEY, 0);
     if (column_list_find_repeat(columns) >= 0) {
         error_raise(backend, SQLSTATE_INVALID_FOREIGN_KEY,
@@ -308,10 +303,10 @@ static void check_comparable(Backend *backend, const ConstraintRow *key)
 }
 
 static ColumnList read_columns_set_on_delete(Backend *backend, const ClassRow *table,
-                                             const PgQuery__Constraint *node,
+                                             const PgQuery__Constraint *clause,
                                              ColumnList key_columns)
 {
-    List names = node_strings(backend->arena, node->fk_del_set_cols, node->n_fk_del_set_cols);
+    List names = node_strings(backend->arena, clause->fk_del_set_cols, clause->n_fk_del_set_cols);
     ColumnList columns = index_ddl_find_columns(backend, table, &names, IN_KEY, 0);
     int missing = column_list_find_missing(key_columns, columns);
     if (missing >= 0) {
@@ -322,22 +317,21 @@ static ColumnList read_columns_set_on_delete(Backend *backend, const ClassRow *t
     return columns;
 }
 
-void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
                          bool recurses, bool is_new_table)
 {
-    const PgQuery__Constraint *node = clause->node;
-    const char *name = node_optional_string(node->conname);
+    const char *name = node_optional_string(clause->conname);
     if (name != NULL) {
         naming_check_constraint(backend, table, name);
     }
-    const ClassRow *referenced = lock_referenced_table(backend, table, node->pktable);
+    const ClassRow *referenced = lock_referenced_table(backend, table, clause->pktable);
     if (!recurses && table->kind == RELATION_PARTITIONED_TABLE) {
         error_raise(backend, SQLSTATE_WRONG_OBJECT_TYPE,
                     "cannot use ONLY for foreign key on partitioned table \"%s\" referencing "
                     "relation \"%s\"",
                     table->name, referenced->name);
     }
-    List names = columns_named_by_clause(backend->arena, clause, node->fk_attrs, node->n_fk_attrs);
+    List names = node_strings(backend->arena, clause->fk_attrs, clause->n_fk_attrs);
     ColumnList columns = index_ddl_find_columns(backend, table, &names, IN_KEY, 0);
     if (name == NULL) {
         name = naming_choose(backend, table, columns, "fkey", NAME_OF_CONSTRAINT);
@@ -346,12 +340,12 @@ void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const Constrai
     ConstraintRow *key =
         constraint_ddl_propose(backend, table, CONSTRAINT_FOREIGN_KEY, name, columns);
     key->referenced_table = referenced->oid;
-    key->on_update = (ReferentialAction)node->fk_upd_action[0];
-    key->on_delete = (ReferentialAction)node->fk_del_action[0];
-    key->columns_set_on_delete = read_columns_set_on_delete(backend, table, node, columns);
-    key->is_match_full = node->fk_matchtype[0] == 'f';
-    key->is_validated = is_new_table || !node->skip_validation;
-    find_referenced_key(backend, referenced, node, key);
+    key->on_update = (ReferentialAction)clause->fk_upd_action[0];
+    key->on_delete = (ReferentialAction)clause->fk_del_action[0];
+    key->columns_set_on_delete = read_columns_set_on_delete(backend, table, clause, columns);
+    key->is_match_full = clause->fk_matchtype[0] == 'f';
+    key->is_validated = is_new_table || !clause->skip_validation;
+    find_referenced_key(backend, referenced, clause, key);
     check_may_reference(backend, referenced, key->referenced_columns);
     check_comparable(backend, key);
     establish(backend, table, key, false);

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "executor/commands/constraints/constraint_ddl.h"
+#include "executor/commands/common/toolkit.h"
 
-void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const ConstraintClause *clause,
+void foreign_key_ddl_add(Backend *backend, const ClassRow *table, const PgQuery__Constraint *clause,
                          bool recurses, bool is_new_table);
 
 /* Raises if a row of the table itself lacks its referenced row. */
@@ -23,7 +23,6 @@ void foreign_key_ddl_detach_referencing(Backend *backend, const ClassRow *partit
 
 /*
  * For the first step of a concurrent DETACH, after which no search through the parent finds the
- * partition's rows: raises if they are referenced, and makes their keys the partition's own
- * already.
+ * partition's rows: raises if they are referenced, and already makes their keys its own.
  */
 void foreign_key_ddl_begin_detach(Backend *backend, const ClassRow *partition);

@@ -36,6 +36,11 @@ ConstraintRow *index_ddl_find_constraint(Backend *backend, const IndexRow *index
     return is_backed ? key : NULL;
 }
 
+static bool backs_constraint(Backend *backend, const IndexRow *index)
+{
+    return index->is_primary || index_ddl_find_constraint(backend, index) != NULL;
+}
+
 ColumnList index_ddl_find_columns(Backend *backend, const ClassRow *table, const List *names,
                                   const char *where, int key_count)
 {
@@ -239,7 +244,7 @@ IndexDraft index_ddl_translate(Backend *backend, const Inheritance *edge, const 
     row.included = inheritance_map_columns(backend, edge, original->included);
     return (IndexDraft){
         .row = row,
-        .has_constraint = index_ddl_find_constraint(backend, original) != NULL,
+        .has_constraint = backs_constraint(backend, original),
         .fill_factor = rows_class(backend, original->oid)->fill_factor,
         .recurses = true,
     };
@@ -296,11 +301,12 @@ bool index_ddl_inherit(Backend *backend, const Inheritance *edge, const IndexRow
     IndexDraft wanted = index_ddl_translate(backend, edge, original);
     List candidates = rows_list(backend, INDEX_BY_TABLE, edge->partition->oid);
     list_for_each (const IndexRow, candidate, &candidates) {
-        bool can_back_key = !wanted.has_constraint ||
-                            (index_ddl_find_constraint(backend, candidate) != NULL &&
-                             (!is_attaching || candidate->is_primary == original->is_primary));
-        if ((candidate->is_valid || !is_attaching) && can_back_key &&
-            has_same_key(backend, candidate, &wanted.row) &&
+        if ((is_attaching && !candidate->is_valid) ||
+            !has_same_key(backend, candidate, &wanted.row)) {
+            continue;
+        }
+        bool is_of_kind = !is_attaching || candidate->is_primary == original->is_primary;
+        if ((!wanted.has_constraint || (is_of_kind && backs_constraint(backend, candidate))) &&
             claim_orphan(backend, candidate->oid, is_attaching)) {
             set_parent(backend, candidate, original);
             return candidate->is_valid;
@@ -378,7 +384,7 @@ static void check_may_attach(Backend *backend, const IndexRow *index, const Inde
         IndexDraft wanted = index_ddl_translate(backend, &edge, parent);
         if (!has_same_key(backend, index, &wanted.row)) {
             reason = "The index definitions do not match.";
-        } else if (wanted.has_constraint && index_ddl_find_constraint(backend, index) == NULL) {
+        } else if (wanted.has_constraint && !backs_constraint(backend, index)) {
             reason = arena_format(arena,
                                   "The index \"%s\" belongs to a constraint in table \"%s\" but no "
                                   "constraint exists for index \"%s\".",

@@ -4,6 +4,7 @@
  */
 #include "engine/types/scan.h"
 #include "engine/types/text.h"
+#include "executor/commands/common/reporting.h"
 #include "executor/commands/copy/copy_job.h"
 #include "executor/write/row_writer.h"
 

@@ -3,6 +3,7 @@
 
 #include "engine/base/text_buffer.h"
 #include "engine/types/scan.h"
+#include "executor/commands/common/reporting.h"
 
 enum {
     END_OF_INPUT = -1

@@ -5,7 +5,6 @@
 #pragma once
 
 #include "engine/types/value.h"
-#include "executor/commands/common/reporting.h"
 #include "executor/commands/copy/copy_statement.h"
 
 /* How rows are spelled, in and out. In PostgreSQL: CopyFormatOptions. */

@@ -1,5 +1,6 @@
 /* copy_statement.c: the options, table and columns of a COPY statement. In PostgreSQL: copy.c. */
 #include "executor/commands/common/relation_ddl.h"
+#include "executor/commands/common/reporting.h"
 #include "executor/commands/copy/copy_job.h"
 #include "planner/analyze/analyze.h"
 #include "planner/analyze/name_lookup.h"

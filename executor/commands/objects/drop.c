@@ -1,4 +1,4 @@
-/* drop.c: DROP of tables, indexes, sequences, schemas and triggers. In PostgreSQL: dropcmds.c. */
+/* drop.c: DROP of relations, schemas, triggers and types. In PostgreSQL: dropcmds.c. */
 #include "executor/commands/constraints/index_ddl.h"
 #include "executor/commands/handlers.h"
 #include "executor/commands/objects/enum_ddl.h"

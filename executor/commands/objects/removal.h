@@ -7,8 +7,7 @@
  *
  * Nothing is deleted before its relation is locked against everybody, and its rows are read again
  * under that lock. A partition's parent and default partition are locked too, since their bounds
- * change. Files are only marked: deleting one before the commit would leave nothing to roll back
- * to.
+ * change. Files go only at the commit, or a rollback would have no rows to bring back.
  */
 #pragma once
 

@@ -11,7 +11,7 @@ static void add_constraint(const Alteration *alteration)
 {
     Backend *backend = alteration->backend;
     List clauses = {0};
-    columns_append_clause(backend->arena, &clauses, alteration->command->def->constraint, NULL);
+    list_append(backend->arena, &clauses, alteration->command->def->constraint);
     constraint_ddl_add_checks(backend, alteration->table, &clauses, alteration->recurses, false);
     constraint_ddl_add_keys(backend, alteration->table, &clauses, alteration->recurses, false);
 }

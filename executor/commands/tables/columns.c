@@ -2,23 +2,19 @@
 
 #include "executor/commands/objects/sequence_ddl.h"
 #include "planner/analyze/name_lookup.h"
-#include "planner/analyze/standalone.h"
 
-void columns_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
-                           const char *column)
+/* A key in a column's definition is read as the table's key on that one column. */
+static const PgQuery__Constraint *
+as_table_constraint(Arena *arena, const PgQuery__Constraint *clause, char *column)
 {
-    ConstraintClause clause = {node, column};
-    list_append(arena, clauses, arena_copy(arena, &clause, sizeof(clause)));
-}
-
-List columns_named_by_clause(Arena *arena, const ConstraintClause *clause,
-                             PgQuery__Node *const *nodes, size_t count)
-{
-    List names = node_strings(arena, nodes, count);
-    if (count == 0) {
-        list_append(arena, &names, clause->column);
-    }
-    return names;
+    PgQuery__String *name = ARENA_NEW(arena, PgQuery__String);
+    name->sval = column;
+    PgQuery__Node node = {.node_case = PG_QUERY__NODE__NODE_STRING, .string = name};
+    PgQuery__Constraint *copy = arena_copy(arena, clause, sizeof(*clause));
+    copy->keys = copy->fk_attrs = ARENA_NEW(arena, PgQuery__Node *);
+    copy->keys[0] = arena_copy(arena, &node, sizeof(node));
+    copy->n_keys = copy->n_fk_attrs = 1;
+    return copy;
 }
 
 static TypeId serial_type(const PgQuery__TypeName *name)
@@ -104,7 +100,8 @@ ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *tabl
             break;
         default:
             column->is_not_null |= clause->contype == PG_QUERY__CONSTR_TYPE__CONSTR_PRIMARY;
-            columns_append_clause(backend->arena, clauses, clause, column->name);
+            list_append(backend->arena, clauses,
+                        as_table_constraint(backend->arena, clause, node->colname));
             break;
         }
     }
@@ -190,8 +187,7 @@ static bool record_dependency(const Expression *node, void *context)
         .referenced = (Oid)node->constant.integer,
         .referenced_column = NO_COLUMN,
     };
-    lock_relation(owner->backend, row.referenced, LOCK_ACCESS_SHARE);
-    if (rows_find(owner->backend, CLASS_BY_OID, row.referenced) == NULL) {
+    if (rows_lock_class(owner->backend, row.referenced, LOCK_ACCESS_SHARE) == NULL) {
         error_raise(owner->backend, SQLSTATE_UNDEFINED_TABLE, "relation with OID %u does not exist",
                     row.referenced);
     }

@@ -1,25 +1,11 @@
 /* columns.h: column definitions and defaults, for CREATE TABLE and ALTER TABLE alike. */
 #pragma once
 
-#include "engine/base/list.h"
 #include "executor/commands/common/toolkit.h"
 
 enum {
     MOST_COLUMNS = 1600 /* Dropped ones count too. */
 };
-
-/* A constraint as a table or column definition states it. */
-typedef struct ConstraintClause {
-    const PgQuery__Constraint *node;
-    const char *column; /* The column whose definition it is part of, or NULL. */
-} ConstraintClause;
-
-void columns_append_clause(Arena *arena, List *clauses, const PgQuery__Constraint *node,
-                           const char *column);
-
-/* The names that the clause lists in `nodes`, or else its own column's. */
-List columns_named_by_clause(Arena *arena, const ConstraintClause *clause,
-                             PgQuery__Node *const *nodes, size_t count);
 
 /* What a column definition says about the column itself. */
 typedef struct ColumnDefinition {
@@ -32,7 +18,7 @@ typedef struct ColumnDefinition {
     const PgQuery__Constraint *identity;
 } ColumnDefinition;
 
-/* Appends its other constraints to `clauses`, as ConstraintClause. */
+/* Appends its other constraints to `clauses`, as PgQuery__Constraint. */
 ColumnDefinition *columns_read_definition(Backend *backend, const ClassRow *table,
                                           const PgQuery__ColumnDef *node, List *clauses);
 

@@ -31,7 +31,7 @@ typedef struct NewTable {
     ClassRow *table;
     List columns;     /* AttributeRow, as inserted. */
     List definitions; /* ColumnDefinition */
-    List constraints; /* ConstraintClause */
+    List constraints; /* PgQuery__Constraint */
     List likes;       /* LikeClause */
 } NewTable;
 
@@ -139,7 +139,7 @@ static void read_element(NewTable *draft, const PgQuery__Node *element)
 {
     Arena *arena = draft->backend->arena;
     if (NODE_IS(element, CONSTRAINT)) {
-        columns_append_clause(arena, &draft->constraints, element->constraint, NULL);
+        list_append(arena, &draft->constraints, element->constraint);
     } else if (NODE_IS(element, TABLE_LIKE_CLAUSE)) {
         read_like(draft, element->table_like_clause);
     } else {
