@@ -81,15 +81,6 @@ static void add_items(Arena *arena, List *definitions, const char *text, const c
     }
 }
 
-static int parse_rounds(const char *text)
-{
-    int64_t rounds = definition_parse_number(text, 1, "--rounds");
-    if (rounds > MOST_PLANNED_ROUNDS) {
-        tool_fail("--rounds: there can be at most %d", MOST_PLANNED_ROUNDS);
-    }
-    return (int)rounds;
-}
-
 /* No message quotes the text: without a name, its start may be a password. */
 static const char *take_peer_name(Arena *arena, const char *text, const char *form)
 {
@@ -166,7 +157,7 @@ static void apply_option(Arena *arena, Request *request, int option, const char 
         request->runs_all = true;
         break;
     case 'c':
-        sweep->clients = study_parse_clients(value, "--clients");
+        sweep->clients = definition_parse_count(value, MOST_CLIENTS, " clients", "--clients");
         break;
     case 'f':
         request->format = parse_format(value);
@@ -196,7 +187,7 @@ static void apply_option(Arena *arena, Request *request, int option, const char 
         sweep->is_quick = true;
         break;
     case 'r':
-        sweep->rounds = parse_rounds(value);
+        sweep->rounds = definition_parse_count(value, MOST_PLANNED_ROUNDS, "", "--rounds");
         break;
     case 'e':
         sweep->seed = (uint64_t)definition_parse_number(value, 0, "--seed");

@@ -8,9 +8,7 @@
 #include <unistd.h>
 
 /* A process numbers its dumps, and writes one for each workload that it runs. */
-enum {
-    MOST_DUMPS = 100000
-};
+static const int MOST_DUMPS = 100000;
 
 const char *callgrind_pipe_option(Arena *arena, const char *folder)
 {

@@ -112,6 +112,15 @@ int64_t definition_parse_number(const char *text, int64_t minimum, const char *o
     return number;
 }
 
+int definition_parse_count(const char *text, int most, const char *unit, const char *origin)
+{
+    int64_t count = definition_parse_number(text, 1, origin);
+    if (count > most) {
+        tool_fail("%s: there can be at most %d%s", origin, most, unit);
+    }
+    return (int)count;
+}
+
 double definition_parse_amount(const char *text, const char *origin)
 {
     char *end;

@@ -33,5 +33,8 @@ void definition_split_list(Arena *arena, const char *text, List *items);
 /* Fails the program unless the text is a whole number of at least `minimum`. */
 int64_t definition_parse_number(const char *text, int64_t minimum, const char *origin);
 
+/* The same from 1 to `most`. The unit follows that in the message: " clients". */
+int definition_parse_count(const char *text, int most, const char *unit, const char *origin);
+
 /* The same for seconds or a rate, which may have a fraction. */
 double definition_parse_amount(const char *text, const char *origin);

@@ -210,12 +210,6 @@ static void read_branch(PgbenchReader *reader, const char *command, const char *
     }
 }
 
-static bool is_branch(const char *command)
-{
-    return strcasecmp(command, "if") == 0 || strcasecmp(command, "elif") == 0 ||
-           strcasecmp(command, "else") == 0 || strcasecmp(command, "endif") == 0;
-}
-
 static void read_command(PgbenchReader *reader)
 {
     const char *origin = origin_here(reader);
@@ -231,7 +225,7 @@ static void read_command(PgbenchReader *reader)
         expect_end(arguments, origin);
     } else if (strcasecmp(command, "sleep") == 0) {
         read_sleep(reader, arguments, origin);
-    } else if (is_branch(command)) {
+    } else if (strcasecmp(command, "if") == 0 || strcasecmp(command, "elif") == 0 || strcasecmp(command, "else") == 0 || strcasecmp(command, "endif") == 0) {
         read_branch(reader, command, arguments, origin);
     } else {
         tool_fail("%s: \\%s is not supported here; a pgbench script can use \\set, \\sleep, "

@@ -1,7 +1,7 @@
 /* capture.h: turns the statements of a study's run script into scenarios. */
 #pragma once
 
-#include "bench/sweep/point.h"
+#include "bench/sweep/stage.h"
 
 typedef struct CapturedStatement {
     const char *sql;      /* NULL if the script as a whole could not be followed. */

@@ -14,10 +14,7 @@
 #include <strings.h>
 #include <unistd.h>
 
-enum {
-    LONGEST_LINE = 16384,
-    MOST_CLIENTS = 200
-};
+static const int LONGEST_LINE = 16384;
 
 typedef enum KeyKind {
     KEY_TEXT,
@@ -363,7 +360,7 @@ static int store(void *context, const char *section UNUSED, const char *name, co
         *(bool *)field = parse_choice(reader, key, value) == 1;
         break;
     case KEY_CLIENTS:
-        *(int *)field = study_parse_clients(value, reader->origin);
+        *(int *)field = definition_parse_count(value, MOST_CLIENTS, " clients", reader->origin);
         break;
     case KEY_AMOUNT:
         *(double *)field = definition_parse_amount(value, reader->origin);
@@ -386,15 +383,6 @@ static int store(void *context, const char *section UNUSED, const char *name, co
         note_key(reader, reader->section, key);
     }
     return 1;
-}
-
-int study_parse_clients(const char *text, const char *origin)
-{
-    int64_t clients = definition_parse_number(text, 1, origin);
-    if (clients > MOST_CLIENTS) {
-        tool_fail("%s: there can be at most %d clients", origin, MOST_CLIENTS);
-    }
-    return (int)clients;
 }
 
 static void check_complete(const Study *study, const Experiment *defaults, const char *path)

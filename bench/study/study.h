@@ -3,6 +3,8 @@
 
 #include "bench/base/definition.h"
 
+static const int MOST_CLIENTS = 200;
+
 typedef enum Language {
     LANGUAGE_PGBENCH,
     LANGUAGE_PSQL,
@@ -93,6 +95,3 @@ const Variant *study_find_variant(const Study *study, const char *name);
 
 /* "path:line" of the key, or of the section if the key has its default. */
 const char *study_origin(const Experiment *experiment, const char *key);
-
-/* Fails the program unless the text is a number of clients that a sweep can have. */
-int study_parse_clients(const char *text, const char *origin);

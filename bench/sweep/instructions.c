@@ -165,11 +165,10 @@ List instructions_callgrind_command(Arena *arena, const char *folder)
     return command;
 }
 
-void instructions_start(InstructionCount *count)
+int instructions_start(const Database *database, const List *links)
 {
-    const Database *database = count->database;
     if (database->folder != NULL) {
-        list_for_each (const Link, link, count->links) {
+        list_for_each (const Link, link, links) {
             database_tell_callgrind(database, link->process_id, "instrumentation on");
             database_tell_callgrind(database, link->process_id, "zero");
         }
@@ -177,8 +176,9 @@ void instructions_start(InstructionCount *count)
         CALLGRIND_START_INSTRUMENTATION;
         CALLGRIND_ZERO_STATS;
     } else {
-        count->hardware_counter = open_hardware_counter();
+        return open_hardware_counter();
     }
+    return -1;
 }
 
 /* With more events than counters, the kernel takes turns, and this one runs part of the time. */
@@ -199,17 +199,16 @@ static double read_hardware_counter(int counter)
     return (double)reading.count * (double)reading.time_enabled / (double)reading.time_running;
 }
 
-static List take_dumps(Arena *arena, const InstructionCount *count)
+static List take_dumps(Arena *arena, const Database *database, const List *links)
 {
     List dumps = {0};
-    const Database *database = count->database;
     if (database->folder == NULL) {
         CALLGRIND_DUMP_STATS;
         CALLGRIND_STOP_INSTRUMENTATION;
         list_append(arena, &dumps, callgrind_take_dump(arena, getenv(FOLDER_VARIABLE), getpid()));
         return dumps;
     }
-    list_for_each (const Link, link, count->links) {
+    list_for_each (const Link, link, links) {
         database_tell_callgrind(database, link->process_id, "dump");
         database_tell_callgrind(database, link->process_id, "instrumentation off");
         list_append(arena, &dumps, callgrind_take_dump(arena, database->folder, link->process_id));
@@ -217,16 +216,16 @@ static List take_dumps(Arena *arena, const InstructionCount *count)
     return dumps;
 }
 
-double instructions_stop(const InstructionCount *count, int64_t operations, const Point *point)
+double instructions_stop(const Database *database, const List *links, int counter, int64_t operations, const Point *point)
 {
     if (!instructions_are_under_callgrind()) {
-        return read_hardware_counter(count->hardware_counter) / (double)operations;
+        return read_hardware_counter(counter) / (double)operations;
     }
     if (tool_is_interrupted()) {
         return NAN;
     }
-    Arena *arena = arena_create_child(count->database->arena);
-    List dumps = take_dumps(arena, count);
+    Arena *arena = arena_create_child(database->arena);
+    List dumps = take_dumps(arena, database, links);
     double instructions = 0;
     list_for_each (const char, dump, &dumps) {
         instructions += callgrind_total(dump) / (double)operations;

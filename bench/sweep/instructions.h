@@ -12,19 +12,13 @@ bool instructions_are_under_callgrind(void);
 /* The start of a command that runs this program under callgrind, writing into `folder`. */
 List instructions_callgrind_command(Arena *arena, const char *folder);
 
-/* For execlab that is all of this process, and for a PostgreSQL build the links' backends. */
-typedef struct InstructionCount {
-    const Database *database;
-    const List *links;
-    int hardware_counter;
-} InstructionCount;
-
 /*
- * One of the two ways must be at hand. `stop` returns the count for each operation. Under
- * callgrind it also keeps the profile as the point's, unless that is NULL.
+ * Counts all of this process for execlab, and the backends of the links for a PostgreSQL build.
+ * The first returns the hardware's counter for the second, which returns the count for each
+ * operation. Under callgrind that also keeps the profile as the point's, unless that is NULL.
  */
-void instructions_start(InstructionCount *count);
-double instructions_stop(const InstructionCount *count, int64_t operations, const Point *point);
+int instructions_start(const Database *database, const List *links);
+double instructions_stop(const Database *database, const List *links, int counter, int64_t operations, const Point *point);
 
 typedef struct FunctionCost {
     const char *name;

@@ -9,6 +9,68 @@
 /* Loading the data may take far longer than a pass does. */
 static const int64_t SHORTEST_SET_UP_LIMIT = INT64_C(1800) * 1000000000;
 
+bool point_can_go_on(const Point *point)
+{
+    return point->failure == NULL && !tool_is_interrupted();
+}
+
+void point_fail(Point *point, const char *reason)
+{
+    if (!point_can_go_on(point)) {
+        return;
+    }
+    const char *failure = arena_format(point->arena, "cannot run: %s", reason);
+    bool is_news = true;
+    bool can_another_run = false;
+    list_for_each (const Curve, curve, &point->sweep->curves) {
+        const Point *other = &curve->points[point->size];
+        is_news = is_news && (other->failure == NULL || strcmp(other->failure, failure) != 0);
+        can_another_run |= curve != point->curve && (other->failure == NULL || other->is_too_slow);
+    }
+    if (!can_another_run) {
+        tool_fail("%s (%s)", reason, point_describe(point));
+    }
+    if (is_news) {
+        tool_warn("%s %s", point_describe(point), failure);
+    }
+    point->failure = failure;
+}
+
+void point_fail_for_time(Point *point, const char *path, int64_t time_limit)
+{
+    if (point_can_go_on(point)) {
+        point->is_too_slow = true;
+        point->failure = arena_format(point->arena, "passed the time limit of %g s in %s",
+                                      (double)time_limit / 1e9, path);
+        tool_warn("%s %s; --time-limit changes it", point_describe(point), point->failure);
+    }
+}
+
+void point_apply_settings(Point *point, Link *link, const List *settings)
+{
+    list_for_each (const Definition, setting, settings) {
+        if (!database_set(link, setting)) {
+            point_fail(point, arena_format(link->arena, "%s: %s", setting->origin, link->message));
+        }
+    }
+}
+
+bool point_accept_run(Point *point, const Player *player, bool has_failed)
+{
+    Link *link = player->link;
+    bool is_overdue = has_failed && link_is_overdue(link);
+    link->deadline = 0;
+    if (is_overdue) {
+        link_roll_back(link);
+        point_fail_for_time(point, player->role.path, point->time_limit);
+    } else if (has_failed) {
+        point_fail(point, player_describe_failure(player));
+    } else if (link->methods->is_in_transaction(link) && !tool_is_interrupted()) {
+        tool_fail("%s: the script ends inside a transaction", player->role.path);
+    }
+    return !has_failed;
+}
+
 /* The settings that decide what is measured, each as NAME=VALUE. */
 static List list_choices(Link *link)
 {

@@ -1,8 +1,9 @@
-/* stage.h: a database on which the set-up script has run. */
+/* stage.h: a database on which the set-up script has run, and the points that fail there. */
 #pragma once
 
 #include "bench/database/database.h"
-#include "bench/sweep/point.h"
+#include "bench/sweep/player.h"
+#include "bench/sweep/sweep.h"
 
 typedef struct Stage {
     Point *point; /* The first that used it. */
@@ -20,3 +21,19 @@ void stage_finish_run(const Stage *stage, Point *point);
 
 /* Fails the program unless the experiment's check holds. */
 void stage_check(Stage *stage);
+
+/*
+ * Leaves the point out of the sweep, with a warning. If that leaves no variant at its size, the
+ * fault is the study's, and the program fails. A point keeps the first reason that it is given.
+ */
+void point_fail(Point *point, const char *reason);
+void point_fail_for_time(Point *point, const char *path, int64_t time_limit);
+
+/* Whether it has neither failed nor been interrupted. */
+bool point_can_go_on(const Point *point);
+
+/* A setting (Definition) that the server refuses fails the point. */
+void point_apply_settings(Point *point, Link *link, const List *settings);
+
+/* After a player's passes: fails the point and returns false, unless they ended well. */
+bool point_accept_run(Point *point, const Player *player, bool has_failed);

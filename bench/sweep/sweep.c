@@ -1,6 +1,8 @@
 #include "bench/sweep/sweep.h"
 
+#include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 Sample sample_create(void)
 {
@@ -137,4 +139,44 @@ bool sweep_has_metric(const Sweep *sweep, int metric, bool needs_nonzero)
         }
     }
     return false;
+}
+
+const char *point_describe(const Point *point)
+{
+    return arena_format(point->arena, "%s at %.0f", point->curve->variant->name,
+                        point->sweep->sizes[point->size]);
+}
+
+static bool are_same_definitions(const List *left, const List *right)
+{
+    for (int i = 0; i < left->count && left->count == right->count; i++) {
+        const Definition *first = left->items[i];
+        const Definition *second = right->items[i];
+        if (strcmp(first->name, second->name) != 0 || strcmp(first->value, second->value) != 0) {
+            return false;
+        }
+    }
+    return left->count == right->count;
+}
+
+/* A background script may keep count of what it has changed, so it must be the only one. */
+bool point_can_share_database(const Point *left, const Point *right)
+{
+    const Experiment *experiment = left->sweep->experiment;
+    return !experiment->runs_on_setup_connection && experiment->background == NULL &&
+           left->size == right->size && left->curve->peer == right->curve->peer &&
+           are_same_definitions(&left->engine_settings, &right->engine_settings) &&
+           are_same_definitions(&left->variables, &right->variables);
+}
+
+List point_client_variables(const Point *point, Arena *arena, int client_number)
+{
+    const char *seed = arena_format(arena, "%" PRIu64, point->sweep->options->seed);
+    List variables = {0};
+    definition_add(arena, &variables, "client_id", arena_format(arena, "%d", client_number));
+    definition_add(arena, &variables, "default_seed", seed);
+    definition_add(arena, &variables, "random_seed", seed);
+    definition_add(arena, &variables, "scale", "1");
+    list_append_all(arena, &variables, &point->variables);
+    return variables;
 }

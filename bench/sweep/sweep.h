@@ -1,4 +1,4 @@
-/* sweep.h: measures each variant of an experiment at each size. */
+/* sweep.h: each variant of an experiment at each size, and the estimates from their samples. */
 #pragma once
 
 #include "bench/study/study.h"
@@ -47,6 +47,10 @@ typedef struct Point {
     List variables;
     int64_t time_limit; /* Nanoseconds for one pass. */
 
+    struct Workload *workload; /* These three are of one generation. */
+    struct Workload *control;
+    struct Background *background;
+
     Sample *samples;        /* By round. */
     bool has[METRIC_COUNT]; /* None if it failed, or the sweep was interrupted before it. */
     Estimate metrics[METRIC_COUNT];
@@ -74,6 +78,7 @@ typedef struct Sweep {
     List points; /* Point */
     int clients;
     bool is_served;     /* execlab is reached over a socket, as its peers are. */
+    const struct Effort *effort;
     int planned_rounds; /* Every point gets these. Those that are undecided then get more. */
     Rounds rounds;      /* Those that were begun. */
     bool was_busy;      /* Other programs were using the processors. */
@@ -121,3 +126,12 @@ const Curve *curve_find_least(const Sweep *sweep, int size, int metric, const Cu
 
 /* The time of one point over that of another, paired by round. NAN unless both were measured. */
 Estimate point_ratio(const Point *one, const Point *other);
+
+/* "pg13 at 1000", for messages. */
+const char *point_describe(const Point *point);
+
+/* Whether the two can run on one database: they differ only in their connections' settings. */
+bool point_can_share_database(const Point *left, const Point *right);
+
+/* Its variables (Definition), after pgbench's automatic ones, so that the study's own win. */
+List point_client_variables(const Point *point, Arena *arena, int client_number);

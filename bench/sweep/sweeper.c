@@ -23,15 +23,6 @@ typedef struct Effort {
     double budget_seconds;
 } Effort;
 
-/* A point on the database and the connections of one generation. */
-typedef struct Trial {
-    Point *point;
-    const Effort *effort;
-    Workload *workload;
-    Workload *control;
-    Background *background;
-} Trial;
-
 static const Effort FULL_EFFORT = {
     .generations = 4,
     .repeated_rounds = 20,
@@ -81,24 +72,21 @@ static const double RARE = 0.002;
 typedef struct Sweeper {
     Arena *arena;
     Sweep *sweep;
-    const Effort *effort;
     Yardstick *yardstick;
-    Trial *trials; /* By curve, then by size. */
     int generation;
 } Sweeper;
 
-static void connect_trial(Trial *trial, Stage *stage)
+static void connect_point(Point *point, Stage *stage)
 {
-    Point *point = trial->point;
     const Experiment *experiment = point->sweep->experiment;
     const List *settings = &point->connection_settings;
     int clients = point->sweep->clients;
-    trial->workload = workload_create(stage, point, settings, experiment->run, clients);
+    point->workload = workload_create(stage, point, settings, experiment->run, clients);
     if (experiment->control != NULL) {
-        trial->control = workload_create(stage, point, settings, experiment->control, clients);
+        point->control = workload_create(stage, point, settings, experiment->control, clients);
     }
     if (experiment->background != NULL) {
-        trial->background = workload_create_background(stage, point);
+        point->background = workload_create_background(stage, point);
     }
 }
 
@@ -108,10 +96,9 @@ static void connect_trial(Trial *trial, Stage *stage)
  * One quiet slice proves little: the first update of a full page moves a row, and with many leaves
  * their last pages have room for all of those.
  */
-static void warm_up(const Trial *trial, Stage *stage)
+static void warm_up(Point *point, Stage *stage)
 {
-    Point *point = trial->point;
-    const Effort *effort = trial->effort;
+    const Effort *effort = point->sweep->effort;
     Workload *workload =
         workload_create(stage, point, &(List){0}, point->sweep->experiment->run, 1);
     int pages_added = metric_find("pages_added");
@@ -132,66 +119,65 @@ static void warm_up(const Trial *trial, Stage *stage)
     }
 }
 
-static Stage *find_or_set_up_stage(const Trial *trial, Arena *arena, List *stages)
+static Stage *find_or_set_up_stage(Point *point, Arena *arena, List *stages)
 {
     list_for_each (Stage, stage, stages) {
-        if (point_can_share_database(stage->point, trial->point)) {
+        if (point_can_share_database(stage->point, point)) {
             return stage;
         }
     }
-    Stage *stage = stage_set_up(arena, trial->point);
+    Stage *stage = stage_set_up(arena, point);
     if (stage != NULL) {
         list_append(arena, stages, stage);
-        if (trial->point->curve->peer == NULL) {
-            warm_up(trial, stage);
+        if (point->curve->peer == NULL) {
+            warm_up(point, stage);
         }
     }
     return stage;
 }
 
 /* A new connection pays once for its plan, and once for each partition that it reaches. */
-static void settle(const Trial *trial)
+static void settle(Point *point)
 {
-    Point *point = trial->point;
     const Experiment *experiment = point->sweep->experiment;
     bool has_plans =
         experiment->language == LANGUAGE_PGBENCH && experiment->protocol == PROTOCOL_PREPARED;
     Sample sample =
-        workload_run(trial->workload, (Ration){.passes = has_plans ? PASSES_TO_SETTLE : 1});
-    int64_t end_time = clock_now() + (int64_t)(trial->effort->most_settle_seconds * 1e9);
+        workload_run(point->workload, (Ration){.passes = has_plans ? PASSES_TO_SETTLE : 1});
+    int64_t end_time = clock_now() + (int64_t)(point->sweep->effort->most_settle_seconds * 1e9);
     for (int run = 0; point_can_go_on(point) && clock_now() < end_time; run++) {
         if (sample.metrics[metric_find("partitions_planned")] < RARE ||
             (run > 0 && sample.metrics[metric_find("plans_built")] > RARE)) {
             return;
         }
         Ration ration = {
-            .nanoseconds = trial->effort->slice_nanoseconds / SHORT_RUN_DIVISOR,
+            .nanoseconds = point->sweep->effort->slice_nanoseconds / SHORT_RUN_DIVISOR,
             .seed = random_derive(point->sweep->options->seed, SETTLE_STREAM + run),
         };
-        sample = workload_run(trial->workload, ration);
+        sample = workload_run(point->workload, ration);
     }
 }
 
 /* For mode = repeat. Connects to one of the `stages` (Stage), or sets one up in `arena`. */
-static void prepare_trial(Trial *trial, Arena *arena, List *stages)
+static void prepare_point(Point *point, Arena *arena, List *stages)
 {
-    Stage *stage = find_or_set_up_stage(trial, arena, stages);
+    Stage *stage = find_or_set_up_stage(point, arena, stages);
     if (stage == NULL) {
         return;
     }
-    connect_trial(trial, stage);
-    if (trial->point->curve->peer == NULL) {
-        settle(trial);
+    connect_point(point, stage);
+    if (point->curve->peer == NULL) {
+        settle(point);
         return;
     }
 
     /* PostgreSQL has no counter to say when it is warm, so it gets time to reach each partition. */
-    double passes = PASSES_FOR_EACH_PARTITION * trial->point->sweep->sizes[trial->point->size];
+    double passes = PASSES_FOR_EACH_PARTITION * point->sweep->sizes[point->size];
     Ration ration = {
-        .nanoseconds = (int64_t)(trial->effort->peer_settle_seconds * 1e9),
+        .nanoseconds = (int64_t)(point->sweep->effort->peer_settle_seconds * 1e9),
         .least_passes = PASSES_TO_SETTLE + (int64_t)fmin(passes, MOST_PASSES_TO_SETTLE),
     };
-    workload_run(trial->workload, ration);
+    workload_run(point->workload, ration);
 }
 
 /* The lead-in refills the processor's caches, which the point before has taken over. */
@@ -203,14 +189,14 @@ static Sample measure(Workload *workload, Ration ration, int64_t lead_in)
     return workload_run(workload, ration);
 }
 
-static Sample measure_less_control(const Trial *trial, Ration ration, int64_t lead_in)
+static Sample measure_less_control(Point *point, Ration ration, int64_t lead_in)
 {
-    ration.background = trial->background;
-    Sample sample = measure(trial->workload, ration, lead_in);
-    if (trial->control == NULL) {
+    ration.background = point->background;
+    Sample sample = measure(point->workload, ration, lead_in);
+    if (point->control == NULL) {
         return sample;
     }
-    Sample control = measure(trial->control, ration, lead_in);
+    Sample control = measure(point->control, ration, lead_in);
     for (int metric = 0; metric < FIRST_COUNTER_METRIC; metric++) {
         if (metric == METRIC_TIME || metric == METRIC_INSTRUCTIONS || metric_is_phase(metric)) {
             sample.metrics[metric] -= control.metrics[metric];
@@ -220,60 +206,59 @@ static Sample measure_less_control(const Trial *trial, Ration ration, int64_t le
 }
 
 /* What would disturb the time gets a run of its own: execlab's phases, or a peer's locks. */
-static void inspect(const Trial *trial, Ration ration, Sample *sample)
+static void inspect(Point *point, Ration ration, Sample *sample)
 {
-    if (trial->point->curve->peer != NULL) {
+    if (point->curve->peer != NULL) {
         Ration one_pass = {.passes = 1, .seed = ration.seed, .counts_locks = true};
         sample->metrics[METRIC_LOCKS_HELD] =
-            workload_run(trial->workload, one_pass).metrics[METRIC_LOCKS_HELD];
+            workload_run(point->workload, one_pass).metrics[METRIC_LOCKS_HELD];
         return;
     }
     ration.times_phases = true;
-    Sample clocked = measure_less_control(trial, ration, 0);
+    Sample clocked = measure_less_control(point, ration, 0);
     for (int metric = FIRST_PHASE_METRIC; metric < FIRST_COUNTER_METRIC; metric++) {
         sample->metrics[metric] = clocked.metrics[metric];
     }
 }
 
-static Sample measure_headline(const Trial *trial, Ration ration)
+static Sample measure_headline(Point *point, Ration ration)
 {
-    ration.counts_instructions = trial->point->sweep->options->counts_instructions;
+    ration.counts_instructions = point->sweep->options->counts_instructions;
     ration.least_passes = instructions_are_under_callgrind() ? PASSES_UNDER_CALLGRIND : 0;
-    return measure_less_control(trial, ration, ration.nanoseconds / SHORT_RUN_DIVISOR);
+    return measure_less_control(point, ration, ration.nanoseconds / SHORT_RUN_DIVISOR);
 }
 
-static void run_on_fresh_database(Trial *trial, Ration ration, bool inspects, Sample *sample)
+static void run_on_fresh_database(Point *point, Ration ration, bool inspects, Sample *sample)
 {
-    Stage *stage = stage_set_up(trial->point->arena, trial->point);
+    Stage *stage = stage_set_up(point->arena, point);
     if (stage == NULL) {
         return;
     }
-    connect_trial(trial, stage);
+    connect_point(point, stage);
     if (inspects) {
-        inspect(trial, ration, sample);
+        inspect(point, ration, sample);
     } else {
-        *sample = measure_headline(trial, ration);
+        *sample = measure_headline(point, ration);
     }
     /* A peer's inspection is one pass, which is less than the check expects. */
-    if (!inspects || trial->point->curve->peer == NULL) {
+    if (!inspects || point->curve->peer == NULL) {
         stage_check(stage);
     }
     arena_destroy(stage->database->arena);
 }
 
-/* One round of a prepared trial, or in the other modes one on a database of its own. */
-static Sample run_trial(Trial *trial, uint64_t seed, bool is_first_round)
+/* One round of a prepared point, or in the other modes one on a database of its own. */
+static Sample run_point(Point *point, uint64_t seed, bool is_first_round)
 {
-    Point *point = trial->point;
     Mode mode = point->sweep->experiment->mode;
     bool inspects = !instructions_are_under_callgrind() &&
                     (is_first_round || (mode == MODE_REPEAT && point->curve->peer == NULL));
     if (mode == MODE_REPEAT) {
-        int64_t slice = trial->effort->slice_nanoseconds;
-        Sample sample = measure_headline(trial, (Ration){.nanoseconds = slice, .seed = seed});
+        int64_t slice = point->sweep->effort->slice_nanoseconds;
+        Sample sample = measure_headline(point, (Ration){.nanoseconds = slice, .seed = seed});
         if (inspects) {
             Ration ration = {.nanoseconds = slice / SHORT_RUN_DIVISOR, .seed = seed + 1};
-            inspect(trial, ration, &sample);
+            inspect(point, ration, &sample);
         }
         return sample;
     }
@@ -281,9 +266,9 @@ static Sample run_trial(Trial *trial, uint64_t seed, bool is_first_round)
     double passes = mode == MODE_ROUNDS ? fmax(point->sweep->sizes[point->size], 1) : 1;
     Ration ration = {.passes = (int64_t)passes, .seed = seed};
     Sample sample = sample_create();
-    run_on_fresh_database(trial, ration, false, &sample);
+    run_on_fresh_database(point, ration, false, &sample);
     if (inspects) {
-        run_on_fresh_database(trial, ration, true, &sample);
+        run_on_fresh_database(point, ration, true, &sample);
     }
     return sample;
 }
@@ -294,14 +279,14 @@ static void show_progress(const Sweeper *sweeper, const char *doing, Point *poin
                   doing, point_describe(point));
 }
 
-static Trial *trial_at(const Sweeper *sweeper, int curve, int size)
+static Point *point_at(const Sweep *sweep, int curve, int size)
 {
-    return &sweeper->trials[curve * sweeper->sweep->size_count + size];
+    return sweep->points.items[curve * sweep->size_count + size];
 }
 
-static bool is_due(const Trial *trial)
+static bool is_due(const Point *point)
 {
-    return !trial->point->is_settled && point_can_go_on(trial->point);
+    return !point->is_settled && point_can_go_on(point);
 }
 
 static const int *random_order(Arena *arena, int count, uint64_t *state)
@@ -340,14 +325,14 @@ static void run_round(Sweeper *sweeper)
     for (int i = 0; i < sweep->curves.count; i++) {
         const int *sizes = random_order(sweeper->arena, sweep->size_count, &state);
         for (int j = 0; j < sweep->size_count; j++) {
-            Trial *trial = trial_at(sweeper, curves[i], sizes[j]);
-            if (!is_due(trial)) {
+            Point *point = point_at(sweep, curves[i], sizes[j]);
+            if (!is_due(point)) {
                 continue;
             }
-            show_progress(sweeper, doing, trial->point);
-            Sample sample = run_trial(trial, choose_keys(sweep, round, curves[i]), round == 0);
+            show_progress(sweeper, doing, point);
+            Sample sample = run_point(point, choose_keys(sweep, round, curves[i]), round == 0);
             sample.metrics[METRIC_YARDSTICK] = sample.operations > 0 ? yardstick : NAN;
-            trial->point->samples[round] = sample;
+            point->samples[round] = sample;
         }
     }
 }
@@ -364,10 +349,10 @@ static void prepare_generation(const Sweeper *sweeper, Arena *arena, List *stage
     bool is_first = sweeper->generation == 0;
     for (int i = 0; i < sweep->size_count; i++) {
         for (int j = 0; j < sweep->curves.count; j++) {
-            Trial *trial = trial_at(sweeper, is_first ? j : curves[j], is_first ? i : sizes[i]);
-            if (is_due(trial)) {
-                show_progress(sweeper, "setting up", trial->point);
-                prepare_trial(trial, arena, stages);
+            Point *point = point_at(sweep, is_first ? j : curves[j], is_first ? i : sizes[i]);
+            if (is_due(point)) {
+                show_progress(sweeper, "setting up", point);
+                prepare_point(point, arena, stages);
             }
         }
     }
@@ -455,41 +440,36 @@ static const Effort *choose_effort(const SweepOptions *options)
     return options->is_quick ? &QUICK_EFFORT : &FULL_EFFORT;
 }
 
-static Sweeper create_sweeper(Arena *arena, Sweep *sweep, int most_rounds)
+static void allocate_rounds(Arena *arena, Sweep *sweep, int most_rounds)
 {
-    Sweeper sweeper = {.sweep = sweep, .effort = choose_effort(sweep->options)};
-    sweeper.arena = arena_create_child(arena);
-    sweeper.yardstick = yardstick_create(sweeper.arena);
-    sweeper.trials = ARENA_NEW_ARRAY(sweeper.arena, Trial, sweep->points.count);
     sweep->rounds.generations = ARENA_NEW_ARRAY(arena, int, most_rounds);
-    for (int i = 0; i < sweep->points.count; i++) {
-        Point *point = sweep->points.items[i];
-        sweeper.trials[i] = (Trial){.point = point, .effort = sweeper.effort};
+    list_for_each (Point, point, &sweep->points) {
         point->samples = ARENA_NEW_ARRAY(arena, Sample, most_rounds);
         for (int round = 0; round < most_rounds; round++) {
             point->samples[round] = sample_create();
         }
     }
-    return sweeper;
 }
 
 void sweeper_run(Arena *arena, Sweep *sweep)
 {
     const SweepOptions *options = sweep->options;
-    int usual_rounds = sweep->experiment->mode == MODE_REPEAT
-                           ? choose_effort(options)->repeated_rounds
-                           : FRESH_ROUNDS;
+    const Effort *effort = choose_effort(options);
+    bool repeats = sweep->experiment->mode == MODE_REPEAT;
+    int usual_rounds = repeats ? effort->repeated_rounds : FRESH_ROUNDS;
     int planned = options->rounds > 0 ? options->rounds : usual_rounds;
-    sweep->planned_rounds = planned;
     bool may_add_rounds =
         (options->rounds == 0 || options->budget > 0) && !instructions_are_under_callgrind();
     int most_rounds = may_add_rounds ? MOST_TIMES_THE_PLAN * planned : planned;
-    Sweeper sweeper = create_sweeper(arena, sweep, most_rounds);
-    double budget = options->budget > 0 ? options->budget : sweeper.effort->budget_seconds;
-    int64_t end_of_budget = clock_now() + (int64_t)(budget * 1e9);
+    sweep->effort = effort;
+    sweep->planned_rounds = planned;
+    allocate_rounds(arena, sweep, most_rounds);
 
-    bool is_short = sweep->experiment->mode != MODE_REPEAT || planned < sweeper.effort->generations;
-    int generations = is_short ? planned : sweeper.effort->generations;
+    Sweeper sweeper = {.arena = arena_create_child(arena), .sweep = sweep};
+    sweeper.yardstick = yardstick_create(sweeper.arena);
+    double budget = options->budget > 0 ? options->budget : effort->budget_seconds;
+    int64_t end_of_budget = clock_now() + (int64_t)(budget * 1e9);
+    int generations = repeats && planned >= effort->generations ? effort->generations : planned;
     for (int left = generations; left > 0 && !tool_is_interrupted(); left--) {
         run_generation(&sweeper, (planned - sweep->rounds.count) / left);
     }

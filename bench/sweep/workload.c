@@ -360,10 +360,8 @@ static void add_figures(const Workload *workload, Sample *sample)
 static void run_with_instruments(Workload *workload, Sample *sample)
 {
     const Ration *ration = &workload->ration;
-    InstructionCount count = {workload->stage->database, &workload->links, 0};
-    if (ration->counts_instructions) {
-        instructions_start(&count);
-    }
+    const Database *database = workload->stage->database;
+    int counter = ration->counts_instructions ? instructions_start(database, &workload->links) : -1;
     if (ration->background != NULL) {
         start_background(ration->background, ration->nanoseconds, ~ration->seed);
     }
@@ -382,7 +380,7 @@ static void run_with_instruments(Workload *workload, Sample *sample)
     }
     if (ration->counts_instructions) {
         sample->metrics[METRIC_INSTRUCTIONS] = instructions_stop(
-            &count, sample->operations, workload->is_control ? NULL : workload->point);
+            database, &workload->links, counter, sample->operations, workload->is_control ? NULL : workload->point);
     }
 }
 
