@@ -225,7 +225,8 @@ static void read_command(PgbenchReader *reader)
         expect_end(arguments, origin);
     } else if (strcasecmp(command, "sleep") == 0) {
         read_sleep(reader, arguments, origin);
-    } else if (strcasecmp(command, "if") == 0 || strcasecmp(command, "elif") == 0 || strcasecmp(command, "else") == 0 || strcasecmp(command, "endif") == 0) {
+    } else if (strcasecmp(command, "if") == 0 || strcasecmp(command, "elif") == 0 ||
+               strcasecmp(command, "else") == 0 || strcasecmp(command, "endif") == 0) {
         read_branch(reader, command, arguments, origin);
     } else {
         tool_fail("%s: \\%s is not supported here; a pgbench script can use \\set, \\sleep, "

@@ -216,7 +216,8 @@ static List take_dumps(Arena *arena, const Database *database, const List *links
     return dumps;
 }
 
-double instructions_stop(const Database *database, const List *links, int counter, int64_t operations, const Point *point)
+double instructions_stop(const Database *database, const List *links, int counter,
+                         int64_t operations, const Point *point)
 {
     if (!instructions_are_under_callgrind()) {
         return read_hardware_counter(counter) / (double)operations;

@@ -18,7 +18,8 @@ List instructions_callgrind_command(Arena *arena, const char *folder);
  * operation. Under callgrind that also keeps the profile as the point's, unless that is NULL.
  */
 int instructions_start(const Database *database, const List *links);
-double instructions_stop(const Database *database, const List *links, int counter, int64_t operations, const Point *point);
+double instructions_stop(const Database *database, const List *links, int counter,
+                         int64_t operations, const Point *point);
 
 typedef struct FunctionCost {
     const char *name;

@@ -77,7 +77,7 @@ typedef struct Sweep {
     List curves;
     List points; /* Point */
     int clients;
-    bool is_served;     /* execlab is reached over a socket, as its peers are. */
+    bool is_served; /* execlab is reached over a socket, as its peers are. */
     const struct Effort *effort;
     int planned_rounds; /* Every point gets these. Those that are undecided then get more. */
     Rounds rounds;      /* Those that were begun. */

@@ -379,8 +379,9 @@ static void run_with_instruments(Workload *workload, Sample *sample)
         sample->operations += workload->clients[i].passes * workload->operations_per_pass;
     }
     if (ration->counts_instructions) {
-        sample->metrics[METRIC_INSTRUCTIONS] = instructions_stop(
-            database, &workload->links, counter, sample->operations, workload->is_control ? NULL : workload->point);
+        sample->metrics[METRIC_INSTRUCTIONS] =
+            instructions_stop(database, &workload->links, counter, sample->operations,
+                              workload->is_control ? NULL : workload->point);
     }
 }
 
