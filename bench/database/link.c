@@ -1,3 +1,8 @@
+/*
+ * link.c: what both kinds of link share. A thread cancels the statements of watched links, so that
+ * a sweep can go on past a slow point, or end and clean up. It holds the mutex while it cancels,
+ * and a link leaves the list before its connection closes, so it never touches a closed one.
+ */
 #include "bench/database/link.h"
 
 #include "bench/base/tool.h"
@@ -121,6 +126,7 @@ static void stop_watching(void *resource)
 
 Link *link_watch(Link *link)
 {
+    assert(link->methods->cancel != NULL);
     static pthread_once_t has_started = PTHREAD_ONCE_INIT;
     pthread_once(&has_started, start_watcher);
     pthread_mutex_lock(&watch_mutex);
