@@ -1,33 +1,16 @@
 #include "bench/races/actor.h"
 
 #include "bench/pgbench/formula.h"
+#include "bench/races/texts.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/thread.h"
 
-#include <semaphore.h>
-#include <stdatomic.h>
 #include <time.h>
 
 /* Nothing announces a pause or a lock wait, so the explorer looks. How often changes only speed. */
 enum {
     POLL_NANOSECONDS = 50 * 1000,
     NANOSECONDS_PER_SECOND = 1000 * 1000 * 1000
-};
-
-struct Actor {
-    Link *link;
-    bool is_in_process;
-    LinkStatement statement;
-    const List *aliases;
-    Arena *arena; /* For the response. */
-    Response response;
-
-    bool has_thread;
-    pthread_t thread;
-    sem_t started;
-    sem_t finished;
-    atomic_bool is_busy; /* A start without this ends the thread. */
-    Job job;
 };
 
 static void dismiss(void *resource)
@@ -44,7 +27,7 @@ Actor *actor_create(Link *link, bool is_in_process, const List *aliases)
 {
     Actor *actor = ARENA_NEW(link->arena, Actor);
     actor->link = link;
-    actor->is_in_process = is_in_process;
+    actor->connection = is_in_process ? link->client.connection : NULL;
     actor->aliases = aliases;
     actor->arena = arena_create(NULL);
     sem_init(&actor->started, 0, 0);
@@ -53,20 +36,11 @@ Actor *actor_create(Link *link, bool is_in_process, const List *aliases)
     return actor;
 }
 
-int actor_process_id(const Actor *actor)
-{
-    return actor->link->process_id;
-}
-
-ExeclabConnection *actor_connection(const Actor *actor)
-{
-    assert(actor->is_in_process);
-    return actor->link->client.connection;
-}
-
-static void forget_response(Actor *actor)
+static void take_job(Actor *actor, Job job)
 {
     arena_reset(actor->arena);
+    actor->job = job;
+    actor->job.arena = job.arena != NULL ? job.arena : actor->arena;
     actor->response = (Response){0};
 }
 
@@ -91,11 +65,11 @@ static void keep_result(void *context, const Result *result)
     Actor *actor = context;
     actor->response.tag = result->tag;
     for (int number = 0; number < result->row_count; number++) {
-        List *row = ARENA_NEW(actor->arena, List);
+        List *row = ARENA_NEW(actor->job.arena, List);
         for (int column = 0; column < result->column_count; column++) {
-            list_append(actor->arena, row, result_cell(result, number, column));
+            list_append(actor->job.arena, row, result_cell(result, number, column));
         }
-        list_append(actor->arena, &actor->response.rows, row);
+        list_append(actor->job.arena, &actor->response.rows, row);
     }
 }
 
@@ -122,7 +96,7 @@ const Response *actor_prepare(Actor *actor, const char *sql)
     if (actor->statement.prepared != NULL) {
         actor_run(actor, "DEALLOCATE explored");
     }
-    forget_response(actor);
+    take_job(actor, (Job){0});
     actor->statement = (LinkStatement){apply_aliases(actor, sql), .name = "explored"};
     bool is_prepared = actor->link->methods->prepare(actor->link, &actor->statement);
     actor->statement.sql = ""; /* The text goes with the response. */
@@ -131,16 +105,16 @@ const Response *actor_prepare(Actor *actor, const char *sql)
 
 static const Response *perform(Actor *actor, Job job)
 {
-    forget_response(actor);
+    take_job(actor, job);
     Link *link = actor->link;
     if (job.sql != NULL) {
-        QueryListener listener = {actor, actor->arena, keep_result, .on_report = keep_error};
+        QueryListener listener = {actor, actor->job.arena, keep_result, .on_report = keep_error};
         link->client.query(link->client.connection, apply_aliases(actor, job.sql), &listener);
     } else {
         Result result = {0};
         bool has_succeeded =
             link->methods->execute(link, &actor->statement, (const char **)job.parameters->items,
-                                   job.parameters->count, actor->arena, &result);
+                                   job.parameters->count, actor->job.arena, &result);
         keep_result(actor, has_succeeded ? &result : &(Result){0});
         respond(actor, has_succeeded);
     }
@@ -152,16 +126,15 @@ const Response *actor_run(Actor *actor, const char *sql)
     return perform(actor, (Job){.sql = sql});
 }
 
-const Response *actor_run_each(Actor *actor, const List *statements)
+Answer actor_answer(Arena *arena, const Response *response)
 {
-    forget_response(actor);
-    Link *link = actor->link;
-    list_for_each (LinkStatement, statement, statements) {
-        if (!link->methods->execute(link, statement, NULL, 0, NULL, NULL)) {
-            return respond(actor, false);
-        }
+    if (response->sqlstate != NULL) {
+        return (Answer){arena_format(arena, "ERROR %s", response->sqlstate),
+                        arena_copy_string(arena, response->message)};
     }
-    return &actor->response;
+    const char *tag = response->tag != NULL ? response->tag : "";
+    const char *rows = texts_as_sorted_rows(arena, &response->rows);
+    return (Answer){.result = arena_format(arena, "%s%s", tag, rows)};
 }
 
 bool actor_is_in_transaction(const Actor *actor)
@@ -176,11 +149,11 @@ static void *serve(void *argument)
         if (sem_wait(&actor->started) != 0) {
             continue; /* A signal. */
         }
-        if (!actor_is_busy(actor)) {
+        if (!actor->is_busy) {
             return NULL;
         }
         perform(actor, actor->job);
-        atomic_store(&actor->is_busy, false);
+        actor->is_busy = false;
         sem_post(&actor->finished);
     }
 }
@@ -193,7 +166,7 @@ void actor_start(Actor *actor, Job job)
     }
     actor->has_thread = true;
     actor->job = job;
-    atomic_store(&actor->is_busy, true);
+    actor->is_busy = true;
     sem_post(&actor->started);
 }
 
@@ -204,25 +177,15 @@ const Response *actor_do(Actor *actor, Job job)
         return perform(actor, job);
     }
     actor_start(actor, job);
-    while (actor_is_busy(actor)) {
+    while (actor->is_busy) {
         sem_wait(&actor->finished);
     }
     return &actor->response;
 }
 
-bool actor_is_busy(const Actor *actor)
-{
-    return atomic_load(&actor->is_busy);
-}
-
-const Response *actor_response(const Actor *actor)
-{
-    return &actor->response;
-}
-
 const char *actor_paused_at(const Actor *actor)
 {
-    return actor->is_in_process ? execlab_injection_paused_at(actor_connection(actor)) : NULL;
+    return actor->connection != NULL ? execlab_injection_paused_at(actor->connection) : NULL;
 }
 
 void actor_await(Actor *actor)

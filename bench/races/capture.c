@@ -1,10 +1,16 @@
 /*
  * A recorder stands between a study's scripts and a scratch engine. It keeps the commands that
  * define tables, and makes a scenario of each query or write, from the rows as they are just then.
+ *
+ * Those are too many to build for each schedule, so a sample is chosen by value: a few rows from
+ * each leaf, those that hold one of the statement's parameters or constants, and then those that
+ * hold a value of a chosen row, which follows joins and foreign keys. If that misses the
+ * statement's rows after all, the explorer says that it touches none.
  */
 #include "bench/races/capture.h"
 
-#include "bench/races/miniature.h"
+#include "bench/races/survey.h"
+#include "engine/types/quote.h"
 #include "frontend/script/sql_text.h"
 
 #include <string.h>
@@ -12,8 +18,15 @@
 
 enum {
     MOST_STATEMENTS = 12,
-    SMALL_SIZE = 4
+    SMALL_SIZE = 4,
+    MOST_TABLES = 64,
+    MOST_DEFINED_ROWS = 200,
+    FOLLOWING_ROUNDS = 3,
+    ROWS_FOR_A_KEY = 12,
+    ROWS_FOR_OTHERS = 2 /* Two, so that a write can make a duplicate. */
 };
+
+static const char USER[] = "explorer";
 
 static const char *const DEFINING[] = {"CREATE", "ALTER", "DROP", "DO", NULL};
 static const char *const OF_ROLES[] = {"CREATE ROLE", "CREATE USER", "ALTER ROLE", "DROP ROLE",
@@ -35,6 +48,13 @@ typedef struct Recorder {
     int excess_count; /* Statements beyond MOST_STATEMENTS. */
 } Recorder;
 
+typedef struct RowSample {
+    Arena *arena;
+    Venue *source;
+    List tables; /* SurveyedTable, each with its chosen rows in `before`. */
+    List wanted; /* Literals that no round has looked for yet. */
+} RowSample;
+
 static bool starts_with_one(const char *sql, const char *const *beginnings)
 {
     while (*beginnings != NULL && strncasecmp(sql, *beginnings, strlen(*beginnings)) != 0) {
@@ -43,34 +63,159 @@ static bool starts_with_one(const char *sql, const char *const *beginnings)
     return *beginnings != NULL;
 }
 
+/* Indents the later lines, so that none can be taken for a directive. */
+static void append_sql(TextBuffer *text, const char *sql)
+{
+    for (; *sql != '\0'; sql++) {
+        text_buffer_append_character(text, *sql);
+        text_buffer_append(text, *sql == '\n' ? "  " : "");
+    }
+    text_buffer_append(text, "\n");
+}
+
+static void want_constants(RowSample *sample, const RaceStatement *statement)
+{
+    Arena *arena = sample->arena;
+    list_for_each (const char, parameter, &statement->parameters) {
+        list_append(arena, &sample->wanted, quote_string(arena, parameter, '\''));
+    }
+    for (const char *next = statement->sql; *next != '\0';) {
+        bool is_quoted = *next == '\'';
+        size_t length = is_quoted ? strcspn(++next, "'") : strspn(next, "0123456789");
+        if (length > 0 && (next == statement->sql || next[-1] != '$')) {
+            list_append(arena, &sample->wanted, arena_format(arena, "'%.*s'", (int)length, next));
+        }
+        next += length;
+        next += *next != '\0';
+    }
+}
+
+static void choose_rows(RowSample *sample, SurveyedTable *table, const char *clauses)
+{
+    List rows = survey_rows(sample->source, sample->arena, table, clauses);
+    list_for_each (const List, row, &rows) {
+        List alone = {.items = (void *[]){(void *)row}, .count = 1};
+        bool fits_a_line = strpbrk(texts_as_row(sample->arena, row), "\r\n") == NULL;
+        if (fits_a_line && survey_find_new_row(sample->arena, &alone, &table->before) != NULL) {
+            list_append(sample->arena, &table->before, row);
+            list_append_all(sample->arena, &sample->wanted, row);
+        }
+    }
+}
+
+static void follow_values(RowSample *sample, bool only_keys)
+{
+    Arena *arena = sample->arena;
+    const char *values = texts_as_row(arena, &sample->wanted);
+    bool has_values = sample->wanted.count > 0;
+    sample->wanted = (List){0};
+    list_for_each (SurveyedTable, table, &sample->tables) {
+        list_for_each (const SurveyedColumn, column, &table->columns) {
+            if (has_values && table->partition_key == NULL && (column->is_key || !only_keys)) {
+                int most = column->is_key ? ROWS_FOR_A_KEY : ROWS_FOR_OTHERS;
+                choose_rows(sample, table,
+                            arena_format(arena, "WHERE %s::text IN %s LIMIT %d", column->name,
+                                         values, most));
+            }
+        }
+    }
+}
+
+/* Tries each row in `trial`, since one may refer to a row that was not chosen. */
+static void write_rows(Venue *trial, const SurveyedTable *table, TextBuffer *text)
+{
+    Arena *arena = text->arena;
+    const char *insert =
+        arena_format(arena, "INSERT INTO %s OVERRIDING SYSTEM VALUE VALUES", table->name);
+    if (survey_rows(trial, arena, table, "").count > MOST_DEFINED_ROWS) {
+        venue_fail(trial, table->name, "the command that creates it also fills it with many rows");
+    }
+    int count = 0;
+    list_for_each (const List, row, &table->before) {
+        const char *values = texts_as_row(arena, row);
+        if (actor_run(trial->keeper, arena_format(arena, "%s %s", insert, values))->sqlstate ==
+            NULL) {
+            text_buffer_format(text, "%s\n    %s", count++ == 0 ? insert : ",", values);
+        }
+    }
+    text_buffer_format(text, "%sGRANT ALL ON %s TO %s;\n", count > 0 ? ";\n" : "", table->name,
+                       USER);
+}
+
+static void write_sequences(Venue *source, TextBuffer *text)
+{
+    Arena *arena = text->arena;
+    List sequences =
+        venue_ask(source, arena, "SELECT oid::regclass FROM pg_class WHERE relkind = 'S'");
+    list_for_each (const List, sequence, &sequences) {
+        const char *name = sequence->items[0];
+        List rows =
+            venue_ask(source, arena, arena_format(arena, "SELECT last_value FROM %s", name));
+        list_for_each (const List, row, &rows) {
+            text_buffer_format(text, "SELECT setval(%s, %s);\nGRANT ALL ON %s TO %s;\n",
+                               quote_string(arena, name, '\''), (char *)row->items[0], name, USER);
+        }
+    }
+}
+
+static void choose_sample(RowSample *sample, const RaceStatement *statement)
+{
+    want_constants(sample, statement);
+    for (int round = 0; round < FOLLOWING_ROUNDS; round++) {
+        follow_values(sample, round == FOLLOWING_ROUNDS - 1);
+        list_for_each (SurveyedTable, table, &sample->tables) {
+            if (round == 1 && table->partition_key == NULL) {
+                choose_rows(sample, table,
+                            arena_format(sample->arena, "LIMIT %d", ROWS_FOR_OTHERS));
+            }
+        }
+    }
+}
+
+/* Writes the text of a scenario file. Returns why it would not be small or not work, or NULL. */
+static const char *write_scenario(Recorder *recorder, const RaceStatement *statement,
+                                  TextBuffer *text)
+{
+    Arena *arena = recorder->arena;
+    Venue *source = recorder->venue;
+    RowSample sample = {arena, source, .tables = survey_schema(source, arena)};
+    if (sample.tables.count == 0 || sample.tables.count > MOST_TABLES) {
+        return arena_format(arena, "the schema public has %d tables, and needs 1 to %d",
+                            sample.tables.count, MOST_TABLES);
+    }
+    choose_sample(&sample, statement);
+
+    text_buffer_format(text, "\\user %s\n\n\\setup\n%s", USER, recorder->definitions.data);
+    Arena *scratch = arena_create_child(arena);
+    Venue trial = {&(Scenario){.setup = recorder->definitions.data}, .settings = source->settings};
+    if (venue_open(&trial, scratch)) {
+        list_for_each (const SurveyedTable, table, &sample.tables) {
+            write_rows(&trial, table, text);
+        }
+        write_sequences(source, text);
+    }
+    const char *trouble = source->trouble != NULL ? source->trouble : trial.trouble;
+    trouble = trouble == NULL ? NULL : arena_copy_string(arena, trouble);
+    arena_destroy(scratch);
+
+    text_buffer_append(text, "\n\\statement own\n");
+    list_for_each (const char, parameter, &statement->parameters) {
+        text_buffer_format(text, "\\parameter %.*s\n", (int)strcspn(parameter, "\r\n"), parameter);
+    }
+    append_sql(text, statement->sql);
+    return trouble;
+}
+
 static void note(Recorder *recorder, CapturedStatement captured)
 {
     list_append(recorder->arena, &recorder->captured,
                 arena_copy(recorder->arena, &captured, sizeof(captured)));
 }
 
-static void make_scenario(Recorder *recorder, const RaceStatement *statement)
-{
-    CapturedStatement captured = {.sql = statement->sql};
-    const char *setup = miniature_describe(
-        recorder->arena, recorder->venue, recorder->definitions.data, statement, &captured.problem);
-    if (setup != NULL) {
-        TextBuffer text = text_buffer(recorder->arena);
-        text_buffer_format(&text, "%s\n\\statement own\n", setup);
-        list_for_each (const char, parameter, &statement->parameters) {
-            text_buffer_format(&text, "\\parameter %.*s\n", (int)strcspn(parameter, "\r\n"),
-                               parameter);
-        }
-        miniature_append_sql(&text, statement->sql);
-        captured.scenario = text.data;
-    }
-    note(recorder, captured);
-}
-
 static void capture(Recorder *recorder, const RaceStatement *statement)
 {
     List *texts = &recorder->texts;
-    if (name_is_among(statement->sql, (const char *const *)texts->items, texts->count)) {
+    if (texts_contain(texts, statement->sql)) {
         return;
     }
     if (texts->count == MOST_STATEMENTS) {
@@ -78,11 +223,12 @@ static void capture(Recorder *recorder, const RaceStatement *statement)
         return;
     }
     list_append(recorder->arena, texts, statement->sql);
-    if (starts_with_one(statement->sql, EXPLORABLE)) {
-        make_scenario(recorder, statement);
-    } else {
-        note(recorder, (CapturedStatement){statement->sql, .problem = "it is no query or write"});
-    }
+    TextBuffer text = text_buffer(recorder->arena);
+    const char *problem = starts_with_one(statement->sql, EXPLORABLE)
+                              ? write_scenario(recorder, statement, &text)
+                              : "it is no query or write";
+    note(recorder,
+         (CapturedStatement){statement->sql, problem == NULL ? text.data : NULL, problem});
 }
 
 /*
@@ -105,17 +251,10 @@ static bool observe(Recorder *recorder, const char *text, const char *const *par
     if (starts_with_one(statement.sql, DEFINING) && !starts_with_one(statement.sql, OF_ROLES)) {
         const char *ending = strstr(statement.sql, "--") != NULL ? "\n;" : ";";
         bool has_semicolon = *sql_text_find_end(statement.sql) == ';';
-        miniature_append_sql(&recorder->definitions, arena_format(arena, "%s%s", statement.sql,
-                                                                  has_semicolon ? "" : ending));
+        append_sql(&recorder->definitions,
+                   arena_format(arena, "%s%s", statement.sql, has_semicolon ? "" : ending));
     }
     return true;
-}
-
-static bool report_inner(Recorder *recorder, bool has_succeeded)
-{
-    recorder->link.sqlstate = recorder->inner->sqlstate;
-    recorder->link.message = recorder->inner->message;
-    return has_succeeded;
 }
 
 static bool query(void *context, const char *sql, const QueryListener *listener)
@@ -130,9 +269,12 @@ static bool execute(Link *link, LinkStatement *statement, const char *const *par
 {
     Recorder *recorder = (Recorder *)link;
     Link *inner = recorder->inner;
-    return !observe(recorder, statement->sql, parameters, parameter_count) ||
-           report_inner(recorder, inner->methods->execute(inner, statement, parameters,
-                                                          parameter_count, arena, result));
+    bool has_succeeded =
+        !observe(recorder, statement->sql, parameters, parameter_count) ||
+        inner->methods->execute(inner, statement, parameters, parameter_count, arena, result);
+    link->sqlstate = inner->sqlstate;
+    link->message = inner->message;
+    return has_succeeded;
 }
 
 static bool is_in_transaction(Link *link)

@@ -42,7 +42,7 @@ typedef struct Course {
 typedef struct Pair {
     const Course *course;
     const RaceCommand *command;
-    List references;  /* Reference: the serial orders that have been run so far. */
+    List serial_runs; /* SerialRun: the serial orders that have been run so far. */
     bool can_succeed; /* The command does, in some serial order. */
     bool is_telling;  /* The two serial orders have different outcomes. */
 

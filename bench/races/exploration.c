@@ -14,7 +14,6 @@ enum {
 };
 
 typedef struct Queue {
-    const Selection *selection;
     const List *duels;
     atomic_int next;
     atomic_bool is_closed;
@@ -25,50 +24,43 @@ static bool ends_the_run(const Duel *duel)
     return duel->trouble != NULL || (duel->selection->stops_at_first_race && duel->race_count > 0);
 }
 
-/* Returns false when there is nothing more to do. */
-static bool run_next_duel(Queue *queue)
+static void run_duels(Queue *queue, bool shows_progress)
 {
-    if (atomic_load(&queue->is_closed) || tool_is_interrupted()) {
-        return false;
+    int next;
+    while (!queue->is_closed && !tool_is_interrupted() &&
+           (next = queue->next++) < queue->duels->count) {
+        Duel *duel = queue->duels->items[next];
+        search_duel(duel);
+        if (ends_the_run(duel)) {
+            queue->is_closed = true;
+        }
+        int started = queue->next;
+        if (shows_progress && started < queue->duels->count) {
+            tool_progress("races: part %d of %d", started, queue->duels->count);
+        }
     }
-    int next = atomic_fetch_add(&queue->next, 1);
-    if (next >= queue->duels->count) {
-        return false;
-    }
-    Duel *duel = queue->duels->items[next];
-    search_duel(duel);
-    if (ends_the_run(duel)) {
-        atomic_store(&queue->is_closed, true);
-    }
-    return true;
 }
 
-static void *run_duels(void *queue)
+static void *run_duels_quietly(void *queue)
 {
-    while (run_next_duel(queue)) {
-    }
+    run_duels(queue, false);
     return NULL;
 }
 
 /* On a server, duels run one at a time, since one's DDL would make another's plan stale. */
-static void run_in_parallel(Queue *queue)
+static void run_in_parallel(const Selection *selection, const List *duels)
 {
+    Queue queue = {.duels = duels};
     cpu_set_t processors;
     bool is_known = sched_getaffinity(0, sizeof(processors), &processors) == 0;
     int wanted = DUELS_PER_PROCESSOR * (is_known ? CPU_COUNT(&processors) : 1) - 1;
     pthread_t threads[MOST_THREADS];
     int count = 0;
-    while (queue->selection->server == NULL && count < wanted && count < MOST_THREADS &&
-           thread_start(&threads[count], run_duels, queue)) {
+    while (selection->server == NULL && count < wanted && count < MOST_THREADS &&
+           thread_start(&threads[count], run_duels_quietly, &queue)) {
         count++;
     }
-
-    while (run_next_duel(queue)) {
-        int started = atomic_load(&queue->next);
-        if (queue->selection->shows_progress && started < queue->duels->count) {
-            tool_progress("races: part %d of %d", started, queue->duels->count);
-        }
-    }
+    run_duels(&queue, selection->shows_progress);
     for (int i = 0; i < count; i++) {
         pthread_join(threads[i], NULL);
     }
@@ -82,9 +74,9 @@ static void survey_scenario(Arena *arena, const Selection *selection, const Scen
     Venue venue = {scenario, selection->server, .settings = &selection->settings};
     const char *place = scenario->name;
     list_for_each (const RaceStatement, statement, &scenario->statements) {
-        bool is_wanted = selection_admits(&selection->statements, statement->name) &&
-                         (!selection->is_quick || selection->statements.count > 0 ||
-                          subject_is_quick(scenario, statement));
+        bool is_wanted =
+            selection_admits(&selection->statements, statement->name) &&
+            (!selection->is_quick || selection->statements.count > 0 || statement->is_quick);
         if (is_wanted && venue.trouble == NULL &&
             (venue.arena != NULL || venue_open(&venue, scratch))) {
             place = arena_format(arena, "%s, %s", scenario->name, statement->name);
@@ -136,30 +128,30 @@ Exploration exploration_survey(Arena *arena, const Selection *selection)
 }
 
 /* How much of a depth is explored. */
-typedef enum Extent {
-    EXTENT_NONE,
-    EXTENT_SAMPLE, /* The quick statements and commands, or those that were named. */
-    EXTENT_FULL,
-} Extent;
+typedef enum Coverage {
+    COVERAGE_NONE,
+    COVERAGE_SAMPLE, /* The quick statements and commands, or those that were named. */
+    COVERAGE_FULL,
+} Coverage;
 
-static Extent choose_extent(const Selection *selection, Depth depth)
+static Coverage choose_coverage(const Selection *selection, Depth depth)
 {
-    bool is_named = selection_names(&selection->depths, DEPTH_NAMES[depth]) ||
-                    selection_names(&selection->depths, "all");
+    bool is_named = texts_contain(&selection->depths, DEPTH_NAMES[depth]) ||
+                    texts_contain(&selection->depths, "all");
     if (is_named || (selection->depths.count == 0 && depth == DEPTH_PLAIN)) {
-        return selection->is_quick ? EXTENT_SAMPLE : EXTENT_FULL;
+        return selection->is_quick ? COVERAGE_SAMPLE : COVERAGE_FULL;
     }
     bool is_narrowed = selection->depths.count > 0 || selection->is_quick ||
                        selection->point != 0 || selection->ending != NULL ||
                        selection->server != NULL;
-    return is_narrowed ? EXTENT_NONE : EXTENT_SAMPLE;
+    return is_narrowed ? COVERAGE_NONE : COVERAGE_SAMPLE;
 }
 
-static void add_duel(Arena *arena, Duel duel, Extent extent, List *duels)
+static void add_duel(Arena *arena, Duel duel, Coverage coverage, List *duels)
 {
     list_for_each (const RaceCommand, command, &duel.subject->commands) {
         bool is_named = duel.selection->is_quick && duel.selection->commands.count > 0;
-        if (extent == EXTENT_FULL || command->is_quick || is_named) {
+        if (coverage == COVERAGE_FULL || command->is_quick || is_named) {
             list_append(arena, &duel.commands, command);
         }
     }
@@ -169,25 +161,25 @@ static void add_duel(Arena *arena, Duel duel, Extent extent, List *duels)
     }
 }
 
-static void add_duels(Arena *arena, Duel duel, Extent extent, List *duels)
+static void add_duels(Arena *arena, Duel duel, Coverage coverage, List *duels)
 {
     const Selection *selection = duel.selection;
     if (duel.depth != DEPTH_REPLAN && duel.depth != DEPTH_TWO_COMMANDS) {
-        add_duel(arena, duel, extent, duels);
+        add_duel(arena, duel, coverage, duels);
         return;
     }
     for (int i = 0; i < duel.subject->openings.count; i++) {
         duel.opening = duel.subject->openings.items[i];
-        bool is_wanted = i == 0 || (duel.depth == DEPTH_TWO_COMMANDS && extent == EXTENT_FULL);
+        bool is_wanted = i == 0 || (duel.depth == DEPTH_TWO_COMMANDS && coverage == COVERAGE_FULL);
         if (selection->opening != NULL) {
             is_wanted = strcmp(selection->opening, duel.opening->name) == 0;
         }
 
         /* The first opening at the first point is what DEPTH_REPLAN explores. */
         duel.first_opening_point =
-            i == 0 && choose_extent(selection, DEPTH_REPLAN) == extent ? 2 : 1;
+            i == 0 && choose_coverage(selection, DEPTH_REPLAN) == coverage ? 2 : 1;
         if (is_wanted) {
-            add_duel(arena, duel, extent, duels);
+            add_duel(arena, duel, coverage, duels);
         }
     }
 }
@@ -196,12 +188,11 @@ static List plan_duels(Arena *arena, const Selection *selection, const List *sub
 {
     List duels = {0};
     for (Depth depth = 0; depth < DEPTH_COUNT; depth++) {
-        Extent extent = choose_extent(selection, depth);
+        Coverage coverage = choose_coverage(selection, depth);
         list_for_each (const Subject, subject, subjects) {
-            bool is_sampled =
-                selection->is_quick || subject_is_quick(subject->scenario, subject->statement);
-            if (extent == EXTENT_FULL || (extent == EXTENT_SAMPLE && is_sampled)) {
-                add_duels(arena, (Duel){selection, subject, .depth = depth}, extent, &duels);
+            bool is_sampled = selection->is_quick || subject->statement->is_quick;
+            if (coverage == COVERAGE_FULL || (coverage == COVERAGE_SAMPLE && is_sampled)) {
+                add_duels(arena, (Duel){selection, subject, .depth = depth}, coverage, &duels);
             }
         }
     }
@@ -225,8 +216,7 @@ static const char *find_hollowness(const Exploration *exploration, const Selecti
         pair_count += is_here;
         can_succeed |= is_here && pair->can_succeed;
 
-        /* A statement that was picked by name may matter only for its error, or once a command has
-         * run. */
+        /* A statement picked by name may matter only for its error, or after a command. */
         touches_rows |= is_here && pair->is_telling && selection->statements.count > 0;
     }
     bool is_whole = selection->commands.count == 0 && selection->statements.count == 0;
@@ -248,6 +238,7 @@ static void judge(Arena *arena, const Selection *selection, Exploration *explora
     list_for_each (const Pair, pair, &exploration->pairs) {
         exploration->schedule_count += pair->schedule_count;
         exploration->race_count += pair->race_count;
+        list_append_all(arena, &exploration->allowed_failures, &pair->allowed_failures);
     }
     bool has_passed = exploration->race_count == 0;
     list_for_each (const Scenario, scenario, &selection->scenarios) {
@@ -263,10 +254,6 @@ static void judge(Arena *arena, const Selection *selection, Exploration *explora
     if (tool_is_interrupted()) {
         exploration->trouble = "interrupted";
     }
-    exploration->finding = has_passed ? RACES_SAFE : RACES_FOUND;
-    if (exploration->trouble != NULL) {
-        exploration->finding = RACES_COULD_NOT_RUN;
-    }
 }
 
 Exploration exploration_run(Arena *arena, const Selection *selection)
@@ -275,7 +262,7 @@ Exploration exploration_run(Arena *arena, const Selection *selection)
     List duels = {0};
     if (exploration.trouble == NULL) {
         duels = plan_duels(arena, selection, &exploration.subjects);
-        run_in_parallel(&(Queue){.selection = selection, .duels = &duels});
+        run_in_parallel(selection, &duels);
     }
 
     /* Which later duels had begun by then depends on timing, so none of them counts. */

@@ -3,20 +3,13 @@
 
 #include "bench/races/search.h"
 
-/* The values are the command's exit statuses. */
-typedef enum RaceFinding {
-    RACES_SAFE,
-    RACES_FOUND,
-    RACES_COULD_NOT_RUN,
-} RaceFinding;
-
 typedef struct Exploration {
     List subjects; /* Subject, in the order of the scenarios' files. */
     List pairs;    /* Pair: by depth, and then in that order. */
-    RaceFinding finding;
     int schedule_count;
-    int race_count;      /* The schedules that failed. */
-    const char *trouble; /* Why it could not run. An interrupt is one reason. */
+    int race_count;        /* The schedules that failed. */
+    List allowed_failures; /* Those of all pairs. */
+    const char *trouble;   /* Why it could not run, or NULL. An interrupt is one reason. */
 } Exploration;
 
 /* Only the subjects, or the trouble. */

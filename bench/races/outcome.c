@@ -6,28 +6,22 @@
 #include "bench/races/outcome.h"
 
 #include "engine/base/sqlstate.h"
+#include "engine/types/quote.h"
 
 #include <string.h>
 
-const char BEGIN_REPEATABLE_READ[] = "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;";
-
-typedef struct Order {
-    const char *steps; /* NULL ends a list. */
-    const char *title;
-} Order;
-
-static const Order ONE_COMMAND[] = {
+static const SerialOrder ONE_COMMAND[] = {
     {"SC", "with the statement first"}, {"CS", "with the command first"}, {0}};
-static const Order TWO_COMMANDS[] = {{"SOC", "with the statement first"},
-                                     {"OSC", "with the statement between the commands"},
-                                     {"OCS", "with the commands first"},
-                                     {0}};
-static const Order OLD_SNAPSHOT[] = {
+static const SerialOrder TWO_COMMANDS[] = {{"SOC", "with the statement first"},
+                                           {"OSC", "with the statement between the commands"},
+                                           {"OCS", "with the commands first"},
+                                           {0}};
+static const SerialOrder OLD_SNAPSHOT[] = {
     {"SC", "with the statement first"},
     {"BCS", "with the command between the snapshot and the statement"},
     {0}};
 
-static const Order *list_orders(const Pair *pair)
+static const SerialOrder *list_orders(const Pair *pair)
 {
     if (pair->course->opening != NULL) {
         return TWO_COMMANDS;
@@ -35,33 +29,55 @@ static const Order *list_orders(const Pair *pair)
     return pair->course->duel->depth == DEPTH_REPEATABLE_READ ? OLD_SNAPSHOT : ONE_COMMAND;
 }
 
-Answer outcome_answer(Arena *arena, const Response *response)
+/* Fills in the contents. Returns SQL that checks the same tables. */
+static const char *read_tables(Venue *venue, Arena *arena, RaceOutcome *outcome)
 {
-    if (response->sqlstate != NULL) {
-        return (Answer){arena_format(arena, "ERROR %s", response->sqlstate),
-                        arena_copy_string(arena, response->message)};
+    const Response *listing =
+        actor_do(venue->keeper, (Job){.parameters = &(List){0}, .arena = arena});
+    venue_expect(venue, "listing the tables", listing);
+    List tables = listing->rows;
+    List lines = {0};
+    const char *check = "SELECT true";
+    list_for_each (const List, row, &tables) {
+        const char *table = row->items[0];
+        const char *sql = arena_format(arena, "SELECT tableoid::regclass, * FROM %s", table);
+        const Response *found = actor_run(venue->keeper, sql);
+        const char *rows = texts_as_sorted_rows(arena, &found->rows);
+        if (found->rows.count == 0) {
+            rows = arena_format(arena, " %s", found->sqlstate != NULL ? found->message : "empty");
+        }
+        list_append(arena, &lines, arena_format(arena, "%s:%s", table, rows));
+        check =
+            arena_format(arena, "%s, execlab_check(%s)", check, quote_string(arena, table, '\''));
     }
-    const char *tag = response->tag != NULL ? response->tag : "";
-    return (Answer){.result =
-                        arena_format(arena, "%s%s", tag, response_format_rows(arena, response))};
+    outcome->contents = texts_join(arena, &lines, "\n");
+    return check;
 }
 
-void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome)
+static void look_for_fault(Venue *venue, Arena *arena, const char *check, RaceOutcome *outcome)
+{
+    if (venue->is_execlab && outcome->fault == NULL) {
+        outcome->fault = actor_answer(arena, actor_run(venue->keeper, check)).message;
+    }
+}
+
+void outcome_finish(Duel *duel, Arena *arena, Actor *actor, RaceOutcome *outcome)
 {
     const RaceStatement *statement = duel->subject->statement;
-    outcome->tables = venue_inspect(duel->venue, arena);
+    const char *check = read_tables(duel->venue, arena, outcome);
+    look_for_fault(duel->venue, arena, check, outcome);
     outcome->repeat =
-        outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->parameters}));
+        actor_answer(arena, actor_do(actor, (Job){.parameters = &statement->parameters}));
     if (statement->earlier.count > 0) {
         Answer other =
-            outcome_answer(arena, actor_do(actor, (Job){.parameters = &statement->earlier}));
+            actor_answer(arena, actor_do(actor, (Job){.parameters = &statement->earlier}));
         outcome->repeat.result =
             arena_format(arena, "%s, then %s", outcome->repeat.result, other.result);
     }
 
     /* A plan that stayed stale may do its damage only now. */
     if (duel->subject->writes) {
-        venue_check(duel->venue, arena, &outcome->tables);
+        look_for_fault(duel->venue, arena, check, outcome);
     }
 }
 
@@ -72,7 +88,7 @@ static Answer run_command(Duel *duel, const RaceCommand *command, bool commits)
         actor_run(commander, "BEGIN");
     }
     Job job = {.sql = command->sql, .ending = commits ? NULL : "ROLLBACK"};
-    Answer answer = outcome_answer(duel->arena, actor_do(commander, job));
+    Answer answer = actor_answer(duel->arena, actor_do(commander, job));
     if (actor_is_in_transaction(commander)) {
         venue_fail(duel->venue, "the command", "it leaves a transaction open");
         actor_run(commander, "ROLLBACK");
@@ -85,21 +101,21 @@ static Answer run_command(Duel *duel, const RaceCommand *command, bool commits)
     return answer;
 }
 
-static void run_step(const Pair *pair, Reference *reference, char step)
+static void run_step(const Pair *pair, SerialRun *serial, char step)
 {
     Duel *duel = pair->course->duel;
     Actor *referee = duel->venue->referees[0];
-    Outcome *outcome = &reference->outcome;
+    RaceOutcome *outcome = &serial->outcome;
     if (step == 'B') {
         actor_run(referee, BEGIN_REPEATABLE_READ);
     } else if (step == 'O') {
         outcome->opening = run_command(duel, pair->course->opening, true);
-    } else if (step == 'C' && reference->omitted != step) {
-        outcome->command = run_command(duel, pair->command, reference->commits);
+    } else if (step == 'C' && serial->omitted != step) {
+        outcome->command = run_command(duel, pair->command, serial->commits);
     } else if (step == 'S') {
-        if (reference->omitted != step) {
+        if (serial->omitted != step) {
             Job job = {.parameters = &duel->subject->statement->parameters};
-            outcome->statement = outcome_answer(duel->arena, actor_do(referee, job));
+            outcome->statement = actor_answer(duel->arena, actor_do(referee, job));
         }
         if (actor_is_in_transaction(referee)) {
             actor_run(referee, "COMMIT");
@@ -108,7 +124,7 @@ static void run_step(const Pair *pair, Reference *reference, char step)
 }
 
 /* A referee has not executed the statement on these tables, so it has nothing that can be stale. */
-static void run_in_order(const Pair *pair, Reference *reference)
+static void run_in_order(const Pair *pair, SerialRun *serial)
 {
     Duel *duel = pair->course->duel;
     Venue *venue = duel->venue;
@@ -122,27 +138,26 @@ static void run_in_order(const Pair *pair, Reference *reference)
     for (int i = 0; i < ARRAY_LENGTH(venue->referees); i++) {
         venue_expect(venue, "the statement", actor_prepare(venue->referees[i], statement->sql));
     }
-    for (const char *step = reference->order; *step != '\0'; step++) {
-        run_step(pair, reference, *step);
+    for (const char *step = serial->order->steps; *step != '\0'; step++) {
+        run_step(pair, serial, *step);
     }
-    outcome_finish(duel, duel->arena, venue->referees[1], &reference->outcome);
+    outcome_finish(duel, duel->arena, venue->referees[1], &serial->outcome);
 }
 
-static const Outcome *find_reference(Pair *pair, const Order *order, bool commits, char omitted)
+static const RaceOutcome *find_serial_run(Pair *pair, const SerialOrder *order, bool commits,
+                                          char omitted)
 {
-    list_for_each (const Reference, known, &pair->references) {
-        if (known->order == order->steps && known->commits == commits &&
-            known->omitted == omitted) {
+    list_for_each (const SerialRun, known, &pair->serial_runs) {
+        if (known->order == order && known->commits == commits && known->omitted == omitted) {
             return &known->outcome;
         }
     }
     Arena *arena = pair->course->duel->arena;
-    Reference *reference = ARENA_NEW(arena, Reference);
-    *reference =
-        (Reference){order->steps, order->title, commits, omitted, .outcome.tables.contents = ""};
-    list_append(arena, &pair->references, reference);
-    run_in_order(pair, reference);
-    return &reference->outcome;
+    SerialRun *serial = ARENA_NEW(arena, SerialRun);
+    *serial = (SerialRun){order, commits, omitted, .outcome.contents = ""};
+    list_append(arena, &pair->serial_runs, serial);
+    run_in_order(pair, serial);
+    return &serial->outcome;
 }
 
 static bool is_same_answer(Answer actual, Answer expected)
@@ -151,24 +166,24 @@ static bool is_same_answer(Answer actual, Answer expected)
            (actual.result != NULL && strcmp(actual.result, expected.result) == 0);
 }
 
-static bool is_same(const Outcome *actual, const Outcome *expected)
+static bool is_same(const RaceOutcome *actual, const RaceOutcome *expected)
 {
     return is_same_answer(actual->statement, expected->statement) &&
            is_same_answer(actual->opening, expected->opening) &&
            is_same_answer(actual->command, expected->command) &&
            is_same_answer(actual->repeat, expected->repeat) &&
-           strcmp(actual->tables.contents, expected->tables.contents) == 0;
+           strcmp(actual->contents, expected->contents) == 0;
 }
 
 void outcome_compare_orders(Pair *pair)
 {
-    const Order *first = list_orders(pair);
-    const Order *last = first;
+    const SerialOrder *first = list_orders(pair);
+    const SerialOrder *last = first;
     while (last[1].steps != NULL) {
         last++;
     }
-    const Outcome *statement_first = find_reference(pair, first, true, 0);
-    const Outcome *command_first = find_reference(pair, last, true, 0);
+    const RaceOutcome *statement_first = find_serial_run(pair, first, true, 0);
+    const RaceOutcome *command_first = find_serial_run(pair, last, true, 0);
     pair->can_succeed =
         statement_first->command.message == NULL || command_first->command.message == NULL;
     pair->is_telling = !is_same(statement_first, command_first);
@@ -176,20 +191,20 @@ void outcome_compare_orders(Pair *pair)
 
 void outcome_check_repeatable(Pair *pair)
 {
-    list_for_each (const Reference, reference, &pair->references) {
-        Reference again = *reference;
+    list_for_each (const SerialRun, serial, &pair->serial_runs) {
+        SerialRun again = *serial;
         run_in_order(pair, &again);
-        if (!is_same(&again.outcome, &reference->outcome)) {
+        if (!is_same(&again.outcome, &serial->outcome)) {
             venue_fail(pair->course->duel->venue, "a serial order",
                        "its outcome differs from run to run; use no random(), now() or OIDs");
         }
     }
 }
 
-static bool matches_an_order(Pair *pair, const Outcome *outcome, bool commits, char omitted)
+static bool matches_an_order(Pair *pair, const RaceOutcome *outcome, bool commits, char omitted)
 {
-    for (const Order *order = list_orders(pair); order->steps != NULL; order++) {
-        if (is_same(outcome, find_reference(pair, order, commits, omitted))) {
+    for (const SerialOrder *order = list_orders(pair); order->steps != NULL; order++) {
+        if (is_same(outcome, find_serial_run(pair, order, commits, omitted))) {
             return true;
         }
     }
@@ -213,7 +228,7 @@ static bool is_declared_clean(const RaceCommand *command, Answer answer)
 }
 
 /* Whether the side with this answer, whose letter is `step`, failed and left no trace. */
-static bool has_failed_cleanly(Pair *pair, const Outcome *outcome, bool commits, Answer answer,
+static bool has_failed_cleanly(Pair *pair, const RaceOutcome *outcome, bool commits, Answer answer,
                                char step)
 {
     const Duel *duel = pair->course->duel;
@@ -236,10 +251,10 @@ static bool has_failed_cleanly(Pair *pair, const Outcome *outcome, bool commits,
     return false;
 }
 
-bool outcome_is_explained(Pair *pair, const Outcome *outcome, bool commits)
+bool outcome_is_explained(Pair *pair, const RaceOutcome *outcome, bool commits)
 {
     bool is_serial = matches_an_order(pair, outcome, commits, 0);
-    return outcome->tables.fault == NULL &&
+    return outcome->fault == NULL &&
            (is_serial || has_failed_cleanly(pair, outcome, commits, outcome->statement, 'S') ||
             has_failed_cleanly(pair, outcome, commits, outcome->command, 'C'));
 }

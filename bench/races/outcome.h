@@ -3,36 +3,34 @@
 
 #include "bench/races/duel.h"
 
-typedef struct Answer {
-    const char *result;  /* What is compared: the tag and the rows, or "ERROR" and the SQLSTATE. */
-    const char *message; /* Of an error; else NULL. */
-} Answer;
-
 /* An answer is zeroed if that party did not run. */
-typedef struct Outcome {
+typedef struct RaceOutcome {
     Answer statement;
     Answer opening;
     Answer command;
-    Inspection tables;
+    const char *contents; /* A line for each table or partition tree. */
+    const char *fault;    /* An index, constraint or bound that the rows contradict, or NULL. */
     Answer repeat; /* Of the statement, executed once more afterwards. A stale cache shows here. */
-} Outcome;
+} RaceOutcome;
+
+typedef struct SerialOrder {
+    const char *steps; /* A letter for each: Statement, Opening, Command, or Begin. */
+    const char *title;
+} SerialOrder;
 
 /* A serial order, and its outcome. */
-typedef struct Reference {
-    const char *order; /* A letter for each step: Statement, Opening, Command, or Begin. */
-    const char *title;
+typedef struct SerialRun {
+    const SerialOrder *order;
     bool commits; /* Or else the command is rolled back. */
     char omitted; /* The letter of a step that is left out, or 0. */
-    Outcome outcome;
-} Reference;
+    RaceOutcome outcome;
+} SerialRun;
 
-/* Opens a REPEATABLE READ transaction, and takes its snapshot. */
-extern const char BEGIN_REPEATABLE_READ[];
-
-Answer outcome_answer(Arena *arena, const Response *response);
+/* Opens a transaction, and takes its snapshot. */
+#define BEGIN_REPEATABLE_READ "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1;"
 
 /* Fills in the tables, and the answer that `actor` gives to the statement next time. */
-void outcome_finish(Duel *duel, Arena *arena, Actor *actor, Outcome *outcome);
+void outcome_finish(Duel *duel, Arena *arena, Actor *actor, RaceOutcome *outcome);
 
 /* Runs the first serial order and the last, to fill in can_succeed and is_telling. */
 void outcome_compare_orders(Pair *pair);
@@ -41,4 +39,4 @@ void outcome_compare_orders(Pair *pair);
 void outcome_check_repeatable(Pair *pair);
 
 /* Whether a serial order or a clean failure explains the outcome. It counts the failures. */
-bool outcome_is_explained(Pair *pair, const Outcome *outcome, bool commits);
+bool outcome_is_explained(Pair *pair, const RaceOutcome *outcome, bool commits);

@@ -54,8 +54,6 @@ static const struct option OPTIONS[] = {
     {0},
 };
 
-typedef int (*Action)(Arena *arena, const Selection *selection);
-
 static Exploration succeed_or_fail(Exploration exploration)
 {
     if (exploration.trouble != NULL) {
@@ -64,11 +62,12 @@ static Exploration succeed_or_fail(Exploration exploration)
     return exploration;
 }
 
+/* This and the next return the exit status. */
 static int explore(Arena *arena, const Selection *selection)
 {
     Exploration exploration = succeed_or_fail(exploration_run(arena, selection));
     story_print_all(arena, selection, &exploration);
-    return exploration.finding;
+    return exploration.race_count > 0;
 }
 
 static int explore_each_strategy(Arena *arena, const Selection *selection)
@@ -80,7 +79,7 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
         tool_fail("%s", link->message);
     }
 
-    RaceFinding finding = RACES_SAFE;
+    bool has_race = false;
     list_for_each (const char, choice, &choices.cells) {
         Arena *scratch = arena_create_child(arena);
         Selection varied = *selection;
@@ -89,12 +88,12 @@ static int explore_each_strategy(Arena *arena, const Selection *selection)
         list_append(scratch, &varied.settings, definition_parse(scratch, choice, "the engine"));
         Exploration verdict = succeed_or_fail(exploration_run(scratch, &varied));
         printf("%-48s %-10s %d of %d schedules fail\n", choice,
-               verdict.finding == RACES_SAFE ? "safe" : "race found", verdict.race_count,
+               verdict.race_count == 0 ? "safe" : "race found", verdict.race_count,
                verdict.schedule_count);
-        finding = verdict.finding == RACES_SAFE ? finding : RACES_FOUND;
+        has_race |= verdict.race_count > 0;
         arena_destroy(scratch);
     }
-    return finding;
+    return has_race;
 }
 
 static int list_scenarios(Arena *arena, const Selection *selection)
@@ -106,12 +105,6 @@ static int list_scenarios(Arena *arena, const Selection *selection)
             printf("  --command %s\n", command->name);
         }
     }
-    return 0;
-}
-
-static int print_usage(Arena *arena UNUSED, const Selection *selection UNUSED)
-{
-    fputs(USAGE, stdout);
     return 0;
 }
 
@@ -142,7 +135,18 @@ static uint64_t parse_omission(const char *text)
     return UINT64_C(1) << (position - 1);
 }
 
-static void narrow(Arena *arena, Selection *selection, int option)
+static void parse_server(Selection *selection, const char *conninfo)
+{
+    if (selection->server != NULL) {
+        tool_fail("--postgres is given twice; explore one server at a time");
+    }
+    if (!link_is_conninfo(conninfo)) {
+        tool_fail("the connection string is malformed; it may hold a password, so it is not shown");
+    }
+    selection->server = conninfo;
+}
+
+static void apply_option(Arena *arena, Selection *selection, int option)
 {
     switch (option) {
     case '1':
@@ -160,6 +164,9 @@ static void narrow(Arena *arena, Selection *selection, int option)
     case 'f':
         list_append(arena, &selection->scenarios, scenario_read(arena, optarg));
         break;
+    case 'g':
+        parse_server(selection, optarg);
+        break;
     case 'm':
         selection->omitted |= parse_omission(optarg);
         break;
@@ -172,47 +179,20 @@ static void narrow(Arena *arena, Selection *selection, int option)
     case 'q':
         selection->is_quick = true;
         break;
-    case 't':
-        definition_split_list(arena, optarg, &selection->statements);
-        break;
-    default:
-        assert(false);
-    }
-}
-
-static void apply_option(Arena *arena, Selection *selection, Action *action, int option)
-{
-    switch (option) {
-    case 'a':
-        *action = explore_each_strategy;
-        break;
-    case 'g':
-        if (selection->server != NULL) {
-            tool_fail("--postgres is given twice; explore one server at a time");
-        }
-        if (!link_is_conninfo(optarg)) {
-            tool_fail(
-                "the connection string is malformed; it may hold a password, so it is not shown");
-        }
-        selection->server = optarg;
-        break;
-    case 'h':
-        *action = print_usage;
-        break;
-    case 'l':
-        *action = list_scenarios;
-        break;
     case 'r':
         selection->lists_pairs = true;
         break;
     case 's':
         list_append(arena, &selection->settings, definition_parse(arena, optarg, "--set"));
         break;
+    case 't':
+        definition_split_list(arena, optarg, &selection->statements);
+        break;
     case 'w':
         list_append(arena, &selection->allowed, scenario_parse_sqlstate(optarg, "--allow"));
         break;
     default:
-        narrow(arena, selection, option);
+        assert(false);
     }
 }
 
@@ -236,13 +216,17 @@ static void check_depths(const Selection *selection)
 int races_command(Arena *arena, int argument_count, char **arguments)
 {
     Selection selection = {.shows_progress = true};
-    Action action = explore;
+    int action = 0;
     int option;
     while ((option = getopt_long(argument_count, arguments, ":h", OPTIONS, NULL)) != -1) {
         if (option == '?' || option == ':') {
             tool_refuse_option(option, arguments[optind - 1], "execlab-bench races");
         }
-        apply_option(arena, &selection, &action, option);
+        if (option == 'a' || option == 'h' || option == 'l') {
+            action = option;
+        } else {
+            apply_option(arena, &selection, option);
+        }
     }
     if (optind < argument_count) {
         tool_fail("unexpected argument, not shown since it may hold a password; a scenario "
@@ -253,5 +237,15 @@ int races_command(Arena *arena, int argument_count, char **arguments)
     if (selection.scenarios.count == 0) {
         selection.scenarios = scenario_read_built_in(arena);
     }
-    return action(arena, &selection);
+    switch (action) {
+    case 'a':
+        return explore_each_strategy(arena, &selection);
+    case 'h':
+        fputs(USAGE, stdout);
+        return 0;
+    case 'l':
+        return list_scenarios(arena, &selection);
+    default:
+        return explore(arena, &selection);
+    }
 }

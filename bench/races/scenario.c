@@ -1,15 +1,17 @@
 #include "bench/races/scenario.h"
 
+#include "bench/base/io.h"
 #include "bench/base/tool.h"
 #include "bench/database/link.h"
 #include "bench/study/built_in.h"
-#include "frontend/script/input.h"
+#include "engine/base/text_buffer.h"
 
 #include <ctype.h>
 #include <dirent.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 static const char EXTENSION[] = ".races";
 static const char TABLE_MARK[] = "{table}";
@@ -19,13 +21,9 @@ static const char PATTERNS[] = "scenarios/derived.commands";
 static const char *const RELEVANCE_NAMES[] = {"written", "leaf",  "pruned", "default",
                                               "parent",  "plain", "view"};
 
-enum {
-    SQLSTATE_LENGTH = 5
-};
-
-typedef struct Reader {
+typedef struct ScenarioReader {
     Arena *arena;
-    LineInput input;
+    const char *place; /* "FILE:LINE" */
     Scenario *scenario;
     List statement_names;
     List command_names;
@@ -36,11 +34,11 @@ typedef struct Reader {
     RaceStatement *statement;
     RaceCommand *command;
     List tables;
-} Reader;
+} ScenarioReader;
 
-_Noreturn static void fail(const Reader *reader, const char *problem)
+_Noreturn static void fail(const ScenarioReader *reader, const char *problem)
 {
-    tool_fail("%s:%d: %s", reader->input.path, reader->input.line_number, problem);
+    tool_fail("%s: %s", reader->place, problem);
 }
 
 const char *scenario_fill_in(Arena *arena, const char *pattern, const List *facts)
@@ -64,14 +62,14 @@ const char *scenario_fill_in(Arena *arena, const char *pattern, const List *fact
     return text.data;
 }
 
-static void add_command(Reader *reader)
+static void add_command(ScenarioReader *reader)
 {
     Arena *arena = reader->arena;
     RaceCommand *pattern = reader->command;
-    if (reader->tables.count == 0) {
+    bool has_tables = reader->tables.count > 0;
+    if (!has_tables) {
         list_append(arena, &reader->scenario->commands, pattern);
     }
-    bool has_tables = reader->tables.count > 0;
     if (pattern->relevance != 0 && has_tables) {
         fail(reader, "the command that ends here has both \\on and \\for");
     }
@@ -95,7 +93,7 @@ static void add_command(Reader *reader)
     }
 }
 
-static void end_section(Reader *reader)
+static void end_section(ScenarioReader *reader)
 {
     if (reader->destination == NULL) {
         return;
@@ -109,7 +107,7 @@ static void end_section(Reader *reader)
     }
 }
 
-static void begin_section(Reader *reader, const char **destination)
+static void begin_section(ScenarioReader *reader, const char **destination)
 {
     end_section(reader);
     if (*destination != NULL) {
@@ -123,19 +121,19 @@ static void begin_section(Reader *reader, const char **destination)
 }
 
 /* The replay command selects by name, and must find exactly one. */
-static const char *take_name(Reader *reader, List *taken, const char *name)
+static const char *take_name(ScenarioReader *reader, List *taken, const char *name)
 {
     if (strpbrk(name, ",:@") != NULL) {
         fail(reader, "a name cannot hold a comma, a colon or an @");
     }
-    if (name_is_among(name, (const char *const *)taken->items, taken->count)) {
+    if (texts_contain(taken, name)) {
         fail(reader, "this name is given twice");
     }
     list_append(reader->arena, taken, name);
     return name;
 }
 
-static void begin_statement(Reader *reader, const char *name)
+static void begin_statement(ScenarioReader *reader, const char *name)
 {
     RaceStatement *statement = ARENA_NEW(reader->arena, RaceStatement);
     statement->name = take_name(reader, &reader->statement_names, name);
@@ -144,7 +142,7 @@ static void begin_statement(Reader *reader, const char *name)
     list_append(reader->arena, &reader->scenario->statements, statement);
 }
 
-static void begin_command(Reader *reader, const char *name)
+static void begin_command(ScenarioReader *reader, const char *name)
 {
     RaceCommand *command = ARENA_NEW(reader->arena, RaceCommand);
     command->name = take_name(reader, &reader->command_names, name);
@@ -164,23 +162,22 @@ static const char *take_word(Arena *arena, const char **text)
 const char *scenario_parse_sqlstate(const char *text, const char *origin)
 {
     size_t length = strspn(text, "0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZ");
-    if (length != SQLSTATE_LENGTH || text[length] != '\0') {
+    if (length != strlen("40001") || text[length] != '\0') {
         tool_fail("%s needs a SQLSTATE, such as 40001, and not \"%s\"", origin, text);
     }
     return text;
 }
 
-static void read_clean_failure(Reader *reader, const char *text)
+static void read_clean_failure(ScenarioReader *reader, const char *text)
 {
     Arena *arena = reader->arena;
-    const char *origin = arena_format(arena, "%s:%d: \\clean_failure", reader->input.path,
-                                      reader->input.line_number);
+    const char *origin = arena_format(arena, "%s: \\clean_failure", reader->place);
     const char *sqlstate = scenario_parse_sqlstate(take_word(arena, &text), origin);
     list_append(arena, &reader->command->clean_failures,
                 definition_create(arena, sqlstate, text, NULL));
 }
 
-static void read_relevance(Reader *reader, const char *text)
+static void read_relevance(ScenarioReader *reader, const char *text)
 {
     List names = {0};
     definition_split_list(reader->arena, text, &names);
@@ -195,7 +192,7 @@ static void read_relevance(Reader *reader, const char *text)
 }
 
 /* These three return false for a line that is not theirs. */
-static bool read_statement_directive(Reader *reader, const char *word, const char *text)
+static bool read_statement_directive(ScenarioReader *reader, const char *word, const char *text)
 {
     RaceStatement *statement = reader->statement;
     if (strcmp(word, "\\parameters") == 0) {
@@ -205,7 +202,7 @@ static bool read_statement_directive(Reader *reader, const char *word, const cha
     } else if (strcmp(word, "\\earlier") == 0) {
         definition_split_list(reader->arena, text, &statement->earlier);
     } else if (strcmp(word, "\\quick") == 0) {
-        statement->is_quick = true;
+        statement->is_quick = reader->scenario->has_quick_marks = true;
     } else {
         return false;
     }
@@ -216,7 +213,7 @@ static bool read_statement_directive(Reader *reader, const char *word, const cha
     return true;
 }
 
-static bool read_command_directive(Reader *reader, const char *word, const char *text)
+static bool read_command_directive(ScenarioReader *reader, const char *word, const char *text)
 {
     if (strcmp(word, "\\on") == 0) {
         definition_split_list(reader->arena, text, &reader->tables);
@@ -239,7 +236,7 @@ static bool read_command_directive(Reader *reader, const char *word, const char 
     return true;
 }
 
-static bool read_scenario_directive(Reader *reader, const char *word, const char *text)
+static bool read_scenario_directive(ScenarioReader *reader, const char *word, const char *text)
 {
     Scenario *scenario = reader->scenario;
     bool has_argument = *text != '\0';
@@ -264,7 +261,7 @@ static bool read_scenario_directive(Reader *reader, const char *word, const char
     return true;
 }
 
-static void read_directive(Reader *reader, const char *text)
+static void read_directive(ScenarioReader *reader, const char *text)
 {
     const char *word = take_word(reader->arena, &text);
     if (!read_scenario_directive(reader, word, text) &&
@@ -277,14 +274,13 @@ static void read_directive(Reader *reader, const char *text)
     }
 }
 
-static void read_line(Reader *reader, const TextBuffer *line)
+static void read_line(ScenarioReader *reader, char *text)
 {
-    size_t length = line->length;
-    while (length > 0 && isspace((unsigned char)line->data[length - 1])) {
-        length--;
+    char *end = strchr(text, '\0');
+    while (end > text && isspace((unsigned char)end[-1])) {
+        *--end = '\0';
     }
-    const char *text = arena_copy_substring(reader->arena, line->data, length);
-    if (length == 0 || strncmp(text, "--", 2) == 0) {
+    if (*text == '\0' || strncmp(text, "--", 2) == 0) {
         return;
     }
     if (*text == '\\') {
@@ -298,30 +294,21 @@ static void read_line(Reader *reader, const TextBuffer *line)
 
 static Scenario *read_file(Arena *arena, const char *name, const char *built_in)
 {
-    FILE *file = fopen(built_in_path(arena, built_in), "r");
-    if (file == NULL) {
-        file = fopen(name, "r");
-    }
-    if (file == NULL) {
+    const char *path = built_in_path(arena, built_in);
+    path = access(path, R_OK) == 0 ? path : name;
+    if (access(path, R_OK) != 0) {
         tool_fail("\"%s\" is not a built-in scenario, and cannot be read as a file: %s", name,
                   strerror(errno));
     }
-    Scenario *scenario = ARENA_NEW(arena, Scenario);
-    scenario->name = name;
-    Reader reader = {.arena = arena, .scenario = scenario};
-    reader.input = input_from_file(arena, file, name);
-
-    TextBuffer line = text_buffer(arena);
-    InputStatus status;
-    while ((status = input_read_line(&reader.input, PROMPT_READY, &line)) == INPUT_LINE) {
-        read_line(&reader, &line);
-    }
-    fclose(file);
-    if (status == INPUT_FAILED) {
-        fail(&reader, line.data);
+    ScenarioReader reader = {.arena = arena, .scenario = ARENA_NEW(arena, Scenario)};
+    reader.scenario->name = name;
+    char *rest = arena_copy_string(arena, io_read_text(arena, path));
+    for (int number = 1; *rest != '\0'; number++) {
+        reader.place = arena_format(arena, "%s:%d", name, number);
+        read_line(&reader, strsep(&rest, "\n"));
     }
     end_section(&reader);
-    return scenario;
+    return reader.scenario;
 }
 
 const Scenario *scenario_read(Arena *arena, const char *name)
@@ -331,8 +318,11 @@ const Scenario *scenario_read(Arena *arena, const char *name)
     if (scenario->setup == NULL || scenario->statements.count == 0) {
         tool_fail("%s: a scenario needs a \\setup and a \\statement", name);
     }
-    scenario->derives = scenario->derives || scenario->commands.count == 0;
-    list_append(arena, &scenario->roles, SPARE_ROLE);
+    list_for_each (RaceStatement, statement, &scenario->statements) {
+        statement->is_quick |= !scenario->has_quick_marks;
+    }
+    scenario->derives |= scenario->commands.count == 0;
+    list_append(arena, &scenario->roles, "spare_role"); /* For commands that need one more. */
     scenario->patterns = read_file(arena, PATTERNS, PATTERNS)->commands;
     return scenario;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "bench/base/definition.h"
+#include "bench/races/texts.h"
 
 typedef struct RaceStatement {
     const char *name;
@@ -42,14 +43,12 @@ typedef struct Scenario {
     List roles;       /* The names of all that must exist, the user among them. */
     const char *setup;
     const char *warm_up;
-    List statements; /* RaceStatement */
-    List commands;   /* RaceCommand */
-    List patterns;   /* RaceCommand: the built-in ones, to derive commands from. */
-    bool derives;    /* Otherwise the patterns serve only to make a plan stale. */
+    List statements;      /* RaceStatement */
+    List commands;        /* RaceCommand */
+    List patterns;        /* RaceCommand: the built-in ones, to derive commands from. */
+    bool derives;         /* Otherwise the patterns serve only to make a plan stale. */
+    bool has_quick_marks; /* On statements. Otherwise they are all quick. */
 } Scenario;
-
-/* A role that every scenario has, for commands that need one more. */
-#define SPARE_ROLE "spare_role"
 
 /* Reads the built-in scenario of that name, or else that file. Both fail the program on a fault. */
 const Scenario *scenario_read(Arena *arena, const char *name);

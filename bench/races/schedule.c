@@ -6,9 +6,15 @@
  */
 #include "bench/races/schedule.h"
 
-#include "engine/base/text_buffer.h"
+#include "bench/base/tool.h"
 
 #include <string.h>
+
+typedef enum ActorState {
+    ACTOR_IDLE,
+    ACTOR_PAUSED,  /* At an injection point. */
+    ACTOR_WAITING, /* For a lock. */
+} ActorState;
 
 /* A schedule while it runs. */
 typedef struct Play {
@@ -26,18 +32,65 @@ static void tell(const Play *play, const Actor *actor, const char *text)
                 arena_copy(play->arena, &event, sizeof(event)));
 }
 
+static Actor *rival_of(const Play *play, const Actor *actor)
+{
+    return actor == play->venue->worker ? play->venue->commander : play->venue->worker;
+}
+
+/* Only the explorer ends these two states, so what this says stays true. */
+static bool is_at_rest(const Actor *actor)
+{
+    return !actor->is_busy || actor_paused_at(actor) != NULL;
+}
+
+/* On a server, a wait for anyone but the rival, such as autovacuum, will end by itself. */
+static bool is_blocked(const Play *play, const Actor *actor)
+{
+    if (actor->connection != NULL) {
+        return execlab_is_blocked(actor->connection);
+    }
+    const char *sql =
+        arena_format(play->arena, "SELECT WHERE %d = ANY (pg_blocking_pids(%d))",
+                     rival_of(play, actor)->link->process_id, actor->link->process_id);
+    return venue_ask(play->venue, play->arena, sql).count > 0;
+}
+
+/*
+ * Returns once the actor can go no further by itself: it is at rest, or it waits for a lock while
+ * its rival is at rest. If both wait, the deadlock detector has to move first.
+ */
+static ActorState settle(const Play *play, Actor *actor)
+{
+    while (!is_at_rest(actor)) {
+        actor_await(actor);
+
+        /* In this order: a rival that was still running could have released the lock since. */
+        if (!is_at_rest(actor) && is_at_rest(rival_of(play, actor)) && is_blocked(play, actor)) {
+            return ACTOR_WAITING;
+        }
+        if (tool_is_interrupted() && actor->connection != NULL) {
+            execlab_cancel(actor->connection);
+        }
+    }
+    return actor->is_busy ? ACTOR_PAUSED : ACTOR_IDLE;
+}
+
+static Answer answer_of(const Play *play, const Actor *actor)
+{
+    return actor_answer(play->arena, &actor->response);
+}
+
 /* Waits until neither connection can go further, and tells what became of this one. */
 static void follow(const Play *play, Actor *actor)
 {
-    if (venue_settle(play->venue, actor) == ACTOR_IDLE) {
-        Answer answer = outcome_answer(play->arena, actor_response(actor));
-        tell(play, actor, arena_format(play->arena, "-> %s", answer.result));
+    if (settle(play, actor) == ACTOR_IDLE) {
+        tell(play, actor, arena_format(play->arena, "-> %s", answer_of(play, actor).result));
     } else {
         tell(play, actor, "[waits for a lock]");
         play->schedule->has_pauser_waited |= actor == play->pauser;
         play->schedule->has_intruder_waited |= actor != play->pauser;
     }
-    venue_settle(play->venue, venue_rival(play->venue, actor));
+    settle(play, rival_of(play, actor));
 }
 
 static bool resume_if_paused(const Play *play, Actor *actor)
@@ -46,8 +99,8 @@ static bool resume_if_paused(const Play *play, Actor *actor)
         return false;
     }
     tell(play, actor, "[resumes]");
-    execlab_injection_arm(actor_connection(actor), WAKING_POINT, 1);
-    execlab_injection_resume(actor_connection(actor));
+    execlab_injection_arm(actor->connection, WAKING_POINT, 1);
+    execlab_injection_resume(actor->connection);
     follow(play, actor);
     return true;
 }
@@ -62,13 +115,13 @@ static void take_turns(const Play *play)
 /* For an actor that is idle. */
 static void disarm(Actor *actor)
 {
-    execlab_injection_resume(actor_connection(actor));
+    execlab_injection_resume(actor->connection);
 }
 
 static void run_aloud(const Play *play, Actor *actor, const char *sql)
 {
     tell(play, actor, sql);
-    venue_expect(play->venue, sql, actor_run(actor, sql));
+    venue_run(play->venue, actor, sql);
 }
 
 static void start_statement(const Play *play)
@@ -111,23 +164,22 @@ static bool set_the_scene(const Play *play, const char *given)
 static bool advance(const Play *play, int count)
 {
     Actor *worker = play->venue->worker;
-    execlab_injection_arm(actor_connection(worker), NULL, count);
-    if (actor_is_busy(worker)) {
-        execlab_injection_resume(actor_connection(worker));
+    execlab_injection_arm(worker->connection, NULL, count);
+    if (worker->is_busy) {
+        execlab_injection_resume(worker->connection);
     } else {
         start_statement(play);
     }
-    return venue_settle(play->venue, worker) == ACTOR_PAUSED;
+    return settle(play, worker) == ACTOR_PAUSED;
 }
 
-/* Runs a command beside the paused statement. Returns whether it has finished. */
-static bool intrude(const Play *play, const RaceCommand *command)
+/* Runs a command beside the paused statement. */
+static void intrude(const Play *play, const RaceCommand *command)
 {
     Actor *commander = play->venue->commander;
-    execlab_injection_arm(actor_connection(commander), WAKING_POINT, 1);
+    execlab_injection_arm(commander->connection, WAKING_POINT, 1);
     start_command(play, command);
     follow(play, commander);
-    return !actor_is_busy(commander);
 }
 
 static void wind_up(const Play *play)
@@ -139,26 +191,21 @@ static void wind_up(const Play *play)
 
 static void note_locks(Venue *venue, Arena *arena, RacePoint *point, RacePoint *previous)
 {
-    TextBuffer relations = text_buffer(arena);
-    const char *last = "";
-    const List *rows = &venue_list_locks(venue)->rows;
-    list_for_each (const List, row, rows) {
-        const char *relation = arena_copy_string(arena, row->items[0]);
-        const char *lock = arena_format(arena, "%s %s", relation, (char *)row->items[1]);
+    List relations = {0};
+    List rows = venue_list_locks(venue, arena);
+    list_for_each (const List, row, &rows) {
+        const char *lock = texts_join(arena, row, " ");
         list_append(arena, &point->locks, lock);
-        if (strcmp(relation, last) != 0) {
-            text_buffer_format(&relations, "%s%s", relations.length == 0 ? "" : ", ", relation);
-        }
-        last = relation;
+        texts_add_once(arena, &relations, row->items[0]);
 
         /* Every lock has a point before it, so at most one is new. */
-        if (previous != NULL && !selection_names(&previous->locks, lock)) {
-            previous->relation = relation;
-            previous->mode = strrchr(lock, ' ') + 1;
-            previous->label = arena_format(arena, "%s on %s", previous->name, relation);
+        if (previous != NULL && !texts_contain(&previous->locks, lock)) {
+            previous->relation = row->items[0];
+            previous->mode = row->items[1];
+            previous->label = arena_format(arena, "%s on %s", previous->name, previous->relation);
         }
     }
-    point->locked = relations.length == 0 ? "nothing" : relations.data;
+    point->locked = relations.count == 0 ? "nothing" : texts_join(arena, &relations, ", ");
 }
 
 bool schedule_trace(Course *course)
@@ -176,7 +223,8 @@ bool schedule_trace(Course *course)
         note_locks(venue, arena, point, previous);
         previous = point;
         if (point->number == course->opening_point) {
-            is_possible = intrude(&play, course->opening);
+            intrude(&play, course->opening);
+            is_possible = !venue->commander->is_busy;
         }
     }
     wind_up(&play);
@@ -198,20 +246,15 @@ static bool pause_statement(const Play *play, const RacePoint *point, int passed
     return true;
 }
 
-static void note_command_answer(const Play *play, Answer *answer)
-{
-    *answer = outcome_answer(play->arena, actor_response(play->venue->commander));
-}
-
 static void end_late(const Play *play)
 {
     Venue *venue = play->venue;
     run_aloud(play, venue->commander,
               play->schedule->ending == ENDING_ROLLBACK ? "ROLLBACK;" : "COMMIT;");
-    venue_settle(venue, venue->worker);
+    settle(play, venue->worker);
 }
 
-static bool pause_in_statement(const Play *play, const RaceCommand *command)
+static void pause_in_statement(const Play *play, const RaceCommand *command)
 {
     const Course *course = play->course;
     Schedule *schedule = play->schedule;
@@ -219,7 +262,7 @@ static bool pause_in_statement(const Play *play, const RaceCommand *command)
     if (course->opening != NULL &&
         pause_statement(play, course->points.items[course->opening_point - 1], 0)) {
         intrude(play, course->opening);
-        note_command_answer(play, &schedule->outcome.opening);
+        schedule->outcome.opening = answer_of(play, commander);
     }
     if (play->venue->trouble == NULL &&
         pause_statement(play, &schedule->point, course->opening_point)) {
@@ -233,37 +276,36 @@ static bool pause_in_statement(const Play *play, const RaceCommand *command)
             venue_overflow_invalidations(play->venue);
         }
         take_turns(play);
-        note_command_answer(play, &schedule->outcome.command);
+        schedule->outcome.command = answer_of(play, commander);
         if (schedule->ending != ENDING_COMMIT) {
             end_late(play);
         }
     }
     wind_up(play);
-    return true;
 }
 
 static bool pause_in_command(const Play *play, const RaceCommand *command)
 {
     Venue *venue = play->venue;
     RacePoint *point = &play->schedule->point;
-    execlab_injection_arm(actor_connection(venue->commander), NULL, point->number);
+    execlab_injection_arm(venue->commander->connection, NULL, point->number);
     start_command(play, command);
-    bool has_paused = venue_settle(venue, venue->commander) == ACTOR_PAUSED;
+    bool has_paused = settle(play, venue->commander) == ACTOR_PAUSED;
     if (has_paused) {
         point->name = actor_paused_at(venue->commander);
         point->label = arena_format(play->arena, "its own %s", point->name);
         tell(play, venue->commander,
              arena_format(play->arena, "[pauses at point %d, %s]", point->number, point->name));
-        execlab_injection_arm(actor_connection(venue->worker), WAKING_POINT, 1);
+        execlab_injection_arm(venue->worker->connection, WAKING_POINT, 1);
         start_statement(play);
         follow(play, venue->worker);
     }
     wind_up(play);
-    note_command_answer(play, &play->schedule->outcome.command);
+    play->schedule->outcome.command = answer_of(play, venue->commander);
     return has_paused;
 }
 
-static bool pause_at_lock(const Play *play, const RaceCommand *command)
+static void pause_at_lock(const Play *play, const RaceCommand *command)
 {
     Venue *venue = play->venue;
     run_aloud(
@@ -271,16 +313,15 @@ static bool pause_at_lock(const Play *play, const RaceCommand *command)
         arena_format(play->arena, "BEGIN; LOCK TABLE ONLY %s;", play->schedule->point.relation));
     start_statement(play);
     follow(play, venue->worker);
-    bool is_waiting = actor_is_busy(venue->worker);
+    bool is_waiting = venue->worker->is_busy;
 
     start_command(play, command);
     follow(play, venue->commander);
-    note_command_answer(play, &play->schedule->outcome.command);
+    play->schedule->outcome.command = answer_of(play, venue->commander);
     end_late(play);
     if (is_waiting) {
         follow(play, venue->worker);
     }
-    return true;
 }
 
 const Schedule *schedule_run(const Pair *pair, Arena *arena, const RacePoint *point, Ending ending)
@@ -291,15 +332,17 @@ const Schedule *schedule_run(const Pair *pair, Arena *arena, const RacePoint *po
     *schedule = (Schedule){.point = *point, .ending = ending};
     Play play = {pair->course, venue, arena, schedule,
                  venue->command_pauses ? venue->commander : venue->worker};
-    bool (*interleave)(const Play *, const RaceCommand *) =
-        duel->depth == DEPTH_INSIDE ? pause_in_command : pause_in_statement;
-    if (venue->server != NULL) {
-        interleave = pause_at_lock;
-    }
-    if (!set_the_scene(&play, pair->command->given) || !interleave(&play, pair->command)) {
+    if (!set_the_scene(&play, pair->command->given)) {
         return NULL;
     }
-    schedule->outcome.statement = outcome_answer(arena, actor_response(venue->worker));
+    if (venue->server != NULL) {
+        pause_at_lock(&play, pair->command);
+    } else if (duel->depth != DEPTH_INSIDE) {
+        pause_in_statement(&play, pair->command);
+    } else if (!pause_in_command(&play, pair->command)) {
+        return NULL;
+    }
+    schedule->outcome.statement = answer_of(&play, venue->worker);
     outcome_finish(duel, arena, venue->worker, &schedule->outcome);
     return venue->trouble == NULL ? schedule : NULL;
 }

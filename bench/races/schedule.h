@@ -18,7 +18,7 @@ typedef struct Schedule {
     bool has_intruder_waited; /* The side that started during the pause. */
     bool has_pauser_waited;
     List events; /* Event */
-    Outcome outcome;
+    RaceOutcome outcome;
 } Schedule;
 
 /*

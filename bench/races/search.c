@@ -24,8 +24,7 @@ static bool is_over(const Duel *duel)
 static void add_window(Pair *pair, List *windows, const Schedule *last)
 {
     Arena *arena = pair->course->duel->arena;
-    Window window = {pair, last->point.number, last};
-    list_append(arena, windows, arena_copy(arena, &window, sizeof(window)));
+    list_append(arena, windows, arena_copy(arena, &(Window){pair, last, 1}, sizeof(Window)));
 }
 
 static void note_race(Pair *pair, const Schedule *schedule)
@@ -38,6 +37,7 @@ static void note_race(Pair *pair, const Schedule *schedule)
         if (window->last->ending == schedule->ending && pair->course->duel->venue->server == NULL &&
             window->last->point.number == schedule->point.number - 1) {
             window->last = schedule;
+            window->schedule_count++;
             return;
         }
     }
@@ -95,7 +95,7 @@ static bool is_selected(const Pair *pair, const RacePoint *point)
 static bool still_holds_locks(const RacePoint *point, const RacePoint *earlier)
 {
     list_for_each (const char, lock, &earlier->locks) {
-        if (!selection_names(&point->locks, lock)) {
+        if (!texts_contain(&point->locks, lock)) {
             return false;
         }
     }
@@ -197,8 +197,8 @@ static void try_commands(const Course *course)
 
 static Course *create_course(Duel *duel, const char *begin, int opening_point)
 {
-    Course course = {duel, begin, opening_point > 0 ? duel->opening : NULL,
-                     .opening_point = opening_point};
+    const RaceCommand *opening = opening_point > 0 ? duel->opening : NULL;
+    Course course = {duel, begin, opening, .opening_point = opening_point};
     return arena_copy(duel->arena, &course, sizeof(course));
 }
 
@@ -207,15 +207,6 @@ static void try_course(Course *course)
     if (schedule_trace(course)) {
         try_commands(course);
     }
-}
-
-static const char *describe_path(const Course *course)
-{
-    TextBuffer path = text_buffer(course->duel->arena);
-    list_for_each (const RacePoint, point, &course->points) {
-        text_buffer_format(&path, "%s;", point->label);
-    }
-    return path.data;
 }
 
 static void try_openings(Duel *duel)
@@ -227,7 +218,10 @@ static void try_openings(Duel *duel)
         if (!schedule_trace(course) || number >= course->points.count) {
             return;
         }
-        const char *path = describe_path(course);
+        const char *path = "";
+        list_for_each (const RacePoint, point, &course->points) {
+            path = arena_format(duel->arena, "%s%s;", path, point->label);
+        }
         if (strcmp(path, previous_path) != 0 &&
             (wanted != 0 || number >= duel->first_opening_point)) {
             try_commands(course);
@@ -325,4 +319,61 @@ void search_duel(Duel *duel)
     }
     arena_destroy(arena);
     duel->venue = NULL;
+}
+
+/* A race that ends at the same point as `race`, but at this depth with this command; or NULL. */
+static const Window *find_again(Arena *arena, const Window *race, Depth depth,
+                                const RaceCommand *command)
+{
+    const Course *course = race->pair->course;
+    Selection *selection = arena_copy(arena, course->duel->selection, sizeof(Selection));
+    selection->opening_point = course->opening_point;
+    selection->stops_at_first_race = false;
+    Duel *duel = ARENA_NEW(arena, Duel);
+    *duel = (Duel){selection, course->duel->subject, depth, course->opening, .arena = arena};
+    list_append(arena, &duel->commands, command);
+    search_duel(duel);
+    list_for_each (const Pair, pair, &duel->pairs) {
+        list_for_each (const Window, window, &pair->races) {
+            if (duel->trouble == NULL &&
+                strcmp(window->last->point.label, race->last->point.label) == 0) {
+                return window;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Corruption is the plainest evidence, so a shorter story must not lose it. */
+static const Window *choose_story(const Window *race, const Window *shorter)
+{
+    if (shorter == NULL ||
+        (race->last->outcome.fault != NULL && shorter->last->outcome.fault == NULL)) {
+        return race;
+    }
+    return shorter;
+}
+
+const Window *search_shrink(Arena *arena, const Window *race)
+{
+    const RaceCommand *whole = race->pair->command;
+    const Selection *selection = race->pair->course->duel->selection;
+    if (selection->point != 0 || selection->omitted != 0) {
+        return race;
+    }
+    if (race->pair->course->duel->depth != DEPTH_PLAIN) {
+        race = choose_story(race, find_again(arena, race, DEPTH_PLAIN, whole));
+    }
+
+    /* From the last to the first, since a later statement often needs an earlier one. */
+    for (int position = MOST_OMISSIONS - 1; position >= 0; position--) {
+        uint64_t omitted = race->pair->command->omitted | UINT64_C(1) << position;
+        RaceCommand *shorter = subject_shorten_command(arena, whole, omitted);
+        if (shorter != NULL) {
+            shorter->is_derived = true; /* So that it is passed over if it fails by itself. */
+            race = choose_story(race,
+                                find_again(arena, race, race->pair->course->duel->depth, shorter));
+        }
+    }
+    return race;
 }

@@ -22,11 +22,6 @@ bool selection_admits(const List *names, const char *name)
     return names->count == 0;
 }
 
-bool selection_names(const List *names, const char *name)
-{
-    return name_is_among(name, (const char *const *)names->items, names->count);
-}
-
 bool selection_has_ending(const Selection *selection, Ending ending)
 {
     if (selection->ending != NULL) {

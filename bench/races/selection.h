@@ -1,7 +1,7 @@
 /* selection.h: which schedules to explore, and under what. */
 #pragma once
 
-#include "engine/base/list.h"
+#include "bench/races/texts.h"
 
 enum {
     MOST_OMISSIONS = 64 /* The bits in a mask of omitted statements. */
@@ -57,8 +57,5 @@ bool selection_matches(const char *wanted, const char *name);
 
 /* Whether one of `names` matches, or there are none. */
 bool selection_admits(const List *names, const char *name);
-
-/* Whether one of `names` is exactly this. */
-bool selection_names(const List *names, const char *name);
 
 bool selection_has_ending(const Selection *selection, Ending ending);

@@ -1,6 +1,5 @@
 #include "bench/races/story.h"
 
-#include "bench/races/shrink.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/shell_word.h"
 
@@ -55,15 +54,14 @@ static const char *describe_answer(Arena *arena, Answer answer)
 }
 
 /* Whether the schedule's outcome was compared with this one, and not only after a failure. */
-static bool is_expected(const Window *window, const Reference *reference)
+static bool is_expected(const Window *window, const SerialRun *serial)
 {
-    return reference->omitted == 0 &&
-           reference->commits == (window->last->ending != ENDING_ROLLBACK);
+    return serial->omitted == 0 && serial->commits == (window->last->ending != ENDING_ROLLBACK);
 }
 
-static bool has_line(Arena *arena, const Outcome *outcome, const char *framed_line)
+static bool has_line(Arena *arena, const RaceOutcome *outcome, const char *framed_line)
 {
-    return strstr(arena_format(arena, "\n%s\n", outcome->tables.contents), framed_line) != NULL;
+    return strstr(arena_format(arena, "\n%s\n", outcome->contents), framed_line) != NULL;
 }
 
 /* The lines of `contents` that are missing from one of the story's outcomes. */
@@ -74,16 +72,15 @@ static const char *disputed_lines(Arena *arena, const char *contents, const Wind
     while (rest != NULL) {
         const char *line = arena_format(arena, "\n%s\n", strsep(&rest, "\n"));
         bool is_in_all = has_line(arena, &window->last->outcome, line);
-        list_for_each (const Reference, reference, &window->pair->references) {
-            is_in_all &=
-                !is_expected(window, reference) || has_line(arena, &reference->outcome, line);
+        list_for_each (const SerialRun, serial, &window->pair->serial_runs) {
+            is_in_all &= !is_expected(window, serial) || has_line(arena, &serial->outcome, line);
         }
         text_buffer_append(&disputed, is_in_all ? "" : line + 1);
     }
     return disputed.data;
 }
 
-static void print_outcome(Arena *arena, const char *title, const Outcome *outcome,
+static void print_outcome(Arena *arena, const char *title, const RaceOutcome *outcome,
                           const Window *window)
 {
     printf("\n  %s\n", title);
@@ -92,9 +89,9 @@ static void print_outcome(Arena *arena, const char *title, const Outcome *outcom
         print_field("    opening", describe_answer(arena, outcome->opening));
     }
     print_field("    command", describe_answer(arena, outcome->command));
-    print_field("    contents", disputed_lines(arena, outcome->tables.contents, window));
-    if (outcome->tables.fault != NULL) {
-        print_field("    corrupt", outcome->tables.fault);
+    print_field("    contents", disputed_lines(arena, outcome->contents, window));
+    if (outcome->fault != NULL) {
+        print_field("    corrupt", outcome->fault);
     }
     print_field("    next time", describe_answer(arena, outcome->repeat));
 }
@@ -137,23 +134,19 @@ static void print_story(Arena *arena, const Selection *selection, const Window *
     print_events(window->last);
     print_outcome(arena, "What happened:", &window->last->outcome, window);
     const char *lead = "Expected";
-    list_for_each (const Reference, reference, &window->pair->references) {
-        if (is_expected(window, reference)) {
-            print_outcome(arena, arena_format(arena, "%s, %s:", lead, reference->title),
-                          &reference->outcome, window);
+    list_for_each (const SerialRun, serial, &window->pair->serial_runs) {
+        if (is_expected(window, serial)) {
+            print_outcome(arena, arena_format(arena, "%s, %s:", lead, serial->order->title),
+                          &serial->outcome, window);
             lead = "Or";
         }
     }
     print_replay(arena, selection, window);
 }
 
-static void add_once(TextBuffer *names, const char *name)
+static const char *list_names(Arena *arena, const List *names)
 {
-    Arena *arena = names->arena;
-    const char *framed = arena_format(arena, ", %s,", names->data);
-    if (strstr(framed, arena_format(arena, ", %s,", name)) == NULL) {
-        text_buffer_format(names, "%s%s", names->length == 0 ? "" : ", ", name);
-    }
+    return names->count == 0 ? "none" : texts_join(arena, names, ", ");
 }
 
 static const Duel *duel_of(const Window *window)
@@ -161,40 +154,29 @@ static const Duel *duel_of(const Window *window)
     return window->pair->course->duel;
 }
 
-/* All the races of one statement with one command, whatever their depth and ending. */
-typedef struct Clash {
-    const Window *window; /* The one that says most about the cause. */
-    int schedule_count;
-} Clash;
-
-/* The first is the shallowest. A late ending is tried at one point only, so it has no window. */
+/*
+ * A clash is all the races of one statement with one command, told by the window that says most
+ * about the cause. The first is the shallowest. A late ending is tried at one point only.
+ */
 static void add_to_clashes(Arena *arena, List *clashes, const Window *window)
 {
-    int schedule_count = window->last->point.number - window->first_point + 1;
-    list_for_each (Clash, clash, clashes) {
-        const Window *known = clash->window;
-        if (duel_of(known)->subject == duel_of(window)->subject &&
-            known->pair->command == window->pair->command) {
-            bool is_better = known->pair == window->pair && window->last->ending == ENDING_COMMIT;
-            clash->window = is_better ? window : known;
-            clash->schedule_count += schedule_count;
+    list_for_each (Window, clash, clashes) {
+        if (duel_of(clash)->subject == duel_of(window)->subject &&
+            clash->pair->command == window->pair->command) {
+            bool is_better = clash->pair == window->pair && window->last->ending == ENDING_COMMIT;
+            clash->last = is_better ? window->last : clash->last;
+            clash->schedule_count += window->schedule_count;
             return;
         }
     }
-    list_append(arena, clashes, arena_copy(arena, &(Clash){window, schedule_count}, sizeof(Clash)));
-}
-
-/* A window closes when the statement takes the step that it should have taken sooner. */
-static bool has_same_cause(const Window *left, const Window *right)
-{
-    return strcmp(left->last->point.name, right->last->point.name) == 0;
+    list_append(arena, clashes, arena_copy(arena, window, sizeof(Window)));
 }
 
 /* Lasting damage makes the best story, and after that the fewest lines. */
 static bool is_better_example(const Window *window, const Window *example)
 {
-    bool is_corrupt = window->last->outcome.tables.fault != NULL;
-    if (is_corrupt != (example->last->outcome.tables.fault != NULL)) {
+    bool is_corrupt = window->last->outcome.fault != NULL;
+    if (is_corrupt != (example->last->outcome.fault != NULL)) {
         return is_corrupt;
     }
     return window->last->events.count < example->last->events.count;
@@ -210,28 +192,28 @@ static const char *name_command(Arena *arena, const Selection *selection,
 /* Prints the races that share the first one's cause, and returns the others. */
 static List print_group(Arena *arena, const Selection *selection, const List *clashes, int number)
 {
-    const Window *example = ((const Clash *)clashes->items[0])->window;
-    TextBuffer statements = text_buffer(arena);
-    TextBuffer commands = text_buffer(arena);
+    const Window *example = clashes->items[0];
+    List statements = {0};
+    List commands = {0};
     int schedule_count = 0;
     List others = {0};
-    list_for_each (const Clash, clash, clashes) {
-        const Window *window = clash->window;
-        if (!has_same_cause(window, example)) {
-            list_append(arena, &others, clash);
+    list_for_each (const Window, window, clashes) {
+        /* A window closes when the statement takes the step that it should have taken sooner. */
+        if (strcmp(window->last->point.name, example->last->point.name) != 0) {
+            list_append(arena, &others, window);
             continue;
         }
-        schedule_count += clash->schedule_count;
-        add_once(&statements, duel_of(window)->subject->statement->name);
-        add_once(&commands, name_command(arena, selection, window->pair->command));
+        schedule_count += window->schedule_count;
+        texts_add_once(arena, &statements, duel_of(window)->subject->statement->name);
+        texts_add_once(arena, &commands, name_command(arena, selection, window->pair->command));
         example = is_better_example(window, example) ? window : example;
     }
 
     printf("Race %d: a command that runs as late as %s\n", number, example->last->point.label);
     print_field("  schedules", arena_format(arena, "%d", schedule_count));
-    print_field("  statements", statements.data);
-    print_field("  commands", commands.data);
-    print_story(arena, selection, shrink_race(arena, example));
+    print_field("  statements", list_names(arena, &statements));
+    print_field("  commands", list_names(arena, &commands));
+    print_story(arena, selection, search_shrink(arena, example));
     return others;
 }
 
@@ -241,28 +223,16 @@ static void print_telling_pairs(Arena *arena, const Selection *selection,
 {
     puts("Commands whose two serial orders can be told apart, for each statement:");
     list_for_each (const Subject, subject, &exploration->subjects) {
-        TextBuffer names = text_buffer(arena);
+        List names = {0};
         list_for_each (const Pair, pair, &exploration->pairs) {
             if (pair->course->duel->subject == subject && pair->is_telling) {
-                add_once(&names, name_command(arena, selection, pair->command));
+                texts_add_once(arena, &names, name_command(arena, selection, pair->command));
             }
         }
         printf("  %s, %s%s\n", subject->scenario->name, subject->statement->name,
                subject->touches_rows ? "" : " (touches no row)");
-        print_wrapped("", NAMES_COLUMN, PAGE_WIDTH, names.length == 0 ? "none" : names.data);
+        print_wrapped("", NAMES_COLUMN, PAGE_WIDTH, list_names(arena, &names));
     }
-}
-
-static bool is_reached(const Exploration *exploration, const char *name)
-{
-    list_for_each (const Pair, pair, &exploration->pairs) {
-        list_for_each (const RacePoint, point, &pair->course->points) {
-            if (strcmp(point->name, name) == 0) {
-                return true;
-            }
-        }
-    }
-    return strcmp(name, WAKING_POINT) == 0;
 }
 
 static void print_reach(Arena *arena, const Selection *selection, const Exploration *exploration)
@@ -271,13 +241,20 @@ static void print_reach(Arena *arena, const Selection *selection, const Explorat
         puts("Not reached on a server: any window that does not begin with a wait for a table");
         return;
     }
-    TextBuffer unreached = text_buffer(arena);
-    for (int i = 0; execlab_injection_name(i) != NULL; i++) {
-        if (!is_reached(exploration, execlab_injection_name(i))) {
-            add_once(&unreached, execlab_injection_name(i));
+    List reached = {0};
+    list_append(arena, &reached, WAKING_POINT);
+    list_for_each (const Pair, pair, &exploration->pairs) {
+        list_for_each (const RacePoint, point, &pair->course->points) {
+            texts_add_once(arena, &reached, point->name);
         }
     }
-    printf("Points never reached: %s\n", unreached.length == 0 ? "none" : unreached.data);
+    List unreached = {0};
+    for (int i = 0; execlab_injection_name(i) != NULL; i++) {
+        if (!texts_contain(&reached, execlab_injection_name(i))) {
+            list_append(arena, &unreached, execlab_injection_name(i));
+        }
+    }
+    printf("Points never reached: %s\n", list_names(arena, &unreached));
 }
 
 static void print_counts(const Selection *selection, const Exploration *exploration)
@@ -303,10 +280,8 @@ static void print_counts(const Selection *selection, const Exploration *explorat
     printf("Skipped as equivalent: %d\n", sum.skipped_count);
     list_for_each (const char, sqlstate, &selection->allowed) {
         int count = 0;
-        list_for_each (const Pair, pair, &exploration->pairs) {
-            list_for_each (const char, failure, &pair->allowed_failures) {
-                count += failure == sqlstate;
-            }
+        list_for_each (const char, failure, &exploration->allowed_failures) {
+            count += failure == sqlstate;
         }
         printf("Allowed failures with %s: %d\n", sqlstate, count);
     }
@@ -332,7 +307,7 @@ void story_print_all(Arena *arena, const Selection *selection, const Exploration
     print_telling_pairs(arena, selection, exploration);
     print_counts(selection, exploration);
     print_reach(arena, selection, exploration);
-    if (exploration->finding == RACES_SAFE) {
+    if (exploration->race_count == 0) {
         puts("Verdict: safe in these schedules");
     } else {
         printf("Verdict: race found (failed schedules: %d, causes: %d)\n", exploration->race_count,

@@ -12,31 +12,27 @@
 #include <string.h>
 
 /* Something to explore under each variant, and what the report says of it. */
-typedef struct Target {
+typedef struct RaceTarget {
     const Sweep *sweep;     /* NULL for the stock scenarios. */
     const Variant *variant; /* The one whose own variables it was made with, or NULL. */
     const char *what;
     const char *path;    /* Of its scenario; NULL for the stock ones, and if there is none. */
     const char *problem; /* Why it cannot be explored, or could not under some variant. */
     bool is_explored;
-} Target;
+} RaceTarget;
 
 typedef struct Inquiry {
     Arena *arena;
     const char *folder;
     List targets;
-    Target *stock;
+    RaceTarget *stock;
 } Inquiry;
-
-/* The strategies that a variant has in one experiment, which may differ from those in the next. */
-typedef struct Strategies {
-    List settings;
-    const char *options; /* The same, for a command line. */
-} Strategies;
 
 /* What the targets have shown under one variant. */
 typedef struct Tally {
-    List stock_options; /* Each Strategies.options that the stock scenarios have run with. */
+    List strategies;     /* Definition: those that it has in the experiment at hand. */
+    const char *options; /* The same, for a command line. */
+    List stock_options;  /* Each of those that the stock scenarios have run with. */
     TextBuffer races;
     int own_count;
     int missed_count;
@@ -45,9 +41,9 @@ typedef struct Tally {
     int retries;
 } Tally;
 
-static Target *add_target(Inquiry *inquiry, Target target)
+static RaceTarget *add_target(Inquiry *inquiry, RaceTarget target)
 {
-    Target *added = arena_copy(inquiry->arena, &target, sizeof(target));
+    RaceTarget *added = arena_copy(inquiry->arena, &target, sizeof(target));
     list_append(inquiry->arena, &inquiry->targets, added);
     return added;
 }
@@ -68,8 +64,8 @@ static void add_statements(Inquiry *inquiry, const Point *point, const Variant *
     Arena *arena = inquiry->arena;
     List statements = capture_statements(arena, point);
     list_for_each (const CapturedStatement, captured, &statements) {
-        Target target = {point->sweep, variant, "the rest of the script",
-                         .problem = captured->problem};
+        RaceTarget target = {point->sweep, variant, "the rest of the script",
+                             .problem = captured->problem};
         if (captured->sql != NULL) {
             target.what = quote_statement(arena, captured->sql);
         }
@@ -99,12 +95,13 @@ static void add_targets(Inquiry *inquiry, const Sweep *sweep)
     const char *path = sweep->experiment->races;
     if (path != NULL) {
         add_target(inquiry,
-                   (Target){sweep, .what = arena_format(inquiry->arena, "the scenario %s", path),
-                            .path = path});
+                   (RaceTarget){sweep,
+                                .what = arena_format(inquiry->arena, "the scenario %s", path),
+                                .path = path});
     }
 }
 
-static bool applies(const Target *target, const Sweep *sweep, const Variant *variant)
+static bool applies(const RaceTarget *target, const Sweep *sweep, const Variant *variant)
 {
     if (target->sweep != sweep) {
         return false;
@@ -113,10 +110,10 @@ static bool applies(const Target *target, const Sweep *sweep, const Variant *var
     return is_named_file || target->variant == (variant->variables.count > 0 ? variant : NULL);
 }
 
-static void add_result(Arena *arena, Tally *tally, Target *target, const Exploration *found,
+static void add_result(Arena *arena, Tally *tally, RaceTarget *target, const Exploration *found,
                        const char *options)
 {
-    if (found->finding == RACES_COULD_NOT_RUN) {
+    if (found->trouble != NULL) {
         target->problem = arena_copy_string(arena, found->trouble);
         tally->missed_count++;
         return;
@@ -125,25 +122,21 @@ static void add_result(Arena *arena, Tally *tally, Target *target, const Explora
     tally->own_count += target->sweep != NULL;
     *(target->sweep != NULL ? &tally->own_schedules : &tally->stock_schedules) +=
         found->schedule_count;
-    int retries = 0;
-    list_for_each (const Pair, pair, &found->pairs) {
-        retries += pair->allowed_failures.count;
-    }
-    tally->retries += retries;
-    if (found->finding == RACES_FOUND) {
+    tally->retries += found->allowed_failures.count;
+    if (found->race_count > 0) {
         text_buffer_format(
             &tally->races,
-            "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s. ",
-            target->what, found->race_count, found->schedule_count, options,
-            retries > 0 ? " --allow 40001" : "");
+            "RACE FOUND in %s, in %d of %d schedules. To see it: execlab-bench races%s%s%s. ",
+            target->what, found->race_count, found->schedule_count, options, tally->options,
+            found->allowed_failures.count > 0 ? " --allow 40001" : "");
     }
 }
 
 /* A design that fails with 40001 is no race, but the verdict says how often it does. */
-static void explore(Arena *arena, Tally *tally, Target *target, const Strategies *strategies)
+static void explore(Arena *arena, Tally *tally, RaceTarget *target)
 {
     Arena *scratch = arena_create_child(arena);
-    Selection selection = {.settings = strategies->settings};
+    Selection selection = {.settings = tally->strategies};
     list_append(scratch, &selection.allowed, SQLSTATE_SERIALIZATION_FAILURE);
     const char *options = " --quick";
     if (target->sweep == NULL) {
@@ -159,8 +152,7 @@ static void explore(Arena *arena, Tally *tally, Target *target, const Strategies
                          selection.is_quick ? " --quick" : "");
     }
     Exploration found = exploration_run(scratch, &selection);
-    add_result(arena, tally, target, &found,
-               arena_format(arena, "%s%s", options, strategies->options));
+    add_result(arena, tally, target, &found, options);
     arena_destroy(scratch);
 }
 
@@ -189,45 +181,37 @@ static const char *sum_up(Tally *tally)
     return arena_copy_substring(text->arena, text->data, text->length - 1);
 }
 
-static Strategies gather_strategies(Arena *arena, const Curve *curve)
+static void choose_strategies(Arena *arena, Tally *tally, const Curve *curve)
 {
-    Strategies strategies = {.options = ""};
+    tally->strategies = (List){0};
+    tally->options = "";
     list_for_each (const Definition, setting, &curve->settings) {
         if (strchr(setting->name, '.') != NULL) {
-            list_append(arena, &strategies.settings, setting);
+            list_append(arena, &tally->strategies, setting);
             const char *assignment = arena_format(arena, "%s=%s", setting->name, setting->value);
-            strategies.options = arena_format(arena, "%s --set %s", strategies.options,
-                                              shell_word(arena, assignment));
+            tally->options =
+                arena_format(arena, "%s --set %s", tally->options, shell_word(arena, assignment));
         }
     }
-    return strategies;
-}
-
-static void explore_stock_once(Inquiry *inquiry, Tally *tally, const Strategies *strategies)
-{
-    list_for_each (const char, options, &tally->stock_options) {
-        if (strcmp(options, strategies->options) == 0) {
-            return;
-        }
-    }
-    list_append(inquiry->arena, &tally->stock_options, strategies->options);
-    explore(inquiry->arena, tally, inquiry->stock, strategies);
 }
 
 static void explore_curve(Inquiry *inquiry, Tally *tally, const Sweep *sweep, const Curve *curve)
 {
-    Strategies strategies = gather_strategies(inquiry->arena, curve);
-    list_for_each (Target, target, &inquiry->targets) {
+    choose_strategies(inquiry->arena, tally, curve);
+    list_for_each (RaceTarget, target, &inquiry->targets) {
         if (!applies(target, sweep, curve->variant)) {
             continue;
         }
         if (target->path != NULL) {
-            explore(inquiry->arena, tally, target, &strategies);
+            explore(inquiry->arena, tally, target);
         } else {
             tally->missed_count++;
         }
     }
-    explore_stock_once(inquiry, tally, &strategies);
+    if (!texts_contain(&tally->stock_options, tally->options)) {
+        list_append(inquiry->arena, &tally->stock_options, tally->options);
+        explore(inquiry->arena, tally, inquiry->stock);
+    }
 }
 
 /* One verdict covers the variant in every experiment that has it. */
@@ -248,7 +232,7 @@ static const char *judge_variant(Inquiry *inquiry, const List *sweeps, const Var
     return sum_up(&tally);
 }
 
-static const Definition *describe_target(Arena *arena, const Target *target)
+static const Definition *describe_target(Arena *arena, const RaceTarget *target)
 {
     const char *name = target->sweep != NULL ? target->sweep->experiment->name : "stock";
     const char *sentence = arena_format(arena, "Explored: %s", target->what);
@@ -266,7 +250,7 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
     list_for_each (const Sweep, sweep, sweeps) {
         add_targets(&inquiry, sweep);
     }
-    inquiry.stock = add_target(&inquiry, (Target){.what = "the stock scenarios"});
+    inquiry.stock = add_target(&inquiry, (RaceTarget){.what = "the stock scenarios"});
 
     List verdicts = {0};
     list_for_each (const Sweep, sweep, sweeps) {
@@ -279,7 +263,7 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
         }
     }
     tool_clear_progress();
-    list_for_each (const Target, target, &inquiry.targets) {
+    list_for_each (const RaceTarget, target, &inquiry.targets) {
         if (target->is_explored || target->problem != NULL) {
             list_append(arena, &verdicts, describe_target(arena, target));
         }

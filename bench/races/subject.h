@@ -14,9 +14,6 @@ typedef struct Subject {
     List openings; /* RaceCommand: those that can come first of two. */
 } Subject;
 
-/* Whether it is marked so, or no statement of its scenario is. */
-bool subject_is_quick(const Scenario *scenario, const RaceStatement *statement);
-
 /* Surveys the statement, and makes its commands. Trouble is noted in the venue. */
 const Subject *subject_create(Venue *venue, Arena *arena, const Selection *selection,
                               const RaceStatement *statement);

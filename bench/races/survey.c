@@ -31,11 +31,6 @@ static const char INDEXES[] =
     "FROM pg_namespace n JOIN pg_class c ON c.relnamespace = n.oid "
     "JOIN pg_index ON indexrelid = c.oid WHERE nspname = current_schema() ORDER BY c.oid";
 
-static const char *copy_cell(Arena *arena, const List *row, int column)
-{
-    return row->items[column] == NULL ? NULL : arena_copy_string(arena, row->items[column]);
-}
-
 static bool is_true(const List *row, int column)
 {
     return strcmp(row->items[column], "t") == 0;
@@ -65,23 +60,20 @@ static const char *find_role(const Venue *venue, const char *owner)
 static List read_tables(Venue *venue, Arena *arena)
 {
     List tables = {0};
-    const List *rows = &venue_ask(venue, TABLES)->rows;
-    list_for_each (const List, row, rows) {
+    List rows = venue_ask(venue, arena, TABLES);
+    list_for_each (const List, row, &rows) {
         SurveyedTable table = {
-            .name = copy_cell(arena, row, 0),
+            .name = row->items[0],
             .owner = find_role(venue, row->items[1]),
             .is_view = is_true(row, 2),
-            .partition_key = copy_cell(arena, row, 3),
-            .bound = copy_cell(arena, row, 4),
+            .partition_key = row->items[3],
+            .bound = row->items[4],
         };
         list_append(arena, &tables, arena_copy(arena, &table, sizeof(table)));
     }
     for (int i = 0; i < tables.count; i++) {
         SurveyedTable *table = tables.items[i];
-        table->parent = find_table(&tables, ((const List *)rows->items[i])->items[5]);
-        if (table->parent != NULL) {
-            list_append(arena, &table->parent->children, table);
-        }
+        table->parent = find_table(&tables, ((const List *)rows.items[i])->items[5]);
     }
     return tables;
 }
@@ -90,9 +82,9 @@ static void note_index(Arena *arena, SurveyedTable *table, const List *row)
 {
     bool is_inherited = is_true(row, 2);
     if (!is_inherited && row->items[5] == NULL) {
-        list_append(arena, &table->indexes, copy_cell(arena, row, 1));
+        list_append(arena, &table->indexes, row->items[1]);
     } else if (!is_inherited) {
-        table->key_constraint = copy_cell(arena, row, 5);
+        table->key_constraint = row->items[5];
     }
     list_for_each (SurveyedColumn, column, &table->columns) {
         const char *alone = arena_format(arena, "btree (%s)", column->name);
@@ -103,16 +95,15 @@ static void note_index(Arena *arena, SurveyedTable *table, const List *row)
 List survey_schema(Venue *venue, Arena *arena)
 {
     List tables = read_tables(venue, arena);
-    const List *rows = &venue_ask(venue, COLUMNS)->rows;
-    list_for_each (const List, row, rows) {
-        SurveyedColumn column = {.name = copy_cell(arena, row, 1),
-                                 .type = copy_cell(arena, row, 2),
-                                 .is_constrained = is_true(row, 3)};
+    List rows = venue_ask(venue, arena, COLUMNS);
+    list_for_each (const List, row, &rows) {
+        SurveyedColumn column = {
+            .name = row->items[1], .type = row->items[2], .is_constrained = is_true(row, 3)};
         list_append(arena, &find_table(&tables, row->items[0])->columns,
                     arena_copy(arena, &column, sizeof(column)));
     }
-    rows = &venue_ask(venue, INDEXES)->rows;
-    list_for_each (const List, row, rows) {
+    rows = venue_ask(venue, arena, INDEXES);
+    list_for_each (const List, row, &rows) {
         SurveyedTable *table = find_table(&tables, row->items[0]);
         if (table != NULL) {
             note_index(arena, table, row);
@@ -123,40 +114,26 @@ List survey_schema(Venue *venue, Arena *arena)
 
 List survey_rows(Venue *venue, Arena *arena, const SurveyedTable *table, const char *clauses)
 {
-    List rows = {0};
-    if (table->is_view) {
-        return rows;
-    }
     const char *sql = arena_format(arena, "SELECT * FROM %s %s", table->name, clauses);
-    const List *found = &venue_ask(venue, sql)->rows;
-    list_for_each (const List, row, found) {
-        List *literals = ARENA_NEW(arena, List);
-        list_for_each (const char, text, row) {
-            list_append(arena, literals, text == NULL ? "NULL" : quote_string(arena, text, '\''));
+    List rows = table->is_view ? (List){0} : venue_ask(venue, arena, sql);
+    list_for_each (List, row, &rows) {
+        for (int i = 0; i < row->count; i++) {
+            const char *text = row->items[i];
+            row->items[i] =
+                text == NULL ? arena_copy_string(arena, "NULL") : quote_string(arena, text, '\'');
         }
-        list_append(arena, &rows, literals);
     }
     return rows;
-}
-
-const char *survey_format_row(Arena *arena, const List *row)
-{
-    TextBuffer text = text_buffer(arena);
-    list_for_each (const char, literal, row) {
-        text_buffer_format(&text, "%s%s", text.length == 0 ? "" : ", ", literal);
-    }
-    return arena_format(arena, "(%s)", text.data);
 }
 
 const List *survey_find_new_row(Arena *arena, const List *rows, const List *others)
 {
     List known = {0};
     list_for_each (const List, row, others) {
-        list_append(arena, &known, survey_format_row(arena, row));
+        list_append(arena, &known, texts_as_row(arena, row));
     }
     list_for_each (const List, row, rows) {
-        if (!name_is_among(survey_format_row(arena, row), (const char **)known.items,
-                           known.count)) {
+        if (!texts_contain(&known, texts_as_row(arena, row))) {
             return row;
         }
     }
@@ -171,13 +148,14 @@ static SurveyedTable *root_of(SurveyedTable *table)
     return table;
 }
 
-static void note_locked_trees(Venue *venue, const List *tables, const RaceStatement *statement)
+static void note_locked_trees(Venue *venue, Arena *arena, const List *tables,
+                              const RaceStatement *statement)
 {
     venue_expect(venue, "the statement", actor_prepare(venue->worker, statement->sql));
     actor_run(venue->worker, "BEGIN");
     actor_do(venue->worker, (Job){.parameters = &statement->parameters});
-    const List *locks = &venue_list_locks(venue)->rows;
-    list_for_each (const List, lock, locks) {
+    List locks = venue_list_locks(venue, arena);
+    list_for_each (const List, lock, &locks) {
         SurveyedTable *table = find_table(tables, lock->items[0]);
         if (table != NULL) {
             root_of(table)->is_locked = true;
@@ -189,30 +167,22 @@ static void note_locked_trees(Venue *venue, const List *tables, const RaceStatem
     }
 }
 
-/* The statement's answer in a transaction that begins with `prelude`, and is left open. */
+/* The statement's answer in a transaction that begins with `prelude`, and is rolled back. */
 static const char *answer_after(Venue *venue, Arena *arena, const RaceStatement *statement,
                                 const char *prelude)
 {
     Actor *referee = venue->referees[0];
-    const char *user = venue->scenario->user;
-    const char *sql = arena_format(arena, "BEGIN; RESET ROLE; %s; SET ROLE %s", prelude,
-                                   user != NULL ? quote_name(arena, user) : "NONE");
-    if (!venue_expect(venue, prelude, actor_run(referee, sql))) {
-        return "";
-    }
-    const Response *response = actor_do(referee, (Job){.parameters = &statement->parameters});
-    return arena_format(arena, "%s%s",
-                        response->sqlstate != NULL ? response->sqlstate : response->tag,
-                        response_format_rows(arena, response));
+    const char *sql = arena_format(arena, "BEGIN; RESET ROLE; %s; %s", prelude, venue->become_user);
+    venue_expect(venue, prelude, actor_run(referee, sql));
+    Job job = {.parameters = &statement->parameters, .ending = "ROLLBACK"};
+    return actor_answer(arena, actor_do(referee, job)).result;
 }
 
 /* A table is read if the answer changes when it is emptied, with the foreign keys switched off. */
 static void note_needed_tables(Venue *venue, Arena *arena, const List *tables,
                                const RaceStatement *statement)
 {
-    Actor *referee = venue->referees[0];
     const char *answer = answer_after(venue, arena, statement, "");
-    actor_run(referee, "ROLLBACK");
     list_for_each (SurveyedTable, table, tables) {
         if (table->is_locked && table->partition_key == NULL && table->before.count > 0) {
             const char *emptying =
@@ -221,7 +191,6 @@ static void note_needed_tables(Venue *venue, Arena *arena, const List *tables,
                              "SET LOCAL session_replication_role = origin",
                              table->name);
             table->is_needed = strcmp(answer, answer_after(venue, arena, statement, emptying)) != 0;
-            actor_run(referee, "ROLLBACK");
         }
     }
 }
@@ -301,7 +270,7 @@ List survey_statement(Venue *venue, Arena *arena, const RaceStatement *statement
             return (List){0};
         }
     }
-    note_locked_trees(venue, &tables, statement);
+    note_locked_trees(venue, arena, &tables, statement);
     Actor *referee = venue->referees[0];
     venue_expect(venue, "the statement", actor_prepare(referee, statement->sql));
     note_needed_tables(venue, arena, &tables, statement);

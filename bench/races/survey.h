@@ -17,7 +17,6 @@ typedef struct SurveyedTable {
     const char *partition_key; /* "RANGE (id)", or NULL. */
     const char *bound;         /* "FOR VALUES ...", "DEFAULT" or NULL. */
     struct SurveyedTable *parent;
-    List children;
     List columns;               /* SurveyedColumn */
     List indexes;               /* Names of those that DROP INDEX can drop. */
     const char *key_constraint; /* The name of one that DROP CONSTRAINT can drop, or NULL. */
@@ -29,6 +28,7 @@ typedef struct SurveyedTable {
     bool is_locked; /* By the statement, or another table in its tree is. */
     bool is_needed; /* The statement's answer or effect depends on its rows. */
     unsigned relevance;
+    List facts; /* Definition: the values of a pattern's {placeholders}. A missing one is empty. */
 } SurveyedTable;
 
 /* Reads the tables (SurveyedTable) in the order of their creation, but none of their rows. */
@@ -40,6 +40,5 @@ List survey_rows(Venue *venue, Arena *arena, const SurveyedTable *table, const c
 /* Runs the statement on new tables to fill in the rest, and leaves the tables new. */
 List survey_statement(Venue *venue, Arena *arena, const RaceStatement *statement);
 
-/* "(1, 'a')", and the first of `rows` that is not among `others`, or NULL. */
-const char *survey_format_row(Arena *arena, const List *row);
+/* The first of `rows` that is not among `others`, or NULL. */
 const List *survey_find_new_row(Arena *arena, const List *rows, const List *others);

@@ -8,7 +8,6 @@
 #include "frontend/script/sql_text.h"
 
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -28,10 +27,6 @@ static const char COMMON_SETTINGS[] = "SET client_min_messages = error;"
 static const char LOOKS_AT_ONCE[] = "SET deadlock_timeout = '1ms'";
 static const char LOOKS_LATE[] = "SET deadlock_timeout = '3s'";
 
-/* The serial orders share as little as they can with the design under test, or with its faults. */
-static const char REFEREE_SETTINGS[] = "SET plan_cache_mode = force_custom_plan";
-static const char REFEREE_STRATEGIES[] = "SET execlab.preset = pg13";
-
 static const char *const KEPT_PREPARED[] = {"CREATE", "ALTER", "DROP", "GRANT"};
 
 static const char LIST_TABLES[] =
@@ -42,11 +37,9 @@ static const char LIST_SEQUENCES[] =
     "WHERE nspname = current_schema() AND relkind = 'S'";
 static const char LIST_LOCKS[] =
     "SELECT CASE locktype WHEN 'relation' THEN '' ELSE 'the ' || locktype || ' of ' END || "
-    "c.oid::regclass::text, mode FROM pg_locks JOIN pg_class c ON c.oid = coalesce(relation, "
-    "objid) "
+    "c.oid::regclass::text, mode "
+    "FROM pg_locks JOIN pg_class c ON c.oid = coalesce(relation, objid) "
     "JOIN pg_namespace n ON n.oid = relnamespace WHERE nspname = current_schema() AND pid = ";
-static const char LIST_STRATEGIES[] =
-    "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";
 
 bool venue_fail(Venue *venue, const char *what, const char *problem)
 {
@@ -71,11 +64,16 @@ void venue_expect_sound(Venue *venue, const char *what, const Response *response
     }
 }
 
-const Response *venue_ask(Venue *venue, const char *sql)
+void venue_run(Venue *venue, Actor *actor, const char *sql)
 {
-    const Response *response = actor_run(venue->keeper, sql);
+    venue_expect(venue, sql, actor_run(actor, sql));
+}
+
+List venue_ask(Venue *venue, Arena *arena, const char *sql)
+{
+    const Response *response = actor_do(venue->keeper, (Job){.sql = sql, .arena = arena});
     venue_expect(venue, sql, response);
-    return response;
+    return response->rows;
 }
 
 static bool start_engine(Venue *venue)
@@ -112,11 +110,6 @@ static bool choose_scratch_names(Venue *venue)
     return true;
 }
 
-static void run_at_start(Venue *venue, Actor *actor, const char *sql)
-{
-    venue_expect(venue, sql, actor_run(actor, sql));
-}
-
 /* NULL if there has been trouble. */
 static Actor *connect_actor(Venue *venue)
 {
@@ -127,14 +120,14 @@ static Actor *connect_actor(Venue *venue)
     Link *link = venue->server != NULL ? link_open_libpq(arena, venue->server, NULL, false)
                                        : link_open_in_process(arena, venue->engine);
     Actor *actor = actor_create(link, venue->server == NULL, &venue->aliases);
-    run_at_start(venue, actor, COMMON_SETTINGS);
+    venue_run(venue, actor, COMMON_SETTINGS);
     /* An engine of our own has its server settings already, and refuses to have them set again. */
     list_for_each (const Definition, setting, venue->settings) {
         if (!database_set(link, setting) && venue->server != NULL) {
             venue_fail(venue, setting->name, link->message);
         }
     }
-    run_at_start(venue, actor, arena_format(arena, "SET search_path = %s", venue->schema));
+    venue_run(venue, actor, arena_format(arena, "SET search_path = %s", venue->schema));
     return venue->trouble == NULL ? actor : NULL;
 }
 
@@ -159,27 +152,29 @@ static void instruct_actors(Venue *venue)
     Arena *arena = venue->arena;
     const Scenario *scenario = venue->scenario;
     list_for_each (const char, role, &scenario->roles) {
-        venue_ask(venue, arena_format(arena, "CREATE ROLE %s", quote_name(arena, role)));
+        venue_run(venue, venue->keeper,
+                  arena_format(arena, "CREATE ROLE %s", quote_name(arena, role)));
     }
-    venue->is_execlab = venue_ask(venue, "SELECT WHERE version() LIKE 'execlab%'")->rows.count > 0;
+    venue->is_execlab = venue_ask(venue, arena, "SELECT WHERE version() LIKE 'execlab%'").count > 0;
     list_for_each (const Definition, setting, venue->settings) {
         if (!venue->is_execlab && strncmp(setting->name, "execlab.", strlen("execlab.")) == 0) {
             venue_fail(venue, setting->name, "this server is not execlab, and would ignore it");
         }
     }
-    run_at_start(venue, venue->worker, venue->command_pauses ? LOOKS_LATE : LOOKS_AT_ONCE);
-    run_at_start(venue, venue->commander, venue->command_pauses ? LOOKS_AT_ONCE : LOOKS_LATE);
+    venue_run(venue, venue->worker, venue->command_pauses ? LOOKS_LATE : LOOKS_AT_ONCE);
+    venue_run(venue, venue->commander, venue->command_pauses ? LOOKS_AT_ONCE : LOOKS_LATE);
+    const char *user = scenario->user;
+    venue->become_user =
+        user == NULL ? "" : arena_format(arena, "SET ROLE %s", quote_name(arena, user));
+    venue_run(venue, venue->worker, venue->become_user);
+
+    /* The serial orders share as little as they can with the design under test, or its faults. */
     for (int i = 0; i < ARRAY_LENGTH(venue->referees); i++) {
-        run_at_start(venue, venue->referees[i], REFEREE_SETTINGS);
+        venue_run(venue, venue->referees[i], "SET plan_cache_mode = force_custom_plan");
         if (venue->is_execlab) {
-            run_at_start(venue, venue->referees[i], REFEREE_STRATEGIES);
+            venue_run(venue, venue->referees[i], "SET execlab.preset = pg13");
         }
-    }
-    if (scenario->user != NULL) {
-        const char *sql = arena_format(arena, "SET ROLE %s", quote_name(arena, scenario->user));
-        run_at_start(venue, venue->worker, sql);
-        run_at_start(venue, venue->referees[0], sql);
-        run_at_start(venue, venue->referees[1], sql);
+        venue_run(venue, venue->referees[i], venue->become_user);
     }
 }
 
@@ -195,7 +190,7 @@ static void compose_reset(Venue *venue)
                      "DROP SCHEMA IF EXISTS %s CASCADE; CREATE SCHEMA %s; "
                      "GRANT USAGE ON SCHEMA %s TO PUBLIC; %s",
                      venue->schema, venue->schema, venue->schema, venue->scenario->setup);
-    for (const char *sql = venue->reset; *sql != '\0';) {
+    for (const char *sql = venue->reset; venue->server == NULL && *sql != '\0';) {
         const char *end = sql_text_find_end(sql + 1);
         char *word = arena_copy_substring(arena, sql, strcspn(sql, " \n"));
         bool is_kept = name_is_among(word, KEPT_PREPARED, ARRAY_LENGTH(KEPT_PREPARED));
@@ -208,19 +203,25 @@ static void compose_reset(Venue *venue)
     }
 }
 
+static const char *describe_strategies(Venue *venue)
+{
+    const char *sql = "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";
+    List rows = venue_ask(venue, venue->arena, sql);
+    return texts_as_sorted_rows(venue->arena, &rows);
+}
+
 /* A SET in the set-up reaches one connection, so the verdict would be on other strategies. */
 static void set_up_for_the_first_time(Venue *venue)
 {
     compose_reset(venue);
-    const char *before = response_format_rows(venue->arena, venue_ask(venue, LIST_STRATEGIES));
+    const char *before = describe_strategies(venue);
     if (!venue_reset(venue, NULL)) {
         return;
     }
-    const char *after = response_format_rows(venue->arena, venue_ask(venue, LIST_STRATEGIES));
-    if (strcmp(before, after) != 0) {
+    if (strcmp(before, describe_strategies(venue)) != 0) {
         venue_fail(venue, "the set-up", "it sets a strategy; use --set for that");
     }
-    venue->has_sequences = venue_ask(venue, LIST_SEQUENCES)->rows.count > 0;
+    venue->has_sequences = venue_ask(venue, venue->arena, LIST_SEQUENCES).count > 0;
     venue_expect(venue, LIST_TABLES, actor_prepare(venue->keeper, LIST_TABLES));
 }
 
@@ -232,8 +233,8 @@ bool venue_open(Venue *venue, Arena *owner)
     }
     venue->keeper = connect_actor(venue);
     if (venue->keeper != NULL && venue->server != NULL) {
-        arena_on_reset(owner, leave_server,
-                       venue); /* Once the others, and their locks, are gone. */
+        /* It runs once the other connections, and their locks, are gone. */
+        arena_on_reset(owner, leave_server, venue);
     }
     venue->worker = connect_actor(venue);
     venue->commander = connect_actor(venue);
@@ -253,17 +254,22 @@ bool venue_reset(Venue *venue, const char *given)
     if (tool_is_interrupted()) {
         return venue_fail(venue, "the run", "interrupted");
     }
-    const Response *response = venue->server != NULL
-                                   ? actor_run(venue->keeper, venue->reset)
-                                   : actor_run_each(venue->keeper, &venue->reset_statements);
-    if (!venue_expect(venue, "the set-up", response) || venue->trouble != NULL) {
-        return false;
+    Link *link = venue->keeper->link;
+    if (venue->server != NULL) {
+        venue_expect(venue, "the set-up", actor_run(venue->keeper, venue->reset));
     }
-    if (given != NULL && !venue_expect(venue, given, actor_run(venue->keeper, given))) {
-        return false;
+    list_for_each (LinkStatement, statement, &venue->reset_statements) {
+        if (!link->methods->execute(link, statement, NULL, 0, NULL, NULL)) {
+            return venue_fail(venue, "the set-up", link->message);
+        }
     }
-    return !actor_is_in_transaction(venue->keeper) ||
-           venue_fail(venue, "the set-up", "it leaves a transaction open");
+    if (given != NULL && venue->trouble == NULL) {
+        venue_run(venue, venue->keeper, given);
+    }
+    if (actor_is_in_transaction(venue->keeper)) {
+        venue_fail(venue, "the set-up", "it leaves a transaction open");
+    }
+    return venue->trouble == NULL;
 }
 
 bool venue_warm_up(Venue *venue, const RaceStatement *statement)
@@ -284,84 +290,11 @@ bool venue_warm_up(Venue *venue, const RaceStatement *statement)
 
 void venue_overflow_invalidations(Venue *venue)
 {
-    venue_ask(venue, "SELECT execlab_injection_overflow()");
+    venue_run(venue, venue->keeper, "SELECT execlab_injection_overflow()");
 }
 
-const Response *venue_list_locks(Venue *venue)
+List venue_list_locks(Venue *venue, Arena *arena)
 {
-    char sql[sizeof(LIST_LOCKS) + 32];
-    snprintf(sql, sizeof(sql), "%s%d ORDER BY 1, 2", LIST_LOCKS, actor_process_id(venue->worker));
-    return venue_ask(venue, sql);
-}
-
-Actor *venue_rival(const Venue *venue, const Actor *actor)
-{
-    return actor == venue->worker ? venue->commander : venue->worker;
-}
-
-/* Only the explorer ends these two states, so what this says stays true. */
-static bool is_at_rest(const Actor *actor)
-{
-    return !actor_is_busy(actor) || actor_paused_at(actor) != NULL;
-}
-
-/* On a server, a wait for anyone but the rival, such as autovacuum, will end by itself. */
-static bool is_blocked(Venue *venue, Actor *actor)
-{
-    if (venue->server == NULL) {
-        return execlab_is_blocked(actor_connection(actor));
-    }
-    char sql[128];
-    snprintf(sql, sizeof(sql), "SELECT WHERE %d = ANY (pg_blocking_pids(%d))",
-             actor_process_id(venue_rival(venue, actor)), actor_process_id(actor));
-    return venue_ask(venue, sql)->rows.count > 0;
-}
-
-ActorState venue_settle(Venue *venue, Actor *actor)
-{
-    while (!is_at_rest(actor)) {
-        actor_await(actor);
-
-        /* In this order: a rival that was still running could have released the lock since. */
-        if (!is_at_rest(actor) && is_at_rest(venue_rival(venue, actor)) &&
-            is_blocked(venue, actor)) {
-            return ACTOR_WAITING;
-        }
-        if (tool_is_interrupted() && venue->server == NULL) {
-            execlab_cancel(actor_connection(actor));
-        }
-    }
-    return actor_is_busy(actor) ? ACTOR_PAUSED : ACTOR_IDLE;
-}
-
-void venue_check(Venue *venue, Arena *arena, Inspection *inspection)
-{
-    if (inspection->check != NULL && inspection->fault == NULL) {
-        const char *fault = actor_run(venue->keeper, inspection->check)->message;
-        inspection->fault = fault == NULL ? NULL : arena_copy_string(arena, fault);
-    }
-}
-
-Inspection venue_inspect(Venue *venue, Arena *arena)
-{
-    const Response *listing = actor_do(venue->keeper, (Job){.parameters = &(List){0}});
-    venue_expect(venue, "listing the tables", listing);
-    List tables = response_first_column(arena, listing);
-
-    TextBuffer contents = text_buffer(arena);
-    TextBuffer check = text_buffer(arena);
-    text_buffer_append(&check, "SELECT true");
-    list_for_each (const char, table, &tables) {
-        const char *sql = arena_format(arena, "SELECT tableoid::regclass, * FROM %s", table);
-        const Response *rows = actor_run(venue->keeper, sql);
-        text_buffer_format(&contents, "%s%s:%s", contents.length == 0 ? "" : "\n", table,
-                           response_format_rows(arena, rows));
-        if (rows->rows.count == 0) {
-            text_buffer_format(&contents, " %s", rows->sqlstate != NULL ? rows->message : "empty");
-        }
-        text_buffer_format(&check, ", execlab_check(%s)", quote_string(arena, table, '\''));
-    }
-    Inspection inspection = {contents.data, .check = venue->is_execlab ? check.data : NULL};
-    venue_check(venue, arena, &inspection);
-    return inspection;
+    int worker = venue->worker->link->process_id;
+    return venue_ask(venue, arena, arena_format(arena, "%s%d ORDER BY 1, 2", LIST_LOCKS, worker));
 }
