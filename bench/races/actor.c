@@ -1,7 +1,7 @@
 #include "bench/races/actor.h"
 
 #include "bench/pgbench/formula.h"
-#include "bench/races/texts.h"
+#include "bench/races/text_list.h"
 #include "engine/base/text_buffer.h"
 #include "frontend/thread.h"
 
@@ -133,7 +133,7 @@ Answer actor_answer(Arena *arena, const Response *response)
                         arena_copy_string(arena, response->message)};
     }
     const char *tag = response->tag != NULL ? response->tag : "";
-    const char *rows = texts_as_sorted_rows(arena, &response->rows);
+    const char *rows = text_list_as_sorted_rows(arena, &response->rows);
     return (Answer){.result = arena_format(arena, "%s%s", tag, rows)};
 }
 

@@ -14,7 +14,6 @@
 #include "frontend/script/sql_text.h"
 
 #include <string.h>
-#include <strings.h>
 
 enum {
     MOST_STATEMENTS = 12,
@@ -95,7 +94,7 @@ static void choose_rows(RowSample *sample, SurveyedTable *table, const char *cla
     List rows = survey_rows(sample->source, sample->arena, table, clauses);
     list_for_each (const List, row, &rows) {
         List alone = {.items = (void *[]){(void *)row}, .count = 1};
-        bool fits_a_line = strpbrk(texts_as_row(sample->arena, row), "\r\n") == NULL;
+        bool fits_a_line = strpbrk(text_list_as_row(sample->arena, row), "\r\n") == NULL;
         if (fits_a_line && survey_find_new_row(sample->arena, &alone, &table->before) != NULL) {
             list_append(sample->arena, &table->before, row);
             list_append_all(sample->arena, &sample->wanted, row);
@@ -106,7 +105,7 @@ static void choose_rows(RowSample *sample, SurveyedTable *table, const char *cla
 static void follow_values(RowSample *sample, bool only_keys)
 {
     Arena *arena = sample->arena;
-    const char *values = texts_as_row(arena, &sample->wanted);
+    const char *values = text_list_as_row(arena, &sample->wanted);
     bool has_values = sample->wanted.count > 0;
     sample->wanted = (List){0};
     list_for_each (SurveyedTable, table, &sample->tables) {
@@ -132,7 +131,7 @@ static void write_rows(Venue *trial, const SurveyedTable *table, TextBuffer *tex
     }
     int count = 0;
     list_for_each (const List, row, &table->before) {
-        const char *values = texts_as_row(arena, row);
+        const char *values = text_list_as_row(arena, row);
         if (actor_run(trial->keeper, arena_format(arena, "%s %s", insert, values))->sqlstate ==
             NULL) {
             text_buffer_format(text, "%s\n    %s", count++ == 0 ? insert : ",", values);
@@ -215,7 +214,7 @@ static void note(Recorder *recorder, CapturedStatement captured)
 static void capture(Recorder *recorder, const RaceStatement *statement)
 {
     List *texts = &recorder->texts;
-    if (texts_contain(texts, statement->sql)) {
+    if (text_list_contains(texts, statement->sql)) {
         return;
     }
     if (texts->count == MOST_STATEMENTS) {
@@ -242,10 +241,10 @@ static bool observe(Recorder *recorder, const char *text, const char *const *par
     for (int i = 0; i < count; i++) {
         list_append(arena, &statement.parameters, arena_copy_string(arena, parameters[i]));
     }
-    if (!recorder->is_setting_up && starts_with_one(statement.sql, CONTROLLING)) {
-        return false;
-    }
     if (!recorder->is_setting_up) {
+        if (starts_with_one(statement.sql, CONTROLLING)) {
+            return false;
+        }
         capture(recorder, &statement);
     }
     if (starts_with_one(statement.sql, DEFINING) && !starts_with_one(statement.sql, OF_ROLES)) {
@@ -297,8 +296,7 @@ static List shrink_variables(Arena *arena, const Point *point)
         double largest = sweep->sizes[sweep->size_count - 1];
         const char *size = arena_format(
             arena, "%.0f%s", largest < SMALL_SIZE ? largest : SMALL_SIZE, sweep->experiment->unit);
-        list_append(arena, &variables,
-                    definition_create(arena, sweep->experiment->axis, size, "races"));
+        definition_add(arena, &variables, sweep->experiment->axis, size);
     }
     return variables;
 }

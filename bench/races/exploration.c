@@ -136,8 +136,8 @@ typedef enum Coverage {
 
 static Coverage choose_coverage(const Selection *selection, Depth depth)
 {
-    bool is_named = texts_contain(&selection->depths, DEPTH_NAMES[depth]) ||
-                    texts_contain(&selection->depths, "all");
+    bool is_named = text_list_contains(&selection->depths, DEPTH_NAMES[depth]) ||
+                    text_list_contains(&selection->depths, "all");
     if (is_named || (selection->depths.count == 0 && depth == DEPTH_PLAIN)) {
         return selection->is_quick ? COVERAGE_SAMPLE : COVERAGE_FULL;
     }

@@ -42,7 +42,7 @@ static const char *read_tables(Venue *venue, Arena *arena, RaceOutcome *outcome)
         const char *table = row->items[0];
         const char *sql = arena_format(arena, "SELECT tableoid::regclass, * FROM %s", table);
         const Response *found = actor_run(venue->keeper, sql);
-        const char *rows = texts_as_sorted_rows(arena, &found->rows);
+        const char *rows = text_list_as_sorted_rows(arena, &found->rows);
         if (found->rows.count == 0) {
             rows = arena_format(arena, " %s", found->sqlstate != NULL ? found->message : "empty");
         }
@@ -50,7 +50,7 @@ static const char *read_tables(Venue *venue, Arena *arena, RaceOutcome *outcome)
         check =
             arena_format(arena, "%s, execlab_check(%s)", check, quote_string(arena, table, '\''));
     }
-    outcome->contents = texts_join(arena, &lines, "\n");
+    outcome->contents = text_list_join(arena, &lines, "\n");
     return check;
 }
 

@@ -81,7 +81,7 @@ static void add_command(ScenarioReader *reader)
     }
     list_for_each (const char, table, &reader->tables) {
         List facts = {0};
-        list_append(arena, &facts, definition_create(arena, "table", table, NULL));
+        definition_add(arena, &facts, "table", table);
         RaceCommand *command = arena_copy(arena, pattern, sizeof(RaceCommand));
         command->name = arena_format(arena, "%s:%s", pattern->name, table);
         command->sql = scenario_fill_in(arena, pattern->sql, &facts);
@@ -126,7 +126,7 @@ static const char *take_name(ScenarioReader *reader, List *taken, const char *na
     if (strpbrk(name, ",:@") != NULL) {
         fail(reader, "a name cannot hold a comma, a colon or an @");
     }
-    if (texts_contain(taken, name)) {
+    if (text_list_contains(taken, name)) {
         fail(reader, "this name is given twice");
     }
     list_append(reader->arena, taken, name);
@@ -173,8 +173,7 @@ static void read_clean_failure(ScenarioReader *reader, const char *text)
     Arena *arena = reader->arena;
     const char *origin = arena_format(arena, "%s: \\clean_failure", reader->place);
     const char *sqlstate = scenario_parse_sqlstate(take_word(arena, &text), origin);
-    list_append(arena, &reader->command->clean_failures,
-                definition_create(arena, sqlstate, text, NULL));
+    definition_add(arena, &reader->command->clean_failures, sqlstate, text);
 }
 
 static void read_relevance(ScenarioReader *reader, const char *text)

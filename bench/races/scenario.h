@@ -2,7 +2,7 @@
 #pragma once
 
 #include "bench/base/definition.h"
-#include "bench/races/texts.h"
+#include "bench/races/text_list.h"
 
 typedef struct RaceStatement {
     const char *name;

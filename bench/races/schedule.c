@@ -2,19 +2,14 @@
  * Only one connection runs at a time, and no step depends on a timeout. The explorer starts or
  * resumes one side and waits until it has finished, paused or is waiting for a lock. A side whose
  * lock is granted stops at WAKING_POINT until the other has come to rest. A server has no such
- * point, but there the statement can wake only when the command's transaction is over.
+ * point, but there the statement can wake only when the command's transaction is over. If both ran
+ * at once, the outcome would depend on timing, and no race could be replayed.
  */
 #include "bench/races/schedule.h"
 
 #include "bench/base/tool.h"
 
 #include <string.h>
-
-typedef enum ActorState {
-    ACTOR_IDLE,
-    ACTOR_PAUSED,  /* At an injection point. */
-    ACTOR_WAITING, /* For a lock. */
-} ActorState;
 
 /* A schedule while it runs. */
 typedef struct Play {
@@ -59,20 +54,19 @@ static bool is_blocked(const Play *play, const Actor *actor)
  * Returns once the actor can go no further by itself: it is at rest, or it waits for a lock while
  * its rival is at rest. If both wait, the deadlock detector has to move first.
  */
-static ActorState settle(const Play *play, Actor *actor)
+static void settle(const Play *play, Actor *actor)
 {
     while (!is_at_rest(actor)) {
         actor_await(actor);
 
         /* In this order: a rival that was still running could have released the lock since. */
         if (!is_at_rest(actor) && is_at_rest(rival_of(play, actor)) && is_blocked(play, actor)) {
-            return ACTOR_WAITING;
+            return;
         }
         if (tool_is_interrupted() && actor->connection != NULL) {
             execlab_cancel(actor->connection);
         }
     }
-    return actor->is_busy ? ACTOR_PAUSED : ACTOR_IDLE;
 }
 
 static Answer answer_of(const Play *play, const Actor *actor)
@@ -83,7 +77,8 @@ static Answer answer_of(const Play *play, const Actor *actor)
 /* Waits until neither connection can go further, and tells what became of this one. */
 static void follow(const Play *play, Actor *actor)
 {
-    if (settle(play, actor) == ACTOR_IDLE) {
+    settle(play, actor);
+    if (!actor->is_busy) {
         tell(play, actor, arena_format(play->arena, "-> %s", answer_of(play, actor).result));
     } else {
         tell(play, actor, "[waits for a lock]");
@@ -170,7 +165,8 @@ static bool advance(const Play *play, int count)
     } else {
         start_statement(play);
     }
-    return settle(play, worker) == ACTOR_PAUSED;
+    settle(play, worker);
+    return actor_paused_at(worker) != NULL;
 }
 
 /* Runs a command beside the paused statement. */
@@ -194,18 +190,18 @@ static void note_locks(Venue *venue, Arena *arena, RacePoint *point, RacePoint *
     List relations = {0};
     List rows = venue_list_locks(venue, arena);
     list_for_each (const List, row, &rows) {
-        const char *lock = texts_join(arena, row, " ");
+        const char *lock = text_list_join(arena, row, " ");
         list_append(arena, &point->locks, lock);
-        texts_add_once(arena, &relations, row->items[0]);
+        text_list_add_once(arena, &relations, row->items[0]);
 
         /* Every lock has a point before it, so at most one is new. */
-        if (previous != NULL && !texts_contain(&previous->locks, lock)) {
+        if (previous != NULL && !text_list_contains(&previous->locks, lock)) {
             previous->relation = row->items[0];
             previous->mode = row->items[1];
             previous->label = arena_format(arena, "%s on %s", previous->name, previous->relation);
         }
     }
-    point->locked = relations.count == 0 ? "nothing" : texts_join(arena, &relations, ", ");
+    point->locked = relations.count == 0 ? "nothing" : text_list_join(arena, &relations, ", ");
 }
 
 bool schedule_trace(Course *course)
@@ -290,9 +286,9 @@ static bool pause_in_command(const Play *play, const RaceCommand *command)
     RacePoint *point = &play->schedule->point;
     execlab_injection_arm(venue->commander->connection, NULL, point->number);
     start_command(play, command);
-    bool has_paused = settle(play, venue->commander) == ACTOR_PAUSED;
-    if (has_paused) {
-        point->name = actor_paused_at(venue->commander);
+    settle(play, venue->commander);
+    point->name = actor_paused_at(venue->commander);
+    if (point->name != NULL) {
         point->label = arena_format(play->arena, "its own %s", point->name);
         tell(play, venue->commander,
              arena_format(play->arena, "[pauses at point %d, %s]", point->number, point->name));
@@ -302,7 +298,7 @@ static bool pause_in_command(const Play *play, const RaceCommand *command)
     }
     wind_up(play);
     play->schedule->outcome.command = answer_of(play, venue->commander);
-    return has_paused;
+    return point->name != NULL;
 }
 
 static void pause_at_lock(const Play *play, const RaceCommand *command)

@@ -95,7 +95,7 @@ static bool is_selected(const Pair *pair, const RacePoint *point)
 static bool still_holds_locks(const RacePoint *point, const RacePoint *earlier)
 {
     list_for_each (const char, lock, &earlier->locks) {
-        if (!texts_contain(&point->locks, lock)) {
+        if (!text_list_contains(&point->locks, lock)) {
             return false;
         }
     }

@@ -1,7 +1,7 @@
 /* selection.h: which schedules to explore, and under what. */
 #pragma once
 
-#include "bench/races/texts.h"
+#include "bench/races/text_list.h"
 
 enum {
     MOST_OMISSIONS = 64 /* The bits in a mask of omitted statements. */

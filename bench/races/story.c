@@ -146,7 +146,7 @@ static void print_story(Arena *arena, const Selection *selection, const Window *
 
 static const char *list_names(Arena *arena, const List *names)
 {
-    return names->count == 0 ? "none" : texts_join(arena, names, ", ");
+    return names->count == 0 ? "none" : text_list_join(arena, names, ", ");
 }
 
 static const Duel *duel_of(const Window *window)
@@ -204,8 +204,8 @@ static List print_group(Arena *arena, const Selection *selection, const List *cl
             continue;
         }
         schedule_count += window->schedule_count;
-        texts_add_once(arena, &statements, duel_of(window)->subject->statement->name);
-        texts_add_once(arena, &commands, name_command(arena, selection, window->pair->command));
+        text_list_add_once(arena, &statements, duel_of(window)->subject->statement->name);
+        text_list_add_once(arena, &commands, name_command(arena, selection, window->pair->command));
         example = is_better_example(window, example) ? window : example;
     }
 
@@ -226,7 +226,7 @@ static void print_telling_pairs(Arena *arena, const Selection *selection,
         List names = {0};
         list_for_each (const Pair, pair, &exploration->pairs) {
             if (pair->course->duel->subject == subject && pair->is_telling) {
-                texts_add_once(arena, &names, name_command(arena, selection, pair->command));
+                text_list_add_once(arena, &names, name_command(arena, selection, pair->command));
             }
         }
         printf("  %s, %s%s\n", subject->scenario->name, subject->statement->name,
@@ -245,12 +245,12 @@ static void print_reach(Arena *arena, const Selection *selection, const Explorat
     list_append(arena, &reached, WAKING_POINT);
     list_for_each (const Pair, pair, &exploration->pairs) {
         list_for_each (const RacePoint, point, &pair->course->points) {
-            texts_add_once(arena, &reached, point->name);
+            text_list_add_once(arena, &reached, point->name);
         }
     }
     List unreached = {0};
     for (int i = 0; execlab_injection_name(i) != NULL; i++) {
-        if (!texts_contain(&reached, execlab_injection_name(i))) {
+        if (!text_list_contains(&reached, execlab_injection_name(i))) {
             list_append(arena, &unreached, execlab_injection_name(i));
         }
     }

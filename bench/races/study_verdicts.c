@@ -208,7 +208,7 @@ static void explore_curve(Inquiry *inquiry, Tally *tally, const Sweep *sweep, co
             tally->missed_count++;
         }
     }
-    if (!texts_contain(&tally->stock_options, tally->options)) {
+    if (!text_list_contains(&tally->stock_options, tally->options)) {
         list_append(inquiry->arena, &tally->stock_options, tally->options);
         explore(inquiry->arena, tally, inquiry->stock);
     }
@@ -258,7 +258,7 @@ List study_verdicts_gather(Arena *arena, const List *sweeps, const char *folder)
             const char *name = curve->variant->name;
             if (definition_find(&verdicts, name) == NULL) {
                 const char *verdict = judge_variant(&inquiry, sweeps, curve->variant);
-                list_append(arena, &verdicts, definition_create(arena, name, verdict, NULL));
+                definition_add(arena, &verdicts, name, verdict);
             }
         }
     }

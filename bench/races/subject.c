@@ -20,8 +20,7 @@ typedef struct TableFacts {
 
 static void define(TableFacts *facts, const char *name, const char *value)
 {
-    list_append(facts->arena, &facts->table->facts,
-                definition_create(facts->arena, name, value != NULL ? value : "", NULL));
+    definition_add(facts->arena, &facts->table->facts, name, value != NULL ? value : "");
 }
 
 static const SurveyedColumn *column_at(const TableFacts *facts, int position)
@@ -105,7 +104,7 @@ static const char *match_rows(const TableFacts *facts, const List *row, const Li
             list_append(facts->arena, &tests, test);
         }
     }
-    return texts_join(facts->arena, &tests, " AND ");
+    return text_list_join(facts->arena, &tests, " AND ");
 }
 
 static void define_rules(TableFacts *facts)
@@ -129,10 +128,10 @@ static void define_rules(TableFacts *facts)
     list_for_each (const List, row, &facts->table->before) {
         const char *literal = row->items[position];
         if (novel >= 0 && !is_null(literal)) {
-            texts_add_once(arena, &values, arena_format(arena, "(%s)", literal));
+            text_list_add_once(arena, &values, arena_format(arena, "(%s)", literal));
         }
     }
-    define(facts, "values", texts_join(arena, &values, ", "));
+    define(facts, "values", text_list_join(arena, &values, ", "));
 }
 
 /* A column that the statement gives a duplicate, or else one that can be unique at all. */
@@ -152,7 +151,7 @@ static void define_unique(TableFacts *facts)
             list_append(facts->arena, &names, column_at(facts, i)->name);
         }
     }
-    define(facts, "unique", texts_join(facts->arena, &names, ", "));
+    define(facts, "unique", text_list_join(facts->arena, &names, ", "));
 }
 
 static void define_key(TableFacts *facts)
@@ -206,10 +205,10 @@ static void define_rows(TableFacts *facts)
             list_append(arena, &varied,
                         may_vary(facts, i) ? vary(arena, column_at(facts, i), literal) : literal);
         }
-        list_append(arena, &rows, texts_as_row(arena, &varied));
+        list_append(arena, &rows, text_list_as_row(arena, &varied));
     }
-    define(facts, "columns", texts_as_row(arena, &names));
-    define(facts, "rows", texts_join(arena, &rows, ", "));
+    define(facts, "columns", text_list_as_row(arena, &names));
+    define(facts, "rows", text_list_join(arena, &rows, ", "));
 }
 
 /* A bound for the key of the statement's row alone, and the condition that a row is within it. */
@@ -285,7 +284,8 @@ static void define_writes(TableFacts *facts, const char *sql)
     define(facts, "same_row", is_replaced ? match_rows(facts, old, written) : NULL);
 
     const List *added = find_added_row(facts);
-    define(facts, "added_row", added != NULL && is_root ? texts_as_row(facts->arena, added) : NULL);
+    define(facts, "added_row",
+           added != NULL && is_root ? text_list_as_row(facts->arena, added) : NULL);
 
     bool only_reads = is_root && !mentions(sql, "UPDATE") && !mentions(sql, "DELETE") &&
                       !mentions(sql, "INSERT") && !mentions(sql, "SHARE");
@@ -314,7 +314,7 @@ static void define_names(TableFacts *facts, const Subject *subject)
         }
     }
     define(facts, "key_constraint", table->key_constraint);
-    define(facts, "indexes", texts_join(arena, &table->indexes, ", "));
+    define(facts, "indexes", text_list_join(arena, &table->indexes, ", "));
 }
 
 static void gather_facts(Arena *arena, const Subject *subject, SurveyedTable *table)
@@ -422,7 +422,7 @@ static RaceCommand *instantiate(Derivation *derivation, const RaceCommand *patte
         command.given = scenario_fill_in(arena, pattern->given, &table->facts);
     }
     bool is_new = command.sql != NULL && (command.given != NULL) == (pattern->given != NULL) &&
-                  !texts_contain(&derivation->names, command.name);
+                  !text_list_contains(&derivation->names, command.name);
     return is_new ? arena_copy(arena, &command, sizeof(command)) : NULL;
 }
 
@@ -447,7 +447,7 @@ static void apply_pattern(Derivation *derivation, const RaceCommand *pattern, bo
     const List *named = &derivation->selection->commands;
     list_for_each (const SurveyedTable, table, tables) {
         RaceCommand *command = named->count > 0 ? instantiate(derivation, pattern, table) : NULL;
-        if (command != NULL && texts_contain(named, command->name)) {
+        if (command != NULL && text_list_contains(named, command->name)) {
             command->is_opening = false;
             consider(derivation, command, is_users);
         }

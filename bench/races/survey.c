@@ -130,10 +130,10 @@ const List *survey_find_new_row(Arena *arena, const List *rows, const List *othe
 {
     List known = {0};
     list_for_each (const List, row, others) {
-        list_append(arena, &known, texts_as_row(arena, row));
+        list_append(arena, &known, text_list_as_row(arena, row));
     }
     list_for_each (const List, row, rows) {
-        if (!texts_contain(&known, texts_as_row(arena, row))) {
+        if (!text_list_contains(&known, text_list_as_row(arena, row))) {
             return row;
         }
     }

@@ -3,7 +3,6 @@
 #include "bench/base/random.h"
 #include "bench/base/tool.h"
 #include "bench/database/database.h"
-#include "engine/base/backend.h"
 #include "engine/types/quote.h"
 #include "frontend/script/sql_text.h"
 
@@ -105,7 +104,7 @@ static bool choose_scratch_names(Venue *venue)
             return venue_fail(venue, role, "on a server a role's name must need no quotes");
         }
         const char *alias = arena_format(arena, "%s_%d", venue->schema, venue->aliases.count);
-        list_append(arena, &venue->aliases, definition_create(arena, role, alias, NULL));
+        definition_add(arena, &venue->aliases, role, alias);
     }
     return true;
 }
@@ -207,7 +206,7 @@ static const char *describe_strategies(Venue *venue)
 {
     const char *sql = "SELECT name, setting FROM pg_settings WHERE name LIKE 'execlab.%'";
     List rows = venue_ask(venue, venue->arena, sql);
-    return texts_as_sorted_rows(venue->arena, &rows);
+    return text_list_as_sorted_rows(venue->arena, &rows);
 }
 
 /* A SET in the set-up reaches one connection, so the verdict would be on other strategies. */
