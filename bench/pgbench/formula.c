@@ -485,7 +485,7 @@ static const Formula *parse_leaf(FormulaParser *parser)
 
 static const Formula *parse_operand(FormulaParser *parser)
 {
-    const Formula *zero = constant(parser, (Number){0});
+    const Formula *zero = constant(parser, integer(0));
     if (accept(parser, "(")) {
         const Formula *inner = parse_above(parser, 0);
         expect(parser, ")");
@@ -495,12 +495,12 @@ static const Formula *parse_operand(FormulaParser *parser)
         return parse_above(parser, PRECEDENCE_OF_SIGN);
     }
     if (accept(parser, "~")) {
-        const Formula *ones = constant(parser, (Number){.integer = -1});
+        const Formula *ones = constant(parser, integer(-1));
         return create(parser, OPERATION_BIT_XOR, ones, parse_above(parser, PRECEDENCE_OF_BITS));
     }
     if (accept(parser, "-")) {
         if (accept(parser, "9223372036854775808")) {
-            return constant(parser, (Number){.integer = INT64_MIN});
+            return constant(parser, integer(INT64_MIN));
         }
         return create(parser, OPERATION_SUBTRACT, zero, parse_above(parser, PRECEDENCE_OF_SIGN));
     }
@@ -513,7 +513,7 @@ static const Formula *parse_operand(FormulaParser *parser)
     }
     bool is_true = accept(parser, "true");
     if (is_true || accept(parser, "false")) {
-        return constant(parser, (Number){.is_boolean = true, .integer = is_true});
+        return constant(parser, boolean(is_true));
     }
     return parse_leaf(parser);
 }

@@ -1,5 +1,6 @@
 /* variable.c: pgbench's variables, which hold a number, text, or both. */
 #include "bench/pgbench/formula.h"
+#include "engine/types/integer.h"
 #include "frontend/script/sql_text.h"
 
 #include <errno.h>
@@ -48,21 +49,6 @@ void variable_set_text(PgbenchVariable *variable, const char *text)
     variable->text = text;
 }
 
-/* By hand, since snprintf would be a tenth of the fastest statement that is measured. */
-static const char *format_integer(int64_t integer, char *end)
-{
-    uint64_t rest = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
-    *--end = '\0';
-    do {
-        *--end = (char)('0' + rest % 10);
-        rest /= 10;
-    } while (rest > 0);
-    if (integer < 0) {
-        *--end = '-';
-    }
-    return end;
-}
-
 const char *variable_text(PgbenchVariable *variable)
 {
     if (variable->text != NULL || !variable->is_number) {
@@ -74,8 +60,9 @@ const char *variable_text(PgbenchVariable *variable)
         snprintf(variable->digits, sizeof(variable->digits), "%.15g", variable->number.real);
         variable->text = variable->digits;
     } else {
-        variable->text =
-            format_integer(variable->number.integer, variable->digits + sizeof(variable->digits));
+        char *end = variable->digits + sizeof(variable->digits) - 1;
+        *end = '\0';
+        variable->text = integer_write_before(end, variable->number.integer);
     }
     return variable->text;
 }

@@ -115,19 +115,11 @@ bool injection_arm(Backend *backend, const char *name, int occurrence)
     return true;
 }
 
-static InjectionState *find_process(const Engine *engine, int process_id)
-{
-    InjectionState *state = engine->injection->connections;
-    while (state != NULL && state->backend->process_id != process_id) {
-        state = state->next;
-    }
-    return state;
-}
-
 const char *injection_paused_at(Engine *engine, int process_id)
 {
     pthread_mutex_lock(&engine->injection->mutex);
-    const InjectionState *state = find_process(engine, process_id);
+    const InjectionState *state;
+    LL_SEARCH_SCALAR(engine->injection->connections, state, backend->process_id, process_id);
     const char *point = state == NULL ? NULL : state->paused_at;
     pthread_mutex_unlock(&engine->injection->mutex);
     return point;
@@ -136,7 +128,8 @@ const char *injection_paused_at(Engine *engine, int process_id)
 bool injection_resume(Engine *engine, int process_id)
 {
     pthread_mutex_lock(&engine->injection->mutex);
-    InjectionState *state = find_process(engine, process_id);
+    InjectionState *state;
+    LL_SEARCH_SCALAR(engine->injection->connections, state, backend->process_id, process_id);
     if (state != NULL && state->paused_at != NULL) {
         state->paused_at = NULL;
         pthread_cond_signal(&state->resumed);

@@ -105,20 +105,6 @@ static CustomSetting *find_or_add_custom(Backend *backend, const char *name, Set
     return setting;
 }
 
-static void store_custom(Backend *backend, const char *name, const char *value, SettingScope scope)
-{
-    CustomSetting *setting = find_or_add_custom(backend, name, scope);
-    value = value != NULL ? value : setting->after_reset;
-    if (scope == SCOPE_SERVER || scope == SCOPE_DEFAULT) {
-        set_default(setting, value);
-        return;
-    }
-    assign(&setting->current, value);
-    if (scope == SCOPE_CONNECTION) {
-        assign(&setting->after_commit, value);
-    }
-}
-
 static FieldValue read_field(const SettingValues *settings, const Setting *setting)
 {
     const void *field = (const char *)settings + setting->offset;
@@ -283,10 +269,17 @@ static void change_custom(Backend *backend, const char *name, const char *value,
         warn(backend,
              arena_format(backend->arena, "%s is not the setting %s", name, strategy->name));
     }
-    if (scope == SCOPE_CONNECTION || scope == SCOPE_TRANSACTION) {
-        begin_changing(backend);
+    CustomSetting *setting = find_or_add_custom(backend, name, scope);
+    value = value != NULL ? value : setting->after_reset;
+    if (scope == SCOPE_SERVER || scope == SCOPE_DEFAULT) {
+        set_default(setting, value);
+        return;
     }
-    store_custom(backend, name, value, scope);
+    begin_changing(backend);
+    assign(&setting->current, value);
+    if (scope == SCOPE_CONNECTION) {
+        assign(&setting->after_commit, value);
+    }
 }
 
 void settings_change(Backend *backend, const char *name, const char *value, SettingScope scope)

@@ -63,14 +63,10 @@ static const Expression *fold(const Simplifier *simplifier, const Expression *no
     return constant_for(simplifier, node, expression_evaluate(copy, &evaluation));
 }
 
-static int compare_elements(const void *left_element, const void *right_element, void *comparator)
+static int compare_elements(const void *left, const void *right, void *comparator)
 {
-    const Value *left = left_element;
-    const Value *right = right_element;
-    if (left->is_null || right->is_null) {
-        return left->is_null - right->is_null;
-    }
-    return (*(Comparator *)comparator)(*left, *right);
+    return array_compare_elements(*(Comparator *)comparator, *(const Value *)left,
+                                  *(const Value *)right);
 }
 
 /* Sorts a long list of constants after IN or NOT IN, so that each row costs a binary search. */

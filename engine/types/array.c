@@ -2,6 +2,7 @@
 #include "engine/types/array.h"
 
 #include "engine/types/methods.h"
+#include "engine/types/quote.h"
 
 #include <strings.h>
 
@@ -171,16 +172,9 @@ static void write_element(const TextBuffer *text, TextBuffer *output)
     if (text->length > 0 && strpbrk(text->data, "{},\"\\ \t\n\r\v\f") == NULL &&
         !is_null_word(text->data, text->length)) {
         text_buffer_append(output, text->data);
-        return;
+    } else {
+        quote_escaping(text_from_buffer(text), '"', '\\', output);
     }
-    text_buffer_append_character(output, '"');
-    for (const char *next = text->data; *next != '\0'; next++) {
-        if (*next == '"' || *next == '\\') {
-            text_buffer_append_character(output, '\\');
-        }
-        text_buffer_append_character(output, *next);
-    }
-    text_buffer_append_character(output, '"');
 }
 
 static void write_array(const Output *output, Value array)
@@ -258,17 +252,18 @@ static void write_binary_array(const Output *output, Value array)
     }
 }
 
-/* Element by element, with NULL equal to itself and after everything else. */
+int array_compare_elements(Comparator compare, Value left, Value right)
+{
+    return left.is_null || right.is_null ? left.is_null - right.is_null : compare(left, right);
+}
+
 static int compare_arrays(Value left, Value right)
 {
     ArrayHeader header = header_of(left);
     Comparator compare = type_comparator(header.element_type, header.element_type);
     for (int i = 0; i < header.count && i < array_length(right); i++) {
-        Value from_left = array_element(left, i);
-        Value from_right = array_element(right, i);
-        int order = from_left.is_null || from_right.is_null
-                        ? THREE_WAY_COMPARE(from_left.is_null, from_right.is_null)
-                        : compare(from_left, from_right);
+        int order =
+            array_compare_elements(compare, array_element(left, i), array_element(right, i));
         if (order != 0) {
             return order;
         }

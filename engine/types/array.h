@@ -9,6 +9,9 @@ int array_length(Value array);
 /* Counts from 0 and takes constant time. The element borrows the array's bytes. */
 Value array_element(Value array, int position);
 
+/* NULL is equal to itself, and comes after everything else. */
+int array_compare_elements(Comparator compare, Value left, Value right);
+
 /* Collects elements when their number is not known beforehand. Start with the arena set. */
 typedef struct ArrayBuilder {
     Arena *arena;

@@ -13,14 +13,15 @@ enum {
     DATE_LIMIT = 2145031949,     /* The day after the last year. */
     TIMESTAMP_LIMIT = 106751983, /* 294277-01-01, as a date. */
     DAYS_PER_400_YEARS = 146097,
+    MONTHS_PER_400_YEARS = 4800,
+    FIRST_OF_MARCH = 60, /* In 2000, as a date. */
     MAX_PRECISION = 6,
 };
 
 int calendar_month_length(int64_t year, int64_t month)
 {
-    static const int LENGTHS[] = {31, 28, 31, 30, 31, 30, 31, 31, 30, 31, 30, 31};
-    bool is_leap_year = year % 4 == 0 && (year % 100 != 0 || year % 400 == 0);
-    return month == 2 && is_leap_year ? 29 : LENGTHS[month - 1];
+    int64_t first_date = calendar_to_date((CalendarDay){year, month, 1});
+    return (int)(calendar_to_date((CalendarDay){year, month + 1, 1}) - first_date);
 }
 
 const char *calendar_month_name(int64_t month)
@@ -39,36 +40,26 @@ bool calendar_is_valid(CalendarDay day)
            calendar_to_date(day) >= FIRST_DATE;
 }
 
-static int64_t first_date_of_year(int64_t year)
-{
-    int64_t years = year - 2000;
-    int64_t leap_days =
-        floor_divide(years + 3, 4) - floor_divide(years + 99, 100) + floor_divide(years + 399, 400);
-    return years * 365 + leap_days;
-}
-
+/* Years count from March, so that a leap day comes last, and every five months have 153 days. */
 int64_t calendar_to_date(CalendarDay day)
 {
-    int64_t date = first_date_of_year(day.year) + day.day - 1;
-    for (int month = 1; month < day.month; month++) {
-        date += calendar_month_length(day.year, month);
-    }
-    return date;
+    int64_t months = (day.year - 2000) * 12 + day.month - 3;
+    int64_t years = floor_divide(months, 12);
+    int64_t leap_days =
+        floor_divide(years, 4) - floor_divide(years, 100) + floor_divide(years, 400);
+    int64_t days_of_months = (153 * floor_remainder(months, 12) + 2) / 5;
+    return FIRST_OF_MARCH + years * 365 + leap_days + days_of_months + day.day - 1;
 }
 
 CalendarDay calendar_from_date(int64_t date)
 {
-    /* The mean length of a year gives an estimate that is at most one off. */
-    CalendarDay day = {.year = 2000 + floor_divide(date * 400, DAYS_PER_400_YEARS) + 1, .month = 1};
-    while (first_date_of_year(day.year) > date) {
-        day.year--;
+    /* The mean length of a month gives an estimate that is at most one off. */
+    int64_t months = floor_divide(date * MONTHS_PER_400_YEARS, DAYS_PER_400_YEARS) + 1;
+    int64_t day;
+    while ((day = date - calendar_to_date((CalendarDay){2000, months + 1, 0})) < 1) {
+        months--;
     }
-    day.day = date - first_date_of_year(day.year) + 1;
-    while (day.day > calendar_month_length(day.year, day.month)) {
-        day.day -= calendar_month_length(day.year, day.month);
-        day.month++;
-    }
-    return day;
+    return (CalendarDay){2000 + floor_divide(months, 12), floor_remainder(months, 12) + 1, day};
 }
 
 int64_t timestamp_date(int64_t timestamp)

@@ -10,7 +10,9 @@
 #define MICROSECONDS_PER_DAY (24 * MICROSECONDS_PER_HOUR)
 
 enum {
-    UNIX_EPOCH_DATE = -10957
+    UNIX_EPOCH_DATE = -10957,
+    NAME_WIDTH = 9, /* Of the longest name of a month or a day. */
+    ABBREVIATION_WIDTH = 3,
 };
 
 /* The largest and smallest numbers of each type stand for infinity and -infinity. */
@@ -36,7 +38,10 @@ bool calendar_is_valid(CalendarDay day);
 int calendar_month_length(int64_t year, int64_t month);
 const char *calendar_month_name(int64_t month);
 
-/* These and the next two are for finite values. */
+/* Takes a month's name, cut to `width` letters, in any letter case. */
+bool calendar_scan_month(const char **cursor, int width, int64_t *month);
+
+/* These four are for finite values. A month outside 1 to 12 carries into the year. */
 int64_t calendar_to_date(CalendarDay day);
 CalendarDay calendar_from_date(int64_t date);
 int64_t timestamp_date(int64_t timestamp);

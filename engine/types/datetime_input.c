@@ -55,12 +55,12 @@ static int expect_digits(const Input *input, const char **cursor, int64_t *numbe
     return count;
 }
 
-static bool scan_month_name(const char **cursor, int64_t *month)
+bool calendar_scan_month(const char **cursor, int width, int64_t *month)
 {
     for (*month = 1; *month <= 12; (*month)++) {
-        const char *name = calendar_month_name(*month);
-        const char abbreviation[] = {name[0], name[1], name[2], '\0'};
-        if (scan_word(cursor, name) || scan_word(cursor, abbreviation)) {
+        size_t length = strnlen(calendar_month_name(*month), width);
+        if (strncasecmp(*cursor, calendar_month_name(*month), length) == 0) {
+            *cursor += length;
             return true;
         }
     }
@@ -75,7 +75,10 @@ typedef struct DateField {
 static DateField scan_date_field(const Input *input, const char **cursor)
 {
     DateField field = {0};
-    if (ascii_is_digit(**cursor) || !scan_month_name(cursor, &field.number)) {
+    bool is_named = ascii_is_letter(**cursor) &&
+                    (calendar_scan_month(cursor, NAME_WIDTH, &field.number) ||
+                     calendar_scan_month(cursor, ABBREVIATION_WIDTH, &field.number));
+    if (!is_named || ascii_is_letter(**cursor)) {
         field.digits = expect_digits(input, cursor, &field.number);
     }
     return field;

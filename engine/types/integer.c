@@ -81,20 +81,11 @@ static Value read_integer(const Input *input)
     return value_from_integer((int64_t)number);
 }
 
-/* By hand, since printf would be most of the cost of sending a row. */
 static void write_integer(const Output *output, Value value)
 {
     char digits[sizeof "-9223372036854775808"];
     char *end = digits + sizeof digits;
-    char *start = end;
-    uint64_t magnitude = value.integer < 0 ? -(uint64_t)value.integer : (uint64_t)value.integer;
-    do {
-        *--start = (char)('0' + magnitude % 10);
-        magnitude /= 10;
-    } while (magnitude > 0);
-    if (value.integer < 0) {
-        *--start = '-';
-    }
+    char *start = integer_write_before(end, value.integer);
     text_buffer_append_bytes(output->buffer, start, end - start);
 }
 

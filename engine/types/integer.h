@@ -32,6 +32,20 @@ static inline Value integer_checked(Backend *backend, TypeId type, WideInteger n
     return value_from_integer((int64_t)number);
 }
 
+/* Returns where the digits start. By hand, since printf would be most of the cost of a row. */
+static inline char *integer_write_before(char *end, int64_t integer)
+{
+    uint64_t magnitude = integer < 0 ? -(uint64_t)integer : (uint64_t)integer;
+    do {
+        *--end = (char)('0' + magnitude % 10);
+        magnitude /= 10;
+    } while (magnitude > 0);
+    if (integer < 0) {
+        *--end = '-';
+    }
+    return end;
+}
+
 /* Rounds toward minus infinity, so that times before 2000 fall on the right day. */
 static inline int64_t floor_divide(int64_t dividend, int64_t divisor)
 {

@@ -118,9 +118,7 @@ Interval interval_scale(Backend *backend, Interval interval, double factor, doub
 static int64_t add_months(int64_t date, int64_t months)
 {
     CalendarDay day = calendar_from_date(date);
-    months += day.year * 12 + day.month - 1;
-    day.year = floor_divide(months, 12);
-    day.month = floor_remainder(months, 12) + 1;
+    day.month += months;
     int last_day = calendar_month_length(day.year, day.month);
     day.day = day.day < last_day ? day.day : last_day;
     return calendar_to_date(day);

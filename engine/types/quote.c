@@ -33,12 +33,12 @@ static bool needs_quotes(const char *name)
     return snprintf(word, sizeof word, " %s ", name) < NAME_SIZE && strstr(KEYWORDS, word) != NULL;
 }
 
-static void append_quoted(Value text, char quote, TextBuffer *output)
+void quote_escaping(Value text, char quote, char escape, TextBuffer *output)
 {
     text_buffer_append_character(output, quote);
     for (size_t i = 0; i < text.length; i++) {
-        if (text.bytes[i] == quote) {
-            text_buffer_append_character(output, quote);
+        if (text.bytes[i] == quote || text.bytes[i] == escape) {
+            text_buffer_append_character(output, escape);
         }
         text_buffer_append_character(output, text.bytes[i]);
     }
@@ -48,7 +48,7 @@ static void append_quoted(Value text, char quote, TextBuffer *output)
 char *quote_string(Arena *arena, const char *string, char quote)
 {
     TextBuffer quoted = text_buffer(arena);
-    append_quoted(value_from_string(string), quote, &quoted);
+    quote_escaping(value_from_string(string), quote, quote, &quoted);
     return quoted.data;
 }
 
@@ -59,5 +59,5 @@ const char *quote_name(Arena *arena, const char *name)
 
 void quote_text(Value text, TextBuffer *output)
 {
-    append_quoted(text, '\'', output);
+    quote_escaping(text, '\'', '\'', output);
 }

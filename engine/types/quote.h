@@ -7,6 +7,9 @@
 /* Puts `string` between two of `quote`, and doubles each one inside it. */
 char *quote_string(Arena *arena, const char *string, char quote);
 
+/* Appends `text` between two of `quote`, with `escape` before each of either inside it. */
+void quote_escaping(Value text, char quote, char escape, TextBuffer *output);
+
 /* Gives `name` itself unless it needs double quotes. */
 const char *quote_name(Arena *arena, const char *name);
 

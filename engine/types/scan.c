@@ -1,6 +1,8 @@
 /* scan.c: steps for reading a string, shared by the types' input functions. */
 #include "engine/types/scan.h"
 
+#include <string.h>
+
 int ascii_digit_value(char character)
 {
     if (ascii_is_digit(character)) {
@@ -33,17 +35,10 @@ bool scan_sign(const char **cursor)
 
 bool scan_word(const char **cursor, const char *word)
 {
-    const char *next = *cursor;
-    for (; *word != '\0'; word++, next++) {
-        if (ascii_to_lower(*next) != *word) {
-            return false;
-        }
-    }
-    if (ascii_is_letter(*next)) {
-        return false;
-    }
-    *cursor = next;
-    return true;
+    size_t length = strlen(word);
+    bool is_next = strncasecmp(*cursor, word, length) == 0 && !ascii_is_letter((*cursor)[length]);
+    *cursor += is_next ? length : 0;
+    return is_next;
 }
 
 int scan_digits(const char **cursor, int64_t *number)

@@ -63,6 +63,9 @@ Comparator call_comparator(const FunctionCall *call, TypeId type);
 /* Rounds to the call's type. Raises 22003 if that is infinite although neither operand is. */
 Value float_checked(const FunctionCall *call, double result, double left, double right);
 
+/* The cast to real. */
+Value float_narrow(const FunctionCall *call);
+
 /* Raises 22023. */
 #define CALL_RAISE_INVALID(call, ...)                                                              \
     error_raise((call)->backend, SQLSTATE_INVALID_PARAMETER_VALUE, __VA_ARGS__)

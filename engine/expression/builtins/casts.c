@@ -89,16 +89,6 @@ static Value convert_to_float(const FunctionCall *call)
                                                                  : (double)integer);
 }
 
-static Value narrow_float(const FunctionCall *call)
-{
-    double real = call->arguments[0].real;
-    if (real != 0 && (float)real == 0) {
-        error_raise(call->backend, SQLSTATE_NUMERIC_VALUE_OUT_OF_RANGE,
-                    "value out of range: underflow");
-    }
-    return float_checked(call, real, real, real);
-}
-
 static Value convert_json_scalar(const FunctionCall *call)
 {
     JsonParts parts = jsonb_split(call->arena, call->arguments[0]);
@@ -184,7 +174,7 @@ static const Function FUNCTIONS[] = {
     [TO_BOOLEAN] = {":boolean", .call = convert_to_boolean},
     [TO_NUMERIC] = {":numeric", .call = convert_to_numeric},
     [TO_FLOAT] = {":float", .call = convert_to_float},
-    [TO_REAL] = {":real", .call = narrow_float},
+    [TO_REAL] = {":real", .call = float_narrow},
     [FROM_JSONB] = {":jsonb scalar", .call = convert_json_scalar},
     [TO_DATE] = {":date", .call = convert_to_date},
     [TO_TIMESTAMP] = {":timestamp", .call = convert_to_timestamp},

@@ -179,8 +179,7 @@ static int64_t first_date_of_period(int64_t date, TimeUnit unit)
     int64_t months = day.year * 12 + day.month - 1;
     int64_t origin = unit >= UNIT_CENTURY ? 12 : 0; /* The 21st century starts in 2001. */
     months -= floor_remainder(months - origin, time_unit_length(unit).months);
-    day = (CalendarDay){floor_divide(months, 12), floor_remainder(months, 12) + 1, 1};
-    return calendar_to_date(day);
+    return calendar_to_date((CalendarDay){0, months + 1, 1});
 }
 
 static Value date_trunc(const FunctionCall *call)
@@ -254,11 +253,6 @@ typedef struct Pattern {
     int width;
     int modulus; /* 0 to keep all digits. */
 } Pattern;
-
-enum {
-    ABBREVIATION_WIDTH = 3,
-    NAME_WIDTH = 9,
-};
 
 /* A pattern comes before any other that it starts with. */
 static const Pattern PATTERNS[] = {
@@ -411,24 +405,12 @@ _Noreturn static void refuse_loose_input(const FunctionCall *call)
                       value_to_string(call->arena, call->arguments[1]));
 }
 
-static bool read_month_name(const char **cursor, int width, int64_t *month)
-{
-    for (*month = 1; *month <= 12; (*month)++) {
-        size_t length = strnlen(calendar_month_name(*month), width);
-        if (strncasecmp(*cursor, calendar_month_name(*month), length) == 0) {
-            *cursor += length;
-            return true;
-        }
-    }
-    return false;
-}
-
 static bool read_field(const FormatReader *reader, const char **cursor, int64_t *number)
 {
     const Pattern *pattern = reader->pattern;
     TimeUnit unit = pattern->unit;
     if (pattern->kind == PATTERN_NAME && unit == UNIT_MONTH) {
-        return read_month_name(cursor, pattern->width, number);
+        return calendar_scan_month(cursor, pattern->width, number);
     }
     if (pattern->kind != PATTERN_NUMBER || pattern->modulus != 0 || unit > UNIT_YEAR ||
         unit == UNIT_WEEK || unit == UNIT_QUARTER) {

@@ -44,6 +44,11 @@ static Value checked_for_underflow(const FunctionCall *call, double result)
     return checked(call, result);
 }
 
+Value float_narrow(const FunctionCall *call)
+{
+    return checked_for_underflow(call, first(call));
+}
+
 static Value arithmetic(const FunctionCall *call)
 {
     switch (call_function(call)->name[0]) {

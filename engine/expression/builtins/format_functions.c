@@ -111,56 +111,40 @@ static Value format(const FunctionCall *call)
     return text_from_buffer(&result);
 }
 
-/* Joins values, leaving out the NULLs. */
-typedef struct Joiner {
-    Backend *backend;
-    Value separator;
-    TextBuffer result;
-    bool has_started;
-} Joiner;
-
-static void join_value(Joiner *joiner, TypeId type, Value value)
+/* Leaves out the NULLs. Joins the arguments from `first` on, or else the elements of the first. */
+static Value join(const FunctionCall *call, Value separator, int first, bool of_elements)
 {
-    if (value.is_null) {
-        return;
+    TypeId element_type = of_elements ? type_element_of(call_argument_type(call, 0)) : TYPE_INVALID;
+    int count = of_elements ? array_length(call->arguments[0]) : call->argument_count;
+    TextBuffer result = text_buffer(call->arena);
+    Value before = value_from_string("");
+    for (int i = first; i < count; i++) {
+        backend_check_interrupts(call->backend);
+        Value value = of_elements ? array_element(call->arguments[0], i) : call->arguments[i];
+        if (!value.is_null) {
+            TypeId type = of_elements ? element_type : call_argument_type(call, i);
+            text_buffer_append_bytes(&result, before.bytes, before.length);
+            type_write_text(call->backend, type, value, &result);
+            text_check_length(call->backend, result.length);
+            before = separator;
+        }
     }
-    if (joiner->has_started) {
-        text_buffer_append_bytes(&joiner->result, joiner->separator.bytes,
-                                 joiner->separator.length);
-    }
-    backend_check_interrupts(joiner->backend);
-    joiner->has_started = true;
-    type_write_text(joiner->backend, type, value, &joiner->result);
-    text_check_length(joiner->backend, joiner->result.length);
-}
-
-static Value join_arguments(const FunctionCall *call, int first, Value separator)
-{
-    Joiner joiner = {call->backend, separator, text_buffer(call->arena), false};
-    for (int i = first; i < call->argument_count; i++) {
-        join_value(&joiner, call_argument_type(call, i), call->arguments[i]);
-    }
-    return text_from_buffer(&joiner.result);
+    return text_from_buffer(&result);
 }
 
 static Value concat(const FunctionCall *call)
 {
-    return join_arguments(call, 0, value_from_string(""));
+    return join(call, value_from_string(""), 0, false);
 }
 
 static Value concat_ws(const FunctionCall *call)
 {
-    return call->arguments[0].is_null ? value_null() : join_arguments(call, 1, call->arguments[0]);
+    return call->arguments[0].is_null ? value_null() : join(call, call->arguments[0], 1, false);
 }
 
 static Value array_to_string(const FunctionCall *call)
 {
-    Value array = call->arguments[0];
-    Joiner joiner = {call->backend, call->arguments[1], text_buffer(call->arena), false};
-    for (int i = 0; i < array_length(array); i++) {
-        join_value(&joiner, type_element_of(call_argument_type(call, 0)), array_element(array, i));
-    }
-    return text_from_buffer(&joiner.result);
+    return join(call, call->arguments[1], 0, true);
 }
 
 static const char *rounded_text(const FunctionCall *call)
