@@ -202,8 +202,8 @@ static void change_row(Modify *modify, bool is_update)
         outcome = is_update ? modify_try_update(modify, &change, &modify->plan->assignments)
                             : modify_try_delete(modify, &change);
     } while (outcome != ROW_DONE &&
-             row_lock_after_conflict(execution->backend, &change.result->leaf->heap, &change.row,
-                                     outcome, mode) &&
+             row_conflict_follow(execution->backend, &change.result->leaf->heap, &change.row,
+                                 outcome, mode) == ROW_DONE &&
              modify_recheck(modify, &change));
 
     /* A join may have more rows to pair with the version that it scanned. */

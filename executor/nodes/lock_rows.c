@@ -57,7 +57,8 @@ static bool lock_scanned_row(LockRows *lock_rows, const Source *source)
                     "could not obtain lock on row in relation \"%s\"", leaf->relation->name);
     }
     if (outcome != ROW_DONE) {
-        return row_lock_after_conflict(backend, &leaf->heap, &row, outcome, source->row_lock);
+        return row_conflict_follow(backend, &leaf->heap, &row, outcome, source->row_lock) ==
+               ROW_DONE;
     }
     if (row != scanned_row) {
         leaf_scan_reread(execution, lock_rows->node.evaluation.arena, source->slot, row);

@@ -34,12 +34,6 @@ static void run_scalar(Subquery *subquery, Arena *arena)
     }
 }
 
-static Value run_exists(Node *node)
-{
-    node_rewind(node);
-    return value_from_boolean(node_next(node));
-}
-
 /* ANY is true at the first true test and ALL false at the first false one. */
 static bool settles(const Expression *expression, Evaluation *evaluation, Value *result)
 {
@@ -99,6 +93,9 @@ static Value test_hashed_rows(Subquery *subquery, const Expression *expression,
 
 static void collect_members(Subquery *subquery, const Expression *member)
 {
+    if (subquery->has_run) {
+        return;
+    }
     Node *node = subquery->node;
     Arena *arena = node->execution->arena;
     Value *values = NULL;
@@ -118,19 +115,9 @@ static void collect_members(Subquery *subquery, const Expression *member)
     subquery->has_run = true;
 }
 
-static Value evaluate_members(Subquery *subquery, const Expression *member, Arena *arena)
-{
-    if (!subquery->has_run) {
-        collect_members(subquery, member);
-    }
-    return array_build(arena, member->type.id, subquery->members, subquery->member_count);
-}
-
 static void hash_members(Subquery *subquery, const Expression *test)
 {
-    if (!subquery->has_run) {
-        collect_members(subquery, test->arguments[1]);
-    }
+    collect_members(subquery, test->arguments[1]);
     List sought = {(void **)&test->arguments[0], 1, 1};
     List stored = {(void **)&test->arguments[1], 1, 1};
     subquery->hashed = row_table_create(subquery->node->execution->arena, &stored, &sought);
@@ -177,7 +164,10 @@ Value subquery_evaluate(const Expression *expression, Evaluation *evaluation)
         return evaluate_quantified(subquery, expression, evaluation);
     }
     if (kind == SUBQUERY_MEMBERS) {
-        return evaluate_members(subquery, expression->arguments[0], evaluation->arena);
+        const Expression *member = expression->arguments[0];
+        collect_members(subquery, member);
+        return array_build(evaluation->arena, member->type.id, subquery->members,
+                           subquery->member_count);
     }
 
     if (!subquery->has_run && expression->subquery.field == 0) {
@@ -185,7 +175,8 @@ Value subquery_evaluate(const Expression *expression, Evaluation *evaluation)
         if (kind == SUBQUERY_SCALAR) {
             run_scalar(subquery, subquery->has_run ? execution->arena : evaluation->arena);
         } else {
-            subquery->exists = run_exists(subquery->node);
+            node_rewind(subquery->node);
+            subquery->exists = value_from_boolean(node_next(subquery->node));
         }
     }
     return kind == SUBQUERY_SCALAR ? subquery->fields[expression->subquery.field]

@@ -116,9 +116,9 @@ static bool lock_one_match(Backend *backend, Arena *arena, const KeyProbeRequest
         const Heap *heap = &match->leaf->heap;
         RowOutcome outcome = heap_lock(backend, heap, match->row, ROW_LOCK_KEY_SHARE, ROW_WAIT);
         row_conflict_check_isolation(backend, outcome == ROW_DELETED ? ROW_UPDATED : outcome);
-        if (outcome == ROW_DONE ||
-            (row_lock_after_conflict(backend, heap, &match->row, outcome, ROW_LOCK_KEY_SHARE) &&
-             key_probe_recheck(probe))) {
+        if (outcome == ROW_DONE || (row_conflict_follow(backend, heap, &match->row, outcome,
+                                                        ROW_LOCK_KEY_SHARE) == ROW_DONE &&
+                                    key_probe_recheck(probe))) {
             return true;
         }
     }

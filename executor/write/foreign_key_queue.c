@@ -277,7 +277,8 @@ static void change_newest_version(const Action *action, KeyProbe *probe, KeyMatc
 
     RowOutcome outcome = change_row(action, match);
     while (outcome != ROW_DONE &&
-           row_lock_after_conflict(backend, heap, &match->row, outcome, ROW_LOCK_NO_KEY_UPDATE) &&
+           row_conflict_follow(backend, heap, &match->row, outcome, ROW_LOCK_NO_KEY_UPDATE) ==
+               ROW_DONE &&
            key_probe_recheck(probe)) {
         outcome = change_row(action, match);
     }

@@ -27,9 +27,3 @@ RowOutcome row_conflict_follow(Backend *backend, const Heap *heap, RowId *row, R
     }
     return outcome;
 }
-
-bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
-                             RowLockMode mode)
-{
-    return row_conflict_follow(backend, heap, row, outcome, mode) == ROW_DONE;
-}

@@ -8,12 +8,8 @@ void row_conflict_check_isolation(Backend *backend, RowOutcome outcome);
 
 /*
  * Deals with an outcome other than ROW_DONE. Under READ COMMITTED it locks the newest version and
- * leaves it in *row, for the caller to check again. Returns false if the row is to be skipped.
+ * leaves it in *row, for the caller to check again. Returns ROW_DONE, or why to skip the row.
  * Raises 40001 under REPEATABLE READ, and for a row that moved to another partition.
  */
-bool row_lock_after_conflict(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
-                             RowLockMode mode);
-
-/* The same, for a caller that must know why a row is skipped. Gives ROW_DONE if it is not. */
 RowOutcome row_conflict_follow(Backend *backend, const Heap *heap, RowId *row, RowOutcome outcome,
                                RowLockMode mode);

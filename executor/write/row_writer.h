@@ -82,7 +82,7 @@ bool row_writer_try_insert(ResultRelation *result, const Value *values);
 
 /*
  * An update moves the row if it has left its partition's bounds. On any outcome but ROW_DONE
- * nothing was changed, and the caller decides: see row_lock_after_conflict.
+ * nothing was changed, and the caller decides: see row_conflict_follow.
  */
 RowOutcome row_writer_update(RowChange *change);
 RowOutcome row_writer_delete(RowChange *change);

@@ -70,7 +70,8 @@ const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value)
     return builder_cast(scope->builder, value, type_plain(TYPE_TEXT), CAST_IMPLICIT);
 }
 
-Type analyze_common_type(Scope *scope, const char *construct, List *values)
+/* Converts the values in place to their common type. `construct` is as in "CASE types ...". */
+static Type analyze_common_type(Scope *scope, const char *construct, List *values)
 {
     Type type = builder_common_type(scope->builder, construct, values);
     for (int i = 0; i < values->count; i++) {

@@ -25,9 +25,6 @@ const Expression *analyze_assigned_value(Scope *scope, const Expression *value,
 /* Makes text of a value whose type is still open. */
 const Expression *analyze_unknown_as_text(Scope *scope, const Expression *value);
 
-/* Converts the values in place to their common type. `construct` is as in "CASE types ...". */
-Type analyze_common_type(Scope *scope, const char *construct, List *values);
-
 /* Small nodes. The last is an AND or an OR, unless there is just one condition. */
 const Expression *analyze_null(const Scope *scope, Type type);
 const Expression *analyze_boolean(const Scope *scope, bool truth);

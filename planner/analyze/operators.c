@@ -318,9 +318,9 @@ static Scope *analyze_array_query(Scope *scope, const PgQuery__SubLink *link)
 
     const Expression *element = analyzer_column(scope->analyzer, rows, 0);
     const Expression *all = analyze_add_aggregate(wrapper, "array_agg", element);
-    Expression *array = expression_new(scope->arena, EXPRESSION_COALESCE, all->type, 2);
-    array->arguments[0] = all;
-    array->arguments[1] = builder_array(scope->builder, &(List){0}, element->type.id, -1);
+    const Expression *empty = builder_array(scope->builder, &(List){0}, element->type.id, -1);
+    const Expression *array =
+        expression_binary(scope->arena, EXPRESSION_COALESCE, all->type, all, empty);
     analyze_add_output(wrapper, array, "array");
     analyze_finish_grouping(wrapper);
     analyze_close_query(wrapper);

@@ -10,13 +10,6 @@ typedef struct Extreme {
     const ScanOrder *order;
 } Extreme;
 
-static bool may_be_null(const Source *table, const Expression *value)
-{
-    return value->kind != EXPRESSION_COLUMN || value->column.slot != table->slot ||
-           value->column.number < 0 ||
-           !table->table->shape->columns[value->column.number].is_not_null;
-}
-
 static const Extreme *find_extreme(Planner *planner, const Source *table, const List *conditions,
                                    const AggregateCall *aggregate)
 {
@@ -33,7 +26,8 @@ static const Extreme *find_extreme(Planner *planner, const Source *table, const 
 
     Extreme *extreme = ARENA_NEW(arena, Extreme);
     list_append_all(arena, &extreme->conditions, conditions);
-    if (may_be_null(table, column)) {
+    if (!planner_is_own_column(table, column) ||
+        !table->table->shape->columns[column->column.number].is_not_null) {
         Type boolean = type_plain(TYPE_BOOL);
         const Expression *is_null = expression_unary(arena, EXPRESSION_IS_NULL, boolean, column);
         list_append(arena, &extreme->conditions,

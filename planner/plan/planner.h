@@ -55,6 +55,23 @@ typedef struct WantedOrder {
     int given_count; /* Set by planning: by how many of the keys the rows are in order. */
 } WantedOrder;
 
+static inline bool planner_is_equality(const Expression *condition)
+{
+    return condition->kind == EXPRESSION_COMPARE && condition->compare.comparison == COMPARE_EQUAL;
+}
+
+/* Whether the node is a column of the source, other than a system column. */
+static inline bool planner_is_own_column(const Source *source, const Expression *node)
+{
+    return node->kind == EXPRESSION_COLUMN && node->column.slot == source->slot &&
+           node->column.number >= 0;
+}
+
+static inline bool planner_is_partitioned(const Source *source)
+{
+    return source->kind == SOURCE_TABLE && source->table->partition_key != NULL;
+}
+
 /* planner.c */
 
 /* Makes `entry` the range table's entry for the source's table, or for a partition of it. */

@@ -44,22 +44,29 @@ static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNo
     return node;
 }
 
-static void add_join_conditions(Planner *planner, const FromItem *item, List *conditions)
+/* The tables under a left join's right side are never locked, so the joins there stand. */
+static void add_join_rechecks(Planner *planner, const FromItem *item, List *conditions,
+                              List *left_joins)
 {
     if (item == NULL || item->source != NULL) {
         return;
     }
-    add_join_conditions(planner, item->left, conditions);
+    add_join_rechecks(planner, item->left, conditions, left_joins);
     if (item->join != JOIN_LEFT) {
-        add_join_conditions(planner, item->right, conditions);
+        add_join_rechecks(planner, item->right, conditions, left_joins);
         planner_add_conditions(planner, item->condition, conditions);
+    } else if (left_joins != NULL) {
+        LeftJoinRecheck *join = ARENA_NEW(planner->arena, LeftJoinRecheck);
+        planner_add_conditions(planner, item->condition, &join->conditions);
+        planner_add_slots(planner, item->right, &join->right_slots);
+        list_append(planner->arena, left_joins, join);
     }
 }
 
 List planner_row_conditions(Planner *planner, const Query *query)
 {
     List conditions = {0};
-    add_join_conditions(planner, query->from, &conditions);
+    add_join_rechecks(planner, query->from, &conditions, NULL);
     planner_add_conditions(planner, query->where, &conditions);
     return conditions;
 }
@@ -75,23 +82,6 @@ static void find_locked_tables(Planner *planner, const FromItem *item, List *sou
     } else if (item->source->kind == SOURCE_TABLE && item->source->has_row_lock) {
         list_append(planner->arena, sources, item->source);
     }
-}
-
-/* The tables under a left join's right side are never locked, so the joins there stand. */
-static void find_left_joins(Planner *planner, const FromItem *item, List *joins)
-{
-    if (item == NULL || item->source != NULL) {
-        return;
-    }
-    find_left_joins(planner, item->left, joins);
-    if (item->join != JOIN_LEFT) {
-        find_left_joins(planner, item->right, joins);
-        return;
-    }
-    LeftJoinRecheck *join = ARENA_NEW(planner->arena, LeftJoinRecheck);
-    planner_add_conditions(planner, item->condition, &join->conditions);
-    planner_add_slots(planner, item->right, &join->right_slots);
-    list_append(planner->arena, joins, join);
 }
 
 static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode *input)
@@ -166,12 +156,10 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
     }
     if (locked.count > 0) {
         node = planner_new_node(planner, NODE_LOCK_ROWS, node);
-        node->lock_rows = (LockRowsPlan){
-            .sources = locked,
-            .recheck = planner_row_conditions(planner, query),
-            .outputs = outputs,
-        };
-        find_left_joins(planner, query->from, &node->lock_rows.left_joins);
+        LockRowsPlan *plan = &node->lock_rows;
+        *plan = (LockRowsPlan){.sources = locked, .outputs = outputs};
+        add_join_rechecks(planner, query->from, &plan->recheck, &plan->left_joins);
+        planner_add_conditions(planner, query->where, &plan->recheck);
     }
     if (query->limit != NULL || query->offset != NULL) {
         node = add_limit(planner, query, node);

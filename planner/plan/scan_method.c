@@ -154,7 +154,7 @@ static List find_hash_keys(Planner *planner, const List *keys)
 {
     List equalities = {0};
     list_for_each (const KeyCondition, key, keys) {
-        if (key->condition->kind != EXPRESSION_COMPARE || key->comparison != COMPARE_EQUAL) {
+        if (!planner_is_equality(key->condition)) {
             continue;
         }
         Bitset reads = planner_slots_read(planner, key->value);

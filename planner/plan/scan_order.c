@@ -25,8 +25,7 @@ static const SortKey *normalize(Planner *planner, const Source *source, const So
 /* Whether it is one of the table's columns, to be sorted as its own type sorts. */
 static bool is_plain_column(const Source *source, const Expression *key)
 {
-    if (key->kind != EXPRESSION_COLUMN || key->column.slot != source->slot ||
-        key->column.number < 0) {
+    if (!planner_is_own_column(source, key)) {
         return false;
     }
     TypeId stored = source->columns[key->column.number].type.id;

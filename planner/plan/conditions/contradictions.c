@@ -16,11 +16,9 @@ static bool is_simple(const Source *source, const Expression *condition)
     if (condition->kind != EXPRESSION_COMPARE && condition->kind != EXPRESSION_COMPARE_ARRAY) {
         return false;
     }
-    const Expression *column = condition->arguments[0];
     const Expression *value = condition->arguments[1];
-    return column->kind == EXPRESSION_COLUMN && column->column.slot == source->slot &&
-           column->column.number >= 0 && value->kind == EXPRESSION_CONSTANT &&
-           !value->constant.is_null;
+    return planner_is_own_column(source, condition->arguments[0]) &&
+           value->kind == EXPRESSION_CONSTANT && !value->constant.is_null;
 }
 
 static bool allows_value(Planner *planner, const List *simple, const Expression *column,
@@ -117,12 +115,9 @@ static const Expression *with_column_first(Arena *arena, const Expression *condi
 /* The table's column that the condition tests for NULL, or a negative number. */
 static int null_tested_column(const Source *source, const Expression *condition)
 {
-    if (condition->kind != EXPRESSION_IS_NULL) {
-        return -1;
-    }
-    const Expression *column = condition->arguments[0];
-    bool is_own = column->kind == EXPRESSION_COLUMN && column->column.slot == source->slot;
-    return is_own ? column->column.number : -1;
+    bool is_tested = condition->kind == EXPRESSION_IS_NULL &&
+                     planner_is_own_column(source, condition->arguments[0]);
+    return is_tested ? condition->arguments[0]->column.number : -1;
 }
 
 /* The same for a column that the condition keeps from being NULL. */

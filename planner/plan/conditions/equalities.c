@@ -2,14 +2,9 @@
 #include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
-static bool is_equality(const Expression *condition)
-{
-    return condition->kind == EXPRESSION_COMPARE && condition->compare.comparison == COMPARE_EQUAL;
-}
-
 static bool is_link(const Expression *condition)
 {
-    return is_equality(condition) && condition->arguments[0]->kind == EXPRESSION_COLUMN &&
+    return planner_is_equality(condition) && condition->arguments[0]->kind == EXPRESSION_COLUMN &&
            condition->arguments[1]->kind == EXPRESSION_COLUMN;
 }
 
@@ -24,7 +19,7 @@ static const Expression *find_value(Planner *planner, const List *conditions,
                                     const Expression *column, const Bitset *slots)
 {
     list_for_each (const Expression, condition, conditions) {
-        for (int side = 0; side < 2 && is_equality(condition); side++) {
+        for (int side = 0; side < 2 && planner_is_equality(condition); side++) {
             const Expression *other = condition->arguments[1 - side];
             if (expression_equal(condition->arguments[side], column) &&
                 is_fixed(planner, other, slots)) {

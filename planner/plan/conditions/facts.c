@@ -95,7 +95,7 @@ static void add_condition(InnerJoinSet *set, const Expression *condition)
 
 static void add_source(InnerJoinSet *set, const Source *source)
 {
-    if (source->kind == SOURCE_TABLE && source->table->partition_key != NULL) {
+    if (planner_is_partitioned(source)) {
         list_append(set->planner->arena, &set->tables, source);
     } else if (source->kind == SOURCE_SUBQUERY) {
         add_subquery(set, source->query);
@@ -211,7 +211,7 @@ static void hand_to_tables(const InnerJoinSet *set)
 /* Whether it is `column = value`, which no row of NULLs satisfies, or else a constant. */
 static bool is_inherited(const Expression *fact)
 {
-    if (fact->kind != EXPRESSION_COMPARE || fact->compare.comparison != COMPARE_EQUAL) {
+    if (!planner_is_equality(fact)) {
         return fact->kind == EXPRESSION_CONSTANT;
     }
     int side = fact->arguments[0]->kind == EXPRESSION_COLUMN ? 0 : 1;
@@ -263,7 +263,7 @@ static bool joins_a_partitioned_table(const Statement *statement, const Query *q
         return false;
     }
     list_for_each (const Source, source, &statement->sources) {
-        if (source->kind == SOURCE_TABLE && source->table->partition_key != NULL) {
+        if (planner_is_partitioned(source)) {
             return true;
         }
     }

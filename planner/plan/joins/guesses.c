@@ -30,10 +30,8 @@ static Guess apply_filter(Planner *planner, double rows_read, int slot, const Li
     double rows = rows_read;
     list_for_each (const Expression, condition, filter) {
         Bitset reads = planner_slots_read(planner, condition);
-        bool is_equality =
-            condition->kind == EXPRESSION_COMPARE && condition->compare.comparison == COMPARE_EQUAL;
         if (bitset_contains(&reads, slot)) {
-            rows /= is_equality ? EQUALITY_DIVISOR : FILTER_DIVISOR;
+            rows /= planner_is_equality(condition) ? EQUALITY_DIVISOR : FILTER_DIVISOR;
         }
     }
     double least = rows_read <= 1 ? 1 : 2;

@@ -32,8 +32,7 @@ static bool is_within(const Bitset *needs, const Bitset *placed, const Bitset *o
 static bool add_hash_key(Planner *planner, JoinStep *step, const JoinInput *input,
                          const Bitset *others, const Expression *condition)
 {
-    if (condition->kind != EXPRESSION_COMPARE || condition->compare.comparison != COMPARE_EQUAL ||
-        planner_is_volatile(planner, condition)) {
+    if (!planner_is_equality(condition) || planner_is_volatile(planner, condition)) {
         return false;
     }
     for (int side = 0; side < 2; side++) {
@@ -128,12 +127,6 @@ static bool should_rescan(const JoinProgress *progress, const JoinInput *input,
     return is_narrowed || progress->guess.rows <= 1 || (is_table && step->input_keys.count == 0);
 }
 
-static bool is_partitioned_table(const JoinInput *input)
-{
-    const Source *source = input->item->source;
-    return source != NULL && source->kind == SOURCE_TABLE && source->table->partition_key != NULL;
-}
-
 static void follow(Planner *planner, const JoinProgress *progress, const JoinInput *input,
                    JoinStep *step)
 {
@@ -157,7 +150,9 @@ static void follow(Planner *planner, const JoinProgress *progress, const JoinInp
         cost = outer.rows * matched.cost;
 
         /* A leaf that pruning picks again and again hashes itself, and is then read no more. */
-        if (is_partitioned_table(input) && matched.cost < alone.cost && cost > alone.cost) {
+        const Source *source = input->item->source;
+        if (source != NULL && planner_is_partitioned(source) && matched.cost < alone.cost &&
+            cost > alone.cost) {
             cost = alone.cost;
         }
     }
