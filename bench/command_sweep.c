@@ -20,6 +20,8 @@ typedef enum OutputFormat {
     FORMAT_MARKDOWN,
 } OutputFormat;
 
+static const char FORMAT_NAMES[] = "table, csv, markdown";
+
 typedef struct Request {
     const char *study;
     bool runs_all;
@@ -56,17 +58,6 @@ static const struct option OPTIONS[] = {
     {"variants", required_argument, NULL, 'V'},
     {0},
 };
-
-static OutputFormat parse_format(const char *text)
-{
-    static const char *const NAMES[] = {"table", "csv", "markdown"};
-    for (int format = 0; format < ARRAY_LENGTH(NAMES); format++) {
-        if (strcmp(NAMES[format], text) == 0) {
-            return format;
-        }
-    }
-    tool_fail("--format cannot be \"%s\"; the choices are table, csv, markdown", text);
-}
 
 /* Appends a Definition without a value for each item. */
 static void add_items(Arena *arena, List *definitions, const char *text, const char *option)
@@ -160,7 +151,7 @@ static void apply_option(Arena *arena, Request *request, int option, const char 
         sweep->clients = definition_parse_count(value, MOST_CLIENTS, " clients", "--clients");
         break;
     case 'f':
-        request->format = parse_format(value);
+        request->format = definition_parse_choice(arena, value, FORMAT_NAMES, strcmp, "--format");
         break;
     case 'i':
         request->wants_instructions = true;

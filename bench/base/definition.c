@@ -131,3 +131,16 @@ double definition_parse_amount(const char *text, const char *origin)
     }
     return amount;
 }
+
+int definition_parse_choice(Arena *arena, const char *text, const char *choices,
+                            int (*compare)(const char *, const char *), const char *origin)
+{
+    List names = {0};
+    definition_split_list(arena, choices, &names);
+    for (int i = 0; i < names.count; i++) {
+        if (compare(names.items[i], text) == 0) {
+            return i;
+        }
+    }
+    tool_fail("%s cannot be \"%s\"; the choices are %s", origin, text, choices);
+}

@@ -38,3 +38,7 @@ int definition_parse_count(const char *text, int most, const char *unit, const c
 
 /* The same for seconds or a rate, which may have a fraction. */
 double definition_parse_amount(const char *text, const char *origin);
+
+/* The text's place in "a, b, c", by strcmp or strcasecmp. Fails the program if it has none. */
+int definition_parse_choice(Arena *arena, const char *text, const char *choices,
+                            int (*compare)(const char *, const char *), const char *origin);

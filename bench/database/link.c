@@ -135,3 +135,47 @@ Link *link_watch(Link *link)
     arena_on_reset(link->arena, stop_watching, link);
     return link;
 }
+
+static bool relay_execute(Link *link, LinkStatement *statement, const char *const *parameters,
+                          int parameter_count, Arena *arena, Result *result)
+{
+    LinkRelay *relay = (LinkRelay *)link;
+    Link *inner = relay->inner;
+    bool has_run =
+        !relay->before(relay, statement->sql, parameters, parameter_count) ||
+        inner->methods->execute(inner, statement, parameters, parameter_count, arena, result);
+    bool has_succeeded = relay->after != NULL ? relay->after(relay, has_run) : has_run;
+    link->sqlstate = inner->sqlstate;
+    link->message = inner->message;
+    return has_succeeded;
+}
+
+static bool relay_query(void *context, const char *sql, const QueryListener *listener)
+{
+    LinkRelay *relay = context;
+    Link *inner = relay->inner;
+    bool has_run = !relay->before(relay, sql, NULL, 0) ||
+                   inner->client.query(inner->client.connection, sql, listener);
+    bool has_succeeded = relay->after != NULL ? relay->after(relay, has_run) : has_run;
+    if (has_run && !has_succeeded) {
+        ExeclabReport report = {
+            .severity = "ERROR", .sqlstate = inner->sqlstate, .message = inner->message};
+        listener->on_report(listener->context, &report);
+    }
+    return has_succeeded;
+}
+
+static bool relay_is_in_transaction(Link *link)
+{
+    Link *inner = ((LinkRelay *)link)->inner;
+    return inner->methods->is_in_transaction(inner);
+}
+
+Link *link_relay(LinkRelay *relay, Link *inner)
+{
+    static const LinkMethods METHODS = {relay_execute,
+                                        .is_in_transaction = relay_is_in_transaction};
+    relay->link = (Link){&METHODS, {relay, relay_query}, .arena = inner->arena};
+    relay->inner = inner;
+    return &relay->link;
+}

@@ -75,3 +75,19 @@ bool link_is_failure(const ExeclabReport *report);
 
 /* Records a failure in the link, and returns false. */
 bool link_fail(Link *link, const ExeclabReport *report);
+
+/* A link in front of another, with a hook on each side of every statement. It cannot cancel. */
+typedef struct LinkRelay {
+    Link link;
+    Link *inner;
+
+    /* A statement that this refuses is not run, and counts as a success. */
+    bool (*before)(struct LinkRelay *relay, const char *sql, const char *const *parameters,
+                   int parameter_count);
+
+    /* Returns whether the statement still counts as a success. May be NULL. */
+    bool (*after)(struct LinkRelay *relay, bool has_succeeded);
+} LinkRelay;
+
+/* Puts a relay, whose hooks are set, in front of `inner`. Returns the link to use. */
+Link *link_relay(LinkRelay *relay, Link *inner);

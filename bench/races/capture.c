@@ -36,8 +36,7 @@ static const char *const CONTROLLING[] = {"BEGIN",    "START", "COMMIT", "END",
                                           "ROLLBACK", "LOCK",  NULL};
 
 typedef struct Recorder {
-    Link link; /* First, so that a method can find the rest. */
-    Link *inner;
+    LinkRelay relay; /* First, so that its hook can find the rest. */
     Arena *arena;
     Venue *venue;
     bool is_setting_up;
@@ -53,14 +52,6 @@ typedef struct RowSample {
     List tables; /* SurveyedTable, each with its chosen rows in `before`. */
     List wanted; /* Literals that no round has looked for yet. */
 } RowSample;
-
-static bool starts_with_one(const char *sql, const char *const *beginnings)
-{
-    while (*beginnings != NULL && strncasecmp(sql, *beginnings, strlen(*beginnings)) != 0) {
-        beginnings++;
-    }
-    return *beginnings != NULL;
-}
 
 /* Indents the later lines, so that none can be taken for a directive. */
 static void append_sql(TextBuffer *text, const char *sql)
@@ -223,7 +214,7 @@ static void capture(Recorder *recorder, const RaceStatement *statement)
     }
     list_append(recorder->arena, texts, statement->sql);
     TextBuffer text = text_buffer(recorder->arena);
-    const char *problem = starts_with_one(statement->sql, EXPLORABLE)
+    const char *problem = sql_text_starts_with_one(statement->sql, EXPLORABLE)
                               ? write_scenario(recorder, statement, &text)
                               : "it is no query or write";
     note(recorder,
@@ -234,20 +225,22 @@ static void capture(Recorder *recorder, const RaceStatement *statement)
  * Returns whether the SQL should run. The run script's transactions are left out, so that another
  * connection can read what each statement has done.
  */
-static bool observe(Recorder *recorder, const char *text, const char *const *parameters, int count)
+static bool observe(LinkRelay *relay, const char *text, const char *const *parameters, int count)
 {
+    Recorder *recorder = (Recorder *)relay;
     Arena *arena = recorder->arena;
     RaceStatement statement = {.sql = arena_copy_string(arena, sql_text_find_start(text))};
     for (int i = 0; i < count; i++) {
         list_append(arena, &statement.parameters, arena_copy_string(arena, parameters[i]));
     }
     if (!recorder->is_setting_up) {
-        if (starts_with_one(statement.sql, CONTROLLING)) {
+        if (sql_text_starts_with_one(statement.sql, CONTROLLING)) {
             return false;
         }
         capture(recorder, &statement);
     }
-    if (starts_with_one(statement.sql, DEFINING) && !starts_with_one(statement.sql, OF_ROLES)) {
+    if (sql_text_starts_with_one(statement.sql, DEFINING) &&
+        !sql_text_starts_with_one(statement.sql, OF_ROLES)) {
         const char *ending = strstr(statement.sql, "--") != NULL ? "\n;" : ";";
         bool has_semicolon = *sql_text_find_end(statement.sql) == ';';
         append_sql(&recorder->definitions,
@@ -255,34 +248,6 @@ static bool observe(Recorder *recorder, const char *text, const char *const *par
     }
     return true;
 }
-
-static bool query(void *context, const char *sql, const QueryListener *listener)
-{
-    Recorder *recorder = context;
-    const SqlClient *inner = &recorder->inner->client;
-    return !observe(recorder, sql, NULL, 0) || inner->query(inner->connection, sql, listener);
-}
-
-static bool execute(Link *link, LinkStatement *statement, const char *const *parameters,
-                    int parameter_count, Arena *arena, Result *result)
-{
-    Recorder *recorder = (Recorder *)link;
-    Link *inner = recorder->inner;
-    bool has_succeeded =
-        !observe(recorder, statement->sql, parameters, parameter_count) ||
-        inner->methods->execute(inner, statement, parameters, parameter_count, arena, result);
-    link->sqlstate = inner->sqlstate;
-    link->message = inner->message;
-    return has_succeeded;
-}
-
-static bool is_in_transaction(Link *link)
-{
-    Link *inner = ((Recorder *)link)->inner;
-    return inner->methods->is_in_transaction(inner);
-}
-
-static const LinkMethods METHODS = {.execute = execute, .is_in_transaction = is_in_transaction};
 
 /* The point's variables, with the quick ones and a small size. */
 static List shrink_variables(Arena *arena, const Point *point)
@@ -302,12 +267,12 @@ static List shrink_variables(Arena *arena, const Point *point)
 }
 
 /* Returns what went wrong, or NULL. */
-static const char *play_scripts(Recorder *recorder, const Point *point)
+static const char *play_scripts(Recorder *recorder, Link *link, const Point *point)
 {
     const Experiment *experiment = point->sweep->experiment;
     List variables = shrink_variables(recorder->arena, point);
-    Player setup = player_create(&recorder->link,
-                                 (Role){experiment->setup, .language = LANGUAGE_PSQL}, &variables);
+    Player setup =
+        player_create(link, (Role){experiment->setup, .language = LANGUAGE_PSQL}, &variables);
     if (experiment->setup != NULL && player_run_pass(&setup) != PASS_DONE) {
         return arena_format(recorder->arena, "at a small size, %s",
                             player_describe_failure(&setup));
@@ -315,7 +280,7 @@ static const char *play_scripts(Recorder *recorder, const Point *point)
     recorder->is_setting_up = false;
     Role role = {experiment->run, experiment->language, experiment->protocol,
                  experiment->expected_sqlstate};
-    Player run = player_create(&recorder->link, role, &variables);
+    Player run = player_create(link, role, &variables);
     player_seed(&run, point->sweep->options->seed);
     if (player_run_pass(&run) != PASS_DONE) {
         return arena_format(recorder->arena, "at a small size, %s", player_describe_failure(&run));
@@ -337,9 +302,9 @@ List capture_statements(Arena *arena, const Point *point)
         .arena = arena, .venue = &venue, .is_setting_up = true, .definitions = text_buffer(arena)};
     const char *problem = NULL;
     if (venue_open(&venue, scratch)) {
-        recorder.inner = link_open_in_process(scratch, venue.engine);
-        recorder.link = (Link){&METHODS, {&recorder, query}, .arena = recorder.inner->arena};
-        problem = play_scripts(&recorder, point);
+        recorder.relay.before = observe;
+        Link *link = link_relay(&recorder.relay, link_open_in_process(scratch, venue.engine));
+        problem = play_scripts(&recorder, link, point);
     } else {
         problem = arena_copy_string(arena, venue.trouble);
     }

@@ -108,14 +108,6 @@ static int list_scenarios(Arena *arena, const Selection *selection)
     return 0;
 }
 
-static const char *parse_ending(const char *name)
-{
-    if (!name_is_among(name, ENDING_NAMES, ENDING_COUNT)) {
-        tool_fail("--ending cannot be \"%s\"; the choices are commit, rollback, late-commit", name);
-    }
-    return name;
-}
-
 static void parse_opening(Arena *arena, Selection *selection, const char *text)
 {
     const char *mark = strrchr(text, '@');
@@ -159,7 +151,8 @@ static void apply_option(Arena *arena, Selection *selection, int option)
         definition_split_list(arena, optarg, &selection->depths);
         break;
     case 'e':
-        selection->ending = parse_ending(optarg);
+        definition_parse_choice(arena, optarg, "commit, rollback, late-commit", strcmp, "--ending");
+        selection->ending = optarg;
         break;
     case 'f':
         list_append(arena, &selection->scenarios, scenario_read(arena, optarg));

@@ -7,9 +7,7 @@
 #include "engine/base/text_buffer.h"
 
 #include <ctype.h>
-#include <dirent.h>
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -328,22 +326,14 @@ const Scenario *scenario_read(Arena *arena, const char *name)
 
 List scenario_read_built_in(Arena *arena)
 {
-    const char *folder = built_in_path(arena, "scenarios");
-    struct dirent **entries;
-    int count = scandir(folder, &entries, NULL, alphasort);
-    if (count < 0) {
-        tool_fail("the built-in scenarios are missing from %s", folder);
-    }
     List scenarios = {0};
-    for (int i = 0; i < count; i++) {
-        char *name = arena_copy_string(arena, entries[i]->d_name);
-        free(entries[i]);
+    List names = built_in_list(arena, "scenarios");
+    list_for_each (char, name, &names) {
         char *extension = strrchr(name, '.');
         if (extension != NULL && strcmp(extension, EXTENSION) == 0) {
             *extension = '\0';
             list_append(arena, &scenarios, scenario_read(arena, name));
         }
     }
-    free(entries);
     return scenarios;
 }

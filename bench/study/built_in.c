@@ -25,6 +25,23 @@ const char *built_in_path(Arena *arena, const char *name)
     return arena_format(arena, "%s/share/execlab/%s", prefix, name);
 }
 
+List built_in_list(Arena *arena, const char *kind)
+{
+    const char *folder = built_in_path(arena, kind);
+    struct dirent **entries;
+    int count = scandir(folder, &entries, NULL, alphasort);
+    if (count < 0) {
+        tool_fail("the built-in %s are missing from %s", kind, folder);
+    }
+    List names = {0};
+    for (int i = 0; i < count; i++) {
+        list_append(arena, &names, arena_copy_string(arena, entries[i]->d_name));
+        free(entries[i]);
+    }
+    free(entries);
+    return names;
+}
+
 static bool is_study(Arena *arena, const char *folder)
 {
     return access(arena_format(arena, "%s/study.ini", folder), F_OK) == 0;
@@ -32,21 +49,14 @@ static bool is_study(Arena *arena, const char *folder)
 
 List built_in_studies(Arena *arena)
 {
-    const char *root = built_in_path(arena, "studies");
-    struct dirent **entries;
-    int count = scandir(root, &entries, NULL, alphasort);
-    if (count < 0) {
-        tool_fail("the built-in studies are missing from %s", root);
-    }
     List studies = {0};
-    for (int i = 0; i < count; i++) {
-        const char *folder = arena_format(arena, "%s/%s", root, entries[i]->d_name);
+    List names = built_in_list(arena, "studies");
+    list_for_each (const char, name, &names) {
+        const char *folder = built_in_path(arena, arena_format(arena, "studies/%s", name));
         if (is_study(arena, folder)) {
             list_append(arena, &studies, study_read(arena, folder));
         }
-        free(entries[i]);
     }
-    free(entries);
     return studies;
 }
 

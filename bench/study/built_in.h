@@ -8,6 +8,9 @@ const char *built_in_program(Arena *arena);
 /* The path of `name` under the installation's share/execlab, found from the program's own place. */
 const char *built_in_path(Arena *arena, const char *name);
 
+/* The sorted names in the folder "studies" or "scenarios". */
+List built_in_list(Arena *arena, const char *kind);
+
 /* Every built-in Study, by name. */
 List built_in_studies(Arena *arena);
 

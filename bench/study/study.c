@@ -236,15 +236,8 @@ static const StudyKey *find_key(const StudyReader *reader, const char *name)
 
 static int parse_choice(const StudyReader *reader, const StudyKey *key, const char *value)
 {
-    List choices = {0};
-    definition_split_list(reader->arena, key->choices, &choices);
-    for (int i = 0; i < choices.count; i++) {
-        if (strcasecmp(choices.items[i], value) == 0) {
-            return i;
-        }
-    }
-    tool_fail("%s: %s cannot be \"%s\"; the choices are %s", reader->origin, key->name, value,
-              key->choices);
+    const char *origin = arena_format(reader->arena, "%s: %s", reader->origin, key->name);
+    return definition_parse_choice(reader->arena, value, key->choices, strcasecmp, origin);
 }
 
 static const char *parse_path(const StudyReader *reader, const char *value)

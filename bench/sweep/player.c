@@ -6,7 +6,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 /* Stands between a psql script and its link, to keep the script quiet. */
 struct PsqlRunner {
@@ -83,9 +82,9 @@ static bool query(void *context, const char *sql, const QueryListener *listener)
  * in front of another, which keeps each statement's transaction open for a look.
  */
 typedef struct LockCensus {
-    Link link;
-    Link *inner;
-    int most_held; /* Locks on relations, after any one statement. */
+    LinkRelay relay; /* First, so that a hook can find the rest. */
+    bool is_wrapped; /* The census has begun the transaction of the statement at hand. */
+    int most_held;   /* Locks on relations, after any one statement. */
 } LockCensus;
 
 /* Lower OIDs are the catalogs, of which this query itself locks one. */
@@ -95,76 +94,33 @@ static const char COUNT_LOCKS[] =
 
 /* These cannot run inside a transaction, or decide themselves when one begins and ends. */
 static const char *const UNWRAPPED[] = {"abort", "begin",    "checkpoint", "commit", "discard",
-                                        "end",   "rollback", "start",      "vacuum"};
+                                        "end",   "rollback", "start",      "vacuum", NULL};
 
-static bool can_wrap(const char *sql)
+static bool before_statement(LinkRelay *relay, const char *sql,
+                             UNUSED const char *const *parameters, UNUSED int parameter_count)
 {
-    const char *start = sql_text_find_start(sql);
-    for (int i = 0; i < ARRAY_LENGTH(UNWRAPPED); i++) {
-        if (strncasecmp(start, UNWRAPPED[i], strlen(UNWRAPPED[i])) == 0) {
-            return false;
-        }
-    }
-    return strcasestr(sql, "concurrently") == NULL;
+    Link *inner = relay->inner;
+    inner->deadline = relay->link.deadline;
+    bool can_wrap = !sql_text_starts_with_one(sql, UNWRAPPED) && !strcasestr(sql, "concurrently");
+    ((LockCensus *)relay)->is_wrapped = can_wrap && !inner->methods->is_in_transaction(inner) &&
+                                        link_query(inner, "BEGIN", NULL, NULL);
+    return true;
 }
 
-/* Returns whether it has begun a transaction for the statement. */
-static bool before_statement(LockCensus *census, const char *sql)
+static bool after_statement(LinkRelay *relay, bool has_succeeded)
 {
-    Link *inner = census->inner;
-    inner->deadline = census->link.deadline;
-    return !inner->methods->is_in_transaction(inner) && can_wrap(sql) &&
-           link_query(inner, "BEGIN", NULL, NULL);
-}
-
-static bool after_statement(LockCensus *census, bool has_succeeded, bool is_wrapped)
-{
-    Link *inner = census->inner;
+    LockCensus *census = (LockCensus *)relay;
+    Link *inner = relay->inner;
     Result result;
     if (has_succeeded && inner->methods->is_in_transaction(inner) &&
         link_query(inner, COUNT_LOCKS, inner->arena, &result)) {
         int held = (int)strtol(result_cell(&result, 0, 0), NULL, 10);
         census->most_held = held > census->most_held ? held : census->most_held;
     }
-    if (is_wrapped) {
+    if (census->is_wrapped) {
         has_succeeded = link_query(inner, "COMMIT", NULL, NULL) && has_succeeded;
     }
     return has_succeeded;
-}
-
-static bool execute_and_count(Link *link, LinkStatement *statement, const char *const *parameters,
-                              int parameter_count, Arena *arena, Result *result)
-{
-    LockCensus *census = (LockCensus *)link;
-    Link *inner = census->inner;
-    bool is_wrapped = before_statement(census, statement->sql);
-    bool has_succeeded =
-        inner->methods->execute(inner, statement, parameters, parameter_count, arena, result);
-    has_succeeded = after_statement(census, has_succeeded, is_wrapped);
-    link->sqlstate = inner->sqlstate;
-    link->message = inner->message;
-    return has_succeeded;
-}
-
-static bool query_and_count(void *context, const char *sql, const QueryListener *listener)
-{
-    LockCensus *census = context;
-    const SqlClient *client = &census->inner->client;
-    bool is_wrapped = before_statement(census, sql);
-    bool has_run = client->query(client->connection, sql, listener);
-    bool has_succeeded = after_statement(census, has_run, is_wrapped);
-    if (has_run && !has_succeeded) {
-        listener->on_report(listener->context, &(ExeclabReport){.severity = "ERROR",
-                                                                .sqlstate = census->inner->sqlstate,
-                                                                .message = census->inner->message});
-    }
-    return has_succeeded;
-}
-
-static bool is_in_transaction(Link *link)
-{
-    Link *inner = ((LockCensus *)link)->inner;
-    return inner->methods->is_in_transaction(inner);
 }
 
 Player player_create(Link *link, Role role, const List *variables)
@@ -206,21 +162,19 @@ static void redirect(Player *player, Link *link)
 
 void player_begin_census(Player *player)
 {
-    static const LinkMethods METHODS = {execute_and_count, .is_in_transaction = is_in_transaction};
-    Link *inner = player->link;
-    LockCensus *census = ARENA_NEW(inner->arena, LockCensus);
-    census->link = (Link){&METHODS, {census, query_and_count}, .arena = inner->arena};
-    census->inner = inner;
-    redirect(player, &census->link);
+    LockCensus *census = ARENA_NEW(player->link->arena, LockCensus);
+    census->relay = (LinkRelay){.before = before_statement, .after = after_statement};
+    redirect(player, link_relay(&census->relay, player->link));
 }
 
 int player_end_census(Player *player)
 {
     const LockCensus *census = (const LockCensus *)player->link;
-    census->inner->deadline = census->link.deadline;
-    census->inner->sqlstate = census->link.sqlstate;
-    census->inner->message = census->link.message;
-    redirect(player, census->inner);
+    Link *inner = census->relay.inner;
+    inner->deadline = player->link->deadline;
+    inner->sqlstate = player->link->sqlstate;
+    inner->message = player->link->message;
+    redirect(player, inner);
     return census->most_held;
 }
 

@@ -14,7 +14,11 @@ bool point_can_go_on(const Point *point)
     return point->failure == NULL && !tool_is_interrupted();
 }
 
-void point_fail(Point *point, const char *reason)
+/*
+ * Leaves the point out of the sweep, with a warning. If that leaves no variant at its size, the
+ * fault is the study's, and the program fails. A point keeps the first reason that it is given.
+ */
+static void point_fail(Point *point, const char *reason)
 {
     if (!point_can_go_on(point)) {
         return;
@@ -36,7 +40,7 @@ void point_fail(Point *point, const char *reason)
     point->failure = failure;
 }
 
-void point_fail_for_time(Point *point, const char *path, int64_t time_limit)
+static void point_fail_for_time(Point *point, const char *path, int64_t time_limit)
 {
     if (point_can_go_on(point)) {
         point->is_too_slow = true;

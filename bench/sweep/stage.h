@@ -22,13 +22,6 @@ void stage_finish_run(const Stage *stage, Point *point);
 /* Fails the program unless the experiment's check holds. */
 void stage_check(Stage *stage);
 
-/*
- * Leaves the point out of the sweep, with a warning. If that leaves no variant at its size, the
- * fault is the study's, and the program fails. A point keeps the first reason that it is given.
- */
-void point_fail(Point *point, const char *reason);
-void point_fail_for_time(Point *point, const char *path, int64_t time_limit);
-
 /* Whether it has neither failed nor been interrupted. */
 bool point_can_go_on(const Point *point);
 

@@ -91,3 +91,12 @@ const char *sql_text_find_end(const char *text)
     }
     return text;
 }
+
+bool sql_text_starts_with_one(const char *text, const char *const *beginnings)
+{
+    const char *start = sql_text_find_start(text);
+    while (*beginnings != NULL && strncasecmp(start, *beginnings, strlen(*beginnings)) != 0) {
+        beginnings++;
+    }
+    return *beginnings != NULL;
+}

@@ -39,3 +39,6 @@ const char *sql_text_find_start(const char *text);
 
 /* The first semicolon or backslash outside quotes and comments, or the end of the text. */
 const char *sql_text_find_end(const char *text);
+
+/* Whether its start is one of these, in either case. The array ends in NULL. */
+bool sql_text_starts_with_one(const char *text, const char *const *beginnings);
