@@ -2,6 +2,7 @@
 
 #include "engine/expression/tree.h"
 #include "engine/types/quote.h"
+#include "engine/types/scan.h"
 
 const Expression **computed_keys_read(Backend *backend, Arena *arena, ColumnList columns,
                                       Value stored)
@@ -90,4 +91,57 @@ const char *computed_keys_describe(Backend *backend, const Relation *table, int 
     TextBuffer output = text_buffer(backend->arena);
     expression_print(backend, expression, name_column, (void *)table, &output);
     return output.data;
+}
+
+static const char *column_name(const List *attributes, int number)
+{
+    return ((const AttributeRow *)attributes->items[number])->name;
+}
+
+/* The heading that a select list would give it, or NULL. */
+static const char *name_expression(const List *attributes, const Expression *node)
+{
+    switch (node->kind) {
+    case EXPRESSION_COLUMN:
+        return column_name(attributes, node->column.number);
+    case EXPRESSION_COALESCE:
+        return "coalesce";
+    case EXPRESSION_CASE:
+        return "case";
+    case EXPRESSION_FUNCTION:
+        if (function_is_cast(node->function)) {
+            const char *inner = name_expression(attributes, node->arguments[0]);
+            return inner != NULL ? inner : type_short_name(node->type.id);
+        }
+        return ascii_is_letter(node->function->name[0]) ? node->function->name : NULL;
+    default:
+        return NULL;
+    }
+}
+
+/* A name that is in the list already gets a number, as in t_expr_expr1_idx. */
+static void append_distinct(Arena *arena, List *names, const char *name)
+{
+    const char *distinct = name;
+    for (int number = 1; name_is_among(distinct, (const char *const *)names->items, names->count);
+         number++) {
+        distinct = arena_format(arena, "%s%d", name, number);
+    }
+    list_append(arena, names, distinct);
+}
+
+List computed_keys_name_parts(Backend *backend, Arena *arena, const IndexRow *index,
+                              const List *attributes)
+{
+    const Expression **computed =
+        computed_keys_read(backend, arena, index->columns, index->expressions);
+    List names = {0};
+    for (int i = 0; i < index->columns.count + index->included.count; i++) {
+        int number = i < index->columns.count ? index->columns.numbers[i]
+                                              : index->included.numbers[i - index->columns.count];
+        const char *name = number == NO_COLUMN ? name_expression(attributes, computed[i])
+                                               : column_name(attributes, number);
+        append_distinct(arena, &names, name == NULL ? "expr" : name);
+    }
+    return names;
 }

@@ -31,3 +31,7 @@ void computed_keys_evaluate(Backend *backend, Arena *arena, const PartitionKey *
 /* A place in a key as a message shows it: the expression, or if that is NULL, the column. */
 const char *computed_keys_describe(Backend *backend, const Relation *table, int column,
                                    const Expression *expression);
+
+/* A distinct name for each part of a key and each included column, given the table's columns. */
+List computed_keys_name_parts(Backend *backend, Arena *arena, const IndexRow *index,
+                              const List *attributes);

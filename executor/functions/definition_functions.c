@@ -372,21 +372,6 @@ static Value call_get_indexdef(const FunctionCall *call)
     return value_from_string(text.data);
 }
 
-/* As a select list would name it. */
-static const char *name_of_part(const TablePrinter *printer, const Expression *part)
-{
-    while (part->kind == EXPRESSION_FUNCTION && function_is_cast(part->function)) {
-        part = part->arguments[0];
-    }
-    if (part->kind == EXPRESSION_COLUMN) {
-        return ((const AttributeRow *)printer->columns.items[part->column.number])->name;
-    }
-    if (part->kind == EXPRESSION_FUNCTION && ascii_is_letter(part->function->name[0])) {
-        return part->function->name;
-    }
-    return part->kind == EXPRESSION_COALESCE ? "coalesce" : "expr";
-}
-
 static const NamedType COLUMN_COLUMNS[] = {
     {OUTPUT_COLUMN("attnum", TYPE_INT2)},
     {OUTPUT_COLUMN("attname", TYPE_TEXT)},
@@ -400,18 +385,16 @@ static void *list_columns(const FunctionCall *call)
     RowSet *set = row_set_create(call);
     const IndexRow *index = call_find(call, INDEX_BY_OID, call_oid(call, 0));
     const TablePrinter *printer = index == NULL ? NULL : create_printer(call, index->table);
-    List parts = printer == NULL ? (List){0} : index_parts(printer, index);
-    const char **names = ARENA_NEW_ARRAY(call->arena, const char *, parts.count);
+    if (printer == NULL) {
+        return set;
+    }
+    List parts = index_parts(printer, index);
+    List names = computed_keys_name_parts(call->backend, call->arena, index, &printer->columns);
     for (int i = 0; i < parts.count; i++) {
         const Expression *part = parts.items[i];
-        const char *stem = name_of_part(printer, part);
-        names[i] = stem;
-        for (int suffix = 1; name_is_among(names[i], names, i); suffix++) {
-            names[i] = arena_format(call->arena, "%s%d", stem, suffix);
-        }
         Value row[] = {
             value_from_integer(i + 1),
-            value_from_string(names[i]),
+            value_from_string(names.items[i]),
             value_from_integer(part->type.id),
             value_from_integer(part->type.modifier),
         };

@@ -73,22 +73,14 @@ static Value call_is_publishable(const FunctionCall *call)
                               class->oid >= FIRST_USER_OID);
 }
 
-static Value find_description(const FunctionCall *call, int64_t column)
+/* The OID alone says which object is meant, so a catalog's name beside it adds nothing. */
+static Value call_description(const FunctionCall *call)
 {
+    bool is_of_column = call->expression->function->arguments[1] == TYPE_INT4;
+    int64_t column = is_of_column ? call->arguments[1].integer - 1 : NO_COLUMN;
     CatalogKey key = key_oid_number(DESCRIPTION_BY_OBJECT, call_oid(call, 0), column);
     const DescriptionRow *row = catalog_find(call->backend, call->arena, key);
     return row == NULL ? value_null() : value_from_string(row->text);
-}
-
-/* The OID alone says which object is meant, so a catalog's name beside it adds nothing. */
-static Value call_obj_description(const FunctionCall *call)
-{
-    return find_description(call, NO_COLUMN);
-}
-
-static Value call_col_description(const FunctionCall *call)
-{
-    return find_description(call, call->arguments[1].integer - 1);
 }
 
 static bool has_partitions(const ClassRow *class)
@@ -304,10 +296,10 @@ const Function OBJECT_FUNCTIONS[] = {
     {"pg_table_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_table_is_visible)},
     {"pg_type_is_visible", TYPE_BOOL, {TYPE_OID}, STABLE(call_type_is_visible)},
     {"pg_relation_is_publishable", TYPE_BOOL, {TYPE_REGCLASS}, STABLE(call_is_publishable)},
-    {"shobj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
-    {"obj_description", TYPE_TEXT, {TYPE_OID}, STABLE(call_obj_description)},
-    {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_obj_description)},
-    {"col_description", TYPE_TEXT, {TYPE_OID, TYPE_INT4}, STABLE(call_col_description)},
+    {"shobj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_description)},
+    {"obj_description", TYPE_TEXT, {TYPE_OID}, STABLE(call_description)},
+    {"obj_description", TYPE_TEXT, {TYPE_OID, TYPE_TEXT}, STABLE(call_description)},
+    {"col_description", TYPE_TEXT, {TYPE_OID, TYPE_INT4}, STABLE(call_description)},
     {"pg_partition_root", TYPE_REGCLASS, {TYPE_REGCLASS}, STABLE(call_partition_root)},
     {"pg_partition_ancestors",
      TYPE_REGCLASS,
@@ -315,8 +307,7 @@ const Function OBJECT_FUNCTIONS[] = {
      ROWS_FROM(list_ancestors, ANCESTOR_COLUMNS)},
     {"pg_partition_tree", TYPE_VOID, {TYPE_REGCLASS}, ROWS_FROM(list_tree, TREE_COLUMNS)},
     {"execlab_built_in_types", TYPE_VOID, {0}, ROWS_FROM(list_types, TYPE_COLUMNS)},
-    {"pg_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
-    {"pg_table_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
+    {"pg_relation_size, pg_table_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_relation_size)},
     {"pg_total_relation_size", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_total_relation_size)},
     {"pg_database_size", TYPE_INT8, {TYPE_TEXT}, VOLATILE(call_database_size)},
     {"pg_size_pretty", TYPE_TEXT, {TYPE_INT8}, .call = call_size_pretty},

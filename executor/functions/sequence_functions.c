@@ -2,15 +2,12 @@
 #include "engine/catalog/sequence.h"
 #include "executor/functions/function_groups.h"
 
+/* nextval_identity is the default of an identity column. In PostgreSQL: NextValueExpr. */
 static Value call_nextval(const FunctionCall *call)
 {
-    return value_from_integer(sequence_next(call->backend, call->arena, call_oid(call, 0), false));
-}
-
-/* The default of an identity column. In PostgreSQL: NextValueExpr. */
-static Value call_nextval_identity(const FunctionCall *call)
-{
-    return value_from_integer(sequence_next(call->backend, call->arena, call_oid(call, 0), true));
+    bool is_identity = call->expression->function->variant;
+    return value_from_integer(
+        sequence_next(call->backend, call->arena, call_oid(call, 0), is_identity));
 }
 
 static Value call_currval(const FunctionCall *call)
@@ -76,7 +73,7 @@ static void *list_state(const FunctionCall *call)
 const Function SEQUENCE_FUNCTIONS[] = {
     {"sequence_state", TYPE_VOID, {TYPE_REGCLASS}, ROWS_FROM(list_state, STATE_COLUMNS)},
     {"nextval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval)},
-    {"nextval_identity", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval_identity)},
+    {"nextval_identity", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_nextval), .variant = true},
     {"currval", TYPE_INT8, {TYPE_REGCLASS}, VOLATILE(call_currval)},
     {"lastval", TYPE_INT8, {0}, VOLATILE(call_lastval)},
     {"setval", TYPE_INT8, {TYPE_REGCLASS, TYPE_INT8}, VOLATILE(call_setval)},

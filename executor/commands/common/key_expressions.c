@@ -1,8 +1,6 @@
 #include "executor/commands/common/key_expressions.h"
 
-#include "engine/catalog/computed_keys.h"
 #include "engine/expression/tree.h"
-#include "engine/types/scan.h"
 #include "executor/commands/common/rows.h"
 #include "planner/analyze/name_lookup.h"
 
@@ -165,56 +163,4 @@ Value key_expressions_read(Backend *backend, const ClassRow *table, RowExpressio
     return expression_serialize(
         backend, arena,
         expression_of_list(arena, EXPRESSION_ARRAY, type_plain(TYPE_VOID), &computed));
-}
-
-/* The heading that a select list would give it, or NULL. */
-static const char *name_expression(Backend *backend, Oid table, const Expression *node)
-{
-    switch (node->kind) {
-    case EXPRESSION_COLUMN:
-        return rows_column(backend, table, node->column.number)->name;
-    case EXPRESSION_COALESCE:
-        return "coalesce";
-    case EXPRESSION_CASE:
-        return "case";
-    case EXPRESSION_FUNCTION:
-        if (function_is_cast(node->function)) {
-            const char *inner = name_expression(backend, table, node->arguments[0]);
-            return inner != NULL ? inner : type_short_name(node->type.id);
-        }
-        return ascii_is_letter(node->function->name[0]) ? node->function->name : NULL;
-    default:
-        return NULL;
-    }
-}
-
-/* A name that is in the list already gets a number, as in t_expr_expr1_idx. */
-static void append_distinct(Arena *arena, List *names, const char *name)
-{
-    const char *distinct = name;
-    for (int number = 1; name_is_among(distinct, (const char *const *)names->items, names->count);
-         number++) {
-        distinct = arena_format(arena, "%s%d", name, number);
-    }
-    list_append(arena, names, distinct);
-}
-
-List key_expressions_name_parts(Backend *backend, const IndexRow *index)
-{
-    Arena *arena = backend->arena;
-    const Expression **expressions =
-        computed_keys_read(backend, arena, index->columns, index->expressions);
-    List names = {0};
-    for (int i = 0; i < index->columns.count; i++) {
-        int column = index->columns.numbers[i];
-        const char *name = column == NO_COLUMN
-                               ? name_expression(backend, index->table, expressions[i])
-                               : rows_column(backend, index->table, column)->name;
-        append_distinct(arena, &names, name == NULL ? "expr" : name);
-    }
-    for (int i = 0; i < index->included.count; i++) {
-        append_distinct(arena, &names,
-                        rows_column(backend, index->table, index->included.numbers[i])->name);
-    }
-    return names;
 }

@@ -17,6 +17,3 @@ void key_expressions_require_order(Backend *backend, TypeId type);
 /* Analyzes an expression on the table's row. Raises 42P17 unless a key's is immutable. */
 const Expression *key_expressions_analyze(Backend *backend, const ClassRow *table,
                                           RowExpressionUse use, const PgQuery__Node *tree);
-
-/* What the places of an index's key contribute to its name, and then its included columns. */
-List key_expressions_name_parts(Backend *backend, const IndexRow *index);

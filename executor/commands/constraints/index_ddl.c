@@ -157,7 +157,8 @@ static const char *choose_name(Backend *backend, const ClassRow *table, const In
     if (index->is_primary) {
         return naming_choose(backend, table, (ColumnList){0}, "pkey", of_both);
     }
-    List words = key_expressions_name_parts(backend, index);
+    List columns = rows_list(backend, ATTRIBUTE_BY_TABLE, table->oid);
+    List words = computed_keys_name_parts(backend, backend->arena, index, &columns);
     if (has_constraint) {
         return naming_choose_from_words(backend, table, &words, "key", of_both);
     }

@@ -80,3 +80,8 @@ ALTER TABLE twin ADD late float8 DEFAULT random();
 SELECT indexrelid::regclass FROM pg_index WHERE indrelid = 'twin'::regclass;
 ALTER TABLE twin DROP done;
 SELECT count(*) FROM pg_index WHERE indrelid = 'twin'::regclass;
+-- An index's columns are named as its own name is made.
+CREATE TABLE headed (a int, b text);
+CREATE INDEX ON headed (((a + 1)::text), (CASE WHEN a > 0 THEN 1 END), (a + 2), (a + 3), lower(b), (a::int8)) INCLUDE (a);
+SELECT indexrelid::regclass, attnum, attname FROM pg_index JOIN pg_attribute ON attrelid = indexrelid
+WHERE indrelid = 'headed'::regclass ORDER BY attnum;
