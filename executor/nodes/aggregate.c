@@ -1,4 +1,5 @@
 /* aggregate.c: GROUP BY and aggregates, by hashing. In PostgreSQL: nodeAgg.c. */
+#include "engine/expression/tree.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
 #include "executor/nodes/sorter.h"
@@ -66,6 +67,18 @@ static void add_input(Node *node, const Expression *call, AggregateState *state,
     call->function->aggregate->add(state, &details);
 }
 
+/* A key that is also an argument is not evaluated again, since it may be volatile. */
+static Value key_value(Node *node, const SortKey *key, const Expression *call,
+                       const Value *arguments)
+{
+    for (int i = 0; i < call->argument_count; i++) {
+        if (expression_equal(key->expression, call->arguments[i])) {
+            return arguments[i];
+        }
+    }
+    return node_evaluate_for_pass(node, key->expression);
+}
+
 static void accumulate(Node *node, const AggregateCall *aggregate, const List *order,
                        Accumulator *accumulator)
 {
@@ -79,7 +92,10 @@ static void accumulate(Node *node, const AggregateCall *aggregate, const List *o
         arguments[i] = value_copy(arena, node_evaluate(node, call->arguments[i]));
     }
     if (order->count > 0) {
-        sorter_add(node, &accumulator->held_back, order, arguments);
+        SortEntry *entry = sorter_add(node, &accumulator->held_back, order, arguments);
+        for (int i = 0; i < order->count; i++) {
+            entry->keys[i] = key_value(node, order->items[i], call, arguments);
+        }
     } else {
         add_input(node, call, &accumulator->state, arguments);
     }

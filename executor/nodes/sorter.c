@@ -38,19 +38,10 @@ static SortEntry *append_entry(Arena *arena, List *entries, const List *keys, co
     return entry;
 }
 
-static void add_entry(Node *node, Arena *arena, List *entries, const List *keys, const void *row)
-{
-    SortEntry *entry = append_entry(arena, entries, keys, row);
-    for (int i = 0; i < keys->count; i++) {
-        const SortKey *key = keys->items[i];
-        entry->keys[i] = value_copy(arena, node_evaluate(node, key->expression));
-    }
-}
-
-void sorter_add(Node *node, List *entries, const List *keys, const void *row)
+SortEntry *sorter_add(Node *node, List *entries, const List *keys, const void *row)
 {
     backend_count(node->evaluation.backend, COUNTER_ROWS_SORTED, 1);
-    add_entry(node, node->pass_arena, entries, keys, row);
+    return append_entry(node->pass_arena, entries, keys, row);
 }
 
 static int compare_entries(const void *left_item, const void *right_item, void *context)
@@ -143,8 +134,12 @@ void row_sorter_add(RowSorter *sorter)
     if (sorter->cutoff != NULL && compare_current(sorter, sorter->cutoff, keys->count) >= 0) {
         return;
     }
-    add_entry(node, sorter->arena, &sorter->entries, keys,
-              saved_row_create(node->execution, sorter->arena, sorter->slots));
+    const SavedRow *row = saved_row_create(node->execution, sorter->arena, sorter->slots);
+    SortEntry *entry = append_entry(sorter->arena, &sorter->entries, keys, row);
+    for (int i = 0; i < keys->count; i++) {
+        const SortKey *key = keys->items[i];
+        entry->keys[i] = value_copy(sorter->arena, node_evaluate(node, key->expression));
+    }
     if (node->rows_wanted > 0 && (sorter->entries.count - SURPLUS_ROWS) / 2 >= node->rows_wanted) {
         keep_wanted_rows(sorter);
     }

@@ -21,8 +21,8 @@ Ordering ordering_create(Arena *arena, const List *keys);
  */
 int ordering_compare(const Ordering *ordering, int key, Value left, Value right);
 
-/* Appends an entry for `row` to `entries`, with the values that `keys` (SortKey) now have. */
-void sorter_add(Node *node, List *entries, const List *keys, const void *row);
+/* Appends an entry for `row` to `entries`. The caller fills in its `keys` (SortKey). */
+SortEntry *sorter_add(Node *node, List *entries, const List *keys, const void *row);
 
 void sorter_sort(Arena *arena, List *entries, const List *keys);
 
