@@ -5,7 +5,8 @@
  * Taking a lock reads invalidations, so the rule is always the same: lock first, then test
  * validity. A strategy acts at two moments. Before pruning it must lock at least the unprunable
  * relations, whose bounds and permissions are read next. After pruning it must lock the survivors,
- * and test again if that took any lock, since DDL on a leaf takes no lock on its parent.
+ * and test again if that took any lock, since DDL on a leaf takes no lock on its parent. Survivors
+ * are listed parents first, which is the order in which DDL locks: any other invites deadlocks.
  */
 #include "executor/startup/plan_locking.h"
 
