@@ -12,8 +12,9 @@ read -r few many < <(figures best instructions)
   fail "$few instructions at 10 partitions, and $many at 10,000"
 expect '3 3' figures best locks_acquired
 
+# Under pg18 most of 100 locks go to the shared table, where this function enters each.
 "$bench" partitions/select-range --quick --rounds 1 --sizes 10,100 --variants pg18 -v rows=1000 --instructions \
   >answer 2>errors || fail "$(cat errors)"
-sed -n '/^The functions of pg18 that grow most from 10 to 100/,/^From/p' answer | grep -q lock ||
+sed -n '/^The functions of pg18 that grow most from 10 to 100/,/^From/p' answer | grep -q find_or_add_holder ||
   fail "$(cat answer)"
 contains execlab-profiles/select-range.pg18.100.callgrind 'fn=' 'totals:'
