@@ -1,4 +1,7 @@
-/* aggregate.c: GROUP BY and aggregates, by hashing. In PostgreSQL: nodeAgg.c. */
+/*
+ * aggregate.c: GROUP BY and aggregates, by hashing. In PostgreSQL: nodeAgg.c. If the input is in
+ * order by some keys, the groups so far are yielded whenever those change, so a LIMIT can stop it.
+ */
 #include "engine/expression/tree.h"
 #include "executor/nodes/row_table.h"
 #include "executor/nodes/saved_row.h"
@@ -18,9 +21,16 @@ typedef struct Aggregate {
     Node node;
     List *orders; /* For each aggregate, the SortKeys by which its inputs go in; may be empty. */
     Value *results;
-    bool is_grouped;
+    const Value **waiting; /* By slot: where the input had left its last row. */
+
+    /* These last for one pass. */
+    RowTable *by_group_keys;
+    RowTable *by_presorted_keys;
+    Value *keys;
     List groups;
+    int complete_count; /* The first so many groups will get no more rows. */
     int next_group;
+    bool has_more_input;
 } Aggregate;
 
 /* DISTINCT also sorts by the arguments, to bring equal ones together. */
@@ -30,6 +40,8 @@ static void start_aggregate(Node *node)
     Arena *arena = node->execution->arena;
     const List *calls = &node->plan->aggregate.aggregates;
     aggregate->results = node_create_row(node);
+    aggregate->waiting =
+        ARENA_NEW_ARRAY(arena, const Value *, node->execution->plan->statement->sources.count);
     aggregate->orders = ARENA_NEW_ARRAY(arena, List, calls->count);
     for (int i = 0; i < calls->count; i++) {
         const AggregateCall *call = calls->items[i];
@@ -39,14 +51,6 @@ static void start_aggregate(Node *node)
             list_append(arena, &aggregate->orders[i], arena_copy(arena, &key, sizeof(key)));
         }
     }
-}
-
-static void rewind_aggregate(Node *node)
-{
-    Aggregate *aggregate = (Aggregate *)node;
-    aggregate->is_grouped = false;
-    aggregate->groups = (List){0};
-    aggregate->next_group = 0;
 }
 
 static FunctionCall describe_call(Node *node, const Expression *call, const Value *arguments)
@@ -139,12 +143,48 @@ static Group *add_group(Aggregate *aggregate)
     return group;
 }
 
-static Group *find_group(Aggregate *aggregate, RowTable *table, Value *keys)
+static void rewind_aggregate(Node *node)
+{
+    Aggregate *aggregate = (Aggregate *)node;
+    const AggregatePlan *plan = &node->plan->aggregate;
+    Arena *arena = node->pass_arena;
+    aggregate->groups = (List){0};
+    aggregate->complete_count = 0;
+    aggregate->next_group = 0;
+    aggregate->has_more_input = true;
+    if (plan->group_by.count == 0) {
+        add_group(aggregate); /* There is one even if there are no rows. */
+        return;
+    }
+    aggregate->by_group_keys = row_table_create(arena, &plan->group_by, &plan->group_by);
+    aggregate->by_presorted_keys = row_table_create(arena, &plan->presorted, &plan->presorted);
+    aggregate->keys = ARENA_NEW_ARRAY(arena, Value, plan->group_by.count + plan->presorted.count);
+}
+
+/* The current row begins a group. If its presorted keys are new, all earlier groups are complete.
+ */
+static void complete_earlier_groups(Aggregate *aggregate)
 {
     Node *node = &aggregate->node;
-    node_evaluate_list(node, &node->plan->aggregate.group_by, keys);
-    List *found = row_table_enter(table, keys);
+    node_evaluate_list(node, &node->plan->aggregate.presorted, aggregate->keys);
+    List *ties = row_table_enter(aggregate->by_presorted_keys, aggregate->keys);
+    if (ties->count == 0) {
+        list_append(node->pass_arena, ties, NULL);
+        aggregate->complete_count = aggregate->groups.count;
+        node_copy_slots(aggregate->waiting, node->execution->slots, &node->plan->input->slots);
+    }
+}
+
+static Group *find_group(Aggregate *aggregate)
+{
+    Node *node = &aggregate->node;
+    if (node->plan->aggregate.group_by.count == 0) {
+        return aggregate->groups.items[0];
+    }
+    node_evaluate_list(node, &node->plan->aggregate.group_by, aggregate->keys);
+    List *found = row_table_enter(aggregate->by_group_keys, aggregate->keys);
     if (found->count == 0) {
+        complete_earlier_groups(aggregate);
         Group *group = add_group(aggregate);
         group->first_row =
             saved_row_create(node->execution, node->pass_arena, &node->plan->input->slots);
@@ -153,33 +193,34 @@ static Group *find_group(Aggregate *aggregate, RowTable *table, Value *keys)
     return found->items[0];
 }
 
-static void group_all_rows(Aggregate *aggregate)
+static void read_until_a_group_is_complete(Aggregate *aggregate)
 {
     Node *node = &aggregate->node;
-    const AggregatePlan *plan = &node->plan->aggregate;
-    RowTable *table = row_table_create(node->pass_arena, &plan->group_by, &plan->group_by);
-    Value *keys = ARENA_NEW_ARRAY(node->pass_arena, Value, plan->group_by.count);
-
-    /* Without GROUP BY there is one group even if there are no rows. */
-    Group *only_group = plan->group_by.count == 0 ? add_group(aggregate) : NULL;
-    while (node_next(node->input)) {
-        Group *group = only_group != NULL ? only_group : find_group(aggregate, table, keys);
-        for (int i = 0; i < plan->aggregates.count; i++) {
-            accumulate(node, plan->aggregates.items[i], &aggregate->orders[i],
-                       &group->accumulators[i]);
+    const List *calls = &node->plan->aggregate.aggregates;
+    if (aggregate->next_group > 0) {
+        node_copy_slots(node->execution->slots, aggregate->waiting, &node->plan->input->slots);
+    }
+    while (aggregate->next_group == aggregate->complete_count) {
+        if (!node_next(node->input)) {
+            aggregate->has_more_input = false;
+            aggregate->complete_count = aggregate->groups.count;
+            return;
+        }
+        Group *group = find_group(aggregate);
+        for (int i = 0; i < calls->count; i++) {
+            accumulate(node, calls->items[i], &aggregate->orders[i], &group->accumulators[i]);
         }
         arena_reset(node->evaluation.arena);
     }
-    aggregate->is_grouped = true;
 }
 
 static bool next_aggregate(Node *node)
 {
     Aggregate *aggregate = (Aggregate *)node;
-    if (!aggregate->is_grouped) {
-        group_all_rows(aggregate);
+    if (aggregate->next_group == aggregate->complete_count && aggregate->has_more_input) {
+        read_until_a_group_is_complete(aggregate);
     }
-    if (aggregate->next_group == aggregate->groups.count) {
+    if (aggregate->next_group == aggregate->complete_count) {
         return false;
     }
 

@@ -74,7 +74,7 @@ static int64_t evaluate_amount(Node *node, const Expression *amount, int64_t if_
 static void announce_limit(const Limit *limit)
 {
     Node *input = limit->node.input;
-    if (input->plan->kind == NODE_PROJECT) {
+    if (input->plan->kind == NODE_PROJECT && input->plan->filter.count == 0) {
         input = input->input;
     }
     int64_t wanted;

@@ -45,40 +45,6 @@ const NodeMethods VALUES_METHODS = {.size = sizeof(Counting),
                                     .rewind = rewind_counting,
                                     .next = next_values};
 
-static void start_union_all(Node *node)
-{
-    const List *branches = &node->plan->branches;
-    node->branches = ARENA_NEW_ARRAY(node->execution->arena, Node *, branches->count);
-    for (int i = 0; i < branches->count; i++) {
-        node->branches[i] = node_start(node->execution, branches->items[i]);
-    }
-}
-
-static void rewind_union_all(Node *node)
-{
-    rewind_counting(node);
-    node_rewind(node->branches[0]);
-}
-
-static bool next_union_all(Node *node)
-{
-    Counting *append = (Counting *)node;
-    while (!node_next(node->branches[append->next])) {
-        if (++append->next == node->plan->branches.count) {
-            return false;
-        }
-        node_rewind(node->branches[append->next]);
-    }
-    const Value **slots = node->execution->slots;
-    slots[node->plan->slot] = slots[node->branches[append->next]->plan->slot];
-    return true;
-}
-
-const NodeMethods UNION_ALL_METHODS = {.size = sizeof(Counting),
-                                       .start = start_union_all,
-                                       .rewind = rewind_union_all,
-                                       .next = next_union_all};
-
 typedef struct FunctionScan {
     Node node;
     void *state; /* NULL if a NULL argument leaves no rows. */

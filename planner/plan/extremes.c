@@ -10,17 +10,28 @@ typedef struct Extreme {
     const ScanOrder *order;
 } Extreme;
 
+/* Gives false unless the aggregate is a plain min() or max(). NULLs come last in the order. */
+static bool find_sort_key(Planner *planner, const AggregateCall *aggregate, SortKey *key)
+{
+    const char *name = aggregate->call->function->name;
+    bool is_max = strcmp(name, "max") == 0;
+    if ((!is_max && strcmp(name, "min") != 0) || aggregate->filter != NULL) {
+        return false;
+    }
+    const Expression *column = planner_prepare(planner, aggregate->call->arguments[0]);
+    *key = (SortKey){.expression = column, .is_descending = is_max};
+    return true;
+}
+
 static const Extreme *find_extreme(Planner *planner, const Source *table, const List *conditions,
                                    const AggregateCall *aggregate)
 {
     Arena *arena = planner->arena;
-    const char *name = aggregate->call->function->name;
-    bool is_max = strcmp(name, "max") == 0;
-    if ((!is_max && strcmp(name, "min") != 0) || aggregate->filter != NULL) {
+    SortKey key;
+    if (!find_sort_key(planner, aggregate, &key)) {
         return NULL;
     }
-    const Expression *column = planner_prepare(planner, aggregate->call->arguments[0]);
-    SortKey key = {.expression = column, .is_descending = is_max, .nulls_first = is_max};
+    const Expression *column = key.expression;
     WantedOrder wanted = {.is_limited = true};
     list_append(arena, &wanted.keys, &key);
 
@@ -51,13 +62,31 @@ static const Source *find_table(Planner *planner, const FromItem *item, List *co
     return table;
 }
 
-static PlanNode *plan_first_row(Planner *planner, const Source *table, const Extreme *extreme)
+static PlanNode *take_first_row(Planner *planner, const PlanNode *input)
 {
-    PlanNode *scan = planner_plan_table_scan(planner, table, &extreme->conditions, extreme->order);
-    PlanNode *node = planner_new_node(planner, NODE_LIMIT, scan);
+    PlanNode *node = planner_new_node(planner, NODE_LIMIT, input);
     node->limit.count =
         expression_constant(planner->arena, type_plain(TYPE_INT8), value_from_integer(1));
     return node;
+}
+
+static PlanNode *plan_first_row(Planner *planner, const Source *table, const Extreme *extreme)
+{
+    return take_first_row(
+        planner, planner_plan_table_scan(planner, table, &extreme->conditions, extreme->order));
+}
+
+/* A join or a subquery is planned only once, and so can serve only one aggregate. */
+static PlanNode *plan_only_extreme(Planner *planner, const Query *query, const List *where)
+{
+    SortKey *key = ARENA_NEW(planner->arena, SortKey);
+    if (query->aggregates.count > 1 || !find_sort_key(planner, query->aggregates.items[0], key)) {
+        return NULL;
+    }
+    WantedOrder wanted = {.is_limited = true};
+    list_append(planner->arena, &wanted.keys, key);
+    PlanNode *rows = planner_plan_from(planner, query->from, where, &wanted);
+    return wanted.given_count > 0 ? take_first_row(planner, rows) : rows;
 }
 
 PlanNode *planner_plan_extremes(Planner *planner, const Query *query, const List *where)
@@ -73,10 +102,12 @@ PlanNode *planner_plan_extremes(Planner *planner, const Query *query, const List
             return NULL;
         }
     }
+    if (table == NULL) {
+        return plan_only_extreme(planner, query, where);
+    }
     List extremes = {0};
     list_for_each (const AggregateCall, aggregate, &query->aggregates) {
-        const Extreme *extreme =
-            table == NULL ? NULL : find_extreme(planner, table, &conditions, aggregate);
+        const Extreme *extreme = find_extreme(planner, table, &conditions, aggregate);
         if (extreme == NULL) {
             return NULL;
         }

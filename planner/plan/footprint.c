@@ -114,6 +114,17 @@ bool planner_is_transparent(const Query *query)
            query->offset == NULL;
 }
 
+int64_t planner_constant_limit(Planner *planner, const Query *query)
+{
+    if (query->limit == NULL) {
+        return -1;
+    }
+    const Expression *limit =
+        expression_simplify(planner->backend, planner->arena, query->limit, planner->parameters);
+    bool is_known = limit->kind == EXPRESSION_CONSTANT && !limit->constant.is_null;
+    return is_known ? limit->constant.integer : -1;
+}
+
 void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots)
 {
     if (item == NULL) {

@@ -151,7 +151,8 @@ static void plan_insert(Planner *planner, ModifyPlan *modify)
 {
     const Statement *write = planner->write;
     modify->target = planner_add_named_table(planner, write->target);
-    use_single_subplan(planner, modify, planner_plan_query(planner, write->query, &(List){0}));
+    use_single_subplan(planner, modify,
+                       planner_plan_query(planner, write->query, &(List){0}, NULL));
     if (write->on_conflict != NULL) {
         if (write->on_conflict->lacks_arbiter) {
             error_raise(planner->backend, SQLSTATE_INVALID_COLUMN_REFERENCE,

@@ -19,7 +19,8 @@ PlanNode *planner_new_node(Planner *planner, NodeKind kind, const PlanNode *inpu
 
 static bool takes_all_input_first(const PlanNode *node)
 {
-    return node->kind == NODE_AGGREGATE || (node->kind == NODE_SORT && node->presorted_count == 0);
+    return (node->kind == NODE_AGGREGATE && node->aggregate.presorted.count == 0) ||
+           (node->kind == NODE_SORT && node->presorted_count == 0);
 }
 
 void planner_note_early_stop(const PlanNode *node)
@@ -28,7 +29,8 @@ void planner_note_early_stop(const PlanNode *node)
         if (node->kind == NODE_TABLE_SCAN) {
             ((PlanNode *)node)->scan.may_skip_leaves = true;
         }
-        for (int i = 0; node->kind == NODE_UNION_ALL && i < node->branches.count; i++) {
+        bool has_branches = node->kind == NODE_UNION_ALL || node->kind == NODE_UNION_MERGE;
+        for (int i = 0; has_branches && i < node->branches.count; i++) {
             planner_note_early_stop(node->branches.items[i]);
         }
         planner_note_early_stop(node->inner);
@@ -65,4 +67,15 @@ void planner_add_filter(Planner *planner, PlanNode *node, const List *conditions
 {
     list_append_all(planner->arena, &node->filter, conditions);
     planner_note_reads(planner, node, conditions);
+}
+
+PlanNode *planner_add_sort(Planner *planner, PlanNode *input, List keys, int presorted_count)
+{
+    if (presorted_count >= keys.count) {
+        return input;
+    }
+    PlanNode *node = planner_new_node(planner, NODE_SORT, input);
+    node->sort_keys = keys;
+    node->presorted_count = presorted_count;
+    return node;
 }

@@ -93,6 +93,7 @@ typedef struct JoinPlan {
 typedef struct AggregatePlan {
     List group_by;   /* Expression */
     List aggregates; /* AggregateCall */
+    List presorted;  /* Expression: the input is in order by these, which no group has two of. */
 } AggregatePlan;
 
 typedef struct LeftJoinRecheck {
@@ -138,9 +139,12 @@ typedef struct PlanNode {
     union {
         TableScanPlan scan;
         const Expression *call;
-        int subquery;  /* The number of a WITH query. */
-        List rows;     /* Arrays of expressions. */
-        List branches; /* PlanNode */
+        int subquery; /* The number of a WITH query. */
+        List rows;    /* Arrays of expressions. */
+        struct {
+            List branches;   /* PlanNode */
+            List merge_keys; /* SortKey on the first branch's columns. All are in that order. */
+        };
         JoinPlan join;
         AggregatePlan aggregate;
         List outputs; /* Expression */

@@ -15,7 +15,7 @@ void planner_plan_subquery(Planner *planner, int number)
 
     const PlanNode *node =
         query->write != NULL ? planner_plan_modification(planner, query->write, query->output_slot)
-                             : planner_plan_query(planner, query, &(List){0});
+                             : planner_plan_query(planner, query, &(List){0}, NULL);
     planner->is_repeated = was_repeated;
     planner->plan->subqueries[number] = node;
     bitset_add(planner->arena, &planner->subquery_output_slots, query->output_slot);

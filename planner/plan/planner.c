@@ -123,7 +123,7 @@ void plan_build(Backend *backend, Arena *arena, const Statement *statement, cons
     plan->subqueries = ARENA_NEW_ARRAY(arena, const PlanNode *, statement->subqueries.count);
 
     if (statement->kind == STATEMENT_SELECT) {
-        plan->root = planner_plan_query(planner, statement->query, &(List){0});
+        plan->root = planner_plan_query(planner, statement->query, &(List){0}, NULL);
     } else {
         plan->root = planner_plan_modification(planner, statement, statement->target->slot);
     }

@@ -111,8 +111,17 @@ void planner_add_filter(Planner *planner, PlanNode *node, const List *conditions
 /* Notes that whoever reads the node may stop before its last row. */
 void planner_note_early_stop(const PlanNode *node);
 
-/* query_plan.c: `conditions` are further prepared conditions on the query's FROM items. */
-PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions);
+/* Gives `input` itself if that is in order by all of the keys. */
+PlanNode *planner_add_sort(Planner *planner, PlanNode *input, List keys, int presorted_count);
+
+/* query_plan.c */
+
+/*
+ * `conditions` are further prepared conditions on the query's FROM items. `asked`, unless NULL, is
+ * an order of its output columns, which it gives only as far as that takes no sort.
+ */
+PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions,
+                             WantedOrder *asked);
 
 /* Every condition that the query's rows satisfy: WHERE and those of its inner joins. */
 List planner_row_conditions(Planner *planner, const Query *query);
@@ -135,6 +144,9 @@ void planner_add_slots(Planner *planner, const FromItem *item, Bitset *slots);
 /* Whether each row that it yields comes from one row of its FROM, whatever the others are. */
 bool planner_is_transparent(const Query *query);
 
+/* Negative unless the query has a LIMIT whose value is known now. */
+int64_t planner_constant_limit(Planner *planner, const Query *query);
+
 /* pull_up.c: the first comes before any of the query's expressions is prepared. */
 const Query *planner_pull_up(Planner *planner, const Query *query);
 const Expression *planner_resolve_columns(Planner *planner, const Expression *expression);
@@ -152,6 +164,12 @@ typedef struct Guess {
     double rows;
     double cost; /* In rows read. */
 } Guess;
+
+/* This much is no guess: a unique key, an aggregate or LIMIT 1 allows no second row. */
+static inline bool planner_is_single_row(Guess guess)
+{
+    return guess.rows <= 1;
+}
 
 /* For one pass over the item, with the slots of all others taken as known. */
 Guess planner_guess(Planner *planner, const FromItem *item, const List *conditions);
@@ -180,8 +198,9 @@ void planner_push_having(Planner *planner, const Query *query, const List *havin
 /* membership.c: the conditions, and `column = ANY (values)` for each `column IN (subquery)`. */
 const List *planner_add_memberships(Planner *planner, const List *conditions);
 
-/* source_plan.c */
-PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions);
+/* source_plan.c: `wanted` may be NULL. */
+PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions,
+                              WantedOrder *wanted);
 
 /* table_scan_plan.c */
 PlanNode *planner_plan_table_scan(Planner *planner, const Source *source, const List *conditions,
@@ -219,6 +238,9 @@ const ScanMethod *planner_choose_scan_method(Planner *planner, const Source *sou
 int planner_score_partition_key(Planner *planner, const Source *source, const List *conditions);
 
 /* scan_order.c */
+
+/* How many of the first wanted keys are plain columns of the source. */
+int planner_count_own_keys(const Source *source, const WantedOrder *wanted);
 
 /* The order in which to scan the source, or NULL if it had better be sorted afterwards. */
 const ScanOrder *planner_choose_order(Planner *planner, const Source *source,

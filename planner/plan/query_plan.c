@@ -30,9 +30,13 @@ static const AggregateCall *prepare_aggregate(Planner *planner, PlanNode *node,
 }
 
 static PlanNode *add_grouping(Planner *planner, const Query *query, const PlanNode *input,
-                              const List *having)
+                              const List *having, const WantedOrder *wanted)
 {
     PlanNode *node = planner_new_node(planner, NODE_AGGREGATE, input);
+    for (int i = 0; i < wanted->given_count; i++) {
+        const SortKey *key = wanted->keys.items[i];
+        list_append(planner->arena, &node->aggregate.presorted, key->expression);
+    }
     node->aggregate.group_by = planner_prepare_list(planner, &query->group_by);
     planner_note_reads(planner, node, &node->aggregate.group_by);
     list_for_each (const AggregateCall, aggregate, &query->aggregates) {
@@ -94,16 +98,29 @@ static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode 
     return node;
 }
 
-/* ORDER BY in terms of the FROM items. Grouping keeps no order. */
-static WantedOrder wanted_order(Planner *planner, const Query *query, const List *outputs)
+/*
+ * An order of the outputs in terms of the FROM items. Groups come in the order of their first rows,
+ * which is worth arranging only if a LIMIT can stop after a few.
+ */
+static WantedOrder wanted_order(Planner *planner, const Query *query, const List *outputs,
+                                const WantedOrder *of_outputs)
 {
-    WantedOrder wanted = {.is_limited = query->limit != NULL};
-    for (int i = 0; !query->is_grouped && i < query->order_by.count; i++) {
-        SortKey *key = arena_copy(planner->arena, query->order_by.items[i], sizeof(SortKey));
+    WantedOrder wanted = {.is_limited = of_outputs->is_limited};
+    if (query->is_grouped && (!wanted.is_limited || query->group_by.count == 0)) {
+        return wanted;
+    }
+    list_for_each (const SortKey, written, &of_outputs->keys) {
+        SortKey *key = arena_copy(planner->arena, written, sizeof(SortKey));
         key->expression = outputs->items[key->expression->column.number];
         list_append(planner->arena, &wanted.keys, key);
     }
     return wanted;
+}
+
+static bool is_free_to_reorder(const Query *query)
+{
+    return query->order_by.count == 0 && query->limit == NULL && query->offset == NULL &&
+           !query->is_fenced;
 }
 
 /* The nodes up to the select list. */
@@ -123,10 +140,11 @@ static PlanNode *plan_rows(Planner *planner, const Query *query, const List *con
         node =
             planner_plan_from(planner, query->from, &where, wanted->keys.count > 0 ? wanted : NULL);
     }
-    return query->is_grouped ? add_grouping(planner, query, node, &having) : node;
+    return query->is_grouped ? add_grouping(planner, query, node, &having, wanted) : node;
 }
 
-PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions)
+PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *conditions,
+                             WantedOrder *asked)
 {
     backend_check_stack(planner->backend);
     if (!bitset_contains(&planner->deduced_queries, query->output_slot)) {
@@ -134,8 +152,11 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
     }
     query = planner_pull_up(planner, query);
     List outputs = planner_prepare_list(planner, &query->outputs);
-    WantedOrder wanted = wanted_order(planner, query, &outputs);
+    WantedOrder own = {.keys = query->order_by, .is_limited = query->limit != NULL};
+    WantedOrder *order = asked != NULL && is_free_to_reorder(query) ? asked : &own;
+    WantedOrder wanted = wanted_order(planner, query, &outputs, order);
     PlanNode *node = plan_rows(planner, query, conditions, &wanted);
+    order->given_count = wanted.given_count;
 
     /* Rows are locked after they are sorted, so the sort must carry the tables' rows along. */
     List locked = {0};
@@ -145,11 +166,7 @@ PlanNode *planner_plan_query(Planner *planner, const Query *query, const List *c
     planner_note_reads(planner, node, &outputs);
     planner_fill_slot(planner, node, query->output_slot, locked.count > 0);
 
-    if (query->order_by.count > wanted.given_count) {
-        node = planner_new_node(planner, NODE_SORT, node);
-        node->sort_keys = query->order_by;
-        node->presorted_count = wanted.given_count;
-    }
+    node = planner_add_sort(planner, node, own.keys, own.given_count);
     if (query->distinct.count > 0) {
         node = planner_new_node(planner, NODE_DISTINCT, node);
         node->distinct = query->distinct;

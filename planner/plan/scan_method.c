@@ -83,10 +83,11 @@ static int match_last_column(ScanMethod *method, const List *keys, const Express
 }
 
 /* Fills in what the index can use, and returns its score. */
-static int match_index(const MethodSearch *search, ScanMethod *method, const KeyLayout *layout,
+static int match_index(const MethodSearch *search, ScanMethod *method, const Index *index,
                        const List *keys)
 {
-    bool is_unique = layout->is_unique;
+    const KeyLayout *layout = index->tree.key;
+    bool is_unique = layout->is_unique && index->is_valid;
     for (int i = 0; i < layout->column_count; i++) {
         const Expression *column = key_part(search, layout, i);
         const KeyCondition *equality = find_equality(keys, column);
@@ -182,7 +183,7 @@ static ScanMethod choose_index(const MethodSearch *search, const List *condition
             continue;
         }
         ScanMethod candidate = {.from_leaf = search->from_leaf, .index = i};
-        candidate.score = match_index(search, &candidate, layout, keys);
+        candidate.score = match_index(search, &candidate, &search->indexes[i], keys);
         candidate.sorts = search->order != NULL && candidate.score != SCORE_UNIQUE &&
                           !match_order(search, &candidate, layout, keys);
         int rank = rank_of(search, &candidate, conditions->count > 0) +

@@ -22,7 +22,7 @@ static const SortKey *normalize(Planner *planner, const Source *source, const So
     return copy;
 }
 
-/* Whether it is one of the table's columns, to be sorted as its own type sorts. */
+/* Whether it is one of the source's columns, to be sorted as its own type sorts. */
 static bool is_plain_column(const Source *source, const Expression *key)
 {
     if (!planner_is_own_column(source, key)) {
@@ -30,6 +30,16 @@ static bool is_plain_column(const Source *source, const Expression *key)
     }
     TypeId stored = source->columns[key->column.number].type.id;
     return type_comparator(stored, stored) == type_comparator(key->type.id, key->type.id);
+}
+
+int planner_count_own_keys(const Source *source, const WantedOrder *wanted)
+{
+    int count = 0;
+    while (count < wanted->keys.count && count < INDEX_MAX_COLUMNS &&
+           is_plain_column(source, ((const SortKey *)wanted->keys.items[count])->expression)) {
+        count++;
+    }
+    return count;
 }
 
 /* The first `count` wanted keys as an order of the table, or NULL if they are none. */
@@ -104,16 +114,11 @@ const ScanOrder *planner_choose_order(Planner *planner, const Source *source,
     if (source->kind != SOURCE_TABLE) {
         return NULL;
     }
-    int count = 0;
-    while (count < wanted->keys.count && count < INDEX_MAX_COLUMNS &&
-           is_plain_column(source, ((const SortKey *)wanted->keys.items[count])->expression)) {
-        count++;
-    }
     ColumnFacts facts = planner_column_facts(planner, source->slot, conditions);
     const PartitionKey *key = source->table->partition_key;
     const ScanOrder *by_bounds = NULL;
     const ScanOrder *by_index = NULL;
-    for (; count > 0; count--) {
+    for (int count = planner_count_own_keys(source, wanted); count > 0; count--) {
         const ScanOrder *order = restate(planner, source, wanted, count, &facts);
         if (order == NULL) {
             break;

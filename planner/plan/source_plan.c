@@ -1,20 +1,72 @@
 /* source_plan.c: plans one FROM item. */
 #include "planner/plan/planner.h"
 
-static PlanNode *plan_subquery(Planner *planner, const Query *query, int slot,
-                               const List *conditions)
+static PlanNode *plan_table(Planner *planner, const Source *source, const List *conditions,
+                            WantedOrder *wanted)
 {
-    List pushed = planner_push_into_query(planner, query, slot, conditions);
-    return planner_plan_query(planner, query, &pushed);
+    const ScanOrder *order =
+        wanted == NULL ? NULL : planner_choose_order(planner, source, conditions, wanted);
+    if (order != NULL) {
+        wanted->given_count = order->wanted_count;
+    }
+    return planner_plan_table_scan(planner, source, conditions, order);
 }
 
-static PlanNode *plan_union_all(Planner *planner, const Source *source, const List *conditions)
+/* The wanted keys that are columns of the source, as columns of the query that fills it. */
+static WantedOrder order_to_ask_for(Planner *planner, const Source *source, const Query *query,
+                                    const WantedOrder *wanted)
+{
+    WantedOrder asked = {.is_limited = true};
+    int count = wanted != NULL && wanted->is_limited ? planner_count_own_keys(source, wanted) : 0;
+    for (int i = 0; i < count; i++) {
+        SortKey *key = arena_copy(planner->arena, wanted->keys.items[i], sizeof(SortKey));
+        key->expression = expression_column(planner->arena, key->expression->type,
+                                            query->output_slot, key->expression->column.number);
+        list_append(planner->arena, &asked.keys, key);
+    }
+    return asked;
+}
+
+static PlanNode *plan_query_of(Planner *planner, const Source *source, const Query *query,
+                               const List *conditions, WantedOrder *asked)
+{
+    List pushed = planner_push_into_query(planner, query, source->slot, conditions);
+    return planner_plan_query(planner, query, &pushed, asked);
+}
+
+static PlanNode *plan_subquery(Planner *planner, const Source *source, const List *conditions,
+                               WantedOrder *wanted)
+{
+    WantedOrder asked = order_to_ask_for(planner, source, source->query, wanted);
+    PlanNode *node = plan_query_of(planner, source, source->query, conditions, &asked);
+    if (asked.given_count > 0) {
+        wanted->given_count = asked.given_count;
+    }
+    return node;
+}
+
+/* If any branch can stop early in the wanted order, the others are sorted and all are merged. */
+static PlanNode *plan_union_all(Planner *planner, const Source *source, const List *conditions,
+                                WantedOrder *wanted)
 {
     PlanNode *node = planner_new_node(planner, NODE_UNION_ALL, NULL);
+    List sorted = {0};
+    bool is_any_in_order = false;
     list_for_each (const Query, query, &source->branches) {
-        const PlanNode *branch = plan_subquery(planner, query, source->slot, conditions);
+        WantedOrder asked = order_to_ask_for(planner, source, query, wanted);
+        PlanNode *branch = plan_query_of(planner, source, query, conditions, &asked);
         list_append(planner->arena, &node->branches, branch);
+        list_append(planner->arena, &sorted,
+                    planner_add_sort(planner, branch, asked.keys, asked.given_count));
         bitset_add_all(planner->arena, &node->reads, &branch->reads);
+        is_any_in_order |= asked.given_count > 0;
+    }
+    if (is_any_in_order) {
+        node->kind = NODE_UNION_MERGE;
+        node->branches = sorted;
+        node->merge_keys =
+            order_to_ask_for(planner, source, source->branches.items[0], wanted).keys;
+        wanted->given_count = node->merge_keys.count;
     }
     return node;
 }
@@ -60,12 +112,13 @@ static PlanNode *plan_with_scan(Planner *planner, const Source *source)
     return node;
 }
 
-PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions)
+PlanNode *planner_plan_source(Planner *planner, const Source *source, const List *conditions,
+                              WantedOrder *wanted)
 {
     PlanNode *node = NULL;
     switch (source->kind) {
     case SOURCE_TABLE:
-        return planner_plan_table_scan(planner, source, conditions, NULL);
+        return plan_table(planner, source, conditions, wanted);
     case SOURCE_FUNCTION:
         node = plan_function_scan(planner, source);
         break;
@@ -73,10 +126,10 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
         node = plan_values(planner, source);
         break;
     case SOURCE_SUBQUERY:
-        node = plan_subquery(planner, source->query, source->slot, conditions);
+        node = plan_subquery(planner, source, conditions, wanted);
         break;
     case SOURCE_UNION_ALL:
-        node = plan_union_all(planner, source, conditions);
+        node = plan_union_all(planner, source, conditions, wanted);
         break;
     case SOURCE_WITH_QUERY:
         node = plan_with_scan(planner, source);

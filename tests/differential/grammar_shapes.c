@@ -1,7 +1,7 @@
 /*
- * grammar_shapes.c: statements whose plans follow keys: ordered scans, min and max, ORs, joins in
- * any written order, subqueries that are pulled up, and semi-joins. An ordered statement shows only
- * the columns that it sorts by, so that ties cannot differ.
+ * grammar_shapes.c: statements whose plans follow keys: ordered scans and groups, min and max, ORs,
+ * joins in any written order, subqueries that are pulled up, and semi-joins. An ordered statement
+ * shows only the columns that it sorts by, so that ties cannot differ.
  */
 #include "tests/differential/generator.h"
 
@@ -26,7 +26,11 @@ const Rule shape_grammar[] = {
      " |  WHERE {either} AND {comparison}"},
     {"rows",
      "{table} x | {table} x | {table} x | (SELECT * FROM {table} x{where}) x"
-     " | (SELECT y.v AS id, y.a, y.b, y.id + 1 AS v, y.note FROM {root} y WHERE {on_y}) x"},
+     " | (SELECT y.v AS id, y.a, y.b, y.id + 1 AS v, y.note FROM {root} y WHERE {on_y}) x"
+     " | (SELECT id, a, b, v, note FROM {table} UNION ALL SELECT id, a, b, v, note FROM {root} y"
+     " WHERE {on_y}) x"},
+    {"one_row",
+     "(SELECT id, a, b, v, note FROM {other} ORDER BY 1, 2, 3, 4, 5 LIMIT 1 OFFSET {number}) y"},
     {"ordered_shape",
      "SELECT x.{new_key} FROM {rows}{where} ORDER BY 1{way}{cut}"
      " | SELECT x.{new_key} FROM {table} x{where} ORDER BY 1{way}{cut} FOR {row_lock}"
@@ -37,6 +41,13 @@ const Rule shape_grammar[] = {
      " | SELECT x.{new_key}, x.id, x.v + 1 FROM {rows}{where} ORDER BY 1{way}, 2{way}, 3{cut}"
      " | SELECT x.id, x.a FROM {rows}{where} ORDER BY 1{way}, 2{way}{cut}"
      " | SELECT DISTINCT x.{new_key} FROM {rows}{where} ORDER BY 1{way}{cut}"
+     " | SELECT x.{new_key}, count(*), sum(x.v) FROM {rows}{where} GROUP BY 1 ORDER BY 1{way}{cut}"
+     " | SELECT x.{new_key}, x.{other_key}, count(y.id) FROM {table} x {join} {other} y ON {link}"
+     " GROUP BY 2, 1 ORDER BY 1{way}, 2{way}{cut}"
+     " | SELECT * FROM (SELECT x.{new_key} AS k, x.v, count(*) AS n FROM {rows} GROUP BY 1, 2) g"
+     " WHERE n < {number} ORDER BY 1{way}, 2{cut}"
+     " | SELECT x.{new_key} FROM {one_row}, {rows} WHERE x.{same_key} {operator} y.{same_key}"
+     " ORDER BY 1{way}{cut}"
      " | SELECT x.{new_key}, y.id FROM {table} x {join} {other} y ON {link}{where}"
      " ORDER BY 1{way}, 2{cut}"
      " | SELECT x.{new_key}, y.id FROM {other} y {join} {rows} ON {link}{where}"
@@ -53,6 +64,8 @@ const Rule shape_grammar[] = {
      " | x.{ranked} IN (SELECT {extreme}(y.{ranked_key}) FROM {other} y GROUP BY y.v)"
      " | x.{ranked} = (SELECT {extreme}(y.{ranked_key}) FROM {root} y WHERE {on_y})"
      " | EXISTS (SELECT FROM {other} y WHERE {link} AND y.id = {number} AND {condition})"
+     " | EXISTS (SELECT 1 FROM {other} y WHERE {link} AND {on_y} LIMIT {number})"
+     " | EXISTS (SELECT FROM {one_row} WHERE x.{new_key} {operator} y.{same_key} AND x.v <> y.v)"
      " | EXISTS (SELECT FROM {other} y {join} {root} z ON z.b = y.b WHERE {link} AND {on_y})"
      " | EXISTS (SELECT FROM (SELECT id, a, b, v FROM {other} ORDER BY 2, 3, 1, 4 LIMIT 3) y"
      " WHERE {link})"
@@ -67,6 +80,7 @@ const Rule shape_grammar[] = {
     {"joined_shape",
      "SELECT {extreme}(x.id) FROM {rows}{where}"
      " | SELECT {extreme}(x.{ranked}) FROM {rows}{where}"
+     " | SELECT {extreme}(x.{ranked}) FROM {rows} {join} {partner} ON {link}{where}"
      " | SELECT min(x.{ranked}), max(x.{ranked_key}), {extreme}(x.{ranked}) FROM {rows}{where}"
      " | SELECT x.id, (SELECT {extreme}(y.{ranked}) FROM {other} y WHERE {link}) FROM {rows}"
      " | SELECT x.id, x.a, x.b FROM {rows} WHERE {either}"

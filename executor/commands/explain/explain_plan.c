@@ -328,6 +328,9 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
     case NODE_SORT:
         return plan->presorted_count > 0 ? "Incremental Sort" : "Sort";
     case NODE_AGGREGATE:
+        if (plan->aggregate.presorted.count > 0) {
+            return "GroupAggregate";
+        }
         return plan->aggregate.group_by.count > 0 ? "HashAggregate" : "Aggregate";
     case NODE_WITH_SCAN: {
         const Query *query = writer->plan->statement->subqueries.items[plan->subquery];
@@ -342,6 +345,18 @@ static const char *title_of(PlanWriter *writer, const PlanNode *plan)
     }
 }
 
+/* Lets a computed column be shown as the expression behind it. */
+static void note_definitions(PlanWriter *writer, const PlanNode *plan)
+{
+    for (; plan != NULL; plan = plan->input) {
+        if (plan->kind == NODE_PROJECT) {
+            writer->definitions[plan->slot] = &plan->outputs;
+        } else if (plan->kind == NODE_AGGREGATE) {
+            writer->aggregates[plan->slot] = &plan->aggregate.aggregates;
+        }
+    }
+}
+
 static void write_keys(PlanWriter *writer, const PlanNode *plan)
 {
     if (plan->kind == NODE_SORT) {
@@ -350,6 +365,9 @@ static void write_keys(PlanWriter *writer, const PlanNode *plan)
         if (presorted.count > 0) {
             explain_detail(writer, "Presorted Key: %s", explain_sort_keys(writer, &presorted));
         }
+    } else if (plan->kind == NODE_UNION_MERGE) {
+        note_definitions(writer, plan->branches.items[0]);
+        explain_detail(writer, "Sort Key: %s", explain_sort_keys(writer, &plan->merge_keys));
     } else if (plan->kind == NODE_AGGREGATE && plan->aggregate.group_by.count > 0) {
         explain_detail(writer, "Group Key: %s",
                        explain_expressions(writer, &plan->aggregate.group_by));
@@ -365,18 +383,6 @@ static bool is_hash_key(const JoinPlan *join, const Expression *condition)
         }
     }
     return false;
-}
-
-/* Lets a computed column be shown as the expression behind it. */
-static void note_definitions(PlanWriter *writer, const PlanNode *plan)
-{
-    for (; plan != NULL; plan = plan->input) {
-        if (plan->kind == NODE_PROJECT) {
-            writer->definitions[plan->slot] = &plan->outputs;
-        } else if (plan->kind == NODE_AGGREGATE) {
-            writer->aggregates[plan->slot] = &plan->aggregate.aggregates;
-        }
-    }
 }
 
 /* The leaves that have a result relation, or that would get one with their first row. */

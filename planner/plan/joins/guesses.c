@@ -51,24 +51,22 @@ static Guess guess_table(Planner *planner, const Source *source, const List *con
     return apply_filter(planner, rows, source->slot, &method->filter);
 }
 
-static double guess_subquery_rows(const Query *query)
+static double guess_subquery_rows(Planner *planner, const Query *query)
 {
     if (query->from == NULL || (query->is_grouped && query->group_by.count == 0)) {
         return 1;
     }
-    const Expression *limit = query->limit;
-    if (limit == NULL) {
+    if (query->limit == NULL) {
         return SUBQUERY_ROWS;
     }
-    bool is_one = limit->kind == EXPRESSION_CONSTANT && limit->constant.integer == 1;
-    return is_one ? 1 : FEW_ROWS;
+    return planner_constant_limit(planner, query) == 1 ? 1 : FEW_ROWS;
 }
 
 /* A subquery that was not pulled up is small if conditions from outside reach one of its keys. */
 static double guess_narrowed_rows(Planner *planner, const Query *query, int slot,
                                   const List *conditions)
 {
-    double rows = guess_subquery_rows(query);
+    double rows = guess_subquery_rows(planner, query);
     if (query->from == NULL || !planner_is_transparent(query)) {
         return rows;
     }
@@ -92,7 +90,7 @@ static Guess guess_source(Planner *planner, const Source *source, const List *co
         }
     } else if (source->kind == SOURCE_WITH_QUERY) {
         const Query *query = planner->statement->subqueries.items[source->subquery];
-        rows = query->write != NULL ? FEW_ROWS : guess_subquery_rows(query);
+        rows = query->write != NULL ? FEW_ROWS : guess_subquery_rows(planner, query);
     } else if (source->kind == SOURCE_FUNCTION || source->kind == SOURCE_VALUES) {
         rows = source->rows.count == 1 ? 1 : FEW_ROWS;
     }

@@ -38,6 +38,7 @@ typedef struct JoinProgress {
 /* How one more input is joined. The lists are of Expression. */
 typedef struct JoinStep {
     bool is_rescanned; /* For each outer row, which on_input may then read. */
+    bool keeps_order;  /* It makes one pass, so the order of its rows is that of the whole join. */
     List on_input;
     List on_pair;
     List after;  /* For the rows that a left join or a semi-join yields. */

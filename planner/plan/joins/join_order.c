@@ -51,21 +51,27 @@ static bool add_hash_key(Planner *planner, JoinStep *step, const JoinInput *inpu
     return false;
 }
 
-/* Only if a semi-join is tied to the rest by equalities does each row match one distinct key. */
+/*
+ * A semi-join that comes first must not match a row twice. So it has at most one row, or it is tied
+ * to the rest by equalities alone, and can be made distinct on those.
+ */
 static bool can_come_first(Planner *planner, const JoinInput *input)
 {
     if (input->kind != JOIN_SEMI || input->is_lateral) {
         return input->kind == JOIN_INNER && !input->is_lateral;
     }
     JoinStep step = {0};
+    bool has_only_equalities = true;
     list_for_each (const JoinCondition, condition, &input->on) {
-        if (bitset_overlaps(&condition->needs, &input->needs) &&
-            bitset_overlaps(&condition->needs, &input->slots) &&
-            !add_hash_key(planner, &step, input, &input->needs, condition->expression)) {
-            return false;
+        if (!bitset_overlaps(&condition->needs, &input->needs)) {
+            list_append(planner->arena, &step.on_input, condition->expression);
+        } else if (bitset_overlaps(&condition->needs, &input->slots)) {
+            has_only_equalities &=
+                add_hash_key(planner, &step, input, &input->needs, condition->expression);
         }
     }
-    return step.input_keys.count > 0;
+    return (has_only_equalities && step.input_keys.count > 0) ||
+           planner_is_single_row(planner_guess(planner, input->item, &step.on_input));
 }
 
 static void split_conditions(Planner *planner, const JoinProgress *progress, const JoinInput *input,
@@ -113,6 +119,7 @@ static void lead(Planner *planner, JoinProgress *progress, const JoinInput *inpu
     }
     progress->conditions = pool;
     step->guess = planner_guess(planner, input->item, &step->on_input);
+    step->keeps_order = input->kind == JOIN_INNER;
 }
 
 /* Rescanning pays if the outer row leads to a key, if there is just one, or if nothing hashes. */
@@ -124,7 +131,8 @@ static bool should_rescan(const JoinProgress *progress, const JoinInput *input,
     if (input->is_lateral || (input->is_volatile && !is_table)) {
         return input->is_lateral;
     }
-    return is_narrowed || progress->guess.rows <= 1 || (is_table && step->input_keys.count == 0);
+    return is_narrowed || planner_is_single_row(progress->guess) ||
+           (is_table && step->input_keys.count == 0);
 }
 
 static void follow(Planner *planner, const JoinProgress *progress, const JoinInput *input,
@@ -147,6 +155,7 @@ static void follow(Planner *planner, const JoinProgress *progress, const JoinInp
     if (reads_outer && should_rescan(progress, input, step, matched.cost < alone.cost)) {
         *step = (JoinStep){.on_input = all, .on_pair = volatiles, .after = step->after};
         step->is_rescanned = true;
+        step->keeps_order = input->kind == JOIN_INNER && planner_is_single_row(outer);
         cost = outer.rows * matched.cost;
 
         /* A leaf that pruning picks again and again hashes itself, and is then read no more. */
@@ -221,24 +230,22 @@ static const JoinInput *cheapest_next(Planner *trial, const JoinSet *set,
     return best;
 }
 
-/* Joins keep the order of their outer rows, so it is the first input's that counts. */
-static bool stops_early(Planner *planner, const JoinInput *first, const JoinStep *step,
+static bool stops_early(Planner *planner, const JoinInput *input, const JoinStep *step,
                         const WantedOrder *wanted)
 {
-    return wanted != NULL && wanted->is_limited && first->kind == JOIN_INNER &&
-           planner_choose_order(planner, first->item->source, &step->on_input, wanted) != NULL;
+    return wanted != NULL && wanted->is_limited && step->keeps_order &&
+           planner_choose_order(planner, input->item->source, &step->on_input, wanted) != NULL;
 }
 
 static Candidate start_from(Planner *planner, Planner *trial, const JoinSet *set,
                             const JoinInput *first, const WantedOrder *wanted)
 {
     JoinProgress progress = {.conditions = set->conditions};
-    JoinStep step = join_order_advance(planner, &progress, first);
-    Candidate candidate = {.stops_early = stops_early(planner, first, &step, wanted)};
-    list_append(planner->arena, &candidate.inputs, first);
-    while (candidate.inputs.count < set->inputs.count) {
-        const JoinInput *next = cheapest_next(trial, set, &progress);
-        join_order_advance(planner, &progress, next);
+    Candidate candidate = {0};
+    for (int i = 0; i < set->inputs.count; i++) {
+        const JoinInput *next = i == 0 ? first : cheapest_next(trial, set, &progress);
+        JoinStep step = join_order_advance(planner, &progress, next);
+        candidate.stops_early |= stops_early(planner, next, &step, wanted);
         list_append(planner->arena, &candidate.inputs, next);
     }
     candidate.guess = progress.guess;

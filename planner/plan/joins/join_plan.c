@@ -130,10 +130,10 @@ static void add_equalities(Gathering *gathering)
 static PlanNode *plan_first(Planner *planner, const JoinInput *input, const JoinStep *step,
                             WantedOrder *wanted)
 {
-    if (input->kind == JOIN_INNER) {
-        return planner_plan_from(planner, input->item, &step->on_input, wanted);
+    PlanNode *rows = planner_plan_from(planner, input->item, &step->on_input, wanted);
+    if (step->input_keys.count == 0) {
+        return rows;
     }
-    const PlanNode *rows = planner_plan_from(planner, input->item, &step->on_input, NULL);
     PlanNode *node = planner_new_node(planner, NODE_DISTINCT, rows);
     node->distinct = step->input_keys;
     planner_note_reads(planner, node, &node->distinct);
@@ -141,11 +141,11 @@ static PlanNode *plan_first(Planner *planner, const JoinInput *input, const Join
 }
 
 static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinInput *input,
-                           const JoinStep *step)
+                           const JoinStep *step, WantedOrder *wanted)
 {
     bool was_repeated = planner->is_repeated;
     planner->is_repeated |= step->is_rescanned;
-    const PlanNode *inner = planner_plan_from(planner, input->item, &step->on_input, NULL);
+    const PlanNode *inner = planner_plan_from(planner, input->item, &step->on_input, wanted);
     planner->is_repeated = was_repeated;
 
     PlanNode *node = planner_new_node(planner, NODE_JOIN, outer);
@@ -201,8 +201,10 @@ static PlanNode *plan_joins(Planner *planner, const FromItem *from, const List *
     PlanNode *node = NULL;
     list_for_each (const JoinInput, input, &inputs) {
         JoinStep step = join_order_advance(planner, &progress, input);
-        node = node == NULL ? plan_lead(planner, &gathering.set, input, &step, wanted)
-                            : plan_next(planner, node, input, &step);
+        bool may_give_order = wanted != NULL && wanted->given_count == 0 && step.keeps_order;
+        WantedOrder *asked = may_give_order ? wanted : NULL;
+        node = node == NULL ? plan_lead(planner, &gathering.set, input, &step, asked)
+                            : plan_next(planner, node, input, &step, asked);
         assert(!bitset_overlaps(&node->reads, &gathering.set.slots));
     }
     return node;
@@ -220,13 +222,5 @@ PlanNode *planner_plan_from(Planner *planner, const FromItem *from, const List *
     if (from->source == NULL) {
         return plan_joins(planner, from, conditions, wanted);
     }
-    if (from->source->kind != SOURCE_TABLE) {
-        return planner_plan_source(planner, from->source, conditions);
-    }
-    const ScanOrder *order = NULL;
-    if (wanted != NULL) {
-        order = planner_choose_order(planner, from->source, conditions, wanted);
-        wanted->given_count = order == NULL ? 0 : order->wanted_count;
-    }
-    return planner_plan_table_scan(planner, from->source, conditions, order);
+    return planner_plan_source(planner, from->source, conditions, wanted);
 }

@@ -102,8 +102,20 @@ static bool reads_item(Planner *planner, Footprint footprint, const FromItem *it
     return bitset_overlaps(&footprint.reads, &slots);
 }
 
+/* A LIMIT that lets one row through does not change whether there is any. */
+static const Query *drop_idle_limit(Planner *planner, const Query *query)
+{
+    if (planner_constant_limit(planner, query) < 1) {
+        return query;
+    }
+    Query *unlimited = arena_copy(planner->arena, query, sizeof(Query));
+    unlimited->limit = NULL;
+    return unlimited;
+}
+
 static const FromItem *join_exists(Planner *planner, const FromItem *left, const Query *query)
 {
+    query = drop_idle_limit(planner, query);
     if (!can_merge(planner, query) ||
         !reads_item(planner, planner_expression_footprint(planner, query->where), left)) {
         return NULL;

@@ -56,6 +56,8 @@ static const char *const STATEMENTS[][2] = {
     {"SELECT tableoid::regclass, * FROM t WHERE ", " ORDER BY a, b, v"},
     {"SELECT k, count(a) FROM other LEFT JOIN t ON a = k AND ", " GROUP BY k ORDER BY k"},
     {"SELECT a, b FROM t WHERE ", " ORDER BY a, b FOR UPDATE"},
+    {"SELECT a, count(*) FROM (SELECT a FROM t WHERE ",
+     " UNION ALL SELECT k FROM other) u GROUP BY a ORDER BY a DESC LIMIT 3"},
     {"UPDATE t SET v = v + 7 WHERE ", ""},
     {"UPDATE t SET a = a + $2 - 8 WHERE ", ""},
     {"UPDATE t SET b = $1 WHERE ", ""},

@@ -161,6 +161,10 @@ static void test_keys_from_subqueries_and_ors(void **state)
         "SELECT hits FROM events WHERE id IN (SELECT event FROM bookmarks WHERE owner = $1)",
         "SELECT hits FROM events e WHERE EXISTS "
         "(SELECT FROM bookmarks b WHERE b.event = e.id AND b.id = $1)",
+        "SELECT hits FROM events e WHERE EXISTS "
+        "(SELECT 1 FROM bookmarks b WHERE b.event = e.id AND b.owner = $1 LIMIT 1)",
+        "SELECT hits FROM events e WHERE EXISTS "
+        "(SELECT FROM bookmarks b WHERE e.id BETWEEN b.event AND b.event + 2 AND b.id = $1)",
         "SELECT id FROM bookmarks WHERE id = $1 AND event IN (SELECT id FROM events)",
         "SELECT id FROM bookmarks b WHERE id = $1 AND NOT EXISTS "
         "(SELECT FROM events e WHERE e.id = b.event AND hits < 0)",
@@ -195,6 +199,26 @@ static void test_ordered_scans(void **state)
         "SELECT * FROM pairs ORDER BY tenant DESC, id DESC LIMIT 3",
         "SELECT * FROM pairs WHERE tenant = $1 ORDER BY id DESC LIMIT 3",
         "SELECT * FROM pairs WHERE (tenant, id) > (2, $1) ORDER BY tenant, id LIMIT 20",
+    };
+    assert_flat(*state, STATEMENTS, ARRAY_LENGTH(STATEMENTS));
+}
+
+static void test_order_through_joins_unions_and_groups(void **state)
+{
+    static const char *const STATEMENTS[] = {
+        "SELECT e.id FROM bookmarks b JOIN events e ON e.id > b.event WHERE b.id = $1 "
+        "ORDER BY e.id LIMIT 3",
+        "SELECT l.at FROM logs l, (SELECT event FROM bookmarks ORDER BY id LIMIT 1 OFFSET $1) b "
+        "WHERE l.at <= b.event ORDER BY l.at DESC LIMIT 1",
+        "SELECT min(e.id) FROM events e JOIN bookmarks b ON e.id > b.event WHERE b.id = $1",
+        "SELECT max(id) FROM events e WHERE EXISTS (SELECT FROM devices d WHERE d.id = e.device)",
+        "SELECT id FROM events UNION ALL SELECT event FROM bookmarks ORDER BY id DESC LIMIT $1",
+        "SELECT max(id) FROM (SELECT id FROM events UNION ALL SELECT event FROM bookmarks) u",
+        "SELECT tenant, count(*) FROM pairs GROUP BY tenant ORDER BY tenant LIMIT 2",
+        "SELECT e.id, count(b.id) FROM events e LEFT JOIN bookmarks b ON b.id = e.device "
+        "GROUP BY e.id ORDER BY e.id DESC LIMIT 3",
+        "SELECT * FROM (SELECT tenant, id % 2, sum(hits) FROM pairs GROUP BY 1, 2) g "
+        "ORDER BY 1, 2 LIMIT 3",
     };
     assert_flat(*state, STATEMENTS, ARRAY_LENGTH(STATEMENTS));
 }
@@ -241,6 +265,7 @@ int main(void)
         cmocka_unit_test(test_keys_from_joins),
         cmocka_unit_test(test_keys_from_subqueries_and_ors),
         cmocka_unit_test(test_ordered_scans),
+        cmocka_unit_test(test_order_through_joins_unions_and_groups),
         cmocka_unit_test(test_merge_with_and_views),
         cmocka_unit_test(test_a_long_list_is_not_searched_whole_in_each_leaf),
     };
