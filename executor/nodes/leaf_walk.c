@@ -24,6 +24,8 @@ static void start_leaf(Execution *execution, const TableScanPlan *scan, OpenRela
 {
     assert(execution->snapshot != NULL);
     if (leaf->index != INVALID_OID) {
+        /* Each is on a cold page of memory. Side by side, their two page walks overlap. */
+        relation_prefetch(leaf->relation);
         buffer_prefetch_page(execution->backend, leaf->tree.file, 0);
         execution_open_index(execution->backend, leaf->index, leaf->lock_mode);
     }

@@ -109,15 +109,11 @@ static Evaluation start_up_evaluation(const Execution *execution)
     };
 }
 
-/*
- * Among thousands of leaves, what belongs to any one of them is cold. Asking for it all at once
- * makes those cache misses overlap, with each other and with the locking that comes next.
- */
+/* Among thousands of leaves each is cold. Asked for now, its pages are found while it is locked. */
 static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
 {
     buffer_prefetch_place(backend, entry->tree.file, 0);
     buffer_prefetch_place(backend, entry->heap.file, 0);
-    relation_prefetch(entry->relation);
 }
 
 static ScanSurvivors list_survivors(Execution *execution, const TableScanPlan *scan)
