@@ -23,6 +23,9 @@ include_directories(${PROJECT_SOURCE_DIR})
 
 set(EXECLAB_WARNINGS -Wall -Wextra -Wshadow -Wformat=2 -Wundef -Wvla -Wpointer-arith
     -Wstrict-prototypes -Wmissing-prototypes -Wwrite-strings)
+
+# A new value of a strategy must get its case in every switch, in any build.
+list(APPEND EXECLAB_WARNINGS -Werror=switch)
 option(EXECLAB_WARNINGS_AS_ERRORS "Fail on a compiler warning" OFF)
 if(EXECLAB_WARNINGS_AS_ERRORS)
   list(APPEND EXECLAB_WARNINGS -Werror)

@@ -65,7 +65,6 @@ static const SettingChoice UTF8[] = {{.name = "UTF8"}, {.name = "UNICODE"}, {.na
 static const SettingChoice ON[] = {{.name = "on"}, {.name = "true"}};
 static const SettingChoice OFF[] = {{.name = "off"}, {.name = "false"}};
 static const SettingChoice ZERO[] = {{.name = "0"}};
-static const SettingChoice ONE[] = {{.name = "1"}};
 static const SettingChoice UNUSED_HERE[] = {{.name = "unused"}};
 static const SettingChoice UNLIMITED[] = {{.name = "unlimited"}};
 static const SettingChoice EMPTY[] = {{.name = ""}};
@@ -170,7 +169,7 @@ static const Setting SETTINGS[] = {
     {IGNORED("enable_group_by_reordering", OFF)},
     {IGNORED("enable_hashagg", ON)},
     {IGNORED("enable_hashjoin", ON)},
-    {IGNORED("enable_incremental_sort", OFF)},
+    {IGNORED("enable_incremental_sort", ON)},
     {IGNORED("enable_indexonlyscan", OFF)},
     {IGNORED("enable_indexscan", ON)},
     {IGNORED("enable_material", ON)},
@@ -185,9 +184,9 @@ static const Setting SETTINGS[] = {
     {IGNORED("enable_self_join_elimination", OFF)},
     {IGNORED("enable_seqscan", ON)},
     {IGNORED("enable_sort", ON)},
-    {IGNORED("enable_tidscan", OFF)},
+    {IGNORED("enable_tidscan", ON)},
     {IGNORED("force_parallel_mode", OFF)},
-    {IGNORED("from_collapse_limit", ONE)},
+    {IGNORED("from_collapse_limit", UNUSED_HERE)},
     {IGNORED("geqo", OFF)},
     {IGNORED("geqo_effort", UNUSED_HERE)},
     {IGNORED("geqo_threshold", UNUSED_HERE)},
@@ -197,7 +196,7 @@ static const Setting SETTINGS[] = {
     {IGNORED("jit_above_cost", UNUSED_HERE)},
     {IGNORED("jit_inline_above_cost", UNUSED_HERE)},
     {IGNORED("jit_optimize_above_cost", UNUSED_HERE)},
-    {IGNORED("join_collapse_limit", ONE)},
+    {IGNORED("join_collapse_limit", UNUSED_HERE)},
     {IGNORED("log_duration", OFF)},
     {IGNORED("log_lock_waits", OFF)},
     {IGNORED("log_min_duration_statement", UNUSED_HERE)},
