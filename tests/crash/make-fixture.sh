@@ -6,6 +6,10 @@ set -euo pipefail
 
 execlab=$1
 archive=$2
+if [[ -e $archive ]]; then
+  echo "$archive exists. A format's fixture is made once, and never again." >&2
+  exit 2
+fi
 data=$(mktemp -d)
 trap 'rm -rf "$data"' EXIT
 
