@@ -94,22 +94,26 @@ static const char *run_copy(ExeclabPortal *portal, const ParsedStatement *parsed
     return "";
 }
 
+/* Whether committing now would commit no earlier statement's work. */
+static bool has_own_transaction(const ExeclabConnection *connection)
+{
+    return !block_is_open(connection) &&
+           connection->backend->transaction->id == INVALID_TRANSACTION;
+}
+
 /* The commit closes the portal, and with it goes the parse tree. */
 static const char *run_concurrent_detach(ExeclabConnection *connection, const PgQuery__Node *tree)
 {
+    if (!has_own_transaction(connection)) {
+        error_raise(connection->backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
+                    "ALTER TABLE ... DETACH CONCURRENTLY cannot run inside a transaction block");
+    }
     PendingDetach pending = detach_begin(connection->backend, tree->alter_table_stmt);
     block_commit_implicit(connection);
     transaction_begin(connection->backend);
     detach_finish(connection->backend, pending);
     block_commit_implicit(connection);
     return "ALTER TABLE";
-}
-
-/* Whether committing now would commit no earlier statement's work. */
-static bool has_own_transaction(const ExeclabConnection *connection)
-{
-    return !block_is_open(connection) &&
-           connection->backend->transaction->id == INVALID_TRANSACTION;
 }
 
 static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatement *parsed)
@@ -145,7 +149,7 @@ static const char *run_to_completion(ExeclabPortal *portal, const ParsedStatemen
         return set_run_discard(connection, tree);
     default:
         portal_store_suspended(connection);
-        if (detach_is_concurrent(tree) && has_own_transaction(connection)) {
+        if (detach_is_concurrent(tree)) {
             return run_concurrent_detach(connection, tree);
         }
         return command_run(backend, parsed, block_is_open(connection));

@@ -66,10 +66,7 @@ void detach_at_once(const Alteration *alteration)
     Backend *backend = alteration->backend;
     const ClassRow *parent = alteration->table;
     const PgQuery__PartitionCmd *command = alteration->command->def->partition_cmd;
-    if (command->concurrent) {
-        error_raise(backend, SQLSTATE_ACTIVE_SQL_TRANSACTION,
-                    "ALTER TABLE ... DETACH CONCURRENTLY cannot run inside a transaction block");
-    }
+    assert(!command->concurrent);
     const ClassRow *table = lock_partition(backend, parent, command->name, LOCK_ACCESS_EXCLUSIVE);
     if (partition_tree_is_departing(backend, table->oid)) {
         report_error(backend, SQLSTATE_OBJECT_NOT_IN_PREREQUISITE_STATE, NULL, FINALIZE_HINT,

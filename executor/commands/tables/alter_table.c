@@ -213,9 +213,6 @@ static Form form_of(const PgQuery__AlterTableCmd *command)
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_ColumnDefault && command->def == NULL) {
         form.pass = PASS_DROP;
     }
-    if (form.run == detach_at_once && command->def->partition_cmd->concurrent) {
-        form.mode = WEAK; /* It only comes this way to be refused. */
-    }
     if (command->subtype == PG_QUERY__ALTER_TABLE_TYPE__AT_AddConstraint) {
         PgQuery__ConstrType type = command->def->constraint->contype;
         if (type == PG_QUERY__CONSTR_TYPE__CONSTR_FOREIGN) {
