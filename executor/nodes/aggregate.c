@@ -161,8 +161,7 @@ static void rewind_aggregate(Node *node)
     aggregate->keys = ARENA_NEW_ARRAY(arena, Value, plan->group_by.count + plan->presorted.count);
 }
 
-/* The current row begins a group. If its presorted keys are new, all earlier groups are complete.
- */
+/* The current row begins a group. If its presorted keys are new, the earlier ones are complete. */
 static void complete_earlier_groups(Aggregate *aggregate)
 {
     Node *node = &aggregate->node;

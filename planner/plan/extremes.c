@@ -80,10 +80,12 @@ static PlanNode *plan_first_row(Planner *planner, const Source *table, const Ext
 static PlanNode *plan_only_extreme(Planner *planner, const Query *query, const List *where)
 {
     SortKey *key = ARENA_NEW(planner->arena, SortKey);
-    if (query->aggregates.count > 1 || !find_sort_key(planner, query->aggregates.items[0], key)) {
+    if (query->from == NULL || query->aggregates.count > 1 ||
+        planner_item_footprint(planner, query->from).is_volatile ||
+        !find_sort_key(planner, query->aggregates.items[0], key)) {
         return NULL;
     }
-    WantedOrder wanted = {.is_limited = true};
+    WantedOrder wanted = {.is_limited = true, .is_incidental = true};
     list_append(planner->arena, &wanted.keys, key);
     PlanNode *rows = planner_plan_from(planner, query->from, where, &wanted);
     return wanted.given_count > 0 ? take_first_row(planner, rows) : rows;

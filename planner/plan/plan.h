@@ -93,7 +93,7 @@ typedef struct JoinPlan {
 typedef struct AggregatePlan {
     List group_by;   /* Expression */
     List aggregates; /* AggregateCall */
-    List presorted;  /* Expression: the input is in order by these, which no group has two of. */
+    List presorted;  /* Expression: those of group_by that the input is in order by. */
 } AggregatePlan;
 
 typedef struct LeftJoinRecheck {
@@ -152,7 +152,8 @@ typedef struct PlanNode {
             List sort_keys;      /* SortKey */
             int presorted_count; /* The input is in order by this many of them. */
         };
-        List distinct; /* Expression */
+        List distinct;           /* Expression */
+        bool expects_single_row; /* Of a Drain. */
         LockRowsPlan lock_rows;
         const ModifyPlan *modify;
         struct {

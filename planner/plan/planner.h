@@ -52,7 +52,9 @@ typedef struct Expansion {
 typedef struct WantedOrder {
     List keys; /* SortKey, prepared. */
     bool is_limited;
-    int given_count; /* Set by planning: by how many of the keys the rows are in order. */
+    bool is_incidental; /* It is taken if it comes free, and is not worth another join order or
+                           index. */
+    int given_count;    /* Set by planning: by how many of the keys the rows are in order. */
 } WantedOrder;
 
 static inline bool planner_is_equality(const Expression *condition)
@@ -165,7 +167,7 @@ typedef struct Guess {
     double cost; /* In rows read. */
 } Guess;
 
-/* This much is no guess: a unique key, an aggregate or LIMIT 1 allows no second row. */
+/* Answers rest on this one, so only a unique key, an aggregate or LIMIT 1 may make it true. */
 static inline bool planner_is_single_row(Guess guess)
 {
     return guess.rows <= 1;

@@ -1,4 +1,5 @@
 /* query_plan.c: the nodes above FROM: grouping, the select list, order, locks and limits. */
+#include "engine/expression/tree.h"
 #include "planner/plan/planner.h"
 
 static List prepare_sort_keys(Planner *planner, PlanNode *node, const List *keys)
@@ -98,6 +99,16 @@ static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode 
     return node;
 }
 
+static bool is_group_key(Planner *planner, const Query *query, const Expression *output)
+{
+    list_for_each (const Expression, key, &query->group_by) {
+        if (expression_equal(planner_prepare(planner, key), output)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /*
  * An order of the outputs in terms of the FROM items. Groups come in the order of their first rows,
  * which is worth arranging only if a LIMIT can stop after a few.
@@ -105,13 +116,17 @@ static PlanNode *add_limit(Planner *planner, const Query *query, const PlanNode 
 static WantedOrder wanted_order(Planner *planner, const Query *query, const List *outputs,
                                 const WantedOrder *of_outputs)
 {
-    WantedOrder wanted = {.is_limited = of_outputs->is_limited};
-    if (query->is_grouped && (!wanted.is_limited || query->group_by.count == 0)) {
-        return wanted;
-    }
+    WantedOrder wanted = {
+        .is_limited = of_outputs->is_limited,
+        .is_incidental = of_outputs->is_incidental || query->is_grouped,
+    };
     list_for_each (const SortKey, written, &of_outputs->keys) {
+        const Expression *output = outputs->items[written->expression->column.number];
+        if (query->is_grouped && !(wanted.is_limited && is_group_key(planner, query, output))) {
+            break;
+        }
         SortKey *key = arena_copy(planner->arena, written, sizeof(SortKey));
-        key->expression = outputs->items[key->expression->column.number];
+        key->expression = output;
         list_append(planner->arena, &wanted.keys, key);
     }
     return wanted;

@@ -184,8 +184,7 @@ static ScanMethod choose_index(const MethodSearch *search, const List *condition
         }
         ScanMethod candidate = {.from_leaf = search->from_leaf, .index = i};
         candidate.score = match_index(search, &candidate, &search->indexes[i], keys);
-        candidate.sorts = search->order != NULL && candidate.score != SCORE_UNIQUE &&
-                          !match_order(search, &candidate, layout, keys);
+        candidate.sorts = search->order != NULL && !match_order(search, &candidate, layout, keys);
         int rank = rank_of(search, &candidate, conditions->count > 0) +
                    (layout->predicate != NULL ? RANK_FOR_PARTIAL_INDEX : 0);
         if (rank > best_rank) {

@@ -47,7 +47,10 @@ static ScanOrder *restate(Planner *planner, const Source *source, const WantedOr
                           int count, const ColumnFacts *facts)
 {
     ScanOrder order = {
-        .pinned = facts->pinned, .is_limited = wanted->is_limited, .wanted_count = count};
+        .pinned = facts->pinned,
+        .is_limited = wanted->is_limited && !wanted->is_incidental,
+        .wanted_count = count,
+    };
     for (int i = 0; i < count; i++) {
         const SortKey *key = wanted->keys.items[i];
         if (!bitset_contains(&facts->pinned, key->expression->column.number)) {

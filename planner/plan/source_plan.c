@@ -12,12 +12,26 @@ static PlanNode *plan_table(Planner *planner, const Source *source, const List *
     return planner_plan_table_scan(planner, source, conditions, order);
 }
 
+static bool is_volatile(Planner *planner, const Source *source)
+{
+    return planner_item_footprint(planner, &(FromItem){.source = source}).is_volatile;
+}
+
+/* Only a LIMIT gains from an order, and what is volatile would show that it had been reordered. */
+static WantedOrder *if_worth_asking(Planner *planner, const Source *source, WantedOrder *wanted)
+{
+    return wanted != NULL && wanted->is_limited && !is_volatile(planner, source) ? wanted : NULL;
+}
+
 /* The wanted keys that are columns of the source, as columns of the query that fills it. */
 static WantedOrder order_to_ask_for(Planner *planner, const Source *source, const Query *query,
                                     const WantedOrder *wanted)
 {
-    WantedOrder asked = {.is_limited = true};
-    int count = wanted != NULL && wanted->is_limited ? planner_count_own_keys(source, wanted) : 0;
+    if (wanted == NULL) {
+        return (WantedOrder){0};
+    }
+    WantedOrder asked = {.is_limited = true, .is_incidental = wanted->is_incidental};
+    int count = planner_count_own_keys(source, wanted);
     for (int i = 0; i < count; i++) {
         SortKey *key = arena_copy(planner->arena, wanted->keys.items[i], sizeof(SortKey));
         key->expression = expression_column(planner->arena, key->expression->type,
@@ -71,6 +85,23 @@ static PlanNode *plan_union_all(Planner *planner, const Source *source, const Li
     return node;
 }
 
+/* A merge that filters nothing itself can tell its sorts how few rows are wanted. */
+static const List *not_taken_by_branches(Planner *planner, const Source *source,
+                                         const List *conditions)
+{
+    List *left = ARENA_NEW(planner->arena, List);
+    for (int i = 0; i < conditions->count; i++) {
+        List one = {.items = &conditions->items[i], .count = 1};
+        list_for_each (const Query, query, &source->branches) {
+            if (planner_push_into_query(planner, query, source->slot, &one).count == 0) {
+                list_append_all(planner->arena, left, &one);
+                break;
+            }
+        }
+    }
+    return left;
+}
+
 static PlanNode *plan_values(Planner *planner, const Source *source)
 {
     PlanNode *node = planner_new_node(planner, NODE_VALUES, NULL);
@@ -101,7 +132,7 @@ static bool should_keep_rows(Planner *planner, const Source *source, const PlanN
         return false;
     }
     return source->kind == SOURCE_SUBQUERY || source->kind == SOURCE_UNION_ALL ||
-           planner_item_footprint(planner, &(FromItem){.source = source}).is_volatile;
+           is_volatile(planner, source);
 }
 
 static PlanNode *plan_with_scan(Planner *planner, const Source *source)
@@ -126,10 +157,14 @@ PlanNode *planner_plan_source(Planner *planner, const Source *source, const List
         node = plan_values(planner, source);
         break;
     case SOURCE_SUBQUERY:
-        node = plan_subquery(planner, source, conditions, wanted);
+        node = plan_subquery(planner, source, conditions, if_worth_asking(planner, source, wanted));
         break;
     case SOURCE_UNION_ALL:
-        node = plan_union_all(planner, source, conditions, wanted);
+        node =
+            plan_union_all(planner, source, conditions, if_worth_asking(planner, source, wanted));
+        if (node->kind == NODE_UNION_MERGE) {
+            conditions = not_taken_by_branches(planner, source, conditions);
+        }
         break;
     case SOURCE_WITH_QUERY:
         node = plan_with_scan(planner, source);

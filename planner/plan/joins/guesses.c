@@ -2,6 +2,7 @@
  * guesses.c: how many rows a FROM item reads and yields, going by its keys alone. There are no
  * statistics: all tables are taken to be of one size, and all partitioned ones to have as many
  * leaves, so the shape of a plan never depends on the data or on the number of partitions.
+ * A guess of one row is taken as proof, so whatever may yield more is given at least two.
  */
 #include "planner/plan/planner.h"
 

@@ -233,7 +233,7 @@ static const JoinInput *cheapest_next(Planner *trial, const JoinSet *set,
 static bool stops_early(Planner *planner, const JoinInput *input, const JoinStep *step,
                         const WantedOrder *wanted)
 {
-    return wanted != NULL && wanted->is_limited && step->keeps_order &&
+    return wanted != NULL && wanted->is_limited && !wanted->is_incidental && step->keeps_order &&
            planner_choose_order(planner, input->item->source, &step->on_input, wanted) != NULL;
 }
 

@@ -147,6 +147,11 @@ static PlanNode *plan_next(Planner *planner, const PlanNode *outer, const JoinIn
     planner->is_repeated |= step->is_rescanned;
     const PlanNode *inner = planner_plan_from(planner, input->item, &step->on_input, wanted);
     planner->is_repeated = was_repeated;
+    if (wanted != NULL && wanted->given_count > 0) {
+        PlanNode *only_row = planner_new_node(planner, NODE_DRAIN, outer);
+        only_row->expects_single_row = true;
+        outer = only_row;
+    }
 
     PlanNode *node = planner_new_node(planner, NODE_JOIN, outer);
     node->inner = inner;

@@ -59,3 +59,17 @@ EXECUTE marked(1);
 SELECT count(*) FROM live l WHERE EXISTS (SELECT 1 FROM archive a WHERE a.day = l.day LIMIT 1);
 SELECT count(*) FROM live l WHERE EXISTS (SELECT 1 FROM archive a WHERE a.day = l.day LIMIT 0);
 SELECT count(*) FROM live l WHERE EXISTS (SELECT 1 FROM archive a WHERE a.day = l.day LIMIT 1 OFFSET 3);
+
+-- What is volatile is read whole and in its own order, and a key that only depends on the group's
+-- does not end a group.
+CREATE SEQUENCE numbers;
+SELECT * FROM (SELECT id, nextval('numbers') FROM marks) n ORDER BY id DESC LIMIT 1;
+SELECT max(id) FROM (SELECT id, nextval('numbers') FROM marks) n;
+SELECT min(m.id) FROM marks m, LATERAL (SELECT nextval('numbers') WHERE m.id > 0) n;
+SELECT currval('numbers');
+CREATE TABLE unchecked (id int NOT NULL, low int) PARTITION BY LIST (id);
+CREATE TABLE unchecked_1 PARTITION OF unchecked FOR VALUES IN (1, 2);
+CREATE INDEX ON unchecked (low);
+INSERT INTO unchecked VALUES (1, 1), (1, 9), (2, 5);
+ALTER TABLE ONLY unchecked ADD PRIMARY KEY (id);
+SELECT id, count(*) FROM unchecked GROUP BY id ORDER BY low LIMIT 1;

@@ -259,6 +259,38 @@ static void test_a_long_list_is_not_searched_whole_in_each_leaf(void **state)
     }
 }
 
+/* Walking the events backward would pass the 20 in the last partition before it met a bookmark. */
+static void test_an_aggregate_does_not_give_up_a_key_for_its_order(void **state)
+{
+    Client *client = connect_client(*state, NULL);
+    run_sql(client, "SET search_path = many");
+    assert_rows(client,
+                "SELECT max(e.id) FROM bookmarks b JOIN events e ON e.id = b.event WHERE b.id < 2",
+                "3");
+    assert_int_equal(last_count(client, COUNTER_ROWS_SCANNED), 2 + 2);
+    assert_rows(client,
+                "SELECT owner, count(*) FROM bookmarks WHERE id > 58 GROUP BY 1 ORDER BY 1 LIMIT 1",
+                "29|1");
+    assert_int_equal(last_count(client, COUNTER_ROWS_SCANNED), 2);
+}
+
+static void test_a_unique_key_that_is_seen_twice_gives_no_wrong_order(void **state)
+{
+    Client *client = connect_client(*state, NULL);
+    run_sql(client, "CREATE TABLE marks (id int PRIMARY KEY, low int);"
+                    "CREATE TABLE other_marks (id int PRIMARY KEY, low int);"
+                    "INSERT INTO marks VALUES (1, 7); INSERT INTO other_marks VALUES (1, 2)");
+    run_sql(client, "BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT FROM marks");
+    run_sql(connect_client(*state, NULL), "DELETE FROM marks; DELETE FROM other_marks");
+    run_sql(client, "INSERT INTO marks VALUES (1, 2); INSERT INTO other_marks VALUES (1, 7)");
+    assert_rows(client, "SELECT low FROM marks WHERE id = 1 ORDER BY low", "2\n7");
+    assert_rows(client, "SELECT low FROM other_marks WHERE id = 1 ORDER BY low", "2\n7");
+    assert_sql_fails(client,
+                     "SELECT e.id FROM marks m JOIN few.events e ON e.id > m.low WHERE m.id = 1 "
+                     "ORDER BY e.id LIMIT 2",
+                     SQLSTATE_SERIALIZATION_FAILURE);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -268,6 +300,8 @@ int main(void)
         cmocka_unit_test(test_order_through_joins_unions_and_groups),
         cmocka_unit_test(test_merge_with_and_views),
         cmocka_unit_test(test_a_long_list_is_not_searched_whole_in_each_leaf),
+        cmocka_unit_test(test_an_aggregate_does_not_give_up_a_key_for_its_order),
+        cmocka_unit_test(test_a_unique_key_that_is_seen_twice_gives_no_wrong_order),
     };
     return cmocka_run_group_tests(tests, set_up_schemas, tear_down_database);
 }
