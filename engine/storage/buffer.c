@@ -16,6 +16,7 @@
 enum {
     GLANCE_STEPS = 8, /* A search without the lock may be led astray, so it gives up soon. */
     MAX_FRUITLESS_SWEEPS = 10000, /* With the pauses between them, about a second. */
+    SLOTS_PER_CACHE_LINE = CACHE_LINE_SIZE / sizeof(uint32_t),
 };
 
 void buffer_pool_start(Backend *boot)
@@ -347,19 +348,22 @@ void *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMo
     return page;
 }
 
-void buffer_prefetch_place(const Backend *backend, FileNumber file, BlockNumber block)
+void buffer_prefetch_places(const Backend *backend, FileNumber file)
 {
     const BufferPool *pool = backend->storage->pool;
-    __builtin_prefetch(&pool->map[slot_of(pool, buffer_tag(file, block))]);
+    __builtin_prefetch(&pool->map[slot_of(pool, buffer_tag(file, 0))]);
+    __builtin_prefetch(&pool->map[slot_of(pool, buffer_tag(file, SLOTS_PER_CACHE_LINE - 1))]);
 }
 
-void buffer_prefetch_page(const Backend *backend, FileNumber file, BlockNumber block)
+void buffer_prefetch_first_page(const Backend *backend, FileNumber file)
 {
     const BufferPool *pool = backend->storage->pool;
-    uint32_t index = atomic_load(&pool->map[slot_of(pool, buffer_tag(file, block))]);
+    uint32_t index = atomic_load(&pool->map[slot_of(pool, buffer_tag(file, 0))]);
     if (index != 0) {
+        const char *page = (const char *)buffer_pool_page(pool, &pool->headers[index]);
         __builtin_prefetch(&pool->headers[index]);
-        __builtin_prefetch(buffer_pool_page(pool, &pool->headers[index]));
+        __builtin_prefetch(page);
+        __builtin_prefetch(page + CACHE_LINE_SIZE);
     }
 }
 

@@ -21,11 +21,11 @@ void *buffer_latch(Backend *backend, FileNumber file, BlockNumber block, LatchMo
 void *buffer_latch_if_exists(Backend *backend, FileNumber file, BlockNumber block, LatchMode mode);
 
 /*
- * Hints for the processor's cache that a page will be latched soon. Finding it takes two misses,
- * one after the other, so give the first hint well before the second.
+ * Hints for a file that is cold. The first asks for the map's slots of its first few blocks. The
+ * second reads such a slot, and so should come a while later.
  */
-void buffer_prefetch_place(const Backend *backend, FileNumber file, BlockNumber block);
-void buffer_prefetch_page(const Backend *backend, FileNumber file, BlockNumber block);
+void buffer_prefetch_places(const Backend *backend, FileNumber file);
+void buffer_prefetch_first_page(const Backend *backend, FileNumber file);
 
 /* Makes a shared latch exclusive if nobody else shares it. Otherwise it stays shared. */
 bool buffer_try_upgrade(Backend *backend, Page *page);

@@ -24,10 +24,11 @@ static void start_leaf(Execution *execution, const TableScanPlan *scan, OpenRela
 {
     assert(execution->snapshot != NULL);
     if (leaf->index != INVALID_OID) {
-        /* Each is on a cold page of memory. Side by side, their two page walks overlap. */
-        relation_prefetch(leaf->relation);
-        buffer_prefetch_page(execution->backend, leaf->tree.file, 0);
         execution_open_index(execution->backend, leaf->index, leaf->lock_mode);
+
+        /* Their misses overlap here. Any earlier, the lock's atomic step would wait for them. */
+        relation_prefetch(leaf->relation);
+        buffer_prefetch_first_page(execution->backend, leaf->tree.file);
     }
     list_for_each (const ScanMethod, arm, &leaf->method->arms) {
         execution_open_index(execution->backend, leaf->relation->indexes[arm->index].oid,

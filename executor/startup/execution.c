@@ -112,8 +112,8 @@ static Evaluation start_up_evaluation(const Execution *execution)
 /* Among thousands of leaves each is cold. Asked for now, its pages are found while it is locked. */
 static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
 {
-    buffer_prefetch_place(backend, entry->tree.file, 0);
-    buffer_prefetch_place(backend, entry->heap.file, 0);
+    buffer_prefetch_places(backend, entry->tree.file);
+    buffer_prefetch_places(backend, entry->heap.file);
 }
 
 static ScanSurvivors list_survivors(Execution *execution, const TableScanPlan *scan)
