@@ -109,7 +109,7 @@ static Evaluation start_up_evaluation(const Execution *execution)
     };
 }
 
-/* Among thousands of leaves each is cold. Asked for now, its pages are found while it is locked. */
+/* Among thousands of leaves each is cold. Its slots in the buffer map load while it is locked. */
 static void prefetch_leaf(const Backend *backend, const PlanRelation *entry)
 {
     buffer_prefetch_places(backend, entry->tree.file);
